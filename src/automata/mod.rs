@@ -1,0 +1,5 @@
+//! Regular expressions and LTL, and their automata.
+
+mod regex;
+
+pub use regex::Regex;

@@ -1,0 +1,78 @@
+//! Deadlines, cancellation and progress. Running out is an outcome, so "gave up" is never read as "none exists".
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Why work ended before it had an answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Timeout,
+    Cancelled,
+    /// A stated limit was met; the text names it.
+    Limit(String),
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Stop::Timeout => f.write_str("the time limit was reached"),
+            Stop::Cancelled => f.write_str("interrupted"),
+            Stop::Limit(limit) => f.write_str(limit),
+        }
+    }
+}
+
+/// What a long computation has reached so far.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    Exploring {
+        states: usize,
+    },
+    /// `best` is guaranteed by a strategy in hand, no strategy passes `bound`, and lists of `size` are being tried.
+    Searching {
+        best: Option<f64>,
+        bound: f64,
+        size: usize,
+    },
+}
+
+pub type Observer = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// Handed to everything that can take long. The default never stops.
+#[derive(Clone, Default)]
+pub struct Budget {
+    deadline: Option<Instant>,
+    cancelled: Arc<AtomicBool>,
+    observer: Option<Observer>,
+}
+
+impl Budget {
+    pub fn new(cancelled: Arc<AtomicBool>, observer: Option<Observer>) -> Self {
+        Budget { deadline: None, cancelled, observer }
+    }
+
+    /// The same budget, ending after `time` at the latest.
+    pub fn within(&self, time: Option<Duration>) -> Self {
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        Budget { deadline: self.deadline.into_iter().chain(deadline).min(), ..self.clone() }
+    }
+
+    /// Reads the clock, so call it every few thousand steps of a hot loop rather than on each.
+    pub fn check(&self) -> Result<(), Stop> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(Stop::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Timeout)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn report(&self, progress: Progress) {
+        if let Some(observer) = &self.observer {
+            observer(progress);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Rows of probabilities. Every row is sorted by successor, has no zero, and sums to exactly 1.
+
+use sprs::CsMatI;
+
+use super::{RowId, StateId};
+use crate::number::{NumberId, Numbers};
+
+pub struct Matrix {
+    rows: CsMatI<NumberId, u32>,
+    pub numbers: Numbers,
+}
+
+impl Matrix {
+    /// From compressed sparse rows: row `r` is entries `starts[r]..starts[r + 1]`.
+    pub fn new(
+        states: usize,
+        starts: Vec<u32>,
+        successors: Vec<StateId>,
+        probabilities: Vec<NumberId>,
+        numbers: Numbers,
+    ) -> Self {
+        Matrix { rows: CsMatI::new((starts.len() - 1, states), starts, successors, probabilities), numbers }
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.rows.rows()
+    }
+
+    pub fn transition_count(&self) -> usize {
+        self.rows.nnz()
+    }
+
+    #[inline]
+    fn entries(&self, row: RowId) -> std::ops::Range<usize> {
+        let starts = self.rows.indptr().into_raw_storage();
+        starts[row as usize] as usize..starts[row as usize + 1] as usize
+    }
+
+    #[inline]
+    pub fn successors(&self, row: RowId) -> &[StateId] {
+        &self.rows.indices()[self.entries(row)]
+    }
+
+    #[inline]
+    pub fn row(&self, row: RowId) -> impl ExactSizeIterator<Item = (StateId, NumberId)> + Clone {
+        let entries = self.entries(row);
+        self.rows.indices()[entries.clone()].iter().copied().zip(self.rows.data()[entries].iter().copied())
+    }
+}

@@ -1,0 +1,69 @@
+//! The explicit sparse game: data only. A turn-based game, an MDP and a chain are concurrent games in which fewer
+//! players choose.
+
+mod matrix;
+
+use std::ops::Range;
+
+pub use matrix::Matrix;
+
+use crate::number::{NumberId, Numbers};
+
+pub type StateId = u32;
+pub type RowId = u32;
+pub type ActionId = u32;
+pub type PlayerId = usize;
+pub type StateSet = fixedbitset::FixedBitSet;
+
+/// What one player does in a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Move {
+    /// It has no say here.
+    Idle,
+    /// It takes a command without a label.
+    Unnamed,
+    Named(ActionId),
+}
+
+/// One move for each player.
+pub type JointMove = Box<[Move]>;
+
+/// In each state the joint moves are a full product of the players' moves. Several choices share a joint move only
+/// where one player alone has a say (two commands with one name, or with none).
+pub struct Game {
+    pub players: usize,
+    pub initial: Vec<StateId>,
+    /// The choices of state `s` are the rows `first_row[s]..first_row[s + 1]`; there is at least one.
+    pub first_row: Vec<RowId>,
+    pub matrix: Matrix,
+    /// For each row, an index into `joint_moves`. An entry may occur there more than once, in any order.
+    pub joint_move_of_row: Vec<u32>,
+    pub joint_moves: Vec<JointMove>,
+}
+
+impl Game {
+    pub fn state_count(&self) -> usize {
+        self.first_row.len() - 1
+    }
+
+    pub fn states(&self) -> Range<StateId> {
+        0..self.state_count() as StateId
+    }
+
+    #[inline]
+    pub fn rows(&self, state: StateId) -> Range<RowId> {
+        self.first_row[state as usize]..self.first_row[state as usize + 1]
+    }
+
+    #[inline]
+    pub fn moves(&self, row: RowId) -> &[Move] {
+        &self.joint_moves[self.joint_move_of_row[row as usize] as usize]
+    }
+}
+
+/// A number for each row, or for each state.
+#[derive(Clone, Default)]
+pub struct Rewards {
+    pub values: Vec<NumberId>,
+    pub numbers: Numbers,
+}

@@ -1,0 +1,7 @@
+//! A model checker for natural strategies in concurrent stochastic games.
+
+mod automata;
+mod budget;
+mod game;
+mod number;
+mod strategy;

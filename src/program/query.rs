@@ -1,0 +1,186 @@
+//! Properties with every name resolved and every type checked.
+
+use std::sync::Arc;
+
+use super::{Expr, Op, Type};
+use crate::diagnostic::Span;
+use crate::game::{ActionId, PlayerId};
+use crate::number::Rational;
+use crate::strategy::Strategy;
+
+/// A state formula, Boolean or numeric.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub kind: FormulaKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum FormulaKind {
+    /// A largest subformula that reads only variables and constants.
+    Expr(Expr),
+    /// The label `"init"`.
+    Initial,
+    /// The label `"deadlock"`.
+    Deadlock,
+    Enabled(ActionId),
+    /// An operator or function, with at least one operand that is no plain expression.
+    Apply(Op, Vec<Formula>),
+    Query(Box<Query>),
+    /// `E [ path ]`, or `A [ path ]` if `all`.
+    Paths { all: bool, path: Box<Path> },
+    Knows { player: PlayerId, claim: Box<Formula> },
+    /// Over all states if `states` is absent.
+    Filter { kind: Filter, operand: Box<Formula>, states: Option<Box<Formula>> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    Min,
+    Max,
+    ArgMin,
+    ArgMax,
+    Count,
+    Sum,
+    Avg,
+    First,
+    Range,
+    Forall,
+    Exists,
+    State,
+    Print,
+    PrintAll,
+}
+
+/// A `P`, `R` or `S` operator with its coalition.
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// Absent where no `<<…>>` is written.
+    pub coalition: Option<Coalition>,
+    pub measure: Measure,
+    pub question: Question,
+}
+
+#[derive(Clone, Debug)]
+pub struct Coalition {
+    /// Distinct players, as written.
+    pub members: Vec<Member>,
+    /// The braces; absent for unrestricted strategies.
+    pub bounds: Option<Bounds>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub player: PlayerId,
+    pub strategy: Option<Arc<Declared>>,
+}
+
+/// At least one of `size` and `total` is there, and both are at least the least size of a list of this kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub size: Option<usize>,
+    pub total: Option<usize>,
+    pub recall: bool,
+    pub randomised: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// `=?`
+    Value,
+    Min,
+    Max,
+    Threshold(Comparison, Rational),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Less,
+    AtMost,
+    AtLeast,
+    Greater,
+}
+
+#[derive(Clone, Debug)]
+pub enum Measure {
+    Probability(Path),
+    /// `S [ φ ]`: the long-run share of steps in which φ holds.
+    SteadyState(Formula),
+    Reward { structure: usize, objective: RewardObjective },
+}
+
+#[derive(Clone, Debug)]
+pub enum RewardObjective {
+    /// `F φ`, or another co-safe formula: earned until it is seen to hold, and infinite if it never is.
+    Until(Path),
+    /// `Fc φ`
+    Collected(Formula),
+    /// `F0 φ`
+    IfReached(Formula),
+    /// `C<=n`
+    Cumulative(u32),
+    /// `I=n`
+    Instantaneous(u32),
+    /// `C`
+    Total,
+    /// `S`
+    LongRun,
+}
+
+/// An LTL formula over state formulas. `=>`, `<=>` and `?:` between paths are spelled out with the rest.
+#[derive(Clone, Debug)]
+pub enum Path {
+    /// A largest subformula without a temporal operator. It stays as written, even `true`: under `R` each `X` costs a step.
+    State(Formula),
+    Not(Box<Path>),
+    And(Vec<Path>),
+    Or(Vec<Path>),
+    Next(Box<Path>),
+    Eventually(Steps, Box<Path>),
+    Always(Steps, Box<Path>),
+    Until(Box<Path>, Steps, Box<Path>),
+    WeakUntil(Box<Path>, Steps, Box<Path>),
+    Release(Box<Path>, Steps, Box<Path>),
+}
+
+/// The steps `from..=to`, which are not empty. The default is no bound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Steps {
+    pub from: u32,
+    pub to: Option<u32>,
+}
+
+/// Something that a player can see.
+#[derive(Clone, Debug)]
+pub struct Observable {
+    /// As it is written in a condition: `lull`, `"goal"`, `(x<y)`, `x`.
+    pub text: String,
+    /// A Boolean is one atom; an integer gives one for each comparison with a constant.
+    pub value: Formula,
+}
+
+/// A strategy or sketch as the user declared it.
+#[derive(Debug)]
+pub struct Declared {
+    pub name: String,
+    pub player: PlayerId,
+    pub strategy: Strategy,
+    /// What `Condition::Atom` indexes.
+    pub tests: Vec<Test>,
+    /// For a sketch, how many rules come before its `...;`.
+    pub hole: Option<usize>,
+    pub span: Span,
+    pub rule_spans: Vec<Span>,
+}
+
+/// A leaf of a declared condition.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// Parses back as this one leaf wherever an atom may stand.
+    pub text: String,
+    pub formula: Formula,
+    /// Whether it is one of the player's atoms.
+    pub is_atom: bool,
+}
