@@ -4,4 +4,5 @@ mod automata;
 mod budget;
 mod game;
 mod number;
+mod solve;
 mod strategy;

@@ -22,6 +22,10 @@ impl Matrix {
         Matrix { rows: CsMatI::new((starts.len() - 1, states), starts, successors, probabilities), numbers }
     }
 
+    pub fn state_count(&self) -> usize {
+        self.rows.cols()
+    }
+
     pub fn row_count(&self) -> usize {
         self.rows.rows()
     }

@@ -1,13 +1,15 @@
 //! The explicit sparse game: data only. A turn-based game, an MDP and a chain are concurrent games in which fewer
 //! players choose.
 
+mod derive;
 mod matrix;
 
 use std::ops::Range;
 
+pub use derive::{Derived, Rows};
 pub use matrix::Matrix;
 
-use crate::number::{NumberId, Numbers};
+use crate::number::{NumberId, Numbers, Rational};
 
 pub type StateId = u32;
 pub type RowId = u32;
@@ -66,4 +68,39 @@ impl Game {
 pub struct Rewards {
     pub values: Vec<NumberId>,
     pub numbers: Numbers,
+}
+
+impl Rewards {
+    pub fn exact(&self, index: u32) -> &Rational {
+        self.numbers.exact(self.values[index as usize])
+    }
+
+    pub fn any_negative(&self) -> bool {
+        let negative: Vec<bool> = self.numbers.ids().map(|id| *self.numbers.exact(id) < Rational::ZERO).collect();
+        negative.contains(&true) && self.values.iter().any(|id| negative[id.0 as usize])
+    }
+
+    /// 1 for the members of `set`, else 0.
+    pub fn indicator(set: &StateSet) -> Self {
+        let values = (0..set.len()).map(|index| if set[index] { NumberId::ONE } else { NumberId::ZERO }).collect();
+        Rewards { values, numbers: Numbers::default() }
+    }
+
+    /// The numbers at `indices`, in that order.
+    pub fn select(&self, indices: impl Iterator<Item = u32>) -> Self {
+        Rewards { values: indices.map(|index| self.values[index as usize]).collect(), numbers: self.numbers.clone() }
+    }
+}
+
+/// The set of those `0..count` that pass `test`.
+pub fn set_of(count: usize, test: impl Fn(usize) -> bool) -> StateSet {
+    let mut set = StateSet::with_capacity(count);
+    set.extend((0..count).filter(|&index| test(index)));
+    set
+}
+
+pub fn complement(set: &StateSet) -> StateSet {
+    let mut others = set.clone();
+    others.toggle_range(..);
+    others
 }

@@ -40,6 +40,10 @@ impl Numbers {
         &self.exact[id.0 as usize]
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = NumberId> + use<> {
+        (0..self.floats.len() as u32).map(NumberId)
+    }
+
     /// The nearest float.
     #[inline]
     pub fn float(&self, id: NumberId) -> f64 {

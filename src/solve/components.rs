@@ -1,0 +1,97 @@
+//! Strongly connected components and maximal end components, without recursion.
+
+use super::Arena;
+use crate::game::{RowId, StateId, StateSet};
+
+/// Hands each component reachable from `roots` to `visit`, after all that it can reach (Tarjan 1972, with the single
+/// index array of Pearce 2016). Within a component, later finished states come later.
+pub fn strongly_connected<I: Iterator<Item = StateId>, E>(
+    capacity: usize,
+    roots: &[StateId],
+    successors: impl Fn(StateId) -> I,
+    mut visit: impl FnMut(&[StateId]) -> Result<(), E>,
+) -> Result<(), E> {
+    const DONE: u32 = u32::MAX;
+    let mut index = vec![0u32; capacity];
+    let (mut path, mut finished, mut clock) = (Vec::new(), Vec::new(), 0);
+    for &root in roots {
+        let mut entering = Some(root).filter(|&root| index[root as usize] == 0);
+        loop {
+            if let Some(state) = entering.take() {
+                clock += 1;
+                index[state as usize] = clock;
+                path.push((state, clock, finished.len() as u32, successors(state)));
+            }
+            let Some((state, own, start, rest)) = path.last_mut() else { break };
+            let mut low = index[*state as usize];
+            entering = rest.find(|&next| {
+                let seen = index[next as usize];
+                low = if seen == 0 { low } else { low.min(seen) };
+                seen == 0
+            });
+            index[*state as usize] = low;
+            if entering.is_some() {
+                continue;
+            }
+            finished.push(*state);
+            if low == *own {
+                visit(&finished[*start as usize..])?;
+                finished.drain(*start as usize..).for_each(|member| index[member as usize] = DONE);
+                low = DONE;
+            }
+            path.pop();
+            if let Some(&(parent, ..)) = path.last() {
+                index[parent as usize] = index[parent as usize].min(low);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The largest sets in which play can stay for ever if both sides help (de Alfaro 1997), and the rows that stay.
+pub fn end_components(arena: &Arena) -> (Vec<Vec<StateId>>, StateSet) {
+    let mut stays = StateSet::with_capacity(arena.matrix.row_count());
+    stays.extend(arena.states().iter().flat_map(|&state| arena.all_rows(state)).map(|&row| row as usize));
+    let mut component_of = vec![0; arena.capacity()];
+    let (mut candidates, mut found, mut count) = (arena.states().to_vec(), Vec::new(), 0);
+    while !candidates.is_empty() {
+        let mut components = Vec::new();
+        let staying = |state| arena.all_rows(state).iter().filter(|&&row| stays[row as usize]);
+        let successors = |state| staying(state).flat_map(|&row| arena.matrix.successors(row)).copied();
+        let Ok(()) =
+            strongly_connected::<_, std::convert::Infallible>(arena.capacity(), &candidates, successors, |c| {
+                count += 1;
+                c.iter().for_each(|&state| component_of[state as usize] = count);
+                components.push(c.to_vec());
+                Ok(())
+            });
+        candidates.clear();
+        for component in components {
+            let own = component_of[component[0] as usize];
+            let (mut intact, mut any) = (true, false);
+            // Sweeps in both directions peel a long chain at once, instead of one state for each round.
+            for &state in component.iter().chain(component.iter().rev()) {
+                let inside =
+                    |row: RowId| arena.matrix.successors(row).iter().all(|&to| component_of[to as usize] == own);
+                let mut keeps = false;
+                for &row in arena.all_rows(state) {
+                    if stays[row as usize] && !inside(row) {
+                        stays.remove(row as usize);
+                        intact = false;
+                    }
+                    keeps |= stays[row as usize];
+                }
+                any |= keeps;
+                if !keeps {
+                    component_of[state as usize] = 0;
+                }
+            }
+            match (any, intact) {
+                (true, true) => found.push(component),
+                (true, false) => candidates.extend(component),
+                (false, _) => {}
+            }
+        }
+    }
+    (found, stays)
+}

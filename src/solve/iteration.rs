@@ -1,0 +1,99 @@
+//! Value iteration with a proof, after "Optimistic Value Iteration" (Hartmanns, Kaminski 2020).
+//!
+//! For a least fixpoint both bounds climb from below. The lower one is right at every moment. The upper one overshoots
+//! a little at each step, and is right once a whole sweep raises nothing: a vector that the Bellman operator does not
+//! raise lies above its least fixpoint. No row is ever bounded above its best successor, so an end component levels
+//! out instead of creeping up. A greatest fixpoint is the mirror image.
+
+use super::bellman::widened_expectation;
+use super::total::Part;
+use super::{Forever, policy};
+use crate::budget::Stop;
+use crate::number::Interval;
+
+/// Where iteration starts when no bound is known. It stands for the option of stopping at this price, which changes
+/// no value if every state ends up preferring something else.
+const FAR: f64 = 1e40;
+
+pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop> {
+    let Part { bellman, region, forever, effort, .. } = *part;
+    let states = region.states();
+    // Without a free cycle the two fixpoints are one, and zero is the better start.
+    let climbing = forever == Forever::Sum || part.signed || !region.can_stay(|row| bellman.reward(row).is_none());
+    let range = match (part.signed, bellman.has_rewards()) {
+        (true, _) => Interval::ANY,
+        (false, true) => Interval::new(0.0, f64::INFINITY),
+        (false, false) => Interval::UNIT,
+    };
+    let start = if climbing { range.lower.max(-FAR) } else { range.upper.min(FAR) };
+    states.iter().for_each(|&state| values[state as usize] = Interval::point(start));
+
+    let slack = if climbing { [0.0, effort.slack] } else { [effort.slack, 0.0] };
+    let step = |state, values: &[Interval], slack| {
+        bellman.play(state, |row| {
+            let future = widened_expectation(bellman.arena.matrix, row, values, slack);
+            bellman.reward(row).map_or(future, |reward| {
+                let size = reward.upper.abs();
+                let extra = Interval::new(reward.lower - size * slack[0], reward.upper + size * slack[1]);
+                crate::number::Scalar::plus(&future, &extra)
+            })
+        })
+    };
+    let onward = |old: f64, new: f64| if (new > old) == climbing { new } else { old };
+    let (mut checking, mut proven) = (false, false);
+    let mut next_attempt = if states.len() <= 16 { 24 } else { 400 };
+    for sweep in 0..effort.sweeps {
+        let mut moved = false;
+        for chunk in states.chunks(1 << 16) {
+            if states.len() > 1024 || sweep % 64 == 63 {
+                effort.budget.check()?;
+            }
+            for &state in chunk {
+                let old = values[state as usize];
+                if checking {
+                    let plain = step(state, values, [0.0; 2]);
+                    if if climbing { plain.upper <= old.upper } else { plain.lower >= old.lower } {
+                        continue;
+                    }
+                }
+                let new = step(state, values, slack);
+                let new = Interval::new(onward(old.lower, new.lower), onward(old.upper, new.upper));
+                let far = |old: f64, new: f64| (new - old).abs() > effort.slack / 2.0 * new.abs();
+                moved |= checking || far(old.lower, new.lower) || far(old.upper, new.upper);
+                values[state as usize] = new;
+            }
+        }
+        if checking && !moved {
+            proven = true;
+            break;
+        }
+        checking |= !moved;
+        if sweep == next_attempt && !part.has_matrix_game() {
+            // Slow convergence means rare exits, which elimination does not mind. Give it as much work as was spent.
+            let before: Vec<Interval> = states.iter().map(|&state| values[state as usize]).collect();
+            if policy::iterate(part, values, sweep * states.len() + 4096)? {
+                states.iter().for_each(|&state| values[state as usize] = values[state as usize].meet(range));
+                return Ok(());
+            }
+            states.iter().zip(before).for_each(|(&state, value)| values[state as usize] = value);
+            next_attempt *= 16;
+        }
+    }
+    let unmoved = |bound: f64| start.abs() == FAR && bound.abs() >= FAR / 2.0;
+    let stuck = states.iter().map(|&s| values[s as usize]).any(|v| unmoved(if climbing { v.lower } else { v.upper }));
+    for &state in states {
+        let value = &mut values[state as usize];
+        if if climbing { stuck } else { !proven } {
+            value.lower = range.lower;
+        }
+        if if climbing { !proven } else { stuck } {
+            value.upper = range.upper;
+        }
+        // Graph analysis has shown that the value is neither 0 nor the probability 1.
+        if !part.signed {
+            value.upper = value.upper.max(f64::MIN_POSITIVE);
+            value.lower = value.lower.min(range.upper.next_down());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! Zero-sum matrix games. A float solution only suggests mixed strategies; the bounds are what those provably secure.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Side;
+use super::bellman::weighted_mean;
+use crate::number::{Exact, Interval, Rational, Scalar};
+
+type Vector<T> = SmallVec<[T; 16]>;
+
+trait Field:
+    Clone + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    const ZERO: Self;
+    const ONE: Self;
+    /// Anything smaller is rounding noise.
+    const NOISE: Self;
+}
+
+impl Field for f64 {
+    const ZERO: Self = 0.0;
+    const ONE: Self = 1.0;
+    const NOISE: Self = 1e-14;
+}
+
+impl Field for Rational {
+    const ZERO: Self = Rational::ZERO;
+    const ONE: Self = Rational::ONE;
+    const NOISE: Self = Rational::ZERO;
+}
+
+/// A matrix turned so that Max picks the row.
+struct Oriented<'a, S> {
+    entries: &'a [S],
+    rows: usize,
+    columns: usize,
+    strides: [usize; 2],
+}
+
+impl<'a, S> Oriented<'a, S> {
+    fn new(entries: &'a [S], width: usize, side: Side) -> Self {
+        let height = entries.len() / width;
+        match side {
+            Side::Max => Oriented { entries, rows: height, columns: width, strides: [width, 1] },
+            Side::Min => Oriented { entries, rows: width, columns: height, strides: [1, width] },
+        }
+    }
+
+    fn at(&self, row: usize, column: usize) -> &S {
+        &self.entries[row * self.strides[0] + column * self.strides[1]]
+    }
+
+    /// Max can give every row some weight, so Min must shun a column with one infinite entry.
+    fn columns_where(&self, finite: impl Fn(&S) -> bool) -> Vector<usize> {
+        (0..self.columns).filter(|&column| (0..self.rows).all(|row| finite(self.at(row, column)))).collect()
+    }
+}
+
+/// Optimal mixed strategies for the rows (Max) and the columns (Min), by the simplex method with Bland's rule.
+fn optimal<T: Field>(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> T) -> Option<[Vector<T>; 2]> {
+    let all = || (0..rows).flat_map(|i| (0..columns).map(move |j| (i, j))).map(|(i, j)| entry(i, j));
+    let least = all().reduce(|a, b| if b < a { b } else { a })?;
+    let spread = all().reduce(|a, b| if b > a { b } else { a })? - least.clone();
+    let scale = if spread > T::ZERO { T::ONE / spread } else { T::ONE };
+    // With entries moved into [1, 2], Min's strategy is the optimum of "max Σy with Ay <= 1", normalised.
+    let width = columns + 1;
+    let mut table: SmallVec<[T; 64]> = SmallVec::new();
+    for i in 0..rows {
+        table.extend((0..columns).map(|j| (entry(i, j) - least.clone()) * scale.clone() + T::ONE).chain([T::ONE]));
+    }
+    table.extend((0..columns).map(|_| T::ZERO - T::ONE).chain([T::ZERO]));
+    let mut free: Vector<usize> = (0..columns).collect();
+    let mut basic: Vector<usize> = (columns..columns + rows).collect();
+    for pivots in 0.. {
+        let improves = |&j: &usize| table[rows * width + j].clone() + T::NOISE < T::ZERO;
+        let Some(enter) = (0..columns).filter(improves).min_by_key(|&j| free[j]) else { break };
+        if T::NOISE > T::ZERO && pivots > 50 * (rows + columns) {
+            return None;
+        }
+        let ratio = |i: usize| (table[i * width + columns].clone() / table[i * width + enter].clone(), basic[i], i);
+        let candidates = (0..rows).filter(|&i| table[i * width + enter] > T::NOISE).map(ratio);
+        let leave = candidates.reduce(|a, b| if b < a { b } else { a })?.2;
+        let inverse = T::ONE / std::mem::replace(&mut table[leave * width + enter], T::ONE);
+        for cell in &mut table[leave * width..][..width] {
+            *cell = cell.clone() * inverse.clone();
+        }
+        for i in (0..=rows).filter(|&i| i != leave) {
+            let factor = std::mem::replace(&mut table[i * width + enter], T::ZERO);
+            for j in 0..width {
+                table[i * width + j] = table[i * width + j].clone() - factor.clone() * table[leave * width + j].clone();
+            }
+        }
+        std::mem::swap(&mut free[enter], &mut basic[leave]);
+    }
+    let mut mixes: [Vector<T>; 2] = [smallvec![T::ZERO; rows], smallvec![T::ZERO; columns]];
+    for (j, &variable) in free.iter().enumerate().filter(|&(_, &variable)| variable >= columns) {
+        mixes[0][variable - columns] = table[rows * width + j].clone();
+    }
+    for (i, &variable) in basic.iter().enumerate().filter(|&(_, &variable)| variable < columns) {
+        mixes[1][variable] = table[i * width + columns].clone();
+    }
+    for mix in &mut mixes {
+        let sum = mix.iter().filter(|&weight| *weight > T::NOISE).cloned().reduce(Add::add)?;
+        for weight in mix {
+            *weight = if *weight > T::NOISE { weight.clone() / sum.clone() } else { T::ZERO };
+        }
+    }
+    Some(mixes)
+}
+
+pub fn bounds(entries: &[Interval], width: usize, side: Side) -> Interval {
+    let game = Oriented::new(entries, width, side);
+    // The columns that may be finite, and those that surely are.
+    let open = game.columns_where(|entry| entry.lower < f64::INFINITY);
+    let finite = game.columns_where(|entry| entry.upper < f64::INFINITY);
+    let least = |values: &mut dyn Iterator<Item = f64>| values.fold(f64::INFINITY, f64::min);
+    let most = |values: &mut dyn Iterator<Item = f64>| values.fold(f64::NEG_INFINITY, f64::max);
+    let (mut pure, mut noise) = (Interval::ANY, 0.0f64);
+    for i in 0..game.rows {
+        pure.lower = pure.lower.max(open.iter().map(|&j| game.at(i, j).lower).fold(f64::INFINITY, f64::min));
+    }
+    for &j in &finite {
+        let worst = (1..game.rows).fold(*game.at(0, j), |worst, i| worst.extreme(*game.at(i, j), Side::Max.better()));
+        if worst.upper < pure.upper {
+            (pure.upper, noise) = (worst.upper, worst.upper - worst.lower);
+        }
+    }
+    if finite.is_empty() || pure.upper - pure.lower <= noise + 8.0 * f64::EPSILON * pure.upper.abs() {
+        return pure;
+    }
+    let Some([x, y]) = optimal(game.rows, finite.len(), |i, j| game.at(i, finite[j]).middle()) else { return pure };
+    // The weights sum to 1 only up to rounding.
+    let slack = [(game.rows + game.columns) as f64 * f64::EPSILON; 2];
+    let support = |mix: &[f64]| mix.iter().copied().enumerate().filter(|&(_, w)| w > 0.0).collect::<Vector<_>>();
+    let (x, y) = (support(&x), support(&y));
+    let against = |j: usize| weighted_mean(x.iter().map(|&(i, w)| (w, *game.at(i, j))), slack).lower;
+    let facing = |i: usize| weighted_mean(y.iter().map(|&(j, w)| (w, *game.at(i, finite[j]))), slack).upper;
+    pure.meet(Interval::new(least(&mut open.iter().map(|&j| against(j))), most(&mut (0..game.rows).map(facing))))
+}
+
+/// The value, and for Max and Min which of their moves an optimal strategy uses.
+pub fn exact(entries: &[Exact], width: usize, side: Side) -> (Exact, [Vec<bool>; 2]) {
+    let game = Oriented::new(entries, width, side);
+    let finite = game.columns_where(|entry| entry.finite().is_some());
+    let entry = |i: usize, j: usize| game.at(i, finite[j]).finite().expect("a finite column").clone();
+    let Some([x, y]) = optimal(game.rows, finite.len(), entry) else {
+        return (Exact::Infinite, [vec![true; game.rows], vec![true; game.columns]]);
+    };
+    let facing = |i| y.iter().enumerate().fold(Rational::ZERO, |sum, (j, weight)| sum + weight * entry(i, j));
+    let value = (0..game.rows).map(facing).max().expect("a row");
+    let mut columns = vec![false; game.columns];
+    for (&column, weight) in finite.iter().zip(&y) {
+        columns[column] = !weight.is_zero();
+    }
+    (Exact::Finite(value), [x.iter().map(|weight| !weight.is_zero()).collect(), columns])
+}

@@ -1,0 +1,227 @@
+//! Strategy iteration (Hoffman, Karp 1966): one side improves strictly against the other's best reply.
+//!
+//! The improving side is the one that must make progress. It starts from a policy that does, and strict improvements
+//! keep that so; the other side's reply is made to leave the part too, so every chain solved has one solution.
+
+use std::cmp::Ordering;
+
+use super::bellman::{Bellman, Solver};
+use super::elimination::{self, Equation};
+use super::qualitative::{Region, moves};
+use super::total::Part;
+use super::{Arena, Side, matrix_game};
+use crate::budget::Stop;
+use crate::game::{RowId, StateId, StateSet};
+use crate::number::{Exact, Interval, Scalar, simplest_between};
+
+/// What both sides do in one state: the first side's group, and the second's row in each group.
+#[derive(Clone, Default)]
+struct Choice {
+    group: usize,
+    replies: Vec<RowId>,
+}
+
+impl Choice {
+    fn row(&self) -> RowId {
+        self.replies[self.group]
+    }
+}
+
+/// The best of `options` for `side` by `score`, the earliest among equals.
+pub fn best<T>(side: Side, options: impl Iterator<Item = T>, score: impl Fn(&T) -> f64) -> T {
+    let scored = options.map(|option| (score(&option) * side.sign(), option));
+    scored.reduce(|a, b| if b.0 > a.0 { b } else { a }).expect("an option").1
+}
+
+/// The equation of a state that takes `row`; successors outside `region` are worth their `values`.
+pub fn equation<S: Solver>(bellman: &Bellman<S>, region: &Region, row: RowId, values: &[S]) -> Equation<S> {
+    let matrix = bellman.arena.matrix;
+    let mut equation = Equation { terms: Vec::new(), exit: S::ZERO, constant: bellman.with_reward(row, S::ZERO) };
+    for (to, p) in matrix.row(row) {
+        let p = S::of(&matrix.numbers, p);
+        match region.position(to) {
+            Some(position) => equation.terms.push((position as u32, p)),
+            None => {
+                equation.constant = equation.constant.plus(&p.times(&values[to as usize]));
+                equation.exit = equation.exit.plus(&p);
+            }
+        }
+    }
+    equation.terms.sort_unstable_by_key(|term| term.0);
+    equation
+}
+
+struct Policies<'a, S> {
+    part: &'a Part<'a, S>,
+    arena: &'a Arena<'a>,
+    /// By position in the region.
+    choices: Vec<Choice>,
+}
+
+impl<S: Solver> Policies<'_, S> {
+    fn position(&self, state: StateId) -> usize {
+        self.part.region.position(state).expect("a state of the part")
+    }
+
+    /// Changes as few of `side`'s choices as needed for each state to reach, step by step, a row that is `good`.
+    /// That must hold against every choice of the other side, or only against its `current` ones.
+    fn repair(
+        &mut self,
+        side: Side,
+        current: bool,
+        usable: impl Fn(RowId) -> bool,
+        good: impl Fn(RowId, &StateSet) -> bool,
+    ) -> bool {
+        let (region, arena) = (self.part.region, self.arena);
+        let mut done = StateSet::with_capacity(region.capacity());
+        for changing in [false, true] {
+            done = region.closure(region.everything(), |state, set| {
+                let position = region.position(state).expect("a state of the part");
+                let choice = &mut self.choices[position];
+                let fine = |row: RowId| usable(row) && good(row, set);
+                let rows = |group: usize| arena.rows(arena.groups(state).start + group as u32);
+                let groups = 0..choice.replies.len();
+                if done[position] {
+                    true
+                } else if side == arena.first {
+                    let works =
+                        |&g: &usize| if current { fine(choice.replies[g]) } else { rows(g).iter().all(|&r| fine(r)) };
+                    let found = [choice.group].into_iter().chain(groups.filter(|_| changing)).find(works);
+                    found.inspect(|&group| choice.group = group).is_some()
+                } else {
+                    groups.filter(|&group| !current || group == choice.group).all(|group| {
+                        let others = rows(group).iter().copied().filter(|_| changing);
+                        let found = [choice.replies[group]].into_iter().chain(others).find(|&row| fine(row));
+                        found.inspect(|&row| choice.replies[group] = row).is_some()
+                    })
+                }
+            });
+        }
+        done == *region.everything()
+    }
+
+    /// Switches `side` to strictly better choices. Says whether any changed, and whether all comparisons were decided.
+    fn improve(&mut self, side: Side, values: &[S]) -> (bool, bool) {
+        let (bellman, arena) = (self.part.bellman, self.arena);
+        let (mut changed, mut decided) = (false, true);
+        let mut prefers = |side: Side, new: RowId, old: RowId| {
+            let order = if bellman.same(new, old) {
+                Some(Ordering::Equal)
+            } else {
+                bellman.row(new, values).compare(&bellman.row(old, values))
+            };
+            decided &= order.is_some();
+            order == Some(side.better())
+        };
+        let improver = self.part.forever.impatient();
+        for &state in self.part.region.states() {
+            let position = self.position(state);
+            let choice = &mut self.choices[position];
+            for (index, group) in arena.groups(state).enumerate() {
+                // The improving side judges each of its groups by the best reply to it.
+                if side != arena.first || side == improver {
+                    for &row in arena.rows(group) {
+                        if prefers(arena.first.other(), row, choice.replies[index]) {
+                            choice.replies[index] = row;
+                            changed |= side != arena.first && (side == improver || index == choice.group);
+                        }
+                    }
+                }
+            }
+            for group in (0..choice.replies.len()).filter(|_| side == arena.first) {
+                if prefers(side, choice.replies[group], choice.row()) {
+                    (choice.group, changed) = (group, true);
+                }
+            }
+        }
+        (changed, decided)
+    }
+}
+
+/// Solves a part in which the sides move in turn. False if bounds could not tell two choices apart, or `work` ran out.
+pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Result<bool, Stop> {
+    let Part { bellman, region, forever, effort, .. } = *part;
+    let arena = bellman.arena;
+    let guess = |&row: &RowId| {
+        let worth = |to: StateId| part.near.map_or_else(|| values[to as usize].bounds(), |near| near[to as usize]);
+        let future: f64 = arena.matrix.row(row).map(|(to, p)| arena.matrix.numbers.float(p) * worth(to).middle()).sum();
+        future + bellman.reward(row).map_or(0.0, |reward| reward.bounds().lower)
+    };
+    let mut policies = Policies { part, arena, choices: vec![Choice::default(); region.capacity()] };
+    for &state in region.states() {
+        let reply = |group| best(arena.first.other(), arena.rows(group).iter().copied(), guess);
+        let replies: Vec<RowId> = arena.groups(state).map(reply).collect();
+        let group = best(arena.first, 0..replies.len(), |&group| guess(&replies[group]));
+        let position = policies.position(state);
+        policies.choices[position] = Choice { group, replies };
+    }
+    let mut infinite = StateSet::with_capacity(0);
+    for to in region.states().iter().flat_map(|&state| arena.successors(state)) {
+        if region.position(to).is_none() && values[to as usize] == S::INFINITY {
+            infinite.grow_and_insert(to as usize);
+        }
+    }
+    let finite = |row: RowId| !arena.matrix.successors(row).iter().any(|&to| infinite.contains(to as usize));
+    let leaves = |row, set: &StateSet| region.touches(row, set, |_| true);
+    let improver = forever.impatient();
+    let earns = |row| improver == Side::Max && bellman.reward(row).is_some();
+    let usable = |row| improver == Side::Max || finite(row);
+    let mut proper = policies.repair(improver, false, usable, |row, set| earns(row) || leaves(row, set));
+    loop {
+        proper &= policies.repair(improver.other(), true, finite, leaves);
+        if !proper {
+            assert!(work != usize::MAX, "graph analysis leaves only states that can make progress");
+            return Ok(false);
+        }
+        let decided = loop {
+            let mut equations =
+                vec![Equation { terms: Vec::new(), exit: S::ONE, constant: S::ZERO }; region.capacity()];
+            for position in region.everything().ones() {
+                equations[position] = equation(bellman, region, policies.choices[position].row(), values);
+            }
+            let Some(solution) = elimination::solve(equations, work, effort.budget)? else { return Ok(false) };
+            for (&state, position) in region.states().iter().zip(region.everything().ones()) {
+                values[state as usize] = solution[position].clone();
+            }
+            if let (false, decided) = policies.improve(improver.other(), values) {
+                break decided;
+            }
+        };
+        match policies.improve(improver, values) {
+            (true, _) if decided => {}
+            (changed, also_decided) => return Ok(!changed && decided && also_decided),
+        }
+    }
+}
+
+/// For a part with matrix games, whose values may be irrational: tries the simplest rationals within the float bounds.
+/// They are the values if they are a fixpoint, and the side that must make progress does so by playing optimally.
+pub fn confirm_simplest(part: &Part<Exact>, values: &mut [Exact]) -> Result<(), Stop> {
+    let Part { bellman, region, forever, .. } = *part;
+    let (arena, side) = (bellman.arena, forever.impatient());
+    let unproven =
+        || Stop::Limit("no rational value could be proved, and in a concurrent game there may be none".into());
+    let near = part.near.ok_or_else(unproven)?;
+    for &state in region.states() {
+        let Interval { lower, upper } =
+            Some(near[state as usize]).filter(|b| b.is_within(1e-3)).ok_or_else(unproven)?;
+        values[state as usize] = Exact::Finite(simplest_between(lower, upper));
+    }
+    if region.states().iter().any(|&state| bellman.state(state, values) != values[state as usize]) {
+        return Err(unproven());
+    }
+    let progressing = region.closure(region.everything(), |state, set| {
+        let earns = |row| side == Side::Max && bellman.reward(row).is_some();
+        let progress = |row| earns(row) || region.touches(row, set, |_| true);
+        if !arena.is_matrix_game(state) {
+            let keeps = |row| bellman.row(row, values).cmp(&values[state as usize]) != side.other().better();
+            return arena.can_force(state, side, |row| keeps(row) && progress(row));
+        }
+        let entries: Vec<Exact> = arena.all_rows(state).iter().map(|&row| bellman.row(row, values)).collect();
+        let [max, min] = matrix_game::exact(&entries, entries.len() / arena.groups(state).len(), arena.first).1;
+        let used = if side == Side::Max { max } else { min };
+        let (own, replies, row) = moves(arena, state, side);
+        (0..replies).all(|b| (0..own).any(|a| used[a] && progress(row(a, b))))
+    });
+    if progressing == *region.everything() { Ok(()) } else { Err(unproven()) }
+}

@@ -1,0 +1,173 @@
+//! The solvers against values worked out by hand, and against trying every pair of policies.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::game::{Matrix, Rewards, RowId, Rows, StateId, set_of};
+use crate::number::{Numbers, Rational};
+
+/// A reward, and successors with weights.
+type Row = (i32, Vec<(StateId, u64)>);
+
+/// For each state its groups of rows.
+struct Table {
+    matrix: Matrix,
+    rewards: Rewards,
+    groups: Vec<Vec<Vec<RowId>>>,
+}
+
+impl Table {
+    fn new(states: &[Vec<Vec<Row>>]) -> Self {
+        let (mut rows, mut rewards) = (Rows::new(Numbers::default()), Rewards::default());
+        let mut add = |(reward, weights): &Row| {
+            let sum = Rational::from(weights.iter().map(|entry| entry.1).sum::<u64>());
+            for &(to, weight) in weights {
+                let p = rows.numbers.intern(Rational::from(weight) / &sum);
+                rows.add(to % states.len() as StateId, p);
+            }
+            rewards.values.push(rewards.numbers.intern(Rational::from(*reward)));
+            rows.close()
+        };
+        let groups = states.iter().map(|s| s.iter().map(|g| g.iter().map(&mut add).collect()).collect()).collect();
+        Table { matrix: rows.into_matrix(states.len()), rewards, groups }
+    }
+
+    fn arena(&self, first: Side, simultaneous: bool) -> Arena<'_> {
+        let roots: Vec<StateId> = (0..self.groups.len() as StateId).collect();
+        Arena::explore(&self.matrix, &roots, first, simultaneous, |state, choices| {
+            self.groups[state as usize].iter().for_each(|rows| choices.group(rows.iter().copied()));
+        })
+    }
+
+    fn only(&self, state: usize) -> crate::game::StateSet {
+        set_of(self.groups.len(), |other| other == state)
+    }
+}
+
+fn solved(arena: &Arena, goal: &Goal) -> (Vec<Interval>, Vec<Exact>) {
+    let budget = Budget::default();
+    let near = bounds(arena, goal, Effort::new(&budget)).unwrap();
+    let exact = exact(arena, goal, Effort::new(&budget), &near).unwrap();
+    for (near, exact) in near.iter().zip(&exact) {
+        assert!(Exact::from_float(near.lower) <= *exact && *exact <= Exact::from_float(near.upper), "{near:?} {exact}");
+    }
+    (near, exact)
+}
+
+fn step(to: StateId) -> Row {
+    (0, vec![(to, 1)])
+}
+
+#[test]
+fn a_chain_that_is_left_with_probability_two_to_the_minus_300_has_tight_bounds() {
+    // Haddad and Monmege's chain: from the middle, a run of 300 heads decides; one tail starts again.
+    let n = 300;
+    let mut states = vec![vec![vec![(0, vec![(1, 7), (n + 1, 3)])]]];
+    for state in 1..=2 * n {
+        states.push(vec![vec![if state % n == 0 { step(state) } else { (0, vec![(state + 1, 1), (0, 1)]) }]]);
+    }
+    let table = Table::new(&states);
+    let (near, exact) = solved(&table.arena(Side::Max, false), &Goal::reach(table.only(n as usize)));
+    assert!(near[0].is_within(1e-9));
+    assert_eq!(exact[0].to_string(), "7/10");
+}
+
+#[test]
+fn a_free_cycle_does_not_help_whoever_must_reach_the_target() {
+    let table = Table::new(&[
+        vec![vec![step(1)], vec![(5, vec![(2, 1)])]],
+        vec![vec![step(0)], vec![(3, vec![(2, 1), (0, 1)])]],
+        vec![vec![step(2)]],
+    ]);
+    let ends = Ends { zero: table.only(2), ..Ends::default() };
+    let (near, exact) =
+        solved(&table.arena(Side::Min, false), &Goal::total(ends, Forever::Infinity, Some(table.rewards.clone())));
+    assert!(near[1].is_within(1e-8));
+    assert_eq!(exact[1].to_string(), "5");
+}
+
+#[test]
+fn hide_or_run_has_value_one_but_no_sure_strategy() {
+    let table =
+        Table::new(&[vec![vec![step(0), step(1)], vec![step(1), step(2)]], vec![vec![step(1)]], vec![vec![step(2)]]]);
+    let (arena, goal, budget) = (table.arena(Side::Max, true), Goal::reach(table.only(1)), Budget::default());
+    let mut values = Values::new(&arena, &goal, Effort::new(&budget)).unwrap();
+    assert_eq!(values.bounds[0], Interval::ONE);
+    assert_eq!(values.verdicts(&[0], &Threshold::new(Comparison::AtLeast, Rational::ONE)).0, [Some(false)]);
+}
+
+#[test]
+fn an_irrational_value_gets_bounds_and_no_rational() {
+    let again = (0, vec![(0, 1), (1, 1)]);
+    let table =
+        Table::new(&[vec![vec![step(1), step(2)], vec![step(2), again]], vec![vec![step(1)]], vec![vec![step(2)]]]);
+    let (arena, goal, budget) = (table.arena(Side::Max, true), Goal::reach(table.only(1)), Budget::default());
+    let mut values = Values::new(&arena, &goal, Effort::new(&budget)).unwrap();
+    let Interval { lower, upper } = values.bounds[0];
+    assert!(lower <= 2f64.sqrt() - 1.0 && 2f64.sqrt() - 1.0 <= upper && upper - lower < 1e-9);
+    assert!(values.exactly(0).is_err());
+}
+
+/// Every way of picking one number below each of `counts`.
+fn pickings(counts: &[usize]) -> Vec<Vec<usize>> {
+    counts.iter().fold(vec![Vec::new()], |all, &count| {
+        all.iter().flat_map(|picks| (0..count).map(move |pick| [picks.as_slice(), &[pick]].concat())).collect()
+    })
+}
+
+/// The value of state 0 by definition, for goals at which positional policies are optimal.
+fn by_enumeration(table: &Table, first: Side, goal: &Goal) -> Exact {
+    let outcome = |groups: &[usize], replies: &[usize]| {
+        let chain = Arena::explore(&table.matrix, &[0], first, false, |state, choices| {
+            choices.group([table.groups[state as usize][groups[state as usize]][replies[state as usize]]]);
+        });
+        solved(&chain, goal).1[0].clone()
+    };
+    let secured = |groups: &Vec<usize>| {
+        let counts: Vec<usize> = table.groups.iter().zip(groups).map(|(state, &group)| state[group].len()).collect();
+        pickings(&counts)
+            .iter()
+            .map(|r| outcome(groups, r))
+            .reduce(|a, b| a.extreme(b, first.other().better()))
+            .unwrap()
+    };
+    let counts: Vec<usize> = table.groups.iter().map(Vec::len).collect();
+    pickings(&counts).iter().map(secured).reduce(|a, b| a.extreme(b, first.better())).unwrap()
+}
+
+fn games() -> impl Strategy<Value = Vec<Vec<Vec<Row>>>> {
+    use proptest::collection::vec;
+    let row = (prop_oneof![Just(0), 0..4], vec((0..5u32, 1..4u64), 1..3));
+    vec(vec(vec(row, 1..3), 1..3), 5)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn turn_based_values_are_those_of_the_best_policies(mut states in games(), max_first: bool, priorities: [u8; 5]) {
+        states[3] = vec![vec![step(3)]];
+        states[4] = vec![vec![(i32::from(priorities[4] % 2), vec![(4, 1)])]];
+        let table = Table::new(&states);
+        let first = if max_first { Side::Max } else { Side::Min };
+        let rewards = Some(table.rewards.clone());
+        let until = Ends { zero: &table.only(3) | &table.only(4), ..Ends::default() };
+        let ending = |ending, rewards| Goal { phases: Vec::new(), ending, rewards };
+        for goal in [
+            Goal::reach(table.only(4)),
+            Goal::total(Ends { zero: table.only(4), ..Ends::default() }, Forever::One, None),
+            Goal::total(until.clone(), Forever::Infinity, rewards.clone()),
+            Goal::total(until, Forever::Sum, rewards.clone()),
+            ending(Ending::LongRun, rewards),
+            ending(Ending::Parity(priorities.iter().map(|p| u32::from(p % 4)).collect()), None),
+        ] {
+            let (near, exact) = solved(&table.arena(first, false), &goal);
+            prop_assert_eq!(&exact[0], &by_enumeration(&table, first, &goal));
+            prop_assert!(near[0].is_within(1e-7) || matches!(goal.ending, Ending::LongRun) && near[0].upper < 1e-7, "{:?}", near[0]);
+            if goal.is_probability() {
+                prop_assert_eq!((near[0].upper == 0.0, near[0].lower == 1.0), (exact[0] == Exact::ZERO, exact[0] == Exact::ONE));
+            }
+        }
+    }
+}

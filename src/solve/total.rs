@@ -1,0 +1,140 @@
+//! Goals without a step bound, solved one strongly connected component at a time, sinks first.
+
+use super::bellman::{Bellman, Solver};
+use super::qualitative::Region;
+use super::{Effort, Ends, Forever, Side, strongly_connected};
+use crate::budget::Stop;
+use crate::game::{RowId, StateId};
+use crate::number::Interval;
+
+/// The states of a component that graph analysis leaves open.
+pub struct Part<'a, S> {
+    pub bellman: &'a Bellman<'a, S>,
+    pub region: &'a Region<'a>,
+    pub forever: Forever,
+    pub signed: bool,
+    pub effort: Effort<'a>,
+    pub near: Option<&'a [Interval]>,
+}
+
+impl Forever {
+    /// The side that a play without end or reward would disappoint, and that must therefore make progress.
+    pub(super) fn impatient(self) -> Side {
+        if self == Forever::Sum { Side::Max } else { Side::Min }
+    }
+
+    /// The worth of such a play.
+    pub(super) fn payoff<S: Solver>(self) -> S {
+        match self {
+            Forever::Sum => S::ZERO,
+            Forever::One => S::ONE,
+            Forever::Infinity => S::INFINITY,
+        }
+    }
+}
+
+impl<S: Solver> Part<'_, S> {
+    pub fn has_matrix_game(&self) -> bool {
+        self.region.states().iter().any(|&state| self.bellman.arena.is_matrix_game(state))
+    }
+}
+
+pub fn solve<S: Solver>(
+    bellman: &Bellman<S>,
+    ends: &Ends,
+    forever: Forever,
+    effort: Effort,
+    near: Option<&[Interval]>,
+) -> Result<Vec<S>, Stop> {
+    let arena = bellman.arena;
+    let signed = bellman.is_signed();
+    let mut values = vec![S::ZERO; arena.capacity()];
+    let mut positions = Vec::new();
+    let mut solved = 0usize;
+    let successors = |state| {
+        let rows = if ends.contains(state) { &[] } else { arena.all_rows(state) };
+        rows.iter().flat_map(|&row| arena.matrix.successors(row)).copied()
+    };
+    strongly_connected(arena.capacity(), arena.states(), successors, |component| {
+        solved += 1;
+        if solved % 1024 == 0 {
+            effort.budget.check()?;
+        }
+        if let &[state] = component {
+            let direct = if ends.contains(state) {
+                ends.payoff(state)
+            } else if arena.is_matrix_game(state) {
+                arena.successors(state).all(|to| to != state).then(|| bellman.state(state, &values))
+            } else {
+                Some(bellman.play(state, |row| until_leaving(bellman, state, row, forever, &values)))
+            };
+            if let Some(value) = direct {
+                values[state as usize] = value;
+                return Ok(());
+            }
+        }
+        positions.resize(arena.capacity(), 0);
+        let mut region = Region::new(arena, component, &mut positions);
+        if !signed {
+            settle(bellman, &mut region, forever, effort, &mut values)?;
+        }
+        if region.states().is_empty() {
+            return Ok(());
+        }
+        S::cyclic(&Part { bellman, region: &region, forever, signed, effort, near }, &mut values)
+    })?;
+    Ok(values)
+}
+
+/// The worth of taking `row` for as long as it loops.
+#[inline]
+fn until_leaving<S: Solver>(bellman: &Bellman<S>, state: StateId, row: RowId, forever: Forever, values: &[S]) -> S {
+    let matrix = bellman.arena.matrix;
+    if !matrix.successors(row).contains(&state) {
+        return bellman.row(row, values);
+    }
+    let exits = matrix.row(row).filter(|&(to, _)| to != state);
+    let exits = exits.map(|(to, p)| (S::of(&matrix.numbers, p), &values[to as usize]));
+    let Some((_, first)) = exits.clone().next() else {
+        return if bellman.reward(row).is_some() { S::INFINITY } else { forever.payoff() };
+    };
+    if bellman.reward(row).is_none() && exits.clone().all(|(_, value)| value == first) {
+        return first.clone();
+    }
+    let (mass, sum) =
+        exits.fold((S::ZERO, S::ZERO), |(mass, sum), (p, value)| (mass.plus(&p), sum.plus(&p.times(value))));
+    bellman.with_reward(row, sum).over(&mass)
+}
+
+/// Takes out of `region` the states whose value is 0, 1 or infinite, which iteration would only approach.
+fn settle<S: Solver>(
+    bellman: &Bellman<S>,
+    region: &mut Region,
+    forever: Forever,
+    effort: Effort,
+    values: &mut [S],
+) -> Result<(), Stop> {
+    let (side, budget) = (forever.impatient(), effort.budget);
+    let earns = |row| bellman.reward(row).is_some();
+    let idle: S = forever.payoff();
+    let hopeful = if forever == Forever::Infinity {
+        region.almost_surely(side, |to| values[to as usize] != idle, |_| true, false, budget)?
+    } else {
+        region.possibly(side, |to| values[to as usize] != idle, earns)
+    };
+    region.take_out(&hopeful, false, |state| values[state as usize] = idle.clone());
+
+    let best = match forever {
+        Forever::Sum if bellman.has_rewards() => S::INFINITY,
+        Forever::Sum => S::ONE,
+        Forever::One | Forever::Infinity => S::ZERO,
+    };
+    let is_best = |to: StateId| values[to as usize] == best;
+    let sure = if best == S::INFINITY {
+        region.possibly_for_ever(side, is_best, earns, budget)?
+    } else {
+        region.almost_surely(side, is_best, |row| !earns(row), effort.limits && !bellman.has_rewards(), budget)?
+    };
+    region.take_out(&sure, true, |state| values[state as usize] = best.clone());
+    Ok(())
+}
