@@ -2,7 +2,9 @@
 
 mod automata;
 mod budget;
+mod diagnostic;
 mod game;
 mod number;
 mod solve;
 mod strategy;
+mod syntax;

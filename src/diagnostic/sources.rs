@@ -1,0 +1,98 @@
+//! The texts that were read, places in them, and diagnostics drawn against them.
+
+use std::ops::Range;
+
+use codespan_reporting::diagnostic::{self as codespan, Label};
+use codespan_reporting::files::{Files, SimpleFile, SimpleFiles};
+use codespan_reporting::term::{self, termcolor::Buffer};
+
+use super::{Diagnostic, Severity};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+/// A range of bytes in one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Span { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+#[derive(Default)]
+pub struct Sources {
+    files: SimpleFiles<String, String>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
+        FileId(self.files.add(name.into(), text.into()) as u32)
+    }
+
+    fn file(&self, file: FileId) -> &SimpleFile<String, String> {
+        self.files.get(file.0 as usize).expect("a file that was added")
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        self.file(file).name()
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).source()[span.range()]
+    }
+
+    /// The line and column where a span starts, both counted from 1.
+    pub fn position(&self, span: Span) -> (usize, usize) {
+        let location = self.file(span.file).location((), span.start as usize).expect("a span within its file");
+        (location.line_number, location.column_number)
+    }
+
+    pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
+        let primary = diagnostic.span.map(|span| Label::primary(span.file.0 as usize, span.range()));
+        let secondary = (diagnostic.secondary.iter())
+            .map(|(span, label)| Label::secondary(span.file.0 as usize, span.range()).with_message(label));
+        let report = match diagnostic.severity {
+            Severity::Error => codespan::Diagnostic::error(),
+            Severity::Warning => codespan::Diagnostic::warning(),
+        }
+        .with_message(&diagnostic.message)
+        .with_labels_iter(primary.map(|label| label.with_message(&diagnostic.label)).into_iter().chain(secondary))
+        .with_notes(diagnostic.notes.clone());
+        let mut buffer = if colour { Buffer::ansi() } else { Buffer::no_color() };
+        term::emit_to_write_style(&mut buffer, &term::Config::default(), &self.files, &report)
+            .expect("spans within their files");
+        String::from_utf8_lossy(buffer.as_slice()).into_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_and_colour_is_optional() {
+        let mut sources = Sources::default();
+        let file = sources.add("m.nsg", "mdp\né = y;\n");
+        let span = Span::new(file, 9..10);
+        assert_eq!((sources.text(span), sources.position(span)), ("y", (2, 5)));
+        let diagnostic = Diagnostic::error("unknown name").at(span).label("here").help("declare it");
+        let plain = sources.render(&diagnostic, false);
+        assert!(plain.contains("m.nsg:2:5") && plain.contains("^ here") && plain.contains("help: declare it"));
+        assert!(!plain.contains('\x1b') && sources.render(&diagnostic, true).contains('\x1b'));
+    }
+}

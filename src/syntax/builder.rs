@@ -1,0 +1,77 @@
+//! What the grammar's actions call. It keeps long chains flat and refuses deep nesting.
+
+use std::convert::Infallible;
+
+use lalrpop_util::{ErrorRecovery, ParseError};
+
+use super::expr::{Expr, ExprKind, Infix, Kind, MAX_DEPTH, Node};
+use super::lexer::Token;
+use super::tree::Name;
+use crate::diagnostic::{FileId, Span};
+
+pub type SyntaxError = ParseError<usize, Token, Infallible>;
+
+pub struct Builder<'text> {
+    file: FileId,
+    text: &'text str,
+    pub errors: Vec<SyntaxError>,
+    /// The first node that was cut off.
+    pub too_deep: Option<Span>,
+}
+
+impl<'text> Builder<'text> {
+    pub fn new(file: FileId, text: &'text str) -> Self {
+        Builder { file, text, errors: Vec::new(), too_deep: None }
+    }
+
+    pub fn span(&self, start: usize, end: usize) -> Span {
+        Span::new(self.file, start..end.max(start))
+    }
+
+    pub fn word(&self, start: usize, end: usize) -> Name {
+        Name { text: self.text[start..end].to_owned(), span: self.span(start, end) }
+    }
+
+    pub fn quoted(&self, start: usize, end: usize) -> Name {
+        Name { span: self.span(start, end), ..self.word(start + 1, end - 1) }
+    }
+
+    pub fn recover(&mut self, recovery: ErrorRecovery<usize, Token, Infallible>) {
+        self.errors.push(recovery.error);
+    }
+
+    pub fn node<K: Kind>(&mut self, start: usize, kind: K, end: usize) -> Node<K> {
+        let depth = kind.deepest_child().map_or(0, |depth| depth + 1);
+        self.limited(Node { kind, span: self.span(start, end), depth })
+    }
+
+    fn limited<K: Kind>(&mut self, node: Node<K>) -> Node<K> {
+        if node.depth <= MAX_DEPTH {
+            return node;
+        }
+        self.too_deep.get_or_insert(node.span);
+        Node { kind: K::ERROR, span: node.span, depth: 0 }
+    }
+
+    /// The only operand, or a node over all of them.
+    pub fn join<K: Kind>(&mut self, mut operands: Vec<Node<K>>, kind: impl FnOnce(Vec<Node<K>>) -> K) -> Node<K> {
+        let range = operands[0].span.to(operands[operands.len() - 1].span).range();
+        if operands.len() == 1 { operands.remove(0) } else { self.node(range.start, kind(operands), range.end) }
+    }
+
+    pub fn infix(&mut self, mut left: Expr, op: Infix, right: Expr) -> Expr {
+        let (span, below) = (left.span.to(right.span), right.depth);
+        let chains = matches!(op, Infix::And | Infix::Or | Infix::Times | Infix::Divide);
+        let depth = left.depth.max(below) + 1;
+        match (&mut left.kind, op) {
+            (ExprKind::Sum(terms), Infix::Plus | Infix::Minus) => terms.push((op == Infix::Minus, right)),
+            (ExprKind::Infix(same, operands), _) if chains && *same == op => operands.push(right),
+            (_, Infix::Plus | Infix::Minus) => {
+                let kind = ExprKind::Sum(vec![(false, left), (op == Infix::Minus, right)]);
+                return self.limited(Node { kind, span, depth });
+            }
+            _ => return self.limited(Node { kind: ExprKind::Infix(op, vec![left, right]), span, depth }),
+        }
+        self.limited(Node { kind: left.kind, span, depth: left.depth.max(below + 1) })
+    }
+}

@@ -1,0 +1,170 @@
+//! The parser's errors, put into words.
+
+use lalrpop_util::ParseError;
+
+use super::adapter::FUNCTIONS;
+use super::builder::SyntaxError;
+use super::lexer::{Lexeme, Token};
+use crate::diagnostic::{Diagnostic, FileId, Span, listing};
+
+/// Later errors are mostly echoes of earlier ones.
+const MAX_ERRORS: usize = 20;
+
+const OPERAND_STARTS: &str = "name quoted integer decimal function negate true false func filter min max ( ! << [[ A E F G X P Pmin Pmax R Rmin Rmax S";
+const OPERATORS: &str = "' ? => <=> | & = != < <= >= > + - * / ^ U W R";
+
+pub struct Parsed<'a> {
+    pub file: FileId,
+    pub text: &'a str,
+    pub tokens: &'a [Lexeme],
+}
+
+impl Parsed<'_> {
+    pub fn explain(&self, errors: &[SyntaxError]) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        let mut resumed = None;
+        for error in errors {
+            let (index, expected) = match error {
+                ParseError::UnrecognizedToken { token, expected } => {
+                    (self.tokens.partition_point(|other| (other.0, other.2) < (token.0, token.2)).max(1), expected)
+                }
+                ParseError::UnrecognizedEof { expected, .. } => (self.tokens.len(), expected),
+                _ => unreachable!("the lexer and the actions never fail, and a file is read to its end"),
+            };
+            // A declaration that fails on its first token just after another is the rest of that one's block.
+            let echo = self.tokens[0].1 == Token::ModelFile && resumed.is_some_and(|resumed| index <= resumed);
+            if !echo && diagnostics.len() < MAX_ERRORS {
+                let expected: Vec<&str> = expected.iter().map(|terminal| terminal.trim_matches('"')).collect();
+                diagnostics.push(self.unexpected(index, &expected));
+            }
+            let skipped = self.tokens[index..].iter().position(|lexeme| lexeme.1 == Token::Semicolon);
+            resumed = Some(skipped.map_or(self.tokens.len(), |skipped| index + skipped + 1));
+        }
+        diagnostics
+    }
+
+    fn word(&self, index: usize) -> &str {
+        self.tokens.get(index).map_or("", |&(start, _, end)| &self.text[start..end])
+    }
+
+    fn span(&self, index: usize) -> Span {
+        let end = self.tokens[self.tokens.len() - 1].2;
+        Span::new(self.file, self.tokens.get(index).map_or(end..end, |&(start, _, end)| start..end))
+    }
+
+    fn is_reserved(&self, index: usize) -> bool {
+        self.word(index).starts_with(|c: char| c.is_ascii_alphabetic())
+            && !matches!(self.tokens[index].1, Token::Name | Token::Function)
+    }
+
+    fn unexpected(&self, index: usize, expected: &[&str]) -> Diagnostic {
+        let (found, before) = (self.word(index), self.word(index - 1));
+        let token = self.tokens.get(index).map(|lexeme| lexeme.1);
+        let wanted = describe(expected);
+        let error = Diagnostic::error(match token {
+            None => format!("expected {wanted}, but the text ends"),
+            Some(_) if found.is_empty() => format!("expected {wanted}, but the property ends"),
+            Some(Token::Invalid) if found.starts_with('"') => "this quote is never closed".to_owned(),
+            Some(Token::Invalid) => format!("unexpected character `{}`", found.escape_debug()),
+            Some(_) => format!("expected {wanted}, found `{found}`"),
+        })
+        .at(self.span(index));
+        let gap = &self.text[self.span(index - 1).end as usize..self.span(index).start as usize];
+        let in_model = self.tokens[0].1 == Token::ModelFile;
+        let reserved = |index| format!("`{}` is a reserved word, so it cannot be a name", self.word(index));
+        if let Some(help) = respelling(before, found) {
+            error.help(help)
+        } else if !in_model && expected.contains(&"const") && matches!(token, Some(Token::ModelType | Token::Module)) {
+            error.help("this looks like a model; give the model first and the properties second")
+        } else if matches!(token, Some(Token::F | Token::G | Token::X)) && !in_model && expected.contains(&"(") {
+            error.help("a temporal operator takes all that follows it, so use parentheses: `(G F a) & (F G b)`")
+        } else if matches!(token, Some(Token::U | Token::W)) && !in_model && expected.contains(&"&") {
+            error.help("`U`, `W` and `R` do not chain, so use parentheses: `a U (b U c)`")
+        } else if expected.contains(&";") && gap.contains('\n') {
+            error.secondary(self.span(index - 1), "a `;` may be missing after this")
+        } else if self.is_reserved(index) && expected.contains(&"name") && !token.is_some_and(Token::ends_block) {
+            error.note(reserved(index))
+        } else if in_model && before.len() == 1 && self.is_reserved(index - 1) {
+            error.note(reserved(index - 1))
+        } else if found == "(" && self.tokens[index - 1].1 == Token::Name && gap.is_empty() {
+            error
+                .note(format!("`{before}` is no function"))
+                .suggest(before, FUNCTIONS.into_iter().chain(["min", "max"]))
+        } else if in_model
+            && expected.contains(&"module")
+            && token.is_some_and(|t| t != Token::Name && t.starts_operand())
+        {
+            error.help("properties go in a file of their own, which comes after the model")
+        } else if expected.contains(&"strategy") && matches!(found, "strategy" | "observe") {
+            error.help("write `strategy NAME for PLAYER … endstrategy` or `observe PLAYER : item, …;`")
+        } else if in_model && expected.contains(&":") && token == Some(Token::Semicolon) && before == ")" {
+            error.help("an assignment is written `(x'=value)`")
+        } else {
+            let types = ["csg", "smg", "mdp", "pomdp", "dtmc"].into_iter().filter(|_| expected.contains(&"model_type"));
+            error.suggest(found, expected.iter().copied().filter(|word| is_keyword(word)).chain(types))
+        }
+    }
+}
+
+fn is_keyword(terminal: &str) -> bool {
+    terminal.len() > 2 && class(terminal).is_none() && terminal.chars().all(|c| c.is_ascii_alphabetic())
+}
+
+/// What a terminal is called, if it is not spelled as it is named.
+fn class(terminal: &str) -> Option<&'static str> {
+    Some(match terminal {
+        "name" => "a name",
+        "quoted" | "rewards_name" => "a name in quotes",
+        "integer" | "decimal" => "a number",
+        "function" => "a function",
+        "negate" => "`-`",
+        "model_type" => "a model type",
+        "old_const" => "`const`",
+        "open_assignment" => "an assignment `(x'=…)`",
+        _ => return None,
+    })
+}
+
+fn describe(expected: &[&str]) -> String {
+    let groups = [("decimal", OPERAND_STARTS, "an expression"), ("^", OPERATORS, "an operator")];
+    let groups: Vec<_> = groups.into_iter().filter(|(witness, ..)| expected.contains(witness)).collect();
+    let mut words: indexmap::IndexSet<String> = (expected.iter())
+        .filter(|terminal| !groups.iter().any(|(_, members, _)| members.split(' ').any(|member| member == **terminal)))
+        .map(|terminal| class(terminal).map_or_else(|| format!("`{terminal}`"), str::to_owned))
+        .collect();
+    words.extend(groups.iter().map(|(.., name)| name.to_string()));
+    match (expected.contains(&"module"), expected.contains(&"const")) {
+        (true, _) => "a declaration such as `module`, `const` or `label`".to_owned(),
+        (_, true) => "a property or a declaration".to_owned(),
+        _ => listing(words, "or"),
+    }
+}
+
+/// For symbols pasted from a paper, and habits from other languages.
+fn respelling(before: &str, found: &str) -> Option<String> {
+    let ascii = match (before, found) {
+        (_, "“" | "”" | "„") => "\"",
+        (_, "’" | "‘" | "′") => "'",
+        (_, "≥" | "⩾") => ">=",
+        (_, "≤" | "⩽") | ("=", "<") => "<=",
+        (_, "≠") | ("<", ">") => "!=",
+        (_, "¬" | "~") => "!",
+        (_, "∧" | "and") | ("&", "&") => "&",
+        (_, "∨" | "or" | "||") => "|",
+        (_, "→") => "->",
+        (_, "⇒") => "=>",
+        (_, "⇔" | "↔") => "<=>",
+        (_, "−" | "–" | "—") => "-",
+        (_, "×" | "·") => "*",
+        (_, "⟨" | "⟪" | "«" | "《") => "<<",
+        (_, "⟩" | "⟫" | "»" | "》") => ">>",
+        (_, "…") => "...",
+        (_, "%") => "mod(a, b)",
+        ("=", "=") => "=",
+        (_, "#") => "// comment",
+        (_, "\u{a0}") => return Some("this is a non-breaking space; write an ordinary one".to_owned()),
+        (_, "\u{fffd}" | "\0") => return Some("save the file as UTF-8".to_owned()),
+        _ => return None,
+    };
+    Some(format!("write `{ascii}`"))
+}

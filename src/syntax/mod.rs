@@ -1,0 +1,92 @@
+//! From text to a tree with spans. The parser recovers at each `;`, so one run shows several errors.
+
+mod adapter;
+mod builder;
+mod errors;
+mod expr;
+mod lexer;
+mod tree;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/nsg.rs"
+);
+
+pub use expr::*;
+pub use tree::*;
+
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use lexer::{Lexeme, Token};
+
+/// The tree is fit to compile only if there is no diagnostic.
+pub fn parse_model(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
+    parse(Token::ModelFile, file, text)
+}
+
+/// What could not be read stays in the tree as an error node, so the other properties can still be checked.
+pub fn parse_properties(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
+    parse(Token::PropertyFile, file, text)
+}
+
+fn parse(marker: Token, file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
+    let mut tree = Tree { file, text: text.into(), items: Vec::new() };
+    if u32::try_from(text.len()).is_err() {
+        return (tree, vec![Diagnostic::error("a file may hold at most 4 GB")]);
+    }
+    let (comments, tokens): (Vec<_>, _) = lexer::lex(text).partition(|lexeme| lexeme.1 == Token::Comment);
+    let tokens = adapter::adapt(marker, text, tokens);
+    // Such a model has syntax of its own, and errors about that would hide the cause.
+    if let Some(refusal) = foreign_type(file, text, &tokens) {
+        return (tree, vec![refusal]);
+    }
+    let mut builder = builder::Builder::new(file, text);
+    match grammar::FileParser::new().parse(&mut builder, tokens.iter().copied().map(Ok)) {
+        Ok(items) => tree.items = items,
+        Err(error) => builder.errors.push(error),
+    }
+    let mut diagnostics = errors::Parsed { file, text, tokens: &tokens }.explain(&builder.errors);
+    diagnostics.extend(builder.too_deep.map(too_deep));
+    attach_results(&mut tree, &comments);
+    (tree, diagnostics)
+}
+
+pub fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::error(format!("this is nested more than {MAX_DEPTH} levels deep"))
+        .at(Span { end: span.start, ..span })
+        .help("a chain such as `a + b + c` or `a ? b : c ? d : e` is one level if it has no parentheses")
+}
+
+fn foreign_type(file: FileId, text: &str, tokens: &[Lexeme]) -> Option<Diagnostic> {
+    let &(start, _, end) = (tokens.iter()).find(|&&(start, token, end)| {
+        token == Token::ModelType && adapter::FOREIGN_TYPES.contains(&&text[start..end])
+    })?;
+    let error = Diagnostic::error(format!("`{}` models are not supported", &text[start..end]));
+    Some(error.at(Span::new(file, start..end)).note("the model types are csg, smg, mdp, pomdp, dtmc and lts"))
+}
+
+/// Gives each `// RESULT` comment to the next property.
+fn attach_results(tree: &mut Tree, comments: &[Lexeme]) {
+    let mut results = (comments.iter())
+        .filter_map(|&(start, _, end)| expected(&tree.text[start..end], Span::new(tree.file, start..end)))
+        .peekable();
+    for item in &mut tree.items {
+        if let Item::Property(property) = item {
+            let start = property.formula.span.start;
+            property.results.extend(std::iter::from_fn(|| results.next_if(|result| result.span.start < start)));
+        }
+    }
+}
+
+fn expected(comment: &str, span: Span) -> Option<Expected> {
+    let (condition, value) = comment.trim_start_matches('/').trim_start().strip_prefix("RESULT")?.split_once(':')?;
+    let constants = match condition.trim() {
+        "" => Vec::new(),
+        list => (list.strip_prefix('(')?.strip_suffix(')')?.split(','))
+            .filter_map(|pair| pair.split_once('='))
+            .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+            .collect(),
+    };
+    let value = value.split_once("//").map_or(value, |(value, _remark)| value);
+    Some(Expected { constants, value: value.trim().to_owned(), span })
+}
