@@ -28,7 +28,8 @@ pub struct Phase {
 pub enum Ending {
     /// Play stops, and the state pays.
     Payoff(Rewards),
-    /// Play goes on until it ends. Negative rewards are allowed only where it does so whatever is chosen.
+    /// Play goes on until it ends. Negative rewards are allowed only where it does so whatever is chosen, or
+    /// where Max alone chooses, can always end it, gains on no cycle and has no row that only loops: it must end it then.
     Total(Ends, Forever),
     /// The rewards count only if play reaches one of these states. The sides must move in turn.
     IfReached(StateSet),

@@ -16,7 +16,7 @@ use crate::number::{Exact, Interval, NumberId, Scalar};
 pub fn solve<S: Solver>(bellman: &Bellman<S>, effort: Effort) -> Result<Vec<S>, Stop> {
     let arena = bellman.arena;
     match (arena.has_choice(Side::Max), arena.has_choice(Side::Min)) {
-        (true, true) => two_sided(bellman, effort),
+        (true, true) => Ok(with_policy(bellman, effort)?.0),
         (_, false) => one_sided(bellman, Side::Max, effort),
         (false, true) => one_sided(bellman, Side::Min, effort),
     }
@@ -29,7 +29,8 @@ fn estimate<S: Solver>(bellman: &Bellman<S>, row: RowId, bias: &[f64]) -> f64 {
     future + bellman.reward(row).map_or(0.0, |reward| reward.bounds().middle())
 }
 
-fn two_sided<S: Solver>(bellman: &Bellman<S>, effort: Effort) -> Result<Vec<S>, Stop> {
+/// The values, and for each state a group with which the first side secures them.
+pub fn with_policy<S: Solver>(bellman: &Bellman<S>, effort: Effort) -> Result<(Vec<S>, Vec<u32>), Stop> {
     let arena = bellman.arena;
     let mut bias = vec![0.0; arena.capacity()];
     let (mut picks, mut replies) = (vec![0; arena.capacity()], vec![0; arena.group_count()]);
@@ -58,7 +59,8 @@ fn two_sided<S: Solver>(bellman: &Bellman<S>, effort: Effort) -> Result<Vec<S>, 
         sweeps *= 4;
         if !arena.states().iter().any(apart) || sweeps > effort.sweeps {
             let values: Option<Vec<S>> = low.iter().zip(&high).map(|(low, high)| S::between(low, high)).collect();
-            return values.ok_or_else(|| Stop::Limit("no pair of optimal long-run strategies was found".into()));
+            let missing = || Stop::Limit("no pair of optimal long-run strategies was found".into());
+            return Ok((values.ok_or_else(missing)?, picks));
         }
     }
 }

@@ -1,35 +1,11 @@
 //! Zero-sum matrix games. A float solution only suggests mixed strategies; the bounds are what those provably secure.
 
-use std::ops::{Add, Div, Mul, Sub};
-
-use smallvec::{SmallVec, smallvec};
+use std::ops::Add;
 
 use super::Side;
 use super::bellman::weighted_mean;
+use super::simplex::{Field, Vector, maximise};
 use crate::number::{Exact, Interval, Rational, Scalar};
-
-type Vector<T> = SmallVec<[T; 16]>;
-
-trait Field:
-    Clone + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-{
-    const ZERO: Self;
-    const ONE: Self;
-    /// Anything smaller is rounding noise.
-    const NOISE: Self;
-}
-
-impl Field for f64 {
-    const ZERO: Self = 0.0;
-    const ONE: Self = 1.0;
-    const NOISE: Self = 1e-14;
-}
-
-impl Field for Rational {
-    const ZERO: Self = Rational::ZERO;
-    const ONE: Self = Rational::ONE;
-    const NOISE: Self = Rational::ZERO;
-}
 
 /// A matrix turned so that Max picks the row.
 struct Oriented<'a, S> {
@@ -58,49 +34,16 @@ impl<'a, S> Oriented<'a, S> {
     }
 }
 
-/// Optimal mixed strategies for the rows (Max) and the columns (Min), by the simplex method with Bland's rule.
+/// Optimal mixed strategies for the rows (Max) and the columns (Min).
 fn optimal<T: Field>(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> T) -> Option<[Vector<T>; 2]> {
     let all = || (0..rows).flat_map(|i| (0..columns).map(move |j| (i, j))).map(|(i, j)| entry(i, j));
     let least = all().reduce(|a, b| if b < a { b } else { a })?;
     let spread = all().reduce(|a, b| if b > a { b } else { a })? - least.clone();
     let scale = if spread > T::ZERO { T::ONE / spread } else { T::ONE };
     // With entries moved into [1, 2], Min's strategy is the optimum of "max Σy with Ay <= 1", normalised.
-    let width = columns + 1;
-    let mut table: SmallVec<[T; 64]> = SmallVec::new();
-    for i in 0..rows {
-        table.extend((0..columns).map(|j| (entry(i, j) - least.clone()) * scale.clone() + T::ONE).chain([T::ONE]));
-    }
-    table.extend((0..columns).map(|_| T::ZERO - T::ONE).chain([T::ZERO]));
-    let mut free: Vector<usize> = (0..columns).collect();
-    let mut basic: Vector<usize> = (columns..columns + rows).collect();
-    for pivots in 0.. {
-        let improves = |&j: &usize| table[rows * width + j].clone() + T::NOISE < T::ZERO;
-        let Some(enter) = (0..columns).filter(improves).min_by_key(|&j| free[j]) else { break };
-        if T::NOISE > T::ZERO && pivots > 50 * (rows + columns) {
-            return None;
-        }
-        let ratio = |i: usize| (table[i * width + columns].clone() / table[i * width + enter].clone(), basic[i], i);
-        let candidates = (0..rows).filter(|&i| table[i * width + enter] > T::NOISE).map(ratio);
-        let leave = candidates.reduce(|a, b| if b < a { b } else { a })?.2;
-        let inverse = T::ONE / std::mem::replace(&mut table[leave * width + enter], T::ONE);
-        for cell in &mut table[leave * width..][..width] {
-            *cell = cell.clone() * inverse.clone();
-        }
-        for i in (0..=rows).filter(|&i| i != leave) {
-            let factor = std::mem::replace(&mut table[i * width + enter], T::ZERO);
-            for j in 0..width {
-                table[i * width + j] = table[i * width + j].clone() - factor.clone() * table[leave * width + j].clone();
-            }
-        }
-        std::mem::swap(&mut free[enter], &mut basic[leave]);
-    }
-    let mut mixes: [Vector<T>; 2] = [smallvec![T::ZERO; rows], smallvec![T::ZERO; columns]];
-    for (j, &variable) in free.iter().enumerate().filter(|&(_, &variable)| variable >= columns) {
-        mixes[0][variable - columns] = table[rows * width + j].clone();
-    }
-    for (i, &variable) in basic.iter().enumerate().filter(|&(_, &variable)| variable < columns) {
-        mixes[1][variable] = table[i * width + columns].clone();
-    }
+    let moved = |i, j| (entry(i, j) - least.clone()) * scale.clone() + T::ONE;
+    let [primal, dual] = maximise(rows, columns, moved, |_| T::ONE, |_| T::ONE, T::NOISE)?;
+    let mut mixes = [dual, primal];
     for mix in &mut mixes {
         let sum = mix.iter().filter(|&weight| *weight > T::NOISE).cloned().reduce(Add::add)?;
         for weight in mix {

@@ -16,15 +16,17 @@ mod matrix_game;
 mod parity;
 mod policy;
 mod qualitative;
+pub mod simplex;
 #[cfg(test)]
 mod tests;
 mod total;
 mod value;
 
 pub use arena::{Arena, Choices, Side};
-pub use bellman::Bellman;
+pub use bellman::{Bellman, Solver, weighted_mean};
 pub use components::{end_components, strongly_connected};
 pub use goal::{Ending, Ends, Forever, Goal, Phase};
+pub use long_run::with_policy as long_run_with_policy;
 pub use value::{Comparison, Threshold, Value, Values};
 
 use crate::budget::{Budget, Stop};

@@ -164,7 +164,7 @@ pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Resu
     let finite = |row: RowId| !arena.matrix.successors(row).iter().any(|&to| infinite.contains(to as usize));
     let leaves = |row, set: &StateSet| region.touches(row, set, |_| true);
     let improver = forever.impatient();
-    let earns = |row| improver == Side::Max && bellman.reward(row).is_some();
+    let earns = |row| improver == Side::Max && !part.signed && bellman.reward(row).is_some();
     let usable = |row| improver == Side::Max || finite(row);
     let mut proper = policies.repair(improver, false, usable, |row, set| earns(row) || leaves(row, set));
     loop {
