@@ -5,6 +5,9 @@ mod budget;
 mod diagnostic;
 mod game;
 mod number;
+mod objective;
 mod solve;
 mod strategy;
 mod syntax;
+#[cfg(test)]
+mod testing;

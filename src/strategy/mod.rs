@@ -1,5 +1,13 @@
 //! Natural strategies (Jamroga, Malvone, Murano 2019), and what is left of a game once they are played.
 
+mod apply;
+mod classes;
+mod machine;
+mod mix;
 mod rules;
 
-pub use rules::{Condition, Guard, Rule, Strategy};
+pub use apply::{Applied, Follower, apply, with_memory};
+pub use classes::{ClassSet, Classes, Partition};
+pub use machine::{Label, Machine, Matcher, UNDECIDED};
+pub use mix::{Coin, Mixtures, mixed, mixtures};
+pub use rules::{Condition, Guard, Play, Rule, Strategy};

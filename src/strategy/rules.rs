@@ -28,8 +28,20 @@ pub enum Guard {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Rule {
     pub guard: Guard,
-    /// Distinct actions, with positive probabilities that sum to 1.
-    pub play: Vec<(ActionId, Rational)>,
+    pub play: Play,
+}
+
+/// Distinct actions, with positive probabilities that sum to 1.
+pub type Play = Vec<(ActionId, Rational)>;
+
+impl Rule {
+    pub fn pure(guard: Guard, action: ActionId) -> Self {
+        Rule { guard, play: vec![(action, Rational::ONE)] }
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = ActionId> + Clone {
+        self.play.iter().map(|&(action, _)| action)
+    }
 }
 
 /// The first rule whose guard holds and all of whose actions are enabled decides.
@@ -64,6 +76,15 @@ impl Regex<Condition> {
 }
 
 impl Guard {
+    /// The guard of a last rule.
+    pub fn always(recall: bool) -> Self {
+        if recall {
+            Guard::History(Regex::Star(Box::new(Regex::Letter(Condition::True))))
+        } else {
+            Guard::State(Condition::True)
+        }
+    }
+
     pub fn size(&self) -> usize {
         match self {
             Guard::State(condition) => condition.size(),
@@ -76,5 +97,36 @@ impl Strategy {
     /// The number of symbols in all conditions, brackets aside.
     pub fn size(&self) -> usize {
         self.rules.iter().map(|rule| rule.guard.size()).sum()
+    }
+}
+
+impl Condition {
+    /// The same condition with each atom renumbered.
+    pub fn renamed(&self, atom: &impl Fn(usize) -> usize) -> Self {
+        let all = |operands: &[Condition]| operands.iter().map(|operand| operand.renamed(atom)).collect();
+        match self {
+            Condition::True => Condition::True,
+            Condition::Atom(index) => Condition::Atom(atom(*index)),
+            Condition::Not(operand) => Condition::Not(Box::new(operand.renamed(atom))),
+            Condition::And(operands) => Condition::And(all(operands)),
+            Condition::Or(operands) => Condition::Or(all(operands)),
+        }
+    }
+}
+
+impl Guard {
+    /// Visits the conditions that it is made of.
+    pub fn for_each_condition(&mut self, visit: &mut impl FnMut(&mut Condition)) {
+        fn letters(regex: &mut Regex<Condition>, visit: &mut impl FnMut(&mut Condition)) {
+            match regex {
+                Regex::Letter(condition) => visit(condition),
+                Regex::Star(operand) => letters(operand, visit),
+                Regex::Concat(all) | Regex::Union(all) => all.iter_mut().for_each(|operand| letters(operand, visit)),
+            }
+        }
+        match self {
+            Guard::State(condition) => visit(condition),
+            Guard::History(regex) => letters(regex, visit),
+        }
     }
 }

@@ -1,0 +1,175 @@
+//! The tableau of an LTL formula (Couvreur 1999): reading a letter turns obligations into alternative sets of
+//! obligations for the next step. Letters are concrete, so only what the model can show is ever built.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Letter, Ltl, Steps};
+use crate::budget::{Budget, Stop};
+
+const MAX_ALTERNATIVES: usize = 4096;
+
+type NodeId = u32;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Node {
+    Literal(usize, bool),
+    And(Vec<NodeId>),
+    Or(Vec<NodeId>),
+    Next(NodeId),
+    Temporal { until: bool, left: NodeId, steps: Steps, right: NodeId },
+}
+
+/// One way to go on. Both lists are sorted.
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Clause {
+    pub obligations: Vec<NodeId>,
+    /// The unbounded `U`s that this step puts off. A run must not put off one of them for ever.
+    pub postponed: Vec<NodeId>,
+}
+
+pub struct Tableau<'a> {
+    nodes: IndexSet<Node, FxBuildHasher>,
+    pub root: NodeId,
+    /// All that can be postponed.
+    pub eventualities: Vec<NodeId>,
+    letters: Vec<Letter>,
+    expansions: FxHashMap<(NodeId, u32), Vec<Clause>>,
+    budget: &'a Budget,
+}
+
+impl<'a> Tableau<'a> {
+    pub fn new(formula: &Ltl, letters: Vec<Letter>, budget: &'a Budget) -> Self {
+        let (nodes, eventualities, expansions) = Default::default();
+        let mut tableau = Tableau { nodes, root: 0, eventualities, letters, expansions, budget };
+        tableau.root = tableau.add(formula);
+        tableau
+    }
+
+    fn intern(&mut self, node: Node) -> NodeId {
+        self.nodes.insert_full(node).0 as NodeId
+    }
+
+    fn add(&mut self, formula: &Ltl) -> NodeId {
+        let node = match formula {
+            Ltl::Literal(atom, value) => Node::Literal(*atom, *value),
+            Ltl::And(operands) => Node::And(operands.iter().map(|operand| self.add(operand)).collect()),
+            Ltl::Or(operands) => Node::Or(operands.iter().map(|operand| self.add(operand)).collect()),
+            Ltl::Next(operand) => Node::Next(self.add(operand)),
+            Ltl::Until(left, steps, right) | Ltl::Release(left, steps, right) => {
+                let (until, left, right) = (matches!(formula, Ltl::Until(..)), self.add(left), self.add(right));
+                if until && steps.to.is_none() {
+                    let eventuality = self.intern(Node::Temporal { until, left, steps: Steps::default(), right });
+                    if !self.eventualities.contains(&eventuality) {
+                        self.eventualities.push(eventuality);
+                    }
+                }
+                Node::Temporal { until, left, steps: *steps, right }
+            }
+        };
+        self.intern(node)
+    }
+
+    /// Knows only that a nearer deadline is harder to meet. Without that, `G (a => F<=n b)` would have 2^n states.
+    fn implies(&self, strong: NodeId, weak: NodeId) -> bool {
+        let deadline = |id: NodeId| match self.nodes[id as usize] {
+            Node::Temporal { until, left, steps: Steps { from: 0, to: Some(to) }, right } => {
+                Some(((until, left, right), if until { i64::from(to) } else { -i64::from(to) }))
+            }
+            _ => None,
+        };
+        strong == weak || deadline(strong).zip(deadline(weak)).is_some_and(|(a, b)| a.0 == b.0 && a.1 <= b.1)
+    }
+
+    /// Drops each alternative that asks for more than another.
+    pub fn weakest(&self, mut clauses: Vec<Clause>) -> Result<Vec<Clause>, Stop> {
+        clauses.sort_unstable();
+        clauses.dedup();
+        let covers = |weak: &Clause, strong: &Clause| {
+            weak.postponed.iter().all(|node| strong.postponed.contains(node))
+                && weak.obligations.iter().all(|&node| strong.obligations.iter().any(|&by| self.implies(by, node)))
+        };
+        let mut kept: Vec<Clause> = Vec::new();
+        for clause in clauses {
+            if !kept.iter().any(|other| covers(other, &clause)) {
+                kept.retain(|other| !covers(&clause, other));
+                kept.push(clause);
+            }
+            if kept.len() > 64 {
+                self.budget.check()?;
+            }
+            if kept.len() > MAX_ALTERNATIVES {
+                return Err(too_many_alternatives());
+            }
+        }
+        Ok(kept)
+    }
+
+    fn both(&self, left: &[Clause], right: &[Clause]) -> Result<Vec<Clause>, Stop> {
+        if left.len() * right.len() > 64 * MAX_ALTERNATIVES {
+            return Err(too_many_alternatives());
+        }
+        let union = |a: &[NodeId], b: &[NodeId]| {
+            let all = [a, b].concat();
+            let redundant = |node: NodeId| all.iter().any(|&by| by != node && self.implies(by, node));
+            let mut needed: Vec<NodeId> = all.iter().copied().filter(|&node| !redundant(node)).collect();
+            needed.sort_unstable();
+            needed.dedup();
+            needed
+        };
+        let join = |a: &Clause, b: &Clause| Clause {
+            obligations: union(&a.obligations, &b.obligations),
+            postponed: union(&a.postponed, &b.postponed),
+        };
+        self.weakest(left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).map(|(a, b)| join(a, b)).collect())
+    }
+
+    /// The ways to meet all of `nodes`, when the next letter is the one numbered `letter`.
+    pub fn expand_all(&mut self, nodes: &[NodeId], letter: u32) -> Result<Vec<Clause>, Stop> {
+        nodes.iter().try_fold(vec![Clause::default()], |so_far, &node| {
+            let next = self.expand(node, letter)?;
+            self.both(&so_far, &next)
+        })
+    }
+
+    fn expand(&mut self, id: NodeId, letter: u32) -> Result<Vec<Clause>, Stop> {
+        if let Some(known) = self.expansions.get(&(id, letter)) {
+            return Ok(known.clone());
+        }
+        let holds = |truth: bool| truth.then(Clause::default).into_iter().collect::<Vec<_>>();
+        let clauses = match self.nodes[id as usize].clone() {
+            Node::Literal(atom, value) => holds(self.letters[letter as usize].contains(atom) == value),
+            Node::And(operands) => self.expand_all(&operands, letter)?,
+            Node::Or(operands) => {
+                let each: Result<Vec<_>, Stop> = operands.iter().map(|&node| self.expand(node, letter)).collect();
+                self.weakest(each?.concat())?
+            }
+            Node::Next(operand) => vec![Clause { obligations: vec![operand], postponed: Vec::new() }],
+            Node::Temporal { steps: Steps { to: Some(0), .. }, right, .. } => self.expand(right, letter)?,
+            Node::Temporal { until, left, steps, right } => {
+                let rest = Steps { from: steps.from.saturating_sub(1), to: steps.to.map(|to| to - 1) };
+                let rest = self.intern(Node::Temporal { until, left, steps: rest, right });
+                let postponed = (until && rest == id).then_some(id).into_iter().collect();
+                let later = vec![Clause { obligations: vec![rest], postponed }];
+                let left = self.expand(left, letter)?;
+                let right = if steps.from == 0 { self.expand(right, letter)? } else { holds(!until) };
+                if until {
+                    self.weakest([right, self.both(&left, &later)?].concat())?
+                } else {
+                    self.both(&right, &[left, later].concat())?
+                }
+            }
+        };
+        if self.expansions.len() > 1 << 20 {
+            self.expansions.clear();
+        }
+        self.expansions.insert((id, letter), clauses.clone());
+        Ok(clauses)
+    }
+}
+
+fn too_many_alternatives() -> Stop {
+    Stop::Limit(format!(
+        "the automaton of the path formula needs more than {MAX_ALTERNATIVES} alternatives in one step"
+    ))
+}

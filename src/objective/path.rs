@@ -1,0 +1,136 @@
+//! Path formulas as goals. One temporal operator is a goal on the game itself; more need the product with an automaton.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::Objective;
+use crate::automata::{Automaton, Letter, Ltl, Steps};
+use crate::budget::{Budget, Stop};
+use crate::game::{Game, Rewards, StateId, StateSet, complement, set_of};
+use crate::number::NumberId;
+use crate::solve::{Ending, Ends, Forever, Goal, Phase};
+
+/// Where a formula without temporal operators holds, given where its atoms do.
+pub fn states_where(formula: &Ltl, atoms: &[StateSet], count: usize) -> Option<StateSet> {
+    match formula {
+        Ltl::Literal(atom, true) => Some(atoms[*atom].clone()),
+        Ltl::Literal(atom, false) => Some(complement(&atoms[*atom])),
+        Ltl::Or(operands) => (operands.iter()).try_fold(StateSet::with_capacity(count), |any, operand| {
+            Some(&any | &states_where(operand, atoms, count)?)
+        }),
+        Ltl::And(_) => states_where(&formula.negated(), atoms, count).map(|set| complement(&set)),
+        Ltl::Next(_) | Ltl::Until(..) | Ltl::Release(..) => None,
+    }
+}
+
+fn until(allowed: &StateSet, steps: Steps, target: StateSet) -> Goal {
+    let waiting = Phase { steps: steps.from, ends: Ends { zero: complement(allowed), ..Ends::default() } };
+    let mut phases: Vec<Phase> = Some(waiting).filter(|phase| phase.steps > 0).into_iter().collect();
+    let last = Ending::Payoff(Rewards::indicator(&target));
+    let ends = Ends { zero: complement(&(allowed | &target)), one: target };
+    let Some(to) = steps.to else { return Goal { phases, ending: Ending::Total(ends, Forever::Sum), rewards: None } };
+    phases.push(Phase { steps: to - steps.from, ends });
+    Goal { phases, ending: last, rewards: None }
+}
+
+/// The probability of the opposite event.
+fn opposite(mut goal: Goal) -> Goal {
+    let swap = |ends: &mut Ends| std::mem::swap(&mut ends.zero, &mut ends.one);
+    goal.phases.iter_mut().for_each(|phase| swap(&mut phase.ends));
+    match &mut goal.ending {
+        Ending::Payoff(payoff) => payoff
+            .values
+            .iter_mut()
+            .for_each(|id| *id = if *id == NumberId::ONE { NumberId::ZERO } else { NumberId::ONE }),
+        Ending::Total(ends, forever) => {
+            swap(ends);
+            *forever = Forever::One;
+        }
+        _ => unreachable!("only the goals of co-safe formulas are turned round"),
+    }
+    goal
+}
+
+fn without_automaton(formula: &Ltl, atoms: &[StateSet], count: usize) -> Option<Goal> {
+    let set = |formula: &Ltl| states_where(formula, atoms, count);
+    let after = |steps, formula| Some(until(&set(&Ltl::TRUE)?, Steps { from: steps, to: Some(steps) }, set(formula)?));
+    match formula {
+        Ltl::Next(operand) => after(1, operand),
+        Ltl::Until(left, steps, right) => Some(until(&set(left)?, *steps, set(right)?)),
+        Ltl::Release(..) => without_automaton(&formula.negated(), atoms, count).map(opposite),
+        _ => after(0, formula),
+    }
+}
+
+impl<'a> Objective<'a> {
+    /// The probability of `formula`, whose atoms hold in `atoms`.
+    pub fn probability(
+        game: &'a Game,
+        formula: &Ltl,
+        atoms: &[StateSet],
+        roots: &[StateId],
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        if let Some(goal) = without_automaton(formula, atoms, game.state_count()) {
+            return Ok(Objective::new(game, goal, roots));
+        }
+        let negated = formula.negated();
+        let turned = !formula.is_co_safe() && negated.is_co_safe();
+        let formula = if turned { &negated } else { formula };
+        let endless = Objective::new(game, Goal::total(Ends::default(), Forever::Sum, None), roots);
+        let (mut product, ends, priorities) = endless.watched(formula, atoms, budget)?;
+        product.goal.ending =
+            if formula.is_co_safe() { Ending::Total(ends, Forever::Sum) } else { Ending::Parity(priorities) };
+        if turned {
+            product.goal = opposite(product.goal);
+        }
+        Ok(product)
+    }
+
+    /// The `rewards` earned until the co-safe `formula` is seen to hold; infinite if it never is.
+    pub fn reward_until(
+        game: &'a Game,
+        formula: &Ltl,
+        atoms: &[StateSet],
+        rewards: Rewards,
+        roots: &[StateId],
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let until = |zero| Ends { zero, ..Ends::default() };
+        let target = match formula {
+            Ltl::Until(left, Steps { from: 0, to: None }, right) if **left == Ltl::TRUE => {
+                states_where(right, atoms, game.state_count())
+            }
+            _ => None,
+        };
+        let goal = Goal::total(until(target.clone().unwrap_or_default()), Forever::Infinity, Some(rewards));
+        let plain = Objective::new(game, goal, roots);
+        if target.is_some() {
+            return Ok(plain);
+        }
+        let (mut product, ends, _) = plain.watched(formula, atoms, budget)?;
+        product.goal.ending = Ending::Total(until(ends.one), Forever::Infinity);
+        Ok(product)
+    }
+
+    /// The product with the automaton of `formula`, the states in which the formula is settled, and all priorities.
+    fn watched(
+        &self,
+        formula: &Ltl,
+        atoms: &[StateSet],
+        budget: &Budget,
+    ) -> Result<(Objective<'static>, Ends, Vec<u32>), Stop> {
+        let mut letters = IndexSet::<Letter, FxBuildHasher>::default();
+        let letter = |state: StateId| set_of(atoms.len(), |atom| atoms[atom].contains(state as usize));
+        let letter_of: Vec<u32> = self.game().states().map(|s| letters.insert_full(letter(s)).0 as u32).collect();
+        let mut automaton = Automaton::new(formula, letters.into_iter().collect(), budget);
+        let start = |&root: &StateId| Ok((root, automaton.step(Automaton::START, letter_of[root as usize])?));
+        let roots: Vec<(StateId, u32)> = self.roots.iter().map(start).collect::<Result<_, Stop>>()?;
+        let open = |_, &memory: &u32, _| memory != Automaton::ACCEPT && memory != Automaton::REJECT;
+        let step = |&memory: &u32, _, successor: StateId| automaton.step(memory, letter_of[successor as usize]);
+        let (product, memories) = self.product(roots, open, step, budget)?;
+        let at = |wanted| set_of(memories.len(), |state| memories[state] == wanted);
+        let ends = Ends { zero: at(Automaton::REJECT), one: at(Automaton::ACCEPT) };
+        Ok((product, ends, memories.iter().map(|&memory| automaton.priority(memory)).collect()))
+    }
+}

@@ -1,0 +1,86 @@
+//! Who plays against whom: the players of a game sorted into the two sides of an [`Arena`].
+
+use smallvec::SmallVec;
+
+use super::Objective;
+use crate::game::{ActionId, Move, PlayerId, RowId, StateId};
+use crate::solve::{Arena, Side};
+
+/// What a player is in one state.
+#[derive(Clone, Copy)]
+pub enum Role<'a> {
+    Opponent,
+    /// It is in the coalition, and may do anything.
+    Free,
+    /// It is in the coalition, and takes one of these actions.
+    Among(&'a [ActionId]),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// Right for strategies without coins, which the opponents can foresee. Of two commands with one name, they pick.
+    CoalitionFirst,
+    Simultaneous,
+    /// Favours the coalition, so it bounds what coins can do.
+    OpponentsFirst,
+}
+
+impl Objective<'_> {
+    /// The arena in which unrestricted `members` are `side`, and all other players are against them.
+    pub fn contest(&self, roots: &[StateId], members: &[PlayerId], side: Side) -> Arena<'_> {
+        let role = |_, player| if members.contains(&player) { Role::Free } else { Role::Opponent };
+        self.arena(roots, side, Order::Simultaneous, role)
+    }
+
+    /// The arena in which the coalition is `side`.
+    pub fn arena<'r>(
+        &self,
+        roots: &[StateId],
+        side: Side,
+        order: Order,
+        role: impl Fn(StateId, PlayerId) -> Role<'r>,
+    ) -> Arena<'_> {
+        let game = self.game();
+        let coalition_first = order != Order::OpponentsFirst;
+        let first = if coalition_first { side } else { side.other() };
+        // The rows with one number for the first side's moves and one for the second's.
+        let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
+        let mut seen: SmallVec<[Move; 16]> = SmallVec::new();
+        Arena::explore(&game.matrix, roots, first, order == Order::Simultaneous, |state, choices| {
+            let rows = game.rows(state);
+            if self.goal.ends_at(state) {
+                return;
+            } else if rows.len() == 1 {
+                return choices.group(rows);
+            }
+            keyed.clear();
+            keyed.extend(rows.map(|row| (0, 0, row)));
+            let mut second_has_say = false;
+            for player in 0..game.players {
+                if game.moves(keyed[0].2)[player] == Move::Idle {
+                    continue;
+                }
+                let role = role(state, player);
+                if let Role::Among(actions) = role {
+                    keyed.retain(|entry| matches!(game.moves(entry.2)[player], Move::Named(a) if actions.contains(&a)));
+                }
+                let is_first = matches!(role, Role::Opponent) != coalition_first;
+                second_has_say |= !is_first;
+                seen.clear();
+                seen.extend(keyed.iter().map(|entry| game.moves(entry.2)[player]));
+                seen.sort_unstable();
+                seen.dedup();
+                for entry in &mut keyed {
+                    let index = seen.partition_point(|&other| other < game.moves(entry.2)[player]) as u64;
+                    let key = if is_first { &mut entry.0 } else { &mut entry.1 };
+                    *key = *key * seen.len() as u64 + index;
+                }
+            }
+            if !second_has_say && order != Order::CoalitionFirst {
+                return keyed.iter().for_each(|entry| choices.group([entry.2]));
+            }
+            keyed.sort_unstable();
+            keyed.chunk_by(|a, b| a.0 == b.0).for_each(|group| choices.group(group.iter().map(|entry| entry.2)));
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Counted steps as part of the state, for methods that need one value and one best move in each state.
+
+use super::Objective;
+use crate::budget::{Budget, Stop};
+use crate::game::{StateId, set_of};
+use crate::number::NumberId;
+use crate::solve::{Ending, Ends, Forever};
+
+/// The most transitions times steps that are unrolled.
+const MAX_UNROLLED: u64 = 30_000_000;
+
+impl Objective<'_> {
+    /// An objective of the same value from `root` whose goal has no phases, unless that would be too large.
+    pub fn unrolled(&self, root: StateId, budget: &Budget) -> Result<Option<Objective<'static>>, Stop> {
+        let goal = &self.goal;
+        let horizon: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
+        let pays_more = matches!(&goal.ending, Ending::Payoff(payoff) if payoff.numbers.ids().count() > 2);
+        let possible = matches!(goal.ending, Ending::Payoff(_) | Ending::Total(..)) && !pays_more;
+        if !possible || horizon.saturating_mul(self.game().matrix.transition_count() as u64) > MAX_UNROLLED {
+            return Ok(None);
+        }
+        let payoff = |state: StateId, time: u64| {
+            let mut end = 0;
+            let current = goal.phases.iter().find(|phase| {
+                end += u64::from(phase.steps);
+                time < end
+            });
+            let ends = match (current, &goal.ending) {
+                (Some(phase), _) => &phase.ends,
+                (None, Ending::Total(ends, _)) => ends,
+                (None, Ending::Payoff(payoff)) => return Some(payoff.values[state as usize] == NumberId::ONE),
+                _ => unreachable!("no other ending is unrolled"),
+            };
+            ends.contains(state).then(|| ends.one.contains(state as usize))
+        };
+        let going_on = |state, &time: &u64, _| payoff(state, time).is_none();
+        let (mut product, times) =
+            self.product([(root, 0)], going_on, |time, _, _| Ok(horizon.min(time + 1)), budget)?;
+        let paying = |one| set_of(times.len(), |s| payoff(product.parent(s as StateId), times[s]) == Some(one));
+        let ends = Ends { zero: paying(false), one: paying(true) };
+        let forever = if let Ending::Total(_, forever) = goal.ending { forever } else { Forever::Sum };
+        product.goal.phases.clear();
+        product.goal.ending = Ending::Total(ends, forever);
+        Ok(Some(product))
+    }
+}

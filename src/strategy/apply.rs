@@ -1,0 +1,77 @@
+//! What is left of a game once some players follow lists of rules. Where no rule decides, all of the player's moves
+//! stay, so they fall to whoever is against the coalition.
+
+use smallvec::SmallVec;
+
+use super::{Classes, Coin, Label, Machine, Rule, Strategy, mixed};
+use crate::budget::{Budget, Stop};
+use crate::game::{Move, PlayerId, StateId};
+use crate::objective::Objective;
+
+#[derive(Clone, Copy)]
+pub struct Follower<'a> {
+    pub player: PlayerId,
+    pub classes: &'a Classes,
+    pub strategy: &'a Strategy,
+}
+
+pub struct Applied {
+    pub objective: Objective<'static>,
+    /// By state, the label of each follower's machine.
+    pub labels: Vec<SmallVec<[Label; 2]>>,
+}
+
+/// The product of a game with the memories of `machines`, through the rows that `allows(member, label, move)`.
+pub fn with_memory(
+    objective: &Objective,
+    roots: &[StateId],
+    machines: &[(PlayerId, &Classes, &Machine)],
+    allows: impl Fn(usize, Label, Move) -> bool,
+    budget: &Budget,
+) -> Result<Applied, Stop> {
+    type Cells = SmallVec<[u32; 2]>;
+    let class = |classes: &Classes, state| classes.class_of[objective.origin(state) as usize];
+    let start = |&root: &StateId| (root, machines.iter().map(|(_, classes, _)| class(classes, root)).collect());
+    let keep = |_, cells: &Cells, row| {
+        machines.iter().zip(cells).enumerate().all(|(member, (&(player, _, machine), &cell))| {
+            allows(member, machine.labels[cell as usize], objective.game().moves(row)[player])
+        })
+    };
+    let step = |cells: &Cells, _, to| {
+        Ok(machines.iter().zip(cells).map(|((_, classes, own), &cell)| own.advance(cell, class(classes, to))).collect())
+    };
+    let (objective, mut labels) = objective.product(roots.iter().map(start), keep, step, budget)?;
+    for cells in &mut labels {
+        cells.iter_mut().zip(machines).for_each(|(cell, (.., machine))| *cell = machine.labels[*cell as usize]);
+    }
+    Ok(Applied { objective, labels })
+}
+
+/// The labels of the result are the indices of the rules that decide.
+pub fn apply(
+    objective: &Objective,
+    roots: &[StateId],
+    followers: &[Follower],
+    budget: &Budget,
+) -> Result<Applied, Stop> {
+    let meaning = |follower: &Follower| Machine::of(&follower.strategy.rules, follower.classes, budget);
+    let meanings: Vec<Machine> = followers.iter().map(meaning).collect::<Result<_, _>>()?;
+    let machines: Vec<_> = followers.iter().zip(&meanings).map(|(f, machine)| (f.player, f.classes, machine)).collect();
+    let rule = |member: usize, label: Label| -> Option<&Rule> { followers[member].strategy.rules.get(label as usize) };
+    let allows = |member, label, own| rule(member, label).is_none_or(|r| r.actions().any(|a| own == Move::Named(a)));
+    let Applied { objective: product, mut labels } = with_memory(objective, roots, &machines, allows, budget)?;
+    if followers.iter().flat_map(|follower| &follower.strategy.rules).all(|rule| rule.play.len() == 1) {
+        return Ok(Applied { objective: product, labels });
+    }
+    let coins = |state: StateId| {
+        let plays = labels[state as usize].iter().enumerate().filter_map(|(m, &label)| Some((m, rule(m, label)?)));
+        let coin = |(member, rule): (usize, &'_ Rule)| Coin {
+            player: followers[member].player,
+            plays: vec![rule.play.clone()],
+        };
+        plays.filter(|(_, rule)| rule.play.len() > 1).map(coin).collect()
+    };
+    let (mix, _) = mixed(&product, coins, budget)?;
+    labels = mix.game().states().map(|state| labels[mix.parent(state) as usize].clone()).collect();
+    Ok(Applied { objective: mix.skipping(&product), labels })
+}

@@ -1,0 +1,148 @@
+//! What a list of rules means: a Mealy machine that reads classes and says which rule decides.
+//!
+//! A *cell* is `memory * classes + class`: the memory of the history so far, and the class of the current state.
+//! A memoryless list has one memory, 0, so its cells are the classes.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::{ClassSet, Classes, Guard, Rule};
+use crate::automata::Positions;
+use crate::budget::{Budget, Stop};
+use crate::game::set_of;
+
+const MAX_CELLS: usize = 1 << 24;
+
+pub type Label = u32;
+pub const UNDECIDED: Label = Label::MAX;
+
+/// The meaning of one guard.
+#[derive(Clone)]
+pub struct Matcher {
+    /// By cell, the next memory. Empty if there is only one.
+    pub next: Vec<u32>,
+    /// The cells in which the guard holds.
+    pub cells: ClassSet,
+}
+
+/// Always minimal, with its memories numbered as they are found: two machines are equal just if they act alike.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Machine {
+    classes: usize,
+    /// As [`Matcher::next`].
+    next: Vec<u32>,
+    pub labels: Vec<Label>,
+}
+
+/// The memories that `step` reaches from `start`, as the next memory and the output of each cell.
+fn explore<M: std::hash::Hash + Eq + Clone, T>(
+    classes: usize,
+    start: M,
+    step: impl Fn(&M, usize) -> (M, T),
+    budget: &Budget,
+) -> Result<(Vec<u32>, Vec<T>), Stop> {
+    let mut memories: IndexSet<M, FxBuildHasher> = [start].into_iter().collect();
+    let (mut next, mut outputs) = (Vec::new(), Vec::new());
+    while let Some(memory) = memories.get_index(next.len() / classes).cloned() {
+        if next.len() > 4096 {
+            budget.check()?;
+        }
+        if memories.len() * classes > MAX_CELLS.max(classes) {
+            return Err(Stop::Limit(format!("the automaton of a strategy needs more than {MAX_CELLS} transitions")));
+        }
+        for class in 0..classes {
+            let (after, output) = step(&memory, class);
+            next.push(memories.insert_full(after).0 as u32);
+            outputs.push(output);
+        }
+    }
+    Ok((if memories.len() == 1 { Vec::new() } else { next }, outputs))
+}
+
+impl Matcher {
+    pub fn new(guard: &Guard, classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
+        let positions = match guard {
+            Guard::State(condition) => return Ok(Matcher { next: Vec::new(), cells: classes.satisfying(condition) }),
+            Guard::History(regex) => Positions::new(regex),
+        };
+        let tests: Vec<ClassSet> = positions.letters.iter().map(|letter| classes.satisfying(letter)).collect();
+        let step = |now: &ClassSet, class: usize| {
+            let entered = |p: usize| p > 0 && tests[p - 1][class] && positions.before[p].iter().any(|&q| now[q]);
+            let after = set_of(now.len(), entered);
+            let label = if positions.accepting.iter().any(|&p| after[p]) { 0 } else { UNDECIDED };
+            (after, label)
+        };
+        let (next, labels) = explore(classes.count, set_of(tests.len() + 1, |p| p == 0), step, budget)?;
+        let Machine { next, labels, .. } = Machine { classes: classes.count, next, labels }.minimal(budget)?;
+        Ok(Matcher { next, cells: set_of(labels.len(), |cell| labels[cell] == 0) })
+    }
+}
+
+impl Machine {
+    /// The meaning of the empty list.
+    pub fn undecided(classes: usize) -> Self {
+        Machine { classes, next: Vec::new(), labels: vec![UNDECIDED; classes] }
+    }
+
+    /// The labels are the indices of `rules`.
+    pub fn of(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
+        (0..).zip(rules).try_fold(Machine::undecided(classes.count), |machine, (label, rule)| {
+            machine.then(&Matcher::new(&rule.guard, classes, budget)?, &classes.enabling(rule.actions()), label, budget)
+        })
+    }
+
+    pub fn is_memoryless(&self) -> bool {
+        self.next.is_empty()
+    }
+
+    /// The cell after `cell`, when the next state is of `class`.
+    #[inline]
+    pub fn advance(&self, cell: u32, class: u32) -> u32 {
+        self.next.get(cell as usize).map_or(0, |memory| memory * self.classes as u32) + class
+    }
+
+    /// With one more rule at the end, whose actions are enabled in the classes `enabled`.
+    pub fn then(&self, guard: &Matcher, enabled: &ClassSet, label: Label, budget: &Budget) -> Result<Self, Stop> {
+        let classes = self.classes;
+        if self.next.is_empty() && guard.next.is_empty() {
+            let mut longer = self.clone();
+            for class in guard.cells.intersection(enabled).filter(|&class| self.labels[class] == UNDECIDED) {
+                longer.labels[class] = label;
+            }
+            return Ok(longer);
+        }
+        let step = |&(own, other): &(u32, u32), class: usize| {
+            let (own, other) = (own as usize * classes + class, other as usize * classes + class);
+            let decides = self.labels[own] == UNDECIDED && guard.cells[other] && enabled[class];
+            let after = |next: &[u32], cell: usize| next.get(cell).copied().unwrap_or(0);
+            ((after(&self.next, own), after(&guard.next, other)), if decides { label } else { self.labels[own] })
+        };
+        let (next, labels) = explore(classes, (0, 0), step, budget)?;
+        Machine { classes, next, labels }.minimal(budget)
+    }
+
+    /// Moore's partition refinement. Blocks are numbered by first member, which keeps the order of discovery.
+    fn minimal(self, budget: &Budget) -> Result<Self, Stop> {
+        if self.next.is_empty() {
+            return Ok(self);
+        }
+        let classes = self.classes;
+        let mut partition = super::Partition::whole(self.labels.len() / classes);
+        let cells = |memory: u32| memory as usize * classes..(memory as usize + 1) * classes;
+        partition.split(|memory| &self.labels[cells(memory)]);
+        let targets = loop {
+            let blocks = partition.representatives.len();
+            let targets: Vec<u32> = self.next.iter().map(|&memory| partition.block_of[memory as usize]).collect();
+            partition.split(|memory| &targets[cells(memory)]);
+            if partition.representatives.len() == blocks {
+                break targets;
+            }
+            if targets.len() > 4096 {
+                budget.check()?;
+            }
+        };
+        let kept = |all: &[u32]| partition.representatives.iter().flat_map(|&m| &all[cells(m)]).copied().collect();
+        let next = if partition.representatives.len() == 1 { Vec::new() } else { kept(&targets) };
+        Ok(Machine { classes, next, labels: kept(&self.labels) })
+    }
+}
