@@ -1,0 +1,136 @@
+;;; nsg-mode.el --- Major mode for nsg models and properties -*- lexical-binding: t -*-
+
+;; Version: 0.1.0
+;; Package-Requires: ((emacs "27.1"))
+;; Keywords: languages
+;; SPDX-License-Identifier: MIT OR Apache-2.0
+
+;;; Commentary:
+
+;; Highlighting, indentation and Imenu for the models and property files of
+;; nsg, a model checker for natural strategies.  `M-x eglot' starts `nsg lsp'.
+
+;;; Code:
+
+(defgroup nsg nil
+  "Models and property files of nsg."
+  :group 'languages)
+
+(defcustom nsg-program "nsg"
+  "The nsg program, which Eglot starts as the language server."
+  :type 'string)
+
+(defcustom nsg-indent-offset 2
+  "Columns for each level of indentation."
+  :type 'integer
+  :safe #'integerp)
+
+(defvar nsg-mode-syntax-table
+  (let ((table (make-syntax-table)))
+    (dolist (character (string-to-list "+-*^=<>&|!?:'\\$%"))
+      (modify-syntax-entry character "." table))
+    (modify-syntax-entry ?/ ". 12" table)
+    (modify-syntax-entry ?\n ">" table)
+    table)
+  "Syntax table for `nsg-mode'.")
+
+(rx-define nsg--word (&rest words) (seq symbol-start (or words) symbol-end))
+(rx-define nsg--name (seq symbol-start (+ (any alnum "_"))))
+(rx-define nsg--closing
+  (nsg--word "endmodule" "endplayer" "endrewards" "endinit" "endsystem" "endobservables" "endstrategy"))
+
+(defconst nsg--font-lock-keywords
+  `((,(rx (or nsg--closing
+              (nsg--word "module" "player" "rewards" "init" "system" "observables"
+                         "const" "formula" "global" "label" "observable"
+                         "csg" "smg" "mdp" "pomdp" "dtmc" "probabilistic" "nondeterministic"
+                         "P" "Pmin" "Pmax" "R" "Rmin" "Rmax" "S" "A" "E" "C" "I" "F" "G" "U" "W" "X")))
+     . 'font-lock-keyword-face)
+    (,(rx (nsg--word "bool" "int" "double" "prob" "rate")) . 'font-lock-type-face)
+    (,(rx (nsg--word "true" "false")) . 'font-lock-constant-face)
+    (,(rx (nsg--word "min" "max" "func" "filter")) . 'font-lock-builtin-face)
+    (,(rx (nsg--word "module" "player") (+ blank) (group nsg--name)) 1 'font-lock-function-name-face)
+    (,(rx nsg--name "'") . 'font-lock-variable-name-face)
+    (,(rx symbol-start (+ digit) (? "." (+ digit)) (? (any "eE") (? (any "+-")) (+ digit)))
+     . 'font-lock-constant-face)
+    ;; The actions of a command, a reward or a player.
+    (,(rx (or bol (any ";,|") (seq "player" (+ blank) nsg--name)) (* blank)
+          "[" (group (* (any alnum blank "_,!?"))) "]")
+     1 'font-lock-preprocessor-face)
+    ;; PRISM does not reserve these words, so they are keywords only in their places.
+    (,(rx (group (nsg--word "strategy")) (+ blank) (group nsg--name) (+ blank) (group (nsg--word "for")))
+     (1 'font-lock-keyword-face) (2 'font-lock-function-name-face) (3 'font-lock-keyword-face))
+    (,(rx (group (nsg--word "observe")) (+ blank) nsg--name (* blank) ":") 1 'font-lock-keyword-face)
+    (,(rx bol (* blank) (group "model") (* blank) "\"") 1 'font-lock-keyword-face)
+    (,(rx bol (* blank) (group (nsg--word "lts")) (* blank) (or eol "//" alpha)) 1 'font-lock-keyword-face)
+    (,(rx "[" (* blank) (group (nsg--word "Fc" "F0")) (* blank) (or (any alnum "_\"(") (seq "!" (not "="))))
+     1 'font-lock-keyword-face)
+    (,(rx (or ">>" "]]") (* blank) "{")
+     (,(rx (or (seq (group-n 1 (nsg--word "size" "total")) (* blank) "<")
+               (group-n 1 (nsg--word "recall" "randomised" "randomized"))))
+      (save-excursion (skip-chars-forward "^}\n") (point)) nil (1 'font-lock-keyword-face)))
+    (,(rx (group (nsg--word "floor" "ceil" "round" "pow" "mod" "log"
+                            "multi" "comp" "forall" "exists" "enabled" "knows"))
+          (* blank) "(")
+     1 'font-lock-builtin-face))
+  "Highlighting for `nsg-mode'.")
+
+(defconst nsg--block-boundary
+  (rx (or (group nsg--closing)
+          (seq bol (* blank)
+               (or (nsg--word "module" "player" "rewards" "system" "observables")
+                   (seq (nsg--word "init") (* (not (any ";\n"))) eol)
+                   (seq "strategy" (+ blank) nsg--name (+ blank) (nsg--word "for"))))))
+  "Matches the start of a block or, as group 1, its end.")
+
+(defun nsg--in-block-p ()
+  "Whether point is in a block.
+Blocks do not nest, so the nearest boundary settles it."
+  (save-excursion
+    (let (found)
+      (while (and (setq found (re-search-backward nsg--block-boundary nil t))
+                  (save-match-data (nth 8 (syntax-ppss)))))
+      (and found (not (match-beginning 1))))))
+
+(defun nsg--indentation ()
+  "The column at which the current line should start."
+  (save-excursion
+    (back-to-indentation)
+    (let* ((case-fold-search nil)
+           (block (nsg--in-block-p))
+           (base (if block nsg-indent-offset 0)))
+      (cond ((looking-at-p (rx (? "]" (* blank)) nsg--closing)) 0)
+            ;; The + of a branch ends under the end of ->.
+            ((and block (looking-at-p "\\+")) (+ base nsg-indent-offset 1))
+            ((looking-at-p (rx (or (any "-+*&|?:") "=>" "<=>" (seq "." (not "."))))) (+ base nsg-indent-offset))
+            (t base)))))
+
+(defun nsg-indent-line ()
+  "Indent the current line of a model or property file."
+  (interactive)
+  (if (<= (current-column) (current-indentation))
+      (indent-line-to (nsg--indentation))
+    (save-excursion (indent-line-to (nsg--indentation)))))
+
+;;;###autoload
+(define-derived-mode nsg-mode prog-mode "nsg"
+  "Major mode for the models and property files of nsg."
+  (setq-local comment-start "// "
+              comment-start-skip "//+[ \t]*"
+              font-lock-defaults '(nsg--font-lock-keywords)
+              indent-line-function #'nsg-indent-line
+              indent-tabs-mode nil
+              imenu-generic-expression
+              `((nil ,(rx bol (* blank) (or "module" "player" "strategy" "formula" "label" "rewards")
+                          (+ blank) (? "\"") (group nsg--name))
+                     1))))
+
+;;;###autoload
+(add-to-list 'auto-mode-alist '("\\.\\(?:nsg\\|prism\\|nm\\|smg\\|props\\|pctl\\)\\'" . nsg-mode))
+
+(defvar eglot-server-programs)
+(with-eval-after-load 'eglot
+  (add-to-list 'eglot-server-programs `(nsg-mode . ,(lambda (&rest _) (list nsg-program "lsp")))))
+
+(provide 'nsg-mode)
+;;; nsg-mode.el ends here

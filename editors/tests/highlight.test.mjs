@@ -1,0 +1,65 @@
+// One table of expectations for all editors.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { emacs, neovim, read, vim, vscode } from "./editors.mjs";
+
+// «class text» marks the text that must have this class.
+const SAMPLES = {
+  "sample.nsg": `«keyword csg» «comment // module "x" 1»
+«keyword lts»
+«keyword player» «declared robot» «plain walker», [«action go»] «keyword endplayer»
+«keyword const» «type double» «plain p2» = «literal 1.5e-3» + «function floor»(«literal 2»);
+«keyword module» «declared walker»
+  «plain x» : [«literal 0»..«literal 3»] «keyword init» «function min»(«plain N», 1);
+  [«action step»,«action calm»] «plain x»<2 -> «literal 0.9» : («primed x'»=x+1) + 0.1 : «literal true»;
+  [«action send»!] «plain Fast» & «plain module_1» & «plain in_init» -> («primed y'»=«literal false»);
+«keyword endmodule»
+«keyword label» «string "a // b\\"» = «plain x»=2; «comment // it's "open»
+«keyword observe» «plain robot» : «plain lull», «string "goal"»;
+«keyword strategy» «declared patient» «keyword for» «plain robot»
+  {«literal true»}* . {«string "alarm"»} -> «plain wait»;
+«keyword endstrategy»
+«keyword formula» «plain strategy» = «plain observe» + «plain for» + «plain model» + «plain lts» + «plain floor»;
+«keyword formula» «plain size» = «plain total»<=1 & «plain recall» & «plain randomised» & «plain Fc»;`,
+  "sample.props": `«keyword model» «string "robot.nsg"»;
+<<«plain a»,b>>{«keyword size»<=«literal 4», «keyword total»<=9, «keyword recall»} «keyword P»>=0.8 [ «plain size»<=2 «keyword U» «plain recall» ]
+[[a]]{«keyword size»<=«plain K», «keyword randomised», «keyword randomized»} «keyword Pmax»=? [ «keyword G» «keyword F» «string "up"» ]
+«keyword R»{«string "time"»}«function min»=? [ «keyword Fc» "goal" ] + R=? [«keyword F0» !x] + R=? [ «keyword C» ]
+«keyword E» [«keyword F» «plain done»] & «function knows»(«plain spy», vote=1) & A [ «plain Fc»=1 ]`,
+};
+
+const MARK = /«(\w+) ([^»]*)»/g;
+const unmarked = (text) => text.replace(MARK, "$2");
+const quoted = (source) => [...source.matchAll(/"([A-Za-z]\w*)"/g)].map((match) => match[1]);
+
+const reserved = quoted(read("../src/syntax/lexer.rs").match(/#\[token\([^\]]*\]/g).join());
+const adapter = read("../src/syntax/adapter.rs");
+const functions = quoted(adapter.match(/const FUNCTIONS[^=]*=[^;]*;/)[0]);
+const contextual = quoted(adapter.match(/^\s*"\w+" if /gm).join());
+
+test("the samples show each word that is a keyword only in its place", () => {
+  assert.ok(reserved.includes("endmodule") && functions.includes("floor") && contextual.includes("observe"));
+  assert.deepEqual(contextual.filter((word) => !Object.values(SAMPLES).join().includes(`«keyword ${word}»`)), []);
+});
+
+for (const editor of [vscode, vim, neovim, emacs]) {
+  for (const [name, sample] of Object.entries(SAMPLES)) {
+    test(`${editor.name} highlights ${name}`, async () => {
+      const classes = await editor.classify(name, unmarked(sample));
+      const seen = sample.split("\n").map((line, row) =>
+        line.replace(MARK, (_mark, _expected, text, offset) => {
+          const column = unmarked(line.slice(0, offset)).length;
+          return `«${[...new Set(classes[row].slice(column, column + text.length))].join("+")} ${text}»`;
+        }),
+      );
+      assert.deepEqual(seen, sample.split("\n"));
+    });
+
+    test(`${editor.name} knows every keyword and function of the lexer in ${name}`, async () => {
+      const lines = [...reserved, ...functions.map((name) => `${name}(x)`)];
+      const classes = await editor.classify(name, lines.join("\n"));
+      assert.deepEqual(lines.filter((line, row) => classes[row].slice(0, line.search(/\(|$/)).includes("plain")), []);
+    });
+  }
+}

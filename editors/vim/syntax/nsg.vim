@@ -1,0 +1,53 @@
+" Models and property files of nsg.
+
+if exists('b:current_syntax')
+  finish
+endif
+
+syntax keyword nsgKeyword module player nextgroup=nsgDeclared skipwhite
+syntax keyword nsgKeyword rewards init system observables const formula global label observable
+syntax keyword nsgKeyword endmodule endplayer endrewards endinit endsystem endobservables endstrategy
+syntax keyword nsgKeyword csg smg mdp pomdp dtmc probabilistic nondeterministic
+syntax keyword nsgType bool int double prob rate
+syntax keyword nsgBoolean true false
+syntax keyword nsgLogic P Pmin Pmax R Rmin Rmax S A E C I F G U W X
+syntax keyword nsgFunction min max func filter
+syntax match nsgDeclared /\h\w*/ contained
+
+" Of two matches that start at one place, the later wins.
+syntax match nsgNumber /\v(<\d+(\.\d+)?|\.\d+)([eE][+-]?\d+)?/
+syntax match nsgOperator /\.\.\.\=\|<<\|>>\|<=>\|[-=]>\|[&|]\|!=\@!/
+syntax match nsgPrimed /\<\h\w*'/
+syntax match nsgString /"[^"]*"/
+syntax match nsgComment "//.*" contains=nsgTodo,@Spell
+syntax keyword nsgTodo RESULT TODO FIXME contained
+
+" The actions of a command, a reward or a player.
+syntax match nsgActions /\v((^|[;,|]|<player\s+\w+)\s*)@80<=\[[[:alnum:]_, \t!?]*\]/ contains=nsgAction
+syntax match nsgAction /\h\w*/ contained
+
+" PRISM does not reserve these words, so they are keywords only in their places.
+syntax match nsgKeyword /\v<strategy\ze\s+\w+\s+for>/ nextgroup=nsgDeclared skipwhite
+syntax match nsgKeyword /\v(<strategy\s+\w+\s+)@80<=for>/
+syntax match nsgKeyword /\v<observe\ze\s+\w+\s*:/
+syntax match nsgKeyword /\v^\s*\zsmodel\ze\s*"/
+syntax match nsgKeyword "\v^\s*\zslts>\ze\s*($|//|\a)"
+syntax match nsgKeyword /\v((\>\>|\]\])\s*\{[^}]*)@80<=<((size|total)\ze\s*\<|recall>|randomi[sz]ed>)/
+syntax match nsgLogic /\v(\[\s*)@20<=F[c0]>\ze\s*(\w|["(]|!\=@!)/
+syntax match nsgFunction /\v<(floor|ceil|round|pow|mod|log|multi|comp|forall|exists|enabled|knows)\ze\s*\(/
+
+highlight default link nsgKeyword Keyword
+highlight default link nsgLogic Keyword
+highlight default link nsgType Type
+highlight default link nsgBoolean Boolean
+highlight default link nsgFunction Function
+highlight default link nsgDeclared Structure
+highlight default link nsgNumber Number
+highlight default link nsgOperator Operator
+highlight default link nsgPrimed Identifier
+highlight default link nsgAction Tag
+highlight default link nsgString String
+highlight default link nsgComment Comment
+highlight default link nsgTodo Todo
+
+let b:current_syntax = 'nsg'

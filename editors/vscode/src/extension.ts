@@ -1,0 +1,46 @@
+// Starts `nsg lsp`. Highlighting and snippets are declared in package.json, and work without it.
+
+import { type ExtensionContext, commands, window, workspace } from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+
+let client: LanguageClient | undefined;
+// A property file's diagnostics depend on its model, which may change outside the editor.
+const models = workspace.createFileSystemWatcher("**/*.{nsg,prism,nm,pm,smg}");
+
+export async function activate(context: ExtensionContext): Promise<void> {
+  context.subscriptions.push(
+    models,
+    commands.registerCommand("nsg.restartServer", restart),
+    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("nsg.path") && restart()),
+  );
+  await restart();
+}
+
+export async function deactivate(): Promise<void> {
+  const stopping = client;
+  client = undefined;
+  if (stopping?.isRunning()) {
+    await stopping.dispose();
+  }
+}
+
+async function restart(): Promise<void> {
+  await deactivate();
+  const command = workspace.getConfiguration("nsg").get<string>("path", "nsg");
+  if (command === "") {
+    return;
+  }
+  const documentSelector = ["nsg", "nsg-props"].flatMap((language) =>
+    ["file", "untitled"].map((scheme) => ({ language, scheme })),
+  );
+  const options = { documentSelector, synchronize: { fileEvents: models } };
+  client = new LanguageClient("nsg", "nsg", { command, args: ["lsp"] }, options);
+  await client.start().catch(() => void offerSetting(command));
+}
+
+async function offerSetting(command: string): Promise<void> {
+  const message = `"${command} lsp" did not start, so there is only highlighting. Install nsg, or set its path.`;
+  if (await window.showWarningMessage(message, "Set the path")) {
+    await commands.executeCommand("workbench.action.openSettings", "nsg.path");
+  }
+}
