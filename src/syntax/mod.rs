@@ -4,7 +4,9 @@ mod adapter;
 mod builder;
 mod errors;
 mod expr;
+mod format;
 mod lexer;
+mod outline;
 mod tree;
 
 lalrpop_util::lalrpop_mod!(
@@ -14,10 +16,13 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use expr::*;
+pub use format::format;
+pub use lexer::Token;
+pub use outline::{FileKind, Outline, Role, Statement};
 pub use tree::*;
 
 use crate::diagnostic::{Diagnostic, FileId, Span};
-use lexer::{Lexeme, Token};
+use lexer::Lexeme;
 
 /// The tree is fit to compile only if there is no diagnostic.
 pub fn parse_model(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {

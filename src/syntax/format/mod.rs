@@ -1,0 +1,36 @@
+//! The one layout of models and property files.
+//!
+//! Only white space changes. The result depends on the tokens, the comments and the blank lines between statements, and
+//! on nothing else, so a second run changes nothing.
+
+mod layout;
+mod page;
+mod spacing;
+#[cfg(test)]
+mod tests;
+
+use super::lexer::Token;
+use super::outline::{FileKind, Outline};
+use crate::diagnostic::{Diagnostic, FileId};
+
+/// Refuses a text with syntax errors. `likely` is the kind of file that the errors take it for.
+pub fn format(likely: FileKind, file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
+    let errors = |kind: FileKind| kind.parse(file, text).1;
+    let other = if likely == FileKind::Model { FileKind::Properties } else { FileKind::Model };
+    let kind = match errors(likely) {
+        none if none.is_empty() => likely,
+        // Any words are a list of properties, so only a query shows that a model's name is misleading.
+        _ if errors(other).is_empty() && (other == FileKind::Model || text.contains('[')) => other,
+        errors => return Err(errors),
+    };
+    let outline = Outline::new(kind, text);
+    let formatted = layout::lay_out(&outline).text(if text.contains("\r\n") { "\r\n" } else { "\n" });
+    // The caller will overwrite the user's file.
+    assert!(content(&outline).eq(content(&Outline::new(kind, &formatted))), "formatting changed more than white space");
+    Ok(formatted)
+}
+
+fn content<'a>(outline: &'a Outline) -> impl Iterator<Item = (Token, &'a str)> {
+    let comments = outline.comments.iter().map(|&(start, token, end)| (token, outline.text[start..end].trim_end()));
+    (0..outline.tokens.len()).map(|index| (outline.token(index), outline.word(index))).chain(comments)
+}

@@ -1,0 +1,83 @@
+//! The lines of the result, and the column of their comments.
+
+/// Lines are broken to fit this many characters, where they can be.
+pub const WIDTH: usize = 100;
+
+#[derive(Default)]
+pub struct Page<'text> {
+    lines: Vec<Line<'text>>,
+}
+
+#[derive(Default)]
+struct Line<'text> {
+    /// With its indentation. A comment on a line of its own counts as code.
+    code: String,
+    width: usize,
+    remark: Option<&'text str>,
+}
+
+impl<'text> Page<'text> {
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn column(&self) -> usize {
+        self.lines.last().map_or(0, |line| line.width)
+    }
+
+    pub fn start_line(&mut self, indent: usize) {
+        self.lines.push(Line { code: " ".repeat(indent), width: indent, remark: None });
+    }
+
+    pub fn blank_line(&mut self) {
+        if !self.lines.is_empty() {
+            self.start_line(0);
+        }
+    }
+
+    fn current(&mut self) -> &mut Line<'text> {
+        self.lines.last_mut().expect("a line has been started")
+    }
+
+    pub fn write(&mut self, text: &str) {
+        let line = self.current();
+        line.code.push_str(text);
+        line.width += text.chars().count();
+    }
+
+    /// Ends the current line with a comment.
+    pub fn remark(&mut self, comment: &'text str) {
+        self.current().remark = Some(comment);
+    }
+
+    pub fn text(&self, newline: &str) -> String {
+        let mut text = String::new();
+        let mut rest = self.lines.as_slice();
+        while !rest.is_empty() {
+            let (count, column) = aligned(rest);
+            for line in &rest[..count] {
+                text.push_str(&line.code);
+                if let Some(remark) = line.remark {
+                    text.extend([&" ".repeat(column - line.width + 1), remark]);
+                }
+                text.push_str(newline);
+            }
+            rest = &rest[count..];
+        }
+        text
+    }
+}
+
+/// How many of the first lines share a column for their comments, and which. Alignment makes no line too long.
+fn aligned(lines: &[Line]) -> (usize, usize) {
+    let (mut count, mut code, mut remark) = (0, 0, 0);
+    for line in lines {
+        let Some(text) = line.remark else { break };
+        remark = text.chars().count().max(remark);
+        if code.max(line.width) + 1 + remark > WIDTH {
+            break;
+        }
+        (count, code) = (count + 1, code.max(line.width));
+    }
+    if count == 0 { (1, lines[0].width) } else { (count, code) }
+}

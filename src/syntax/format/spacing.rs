@@ -1,0 +1,220 @@
+//! What goes between two tokens of a statement: a space or none, and whether a line may end there.
+//!
+//! Arithmetic and comparisons are tight and all looser operators are spaced, as in `x<N-1 & y=0 -> 1-p : (x'=x+1)`.
+
+use crate::syntax::lexer::{Token, Token::*, lex};
+use crate::syntax::outline::{FileKind, Outline, Statement};
+
+/// Places to end a line, from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// Between the two halves of a command, a rule, a reward or a named property.
+    Half,
+    Branch,
+    List,
+    Until,
+    Else,
+    Then,
+    Implication,
+    Disjunction,
+    Conjunction,
+    Sum,
+    Product,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Break {
+    /// In brackets.
+    pub depth: usize,
+    pub rank: Rank,
+    /// The new line starts with the operator, rather than after a separator.
+    pub at_operator: bool,
+}
+
+/// The gap before a token.
+#[derive(Clone, Copy, Default)]
+pub struct Joint {
+    pub spaced: bool,
+    pub line_break: Option<Break>,
+}
+
+/// What a token asks of one side. Of two neighbours' wishes the greater is granted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Side {
+    Loose,
+    Tight,
+    Padded,
+}
+use Side::{Loose, Padded, Tight};
+
+/// The statement itself, or a bracket that is open in it.
+#[derive(Default)]
+struct Level {
+    /// `[ F x ]`
+    padded: bool,
+    /// `[a,b]`, `<<a,b>>`
+    compact: bool,
+    /// How many `?` await their `:`.
+    conditions: usize,
+}
+
+struct Scan<'a> {
+    outline: &'a Outline<'a>,
+    start: usize,
+    in_rewards: bool,
+    level: Level,
+    outer: Vec<Level>,
+    /// The next `=` is that of a declaration.
+    defines: bool,
+    after_arrow: bool,
+    /// The probability of this branch is over, so a `+` starts the next.
+    weighted: bool,
+}
+
+/// One for each token of the file.
+pub fn joints(outline: &Outline) -> Vec<Joint> {
+    let mut joints = vec![Joint { spaced: true, line_break: None }; outline.tokens.len()];
+    for statement in &outline.statements {
+        let mut scan = Scan::new(outline, statement);
+        let (mut left, mut after_separator) = (Padded, None);
+        for index in statement.tokens.clone() {
+            let depth = scan.outer.len();
+            let (before, after, rank) = scan.read(index);
+            let separates = outline.token(index) == Comma || (outline.token(index), before) == (Colon, Tight);
+            let line_break = rank.map(|rank| Break { depth, rank, at_operator: !separates });
+            joints[index] = Joint {
+                spaced: left.max(before) != Tight || would_merge(outline.word(index - 1), outline.word(index)),
+                line_break: after_separator.or(line_break.filter(|_| !separates)),
+            };
+            (left, after_separator) = (after, line_break.filter(|_| separates));
+        }
+    }
+    joints
+}
+
+/// As `<` and `<<` would.
+fn would_merge(left: &str, right: &str) -> bool {
+    left != "[[" && left != "]]" && lex(&[left, right].concat()).next().is_some_and(|(_, _, end)| end != left.len())
+}
+
+impl<'a> Scan<'a> {
+    fn new(outline: &'a Outline<'a>, statement: &Statement) -> Self {
+        let start = statement.tokens.start;
+        Scan {
+            outline,
+            start,
+            in_rewards: outline.header(statement).is_some_and(|header| outline.token(header) == Rewards),
+            level: Level::default(),
+            outer: Vec::new(),
+            defines: matches!(outline.token(start), Const | OldConst | Formula | Label | Observable | Module),
+            after_arrow: false,
+            weighted: false,
+        }
+    }
+
+    fn behind(&self, index: usize, distance: usize) -> Token {
+        if index < self.start + distance { Invalid } else { self.outline.token(index - distance) }
+    }
+
+    /// `R` between two operands is "release"; elsewhere it asks for a reward.
+    fn is_binary_temporal(&self, index: usize) -> bool {
+        let operand = matches!(self.behind(index, 1), Name | Quoted | Integer | Decimal | True | False | CloseParen);
+        match self.outline.token(index) {
+            R => operand || self.behind(index, 1) == CloseBracket,
+            token => matches!(token, U | W),
+        }
+    }
+
+    fn open(&mut self, level: Level) {
+        self.outer.push(std::mem::replace(&mut self.level, level));
+    }
+
+    fn close(&mut self) -> Level {
+        std::mem::replace(&mut self.level, self.outer.pop().unwrap_or_default())
+    }
+
+    /// A token's wishes for its two sides, and its rank as an operator or separator.
+    fn read(&mut self, index: usize) -> (Side, Side, Option<Rank>) {
+        let (previous, token, next) = (self.behind(index, 1), self.outline.token(index), self.outline.token(index + 1));
+        let in_model = self.outline.kind == FileKind::Model;
+        let outermost = self.outer.is_empty();
+        let spaced = |rank| (Loose, Loose, Some(rank));
+        let tight_if = |tight| if tight { Tight } else { Loose };
+        match token {
+            OpenParen => {
+                self.open(Level::default());
+                let reward_mode = previous == R && !self.is_binary_temporal(index - 1);
+                (tight_if(matches!(previous, Function | Func | Filter | Min | Max) || reward_mode), Tight, None)
+            }
+            OpenBrace => {
+                self.open(Level::default());
+                let reward_mode =
+                    previous == CloseParen && [3, 4].map(|back| self.behind(index, back)) == [OpenParen, R];
+                let attached = matches!(previous, CloseCoalition | CloseDual | CloseBrace | R | Rmin | Rmax);
+                (tight_if(attached || reward_mode), Tight, None)
+            }
+            OpenBracket => {
+                let interval = matches!(previous, F | G) || (index > self.start && self.is_binary_temporal(index - 1));
+                let padded = !in_model && !interval;
+                self.open(Level { padded, compact: !padded, conditions: 0 });
+                (tight_if(interval || previous == Or), if padded { Padded } else { Tight }, None)
+            }
+            OpenAssignment | OpenCoalition | OpenDual => {
+                self.open(Level { compact: token != OpenAssignment, ..Level::default() });
+                (Loose, Tight, None)
+            }
+            CloseParen | CloseBracket | CloseBrace | CloseCoalition | CloseDual => match self.close().padded {
+                true => (Padded, Loose, None),
+                false => (Tight, tight_if(token == CloseBracket && in_model && next == Or), None),
+            },
+            Min | Max => (tight_if(previous == CloseBrace || previous == CloseCoalition), Loose, None),
+
+            Comma if self.level.compact => (Tight, Tight, None),
+            Comma => (Tight, Loose, Some(Rank::List)),
+            Semicolon => (tight_if(previous != Colon), Loose, None),
+            Prime => (Tight, Loose, None),
+            Not | Question if matches!(next, Comma | CloseBracket) => (Tight, Tight, None),
+            Not | Negate => (Loose, Tight, None),
+            Question if previous == Equal => (Tight, Loose, None),
+            Question => {
+                self.level.conditions += 1;
+                spaced(Rank::Then)
+            }
+            Colon if self.level.conditions > 0 => {
+                self.level.conditions -= 1;
+                spaced(Rank::Else)
+            }
+            Colon if self.level.compact => (Tight, Tight, None),
+            Colon if self.in_rewards => spaced(Rank::Half),
+            Colon if previous == Quoted && index == self.start + 1 => (Tight, Loose, Some(Rank::Half)),
+            Colon => {
+                self.weighted = self.after_arrow;
+                (Loose, Loose, None)
+            }
+            Arrow => {
+                self.after_arrow = true;
+                spaced(Rank::Half)
+            }
+            Plus if outermost && std::mem::take(&mut self.weighted) => spaced(Rank::Branch),
+            Equal if std::mem::take(&mut self.defines) => (Loose, Loose, None),
+
+            U | W | R if self.is_binary_temporal(index) => spaced(Rank::Until),
+            Implies | Iff => spaced(Rank::Implication),
+            Or if in_model && previous == CloseBracket => (Loose, Loose, None),
+            Or | Parallel | Interleave => spaced(Rank::Disjunction),
+            And | Dot => spaced(Rank::Conjunction),
+            // A repetition, or everybody.
+            Star if next != Negate && !next.starts_operand() => (Tight, Loose, None),
+            Plus | Minus | Star | Slash | Caret | Range | Equal | NotEqual | Less | AtMost | AtLeast | Greater => {
+                let side = tight_if(previous != CloseBracket && !matches!(next, OpenCoalition | OpenDual));
+                let rank = match token {
+                    Plus | Minus => Some(Rank::Sum),
+                    Star | Slash if next != OpenBrace => Some(Rank::Product),
+                    _ => None,
+                };
+                (side, side, rank)
+            }
+            _ => (Loose, Loose, None),
+        }
+    }
+}
