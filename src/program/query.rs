@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::{Expr, Op, Type};
+use crate::automata::Steps;
 use crate::diagnostic::Span;
 use crate::game::{ActionId, PlayerId};
 use crate::number::Rational;
-use crate::strategy::Strategy;
+use crate::solve::Comparison;
+use crate::strategy::{Condition, Strategy};
 
 /// A state formula, Boolean or numeric.
 #[derive(Clone, Debug)]
@@ -28,6 +30,9 @@ pub enum FormulaKind {
     /// An operator or function, with at least one operand that is no plain expression.
     Apply(Op, Vec<Formula>),
     Query(Box<Query>),
+    Multi(Box<Multi>),
+    /// `comp(…)`: one formula for each of the model's subsystems.
+    Comp(Vec<Formula>),
     /// `E [ path ]`, or `A [ path ]` if `all`.
     Paths { all: bool, path: Box<Path> },
     Knows { player: PlayerId, claim: Box<Formula> },
@@ -62,6 +67,32 @@ pub struct Query {
     pub question: Question,
 }
 
+/// Several objectives for one strategy.
+#[derive(Clone, Debug)]
+pub struct Multi {
+    pub coalition: Option<Coalition>,
+    pub goals: Vec<Goal>,
+    /// What must hold of the goals that have a threshold; an atom indexes `goals`.
+    pub claim: Condition,
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub aim: Aim,
+    /// Never `Question::Value`.
+    pub question: Question,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Aim {
+    Single(Measure),
+    /// `R{a}/{b} [ S ]`: the ratio of two expected long-run averages.
+    Ratio { numerator: usize, denominator: usize },
+    /// `P>=1 [ R(path){a}/{b} [ S ] ]`: the goal's threshold holds on almost every path.
+    AlmostSure { numerator: usize, denominator: Option<usize> },
+}
+
 #[derive(Clone, Debug)]
 pub struct Coalition {
     /// Distinct players, as written.
@@ -93,14 +124,6 @@ pub enum Question {
     Min,
     Max,
     Threshold(Comparison, Rational),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Less,
-    AtMost,
-    AtLeast,
-    Greater,
 }
 
 #[derive(Clone, Debug)]
@@ -145,13 +168,6 @@ pub enum Path {
     Release(Box<Path>, Steps, Box<Path>),
 }
 
-/// The steps `from..=to`, which are not empty. The default is no bound.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Steps {
-    pub from: u32,
-    pub to: Option<u32>,
-}
-
 /// Something that a player can see.
 #[derive(Clone, Debug)]
 pub struct Observable {
@@ -183,4 +199,27 @@ pub struct Test {
     pub formula: Formula,
     /// Whether it is one of the player's atoms.
     pub is_atom: bool,
+}
+
+impl Formula {
+    pub fn expr(&self) -> Option<&Expr> {
+        match &self.kind {
+            FormulaKind::Expr(expr) => Some(expr),
+            _ => None,
+        }
+    }
+
+    /// The same formula, used at another place.
+    pub(super) fn at(self, span: Span) -> Formula {
+        match self.kind {
+            FormulaKind::Expr(expr) => Expr { span, ..expr }.into(),
+            _ => Formula { span, ..self },
+        }
+    }
+}
+
+impl From<Expr> for Formula {
+    fn from(expr: Expr) -> Self {
+        Formula { ty: expr.ty, span: expr.span, kind: FormulaKind::Expr(expr) }
+    }
 }

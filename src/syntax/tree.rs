@@ -159,7 +159,7 @@ pub type System = Node<SystemKind>;
 pub enum SystemKind {
     Module(Name),
     /// The quoted name of another `system` block.
-    Subsystem,
+    Subsystem(Name),
     Parallel(Shared, Vec<System>),
     Hide(Box<System>, Vec<Name>),
     Rename(Box<System>, Vec<(Name, Name)>),
@@ -277,7 +277,7 @@ impl Kind for SystemKind {
 
     fn deepest_child(&self) -> Option<u32> {
         match self {
-            SystemKind::Module(_) | SystemKind::Subsystem | SystemKind::Error => None,
+            SystemKind::Module(_) | SystemKind::Subsystem(_) | SystemKind::Error => None,
             SystemKind::Parallel(_, parts) => deepest(parts),
             SystemKind::Hide(inner, _) | SystemKind::Rename(inner, _) => Some(inner.depth),
         }

@@ -1,0 +1,169 @@
+//! Coalitions, their bounds, and the other operators that name a player or an action.
+
+use super::scope::{Checked, Scope, all, clash};
+use super::{Bounds, Coalition, Formula, FormulaKind, Member, ModelKind, Op, Question, Type};
+use crate::diagnostic::{Diagnostic, Span, listing};
+use crate::game::{ActionId, PlayerId};
+use crate::solve::Comparison;
+use crate::strategy::{Condition, Guard};
+use crate::syntax::{self, ExprKind as Written, Group, Infix};
+
+pub fn equilibrium(span: Span) -> Diagnostic {
+    Diagnostic::error("equilibrium queries are unsupported")
+        .at(span)
+        .note("a coalition, `<<a,b>>`, plays against all the other players")
+}
+
+impl<'a> Scope<'a> {
+    pub fn strategic(&mut self, written: &'a syntax::Coalition, body: &'a syntax::Expr, span: Span) -> Checked<Formula> {
+        let coalition = self.coalition(written)?;
+        let mut formula = match &body.bare().kind {
+            Written::Query(query) => self.query(Some(coalition), query, span),
+            Written::Call(name, goals) if name.text == "multi" => self.multi(Some(coalition), goals, span),
+            _ => self.combination(coalition, body, span),
+        }?;
+        if !written.dual {
+            return Ok(formula);
+        }
+        match &mut formula.kind {
+            FormulaKind::Query(query) if formula.ty == Type::Bool => {
+                if let Question::Threshold(comparison, _) = &mut query.question {
+                    *comparison = match comparison {
+                        Comparison::Less => Comparison::AtLeast,
+                        Comparison::AtMost => Comparison::Greater,
+                        Comparison::AtLeast => Comparison::Less,
+                        Comparison::Greater => Comparison::AtMost,
+                    };
+                }
+            }
+            FormulaKind::Multi(multi) if formula.ty == Type::Bool => {
+                multi.claim = Condition::Not(Box::new(multi.claim.clone()));
+            }
+            _ => return self.fail(written.span, "`[[…]]` goes with a threshold; for a value write `<<…>>`"),
+        }
+        self.apply(Op::Not, vec![formula], span)
+    }
+
+    fn coalition(&mut self, written: &'a syntax::Coalition) -> Checked<Coalition> {
+        let span = written.span;
+        let players = 0..self.in_property(span)?.players.len();
+        let members = match written.groups.as_slice() {
+            [Group::Everybody] => Ok(players.map(|player| Member { player, strategy: None }).collect()),
+            [Group::Members(members)] => self.members(members),
+            _ => return Err(self.report(equilibrium(span))),
+        };
+        let bounds = written.options.as_ref().map(|options| self.bounds(options, span)).transpose()?;
+        let members = members?;
+        let is_searched = |member: &&Member| member.strategy.as_ref().is_none_or(|declared| declared.hole.is_some());
+        for member in members.iter().filter(is_searched).filter(|_| bounds.is_some()) {
+            self.require_sight(member.player)?;
+        }
+        for sketch in members.iter().filter_map(|member| member.strategy.as_ref()).filter(|s| s.hole.is_some()) {
+            let recall = sketch.strategy.rules.first().map(|rule| matches!(rule.guard, Guard::History(_)));
+            let (problem, help) = match (bounds.map(|bounds| bounds.recall), recall) {
+                (None, _) => ("needs a bound on its size", "add `{size<=k}` after `>>`"),
+                (Some(false), Some(true)) => ("has recall, but the search has none", "add `recall` in the braces"),
+                (Some(true), Some(false)) => ("is memoryless, but the search has recall", "remove `recall`"),
+                _ => continue,
+            };
+            let error = Diagnostic::error(format!("the sketch `{}` {problem}", sketch.name));
+            return Err(self.report(error.at(span).help(help)));
+        }
+        Ok(Coalition { members, bounds, span })
+    }
+
+    fn members(&mut self, written: &'a [syntax::Member]) -> Checked<Vec<Member>> {
+        let mut seen = rustc_hash::FxHashMap::default();
+        all(written.iter().map(|syntax::Member { player: name, strategy }| {
+            let player = self.player(&name.text, name.span)?;
+            if let Some(first) = seen.insert(player, name.span) {
+                return Err(self.report(clash("this player is in the coalition twice", first, name.span)));
+            }
+            let strategy = strategy.as_ref().map(|strategy| self.strategy_for(strategy, player)).transpose()?;
+            Ok(Member { player, strategy })
+        }))
+    }
+
+    fn bounds(&mut self, options: &'a [syntax::Expr], span: Span) -> Checked<Bounds> {
+        let (mut size, mut total, mut recall, mut randomised) = (None, None, false, false);
+        all(options.iter().map(|option| {
+            let (word, limit) = match &option.kind {
+                Written::Infix(Infix::AtMost, sides) => (&sides[0], Some(&sides[1])),
+                _ => (option, None),
+            };
+            let word = self.spelling(word.span);
+            let repeated = match (word.as_str(), limit) {
+                ("size", Some(limit)) => size.replace(limit).is_some(),
+                ("total", Some(limit)) => total.replace(limit).is_some(),
+                ("recall", None) => std::mem::replace(&mut recall, true),
+                ("randomised" | "randomized", None) => std::mem::replace(&mut randomised, true),
+                _ => {
+                    let error = Diagnostic::error("expected `size<=k`, `total<=k`, `recall` or `randomised`");
+                    let words = ["size", "total", "recall", "randomised"];
+                    return Err(self.report(error.at(option.span).suggest(&word, words)));
+                }
+            };
+            if repeated { self.fail(option.span, format!("`{word}` is given twice")) } else { Ok(()) }
+        }))?;
+        if size.is_none() && total.is_none() {
+            let error = Diagnostic::error("a search for natural strategies needs a bound on their size").at(span);
+            return Err(self.report(error.help("add `size<=k` or `total<=k` in the braces")));
+        }
+        let (least, kind) = (Guard::always(recall).size(), if recall { " with recall" } else { "" });
+        let [size, total] = [size, total].map(|limit| {
+            limit.map(|limit| match self.integer(limit)? {
+                bound if bound >= least as i64 => Ok(bound as usize),
+                bound => self.fail(limit.span, format!("no strategy{kind} has size {bound}: the least is {least}")),
+            })
+        });
+        Ok(Bounds { size: size.transpose()?, total: total.transpose()?, recall, randomised })
+    }
+
+    /// An unrestricted strategy would see the hidden part of a pomdp's state.
+    pub fn restricted_on_pomdp(&mut self, coalition: Option<&Coalition>, span: Span) -> Checked<()> {
+        let is_restricted = coalition.is_some_and(|coalition| {
+            coalition.bounds.is_some() || coalition.members.iter().all(|member| member.strategy.is_some())
+        });
+        if is_restricted || self.in_property(span)?.kind != ModelKind::Pomdp {
+            return Ok(());
+        }
+        let error = Diagnostic::error("unrestricted strategies are not supported on a pomdp").at(span);
+        Err(self.report(error.help("search for a natural strategy, with `<<1>>{size<=k}` before the operator")))
+    }
+
+    /// A player by name or by position.
+    pub fn player(&mut self, name: &str, span: Span) -> Checked<PlayerId> {
+        let model = self.in_property(span)?;
+        let by_position = name.parse::<usize>().ok().filter(|position| (1..=model.players.len()).contains(position));
+        let by_name = model.players.iter().position(|player| player == name);
+        by_name.or(by_position.map(|position| position - 1)).ok_or_else(|| {
+            let known = match model.players.as_slice() {
+                [] => format!("this {} has no players", model.kind),
+                [only] => format!("the only player is `{only}`"),
+                players => format!("the players are {}", listing(players.iter().map(|p| format!("`{p}`")), "and")),
+            };
+            let error = Diagnostic::error(format!("unknown player `{name}`")).at(span);
+            self.report(error.suggest(name, model.players.iter().map(String::as_str)).note(known))
+        })
+    }
+
+    pub fn action(&mut self, name: &str, span: Span) -> Checked<ActionId> {
+        let model = self.in_property(span)?;
+        self.actions.get(name).copied().ok_or_else(|| {
+            let error = Diagnostic::error(format!("unknown action `{name}`")).at(span);
+            self.report(error.suggest(name, model.actions.iter().map(String::as_str)))
+        })
+    }
+
+    pub fn enabled(&mut self, action: &syntax::Expr) -> Checked<FormulaKind> {
+        self.action(&self.spelling(action.bare().span), action.span).map(FormulaKind::Enabled)
+    }
+
+    pub fn knows(&mut self, player: &'a syntax::Expr, claim: &'a syntax::Expr) -> Checked<FormulaKind> {
+        let word = self.spelling(player.bare().span);
+        let position = self.context.bound.iter().rfind(|(bound, _)| *bound == word).map(|(_, value)| value.to_string());
+        let (player, claim) = (self.player(&position.unwrap_or(word), player.span), self.typed(claim, Type::Bool));
+        self.require_sight(player?)?;
+        Ok(FormulaKind::Knows { player: player?, claim: Box::new(claim?) })
+    }
+}

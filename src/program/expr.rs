@@ -1,0 +1,112 @@
+//! Typed expressions over the variables, with constants folded and formulas expanded.
+
+use std::sync::Arc;
+
+use super::{Op, Type, Value};
+use crate::diagnostic::{Diagnostic, Span};
+
+pub type VariableId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+    /// A number that may have been rounded, by `log` or by `pow` with a fractional exponent.
+    pub approximate: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Constant(Value),
+    Variable(VariableId),
+    /// The variable's value after this step.
+    Primed(VariableId),
+    /// Shared, since a formula can be used many times. All operands are constant only if evaluation fails.
+    Apply(Op, Arc<[Expr]>),
+    /// A constant that was given no value. It occurs only beside a diagnostic.
+    Undefined,
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Expr {
+        Expr { kind, ty, span, approximate: false }
+    }
+
+    pub fn literal(value: Value, span: Span) -> Expr {
+        let ty = value.ty();
+        Expr::new(ExprKind::Constant(value), ty, span)
+    }
+
+    /// An operation that fails stays as it is, since a guard or a short circuit may keep it from being evaluated.
+    pub(super) fn apply(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        let values: Option<Vec<Value>> = operands.iter().map(|operand| operand.constant().cloned()).collect();
+        let rounds = match &values {
+            Some(values) => op.rounds(values),
+            None => op == Op::Log || (op == Op::Pow && operands[1].ty == Type::Real),
+        };
+        let approximate = ty == Type::Real && (rounds || operands.iter().any(|operand| operand.approximate));
+        let kind = match values.and_then(|values| op.apply(&values).ok()) {
+            Some(value) => ExprKind::Constant(value.widened(ty)),
+            None => ExprKind::Apply(op, operands.into()),
+        };
+        Expr { kind, ty, span, approximate }
+    }
+
+    pub fn constant(&self) -> Option<&Value> {
+        match &self.kind {
+            ExprKind::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Visits the operands that have none of their own.
+    pub fn for_each_leaf<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        match &self.kind {
+            ExprKind::Apply(_, operands) => operands.iter().for_each(|operand| operand.for_each_leaf(visit)),
+            _ => visit(self),
+        }
+    }
+
+    pub fn find_leaf(&self, test: impl Fn(&ExprKind) -> bool) -> Option<&Expr> {
+        let mut found = None;
+        self.for_each_leaf(&mut |leaf| found = found.or(test(&leaf.kind).then_some(leaf)));
+        found
+    }
+
+    /// `values` has one for each variable, followed by the primed ones if any is read.
+    pub fn evaluate(&self, values: &[i32]) -> Result<Value, Diagnostic> {
+        let read = |value: i32| if self.ty == Type::Bool { Value::Bool(value != 0) } else { Value::Int(value.into()) };
+        let (op, operands) = match &self.kind {
+            ExprKind::Constant(value) => return Ok(value.clone()),
+            ExprKind::Variable(variable) => return Ok(read(values[*variable])),
+            ExprKind::Primed(variable) => return Ok(read(values[values.len() / 2 + variable])),
+            ExprKind::Undefined => return Err(Diagnostic::error("this constant has no value").at(self.span)),
+            ExprKind::Apply(op, operands) => (*op, operands),
+        };
+        let (last, leading) = operands.split_last().expect("an operand");
+        let decisive = match op {
+            Op::And | Op::Or | Op::Implies => {
+                for operand in leading {
+                    if operand.evaluate(values)?.is_true() == (op == Op::Or) {
+                        return Ok(Value::Bool(op != Op::And));
+                    }
+                }
+                last
+            }
+            Op::Ite => 'chosen: {
+                for case in leading.chunks(2) {
+                    if case[0].evaluate(values)?.is_true() {
+                        break 'chosen &case[1];
+                    }
+                }
+                last
+            }
+            _ => {
+                let operands: Result<Vec<_>, _> = operands.iter().map(|operand| operand.evaluate(values)).collect();
+                return op.apply(&operands?).map_err(|cause| Diagnostic::error(cause).at(self.span));
+            }
+        };
+        Ok(decisive.evaluate(values)?.widened(self.ty))
+    }
+}

@@ -1,0 +1,133 @@
+//! Queries with several objectives, and their composition over subsystems.
+
+use super::scope::{Checked, Scope, all};
+use super::{Aim, Coalition, Formula, FormulaKind, Goal, Multi, Question, Type};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::number::Rational;
+use crate::solve::Comparison;
+use crate::strategy::Condition;
+use crate::syntax::{self, ExprKind as Written, Infix, Measure, Objective};
+
+/// The inner operator of `P>=1 [ R(path)… ]`.
+fn path_mean(query: &syntax::Query) -> Option<(&syntax::Query, Span)> {
+    let (Measure::Probability, Objective::Path(inner)) = (&query.measure, &query.objective) else { return None };
+    let Written::Query(mean) = &inner.bare().kind else { return None };
+    matches!(&mean.measure, Measure::Reward { mode: Some(mode), .. } if mode.text == "path").then_some((mean, inner.span))
+}
+
+fn structures(query: &syntax::Query) -> &[syntax::Expr] {
+    match &query.measure {
+        Measure::Reward { structures, .. } => structures,
+        _ => &[],
+    }
+}
+
+/// Whether this is a goal that only a query with several objectives can have.
+pub fn needs_several(query: &syntax::Query) -> bool {
+    structures(query).len() > 1 || path_mean(query).is_some()
+}
+
+impl<'a> Scope<'a> {
+    /// `multi(goal, …)`
+    pub fn multi(&mut self, coalition: Option<Coalition>, goals: &'a [syntax::Expr], span: Span) -> Checked<Formula> {
+        self.in_property(span)?;
+        let goals = all(goals.iter().map(|goal| self.written_goal(goal)))?;
+        self.several(coalition, goals, None, span)
+    }
+
+    /// `<<C>> (bound & bound | …)`
+    pub fn combination(&mut self, coalition: Coalition, body: &'a syntax::Expr, span: Span) -> Checked<Formula> {
+        let mut goals = Vec::new();
+        let claim = self.claim(body, &mut goals)?;
+        self.several(Some(coalition), goals, Some(claim), span)
+    }
+
+    /// Without a `claim`, all thresholds must be met.
+    pub fn several(
+        &mut self,
+        coalition: Option<Coalition>,
+        goals: Vec<Goal>,
+        claim: Option<Condition>,
+        span: Span,
+    ) -> Checked<Formula> {
+        self.restricted_on_pomdp(coalition.as_ref(), span)?;
+        if let Some(goal) = goals.iter().find(|goal| matches!(goal.question, Question::Value)) {
+            return self.fail(goal.span, "this objective needs `min=?`, `max=?` or a threshold");
+        }
+        let is_bound = |&index: &usize| matches!(goals[index].question, Question::Threshold(..));
+        let mut bounds: Vec<Condition> = (0..goals.len()).filter(is_bound).map(Condition::Atom).collect();
+        let ty = if bounds.len() == goals.len() { Type::Bool } else { Type::Real };
+        let claim = claim.unwrap_or_else(|| match bounds.len() {
+            0 | 1 => bounds.pop().unwrap_or(Condition::True),
+            _ => Condition::And(bounds),
+        });
+        Ok(Formula { kind: FormulaKind::Multi(Box::new(Multi { coalition, goals, claim })), ty, span })
+    }
+
+    fn claim(&mut self, written: &'a syntax::Expr, goals: &mut Vec<Goal>) -> Checked<Condition> {
+        let not = |claim| Condition::Not(Box::new(claim));
+        self.nested(written.span, |scope| match &written.bare().kind {
+            Written::Not(operand) => scope.claim(operand, goals).map(not),
+            Written::Infix(infix @ (Infix::And | Infix::Or | Infix::Implies), operands) => {
+                let mut operands = all(operands.iter().map(|operand| scope.claim(operand, goals)))?;
+                Ok(match infix {
+                    Infix::And => Condition::And(operands),
+                    Infix::Or => Condition::Or(operands),
+                    _ => Condition::Or(vec![not(operands.remove(0)), operands.remove(0)]),
+                })
+            }
+            _ => {
+                let goal = scope.written_goal(written)?;
+                if !matches!(goal.question, Question::Threshold(..)) {
+                    let error = Diagnostic::error("each objective of a combination needs a threshold").at(goal.span);
+                    return Err(scope.report(error.help("`multi(…max=? […], bound, …)` optimises under constraints")));
+                }
+                goals.push(goal);
+                Ok(Condition::Atom(goals.len() - 1))
+            }
+        })
+    }
+
+    fn written_goal(&mut self, written: &'a syntax::Expr) -> Checked<Goal> {
+        match &written.bare().kind {
+            Written::Query(query) if query.filter.is_none() => self.goal(query, written.span),
+            Written::Error => Err(super::scope::Reported),
+            _ => self.fail(written.span, "expected an objective: a `P`, `R` or `S` operator without a coalition"),
+        }
+    }
+
+    pub fn goal(&mut self, written: &'a syntax::Query, span: Span) -> Checked<Goal> {
+        let question = self.question(written, span)?;
+        if !needs_several(written) {
+            return Ok(Goal { aim: Aim::Single(self.measure(written, span)?), question, span });
+        }
+        let (mean, mean_span) = path_mean(written).unwrap_or((written, span));
+        if !matches!(mean.objective, Objective::LongRun) {
+            return self.fail(mean_span, "a ratio of rewards, or `R(path)`, needs the objective `S`");
+        }
+        let numerator = self.structure(structures(mean).first(), mean_span)?;
+        let denominator = structures(mean).get(1).map(|written| self.structure(Some(written), span)).transpose()?;
+        if let (Measure::Reward { mode: None, .. }, Some(denominator)) = (&mean.measure, denominator) {
+            return Ok(Goal { aim: Aim::Ratio { numerator, denominator }, question, span });
+        }
+        match (question, self.question(mean, mean_span)?) {
+            (Question::Threshold(Comparison::AtLeast, Rational::ONE), question @ Question::Threshold(..))
+                if path_mean(written).is_some() =>
+            {
+                Ok(Goal { aim: Aim::AlmostSure { numerator, denominator }, question, span })
+            }
+            _ => self.fail(span, "a bound on almost every path has the form `P>=1 [ R(path){\"r\"}>=v [ S ] ]`"),
+        }
+    }
+
+    /// `comp(query, …)`
+    pub fn composition(&mut self, queries: &'a [syntax::Expr], span: Span) -> Checked<Formula> {
+        let (subsystems, given) = (self.in_property(span)?.subsystems.len(), queries.len());
+        if subsystems != given {
+            let message = format!("`comp` takes one query for each subsystem: the model has {subsystems}, not {given}");
+            return self.fail(span, message);
+        }
+        let queries = all(queries.iter().map(|query| self.typed(query, Type::Bool)))?;
+        Ok(Formula { kind: FormulaKind::Comp(queries), ty: Type::Bool, span })
+    }
+}

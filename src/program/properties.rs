@@ -1,0 +1,87 @@
+//! The properties of some files, with the declarations that they share.
+
+use rustc_hash::FxHashSet;
+
+use super::scope::{Meaning, Scope};
+use super::{Constants, Formula, Model, ModelKind, Observable};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::game::PlayerId;
+use crate::syntax::{self, Expected, Item, Tree};
+
+pub struct Properties {
+    pub list: Vec<Property>,
+    /// The errors of declarations that no property carries.
+    pub diagnostics: Vec<Diagnostic>,
+    observables: Vec<Vec<Observable>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: Option<String>,
+    /// On one line, without comments.
+    pub text: String,
+    pub span: Span,
+    pub results: Vec<Expected>,
+    /// Its errors and those of all that it uses. There are none if the parser has reported the cause.
+    pub formula: Result<Formula, Vec<Diagnostic>>,
+}
+
+impl Properties {
+    /// The trees form one scope with the model.
+    pub fn compile(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
+        Self::check(model, trees, trees, constants)
+    }
+
+    /// The declarations of `audited` must be right even if nothing uses them.
+    pub(super) fn check(model: &Model, trees: &[&Tree], audited: &[&Tree], constants: &Constants) -> Properties {
+        let all: Vec<&Tree> = [&*model.declarations].into_iter().chain(trees.iter().copied()).collect();
+        let given = constants.iter().chain(&model.given).map(|(name, value)| (name.clone(), value.clone())).collect();
+        let mut scope = Scope::new(Some(model), all.clone(), given);
+        for (id, variable) in model.variables.iter().enumerate() {
+            scope.names.insert(&variable.name, (variable.span, Meaning::Variable(id, variable.ty)));
+        }
+        all.iter().for_each(|tree| scope.declare_items(tree));
+        // In the order of the text, a long chain of definitions needs no deep recursion.
+        scope.check_definitions(&model.declarations);
+        let mut diagnostics = scope.settle_sights(&all, model.kind == ModelKind::Pomdp, model.players.len());
+        for tree in audited {
+            scope.check_definitions(tree);
+            for item in &tree.items {
+                if let Item::Strategy(strategy) = item {
+                    let _ = scope.strategy(strategy);
+                }
+            }
+        }
+        diagnostics.extend(scope.take_diagnostics());
+        let list: Vec<Property> = (trees.iter().flat_map(|tree| &tree.items))
+            .filter_map(|item| if let Item::Property(property) = item { Some(scope.property(property)) } else { None })
+            .collect();
+        let mut shown: FxHashSet<Diagnostic> =
+            list.iter().filter_map(|property| property.formula.as_ref().err()).flatten().cloned().collect();
+        diagnostics.retain(|diagnostic| !diagnostic.undefined_constant && shown.insert(diagnostic.clone()));
+        let observables = scope.sights.into_iter().map(|sight| sight.observables.into_values().collect()).collect();
+        Properties { list, diagnostics, observables }
+    }
+
+    pub fn observables(&self, player: PlayerId) -> &[Observable] {
+        &self.observables[player]
+    }
+}
+
+impl<'a> Scope<'a> {
+    fn property(&mut self, written: &'a syntax::Property) -> Property {
+        let span = written.formula.span;
+        let formula = match &written.name {
+            Some(name) => self.expand(name.span, Meaning::Named(&written.formula), span),
+            None => self.formula(&written.formula),
+        };
+        let errors = self.take_diagnostics();
+        Property {
+            name: written.name.as_ref().map(|name| name.text.clone()),
+            text: self.spelling(span),
+            span,
+            results: written.results.clone(),
+            formula: formula.ok().filter(|_| errors.is_empty()).ok_or(errors),
+        }
+    }
+}
