@@ -6,6 +6,7 @@ mod diagnostic;
 mod game;
 mod number;
 mod objective;
+mod program;
 mod solve;
 mod strategy;
 mod syntax;

@@ -15,7 +15,12 @@ pub fn equilibrium(span: Span) -> Diagnostic {
 }
 
 impl<'a> Scope<'a> {
-    pub fn strategic(&mut self, written: &'a syntax::Coalition, body: &'a syntax::Expr, span: Span) -> Checked<Formula> {
+    pub fn strategic(
+        &mut self,
+        written: &'a syntax::Coalition,
+        body: &'a syntax::Expr,
+        span: Span,
+    ) -> Checked<Formula> {
         let coalition = self.coalition(written)?;
         let mut formula = match &body.bare().kind {
             Written::Query(query) => self.query(Some(coalition), query, span),

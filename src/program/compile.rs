@@ -24,10 +24,7 @@ pub struct Compiler<'a> {
 impl Model {
     pub fn compile(tree: &Tree, constants: &Constants) -> Result<Model, Vec<Diagnostic>> {
         match check(tree, constants) {
-            (model, diagnostics) if diagnostics.iter().any(Diagnostic::is_error) => {
-                drop(model);
-                Err(diagnostics)
-            }
+            (_, diagnostics) if diagnostics.iter().any(Diagnostic::is_error) => Err(diagnostics),
             (model, warnings) => Ok(Model { warnings, ..model }),
         }
     }
@@ -63,8 +60,9 @@ fn check(tree: &Tree, constants: &Constants) -> (Model, Vec<Diagnostic>) {
 impl<'a> Compiler<'a> {
     fn new(tree: &'a Tree, constants: &Constants) -> Self {
         use Item::{Constant, Formula, Label, Observable, Observe, Strategy};
-        let is_shared =
-            |item: &&Item| matches!(item, Constant(_) | Formula(_) | Label(_) | Observable(_) | Observe(_) | Strategy(_));
+        let is_shared = |item: &&Item| {
+            matches!(item, Constant(_) | Formula(_) | Label(_) | Observable(_) | Observe(_) | Strategy(_))
+        };
         let items = tree.items.iter().filter(is_shared).cloned().collect();
         let model = Model {
             kind: ModelKind::Mdp,
@@ -94,7 +92,8 @@ impl<'a> Compiler<'a> {
 
     /// The word that gives the model's type, else the start of the file.
     pub fn heading(&self) -> Span {
-        let word = self.tree.items.iter().find_map(|item| if let Item::ModelType(word) = item { Some(word) } else { None });
+        let word =
+            self.tree.items.iter().find_map(|item| if let Item::ModelType(word) = item { Some(word) } else { None });
         word.map_or(Span::new(self.tree.file, 0..0), |word| word.span)
     }
 
@@ -142,7 +141,8 @@ impl<'a> Compiler<'a> {
             _ => ModelKind::Mdp,
         };
         if let (ModelKind::Lts, Some(span)) = (self.model.kind, probability) {
-            self.scope.report(Diagnostic::error("an lts has no probabilities").at(span).help("make the model an `mdp`"));
+            self.scope
+                .report(Diagnostic::error("an lts has no probabilities").at(span).help("make the model an `mdp`"));
         }
         if let Some(span) = observable.filter(|_| self.model.kind != ModelKind::Pomdp) {
             let error = Diagnostic::error("only a pomdp has observables").at(span);
@@ -180,9 +180,9 @@ impl<'a> Compiler<'a> {
                 }
                 Item::Observables(names) => {
                     for name in names {
-                        let value = self.variable(name).map(|id| {
-                            Expr::new(super::ExprKind::Variable(id), self.model.variables[id].ty, name.span)
-                        });
+                        let value = self
+                            .variable(name)
+                            .map(|id| Expr::new(super::ExprKind::Variable(id), self.model.variables[id].ty, name.span));
                         self.model.observables.extend(value.map(|value| (name.text.clone(), value)));
                     }
                 }

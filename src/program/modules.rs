@@ -19,7 +19,9 @@ pub struct Instance<'a> {
 
 impl<'a> Instance<'a> {
     fn variables(&self) -> impl Iterator<Item = &'a syntax::Variable> + use<'a> {
-        self.members.iter().filter_map(|member| if let ModuleMember::Variable(each) = member { Some(each) } else { None })
+        self.members
+            .iter()
+            .filter_map(|member| if let ModuleMember::Variable(each) = member { Some(each) } else { None })
     }
 }
 
@@ -48,7 +50,8 @@ impl<'a> Compiler<'a> {
             self.scope.rename(instance.renaming.clone());
             for variable in instance.variables() {
                 if instance.renaming.as_ref().is_some_and(|renaming| !renaming.contains_key(&*variable.name.text)) {
-                    let error = Diagnostic::error(format!("`{name}` must rename the variable `{}`", variable.name.text));
+                    let error =
+                        Diagnostic::error(format!("`{name}` must rename the variable `{}`", variable.name.text));
                     self.scope.report(error.at(span).secondary(variable.name.span, "each module needs its own"));
                 }
                 self.declare_variable(variable, Some(id));
@@ -59,7 +62,11 @@ impl<'a> Compiler<'a> {
         self.scope.rename(None);
     }
 
-    fn instance(&mut self, body: &'a ModuleBody, bodies: &Table<&'a str, (Span, &'a ModuleBody)>) -> Checked<Instance<'a>> {
+    fn instance(
+        &mut self,
+        body: &'a ModuleBody,
+        bodies: &Table<&'a str, (Span, &'a ModuleBody)>,
+    ) -> Checked<Instance<'a>> {
         let (base, pairs) = match body {
             ModuleBody::Written(members) => return Ok(Instance { members, renaming: None }),
             ModuleBody::Renamed { base, renaming } => (base, renaming),
@@ -108,7 +115,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn check_modules(&mut self) {
-        let init = self.tree.items.iter().find_map(|item| if let Item::Init(all) = item { Some(all.span) } else { None });
+        let init =
+            self.tree.items.iter().find_map(|item| if let Item::Init(all) = item { Some(all.span) } else { None });
         let mut ids = 0..;
         for (global, id) in self.globals().zip(&mut ids) {
             let _ = self.check_variable(global, id, init);
@@ -138,7 +146,9 @@ impl<'a> Compiler<'a> {
                 let (low, high) = (self.scope.integer(from), self.scope.integer(to));
                 let (low, high) = (low?, high?);
                 if low > high {
-                    return Err(self.error(from.span.to(to.span), format!("the range {low}..{high} of `{name}` is empty")));
+                    return Err(
+                        self.error(from.span.to(to.span), format!("the range {low}..{high} of `{name}` is empty"))
+                    );
                 }
                 (low, high, low)
             }
@@ -146,7 +156,8 @@ impl<'a> Compiler<'a> {
         let mut initial = least;
         if let Some(value) = &written.initial {
             if let Some(block) = init {
-                let error = Diagnostic::error(format!("`{name}` has an initial value, but the model has an `init` block"));
+                let error =
+                    Diagnostic::error(format!("`{name}` has an initial value, but the model has an `init` block"));
                 return Err(self.scope.report(error.at(value.span).secondary(block, "this gives the initial states")));
             }
             initial = self.scope.constant(value, self.model.variables[id].ty)?.integer().expect("an int or a bool");

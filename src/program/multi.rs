@@ -12,7 +12,8 @@ use crate::syntax::{self, ExprKind as Written, Infix, Measure, Objective};
 fn path_mean(query: &syntax::Query) -> Option<(&syntax::Query, Span)> {
     let (Measure::Probability, Objective::Path(inner)) = (&query.measure, &query.objective) else { return None };
     let Written::Query(mean) = &inner.bare().kind else { return None };
-    matches!(&mean.measure, Measure::Reward { mode: Some(mode), .. } if mode.text == "path").then_some((mean, inner.span))
+    matches!(&mean.measure, Measure::Reward { mode: Some(mode), .. } if mode.text == "path")
+        .then_some((mean, inner.span))
 }
 
 fn structures(query: &syntax::Query) -> &[syntax::Expr] {
@@ -111,8 +112,8 @@ impl<'a> Scope<'a> {
             return Ok(Goal { aim: Aim::Ratio { numerator, denominator }, question, span });
         }
         match (question, self.question(mean, mean_span)?) {
-            (Question::Threshold(Comparison::AtLeast, Rational::ONE), question @ Question::Threshold(..))
-                if path_mean(written).is_some() =>
+            (Question::Threshold(Comparison::AtLeast, bar), question @ Question::Threshold(..))
+                if bar == Rational::ONE && path_mean(written).is_some() =>
             {
                 Ok(Goal { aim: Aim::AlmostSure { numerator, denominator }, question, span })
             }

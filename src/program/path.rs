@@ -103,7 +103,9 @@ impl<'a> Scope<'a> {
 
     fn steps(&mut self, bound: &'a Bound) -> Checked<Steps> {
         let (from, end, span) = match bound {
-            Bound::Interval(from, to) => (self.step_count(from)?, Some(self.step_count(to)? + 1), from.span.to(to.span)),
+            Bound::Interval(from, to) => {
+                (self.step_count(from)?, Some(self.step_count(to)? + 1), from.span.to(to.span))
+            }
             Bound::Compared(relation, written) => match (relation, self.step_count(written)?) {
                 (Infix::Less, count) => (0, Some(count), written.span),
                 (Infix::AtMost, count) => (0, Some(count + 1), written.span),

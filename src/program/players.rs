@@ -14,7 +14,8 @@ type Owners = FxHashMap<ActionId, (PlayerId, Span)>;
 impl<'a> Compiler<'a> {
     pub fn check_players(&mut self) {
         let items = self.tree.items.iter();
-        let blocks: Vec<_> = items.filter_map(|item| if let Item::Player(it) = item { Some(it) } else { None }).collect();
+        let blocks: Vec<_> =
+            items.filter_map(|item| if let Item::Player(it) = item { Some(it) } else { None }).collect();
         let kind = self.model.kind;
         let is_game = matches!(kind, ModelKind::Csg | ModelKind::Smg);
         if let Some(span) = self.direction.filter(|_| kind != ModelKind::Smg || !blocks.is_empty()) {
@@ -44,7 +45,8 @@ impl<'a> Compiler<'a> {
             }
             block => {
                 if let Some(block) = block {
-                    let error = Diagnostic::error(format!("this {kind} cannot have `player` blocks")).at(block.name.span);
+                    let error =
+                        Diagnostic::error(format!("this {kind} cannot have `player` blocks")).at(block.name.span);
                     self.scope.report(error.help("begin the file with `csg` or `smg` to make it a game"));
                 }
                 let only = (kind != ModelKind::Dtmc).then_some(0);

@@ -1,9 +1,9 @@
 //! The properties of some files, with the declarations that they share.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{Meaning, Scope};
-use super::{Constants, Formula, Model, ModelKind, Observable};
+use super::{Constants, Declared, Formula, Model, ModelKind, Observable};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
 use crate::syntax::{self, Expected, Item, Tree};
@@ -12,6 +12,10 @@ pub struct Properties {
     pub list: Vec<Property>,
     /// The errors of declarations that no property carries.
     pub diagnostics: Vec<Diagnostic>,
+    /// The constants, formulas and labels that are in order, the model's too, by the span of the name declared.
+    pub definitions: FxHashMap<Span, Formula>,
+    /// Those of these trees that are in order.
+    pub strategies: Vec<Declared>,
     observables: Vec<Vec<Observable>>,
 }
 
@@ -44,11 +48,12 @@ impl Properties {
         // In the order of the text, a long chain of definitions needs no deep recursion.
         scope.check_definitions(&model.declarations);
         let mut diagnostics = scope.settle_sights(&all, model.kind == ModelKind::Pomdp, model.players.len());
+        let mut strategies = Vec::new();
         for tree in audited {
             scope.check_definitions(tree);
             for item in &tree.items {
                 if let Item::Strategy(strategy) = item {
-                    let _ = scope.strategy(strategy);
+                    strategies.extend(scope.strategy(strategy));
                 }
             }
         }
@@ -59,8 +64,9 @@ impl Properties {
         let mut shown: FxHashSet<Diagnostic> =
             list.iter().filter_map(|property| property.formula.as_ref().err()).flatten().cloned().collect();
         diagnostics.retain(|diagnostic| !diagnostic.undefined_constant && shown.insert(diagnostic.clone()));
+        let definitions = scope.definitions();
         let observables = scope.sights.into_iter().map(|sight| sight.observables.into_values().collect()).collect();
-        Properties { list, diagnostics, observables }
+        Properties { list, diagnostics, definitions, strategies, observables }
     }
 
     pub fn observables(&self, player: PlayerId) -> &[Observable] {

@@ -34,10 +34,20 @@ pub enum FormulaKind {
     /// `comp(…)`: one formula for each of the model's subsystems.
     Comp(Vec<Formula>),
     /// `E [ path ]`, or `A [ path ]` if `all`.
-    Paths { all: bool, path: Box<Path> },
-    Knows { player: PlayerId, claim: Box<Formula> },
+    Paths {
+        all: bool,
+        path: Box<Path>,
+    },
+    Knows {
+        player: PlayerId,
+        claim: Box<Formula>,
+    },
     /// Over all states if `states` is absent.
-    Filter { kind: Filter, operand: Box<Formula>, states: Option<Box<Formula>> },
+    Filter {
+        kind: Filter,
+        operand: Box<Formula>,
+        states: Option<Box<Formula>>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,9 +98,15 @@ pub struct Goal {
 pub enum Aim {
     Single(Measure),
     /// `R{a}/{b} [ S ]`: the ratio of two expected long-run averages.
-    Ratio { numerator: usize, denominator: usize },
+    Ratio {
+        numerator: usize,
+        denominator: usize,
+    },
     /// `P>=1 [ R(path){a}/{b} [ S ] ]`: the goal's threshold holds on almost every path.
-    AlmostSure { numerator: usize, denominator: Option<usize> },
+    AlmostSure {
+        numerator: usize,
+        denominator: Option<usize>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -131,7 +147,10 @@ pub enum Measure {
     Probability(Path),
     /// `S [ φ ]`: the long-run share of steps in which φ holds.
     SteadyState(Formula),
-    Reward { structure: usize, objective: RewardObjective },
+    Reward {
+        structure: usize,
+        objective: RewardObjective,
+    },
 }
 
 #[derive(Clone, Debug)]

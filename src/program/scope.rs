@@ -183,6 +183,10 @@ impl<'a> Scope<'a> {
         self.raised.extend(earlier);
     }
 
+    pub fn definitions(&mut self) -> FxHashMap<Span, Formula> {
+        self.expansions.drain().filter_map(|((span, _), expansion)| Some((span, expansion?.formula.ok()?))).collect()
+    }
+
     pub fn rename(&mut self, renaming: Option<Renaming<'a>>) {
         for key in self.renamed_expansions.drain(..) {
             self.expansions.remove(&key);
@@ -288,9 +292,9 @@ impl<'a> Scope<'a> {
         errors.sort_unstable();
         errors.dedup();
         errors.truncate(REPEATED_ERRORS);
-        let is_leaf = formula.as_ref().map_or(true, |formula| {
-            formula.expr().is_some_and(|expr| !matches!(expr.kind, ExprKind::Apply(..)))
-        });
+        let is_leaf = formula
+            .as_ref()
+            .map_or(true, |formula| formula.expr().is_some_and(|expr| !matches!(expr.kind, ExprKind::Apply(..))));
         let (symbols, height) = if is_leaf { (0, 0) } else { (self.symbols, self.deepest - self.depth) };
         (self.raised, self.symbols, self.expanded) = outer;
         (self.context, self.deepest) = (context, deepest);

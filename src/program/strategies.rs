@@ -155,7 +155,7 @@ impl<'a> List<'_, 'a> {
             Ok(())
         }))?;
         match play.values().fold(Rational::ZERO, |sum, probability| sum + probability) {
-            Rational::ONE => Ok(play.into_iter().collect()),
+            sum if sum == Rational::ONE => Ok(play.into_iter().collect()),
             sum => self.scope.fail(span, format!("the probabilities of this rule sum to {sum}, not to 1")),
         }
     }

@@ -25,7 +25,8 @@ struct Composer<'c, 'a> {
 }
 
 fn synchronisations(process: Process) -> Vec<Synchronisation> {
-    let each = |(action, ways): (_, Vec<_>)| ways.into_iter().map(move |ports| Synchronisation { action, ports, owner: None });
+    let each =
+        |(action, ways): (_, Vec<_>)| ways.into_iter().map(move |ports| Synchronisation { action, ports, owner: None });
     process.into_iter().flat_map(each).collect()
 }
 
@@ -88,7 +89,9 @@ impl<'a> Composer<'_, 'a> {
             SystemKind::Module(name) => {
                 let (process, used) = &mut self.modules[self.compiler.module(name)?];
                 match used.replace(name.span) {
-                    Some(first) => Err(self.compiler.scope.report(clash("this module is used twice", first, name.span))),
+                    Some(first) => {
+                        Err(self.compiler.scope.report(clash("this module is used twice", first, name.span)))
+                    }
                     None => Ok(std::mem::take(process)),
                 }
             }
@@ -152,7 +155,8 @@ impl<'a> Composer<'_, 'a> {
                         return Err(self.compiler.error(span, message));
                     }
                     Some(others) => {
-                        *others = (others.iter().flat_map(|a| ways.iter().map(move |b| [&a[..], b].concat()))).collect();
+                        *others =
+                            (others.iter().flat_map(|a| ways.iter().map(move |b| [&a[..], b].concat()))).collect();
                     }
                 }
             }

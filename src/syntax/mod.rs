@@ -15,6 +15,7 @@ lalrpop_util::lalrpop_mod!(
     "/nsg.rs"
 );
 
+pub use adapter::FUNCTIONS;
 pub use expr::*;
 pub use format::format;
 pub use lexer::Token;
