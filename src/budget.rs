@@ -59,6 +59,11 @@ impl Budget {
         Budget { deadline: self.deadline.into_iter().chain(deadline).min(), ..self.clone() }
     }
 
+    /// The same budget with one of `parts` equal shares of the time that is left.
+    pub fn share(&self, parts: usize) -> Self {
+        self.within(self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) / parts as u32))
+    }
+
     /// Reads the clock, so call it every few thousand steps of a hot loop rather than on each.
     pub fn check(&self) -> Result<(), Stop> {
         if self.cancelled.load(Ordering::Relaxed) {

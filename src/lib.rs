@@ -7,6 +7,7 @@ mod game;
 mod number;
 mod objective;
 mod program;
+mod search;
 mod solve;
 mod strategy;
 mod syntax;

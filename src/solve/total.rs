@@ -19,7 +19,7 @@ pub struct Part<'a, S> {
 
 impl Forever {
     /// The side that a play without end or reward would disappoint, and that must therefore make progress.
-    pub(super) fn impatient(self) -> Side {
+    pub fn impatient(self) -> Side {
         if self == Forever::Sum { Side::Max } else { Side::Min }
     }
 

@@ -21,6 +21,9 @@ pub struct Applied {
     pub labels: Vec<SmallVec<[Label; 2]>>,
 }
 
+/// One cell of each of some machines.
+pub type Cells = SmallVec<[u32; 2]>;
+
 /// The product of a game with the memories of `machines`, through the rows that `allows(member, label, move)`.
 pub fn with_memory(
     objective: &Objective,
@@ -28,8 +31,7 @@ pub fn with_memory(
     machines: &[(PlayerId, &Classes, &Machine)],
     allows: impl Fn(usize, Label, Move) -> bool,
     budget: &Budget,
-) -> Result<Applied, Stop> {
-    type Cells = SmallVec<[u32; 2]>;
+) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
     let class = |classes: &Classes, state| classes.class_of[objective.origin(state) as usize];
     let start = |&root: &StateId| (root, machines.iter().map(|(_, classes, _)| class(classes, root)).collect());
     let keep = |_, cells: &Cells, row| {
@@ -40,11 +42,7 @@ pub fn with_memory(
     let step = |cells: &Cells, _, to| {
         Ok(machines.iter().zip(cells).map(|((_, classes, own), &cell)| own.advance(cell, class(classes, to))).collect())
     };
-    let (objective, mut labels) = objective.product(roots.iter().map(start), keep, step, budget)?;
-    for cells in &mut labels {
-        cells.iter_mut().zip(machines).for_each(|(cell, (.., machine))| *cell = machine.labels[*cell as usize]);
-    }
-    Ok(Applied { objective, labels })
+    objective.product(roots.iter().map(start), keep, step, budget)
 }
 
 /// The labels of the result are the indices of the rules that decide.
@@ -59,7 +57,10 @@ pub fn apply(
     let machines: Vec<_> = followers.iter().zip(&meanings).map(|(f, machine)| (f.player, f.classes, machine)).collect();
     let rule = |member: usize, label: Label| -> Option<&Rule> { followers[member].strategy.rules.get(label as usize) };
     let allows = |member, label, own| rule(member, label).is_none_or(|r| r.actions().any(|a| own == Move::Named(a)));
-    let Applied { objective: product, mut labels } = with_memory(objective, roots, &machines, allows, budget)?;
+    let (product, mut labels) = with_memory(objective, roots, &machines, allows, budget)?;
+    for cells in &mut labels {
+        cells.iter_mut().zip(&meanings).for_each(|(cell, machine)| *cell = machine.labels[*cell as usize]);
+    }
     if followers.iter().flat_map(|follower| &follower.strategy.rules).all(|rule| rule.play.len() == 1) {
         return Ok(Applied { objective: product, labels });
     }

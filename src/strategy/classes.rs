@@ -97,9 +97,14 @@ impl Classes {
         actions.fold(self.everything(), |set, action| &set & self.enabled.get(&action).unwrap_or(&nowhere))
     }
 
+    /// Where some action is enabled.
+    pub fn acting(&self) -> ClassSet {
+        set_of(self.count, |class| self.enabled.values().any(|set| set[class]))
+    }
+
     /// The actions that are enabled wherever any is. If there are some, a last rule must name one.
     pub fn always_enabled(&self) -> Vec<ActionId> {
-        let acting = set_of(self.count, |class| self.enabled.values().any(|set| set[class]));
+        let acting = self.acting();
         self.enabled.iter().filter(|(_, set)| **set == acting).map(|(&action, _)| action).collect()
     }
 }

@@ -15,9 +15,11 @@ const MAX_CELLS: usize = 1 << 24;
 
 pub type Label = u32;
 pub const UNDECIDED: Label = Label::MAX;
+/// The label of a cell in which play is known never to be.
+pub const UNREACHED: Label = Label::MAX - 1;
 
 /// The meaning of one guard.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Matcher {
     /// By cell, the next memory. Empty if there is only one.
     pub next: Vec<u32>,
@@ -118,6 +120,22 @@ impl Machine {
             ((after(&self.next, own), after(&guard.next, other)), if decides { label } else { self.labels[own] })
         };
         let (next, labels) = explore(classes, (0, 0), step, budget)?;
+        Machine { classes, next, labels }.minimal(budget)
+    }
+
+    /// Forgets what it does outside the cells `reached` and, if `and_after`, on all histories that go on from there.
+    pub fn within(mut self, reached: &ClassSet, and_after: bool, budget: &Budget) -> Result<Self, Stop> {
+        let classes = self.classes;
+        if !and_after {
+            reached.zeroes().for_each(|cell| self.labels[cell] = UNREACHED);
+            return self.minimal(budget);
+        }
+        let step = |memory: &Option<u32>, class: usize| {
+            let cell = memory.map(|memory| memory as usize * classes + class).filter(|&cell| reached[cell]);
+            let after = cell.map(|cell| self.next.get(cell).copied().unwrap_or(0));
+            (after, cell.map_or(UNREACHED, |cell| self.labels[cell]))
+        };
+        let (next, labels) = explore(classes, Some(0), step, budget)?;
         Machine { classes, next, labels }.minimal(budget)
     }
 

@@ -6,8 +6,8 @@ mod machine;
 mod mix;
 mod rules;
 
-pub use apply::{Applied, Follower, apply, with_memory};
+pub use apply::{Applied, Cells, Follower, apply, with_memory};
 pub use classes::{ClassSet, Classes, Partition};
-pub use machine::{Label, Machine, Matcher, UNDECIDED};
+pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
 pub use mix::{Coin, Mixtures, mixed, mixtures};
 pub use rules::{Condition, Guard, Play, Rule, Strategy};

@@ -1,0 +1,210 @@
+//! What the relaxed game says about good moves, as [`Examples`] to fit lists to. Nothing here needs to be right: every
+//! list that comes of it is solved on the game.
+//!
+//! A move costs what it gives away against the best one, times how often it is made. That depends on the list itself,
+//! so visits under the lists tried so far are added in as the search goes on (DAgger; Ross, Gordon, Bagnell 2011).
+
+use fastrand::Rng;
+
+use super::examples::Examples;
+use super::relaxed::{Relaxed, normalise};
+use super::space::{Meaning, Profile, Seat, class_of};
+use crate::game::{RowId, StateId};
+use crate::number::Interval;
+use crate::solve::Ending;
+
+const MAX_EXAMPLES: usize = 1 << 15;
+const PLAY_STEPS: usize = 48;
+const PLAY_WORDS: usize = 4;
+
+/// Values as finite scores.
+pub struct Scores {
+    of_state: Vec<f64>,
+    /// Scores closer than this count as equal.
+    tie: f64,
+}
+
+pub struct Guide<'a> {
+    relaxed: &'a Relaxed<'a>,
+    pub best: Scores,
+    /// By group, what it gives away against the best.
+    regret: Vec<f32>,
+    /// By group, whether it gets no closer to the goal. Waiting gives nothing away, unless it goes on for ever.
+    idle: Vec<bool>,
+}
+
+impl<'a> Guide<'a> {
+    pub fn new(relaxed: &'a Relaxed<'a>) -> Self {
+        let arena = relaxed.arena;
+        let best = Scores { of_state: Vec::new(), tie: 0.0 };
+        let mut guide = Guide { relaxed, best, regret: vec![0.0; arena.group_count()], idle: Vec::new() };
+        guide.best = guide.scores(&relaxed.values);
+        for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
+            for group in arena.groups(state) {
+                let regret = guide.best.of_state[state as usize] - guide.group(group, &guide.best);
+                guide.regret[group as usize] = if regret > guide.best.tie { regret as f32 } else { 0.0 };
+            }
+        }
+        guide.idle = guide.idle_groups();
+        guide
+    }
+
+    pub fn scores(&self, values: &[Interval]) -> Scores {
+        let sign = self.relaxed.side().sign();
+        let largest =
+            values.iter().map(|value| value.middle().abs()).filter(|size| size.is_finite()).fold(1e-30, f64::max);
+        let of_state =
+            values.iter().map(|value| (value.middle() * sign).clamp(-4.0 * largest, 4.0 * largest)).collect::<Vec<_>>();
+        Scores { tie: 1e-7 * of_state[self.relaxed.root() as usize].abs(), of_state }
+    }
+
+    fn row(&self, row: RowId, scores: &Scores) -> f64 {
+        let rewards = self.relaxed.objective.goal.rewards.as_ref();
+        let reward = rewards.map_or(0.0, |rewards| rewards.numbers.float(rewards.values[row as usize]));
+        let future: f64 = self.relaxed.successors(row).map(|(to, p)| p * scores.of_state[to as usize]).sum();
+        reward * self.relaxed.side().sign() + future
+    }
+
+    pub fn group(&self, group: u32, scores: &Scores) -> f64 {
+        self.relaxed.arena.rows(group).iter().map(|&row| self.row(row, scores)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn idle_groups(&self) -> Vec<bool> {
+        let (arena, mut idle) = (self.relaxed.arena, vec![false; self.regret.len()]);
+        let Ending::Total(ends, forever) = &self.relaxed.objective.goal.ending else { return idle };
+        if forever.impatient() != arena.first {
+            return idle;
+        }
+        let wanted = if ends.one.is_clear() || arena.first.sign() < 0.0 { &ends.zero } else { &ends.one };
+        let mut distance: Vec<u32> =
+            (0..arena.capacity()).map(|s| if wanted.contains(s) { 0 } else { u32::MAX }).collect();
+        let after = |group: u32, distance: &[u32]| {
+            let nearest = |&row: &RowId| arena.matrix.successors(row).iter().map(|&to| distance[to as usize]).min();
+            arena.rows(group).iter().filter_map(nearest).max().unwrap_or(u32::MAX)
+        };
+        for component in self.relaxed.components().rev() {
+            for _ in 0..component.len().min(100) {
+                let mut changed = false;
+                for &state in component.iter().rev() {
+                    let good = arena.groups(state).filter(|&group| self.regret[group as usize] == 0.0);
+                    let nearest = good.map(|group| after(group, &distance).saturating_add(1)).min();
+                    if let Some(nearest) = nearest.filter(|&nearest| nearest < distance[state as usize]) {
+                        (distance[state as usize], changed) = (nearest, true);
+                    }
+                }
+                if !changed {
+                    break;
+                }
+            }
+        }
+        for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
+            arena
+                .groups(state)
+                .for_each(|group| idle[group as usize] = after(group, &distance) >= distance[state as usize]);
+        }
+        idle
+    }
+
+    /// What a group costs, where `impatience` is the price of idling.
+    fn cost(&self, group: u32, impatience: f64) -> f64 {
+        f64::from(self.regret[group as usize]) + if self.idle[group as usize] { impatience } else { 0.0 }
+    }
+
+    /// The group that lists take where they are in `cells`, the worst one in a gap; without lists, the best.
+    fn chosen(
+        &self,
+        state: StateId,
+        seats: &[Seat],
+        lists: Option<&Profile>,
+        cell: impl Fn(usize) -> usize,
+    ) -> Option<u32> {
+        let groups = self.relaxed.arena.groups(state);
+        let order = |&a: &u32, &b: &u32| self.cost(a, 1e-30).total_cmp(&self.cost(b, 1e-30));
+        let Some(profile) = lists.filter(|_| groups.len() > 1) else { return groups.min_by(order) };
+        let obeys = |&group: &u32| {
+            seats.iter().zip(&profile.meanings).enumerate().all(|(index, (seat, meaning))| {
+                let action = Meaning::action(meaning.machine.labels[cell(index)]);
+                action.is_none_or(|action| self.relaxed.action(seat, group) == seat.action_index(action))
+            })
+        };
+        groups.filter(obeys).max_by(order)
+    }
+
+    /// The opponents' best replies to a group.
+    fn replies(&self, group: u32, scores: &Scores) -> smallvec::SmallVec<[RowId; 4]> {
+        let rows = self.relaxed.arena.rows(group);
+        if rows.len() == 1 {
+            return rows.into();
+        }
+        let least = self.group(group, scores);
+        rows.iter().copied().filter(|&row| self.row(row, scores) <= least + scores.tie).collect()
+    }
+
+    /// Visits under memoryless lists, or under best play, against opponents who go by `scores`.
+    pub fn visits(&self, seats: &[Seat], lists: Option<&Profile>, scores: &Scores) -> Vec<f64> {
+        self.relaxed.visits(|state, edges| {
+            let class = |seat: usize| class_of(&seats[seat], self.relaxed.objective, state);
+            let rows =
+                self.chosen(state, seats, lists, class).map(|group| self.replies(group, scores)).unwrap_or_default();
+            edges.extend(
+                rows.iter().flat_map(|&row| self.relaxed.successors(row)).map(|(to, p)| (to, p / rows.len() as f64)),
+            );
+        })
+    }
+
+    /// Tables of regret and of idling.
+    pub fn tables(&self, seat: &Seat, visits: &[f64]) -> [Vec<f64>; 2] {
+        let regret = self.relaxed.table(seat, visits, |_, group| self.regret[group as usize].into());
+        [regret, self.relaxed.table(seat, visits, |_, group| f64::from(u8::from(self.idle[group as usize])))]
+    }
+
+    /// The classes in which `table` sees most at stake, in that order, so that a bad list is soon known to be bad.
+    pub fn classes(seat: &Seat, mut table: Vec<f64>) -> Examples {
+        normalise(seat, &mut table);
+        let actions = seat.action_count();
+        let stake = |class: usize| table[class * actions..][..actions].iter().copied().fold(0.0, f64::max);
+        let mut classes: Vec<usize> = seat.choosing.ones().filter(|&class| stake(class) > 0.0).collect();
+        classes.sort_by_cached_key(|&class| std::cmp::Reverse(stake(class).to_bits()));
+        classes.truncate(MAX_EXAMPLES);
+        classes.resize(classes.len().next_multiple_of(64), seat.classes.count - 1);
+        Examples::new(seat, 1, &classes, |index, action| table[classes[index] * actions + action])
+    }
+
+    /// Sampled plays, in which the coalition mostly follows `lists` or plays best, and the opponents mostly reply best.
+    pub fn plays(&self, seats: &[Seat], index: usize, lists: &Profile, impatience: f64, rng: &mut Rng) -> Examples {
+        let (seat, relaxed, actions) = (&seats[index], self.relaxed, seats[index].action_count());
+        let steps = PLAY_STEPS << rng.usize(..3);
+        let count = 64 * PLAY_STEPS * PLAY_WORDS;
+        let (mut classes, mut table) = (vec![seat.classes.count - 1; count], vec![0.0; count * actions]);
+        let (obedience, mut costs) = (rng.f64(), Vec::new());
+        for play in 0..count / steps {
+            let (mut state, follows) = (relaxed.root(), rng.f64() < obedience);
+            let class = |seat, state| class_of(seat, relaxed.objective, state) as u32;
+            let mut cells: Vec<u32> = seats.iter().map(|seat| class(seat, state)).collect();
+            for step in 0..steps {
+                let at = (play / 64 * steps + step) * 64 + play % 64;
+                let chosen = self.chosen(state, seats, follows.then_some(lists), |seat| cells[seat] as usize);
+                let Some(group) = chosen else { break };
+                classes[at] = class(seat, state) as usize;
+                relaxed.costs(seat, state, |group| self.cost(group, impatience), &mut costs);
+                let enabled = costs.iter().zip(&seat.plays).filter(|(_, play)| play.1[classes[at]]);
+                let least = enabled.map(|(&cost, _)| cost).fold(f64::MAX, f64::min);
+                table[at * actions..].iter_mut().zip(&costs).for_each(|(entry, cost)| *entry = (cost - least).max(0.0));
+                let rows = match rng.u8(..32) {
+                    0 => relaxed.arena.all_rows(state).into(),
+                    1..4 => relaxed.arena.rows(group).into(),
+                    _ => self.replies(group, &self.best),
+                };
+                let (Some(row), mut draw) = (rng.choice(rows), rng.f64()) else { break };
+                for (to, p) in relaxed.successors(row) {
+                    state = if draw >= 0.0 { to } else { state };
+                    draw -= p;
+                }
+                for ((cell, seat), meaning) in cells.iter_mut().zip(seats).zip(&lists.meanings) {
+                    *cell = meaning.machine.advance(*cell, class(seat, state));
+                }
+            }
+        }
+        Examples::new(seat, steps, &classes, |at, action| table[at * actions + action])
+    }
+}

@@ -1,0 +1,166 @@
+//! Finding natural strategies: a witness, or the proof that there is none. `docs/search.md` tells how the parts fit.
+
+mod anneal;
+mod coins;
+mod edit;
+mod enumerate;
+mod examples;
+mod guide;
+mod loss;
+mod played;
+mod pool;
+mod portfolio;
+mod project;
+mod referee;
+mod relaxed;
+mod scout;
+mod smt;
+mod space;
+mod tidy;
+
+pub use space::{Kind, Member, Seat, Sizes, total_size};
+
+use self::enumerate::Judge;
+use self::played::Played;
+use self::referee::Referee;
+use self::relaxed::guarantee;
+use self::space::Profile;
+use crate::budget::{Budget, Stop};
+use crate::game::StateId;
+use crate::number::Interval;
+use crate::objective::Objective;
+use crate::solve::{Side, Threshold, Value, Values};
+use crate::strategy::Strategy;
+
+/// What the guards and prefixes of one search may take, in bytes.
+const MEMORY: usize = 2 << 30;
+
+fn out_of_memory() -> Stop {
+    Stop::Limit(format!("the complete search would need more than {} GB", MEMORY >> 30))
+}
+
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    pub objective: &'a Objective<'a>,
+    pub root: StateId,
+    /// The coalition's.
+    pub side: Side,
+    pub seats: &'a [Seat],
+    pub budget: &'a Budget,
+}
+
+pub enum Aim {
+    Meet(Threshold),
+    /// The best value, exactly or within a relative precision.
+    Best {
+        precision: f64,
+        exact: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Witness {
+    /// By seat.
+    pub lists: Vec<Strategy>,
+    pub value: Value,
+}
+
+pub struct Outcome {
+    /// The best lists that were found.
+    pub best: Option<Witness>,
+    /// Whether they meet the threshold that was aimed at.
+    pub satisfied: bool,
+    /// What is proved of the best value within the sizes.
+    pub optimum: Value,
+    /// Why the search was not complete. Without it, a threshold that is not satisfied cannot be.
+    pub stop: Option<Stop>,
+}
+
+impl Problem<'_> {
+    /// Some lists must fit `sizes`, as `seed` does.
+    pub fn search(self, sizes: Sizes, aim: &Aim, seed: Option<Witness>) -> Outcome {
+        let (mut referee, mut top) = (Referee::new(self, aim), f64::INFINITY);
+        seed.into_iter().for_each(|witness| referee.take(witness, false));
+        let mut stop = portfolio::run(&mut referee, sizes, &mut top).err();
+        let mut unsettled = std::mem::take(&mut referee.boxes.unsettled);
+        unsettled.retain(|(score, _)| referee.still_wants(*score));
+        if stop.is_none() && !referee.satisfied {
+            let bar = referee.bar.as_ref().map_or(top, |bar| relaxed::hope(self.side, bar.bar.bounds));
+            top = top.min(unsettled.iter().map(|entry| entry.0).fold(bar, f64::max));
+        }
+        stop = stop.or(unsettled.pop().map(|entry| entry.1));
+        if referee.satisfied || matches!(aim, Aim::Best { .. }) {
+            // An untidy witness is still a witness.
+            referee.tidy().ok();
+        }
+        let Referee { best, satisfied, .. } = referee;
+        let least = best.as_ref().map_or(f64::NEG_INFINITY, |best| guarantee(self.side, best.value.bounds));
+        let scores = Interval::new(least, top.max(least));
+        let bounds = if self.side == Side::Max { scores } else { scores.negated() }.meet(self.objective.goal.range());
+        let optimum = match (&best, aim) {
+            (Some(best), Aim::Best { exact: true, .. }) if stop.is_none() => best.value.clone(),
+            _ => Value::within(bounds),
+        };
+        Outcome { best, satisfied, optimum, stop: stop.filter(|_| !satisfied) }
+    }
+
+    /// Makes `witness` smaller for as long as some lists still meet `threshold`.
+    pub fn minimise(self, sizes: Sizes, threshold: Threshold, witness: &mut Witness) -> Result<(), Stop> {
+        let aim = Aim::Meet(threshold);
+        loop {
+            let smaller = Sizes { total: total_size(&witness.lists) - 1, ..sizes };
+            if smaller.range(self.seats).is_none() {
+                return Ok(());
+            }
+            match self.search(smaller, &aim, None) {
+                Outcome { satisfied: true, best: Some(best), .. } => *witness = best,
+                Outcome { stop, .. } => return stop.map_or(Ok(()), Err),
+            }
+        }
+    }
+
+    /// The value of closed `lists`, exactly.
+    pub fn exact_value(&self, lists: &[Strategy]) -> Result<Value, Stop> {
+        let profile = Profile::of(self.seats, lists.to_vec(), self.budget)?;
+        self.solve(&profile, &[self.root], |values, roots| values.exactly(roots[0]))
+    }
+
+    /// Fills in, for each of `roots` instead of the problem's own, whether some lists meet `threshold`. The relaxed game
+    /// refutes it from many at once, and a witness from one is tried from all the others.
+    pub fn decide_all(
+        self,
+        roots: &[StateId],
+        sizes: Sizes,
+        threshold: &Threshold,
+        verdicts: &mut [Option<bool>],
+    ) -> Result<(), Stop> {
+        let (empty, aim) = (Profile::default(), Aim::Meet(threshold.clone()));
+        let played = Played::new(self.objective, roots, self.seats, &empty, self.budget)?;
+        let arena = played.arena(self.side);
+        let mut ceiling = Values::new(&arena, &self.objective.goal, self.effort_for_bound(&arena))?;
+        let (hopes, _) = ceiling.verdicts(roots, threshold);
+        for (verdict, hope) in verdicts.iter_mut().zip(hopes) {
+            *verdict = hope.filter(|&hope| !hope);
+        }
+        let mut unsettled = None;
+        for index in 0..roots.len() {
+            if verdicts[index].is_some() {
+                continue;
+            }
+            let outcome = Problem { root: roots[index], ..self }.search(sizes, &aim, None);
+            verdicts[index] = outcome.stop.is_none().then_some(outcome.satisfied);
+            match outcome.stop {
+                Some(Stop::Limit(_)) => unsettled = outcome.stop,
+                stop => stop.map_or(Ok(()), Err)?,
+            }
+            let open: Vec<usize> = (index + 1..roots.len()).filter(|&later| verdicts[later].is_none()).collect();
+            if let Some(best) = outcome.best.filter(|_| outcome.satisfied && !open.is_empty()) {
+                let others: Vec<StateId> = open.iter().map(|&later| roots[later]).collect();
+                let profile = Profile::of(self.seats, best.lists, self.budget)?;
+                let met = self.solve(&profile, &others, |values, roots| Ok(values.verdicts(roots, threshold).0))?;
+                open.iter().zip(met).for_each(|(&later, met)| verdicts[later] = met.filter(|&met| met));
+            }
+        }
+        unsettled.map_or(Ok(()), Err)
+    }
+}

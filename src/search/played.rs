@@ -1,0 +1,103 @@
+//! An objective under the lists of a [`Profile`]. Lists without memory leave the game as it is and only restrict moves.
+
+use super::space::{Meaning, Profile, Seat, class_of};
+use crate::budget::{Budget, Stop};
+use crate::game::{ActionId, Move, StateId};
+use crate::objective::{Objective, Order, Role};
+use crate::solve::{Arena, Ending, Side};
+use crate::strategy::{Cells, ClassSet, Label, with_memory};
+
+pub struct Played<'a> {
+    base: &'a Objective<'a>,
+    product: Option<(Objective<'static>, Vec<Cells>)>,
+    roots: &'a [StateId],
+    seats: &'a [Seat],
+    profile: &'a Profile,
+    /// By seat and coin.
+    supports: Vec<Vec<Vec<ActionId>>>,
+}
+
+impl<'a> Played<'a> {
+    pub fn new(
+        base: &'a Objective<'a>,
+        roots: &'a [StateId],
+        seats: &'a [Seat],
+        profile: &'a Profile,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let support =
+            |meaning: &Meaning| meaning.coins.iter().map(|coin| coin.0.iter().map(|e| e.0).collect()).collect();
+        let supports = profile.meanings.iter().map(support).collect();
+        let mut played = Played { base, product: None, roots, seats, profile, supports };
+        if !profile.meanings.iter().all(|meaning| meaning.machine.is_memoryless()) {
+            played.product = Some(played.multiplied(budget)?);
+        }
+        Ok(played)
+    }
+
+    /// The game with the lists' memories, and with only the rows that they allow.
+    pub fn multiplied(&self, budget: &Budget) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
+        let machines = self.seats.iter().zip(&self.profile.meanings);
+        let machines: Vec<_> = machines.map(|(seat, own)| (seat.member.player, &seat.classes, &own.machine)).collect();
+        let allows = |seat, label, own| {
+            self.actions(seat, &label).is_none_or(|actions| actions.iter().any(|&action| own == Move::Named(action)))
+        };
+        with_memory(self.base, self.roots, &machines, allows, budget)
+    }
+
+    fn actions<'l>(&'l self, seat: usize, label: &'l Label) -> Option<&'l [ActionId]> {
+        let coin = Meaning::coin(*label).map(|coin| &self.supports[seat][coin][..]);
+        coin.or_else(|| Meaning::action(*label).map(|_| std::slice::from_ref(label)))
+    }
+
+    pub fn objective(&self) -> &Objective<'a> {
+        self.product.as_ref().map_or(self.base, |(product, _)| product)
+    }
+
+    pub fn roots(&self) -> &[StateId] {
+        self.product.as_ref().map_or(self.roots, |(product, _)| &product.roots)
+    }
+
+    fn cell(&self, state: StateId, seat: usize) -> usize {
+        match &self.product {
+            Some((_, cells)) => cells[state as usize][seat] as usize,
+            None => class_of(&self.seats[seat], self.base, state),
+        }
+    }
+
+    /// The arena in which the coalition is `side`, may do anything where an open list has not decided, and picks how
+    /// its coins fall. Its value is that of closed lists without coins, and otherwise bounds that of any completion.
+    pub fn arena(&self, side: Side) -> Arena<'_> {
+        let (objective, profile) = (self.objective(), self.profile);
+        let thrown = profile.meanings.iter().any(|meaning| !meaning.coins.is_empty());
+        // A list without coins can be foreseen, so the coalition may as well move first.
+        let order = match objective.goal.ending {
+            _ if !thrown && !self.seats[profile.closed..].iter().any(Seat::has_coins) => Order::CoalitionFirst,
+            Ending::Payoff(_) | Ending::Total(..) => Order::Simultaneous,
+            _ => Order::OpponentsFirst,
+        };
+        objective.arena(self.roots(), side, order, |state, player| {
+            let Some(index) = self.seats.iter().position(|seat| seat.member.player == player) else {
+                return Role::Opponent;
+            };
+            let label = profile.meanings.get(index).map(|meaning| &meaning.machine.labels[self.cell(state, index)]);
+            let seat = &self.seats[index];
+            match label.and_then(|label| self.actions(index, label)) {
+                Some(actions) => Role::Among(actions),
+                None if index >= profile.closed && seat.choosing[class_of(seat, objective, state)] => Role::Free,
+                None => Role::Opponent,
+            }
+        })
+    }
+
+    /// The cells of the open list in which a move can matter in `arena`.
+    pub fn reached(&self, arena: &Arena) -> ClassSet {
+        let (seat, goal) = (self.profile.closed, &self.objective().goal);
+        let counted: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
+        let last_step = if let Ending::Payoff(_) = goal.ending { counted.saturating_sub(1) } else { u64::MAX };
+        let mut cells = ClassSet::with_capacity(self.profile.meanings[seat].machine.labels.len());
+        let going_on = arena.states_within(last_step).iter().filter(|&&state| !goal.ends_at(state));
+        cells.extend(going_on.map(|&state| self.cell(state, seat)));
+        cells
+    }
+}

@@ -1,0 +1,200 @@
+//! The judge for one objective: it holds the best lists so far, and the bar that others must meet to be of interest.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::coins::{Boxes, Family};
+use super::enumerate::{Judge, Outlook};
+use super::loss::Losses;
+use super::played::Played;
+use super::relaxed::{guarantee, hope};
+use super::space::Profile;
+use super::{Aim, Problem, Witness};
+use crate::budget::Stop;
+use crate::number::Interval;
+use crate::solve::{Arena, Effort, Threshold, Value, Values};
+
+pub struct Referee<'a> {
+    pub problem: Problem<'a>,
+    pub aim: &'a Aim,
+    pub bar: Option<Threshold>,
+    pub best: Option<Witness>,
+    /// Whether `best` meets the threshold that was asked for.
+    pub satisfied: bool,
+    /// How often `best` has changed.
+    pub improvements: usize,
+    pub losses: Vec<Losses>,
+    pub boxes: Boxes,
+    work: AtomicU64,
+}
+
+pub struct Finding {
+    /// If it is the best so far or meets the bar; and whether it does the latter.
+    witness: Option<(Witness, bool)>,
+    /// The same lists, if other probabilities may do better.
+    family: Option<(Family, f64)>,
+}
+
+impl Problem<'_> {
+    /// Hands the values of closed lists from `roots`, and the states that stand for those, to `read`.
+    pub fn solve<T>(
+        &self,
+        profile: &Profile,
+        roots: &[u32],
+        read: impl FnOnce(&mut Values, &[u32]) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let played = Played::new(self.objective, roots, self.seats, profile, self.budget)?;
+        if profile.meanings.iter().any(|meaning| !meaning.coins.is_empty()) {
+            let family = Family::new(self, &played, profile.clone())?;
+            return family.solve(self, &profile.lists, read);
+        }
+        let arena = played.arena(self.side);
+        read(&mut Values::new(&arena, &played.objective().goal, Effort::new(self.budget))?, played.roots())
+    }
+
+    /// For bounds, which need not be tight: a concurrent game can take very long to converge.
+    pub fn effort_for_bound(&self, arena: &Arena) -> Effort<'_> {
+        let effort = Effort::new(self.budget);
+        if arena.simultaneous { Effort { sweeps: 2000, ..effort } } else { effort }
+    }
+}
+
+/// Whether the bound in `values` leaves a chance of meeting `bar`.
+pub fn may_meet(values: &mut Values, root: u32, bar: &Threshold) -> Result<bool, Stop> {
+    match values.meets(root, bar) {
+        Ok(verdict) => Ok(verdict != Some(false)),
+        Err(Stop::Limit(_)) => Ok(true),
+        Err(stop) => Err(stop),
+    }
+}
+
+/// The value whose score is `score`.
+pub fn value_of_score(problem: &Problem, score: f64) -> Value {
+    Value::within(Interval::point(score * problem.side.sign() + 0.0))
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(problem: Problem<'a>, aim: &'a Aim) -> Self {
+        Referee {
+            bar: if let Aim::Meet(threshold) = aim { Some(threshold.clone()) } else { None },
+            best: None,
+            satisfied: false,
+            improvements: 0,
+            losses: Vec::new(),
+            boxes: Boxes::default(),
+            work: AtomicU64::new(0),
+            problem,
+            aim,
+        }
+    }
+
+    /// Roughly the nanoseconds spent on solving games, counted so as to be the same in every run.
+    pub fn work(&self) -> u64 {
+        self.work.load(Ordering::Relaxed)
+    }
+
+    fn count(&self, arena: &Arena) {
+        let cost = 6000 + 10 * arena.capacity() + 400 * arena.states().len() + 60 * arena.group_count();
+        self.work.fetch_add(cost as u64, Ordering::Relaxed);
+    }
+
+    /// No list that scores less meets the bar.
+    pub fn bar_score(&self) -> f64 {
+        self.bar.as_ref().map_or(f64::NEG_INFINITY, |bar| guarantee(bar.side, bar.bar.bounds))
+    }
+
+    /// The value of `root`, if it is the best so far or meets the bar; and whether it does the latter.
+    pub fn assess(&self, values: &mut Values, root: u32) -> Result<Option<(Value, bool)>, Stop> {
+        self.count(values.arena);
+        let meets = match &self.bar {
+            Some(bar) => values.meets(root, bar)? == Some(true),
+            None => true,
+        };
+        let side = self.problem.side;
+        let beats = |best: &Witness| guarantee(side, values.at(root).bounds) > hope(side, best.value.bounds);
+        if !meets && !self.best.as_ref().is_none_or(beats) {
+            return Ok(None);
+        }
+        if let Aim::Best { precision, exact } = *self.aim {
+            values
+                .refine(&[root], |value| value.exact.is_some() || !exact && value.bounds.is_within(precision / 8.0))?;
+        }
+        Ok(Some((values.at(root), meets)))
+    }
+
+    pub fn take(&mut self, witness: Witness, meets: bool) {
+        let side = self.problem.side;
+        let wins = meets && matches!(self.aim, Aim::Meet(_));
+        let beats = |best: &Witness| witness.value.compare(&best.value) == Some(side.better());
+        if self.satisfied || !wins && !self.best.as_ref().is_none_or(beats) {
+            return;
+        }
+        if let Aim::Best { precision, exact } = *self.aim {
+            // What is better by less than the precision is not worth finding.
+            let score = hope(side, witness.value.bounds);
+            let raised = if score.is_finite() { score + score.abs() * precision / 4.0 } else { score };
+            let bar = if exact { witness.value.clone() } else { value_of_score(&self.problem, raised) };
+            self.bar = Some(Threshold { side, strict: true, bar });
+        }
+        (self.best, self.satisfied) = (Some(witness), wins);
+        self.improvements += 1;
+    }
+
+    /// The score of the best completion of `profile`, unless it cannot meet the bar.
+    fn bound(&self, played: &Played, arena: &Arena) -> Result<Option<f64>, Stop> {
+        self.count(arena);
+        let root = played.roots()[0];
+        let mut values = Values::new(arena, &played.objective().goal, self.problem.effort_for_bound(arena))?;
+        let hopeful = self.bar.as_ref().map_or(Ok(true), |bar| may_meet(&mut values, root, bar))?;
+        Ok(hopeful.then(|| hope(self.problem.side, values.at(root).bounds)))
+    }
+}
+
+impl Judge for Referee<'_> {
+    type Finding = Finding;
+
+    fn losses(&self, seat: usize) -> Option<(&Losses, f64)> {
+        self.losses.get(seat).map(|losses| (losses, (losses.ceiling - self.bar_score()).next_up()))
+    }
+
+    fn outlook(&self, profile: &Profile) -> Result<Option<Outlook>, Stop> {
+        let Problem { objective, seats, budget, side, root } = self.problem;
+        let roots = [root];
+        let played = Played::new(objective, &roots, seats, profile, budget)?;
+        let arena = played.arena(side);
+        Ok(self.bound(&played, &arena)?.map(|score| Outlook { score, reached: Some(played.reached(&arena)) }))
+    }
+
+    fn still_wants(&self, score: f64) -> bool {
+        let bar = self.bar_score();
+        !self.satisfied && (score > bar || score == bar && self.bar.as_ref().is_none_or(|bar| !bar.strict))
+    }
+
+    fn evaluate(&self, profile: Profile) -> Result<Option<Finding>, Stop> {
+        let Problem { objective, seats, budget, side, root } = self.problem;
+        budget.check()?;
+        let assess = |values: &mut Values, roots: &[u32]| self.assess(values, roots[0]);
+        let witness = |(value, meets)| (Witness { lists: profile.lists.clone(), value }, meets);
+        // Whether a probability is 0 or 1 does not depend on how a coin is biased.
+        let qualitative = matches!(self.aim, Aim::Meet(threshold) if threshold.is_qualitative(&objective.goal));
+        if qualitative || !profile.meanings.iter().flat_map(|meaning| &meaning.coins).any(|coin| coin.1) {
+            let witness = self.problem.solve(&profile, &[root], assess)?.map(witness);
+            return Ok(witness.is_some().then_some(Finding { witness, family: None }));
+        }
+        let roots = [root];
+        let played = Played::new(objective, &roots, seats, &profile, budget)?;
+        let Some(score) = self.bound(&played, &played.arena(side))? else { return Ok(None) };
+        let family = Family::new(&self.problem, &played, profile.clone())?;
+        let witness = family.solve(&self.problem, &profile.lists, assess)?.map(witness);
+        Ok(Some(Finding { witness, family: Some((family, score)) }))
+    }
+
+    fn accept(&mut self, Finding { witness, family }: Finding) -> Result<(), Stop> {
+        if let Some((witness, meets)) = witness {
+            self.take(witness, meets);
+        }
+        if let Some((family, score)) = family {
+            self.boxes.add(family, score);
+        }
+        Ok(())
+    }
+}
