@@ -139,9 +139,7 @@ impl<'a> Scope<'a> {
     /// A player by name or by position.
     pub fn player(&mut self, name: &str, span: Span) -> Checked<PlayerId> {
         let model = self.in_property(span)?;
-        let by_position = name.parse::<usize>().ok().filter(|position| (1..=model.players.len()).contains(position));
-        let by_name = model.players.iter().position(|player| player == name);
-        by_name.or(by_position.map(|position| position - 1)).ok_or_else(|| {
+        model.player(name).ok_or_else(|| {
             let known = match model.players.as_slice() {
                 [] => format!("this {} has no players", model.kind),
                 [only] => format!("the only player is `{only}`"),

@@ -57,6 +57,8 @@ pub struct Variable {
     pub low: i32,
     pub high: i32,
     pub initial: i32,
+    /// Whether the three above could be worked out, as they always are in a model that compiles.
+    pub is_settled: bool,
     /// Absent for a global.
     pub module: Option<ModuleId>,
     pub span: Span,
@@ -127,6 +129,12 @@ pub struct RewardItem {
 }
 
 impl Model {
+    /// By its name, or else by its position from 1.
+    pub fn player(&self, name: &str) -> Option<PlayerId> {
+        let by_position = name.parse::<usize>().ok().filter(|position| (1..=self.players.len()).contains(position));
+        self.players.iter().position(|player| player == name).or(by_position.map(|position| position - 1))
+    }
+
     /// One subsystem as a model of its own, in which the variables of the others keep their initial values.
     pub fn subsystem(&self, index: usize) -> Model {
         let synchronisations = self.subsystems[index].synchronisations.clone();

@@ -110,7 +110,8 @@ impl<'a> Compiler<'a> {
         if self.scope.context.renaming.is_none() || name.span != written.name.span {
             self.scope.declare(name, Meaning::Variable(self.model.variables.len(), ty));
         }
-        let variable = Variable { name: name.text.clone(), ty, low: 0, high: 1, initial: 0, module, span: name.span };
+        let (name, span) = (name.text.clone(), name.span);
+        let variable = Variable { name, ty, low: 0, high: 1, initial: 0, is_settled: false, module, span };
         self.model.variables.push(variable);
     }
 
@@ -167,6 +168,7 @@ impl<'a> Compiler<'a> {
         }
         let variable = &mut self.model.variables[id];
         (variable.low, variable.high, variable.initial) = (low as i32, high as i32, initial as i32);
+        variable.is_settled = true;
         Ok(())
     }
 

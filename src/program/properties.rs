@@ -16,6 +16,8 @@ pub struct Properties {
     pub definitions: FxHashMap<Span, Formula>,
     /// Those of these trees that are in order.
     pub strategies: Vec<Declared>,
+    /// For each player, whether a declared strategy may test nothing but its atoms.
+    pub atoms_only: Vec<bool>,
     observables: Vec<Vec<Observable>>,
 }
 
@@ -34,6 +36,11 @@ impl Properties {
     /// The trees form one scope with the model.
     pub fn compile(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
         Self::check(model, trees, trees, constants)
+    }
+
+    /// Checks the model's own strategies too, so that `strategies` has them.
+    pub fn survey(model: &Model, trees: &[&Tree]) -> Properties {
+        Self::check(model, trees, &[&[&*model.declarations], trees].concat(), &Constants::default())
     }
 
     /// The declarations of `audited` must be right even if nothing uses them.
@@ -65,8 +72,9 @@ impl Properties {
             list.iter().filter_map(|property| property.formula.as_ref().err()).flatten().cloned().collect();
         diagnostics.retain(|diagnostic| !diagnostic.undefined_constant && shown.insert(diagnostic.clone()));
         let definitions = scope.definitions();
+        let atoms_only = scope.sights.iter().map(|sight| sight.is_binding).collect();
         let observables = scope.sights.into_iter().map(|sight| sight.observables.into_values().collect()).collect();
-        Properties { list, diagnostics, definitions, strategies, observables }
+        Properties { list, diagnostics, definitions, strategies, atoms_only, observables }
     }
 
     pub fn observables(&self, player: PlayerId) -> &[Observable] {
