@@ -1,0 +1,91 @@
+//! What can be said of a model only once all its states are known.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{Memo, reads};
+use super::{StateSpace, Stepper, bracketed};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::game::{ActionId, StateId};
+use crate::program::{Model, ModelKind};
+
+/// How many places one warning points at.
+const SHOWN: usize = 5;
+
+/// One warning for all the places that have the same problem.
+fn at_each(warning: Diagnostic, places: &[Span]) -> Diagnostic {
+    let mut warning = warning.at(places[0]);
+    warning.secondary.extend(places[1..].iter().take(SHOWN - 1).map(|&span| (span, String::new())));
+    warning
+}
+
+pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
+    let (planner, model) = (&stepper.planner, stepper.planner.model);
+    let mut warnings: Vec<_> = planner.warnings.iter().take(SHOWN).cloned().collect();
+    // The copies of a command in renamed modules share its span.
+    let rescaled: IndexMap<Span, f64> =
+        stepper.updates.rescaled.iter().map(|(&command, &sum)| (planner.command(command).span, sum)).collect();
+    if let Some((_, sum)) = rescaled.first() {
+        let warning = Diagnostic::warning(match rescaled.len() {
+            1 => "the probabilities of a command do not quite sum to 1, and were rescaled".to_owned(),
+            count => format!("the probabilities of {count} commands do not quite sum to 1, and were rescaled"),
+        });
+        let warning = warning.label(format!("these sum to {sum}")).help("fractions such as `1/3` are exact");
+        warnings.push(at_each(warning, &rescaled.keys().copied().collect::<Vec<_>>()));
+    }
+    let live: FxHashSet<Span> = planner.ever_enabled.ones().map(|command| model.commands[command].span).collect();
+    let modules: FxHashSet<_> = model.synchronisations.iter().flat_map(|each| &each.ports).map(|port| port.0).collect();
+    let dead: IndexSet<Span> = (model.commands.iter())
+        .filter(|command| model.kind == ModelKind::Csg || modules.contains(&command.module))
+        // `[a] false -> true` is the way to block an action.
+        .filter(|command| !live.contains(&command.span) && command.guard.constant().is_none())
+        .map(|command| command.span)
+        .collect();
+    if !dead.is_empty() {
+        let warning = Diagnostic::warning(match dead.len() {
+            1 => "this command is never enabled".to_owned(),
+            count => format!("{count} commands are never enabled"),
+        });
+        warnings.push(at_each(warning, &Vec::from_iter(dead)));
+    }
+    warnings
+}
+
+pub fn deadlocks(space: &StateSpace) -> Option<Diagnostic> {
+    let first = space.describe(space.deadlocks.minimum()? as StateId);
+    let warning = Diagnostic::warning(match space.deadlocks.count_ones(..) {
+        1 => format!("one state is a deadlock: {first}"),
+        count => format!("{count} states are deadlocks, such as {first}"),
+    });
+    Some(warning.note("a deadlock gets a loop to itself, and the label \"deadlock\""))
+}
+
+/// In a pomdp, states that look alike must offer the same actions, each once.
+pub fn look_alikes(model: &Model, space: &StateSpace) -> Result<(), Diagnostic> {
+    if model.kind != ModelKind::Pomdp {
+        return Ok(());
+    }
+    let observables = || model.observables.iter().map(|(_, expr)| expr);
+    let command = |action: Option<ActionId>| model.commands.iter().find(|command| command.port().1 == action);
+    let error = |message: String, action| Diagnostic { span: command(action).map(|it| it.span), ..Diagnostic::error(message) };
+    let offered = |state| {
+        let mut actions: Vec<_> = space.game.rows(state).map(|row| space.event(row).actions().next()).collect();
+        actions.sort_unstable();
+        actions
+    };
+    let (mut first_alike, mut first_showing) = (Memo::new(reads(observables(), model.variables.len())), FxHashMap::default());
+    space.scan(observables(), |state, values| {
+        let first = first_alike.get(values, || {
+            let look: Result<Vec<_>, _> = observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();
+            look.map(|look| *first_showing.entry(look).or_insert(state)).map_err(|error: Diagnostic| error)
+        })?;
+        let (own, others) = (offered(state), offered(first));
+        if let Some(pair) = own.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(error(format!("a pomdp offers {} twice in one state", bracketed(model, pair[0])), pair[0]));
+        }
+        let in_one = |action: &&Option<ActionId>| own.binary_search(action).is_ok() != others.binary_search(action).is_ok();
+        let Some(&action) = own.iter().chain(&others).find(in_one) else { return Ok(()) };
+        let message = format!("two states look alike, but only one offers {}", bracketed(model, action));
+        Err(error(message, action).note(format!("the other state is {}", space.describe(first))))
+    })
+}

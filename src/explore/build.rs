@@ -1,0 +1,245 @@
+//! Breadth-first search. States are numbered as they are found, so the rows come out in order.
+
+use rustc_hash::FxHashSet;
+
+use super::step::{Fan, Stepper};
+use super::table::StateTable;
+use super::{Counts, Failure, StateSpace, audit, bracketed, describe, initial_states};
+use crate::budget::{Budget, Progress, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::game::{Game, Matrix, RowId, StateId, StateSet};
+use crate::number::NumberId;
+use crate::program::{Model, ModelKind};
+
+/// Rows and transitions are indexed in 32 bits.
+const MAX_TRANSITIONS: usize = u32::MAX as usize - super::step::MAX_OUTCOMES;
+const TRANSITIONS_BETWEEN_CHECKS: usize = 1 << 12;
+
+/// How many steps are shown at each end of a long path.
+const SHOWN_STEPS: usize = 10;
+
+struct Builder<'m> {
+    model: &'m Model,
+    stepper: Stepper<'m>,
+    states: StateTable,
+    initial: usize,
+    first_row: Vec<RowId>,
+    events: Vec<u32>,
+    starts: Vec<u32>,
+    successors: Vec<StateId>,
+    probabilities: Vec<NumberId>,
+    /// A dtmc counts one transition for each action and successor; these are the ones that its rows do not show.
+    merged: usize,
+    entries: Vec<(StateId, NumberId)>,
+}
+
+pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<StateSpace, Failure> {
+    if model.subsystems.len() > 1 {
+        let error = Diagnostic::error("the product of subsystems cannot be built");
+        return Err(error.help("check them one by one, with `comp(query, …)`").into());
+    }
+    let stepper = Stepper::new(model);
+    let mut builder = Builder {
+        model,
+        states: StateTable::new(stepper.updates.layout.words),
+        stepper,
+        initial: 0,
+        first_row: vec![0],
+        events: Vec::new(),
+        starts: vec![0],
+        successors: Vec::new(),
+        probabilities: Vec::new(),
+        merged: 0,
+        entries: Vec::new(),
+    };
+    builder.search(max_states.min(i32::MAX as usize), budget)?;
+    let mut warnings = audit::commands(&builder.stepper);
+    let mut space = builder.finish();
+    audit::look_alikes(model, &space)?;
+    warnings.extend(audit::deadlocks(&space));
+    space.warnings = warnings;
+    Ok(space)
+}
+
+fn within(states: &StateTable, max_states: usize) -> Result<(), Failure> {
+    if states.len() <= max_states {
+        return Ok(());
+    }
+    Err(Stop::Limit(format!("the model has more than {max_states} states; `--max-states` sets this limit")).into())
+}
+
+impl Builder<'_> {
+    fn search(&mut self, max_states: usize, budget: &Budget) -> Result<(), Failure> {
+        initial_states(self.model, budget, |values| {
+            self.states.insert(&self.stepper.updates.layout.pack(values));
+            within(&self.states, max_states)
+        })?;
+        self.initial = self.states.len();
+        let (mut fan, mut state, mut unchecked) = (Fan::default(), 0, 0);
+        while (state as usize) < self.states.len() {
+            self.stepper.step(self.states.get(state), &mut fan).map_err(|error| self.locate(*error, state))?;
+            self.record(&fan);
+            within(&self.states, max_states)?;
+            unchecked += fan.successors.len();
+            if unchecked > TRANSITIONS_BETWEEN_CHECKS {
+                unchecked = 0;
+                budget.check()?;
+                budget.report(Progress::Exploring { states: self.states.len() });
+                if self.successors.len() > MAX_TRANSITIONS - TRANSITIONS_BETWEEN_CHECKS {
+                    return Err(Stop::Limit(format!("the model has more than {MAX_TRANSITIONS} transitions")).into());
+                }
+            }
+            state += 1;
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, fan: &Fan) {
+        let words = self.stepper.updates.layout.words;
+        self.entries.clear();
+        for (successor, &probability) in fan.successors.chunks_exact(words).zip(&fan.probabilities) {
+            self.entries.push((self.states.insert(successor), probability));
+        }
+        if self.model.kind == ModelKind::Dtmc && fan.firings.len() > 1 {
+            self.record_chain(fan);
+        } else {
+            let (first, mut start) = (self.events.len(), 0);
+            for (firing, end) in &fan.firings {
+                self.push_row(firing.event, std::mem::replace(&mut start, *end)..*end);
+            }
+            if self.model.kind != ModelKind::Csg && self.may_repeat(first) {
+                self.drop_repeats(first);
+            }
+        }
+        self.first_row.push(self.events.len() as RowId);
+    }
+
+    fn record_chain(&mut self, fan: &Fan) {
+        let (mut labelled, mut start) = (Vec::with_capacity(self.entries.len()), 0);
+        for (firing, end) in &fan.firings {
+            let entries = &self.entries[std::mem::replace(&mut start, *end)..*end];
+            labelled.extend(entries.iter().map(|&(successor, _)| (firing.action, successor)));
+        }
+        labelled.sort_unstable();
+        labelled.dedup();
+        self.push_row(fan.firings[0].0.event, 0..start);
+        self.merged += labelled.len() - self.row(self.events.len() - 1).len();
+    }
+
+    #[inline]
+    fn push_row(&mut self, event: u32, entries: std::ops::Range<usize>) {
+        let entries = &mut self.entries[entries];
+        entries.sort_unstable_by_key(|&(successor, _)| successor);
+        for run in entries.chunk_by(|a, b| a.0 == b.0) {
+            let arithmetic = &mut self.stepper.updates.arithmetic;
+            self.successors.push(run[0].0);
+            self.probabilities.push(run[1..].iter().fold(run[0].1, |sum, entry| arithmetic.sum(sum, entry.1)));
+        }
+        self.events.push(event);
+        self.starts.push(self.successors.len() as u32);
+    }
+
+    fn row(&self, row: usize) -> std::ops::Range<usize> {
+        self.starts[row] as usize..self.starts[row + 1] as usize
+    }
+
+    fn content(&self, row: usize) -> (u32, &[StateId], &[NumberId]) {
+        (self.events[row], &self.successors[self.row(row)], &self.probabilities[self.row(row)])
+    }
+
+    /// Whether two of the rows from `first` on may be equal. Most states have too few rows to be worth hashing.
+    fn may_repeat(&self, first: usize) -> bool {
+        let glance = |row: usize| (self.events[row], self.successors[self.starts[row] as usize]);
+        let end = self.events.len();
+        end - first > 16 || (first + 1..end).any(|row| (first..row).any(|earlier| glance(earlier) == glance(row)))
+    }
+
+    /// Two choices with the same action and the same distribution are one.
+    fn drop_repeats(&mut self, first: usize) {
+        let mut seen = FxHashSet::default();
+        let kept: Vec<_> = (first..self.events.len())
+            .filter(|&row| seen.insert(self.content(row)))
+            .map(|row| (self.events[row], self.row(row)))
+            .collect();
+        self.events.truncate(first);
+        self.starts.truncate(first + 1);
+        let mut end = self.starts[first] as usize;
+        for (event, entries) in kept {
+            self.successors.copy_within(entries.clone(), end);
+            self.probabilities.copy_within(entries.clone(), end);
+            end += entries.len();
+            self.events.push(event);
+            self.starts.push(end as u32);
+        }
+        self.successors.truncate(end);
+        self.probabilities.truncate(end);
+    }
+
+    /// Adds the state in which an error arose, and a shortest path to it.
+    #[cold]
+    fn locate(&self, error: Diagnostic, state: StateId) -> Diagnostic {
+        let values = |state| self.stepper.updates.layout.values(self.states.get(state));
+        let variables = &self.model.variables;
+        // The first row that leads to a state is the one by which the search found it.
+        let mut found_by = vec![RowId::MAX; self.states.len()];
+        for row in (0..self.events.len()).rev() {
+            self.successors[self.row(row)].iter().for_each(|&successor| found_by[successor as usize] = row as RowId);
+        }
+        let (mut steps, mut start) = (Vec::new(), state);
+        while start as usize >= self.initial {
+            let row = found_by[start as usize];
+            let source = self.first_row.partition_point(|&first| first <= row) as StateId - 1;
+            steps.push((source, row, std::mem::replace(&mut start, source)));
+        }
+        if steps.is_empty() {
+            return error.note(format!("in the initial state {}", describe(variables, &values(state))));
+        }
+        let mut path = format!("a shortest path to it, with what changes:\n  {}", describe(variables, &values(start)));
+        for (index, &(source, row, target)) in steps.iter().rev().enumerate() {
+            if index < SHOWN_STEPS || index + SHOWN_STEPS >= steps.len() {
+                let (before, after) = (values(source), values(target));
+                let changed = (0..variables.len()).filter(|&each| before[each] != after[each]);
+                let changes: Vec<_> = changed.map(|each| describe(&variables[each..=each], &after[each..])).collect();
+                let event = &self.stepper.planner.events[self.events[row as usize] as usize];
+                let actions = event.actions().filter(|_| event.alternatives.len() == 1);
+                path += &format!("\n  {} {}", bracketed(self.model, actions), changes.join(", "));
+            } else if index == SHOWN_STEPS {
+                path += &format!("\n  … {} more steps …", steps.len() - 2 * SHOWN_STEPS);
+            }
+        }
+        error.note(format!("in the state {}", describe(variables, &values(state)))).note(path)
+    }
+
+    fn finish(self) -> StateSpace {
+        let Builder { model, stepper, states, first_row, starts, successors, probabilities, .. } = self;
+        let (count, packed) = (states.len(), states.into_packed());
+        let events: Vec<_> = stepper.planner.events.into_iter().collect();
+        let mut deadlocks = StateSet::with_capacity(count);
+        deadlocks.extend((0..count).filter(|&state| events[self.events[first_row[state] as usize] as usize].is_deadlock()));
+        let counts = Counts { states: count, choices: self.events.len(), transitions: successors.len() + self.merged };
+        let used = stepper.planner.ever_enabled.ones().flat_map(|command| &model.commands[command].branches);
+        let rewards = model.rewards.iter().flat_map(|structure| &structure.items).map(|item| &item.value);
+        let approximate = used.map(|branch| &branch.probability).chain(rewards).any(|number| number.approximate);
+        let game = Game {
+            players: model.players.len(),
+            initial: (0..self.initial as StateId).collect(),
+            first_row,
+            matrix: Matrix::new(count, starts, successors, probabilities, stepper.updates.arithmetic.numbers),
+            joint_move_of_row: self.events,
+            joint_moves: events.iter().map(|event| event.moves.clone()).collect(),
+        };
+        StateSpace {
+            game,
+            deadlocks,
+            warnings: Vec::new(),
+            counts,
+            approximate,
+            events,
+            packed,
+            layout: stepper.updates.layout,
+            kind: model.kind,
+            variables: model.variables.clone(),
+            rewards: model.rewards.clone(),
+        }
+    }
+}

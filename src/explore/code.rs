@@ -1,0 +1,179 @@
+//! Expressions compiled for speed. Integers and truth values are computed directly. What involves a rational is
+//! left to [`Expr::evaluate`], once for each valuation of the variables that it reads.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::diagnostic::Diagnostic;
+use crate::program::{Expr, ExprKind, Op, Type};
+
+/// Bounds the memory of an expression that reads most of the state.
+const MAX_REMEMBERED: usize = 1 << 18;
+
+/// The places in a valuation that some expressions read, in ascending order. Primed variables start at `variables`.
+pub fn reads<'e>(exprs: impl IntoIterator<Item = &'e Expr>, variables: usize) -> Vec<usize> {
+    let mut places = Vec::new();
+    for expr in exprs {
+        expr.for_each_leaf(&mut |leaf| match leaf.kind {
+            ExprKind::Variable(variable) => places.push(variable),
+            ExprKind::Primed(variable) => places.push(variables + variable),
+            _ => {}
+        });
+    }
+    places.sort_unstable();
+    places.dedup();
+    places
+}
+
+/// The operands of a conjunction, however it is bracketed.
+pub fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+    match &expr.kind {
+        ExprKind::Apply(Op::And, operands) => operands.iter().flat_map(conjuncts).collect(),
+        _ => vec![expr],
+    }
+}
+
+/// The results so far of a function of some variables.
+pub struct Memo<T> {
+    reads: Vec<usize>,
+    known: FxHashMap<SmallVec<[i32; 4]>, T>,
+    constant: Option<T>,
+}
+
+impl<T: Copy> Memo<T> {
+    pub fn new(reads: Vec<usize>) -> Self {
+        Memo { reads, known: FxHashMap::default(), constant: None }
+    }
+
+    #[inline]
+    pub fn get<E>(&mut self, values: &[i32], compute: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        if let Some(result) = self.constant {
+            return Ok(result);
+        }
+        let key: SmallVec<[i32; 4]> = self.reads.iter().map(|&place| values[place]).collect();
+        if let Some(&result) = self.known.get(&key) {
+            return Ok(result);
+        }
+        let result = compute()?;
+        if key.is_empty() {
+            self.constant = Some(result);
+        } else if self.known.len() < MAX_REMEMBERED {
+            self.known.insert(key, result);
+        }
+        Ok(result)
+    }
+}
+
+/// An expression of type int or bool.
+pub enum Code {
+    Constant(i32),
+    Read(usize),
+    /// Whether a variable lies in `low..=high`.
+    Within { place: usize, low: i32, high: i32 },
+    Not(Box<Code>),
+    All(Box<[Code]>),
+    Any(Box<[Code]>),
+    /// Conditions with their values, and the value otherwise.
+    Cases(Box<[(Code, Code)]>, Box<Code>),
+    /// The orderings that satisfy it, as bits from `Less` up.
+    Compare(u8, Box<[Code; 2]>),
+    Binary(Op, Box<[Code; 2]>),
+    Chain(Op, Box<[Code]>),
+    Exact(Box<(Expr, RefCell<Memo<i32>>)>),
+}
+
+impl Code {
+    pub fn new(expr: &Expr, variables: usize) -> Code {
+        let (op, operands) = match &expr.kind {
+            ExprKind::Variable(variable) => return Code::Read(*variable),
+            ExprKind::Primed(variable) => return Code::Read(variables + variable),
+            ExprKind::Constant(value) => return Code::Constant(value.integer().expect("an int or a bool") as i32),
+            ExprKind::Apply(op, operands) if operands.iter().all(|operand| operand.ty != Type::Real) => (*op, operands),
+            _ => return Code::Exact(Box::new((expr.clone(), RefCell::new(Memo::new(reads([expr], variables)))))),
+        };
+        let count = operands.len();
+        let mut codes = operands.iter().map(|operand| Code::new(operand, variables));
+        let mut next = || codes.next().expect("an operand");
+        match op {
+            Op::Not => Code::Not(Box::new(next())),
+            Op::And => Code::All(codes.collect()),
+            Op::Or => Code::Any(codes.collect()),
+            Op::Implies => Code::Any(Box::new([Code::Not(Box::new(next())), next()])),
+            Op::Ite => Code::Cases((0..count / 2).map(|_| (next(), next())).collect(), Box::new(next())),
+            Op::Lt => Code::compare(0b001, next(), next()),
+            Op::Eq | Op::Iff => Code::compare(0b010, next(), next()),
+            Op::Le => Code::compare(0b011, next(), next()),
+            Op::Gt => Code::compare(0b100, next(), next()),
+            Op::Ne => Code::Not(Box::new(Code::compare(0b010, next(), next()))),
+            Op::Ge => Code::compare(0b110, next(), next()),
+            Op::Neg => Code::Binary(Op::Sub, Box::new([Code::Constant(0), next()])),
+            Op::Floor | Op::Ceil | Op::Round => next(),
+            _ if count == 2 => Code::Binary(op, Box::new([next(), next()])),
+            _ => Code::Chain(op, codes.collect()),
+        }
+    }
+
+    fn compare(orderings: u8, left: Code, right: Code) -> Code {
+        if let (&Code::Read(place), &Code::Constant(bound)) = (&left, &right) {
+            let strict = i32::from(orderings & 0b010 == 0);
+            let low = if orderings & 0b001 != 0 { Some(i32::MIN) } else { bound.checked_add(strict) };
+            let high = if orderings & 0b100 != 0 { Some(i32::MAX) } else { bound.checked_sub(strict) };
+            return low.zip(high).map_or(Code::Constant(0), |(low, high)| Code::Within { place, low, high });
+        }
+        Code::Compare(orderings, Box::new([left, right]))
+    }
+
+    /// `None` where [`Expr::evaluate`] gives an error.
+    #[inline(always)]
+    pub fn run(&self, values: &[i32]) -> Option<i32> {
+        match *self {
+            Code::Constant(value) => Some(value),
+            Code::Read(place) => Some(values[place]),
+            Code::Within { place, low, high } => Some(i32::from((low <= values[place]) & (values[place] <= high))),
+            _ => self.run_operator(values),
+        }
+    }
+
+    fn run_operator(&self, values: &[i32]) -> Option<i32> {
+        match self {
+            Code::Constant(_) | Code::Read(_) | Code::Within { .. } => self.run(values),
+            Code::Not(operand) => Some(operand.run(values)? ^ 1),
+            Code::All(operands) | Code::Any(operands) => {
+                let decisive = i32::from(matches!(self, Code::Any(_)));
+                for operand in operands {
+                    if operand.run(values)? == decisive {
+                        return Some(decisive);
+                    }
+                }
+                Some(decisive ^ 1)
+            }
+            Code::Cases(cases, otherwise) => {
+                for (condition, value) in cases {
+                    if condition.run(values)? != 0 {
+                        return value.run(values);
+                    }
+                }
+                otherwise.run(values)
+            }
+            Code::Compare(orderings, sides) => {
+                let ordering = sides[0].run(values)?.cmp(&sides[1].run(values)?);
+                Some(i32::from(orderings >> (ordering as i32 + 1)) & 1)
+            }
+            Code::Binary(op, sides) => op.on_integers(sides[0].run(values)?, sides[1].run(values)?),
+            Code::Chain(op, operands) => (operands[1..].iter())
+                .try_fold(operands[0].run(values)?, |left, right| op.on_integers(left, right.run(values)?)),
+            Code::Exact(exact) => {
+                let compute = || exact.0.evaluate(values).map(|value| value.integer().expect("an int or a bool") as i32);
+                exact.1.borrow_mut().get(values, compute).ok()
+            }
+        }
+    }
+}
+
+/// Why the code of `expr` gave no result.
+#[cold]
+pub fn fault(expr: &Expr, values: &[i32]) -> Diagnostic {
+    expr.evaluate(values).expect_err("the fault that its code met")
+}

@@ -1,0 +1,126 @@
+//! Finding the enabled commands without trying every guard.
+//!
+//! Most conjuncts of a guard test one variable. For a variable with few values, a table gives the commands that each
+//! value allows, as bits. A command that needs one value of a wide variable is looked up by that value.
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Code, conjuncts, fault, reads};
+use crate::diagnostic::Diagnostic;
+use crate::program::{Expr, Model};
+
+const MAX_TABLED_VALUES: u32 = 256;
+
+pub type CommandId = u32;
+
+struct Table {
+    variable: usize,
+    low: i32,
+    /// For each value, as many words as there are in `Guards::candidates`.
+    allowed: Vec<u64>,
+}
+
+pub struct Guards<'m> {
+    /// What each bit stands for.
+    tabled: Vec<CommandId>,
+    tables: Vec<Table>,
+    everything: Vec<u64>,
+    candidates: Vec<u64>,
+    pinned: Vec<(usize, FxHashMap<i32, Vec<CommandId>>)>,
+    /// For each command, the conjuncts that no table decides.
+    rest: Vec<Vec<(Code, &'m Expr)>>,
+}
+
+impl<'m> Guards<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let variables = &model.variables;
+        let is_narrow = |place: usize| variables[place].high.abs_diff(variables[place].low) < MAX_TABLED_VALUES;
+        let compile = |conjunct: &'m Expr| (Code::new(conjunct, variables.len()), conjunct);
+        let mut rest: Vec<Vec<_>> =
+            model.commands.iter().map(|command| conjuncts(&command.guard).into_iter().map(compile).collect()).collect();
+        let (mut tabled, mut pins) = (Vec::new(), vec![FxHashMap::<i32, Vec<_>>::default(); variables.len()]);
+        // For each variable, the bit and the position of each conjunct that reads it alone.
+        let mut tests = vec![Vec::new(); variables.len()];
+        for (command, guard) in (0..).zip(&rest) {
+            let pin = guard.iter().find_map(|(code, _)| match *code {
+                Code::Within { place, low, high } if low == high && !is_narrow(place) => Some((place, low)),
+                _ => None,
+            });
+            if let Some((variable, value)) = pin {
+                pins[variable].entry(value).or_default().push(command);
+                continue;
+            }
+            for (position, (_, conjunct)) in guard.iter().enumerate() {
+                if let [variable] = reads([*conjunct], variables.len())[..] {
+                    tests[variable].push((tabled.len(), position));
+                }
+            }
+            tabled.push(command);
+        }
+        let everything: Vec<u64> = tabled.chunks(64).map(|chunk| u64::MAX >> (64 - chunk.len())).collect();
+        let (mut tables, mut values) = (Vec::new(), vec![0; variables.len()]);
+        for (variable, tests) in tests.iter().enumerate() {
+            if !is_narrow(variable) || tests.len() <= everything.len() / 4 {
+                continue;
+            }
+            let range = variables[variable].low..=variables[variable].high;
+            let mut allowed = everything.repeat(range.clone().count());
+            for &(bit, position) in tests {
+                let code = &mut rest[tabled[bit] as usize][position].0;
+                let mut can_fail = false;
+                for (value, row) in range.clone().zip(allowed.chunks_mut(everything.len())) {
+                    values[variable] = value;
+                    let result = code.run(&values);
+                    row[bit / 64] &= !(u64::from(result == Some(0)) << (bit % 64));
+                    can_fail |= result.is_none();
+                }
+                if !can_fail {
+                    *code = Code::Constant(1);
+                }
+            }
+            tables.push(Table { variable, low: *range.start(), allowed });
+        }
+        rest.iter_mut().for_each(|guard| guard.retain(|(code, _)| !matches!(code, Code::Constant(1))));
+        let pinned = pins.into_iter().enumerate().filter(|(_, commands)| !commands.is_empty()).collect();
+        Guards { tabled, tables, candidates: everything.clone(), everything, pinned, rest }
+    }
+
+    /// In ascending order.
+    pub fn enabled(&mut self, values: &[i32], enabled: &mut Vec<CommandId>) -> Result<(), Diagnostic> {
+        enabled.clear();
+        let words = self.everything.len();
+        self.candidates.copy_from_slice(&self.everything);
+        for table in &self.tables {
+            let row = &table.allowed[(values[table.variable] - table.low) as usize * words..][..words];
+            self.candidates.iter_mut().zip(row).for_each(|(candidates, allowed)| *candidates &= allowed);
+        }
+        for (word, mut bits) in self.candidates.iter().copied().enumerate() {
+            while bits != 0 {
+                self.test(self.tabled[word * 64 + bits.trailing_zeros() as usize], values, enabled)?;
+                bits &= bits - 1;
+            }
+        }
+        for (variable, commands) in &self.pinned {
+            for &command in commands.get(&values[*variable]).into_iter().flatten() {
+                self.test(command, values, enabled)?;
+            }
+        }
+        if !self.pinned.is_empty() {
+            enabled.sort_unstable();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn test(&self, command: CommandId, values: &[i32], enabled: &mut Vec<CommandId>) -> Result<(), Diagnostic> {
+        for (code, conjunct) in &self.rest[command as usize] {
+            match code.run(values) {
+                Some(0) => return Ok(()),
+                Some(_) => {}
+                None => return Err(fault(conjunct, values)),
+            }
+        }
+        enabled.push(command);
+        Ok(())
+    }
+}

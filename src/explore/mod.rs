@@ -1,0 +1,63 @@
+//! From a typed model to the game of its reachable states.
+//!
+//! A step has three stages: `guards` finds the enabled commands, `plan` works out which choices they make up, and
+//! `step` computes the successors. Few sets of enabled commands occur, so the rules of each model type are applied
+//! once for each set, outside the hot loop.
+
+mod audit;
+mod build;
+mod code;
+mod concurrent;
+mod guards;
+mod initial;
+mod layout;
+mod plan;
+mod rewards;
+mod space;
+mod step;
+mod table;
+mod update;
+
+pub use build::explore;
+pub use initial::initial_states;
+pub use plan::Event;
+pub use space::{Counts, StateSpace};
+pub use step::{Choice, Stepper};
+
+use crate::budget::Stop;
+use crate::diagnostic::Diagnostic;
+use crate::program::{Model, Type, Value, Variable};
+
+#[derive(Debug)]
+pub enum Failure {
+    Error(Diagnostic),
+    Stopped(Stop),
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        Failure::Stopped(stop)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Failure::Error(error)
+    }
+}
+
+fn value_of(variable: &Variable, value: i32) -> Value {
+    if variable.ty == Type::Bool { Value::Bool(value != 0) } else { Value::Int(value.into()) }
+}
+
+/// A valuation as `x=1, lull=false`.
+pub fn describe(variables: &[Variable], values: &[i32]) -> String {
+    let pairs = variables.iter().zip(values).map(|(each, &value)| format!("{}={}", each.name, value_of(each, value)));
+    pairs.collect::<Vec<_>>().join(", ")
+}
+
+/// Actions as `[a,b]`.
+fn bracketed(model: &Model, actions: impl IntoIterator<Item = crate::game::ActionId>) -> String {
+    let names: Vec<&str> = actions.into_iter().map(|action| model.actions[action as usize].as_str()).collect();
+    format!("[{}]", names.join(","))
+}

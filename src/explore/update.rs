@@ -1,0 +1,225 @@
+//! What a command does: the probabilities of its branches, and the bits that each changes.
+
+use std::ops::Range;
+
+use dashu_base::Abs;
+use smallvec::SmallVec;
+
+use super::code::{Code, Memo, fault, reads};
+use super::guards::CommandId;
+use super::layout::Layout;
+use super::table::Arithmetic;
+use crate::diagnostic::Diagnostic;
+use crate::number::{NumberId, Rational, to_float};
+use crate::program::{Assignment, Command, Model, ModelKind, Value};
+
+/// How far from 1 probabilities may sum, as in PRISM's symbolic engines.
+const TOLERANCE: f64 = 1e-5;
+
+struct Write<'m> {
+    code: Code,
+    source: &'m Assignment,
+    /// The primed variables that it reads.
+    needs: Vec<usize>,
+}
+
+struct Update<'m> {
+    early: Vec<Write<'m>>,
+    /// Those that depend on the other commands of a step: they read a primed variable, or write a shared one.
+    late: Vec<Write<'m>>,
+}
+
+struct Compiled {
+    updates: Range<usize>,
+    /// Where its probabilities start in `Updates::distributions`.
+    distribution: Memo<usize>,
+    /// Its entries in `Updates::outcomes`, and the visit that they are from.
+    outcomes: Range<usize>,
+    visit: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub probability: NumberId,
+    update: u32,
+    pub has_late_writes: bool,
+}
+
+pub struct Updates<'m> {
+    model: &'m Model,
+    pub layout: Layout,
+    pub arithmetic: Arithmetic,
+    /// For each command whose probabilities were rescaled, the first sum that was met.
+    pub rescaled: std::collections::BTreeMap<CommandId, f64>,
+    commands: Vec<Compiled>,
+    updates: Vec<Update<'m>>,
+    distributions: Vec<NumberId>,
+    visit: u64,
+    /// The possible branches of the commands that were used in this state, and the bits that each flips.
+    pub outcomes: Vec<Outcome>,
+    pub changes: Vec<u64>,
+}
+
+impl<'m> Updates<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let count = model.variables.len();
+        let synchronises = |command: &Command| model.kind == ModelKind::Csg || !command.actions.is_empty();
+        let (mut writer, mut is_shared) = (vec![None; count], vec![false; count]);
+        for command in model.commands.iter().filter(|command| synchronises(command)) {
+            for &Assignment { variable, .. } in command.branches.iter().flat_map(|branch| &branch.assignments) {
+                is_shared[variable] |= *writer[variable].get_or_insert(command.module) != command.module;
+            }
+        }
+        let (mut commands, mut updates) = (Vec::new(), Vec::new());
+        for command in &model.commands {
+            let start = updates.len();
+            for branch in &command.branches {
+                let writes = branch.assignments.iter().map(|source| Write {
+                    code: Code::new(&source.value, count),
+                    source,
+                    needs: reads([&source.value], count).iter().filter_map(|place| place.checked_sub(count)).collect(),
+                });
+                let (late, early) = writes.partition(|write| {
+                    !write.needs.is_empty() || (is_shared[write.source.variable] && synchronises(command))
+                });
+                updates.push(Update { early, late });
+            }
+            let distribution = Memo::new(reads(command.branches.iter().map(|branch| &branch.probability), count));
+            commands.push(Compiled { updates: start..updates.len(), distribution, outcomes: 0..0, visit: 0 });
+        }
+        Updates {
+            model,
+            layout: Layout::new(&model.variables),
+            arithmetic: Arithmetic::default(),
+            rescaled: Default::default(),
+            commands,
+            updates,
+            distributions: Vec::new(),
+            visit: 0,
+            outcomes: Vec::new(),
+            changes: Vec::new(),
+        }
+    }
+
+    pub fn enter_state(&mut self) {
+        self.visit += 1;
+        self.outcomes.clear();
+        self.changes.clear();
+    }
+
+    /// The command's entries in `outcomes`.
+    #[inline]
+    pub fn outcomes_of(&mut self, id: CommandId, values: &[i32]) -> Result<Range<usize>, Box<Diagnostic>> {
+        if self.commands[id as usize].visit != self.visit {
+            self.evaluate(id, values)?;
+        }
+        Ok(self.commands[id as usize].outcomes.clone())
+    }
+
+    fn evaluate(&mut self, id: CommandId, values: &[i32]) -> Result<(), Box<Diagnostic>> {
+        let command = &mut self.commands[id as usize];
+        let first = command.distribution.get(values, || {
+            let (probabilities, sum) = distribution(&self.model.commands[id as usize], values)?;
+            if let Some(sum) = sum {
+                self.rescaled.entry(id).or_insert(sum);
+            }
+            let start = self.distributions.len();
+            self.distributions.extend(probabilities.into_iter().map(|each| self.arithmetic.numbers.intern(each)));
+            Ok::<_, Box<Diagnostic>>(start)
+        })?;
+        let start = self.outcomes.len();
+        for (index, &probability) in command.updates.clone().zip(&self.distributions[first..]) {
+            if probability == NumberId::ZERO {
+                continue;
+            }
+            let (update, base) = (&self.updates[index], self.changes.len());
+            self.outcomes.push(Outcome { probability, update: index as u32, has_late_writes: !update.late.is_empty() });
+            (0..self.layout.words).for_each(|_| self.changes.push(0));
+            for write in &update.early {
+                let (field, value) = (&self.layout.fields[write.source.variable], write.value(self.model, &self.layout, values)?);
+                self.changes[base + field.word] ^= field.change(values[write.source.variable], value);
+            }
+        }
+        (command.outcomes, command.visit) = (start..self.outcomes.len(), self.visit);
+        Ok(())
+    }
+
+    /// Makes the late writes of some outcomes, each after those that it reads.
+    pub fn finish(
+        &self,
+        outcomes: impl Iterator<Item = usize>,
+        values: &mut [i32],
+        successor: &mut [u64],
+    ) -> Result<(), Box<Diagnostic>> {
+        let late = outcomes.flat_map(|outcome| &self.updates[self.outcomes[outcome].update as usize].late);
+        let mut writes: SmallVec<[&Write; 8]> = late.collect();
+        let fields = &self.layout.fields;
+        for done in 0..writes.len() {
+            let pending = &mut writes[done..];
+            let waits = |write: &Write| pending.iter().any(|other| write.needs.contains(&other.source.variable));
+            let ready = pending.iter().position(|write| !waits(write)).ok_or_else(|| cycle(pending))?;
+            pending.swap(0, ready);
+            let (write, variable) = (pending[0], pending[0].source.variable);
+            write.needs.iter().for_each(|&needed| values[fields.len() + needed] = fields[needed].read(successor));
+            let (before, value) = (fields[variable].read(successor), write.value(self.model, &self.layout, values)?);
+            if let Some(other) = writes[..done].iter().find(|other| other.source.variable == variable && before != value) {
+                let name = &self.model.variables[variable].name;
+                let error = Diagnostic::error(format!("two modules give `{name}` different values in one step"));
+                return Err(error.at(write.source.span).secondary(other.source.span, "it is assigned here too").into());
+            }
+            successor[fields[variable].word] ^= fields[variable].change(before, value);
+        }
+        Ok(())
+    }
+}
+
+impl Write<'_> {
+    #[inline]
+    fn value(&self, model: &Model, layout: &Layout, values: &[i32]) -> Result<i32, Box<Diagnostic>> {
+        match self.code.run(values) {
+            Some(value) if layout.fields[self.source.variable].admits(value) => Ok(value),
+            Some(value) => Err(self.out_of_range(model, value).into()),
+            None => Err(fault(&self.source.value, values).into()),
+        }
+    }
+
+    #[cold]
+    fn out_of_range(&self, model: &Model, value: i32) -> Diagnostic {
+        let variable = &model.variables[self.source.variable];
+        Diagnostic::error(format!("this update takes `{}` out of its range", variable.name))
+            .at(self.source.span)
+            .label(format!("this gives {value}"))
+            .secondary(variable.span, format!("its range is {}..{}", variable.low, variable.high))
+            .help("strengthen the guard, or clamp the value with `min` or `max`")
+    }
+}
+
+fn cycle(pending: &[&Write]) -> Diagnostic {
+    let mut error = Diagnostic::error("these updates read primed variables in a cycle").at(pending[0].source.span);
+    error.secondary.extend(pending[1..].iter().take(4).map(|write| (write.source.span, String::new())));
+    error
+}
+
+/// The probabilities of the branches, and their sum if rescaling them deserves a warning.
+fn distribution(command: &Command, values: &[i32]) -> Result<(Vec<Rational>, Option<f64>), Diagnostic> {
+    let mut probabilities = Vec::new();
+    for branch in &command.branches {
+        let value = branch.probability.evaluate(values)?;
+        // A rounded number that should be 0 can come out just below it.
+        let value = if branch.probability.approximate && (-1e-12..0.0).contains(&value.float()) { Value::Int(0) } else { value };
+        probabilities.push(value.rational().filter(|probability| *probability >= Rational::ZERO).ok_or_else(|| {
+            Diagnostic::error(format!("{value} is no probability")).at(branch.probability.span)
+        })?);
+    }
+    let sum = probabilities.iter().fold(Rational::ZERO, |sum, probability| sum + probability);
+    if sum == Rational::ONE {
+        return Ok((probabilities, None));
+    }
+    let miss = to_float(&(&sum - Rational::ONE).abs());
+    if miss > TOLERANCE {
+        let error = Diagnostic::error(format!("the probabilities of this command sum to {}, not to 1", to_float(&sum)));
+        return Err(error.at(command.span));
+    }
+    let is_rounding = miss < 1e-12 && command.branches.iter().any(|branch| branch.probability.approximate);
+    Ok((probabilities.into_iter().map(|each| each / &sum).collect(), (!is_rounding).then(|| to_float(&sum))))
+}
