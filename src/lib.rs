@@ -3,6 +3,7 @@
 mod automata;
 mod budget;
 mod diagnostic;
+mod explore;
 mod game;
 mod number;
 mod objective;

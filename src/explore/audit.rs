@@ -67,13 +67,15 @@ pub fn look_alikes(model: &Model, space: &StateSpace) -> Result<(), Diagnostic> 
     }
     let observables = || model.observables.iter().map(|(_, expr)| expr);
     let command = |action: Option<ActionId>| model.commands.iter().find(|command| command.port().1 == action);
-    let error = |message: String, action| Diagnostic { span: command(action).map(|it| it.span), ..Diagnostic::error(message) };
+    let error =
+        |message: String, action| Diagnostic { span: command(action).map(|it| it.span), ..Diagnostic::error(message) };
     let offered = |state| {
         let mut actions: Vec<_> = space.game.rows(state).map(|row| space.event(row).actions().next()).collect();
         actions.sort_unstable();
         actions
     };
-    let (mut first_alike, mut first_showing) = (Memo::new(reads(observables(), model.variables.len())), FxHashMap::default());
+    let (mut first_alike, mut first_showing) =
+        (Memo::new(reads(observables(), model.variables.len())), FxHashMap::default());
     space.scan(observables(), |state, values| {
         let first = first_alike.get(values, || {
             let look: Result<Vec<_>, _> = observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();
@@ -83,7 +85,8 @@ pub fn look_alikes(model: &Model, space: &StateSpace) -> Result<(), Diagnostic> 
         if let Some(pair) = own.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(error(format!("a pomdp offers {} twice in one state", bracketed(model, pair[0])), pair[0]));
         }
-        let in_one = |action: &&Option<ActionId>| own.binary_search(action).is_ok() != others.binary_search(action).is_ok();
+        let in_one =
+            |action: &&Option<ActionId>| own.binary_search(action).is_ok() != others.binary_search(action).is_ok();
         let Some(&action) = own.iter().chain(&others).find(in_one) else { return Ok(()) };
         let message = format!("two states look alike, but only one offers {}", bracketed(model, action));
         Err(error(message, action).note(format!("the other state is {}", space.describe(first))))

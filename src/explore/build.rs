@@ -215,7 +215,8 @@ impl Builder<'_> {
         let (count, packed) = (states.len(), states.into_packed());
         let events: Vec<_> = stepper.planner.events.into_iter().collect();
         let mut deadlocks = StateSet::with_capacity(count);
-        deadlocks.extend((0..count).filter(|&state| events[self.events[first_row[state] as usize] as usize].is_deadlock()));
+        deadlocks
+            .extend((0..count).filter(|&state| events[self.events[first_row[state] as usize] as usize].is_deadlock()));
         let counts = Counts { states: count, choices: self.events.len(), transitions: successors.len() + self.merged };
         let used = stepper.planner.ever_enabled.ones().flat_map(|command| &model.commands[command].branches);
         let rewards = model.rewards.iter().flat_map(|structure| &structure.items).map(|item| &item.value);

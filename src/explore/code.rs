@@ -71,7 +71,11 @@ pub enum Code {
     Constant(i32),
     Read(usize),
     /// Whether a variable lies in `low..=high`.
-    Within { place: usize, low: i32, high: i32 },
+    Within {
+        place: usize,
+        low: i32,
+        high: i32,
+    },
     Not(Box<Code>),
     All(Box<[Code]>),
     Any(Box<[Code]>),
@@ -165,7 +169,8 @@ impl Code {
             Code::Chain(op, operands) => (operands[1..].iter())
                 .try_fold(operands[0].run(values)?, |left, right| op.on_integers(left, right.run(values)?)),
             Code::Exact(exact) => {
-                let compute = || exact.0.evaluate(values).map(|value| value.integer().expect("an int or a bool") as i32);
+                let compute =
+                    || exact.0.evaluate(values).map(|value| value.integer().expect("an int or a bool") as i32);
                 exact.1.borrow_mut().get(values, compute).ok()
             }
         }

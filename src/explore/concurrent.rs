@@ -56,7 +56,8 @@ impl Planner<'_> {
                     .label("this does not match it")
                     .note("each of these moves is possible in this state, so they must be possible together"));
             } else if index == 0 {
-                let warning = Diagnostic::warning(format!("the joint action {list} is dropped where no command matches it"));
+                let warning =
+                    Diagnostic::warning(format!("the joint action {list} is dropped where no command matches it"));
                 self.warnings.insert(warning.at(span).label("this does not match it"));
             }
         }

@@ -80,7 +80,9 @@ pub fn initial_states(
         }
         match (0..set).rfind(|&variable| values[variable] < ranges[variable].1) {
             Some(variable) => (values[variable], set) = (values[variable] + 1, variable + 1),
-            None if is_empty => return Err(Diagnostic::error("no state satisfies the `init` block").at(block.span).into()),
+            None if is_empty => {
+                return Err(Diagnostic::error("no state satisfies the `init` block").at(block.span).into());
+            }
             None => return Ok(()),
         }
     }

@@ -87,7 +87,9 @@ pub fn advance(picks: &mut [usize], count: impl Fn(usize) -> usize) -> bool {
 }
 
 pub fn too_many_choices(command: &Command) -> Diagnostic {
-    Diagnostic::error(format!("a state has more than {MAX_CHOICES} choices")).at(command.span).label("with this command")
+    Diagnostic::error(format!("a state has more than {MAX_CHOICES} choices"))
+        .at(command.span)
+        .label("with this command")
 }
 
 impl<'m> Planner<'m> {
@@ -111,7 +113,8 @@ impl<'m> Planner<'m> {
     /// A deadlock gets one choice in which nothing fires.
     pub fn plan(&mut self, enabled: &[CommandId]) -> Result<Plan, Diagnostic> {
         self.ever_enabled.extend(enabled.iter().map(|&command| command as usize));
-        let mut plan = if self.model.kind == ModelKind::Csg { self.concurrent(enabled) } else { self.in_turn(enabled) }?;
+        let mut plan =
+            if self.model.kind == ModelKind::Csg { self.concurrent(enabled) } else { self.in_turn(enabled) }?;
         if plan.firings.is_empty() {
             plan.push(self.event(vec![Move::Idle; self.model.players.len()].into(), Vec::new()), None, []);
         }
@@ -123,7 +126,8 @@ impl<'m> Planner<'m> {
         for &command in enabled {
             at_port.entry(self.command(command).port()).or_default().push(command);
         }
-        let mut started: Vec<usize> = at_port.keys().filter_map(|port| self.starting.get(port)).flatten().copied().collect();
+        let mut started: Vec<usize> =
+            at_port.keys().filter_map(|port| self.starting.get(port)).flatten().copied().collect();
         started.sort_unstable();
         let (mut plan, mut sources) = (Plan::default(), Vec::new());
         for synchronisation in started.into_iter().map(|index| &self.model.synchronisations[index]) {

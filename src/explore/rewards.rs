@@ -22,7 +22,8 @@ impl Item<'_> {
         }
         self.value.get(values, || {
             let reward = value.evaluate(values)?;
-            let infinite = || Diagnostic::error(format!("a reward must be finite, but this is {reward}")).at(value.span);
+            let infinite =
+                || Diagnostic::error(format!("a reward must be finite, but this is {reward}")).at(value.span);
             Ok(arithmetic.numbers.intern(reward.rational().ok_or_else(infinite)?))
         })
     }
@@ -41,7 +42,11 @@ impl StateSpace {
 
     fn collect_rewards(&self, structure: usize, by_row: bool) -> Result<Rewards, Diagnostic> {
         let (sources, variables) = (&self.rewards[structure].items, self.variables.len());
-        let item = |source| Item { source, guard: Code::new(&source.guard, variables), value: Memo::new(reads([&source.value], variables)) };
+        let item = |source| Item {
+            source,
+            guard: Code::new(&source.guard, variables),
+            value: Memo::new(reads([&source.value], variables)),
+        };
         let (mut of_states, mut of_actions): (Vec<_>, Vec<_>) =
             sources.iter().map(item).partition(|item| item.source.actions.is_none());
         let mut arithmetic = Arithmetic::default();

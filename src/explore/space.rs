@@ -80,7 +80,11 @@ impl StateSpace {
 
     /// One value for each of the model's variables.
     pub fn valuation(&self, state: StateId) -> Vec<Value> {
-        self.variables.iter().zip(self.layout.values(self.state(state))).map(|(of, value)| value_of(of, value)).collect()
+        self.variables
+            .iter()
+            .zip(self.layout.values(self.state(state)))
+            .map(|(of, value)| value_of(of, value))
+            .collect()
     }
 
     pub fn describe(&self, state: StateId) -> String {

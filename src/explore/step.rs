@@ -97,7 +97,8 @@ impl<'m> Stepper<'m> {
                 let outcomes = updates.outcomes_of(command, values)?;
                 count *= outcomes.len();
                 if (fan.probabilities.len() + count) * state.len() > MAX_OUTCOMES {
-                    let error = Diagnostic::error(format!("a state has more than {} outcomes", MAX_OUTCOMES / state.len()));
+                    let error =
+                        Diagnostic::error(format!("a state has more than {} outcomes", MAX_OUTCOMES / state.len()));
                     return Err(error.at(planner.command(command).span).label("with this command").into());
                 }
                 ranges.push(outcomes);

@@ -136,7 +136,8 @@ impl<'m> Updates<'m> {
             self.outcomes.push(Outcome { probability, update: index as u32, has_late_writes: !update.late.is_empty() });
             (0..self.layout.words).for_each(|_| self.changes.push(0));
             for write in &update.early {
-                let (field, value) = (&self.layout.fields[write.source.variable], write.value(self.model, &self.layout, values)?);
+                let (field, value) =
+                    (&self.layout.fields[write.source.variable], write.value(self.model, &self.layout, values)?);
                 self.changes[base + field.word] ^= field.change(values[write.source.variable], value);
             }
         }
@@ -162,7 +163,9 @@ impl<'m> Updates<'m> {
             let (write, variable) = (pending[0], pending[0].source.variable);
             write.needs.iter().for_each(|&needed| values[fields.len() + needed] = fields[needed].read(successor));
             let (before, value) = (fields[variable].read(successor), write.value(self.model, &self.layout, values)?);
-            if let Some(other) = writes[..done].iter().find(|other| other.source.variable == variable && before != value) {
+            if let Some(other) =
+                writes[..done].iter().find(|other| other.source.variable == variable && before != value)
+            {
                 let name = &self.model.variables[variable].name;
                 let error = Diagnostic::error(format!("two modules give `{name}` different values in one step"));
                 return Err(error.at(write.source.span).secondary(other.source.span, "it is assigned here too").into());
@@ -206,10 +209,17 @@ fn distribution(command: &Command, values: &[i32]) -> Result<(Vec<Rational>, Opt
     for branch in &command.branches {
         let value = branch.probability.evaluate(values)?;
         // A rounded number that should be 0 can come out just below it.
-        let value = if branch.probability.approximate && (-1e-12..0.0).contains(&value.float()) { Value::Int(0) } else { value };
-        probabilities.push(value.rational().filter(|probability| *probability >= Rational::ZERO).ok_or_else(|| {
-            Diagnostic::error(format!("{value} is no probability")).at(branch.probability.span)
-        })?);
+        let value = if branch.probability.approximate && (-1e-12..0.0).contains(&value.float()) {
+            Value::Int(0)
+        } else {
+            value
+        };
+        probabilities.push(
+            value
+                .rational()
+                .filter(|probability| *probability >= Rational::ZERO)
+                .ok_or_else(|| Diagnostic::error(format!("{value} is no probability")).at(branch.probability.span))?,
+        );
     }
     let sum = probabilities.iter().fold(Rational::ZERO, |sum, probability| sum + probability);
     if sum == Rational::ONE {
