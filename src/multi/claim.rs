@@ -1,0 +1,182 @@
+//! Boolean combinations of bounds, in conjunctive normal form.
+//!
+//! Against a fixed strategy the opponents can bring about a convex set of vectors. It misses the corner in which a clause
+//! fails just if a hyperplane separates the two, so a clause holds just if some weighted sum of its bounds does (Chen,
+//! Forejt, Kwiatkowska, Simaitis, Wiltsche 2013). The weights are found, or all ruled out, by bisection.
+
+use std::collections::VecDeque;
+
+use super::conjunction::{Demand, Verdict};
+use super::geometry::axis;
+use super::score::{Score, combined, dot, magnitude};
+use super::{Bound, Contest, Criterion, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY, RESOLUTION};
+use crate::budget::Stop;
+use crate::game::Rewards;
+use crate::number::{Rational, to_float};
+
+const MAX_CELLS: usize = 3000;
+
+/// At least one of these. Only a clause of one bound may be almost sure.
+pub type Clause<'a> = Vec<Bound<'a>>;
+
+/// False if any is, else unknown if any is.
+fn all(verdicts: impl Iterator<Item = Result<bool, Stop>>) -> Result<bool, Stop> {
+    let mut outcome = Ok(true);
+    for verdict in verdicts {
+        match verdict {
+            Ok(true) => {}
+            Err(Stop::Limit(_)) => outcome = outcome.and(verdict),
+            Ok(false) | Err(_) => return verdict,
+        }
+    }
+    outcome
+}
+
+/// Whether `claim` holds whatever the opponents do, in a contest that leaves the coalition no choice.
+pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
+    let alone = |bound: &Bound| {
+        let (score, target) = bound.criterion.against(&bound.bar);
+        score.meets(contest, &target, bound.strict)?.ok_or_else(|| Stop::Limit(ON_THE_BOUNDARY.into()))
+    };
+    let clause = |clause: &Clause| {
+        let none = all(clause.iter().map(|bound| alone(bound).map(|holds| !holds)));
+        if none == Ok(false) || clause.len() < 2 {
+            return none.map(|none| !none);
+        }
+        let turned = |bound: &Bound| Criterion { side: bound.criterion.side.other(), ..bound.criterion.clone() };
+        let criteria: Vec<Criterion> = clause.iter().map(turned).collect();
+        let opposite = |(bound, criterion): (&Bound, _)| Bound { criterion, bar: bound.bar.clone(), strict: !bound.strict };
+        let failing: Vec<Bound> = clause.iter().zip(&criteria).map(opposite).collect();
+        Ok(!Demand::of(&failing).decide(&contest.turned(), RESOLUTION)?.is_met())
+    };
+    let mut shortest_first: Vec<&Clause> = claim.iter().collect();
+    shortest_first.sort_by_key(|clause| clause.len());
+    all(shortest_first.into_iter().map(clause))
+}
+
+/// Whether the coalition has a strategy with which `claim` holds whatever the opponents do.
+pub fn decide(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
+    if !contest.has_choice(true) {
+        return Ok(if holds(contest, claim)? { Verdict::Met(None) } else { Verdict::Missed(None) });
+    } else if claim.iter().all(|clause| clause.len() == 1) {
+        return Demand::of(claim.iter().flatten()).decide(contest, RESOLUTION);
+    }
+    // First one bound from each clause. Without opponents there is nothing else to try.
+    let count = claim.iter().fold(1usize, |count, clause| count.saturating_mul(clause.len()));
+    let (opposed, mut witness) = (contest.has_choice(false), None);
+    let missed = all((0..if opposed { count.min(64) } else { count }).map(|mut number| {
+        contest.budget.check()?;
+        let pick = claim.iter().map(|clause| {
+            let bound = &clause[number % clause.len()];
+            number /= clause.len();
+            bound
+        });
+        let verdict = Demand::of(pick).decide(contest, 1e-3)?;
+        Ok(!witness.insert(verdict).is_met())
+    }));
+    match missed {
+        Ok(false) => Ok(witness.expect("a choice that was met")),
+        _ if opposed && count > 0 => by_weights(contest, claim),
+        _ => missed.map(|_| Verdict::Missed(None)),
+    }
+}
+
+/// The bounds of a clause, each as rewards whose sum or mean is to reach a target.
+struct Weighable {
+    rewards: Vec<Rewards>,
+    targets: Vec<Rational>,
+    mean: bool,
+}
+
+/// The corners of a simplex of weights.
+type Simplex = Vec<Vec<Rational>>;
+
+impl Weighable {
+    fn new(contest: &Contest, clause: &Clause) -> Result<Self, Stop> {
+        let Demand { scores, targets, .. } = Demand::of(clause);
+        let mean = scores[0].is_mean();
+        if scores.iter().any(|score| score.is_parity() || score.is_mean() != mean) {
+            return Err(Stop::Limit(MIXED_KINDS.into()));
+        } else if scores.iter().any(|score| !score.endless(contest).is_empty()) {
+            return Err(Stop::Limit(NOT_STOPPING.into()));
+        }
+        let scaled = |(score, target): (&Score, Rational)| {
+            let form = score.linear(contest);
+            // A mean's target is paid at every step, so that it varies with the weights as the rewards do.
+            let (each, once) = if mean { (target, Rational::ZERO) } else { (Rational::ZERO, target - form.offset) };
+            let unit = magnitude(&form.rewards);
+            (combined(&[&form.rewards], |amount| (amount[0] - &each) / &unit), once / unit)
+        };
+        let (rewards, targets) = scores.iter().zip(targets).map(scaled).unzip();
+        Ok(Weighable { rewards, targets, mean })
+    }
+
+    /// A score and target that are met whenever the weighted sum is, for any weights between `corners`.
+    fn relaxed(&self, corners: &[Vec<Rational>]) -> (Score, Rational) {
+        let most = |amounts: &[&Rational]| corners.iter().map(|y| dot(y, amounts.iter().copied())).max().expect("a corner");
+        let rewards = combined(&self.rewards.iter().collect::<Vec<_>>(), most);
+        (Score::of(rewards, self.mean), corners.iter().map(|y| dot(y, &self.targets)).min().expect("a corner"))
+    }
+}
+
+fn centre(corners: &[&Vec<Rational>]) -> Vec<Rational> {
+    let mean = |j: usize| corners.iter().fold(Rational::ZERO, |sum, y| sum + &y[j]) / Rational::from(corners.len());
+    (0..corners[0].len()).map(mean).collect()
+}
+
+/// The length of the longest edge of any simplex, with the simplex and the edge's two corners.
+fn longest_edge(cell: &[Simplex]) -> (f64, [usize; 3]) {
+    let mut longest = (0.0, [0; 3]);
+    for (index, corners) in cell.iter().enumerate() {
+        for (a, b) in (0..corners.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let length = corners[a].iter().zip(&corners[b]).map(|(x, y)| to_float(&(x - y)).powi(2)).sum::<f64>().sqrt();
+            if length > longest.0 {
+                longest = (length, [index, a, b]);
+            }
+        }
+    }
+    longest
+}
+
+fn by_weights(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
+    let (single, wide): (Vec<&Clause>, Vec<&Clause>) = claim.iter().partition(|clause| clause.len() == 1);
+    let given = Demand::of(single.into_iter().flatten());
+    let clauses = wide.iter().map(|clause| Weighable::new(contest, clause)).collect::<Result<Vec<_>, _>>()?;
+    let whole = |clause: &&Clause| (0..clause.len()).map(|j| axis(clause.len(), j).to_vec()).collect();
+    let mut cells: VecDeque<Vec<Simplex>> = [wide.iter().map(whole).collect()].into();
+    let mut reason = ON_THE_BOUNDARY.to_string();
+    for _ in 0..MAX_CELLS {
+        let Some(cell) = cells.pop_front() else { return Ok(Verdict::Missed(None)) };
+        let (length, [index, a, b]) = longest_edge(&cell);
+        if length < RESOLUTION {
+            break;
+        }
+        let (mut hopeful, mut central) = (given.clone(), given.clone());
+        for ((clause, corners), bounds) in clauses.iter().zip(&cell).zip(&wide) {
+            let (score, target) = clause.relaxed(corners);
+            hopeful.push(score, target, false);
+            let (score, target) = clause.relaxed(&[centre(&corners.iter().collect::<Vec<_>>())]);
+            // If the sum is just met, either one bound is passed or all are just met.
+            central.push(score, target, bounds.iter().all(|bound| bound.strict));
+        }
+        let mut attempt = |demand: &Demand| match demand.decide(contest, (length / 256.0).max(RESOLUTION)) {
+            Err(Stop::Limit(limit)) => {
+ reason = limit;
+ Ok(None)
+ }
+            verdict => verdict.map(Some),
+        };
+        if let Some(Verdict::Met(witness)) = attempt(&central)? {
+            return Ok(Verdict::Met(witness));
+        } else if matches!(attempt(&hopeful)?, Some(Verdict::Missed(_))) {
+            continue;
+        }
+        let middle = centre(&[&cell[index][a], &cell[index][b]]);
+        for end in [a, b] {
+            let mut half = cell.clone();
+            half[index][end] = middle.clone();
+            cells.push_back(half);
+        }
+    }
+    Err(Stop::Limit(reason))
+}

@@ -1,0 +1,177 @@
+//! Whether one strategy meets a target for each of several scores.
+
+use super::controller::Witness;
+use super::frontier::{Frontier, Mixture, Reach};
+use super::geometry::axis;
+use super::means::{Outcome, approach};
+use super::score::{Score, dot};
+use super::{Bound, Contest, NOT_CONTROLLABLE, ON_THE_BOUNDARY};
+use crate::budget::Stop;
+use crate::game::{RowId, StateId, set_of};
+use crate::number::{NumberId, Rational};
+use crate::solve::{Ending, Ends, Forever, Goal, Side};
+
+#[derive(Clone, Default)]
+pub struct Demand {
+    pub scores: Vec<Score>,
+    pub targets: Vec<Rational>,
+    pub strict: Vec<bool>,
+}
+
+pub enum Verdict {
+    /// The witness is missing where the coalition has no choice, or where a single solver has decided.
+    Met(Option<Witness>),
+    /// With weights for which even the weighted sum is out of reach, where there are such.
+    Missed(Option<Vec<Rational>>),
+}
+
+impl Verdict {
+    pub fn is_met(&self) -> bool {
+        matches!(self, Verdict::Met(_))
+    }
+}
+
+impl Demand {
+    pub fn of<'a>(bounds: impl IntoIterator<Item = &'a Bound<'a>>) -> Self {
+        let mut demand = Demand::default();
+        for bound in bounds {
+            let (score, target) = bound.criterion.against(&bound.bar);
+            demand.push(score, target, bound.strict);
+        }
+        demand
+    }
+
+    pub fn push(&mut self, score: Score, target: Rational, strict: bool) {
+        self.scores.push(score);
+        self.targets.push(target);
+        self.strict.push(strict);
+    }
+
+    /// Asks for a positive value of `goal` in place of the score at `index`.
+    fn instead(&self, index: usize, goal: Goal) -> Self {
+        let mut other = self.clone();
+        other.scores[index] = Score { goal, side: Side::Max, surely: false };
+        (other.targets[index], other.strict[index]) = (Rational::ZERO, true);
+        other
+    }
+
+    /// A mixture of the frontier's points that meets the targets, or `None` if they are proved out of reach.
+    pub fn mixture(&self, frontier: &mut Frontier) -> Result<Option<Mixture>, Stop> {
+        let (zero, all_strict) = (Some(Rational::ZERO), !self.strict.contains(&false));
+        let short = |reach: &Reach, strict| reach.upper.is_some() && (reach.upper < zero || strict && reach.upper == zero);
+        let units = frontier.units();
+        let reach = frontier.reach(&self.targets, &units, Vec::new(), |reach| reach.lower >= zero || short(reach, all_strict));
+        if let Some(stop) = reach.stop {
+            return Err(stop);
+        } else if reach.lower < zero || reach.lower > zero || !self.strict.contains(&true) {
+            return Ok((reach.lower >= zero).then_some(reach.mixture));
+        }
+        let only_strict = |(unit, &strict)| if strict { unit } else { Rational::ZERO };
+        let direction: Vec<Rational> = units.into_iter().zip(&self.strict).map(only_strict).collect();
+        let reach = frontier.reach(&self.targets, &direction, reach.mixture, |reach| reach.lower > zero || short(reach, true));
+        reach.stop.map_or(Ok((reach.lower > zero).then_some(reach.mixture)), Err)
+    }
+
+    /// A score that is to be large and can grow for ever, where there are no opponents.
+    pub fn unbounded(&self, contest: &Contest) -> Option<usize> {
+        let found = self.scores.iter().position(|score| score.side == Side::Max && !score.endless(contest).is_empty());
+        found.filter(|_| !contest.has_choice(false))
+    }
+
+    /// A strategy that makes the score at `index` infinite and meets the other targets, if one is found.
+    pub fn infinite(&self, contest: &Contest, index: usize) -> Option<Witness> {
+        let (score, (_, stays)) = (&self.scores[index], contest.end_components(|_, _| true));
+        let rewards = score.goal.rewards.as_ref()?;
+        let earns = |row: RowId| stays[row as usize] && rewards.values[row as usize] != NumberId::ZERO;
+        let priority = |state| u32::from(!score.is_pending(state) && !contest.rows(state).any(earns));
+        let ending = Ending::Parity(contest.game.states().map(priority).collect());
+        let demand = self.instead(index, Goal { phases: Vec::new(), ending, rewards: None });
+        let Ok(Verdict::Met(Some(witness))) = demand.decide(contest, 0.0) else { return None };
+        let confirmed = witness.starts.iter().any(|(_, controller, node)| {
+            controller.worth(score, &[*node], false, contest.budget).is_ok_and(|worth| worth[0].bounds.lower.is_infinite())
+        });
+        confirmed.then_some(witness)
+    }
+
+    /// Whether the other targets keep play away from where the score at `index` can grow for ever.
+    pub fn keeps_finite(&self, contest: &Contest, index: usize) -> Result<bool, Stop> {
+        let game = contest.game;
+        let (mut component_of, endless) = (vec![usize::MAX; game.state_count()], self.scores[index].endless(contest));
+        for (number, states) in contest.end_components(|_, _| true).0.iter().enumerate() {
+            states.iter().for_each(|&state| component_of[state as usize] = number);
+        }
+        if endless.contains(&contest.root) {
+            return Ok(false);
+        }
+        let mut inside = set_of(game.state_count(), |_| false);
+        inside.extend(endless.iter().map(|&state| state as usize));
+        // No row that may enter a maximal end component lies in one, so the number of such steps is finite.
+        let mut rewards = crate::game::Rewards::default();
+        for (state, row) in game.states().flat_map(|state| game.rows(state).map(move |row| (state, row))) {
+            let enters = |&to: &StateId| inside[to as usize] && component_of[to as usize] != component_of[state as usize];
+            rewards.values.push(if game.matrix.successors(row).iter().any(enters) { NumberId::ONE } else { NumberId::ZERO });
+        }
+        let visiting = self.instead(index, Goal::total(Ends::default(), Forever::Sum, Some(rewards)));
+        Ok(!visiting.decide(contest, 0.0)?.is_met())
+    }
+
+    /// `resolution` is how close to the boundary, relatively, a game with opponents is worth following.
+    pub fn decide(&self, contest: &Contest, resolution: f64) -> Result<Verdict, Stop> {
+        let (count, surely) = (self.scores.len(), self.scores.iter().any(|score| score.surely));
+        if count == 0 {
+            return Ok(Verdict::Met(None));
+        }
+        let alone = |j: usize| Score { surely: false, ..self.scores[j].clone() }.meets(contest, &self.targets[j], self.strict[j]);
+        let missed = |j| Verdict::Missed(Some(axis(count, j).to_vec()));
+        if count == 1 && !surely {
+            return match alone(0)? {
+                Some(true) => match self.together(contest, 1e-3) {
+                    Ok(Verdict::Met(witness)) => Ok(Verdict::Met(witness)),
+                    _ => Ok(Verdict::Met(None)),
+                },
+                Some(false) => Ok(missed(0)),
+                None => self.together(contest, resolution),
+            };
+        }
+        // Where the methods for several scores do not apply, one score may still be out of reach by itself.
+        self.together(contest, resolution).or_else(|stop| (0..count).find(|&j| alone(j) == Ok(Some(false))).map(missed).ok_or(stop))
+    }
+
+    fn together(&self, contest: &Contest, resolution: f64) -> Result<Verdict, Stop> {
+        if let Some(index) = self.unbounded(contest) {
+            if let Some(witness) = self.infinite(contest, index) {
+                return Ok(Verdict::Met(Some(witness)));
+            }
+            let rest = contest.avoiding(self.scores[index].endless(contest));
+            let verdict = rest.map_or(Ok(Verdict::Missed(None)), |rest| self.together(&rest, resolution))?;
+            if verdict.is_met() {
+                return Ok(verdict);
+            } else if self.keeps_finite(contest, index)? {
+                return Ok(Verdict::Missed(None));
+            }
+        }
+        let Some(mut frontier) = Frontier::new(contest, &self.scores, resolution)? else { return Ok(Verdict::Missed(None)) };
+        let surely = self.scores.iter().filter(|score| score.surely).count();
+        let stop = match self.mixture(&mut frontier) {
+            // A coin thrown once helps the expected mean, but not that of each path.
+            Ok(Some(mixture)) if surely == 0 || mixture.len() == 1 => return Ok(Verdict::Met(Some(frontier.witness(&mixture)))),
+            Ok(Some(_)) => Stop::Limit(ON_THE_BOUNDARY.into()),
+            Ok(None) => {
+                let cut = frontier.cuts.into_iter().find(|cut| cut.bound < dot(&cut.weights, &self.targets));
+                return Ok(Verdict::Missed(cut.map(|cut| cut.weights)));
+            }
+            Err(stop) => stop,
+        };
+        if !self.scores.iter().all(Score::is_mean) {
+            let mixed = Stop::Limit("almost-sure means can be combined only with other means".into());
+            return Err(if surely > 0 { mixed } else { stop });
+        }
+        let hints: Vec<_> = frontier.cuts.into_iter().map(|cut| cut.weights).collect();
+        match approach(contest, self, &hints, resolution)? {
+            Some(Outcome::Met(witness)) => Ok(Verdict::Met(Some(witness))),
+            Some(Outcome::Missed(weights)) if weights.is_some() || surely == self.scores.len() => Ok(Verdict::Missed(weights)),
+            Some(Outcome::Missed(_)) => Err(Stop::Limit(NOT_CONTROLLABLE.into())),
+            None => Err(stop),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Strategies with finite memory that is updated at random, kept as the decision process that they leave the opponents.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::Contest;
+use super::score::{Score, Worth};
+use crate::budget::{Budget, Stop};
+use crate::game::{Game, Rewards, RowId, Rows, StateId};
+use crate::number::{NumberId, Rational};
+
+/// With probability `chance`, take `row`, and remember `memories[i]` at its `i`th successor.
+pub struct Branch<M> {
+    pub chance: Rational,
+    pub row: RowId,
+    pub memories: Vec<M>,
+}
+
+impl<M: Clone> Branch<M> {
+    pub fn keeping(game: &Game, chance: Rational, row: RowId, memory: M) -> Self {
+        Branch { chance, row, memories: vec![memory; game.matrix.successors(row).len()] }
+    }
+}
+
+/// The states of `process` are *nodes*: a state of the contest with a memory. A node of the coalition has one row, which
+/// mixes rows of the contest; a node of the opponents has all of its rows. The opponents see the memory.
+pub struct Controller {
+    /// Its initial states are the starts.
+    pub process: Game,
+    /// By node.
+    pub states: Vec<StateId>,
+    /// By row of the process, the rows that it mixes, with probabilities from the process's numbers.
+    pub mixes: Vec<SmallVec<[(RowId, NumberId); 1]>>,
+}
+
+/// A strategy that first draws a controller and a node of it.
+#[derive(Clone, Default)]
+pub struct Witness {
+    pub starts: Vec<(Rational, Arc<Controller>, StateId)>,
+}
+
+impl Witness {
+    pub fn of(controller: Arc<Controller>, node: StateId) -> Self {
+        Witness { starts: vec![(Rational::ONE, controller, node)] }
+    }
+}
+
+impl Controller {
+    /// The nodes that play reaches from the root with the memories `starts`. `play` gives a distribution of branches:
+    /// over all rows where the coalition chooses, and else over those with the row that the opponents took.
+    pub fn explore<M: Hash + Eq + Clone>(
+        contest: &Contest,
+        starts: impl IntoIterator<Item = M>,
+        mut play: impl FnMut(StateId, &M, Option<RowId>) -> Vec<Branch<M>>,
+    ) -> Result<Self, Stop> {
+        let matrix = &contest.game.matrix;
+        let mut nodes = IndexSet::<_, FxBuildHasher>::default();
+        let initial = starts.into_iter().map(|memory| nodes.insert_full((contest.root, memory)).0 as StateId).collect();
+        let (mut rows, mut first_row, mut mixes) = (Rows::new(matrix.numbers.clone()), vec![0], Vec::new());
+        while let Some((state, memory)) = nodes.get_index(first_row.len() - 1).cloned() {
+            if first_row.len() % 1024 == 0 {
+                contest.budget.check()?;
+            }
+            let taken: SmallVec<[_; 4]> =
+                if contest.owns(state) { [None].into_iter().collect() } else { contest.rows(state).map(Some).collect() };
+            for taken in taken {
+                let mut mix = SmallVec::new();
+                for Branch { chance, row, memories } in play(state, &memory, taken) {
+                    let certain = chance == Rational::ONE;
+                    for ((to, p), memory) in matrix.row(row).zip(memories) {
+                        let p = if certain { p } else { rows.numbers.intern(matrix.numbers.exact(p) * &chance) };
+                        rows.add(nodes.insert_full((to, memory)).0 as StateId, p);
+                    }
+                    mix.push((row, if certain { NumberId::ONE } else { rows.numbers.intern(chance) }));
+                }
+                rows.close();
+                mixes.push(mix);
+            }
+            first_row.push(rows.count());
+        }
+        let process = Game {
+            players: 0,
+            initial,
+            first_row,
+            matrix: rows.into_matrix(nodes.len()),
+            joint_move_of_row: vec![0; mixes.len()],
+            joint_moves: vec![Box::default()],
+        };
+        Ok(Controller { process, states: nodes.iter().map(|node| node.0).collect(), mixes })
+    }
+
+    /// The expected reward of each row of the process.
+    pub fn rewards(&self, rewards: &Rewards) -> Rewards {
+        let (chances, mut numbers) = (&self.process.matrix.numbers, rewards.numbers.clone());
+        let mut mean = |mix: &[(RowId, NumberId)]| match mix {
+            [(row, _)] => rewards.values[*row as usize],
+            _ => numbers.intern(mix.iter().fold(Rational::ZERO, |sum, &(row, p)| sum + chances.exact(p) * rewards.exact(row))),
+        };
+        Rewards { values: self.mixes.iter().map(|mix| mean(mix)).collect(), numbers }
+    }
+
+    /// The same score on the process.
+    pub fn carry(&self, score: &Score) -> Score {
+        let mut goal = score.goal.lifted(&self.states, &[]);
+        goal.rewards = score.goal.rewards.as_ref().map(|rewards| self.rewards(rewards));
+        Score { goal, side: score.side, surely: score.surely }
+    }
+
+    /// What it guarantees from each of `nodes`, whatever the opponents do.
+    pub fn worth(&self, score: &Score, nodes: &[StateId], exact: bool, budget: &Budget) -> Result<Vec<Worth>, Stop> {
+        self.carry(score).worth(&Contest::against(&self.process, nodes[0], budget), nodes, exact)
+    }
+}

@@ -1,0 +1,93 @@
+//! Objectives as they are asked about: a value, or a ratio of two long-run means, with a bound on it.
+
+use super::Contest;
+use super::score::{Score, Worth, combined, magnitude, signed};
+use crate::budget::Stop;
+use crate::game::{Rewards, StateSet};
+use crate::number::{Exact, Interval, Rational, Scalar, from_float, simplest_between};
+use crate::solve::{Goal, Side};
+
+#[derive(Clone)]
+pub struct Criterion {
+    /// It has no phases.
+    pub goal: Goal,
+    /// Whether the coalition wants it large or small.
+    pub side: Side,
+    /// The rewards by whose mean that of `goal` is divided. None is negative.
+    pub per: Option<Rewards>,
+    /// Whether a mean or a ratio is that of almost every path, rather than one of expected means.
+    pub surely: bool,
+}
+
+/// The criterion is to be as good as `bar`, or better if `strict`.
+#[derive(Clone)]
+pub struct Bound<'a> {
+    pub criterion: &'a Criterion,
+    pub bar: Rational,
+    pub strict: bool,
+}
+
+impl Criterion {
+    /// Its own score. That of a ratio is its numerator's.
+    pub(super) fn score(&self) -> Score {
+        Score { goal: self.goal.clone(), side: self.side, surely: self.surely }
+    }
+
+    /// A score and a target that it meets just if this criterion meets `bar`: `a/b >= v` is `a - v·b >= 0`.
+    pub(super) fn against(&self, bar: &Rational) -> (Score, Rational) {
+        let mut score = self.score();
+        let Some((rewards, per)) = self.goal.rewards.as_ref().zip(self.per.as_ref()) else {
+            return (score, signed(self.side, bar.clone()));
+        };
+        score.goal.rewards = Some(combined(&[rewards, per], |amounts| amounts[0] - bar * amounts[1]));
+        (score, Rational::ZERO)
+    }
+
+    /// What the coalition can secure of this alone, negated if it is to be small. An almost-sure one needs a contest
+    /// without the coalition's choices.
+    pub fn worth(&self, contest: &Contest, exact: bool) -> Result<Worth, Stop> {
+        let at_root = |score: &Score, contest: &Contest, exact| Ok(score.worth(contest, &[contest.root], exact)?.remove(0));
+        let Some(per) = &self.per else { return at_root(&self.score(), contest, exact) };
+        let mut helpless = contest.clone();
+        helpless.own = StateSet::with_capacity(contest.own.len());
+        let least = at_root(&Score { surely: self.surely, ..Score::of(per.clone(), true) }, &helpless, false)?;
+        if least.bounds.lower <= 0.0 {
+            return Err(Stop::Limit("a ratio has no value, since the mean of its denominator can be 0".into()));
+        }
+        // The mean of `a - v·b` falls with `v` at a slope that is a mean of `b`. The ratio is its root.
+        let slope = Interval::new(least.bounds.lower, Interval::around(&magnitude(per)).upper);
+        let excess = |guess: &Rational, exact| at_root(&self.against(&signed(self.side, guess.clone())).0, contest, exact);
+        let (mut bounds, mut guess, mut last) = (Interval::ANY, 0.0, None::<(f64, f64)>);
+        for round in 0..100 {
+            let found = excess(&from_float(guess), false)?.bounds;
+            bounds = bounds.meet(Interval::point(guess).plus(&found.over(&slope)));
+            if bounds.is_within(1e-9) || found.lower <= 0.0 && 0.0 <= found.upper {
+                break;
+            }
+            let secant = last.map(|(x, y)| guess - found.middle() * (guess - x) / (found.middle() - y));
+            last = Some((guess, found.middle()));
+            guess = secant.filter(|x| round % 4 != 3 && (bounds.lower..=bounds.upper).contains(x)).unwrap_or(bounds.middle());
+        }
+        if !exact {
+            return Ok(Worth::within(bounds));
+        }
+        // The function is piecewise linear, so a secant through two points of the root's piece hits the root.
+        let mut guess = simplest_between(bounds.lower, bounds.upper);
+        let mut last: Option<(Rational, Rational)> = None;
+        for _ in 0..32 {
+            let Some(found) = excess(&guess, true)?.exact else { break };
+            if found.is_zero() {
+                return Ok(Worth::exactly(Exact::Finite(guess)));
+            }
+            let slope = last.map_or_else(|| -magnitude(per), |(x, y)| (&found - y) / (&guess - x));
+            let next = &guess - &found / slope;
+            last = Some((std::mem::replace(&mut guess, next), found));
+        }
+        Err(Stop::Limit("the ratio was not found as a fraction".into()))
+    }
+
+    /// What the coalition can secure of it in expectation, which is at least what it can on almost every path.
+    pub(super) fn ceiling(&self, contest: &Contest) -> Result<Worth, Stop> {
+        Criterion { surely: false, ..self.clone() }.worth(contest, false)
+    }
+}

@@ -1,0 +1,225 @@
+//! Objectives turned so that more is better, their linear forms, and what each is worth by itself.
+
+use dashu_base::Abs;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Contest;
+use crate::budget::Stop;
+use crate::game::{Rewards, RowId, StateId, StateSet, complement};
+use crate::number::{Exact, Interval, NumberId, Numbers, Rational, Scalar, from_float};
+use crate::solve::{self, Effort, Ending, Ends, Forever, Goal, Side};
+
+/// The value of `goal` if `side` is Max, else its negative. The goal has no phases.
+#[derive(Clone)]
+pub struct Score {
+    pub goal: Goal,
+    pub side: Side,
+    /// Whether a mean is that of almost every path, rather than the expected one.
+    pub surely: bool,
+}
+
+/// A score is `offset` and the sum or the mean of `rewards`, as long as it is finite and no parity condition.
+pub struct Linear {
+    pub rewards: Rewards,
+    pub offset: Rational,
+}
+
+/// What is known of a score, which may be infinite either way.
+#[derive(Clone, Debug)]
+pub struct Worth {
+    pub bounds: Interval,
+    pub exact: Option<Rational>,
+}
+
+impl Worth {
+    pub fn within(bounds: Interval) -> Self {
+        Worth { bounds, exact: None }
+    }
+
+    pub fn exactly(exact: Exact) -> Self {
+        Worth { bounds: exact.bounds(), exact: exact.finite().cloned() }
+    }
+
+    pub fn turned(self, side: Side) -> Self {
+        if side == Side::Max { self } else { Worth { bounds: self.bounds.negated(), exact: self.exact.map(|x| -x) } }
+    }
+
+    /// A finite lower bound, if there is one.
+    pub fn lower(&self) -> Option<Rational> {
+        let lower = self.bounds.lower.min(f64::MAX);
+        self.exact.clone().or_else(|| lower.is_finite().then(|| from_float(lower)))
+    }
+
+    pub fn upper(&self) -> Option<Rational> {
+        self.clone().turned(Side::Min).lower().map(|x| -x)
+    }
+
+    /// Whether it reaches `target`, or passes it if `strict`.
+    pub fn meets(&self, target: &Rational, strict: bool) -> Option<bool> {
+        let meets = |x: &Rational| x > target || x == target && !strict;
+        let (lower, upper) = (self.lower().is_some_and(|x| meets(&x)), self.upper().is_none_or(|x| meets(&x)));
+        (lower == upper).then_some(lower)
+    }
+}
+
+pub fn signed(side: Side, value: Rational) -> Rational {
+    if side == Side::Max { value } else { -value }
+}
+
+/// Row by row, `combine` of the numbers in `parts`. It is called once for each combination.
+pub fn combined(parts: &[&Rewards], combine: impl Fn(&[&Rational]) -> Rational) -> Rewards {
+    let (mut numbers, mut known) = (Numbers::default(), FxHashMap::default());
+    let mut value = |row: usize| {
+        let key: SmallVec<[NumberId; 4]> = parts.iter().map(|part| part.values[row]).collect();
+        let amounts = || parts.iter().map(|part| part.exact(row as RowId)).collect::<Vec<_>>();
+        *known.entry(key).or_insert_with(|| numbers.intern(combine(&amounts())))
+    };
+    let values = (0..parts[0].values.len()).map(&mut value).collect();
+    Rewards { values, numbers }
+}
+
+pub fn dot<'a>(weights: &[Rational], amounts: impl IntoIterator<Item = &'a Rational>) -> Rational {
+    weights.iter().zip(amounts).fold(Rational::ZERO, |sum, (weight, amount)| sum + weight * amount)
+}
+
+/// The largest amount, or 1 if all are 0.
+pub fn magnitude(rewards: &Rewards) -> Rational {
+    let amounts = rewards.numbers.ids().map(|id| rewards.numbers.exact(id).clone().abs());
+    let used = |id: usize| id > 1 || id == 1 && rewards.values.contains(&NumberId::ONE);
+    amounts.enumerate().filter(|&(id, _)| used(id)).map(|(_, amount)| amount).max().unwrap_or(Rational::ONE)
+}
+
+impl Score {
+    /// The sum of `rewards`, which may have either sign, or their `mean`.
+    pub fn of(rewards: Rewards, mean: bool) -> Self {
+        let ending = if mean { Ending::LongRun } else { Ending::Total(Ends::default(), Forever::Sum) };
+        Score { goal: Goal { phases: Vec::new(), ending, rewards: Some(rewards) }, side: Side::Max, surely: false }
+    }
+
+    pub fn is_mean(&self) -> bool {
+        matches!(self.goal.ending, Ending::LongRun)
+    }
+
+    pub fn is_parity(&self) -> bool {
+        matches!(self.goal.ending, Ending::Parity(_))
+    }
+
+    /// Whether a play that goes on for ever among such states makes the goal's value infinite.
+    pub fn is_pending(&self, state: StateId) -> bool {
+        matches!(&self.goal.ending, Ending::Total(ends, Forever::Infinity) if !ends.contains(state))
+    }
+
+    pub fn linear(&self, contest: &Contest) -> Linear {
+        let game = contest.game;
+        let (ends, safety) = match (&self.goal.ending, &self.goal.rewards) {
+            (_, Some(rewards)) => {
+                let rewards = combined(&[rewards], |amount| signed(self.side, amount[0].clone()));
+                return Linear { rewards, offset: Rational::ZERO };
+            }
+            (Ending::Total(ends, forever), None) => (ends, *forever == Forever::One),
+            // To make a parity condition unlikely is to make its opposite likely.
+            _ => (&Ends::default(), self.side == Side::Min),
+        };
+        // Safety starts at 1 and is lost on the way; reachability starts at 0 and is earned.
+        let (counted, side) = if safety { (&ends.zero, self.side.other()) } else { (&ends.one, self.side) };
+        let mut rewards = Rewards::default();
+        for state in game.states() {
+            for row in game.rows(state) {
+                let entering = game.matrix.row(row).filter(|&(to, _)| counted.contains(to as usize));
+                let chances = entering.filter(|_| !ends.contains(state)).map(|(_, p)| game.matrix.numbers.exact(p));
+                let chance = chances.cloned().reduce(|a, b| a + b);
+                rewards.values.push(chance.map_or(NumberId::ZERO, |p| rewards.numbers.intern(signed(side, p))));
+            }
+        }
+        let start = u8::from(safety != counted.contains(contest.root as usize));
+        Linear { rewards, offset: signed(self.side, Rational::from(start)) }
+    }
+
+    /// Whether some play, with both sides helping, makes the goal's value infinite: the states of the maximal end
+    /// components in which that happens.
+    pub fn endless(&self, contest: &Contest) -> Vec<StateId> {
+        let (Ending::Total(..), Some(rewards)) = (&self.goal.ending, &self.goal.rewards) else { return Vec::new() };
+        let (mut components, stays) = contest.end_components(|_, _| true);
+        let earns = |row: RowId| stays[row as usize] && rewards.values[row as usize] != NumberId::ZERO;
+        components.retain(|states| states.iter().any(|&state| self.is_pending(state) || contest.rows(state).any(earns)));
+        components.concat()
+    }
+
+    /// What the coalition can secure from each of `roots`. An almost-sure mean needs a contest without its choices.
+    pub fn worth(&self, contest: &Contest, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
+        match &self.goal.rewards {
+            Some(rewards) if !self.is_mean() && rewards.any_negative() => {
+                sum_worth(contest, &combined(&[rewards], |amount| signed(self.side, amount[0].clone())), roots, exact)
+            }
+            // Play ends in an end component, and the opponents can give each one's worst mean a chance.
+            _ if self.surely => (roots.iter())
+                .map(|&root| {
+                    let states = contest.arena(&[root], Side::Max, |_, _| true).states().to_vec();
+                    let all = solved(contest, &self.goal, self.side, &states, exact)?;
+                    let bounds = all.iter().map(|worth| worth.bounds).reduce(|a, b| a.extreme(b, Side::Min.better()));
+                    Ok(Worth { bounds: bounds.expect("a root"), exact: all.into_iter().map(|w| w.exact).min().flatten() })
+                })
+                .collect(),
+            _ => solved(contest, &self.goal, self.side, roots, exact),
+        }
+    }
+
+    /// Whether the coalition can secure `target`, or more if `strict`.
+    pub fn meets(&self, contest: &Contest, target: &Rational, strict: bool) -> Result<Option<bool>, Stop> {
+        let attempt = |exact| Ok(self.worth(contest, &[contest.root], exact)?[0].meets(target, strict));
+        attempt(false)?.map_or_else(|| attempt(true), |verdict| Ok(Some(verdict)))
+    }
+}
+
+fn solved(contest: &Contest, goal: &Goal, side: Side, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
+    let arena = contest.arena(roots, side, |state, _| !goal.ends_at(state));
+    Ok(values(&arena, goal, roots, exact, Effort::new(contest.budget))?.into_iter().map(|w| w.turned(side)).collect())
+}
+
+pub fn values(
+    arena: &solve::Arena,
+    goal: &Goal,
+    states: &[StateId],
+    exact: bool,
+    effort: Effort,
+) -> Result<Vec<Worth>, Stop> {
+    let near = solve::bounds(arena, goal, effort)?;
+    if !exact {
+        return Ok(states.iter().map(|&state| Worth::within(near[state as usize])).collect());
+    }
+    let all = solve::exact(arena, goal, effort, &near)?;
+    Ok(states.iter().map(|&state| Worth::exactly(all[state as usize].clone())).collect())
+}
+
+/// The states from which nothing more can be earned, if play gets there almost surely whatever is chosen.
+pub fn stops_at(contest: &Contest, roots: &[StateId], earns: impl Fn(RowId) -> bool) -> Option<StateSet> {
+    let live = contest.leading_to(earns);
+    let arena = contest.arena(roots, Side::Max, |state, _| live[state as usize]);
+    solve::end_components(&arena).0.is_empty().then(|| complement(&live))
+}
+
+/// Bounds on the sum of rewards of either sign. They are wide unless the game stops or there is only one sign.
+fn sum_worth(contest: &Contest, rewards: &Rewards, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
+    let sum = |ends, rewards| Goal::total(Ends { zero: ends, ..Ends::default() }, Forever::Sum, Some(rewards));
+    let part = |side| combined(&[rewards], |amount| signed(side, amount[0].clone()).max(Rational::ZERO));
+    let alone = |contest: &Contest, side, exact| solved(contest, &sum(StateSet::new(), part(side)), side, roots, exact);
+    for side in [Side::Max, Side::Min] {
+        if part(side.other()).values.iter().all(|&id| id == NumberId::ZERO) {
+            return alone(contest, side, exact);
+        }
+    }
+    if let Some(ends) = stops_at(contest, roots, |row| rewards.values[row as usize] != NumberId::ZERO) {
+        return solved(contest, &sum(ends, rewards.clone()), Side::Max, roots, exact);
+    }
+    // One side plays for the gains alone, and the losses go as badly for it as they can.
+    let mut friendly = contest.clone();
+    friendly.own.insert_range(..);
+    let gains = alone(contest, Side::Max, false)?;
+    let (least, most) = (alone(&friendly.turned(), Side::Min, false)?, alone(&friendly, Side::Min, false)?);
+    let bounds = |index: usize| {
+        let sum = gains[index].bounds.plus(&Interval::new(least[index].bounds.lower, most[index].bounds.upper));
+        Worth::within(if sum.lower <= sum.upper { sum } else { Interval::ANY })
+    };
+    Ok((0..roots.len()).map(bounds).collect())
+}

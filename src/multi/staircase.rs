@@ -1,0 +1,116 @@
+//! The best bounds for some criteria under a claim, found by asking about one vector of bounds after another.
+//!
+//! This uses only that weaker bounds are easier to meet, so it serves where the achievable set need not be convex. With
+//! one criterion it is bisection.
+
+use super::conjunction::Verdict;
+use super::controller::Witness;
+use super::score::signed;
+use super::{Bound, Clause, Contest, Criterion, decide};
+use crate::budget::Stop;
+use crate::game::StateSet;
+use crate::number::{Rational, from_float, simplest_between, to_float};
+
+const MAX_QUESTIONS: usize = 200;
+const MAX_UNDECIDED: usize = 4;
+
+/// In scores, of which more is better.
+pub struct Staircase {
+    /// None is above another.
+    pub points: Vec<(Vec<Rational>, Option<Witness>)>,
+    /// Every achievable vector lies below one of these, unless play can never meet it and it holds by default.
+    pub corners: Vec<Vec<Rational>>,
+    /// The size of each score.
+    pub units: Vec<f64>,
+    /// Why the two are no closer.
+    pub stop: Option<Stop>,
+}
+
+fn is_below(a: &[Rational], b: &[Rational]) -> bool {
+    a.iter().zip(b).all(|(a, b)| a <= b)
+}
+
+/// `claim` with the bars of the `free` criteria set to `scores`.
+pub fn with_bars<'a>(claim: &[Clause<'a>], free: &[&Criterion], scores: &[Rational]) -> Vec<Clause<'a>> {
+    let set = |bound: &Bound<'a>| match free.iter().position(|&criterion| std::ptr::eq(criterion, bound.criterion)) {
+        Some(j) => Bound { criterion: bound.criterion, bar: signed(bound.criterion.side, scores[j].clone()), strict: false },
+        None => bound.clone(),
+    };
+    claim.iter().map(|clause| clause.iter().map(set).collect()).collect()
+}
+
+/// The least and the greatest score that is worth asking for.
+pub fn range(contest: &Contest, claim: &[Clause], criterion: &Criterion) -> Result<[Rational; 2], Stop> {
+    let mut helpless = contest.clone();
+    helpless.own = StateSet::with_capacity(contest.own.len());
+    let needed = claim.iter().any(|clause| matches!(&clause[..], [only] if std::ptr::eq(only.criterion, criterion)));
+    let best = criterion.ceiling(&if needed { contest.clone() } else { helpless.turned() })?;
+    let ends = criterion.worth(&helpless, false)?.lower().zip(best.upper()).filter(|_| best.bounds.upper.is_finite());
+    ends.map(|(low, high)| [low, high]).ok_or_else(|| Stop::Limit("an objective can be infinite".into()))
+}
+
+impl Staircase {
+    /// Asks until the two sides are `close`. There is no point if the claim fails with the weakest bars.
+    pub fn climb(contest: &Contest, claim: &[Clause], free: &[&Criterion], close: impl Fn(&Self) -> bool) -> Result<Self, Stop> {
+        let ranges = free.iter().map(|criterion| range(contest, claim, criterion)).collect::<Result<Vec<_>, _>>()?;
+        let size = |range: &[Rational; 2]| range.iter().map(|end| to_float(end).abs()).fold(f64::MIN_POSITIVE, f64::max);
+        let units: Vec<f64> = ranges.iter().map(size).collect();
+        let ask = |scores: &[Rational]| decide(contest, &with_bars(claim, free, scores));
+        let floor: Vec<Rational> = ranges.iter().map(|range| range[0].clone()).collect();
+        let corners = vec![ranges.into_iter().map(|[_, high]| high).collect()];
+        let mut stairs = Staircase { points: Vec::new(), corners, units, stop: None };
+        let Verdict::Met(witness) = ask(&floor)? else { return Ok(stairs) };
+        stairs.points.push((floor, witness));
+        let mut undecided = 0;
+        for _ in 0..MAX_QUESTIONS {
+            if close(&stairs) {
+                return Ok(Staircase { stop: None, ..stairs });
+            }
+            // After a question on the boundary, ask off the middle.
+            let ((gap, corner), share) = (stairs.widest(), [0.5, 0.25, 0.75, 0.1, 0.9][undecided]);
+            let lowered = |(top, unit): (&Rational, &f64)| {
+                top - from_float(*unit) * from_float(gap * share) + from_float(gap * unit / 64.0)
+            };
+            let simple = |(high, unit): (Rational, &f64)| simplest_between(to_float(&high) - gap * unit / 32.0, to_float(&high));
+            let scores: Vec<Rational> = corner.iter().zip(&stairs.units).map(lowered).zip(&stairs.units).map(simple).collect();
+            match ask(&scores) {
+                Ok(Verdict::Met(witness)) => {
+                    stairs.points.retain(|(old, _)| !is_below(old, &scores));
+                    stairs.points.push((scores, witness));
+                }
+                Ok(Verdict::Missed(_)) => stairs.exclude(&scores),
+                Err(stop) => {
+                    undecided += 1;
+                    let last = undecided > MAX_UNDECIDED || !matches!(stop, Stop::Limit(_));
+                    stairs.stop = Some(stop);
+                    if last {
+                        return Ok(stairs);
+                    }
+                }
+            }
+        }
+        let limit = format!("the achievable set need not be convex, and {MAX_QUESTIONS} questions did not trace it finely enough");
+        Ok(Staircase { stop: Some(Stop::Limit(limit)), ..stairs })
+    }
+
+    /// Nothing at or above `scores` is achievable.
+    fn exclude(&mut self, scores: &[Rational]) {
+        let split: Vec<_> = self.corners.extract_if(.., |corner| is_below(scores, corner)).collect();
+        for (corner, j) in split.iter().flat_map(|corner| (0..scores.len()).map(move |j| (corner, j))) {
+            let mut lower = corner.clone();
+            lower[j] = scores[j].clone();
+            if !self.corners.iter().any(|other| is_below(&lower, other)) {
+                self.corners.push(lower);
+            }
+        }
+    }
+
+    /// The corner that is furthest from all points, and how far in units.
+    pub fn widest(&self) -> (f64, &[Rational]) {
+        let apart = |corner: &[Rational], point: &[Rational]| {
+            (0..corner.len()).map(|j| (to_float(&corner[j]) - to_float(&point[j])) / self.units[j]).fold(0.0, f64::max)
+        };
+        let gap = |corner: &[Rational]| self.points.iter().map(|point| apart(corner, &point.0)).fold(f64::MAX, f64::min);
+        self.corners.iter().map(|corner| (gap(corner), &corner[..])).max_by(|a, b| a.0.total_cmp(&b.0)).expect("a corner")
+    }
+}

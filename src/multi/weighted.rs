@@ -1,0 +1,120 @@
+//! The best weighted sum of several scores, and a strategy for it (Forejt, Kwiatkowska, Parker 2012).
+//!
+//! The sum bounds what any strategy can secure. Without opponents the strategy attains it, so such sums describe the
+//! achievable set in full.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Contest;
+use super::controller::{Branch, Controller};
+use super::rests::Rests;
+use super::score::{Linear, Score, Worth, combined, dot, values};
+use crate::budget::Stop;
+use crate::game::{Rewards, RowId, StateId};
+use crate::number::{Exact, Interval, NumberId, Rational, to_float};
+use crate::solve::{Arena, Bellman, Effort, Side, long_run_with_policy};
+
+/// The weighted rewards of the means, or of all other scores.
+pub fn weighted(scores: &[Score], forms: &[Linear], weights: &[Rational], means: bool) -> Rewards {
+    let counted = |(score, weight): (&Score, &Rational)| if score.is_mean() == means { weight.clone() } else { Rational::ZERO };
+    let weights: Vec<Rational> = scores.iter().zip(weights).map(counted).collect();
+    let parts: Vec<&Rewards> = forms.iter().map(|form| &form.rewards).collect();
+    combined(&parts, |amounts| dot(&weights, amounts.iter().copied()))
+}
+
+/// By state, the best mean of `rewards` that the first side can secure, and a row with which it does.
+pub fn best_mean(arena: &Arena, rewards: &Rewards, exact: bool, effort: Effort) -> Result<(Vec<Worth>, Vec<RowId>), Stop> {
+    let (worths, groups): (Vec<Worth>, _) = if exact {
+        let (values, groups) = long_run_with_policy(&Bellman::<Exact>::new(arena, Some(rewards)), effort)?;
+        (values.into_iter().map(Worth::exactly).collect(), groups)
+    } else {
+        let (values, groups) = long_run_with_policy(&Bellman::<Interval>::new(arena, Some(rewards)), effort)?;
+        (values.into_iter().map(Worth::within).collect(), groups)
+    };
+    Ok((worths, groups.into_iter().map(|group| arena.rows(group)[0]).collect()))
+}
+
+/// By state, a row that gives away as little of `worths` as it can while play gets closer to a state without rows.
+/// Merely keeping the value is not enough, since a cycle does that too.
+pub fn progressing(arena: &Arena, rewards: &Rewards, worths: &[Worth]) -> Vec<Option<RowId>> {
+    let matrix = arena.matrix;
+    let regret = |state: StateId, row: RowId| {
+        let exact = || {
+            let term = |sum: Rational, (to, p): (StateId, NumberId)| {
+                Some(sum + matrix.numbers.exact(p) * worths[to as usize].exact.as_ref()?)
+            };
+            Some(worths[state as usize].exact.as_ref()? - matrix.row(row).try_fold(rewards.exact(row).clone(), term)?)
+        };
+        let near = |state: StateId| worths[state as usize].bounds.middle();
+        let regret = match worths[state as usize].exact.as_ref().and_then(|_| exact()) {
+            Some(regret) if regret.is_zero() => 0.0,
+            Some(regret) => to_float(&regret).max(f64::MIN_POSITIVE),
+            None => {
+                let future: f64 = matrix.row(row).map(|(to, p)| matrix.numbers.float(p) * near(to)).sum();
+                near(state) - future - rewards.numbers.float(rewards.values[row as usize])
+            }
+        };
+        // The bits of floats that are not negative have the floats' order.
+        regret.max(0.0).abs().to_bits()
+    };
+    let (mut before, mut heap) = (vec![Vec::new(); arena.capacity()], BinaryHeap::new());
+    for &state in arena.states() {
+        for &row in arena.all_rows(state) {
+            matrix.successors(row).iter().for_each(|&to| before[to as usize].push((state, row)));
+        }
+        if arena.all_rows(state).is_empty() {
+            heap.push(Reverse((0, 0, state, None)));
+        }
+    }
+    let (mut policy, mut done) = (vec![None; arena.capacity()], vec![false; arena.capacity()]);
+    while let Some(Reverse((_, distance, state, row))) = heap.pop() {
+        if !std::mem::replace(&mut done[state as usize], true) {
+            policy[state as usize] = row;
+            let open = before[state as usize].iter().filter(|(from, _)| !done[*from as usize]);
+            heap.extend(open.map(|&(from, row)| Reverse((regret(from, row), distance + 1u32, from, Some(row)))));
+        }
+    }
+    policy
+}
+
+/// An upper bound on the weighted sum, offsets aside, and a strategy that aims at it. `rests` is there without opponents;
+/// with them, either all scores are means or none is.
+pub fn optimise(
+    contest: &Contest,
+    rests: Option<&Rests>,
+    scores: &[Score],
+    forms: &[Linear],
+    weights: &[Rational],
+    exact: bool,
+) -> Result<(Worth, Controller), Stop> {
+    let (root, effort) = (contest.root as usize, Effort::new(contest.budget));
+    let of = |means| weighted(scores, forms, weights, means);
+    if let Some(rests) = rests {
+        let means = scores.iter().any(Score::is_mean).then(|| of(true));
+        let plan = rests.plan(of(false), means, weights, exact)?;
+        let arena = rests.arena();
+        let everywhere: Vec<StateId> = (0..arena.capacity() as StateId).collect();
+        let mut worths = values(&arena, &plan.goal, &everywhere, exact, effort)?;
+        let policy = progressing(&arena, plan.goal.rewards.as_ref().expect("a sum"), &worths);
+        return Ok((worths.swap_remove(root), rests.controller(&plan, &policy)?));
+    }
+    let (worth, policy) = if scores[0].is_mean() {
+        let (mut worths, rows) = best_mean(&contest.arena(&[contest.root], Side::Max, |_, _| true), &of(true), exact, effort)?;
+        (worths.swap_remove(root), rows.into_iter().map(Some).collect())
+    } else {
+        let (rewards, states) = (of(false), contest.states());
+        let mut worths = vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()];
+        for (&state, worth) in states.iter().zip(Score::of(rewards.clone(), false).worth(contest, &states, exact)?) {
+            worths[state as usize] = worth;
+        }
+        let live = contest.leading_to(|row| forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO));
+        let arena = contest.arena(&states, Side::Max, |state, _| live[state as usize]);
+        (worths[root].clone(), progressing(&arena, &rewards, &worths))
+    };
+    let controller = Controller::explore(contest, [()], |state, _, taken| {
+        let row = taken.or(policy[state as usize]).or(contest.rows(state).next()).expect("a row");
+        vec![Branch::keeping(contest.game, Rational::ONE, row, ())]
+    })?;
+    Ok((worth, controller))
+}
