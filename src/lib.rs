@@ -5,6 +5,7 @@ mod budget;
 mod diagnostic;
 mod explore;
 mod game;
+mod multi;
 mod number;
 mod objective;
 mod program;

@@ -45,7 +45,8 @@ pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
         }
         let turned = |bound: &Bound| Criterion { side: bound.criterion.side.other(), ..bound.criterion.clone() };
         let criteria: Vec<Criterion> = clause.iter().map(turned).collect();
-        let opposite = |(bound, criterion): (&Bound, _)| Bound { criterion, bar: bound.bar.clone(), strict: !bound.strict };
+        let opposite =
+            |(bound, criterion): (&Bound, _)| Bound { criterion, bar: bound.bar.clone(), strict: !bound.strict };
         let failing: Vec<Bound> = clause.iter().zip(&criteria).map(opposite).collect();
         Ok(!Demand::of(&failing).decide(&contest.turned(), RESOLUTION)?.is_met())
     };
@@ -113,7 +114,8 @@ impl Weighable {
 
     /// A score and target that are met whenever the weighted sum is, for any weights between `corners`.
     fn relaxed(&self, corners: &[Vec<Rational>]) -> (Score, Rational) {
-        let most = |amounts: &[&Rational]| corners.iter().map(|y| dot(y, amounts.iter().copied())).max().expect("a corner");
+        let most =
+            |amounts: &[&Rational]| corners.iter().map(|y| dot(y, amounts.iter().copied())).max().expect("a corner");
         let rewards = combined(&self.rewards.iter().collect::<Vec<_>>(), most);
         (Score::of(rewards, self.mean), corners.iter().map(|y| dot(y, &self.targets)).min().expect("a corner"))
     }
@@ -129,7 +131,8 @@ fn longest_edge(cell: &[Simplex]) -> (f64, [usize; 3]) {
     let mut longest = (0.0, [0; 3]);
     for (index, corners) in cell.iter().enumerate() {
         for (a, b) in (0..corners.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            let length = corners[a].iter().zip(&corners[b]).map(|(x, y)| to_float(&(x - y)).powi(2)).sum::<f64>().sqrt();
+            let length =
+                corners[a].iter().zip(&corners[b]).map(|(x, y)| to_float(&(x - y)).powi(2)).sum::<f64>().sqrt();
             if length > longest.0 {
                 longest = (length, [index, a, b]);
             }
@@ -161,9 +164,9 @@ fn by_weights(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
         }
         let mut attempt = |demand: &Demand| match demand.decide(contest, (length / 256.0).max(RESOLUTION)) {
             Err(Stop::Limit(limit)) => {
- reason = limit;
- Ok(None)
- }
+                reason = limit;
+                Ok(None)
+            }
             verdict => verdict.map(Some),
         };
         if let Some(Verdict::Met(witness)) = attempt(&central)? {

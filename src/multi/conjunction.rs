@@ -58,9 +58,11 @@ impl Demand {
     /// A mixture of the frontier's points that meets the targets, or `None` if they are proved out of reach.
     pub fn mixture(&self, frontier: &mut Frontier) -> Result<Option<Mixture>, Stop> {
         let (zero, all_strict) = (Some(Rational::ZERO), !self.strict.contains(&false));
-        let short = |reach: &Reach, strict| reach.upper.is_some() && (reach.upper < zero || strict && reach.upper == zero);
+        let short =
+            |reach: &Reach, strict| reach.upper.is_some() && (reach.upper < zero || strict && reach.upper == zero);
         let units = frontier.units();
-        let reach = frontier.reach(&self.targets, &units, Vec::new(), |reach| reach.lower >= zero || short(reach, all_strict));
+        let reach =
+            frontier.reach(&self.targets, &units, Vec::new(), |reach| reach.lower >= zero || short(reach, all_strict));
         if let Some(stop) = reach.stop {
             return Err(stop);
         } else if reach.lower < zero || reach.lower > zero || !self.strict.contains(&true) {
@@ -68,7 +70,8 @@ impl Demand {
         }
         let only_strict = |(unit, &strict)| if strict { unit } else { Rational::ZERO };
         let direction: Vec<Rational> = units.into_iter().zip(&self.strict).map(only_strict).collect();
-        let reach = frontier.reach(&self.targets, &direction, reach.mixture, |reach| reach.lower > zero || short(reach, true));
+        let reach =
+            frontier.reach(&self.targets, &direction, reach.mixture, |reach| reach.lower > zero || short(reach, true));
         reach.stop.map_or(Ok((reach.lower > zero).then_some(reach.mixture)), Err)
     }
 
@@ -88,7 +91,9 @@ impl Demand {
         let demand = self.instead(index, Goal { phases: Vec::new(), ending, rewards: None });
         let Ok(Verdict::Met(Some(witness))) = demand.decide(contest, 0.0) else { return None };
         let confirmed = witness.starts.iter().any(|(_, controller, node)| {
-            controller.worth(score, &[*node], false, contest.budget).is_ok_and(|worth| worth[0].bounds.lower.is_infinite())
+            controller
+                .worth(score, &[*node], false, contest.budget)
+                .is_ok_and(|worth| worth[0].bounds.lower.is_infinite())
         });
         confirmed.then_some(witness)
     }
@@ -108,8 +113,13 @@ impl Demand {
         // No row that may enter a maximal end component lies in one, so the number of such steps is finite.
         let mut rewards = crate::game::Rewards::default();
         for (state, row) in game.states().flat_map(|state| game.rows(state).map(move |row| (state, row))) {
-            let enters = |&to: &StateId| inside[to as usize] && component_of[to as usize] != component_of[state as usize];
-            rewards.values.push(if game.matrix.successors(row).iter().any(enters) { NumberId::ONE } else { NumberId::ZERO });
+            let enters =
+                |&to: &StateId| inside[to as usize] && component_of[to as usize] != component_of[state as usize];
+            rewards.values.push(if game.matrix.successors(row).iter().any(enters) {
+                NumberId::ONE
+            } else {
+                NumberId::ZERO
+            });
         }
         let visiting = self.instead(index, Goal::total(Ends::default(), Forever::Sum, Some(rewards)));
         Ok(!visiting.decide(contest, 0.0)?.is_met())
@@ -121,7 +131,9 @@ impl Demand {
         if count == 0 {
             return Ok(Verdict::Met(None));
         }
-        let alone = |j: usize| Score { surely: false, ..self.scores[j].clone() }.meets(contest, &self.targets[j], self.strict[j]);
+        let alone = |j: usize| {
+            Score { surely: false, ..self.scores[j].clone() }.meets(contest, &self.targets[j], self.strict[j])
+        };
         let missed = |j| Verdict::Missed(Some(axis(count, j).to_vec()));
         if count == 1 && !surely {
             return match alone(0)? {
@@ -134,7 +146,8 @@ impl Demand {
             };
         }
         // Where the methods for several scores do not apply, one score may still be out of reach by itself.
-        self.together(contest, resolution).or_else(|stop| (0..count).find(|&j| alone(j) == Ok(Some(false))).map(missed).ok_or(stop))
+        self.together(contest, resolution)
+            .or_else(|stop| (0..count).find(|&j| alone(j) == Ok(Some(false))).map(missed).ok_or(stop))
     }
 
     fn together(&self, contest: &Contest, resolution: f64) -> Result<Verdict, Stop> {
@@ -150,11 +163,15 @@ impl Demand {
                 return Ok(Verdict::Missed(None));
             }
         }
-        let Some(mut frontier) = Frontier::new(contest, &self.scores, resolution)? else { return Ok(Verdict::Missed(None)) };
+        let Some(mut frontier) = Frontier::new(contest, &self.scores, resolution)? else {
+            return Ok(Verdict::Missed(None));
+        };
         let surely = self.scores.iter().filter(|score| score.surely).count();
         let stop = match self.mixture(&mut frontier) {
             // A coin thrown once helps the expected mean, but not that of each path.
-            Ok(Some(mixture)) if surely == 0 || mixture.len() == 1 => return Ok(Verdict::Met(Some(frontier.witness(&mixture)))),
+            Ok(Some(mixture)) if surely == 0 || mixture.len() == 1 => {
+                return Ok(Verdict::Met(Some(frontier.witness(&mixture))));
+            }
             Ok(Some(_)) => Stop::Limit(ON_THE_BOUNDARY.into()),
             Ok(None) => {
                 let cut = frontier.cuts.into_iter().find(|cut| cut.bound < dot(&cut.weights, &self.targets));
@@ -169,7 +186,9 @@ impl Demand {
         let hints: Vec<_> = frontier.cuts.into_iter().map(|cut| cut.weights).collect();
         match approach(contest, self, &hints, resolution)? {
             Some(Outcome::Met(witness)) => Ok(Verdict::Met(Some(witness))),
-            Some(Outcome::Missed(weights)) if weights.is_some() || surely == self.scores.len() => Ok(Verdict::Missed(weights)),
+            Some(Outcome::Missed(weights)) if weights.is_some() || surely == self.scores.len() => {
+                Ok(Verdict::Missed(weights))
+            }
             Some(Outcome::Missed(_)) => Err(Stop::Limit(NOT_CONTROLLABLE.into())),
             None => Err(stop),
         }

@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::Contest;
 use super::score::{Score, Worth};
+use super::{Contest, Criterion};
 use crate::budget::{Budget, Stop};
 use crate::game::{Game, Rewards, RowId, Rows, StateId};
 use crate::number::{NumberId, Rational};
@@ -47,6 +47,16 @@ impl Witness {
     pub fn of(controller: Arc<Controller>, node: StateId) -> Self {
         Witness { starts: vec![(Rational::ONE, controller, node)] }
     }
+
+    /// A score of `criterion` that it secures from each of its starts.
+    pub fn guarantee(&self, criterion: &Criterion, budget: &Budget) -> Option<Rational> {
+        let from = |(_, controller, node): &(Rational, Arc<Controller>, StateId)| {
+            let per = criterion.per.as_ref().map(|per| controller.rewards(per));
+            let carried = Criterion { goal: controller.carry(&criterion.score()).goal, per, ..*criterion };
+            carried.worth(&Contest::against(&controller.process, *node, budget), false).ok()?.lower()
+        };
+        self.starts.iter().map(from).min().flatten()
+    }
 }
 
 impl Controller {
@@ -65,8 +75,11 @@ impl Controller {
             if first_row.len() % 1024 == 0 {
                 contest.budget.check()?;
             }
-            let taken: SmallVec<[_; 4]> =
-                if contest.owns(state) { [None].into_iter().collect() } else { contest.rows(state).map(Some).collect() };
+            let taken: SmallVec<[_; 4]> = if contest.owns(state) {
+                [None].into_iter().collect()
+            } else {
+                contest.rows(state).map(Some).collect()
+            };
             for taken in taken {
                 let mut mix = SmallVec::new();
                 for Branch { chance, row, memories } in play(state, &memory, taken) {
@@ -98,7 +111,8 @@ impl Controller {
         let (chances, mut numbers) = (&self.process.matrix.numbers, rewards.numbers.clone());
         let mut mean = |mix: &[(RowId, NumberId)]| match mix {
             [(row, _)] => rewards.values[*row as usize],
-            _ => numbers.intern(mix.iter().fold(Rational::ZERO, |sum, &(row, p)| sum + chances.exact(p) * rewards.exact(row))),
+            _ => numbers
+                .intern(mix.iter().fold(Rational::ZERO, |sum, &(row, p)| sum + chances.exact(p) * rewards.exact(row))),
         };
         Rewards { values: self.mixes.iter().map(|mix| mean(mix)).collect(), numbers }
     }

@@ -46,7 +46,8 @@ impl Criterion {
     /// What the coalition can secure of this alone, negated if it is to be small. An almost-sure one needs a contest
     /// without the coalition's choices.
     pub fn worth(&self, contest: &Contest, exact: bool) -> Result<Worth, Stop> {
-        let at_root = |score: &Score, contest: &Contest, exact| Ok(score.worth(contest, &[contest.root], exact)?.remove(0));
+        let at_root =
+            |score: &Score, contest: &Contest, exact| Ok(score.worth(contest, &[contest.root], exact)?.remove(0));
         let Some(per) = &self.per else { return at_root(&self.score(), contest, exact) };
         let mut helpless = contest.clone();
         helpless.own = StateSet::with_capacity(contest.own.len());
@@ -56,7 +57,8 @@ impl Criterion {
         }
         // The mean of `a - v·b` falls with `v` at a slope that is a mean of `b`. The ratio is its root.
         let slope = Interval::new(least.bounds.lower, Interval::around(&magnitude(per)).upper);
-        let excess = |guess: &Rational, exact| at_root(&self.against(&signed(self.side, guess.clone())).0, contest, exact);
+        let excess =
+            |guess: &Rational, exact| at_root(&self.against(&signed(self.side, guess.clone())).0, contest, exact);
         let (mut bounds, mut guess, mut last) = (Interval::ANY, 0.0, None::<(f64, f64)>);
         for round in 0..100 {
             let found = excess(&from_float(guess), false)?.bounds;
@@ -66,7 +68,9 @@ impl Criterion {
             }
             let secant = last.map(|(x, y)| guess - found.middle() * (guess - x) / (found.middle() - y));
             last = Some((guess, found.middle()));
-            guess = secant.filter(|x| round % 4 != 3 && (bounds.lower..=bounds.upper).contains(x)).unwrap_or(bounds.middle());
+            guess = secant
+                .filter(|x| round % 4 != 3 && (bounds.lower..=bounds.upper).contains(x))
+                .unwrap_or(bounds.middle());
         }
         if !exact {
             return Ok(Worth::within(bounds));

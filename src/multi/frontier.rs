@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use dashu_base::Abs;
 
-use super::{Contest, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY};
 use super::controller::{Controller, Witness};
 use super::geometry::{axis, project};
 use super::rests::Rests;
 use super::score::{Linear, Score, dot, stops_at};
 use super::sums::Sums;
 use super::weighted::optimise;
+use super::{Contest, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{NumberId, Rational, from_float, simplest_between, to_float};
@@ -84,7 +84,8 @@ impl<'a> Frontier<'a> {
             return Ok(None);
         }
         let (contest, points, cuts) = (contest.clone(), Vec::new(), Vec::new());
-        let mut frontier = Frontier { contest, scores, forms, rests, sums: None, points, cuts, exact: false, resolution };
+        let mut frontier =
+            Frontier { contest, scores, forms, rests, sums: None, points, cuts, exact: false, resolution };
         for index in 0..scores.len() {
             frontier.weigh(&axis(scores.len(), index))?;
         }
@@ -103,7 +104,9 @@ impl<'a> Frontier<'a> {
     /// Whether each score alone has a finite bound. Those are then the first cuts.
     pub fn has_axes(&self) -> bool {
         let count = self.scores.len();
-        (0..count).all(|j| self.cuts.get(j).is_some_and(|cut| cut.weights[..] == axis(count, j)[..] && to_float(&cut.bound) > -1e300))
+        (0..count).all(|j| {
+            self.cuts.get(j).is_some_and(|cut| cut.weights[..] == axis(count, j)[..] && to_float(&cut.bound) > -1e300)
+        })
     }
 
     fn add_cut(&mut self, weights: Vec<Rational>, sum: Rational) {
@@ -112,7 +115,12 @@ impl<'a> Frontier<'a> {
     }
 
     /// For each of `nodes`, lower bounds on all scores, if they are finite.
-    fn guarantees(&self, controller: &Controller, nodes: &[StateId], exact: bool) -> Result<Vec<Option<Vec<Rational>>>, Stop> {
+    fn guarantees(
+        &self,
+        controller: &Controller,
+        nodes: &[StateId],
+        exact: bool,
+    ) -> Result<Vec<Option<Vec<Rational>>>, Stop> {
         let worth = |score| controller.worth(score, nodes, exact, self.contest.budget);
         let worths = self.scores.iter().map(worth).collect::<Result<Vec<_>, _>>()?;
         Ok((0..nodes.len()).map(|index| worths.iter().map(|all| all[index].lower()).collect()).collect())
@@ -137,7 +145,8 @@ impl<'a> Frontier<'a> {
             _ => weight.clone(),
         };
         let weights: Vec<Rational> = weights.iter().map(simple).collect();
-        let (worth, controller) = optimise(&self.contest, self.rests.as_ref(), self.scores, &self.forms, &weights, self.exact)?;
+        let (worth, controller) =
+            optimise(&self.contest, self.rests.as_ref(), self.scores, &self.forms, &weights, self.exact)?;
         if let Some(sum) = worth.upper() {
             self.add_cut(weights, sum);
         }
@@ -178,7 +187,9 @@ impl<'a> Frontier<'a> {
     }
 
     pub fn witness(&self, mixture: &Mixture) -> Witness {
-        let start = |(index, p): &(usize, Rational)| (p.clone(), self.points[*index].controller.clone(), self.points[*index].node);
+        let start = |(index, p): &(usize, Rational)| {
+            (p.clone(), self.points[*index].controller.clone(), self.points[*index].node)
+        };
         Witness { starts: mixture.iter().map(start).collect() }
     }
 
@@ -198,7 +209,13 @@ impl<'a> Frontier<'a> {
 
     /// Bounds on the greatest `distance` for which `target + distance · direction` is achievable, refined until they
     /// are `enough`. Where `direction` is 0, the mixture `start` must meet the target.
-    pub fn reach(&mut self, target: &[Rational], direction: &[Rational], start: Mixture, enough: impl Fn(&Reach) -> bool) -> Reach {
+    pub fn reach(
+        &mut self,
+        target: &[Rational],
+        direction: &[Rational],
+        start: Mixture,
+        enough: impl Fn(&Reach) -> bool,
+    ) -> Reach {
         let mut reach = Reach { mixture: start, ..Reach::default() };
         let mut weighed: Option<Vec<Rational>> = None;
         loop {
@@ -218,8 +235,10 @@ impl<'a> Frontier<'a> {
             };
             // A new point may change the weights without gaining ground, so only the same weights twice are a halt.
             let same = weights.as_ref().zip(weighed.as_ref()).is_some_and(|(new, old)| {
-                let near = |(a, b, unit): (&Rational, &Rational, Rational)| to_float(&((a - b) * unit)).abs() <= NOISE * size;
-                new == old || !self.exact && new.iter().zip(old).zip(self.units()).all(|((a, b), unit)| near((a, b, unit)))
+                let near =
+                    |(a, b, unit): (&Rational, &Rational, Rational)| to_float(&((a - b) * unit)).abs() <= NOISE * size;
+                new == old
+                    || !self.exact && new.iter().zip(old).zip(self.units()).all(|((a, b), unit)| near((a, b, unit)))
             });
             let close = !apart(&reach.lower, &reach.upper, 10.0 * NOISE);
             let halted = same && !apart(&before, &reach.lower, NOISE) || close && !self.exact;

@@ -37,7 +37,8 @@ impl<T: Field> Polyhedron<T> {
     /// Each corner lies on all facets but one.
     fn simplex(corners: impl Iterator<Item = (Coordinates<T>, bool)>, dimensions: usize) -> Self {
         let facets = dimensions as u32 + 1;
-        let corner = |(own, (at, ray))| Corner { at, ray, facets: (0..facets).filter(|&f| f != own).collect(), seen: ray };
+        let corner =
+            |(own, (at, ray))| Corner { at, ray, facets: (0..facets).filter(|&f| f != own).collect(), seen: ray };
         Polyhedron { corners: (0..).zip(corners).map(corner).collect(), facets }
     }
 

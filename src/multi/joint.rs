@@ -109,7 +109,9 @@ impl Joint {
                     let priority = |state| if let Cell::At(own) = cell(state) { priorities[own as usize] } else { 1 };
                     Ending::Parity((0..memories.len()).map(priority).collect())
                 }
-                Ending::IfReached(_) => return Err(Stop::Limit("`F0` cannot be traded against other objectives".into())),
+                Ending::IfReached(_) => {
+                    return Err(Stop::Limit("`F0` cannot be traded against other objectives".into()));
+                }
             };
             let rewards = (!goal.is_probability()).then(|| {
                 let (mut values, mut numbers) = (Vec::new(), Numbers::default());
@@ -129,7 +131,12 @@ impl Joint {
             });
             let rows = 0..product.matrix.row_count() as RowId;
             let per = aim.per.as_ref().map(|per| per.select(rows.map(|row| board.parent_row(row))));
-            Ok(Criterion { goal: Goal { phases: Vec::new(), ending, rewards }, side: aim.side, per, surely: aim.surely })
+            Ok(Criterion {
+                goal: Goal { phases: Vec::new(), ending, rewards },
+                side: aim.side,
+                per,
+                surely: aim.surely,
+            })
         };
         let criteria = aims.iter().enumerate().map(criterion).collect::<Result<_, _>>()?;
         Ok(Joint { board, criteria })

@@ -7,13 +7,13 @@
 
 use std::sync::Arc;
 
+use super::Contest;
+use super::conjunction::Demand;
 use super::controller::Witness;
 use super::geometry::{Coordinates, inner};
 use super::score::{Linear, Score, Worth, dot, magnitude};
 use super::sets::Sets;
 use super::weighted::{best_mean, weighted};
-use super::Contest;
-use super::conjunction::Demand;
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{Rational, from_float, simplest_between, to_float};
@@ -68,16 +68,21 @@ impl<'a> Means<'a> {
         for state in sets.contest.states() {
             let facets = sets.of_state[state as usize].facets.iter();
             let deepest = facets.min_by(|a, b| a.offset.total_cmp(&b.offset)).expect("a facet");
-            moves.push((std::mem::replace(&mut before[state as usize], deepest.offset) - deepest.offset, &deepest.normal));
+            moves.push((
+                std::mem::replace(&mut before[state as usize], deepest.offset) - deepest.offset,
+                &deepest.normal,
+            ));
         }
         moves.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut normals: Vec<&Coordinates> = Vec::new();
         for (_, normal) in moves.into_iter().take_while(|entry| entry.0 > least) {
-            if normals.len() < 3 && normals.iter().all(|old| old.iter().zip(normal).any(|(a, b)| (a - b).abs() > 0.02)) {
+            if normals.len() < 3 && normals.iter().all(|old| old.iter().zip(normal).any(|(a, b)| (a - b).abs() > 0.02))
+            {
                 normals.push(normal);
             }
         }
-        let weight = |(&w, unit): (&f64, &f64)| simplest_between(w * (1.0 - 1e-9), w * (1.0 + 1e-9)) / from_float(*unit);
+        let weight =
+            |(&w, unit): (&f64, &f64)| simplest_between(w * (1.0 - 1e-9), w * (1.0 + 1e-9)) / from_float(*unit);
         normals.into_iter().map(|normal| normal.iter().zip(&self.units).map(weight).collect()).collect()
     }
 
@@ -99,7 +104,8 @@ impl<'a> Means<'a> {
             if moved < 1e-12 || due && moved <= 4.0 * margin {
                 let points = &sets.of_state[sets.contest.root as usize].points;
                 let even = vec![1.0; aims.len()];
-                let start = (0..points.len()).max_by(|&a, &b| inner(&points[a], &even).total_cmp(&inner(&points[b], &even)));
+                let start =
+                    (0..points.len()).max_by(|&a, &b| inner(&points[a], &even).total_cmp(&inner(&points[b], &even)));
                 let controller = sets.controller(start, rounding)?;
                 let process = Contest::against(&controller.process, 0, self.safe.budget);
                 let mut met = true;
@@ -131,7 +137,12 @@ impl<'a> Means<'a> {
 }
 
 /// Gives up when the targets are within about `resolution` of the boundary, relative to the largest reward.
-pub fn approach(contest: &Contest, demand: &Demand, hints: &[Vec<Rational>], resolution: f64) -> Result<Option<Outcome>, Stop> {
+pub fn approach(
+    contest: &Contest,
+    demand: &Demand,
+    hints: &[Vec<Rational>],
+    resolution: f64,
+) -> Result<Option<Outcome>, Stop> {
     let forms: Vec<Linear> = demand.scores.iter().map(|score: &Score| score.linear(contest)).collect();
     let units = forms.iter().map(|form| to_float(&magnitude(&form.rewards))).collect();
     let mut means = Means { demand, forms, units, whole: contest, safe: contest.clone() };

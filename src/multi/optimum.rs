@@ -20,17 +20,27 @@ pub struct Optimum {
 
 fn between(lower: Option<&Rational>, upper: Option<&Rational>) -> Worth {
     let end = |end: Option<&Rational>| end.map_or(Interval::ANY, Interval::around);
-    Worth { bounds: Interval::new(end(lower).lower, end(upper).upper), exact: lower.filter(|_| lower == upper).cloned() }
+    Worth {
+        bounds: Interval::new(end(lower).lower, end(upper).upper),
+        exact: lower.filter(|_| lower == upper).cloned(),
+    }
 }
 
 /// Whether mixing strategies mixes their guarantees, and weighted sums and convex sets apply to the criteria as they are.
 pub fn is_linear(contest: &Contest, criteria: &[&Criterion]) -> bool {
     let opposed = contest.has_choice(false);
-    criteria.iter().all(|criterion| criterion.per.is_none() && !criterion.surely && !(opposed && criterion.score().is_mean()))
+    criteria
+        .iter()
+        .all(|criterion| criterion.per.is_none() && !criterion.surely && !(opposed && criterion.score().is_mean()))
 }
 
 /// `None` if no strategy meets `claim`. A `precision` of 0 asks for the exact value.
-pub fn optimum(contest: &Contest, criterion: &Criterion, claim: &[Clause], precision: f64) -> Result<Option<Optimum>, Stop> {
+pub fn optimum(
+    contest: &Contest,
+    criterion: &Criterion,
+    claim: &[Clause],
+    precision: f64,
+) -> Result<Option<Optimum>, Stop> {
     let close = |worth: &Worth| worth.exact.is_some() || precision > 0.0 && worth.bounds.is_within(precision);
     let as_bound = Bound { criterion, bar: Rational::ZERO, strict: false };
     let conjunctive = claim.iter().all(|clause| clause.len() == 1 && !clause[0].criterion.surely);
@@ -52,9 +62,11 @@ pub fn optimum(contest: &Contest, criterion: &Criterion, claim: &[Clause], preci
         along_axis(contest, &demand, &close)?
     } else {
         let claim: Vec<Clause> = claim.iter().cloned().chain([vec![as_bound]]).collect();
-        let worth = |stairs: &Staircase| between(stairs.points.first().map(|point| &point.0[0]), Some(&stairs.corners[0][0]));
+        let worth =
+            |stairs: &Staircase| between(stairs.points.first().map(|point| &point.0[0]), Some(&stairs.corners[0][0]));
         // A value of 0 is never within a relative precision.
-        let fine = |stairs: &Staircase| worth(stairs).bounds.is_within(precision.max(1e-9)) || stairs.widest().0 < 1e-12;
+        let fine =
+            |stairs: &Staircase| worth(stairs).bounds.is_within(precision.max(1e-9)) || stairs.widest().0 < 1e-12;
         let mut stairs = Staircase::climb(contest, &claim, &[criterion], fine)?;
         let value = worth(&stairs);
         stairs.points.pop().map(|(_, witness)| Optimum { value, witness, stop: stairs.stop })
@@ -64,7 +76,8 @@ pub fn optimum(contest: &Contest, criterion: &Criterion, claim: &[Clause], preci
 
 /// The greatest first score, whose target is so low that it asks only for a finite value.
 fn along_axis(contest: &Contest, demand: &Demand, close: &dyn Fn(&Worth) -> bool) -> Result<Option<Optimum>, Stop> {
-    let infinite = |side, witness| Optimum { value: Worth::within(Interval::INFINITY).turned(side), witness, stop: None };
+    let infinite =
+        |side, witness| Optimum { value: Worth::within(Interval::INFINITY).turned(side), witness, stop: None };
     let others = || Demand {
         scores: demand.scores[1..].to_vec(),
         targets: demand.targets[1..].to_vec(),
@@ -73,7 +86,11 @@ fn along_axis(contest: &Contest, demand: &Demand, close: &dyn Fn(&Worth) -> bool
     if let Some(index) = demand.unbounded(contest) {
         if let Some(witness) = demand.infinite(contest, index).filter(|_| index == 0) {
             return Ok(Some(infinite(Side::Max, Some(witness))));
-        } else if if index == 0 { demand.keeps_finite(contest, 0)? } else { others().keeps_finite(contest, index - 1)? } {
+        } else if if index == 0 {
+            demand.keeps_finite(contest, 0)?
+        } else {
+            others().keeps_finite(contest, index - 1)?
+        } {
             let rest = contest.avoiding(demand.scores[index].endless(contest));
             return rest.map_or(Ok(None), |rest| along_axis(&rest, demand, close));
         }

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::conjunction::{Demand, Verdict};
 use super::frontier::{Cut, Frontier, unit_of};
 use super::geometry::axis;
-use super::sandwich::{Facet, Sandwich};
 use super::optimum::is_linear;
+use super::sandwich::{Facet, Sandwich};
 use super::score::{combined, dot, signed};
 use super::staircase::{Staircase, range, with_bars};
 use super::{Clause, Contest, Criterion, NOT_CONTROLLABLE, RESOLUTION, Witness};
@@ -46,7 +46,12 @@ trait Source {
     fn narrow(&mut self, open: &[Facet], tolerance: f64) -> Result<(), Stop>;
 }
 
-fn trace(contest: &Contest, source: &mut dyn Source, units: &[Rational], tolerance: impl Fn(usize) -> f64) -> Result<Pareto, Stop> {
+fn trace(
+    contest: &Contest,
+    source: &mut dyn Source,
+    units: &[Rational],
+    tolerance: impl Fn(usize) -> f64,
+) -> Result<Pareto, Stop> {
     let (mut stop, mut wanted) = (None, tolerance(0));
     for round in 0.. {
         let (points, cuts) = source.known();
@@ -61,7 +66,8 @@ fn trace(contest: &Contest, source: &mut dyn Source, units: &[Rational], toleran
             return Ok(Pareto { vertices, convex: true, gap, stop: stop.filter(|_| gap > wanted) });
         }
         facets.retain(|facet| facet.gap > wanted);
-        let spent = (round == MAX_ROUNDS).then(|| Stop::Limit(format!("the set was not traced in {MAX_ROUNDS} rounds")));
+        let spent =
+            (round == MAX_ROUNDS).then(|| Stop::Limit(format!("the set was not traced in {MAX_ROUNDS} rounds")));
         stop = contest.budget.check().and_then(|()| source.narrow(&facets, wanted)).err().or(spent);
     }
     unreachable!("the rounds are limited")
@@ -137,11 +143,19 @@ impl Source for Asking<'_> {
         if self.cut(&widest.weights)? {
             return Ok(());
         }
-        let inside = |(peak, unit): (&f64, &Rational)| simplest_between(peak - tolerance * 0.4, peak - tolerance * 0.3) * unit;
+        let inside =
+            |(peak, unit): (&f64, &Rational)| simplest_between(peak - tolerance * 0.4, peak - tolerance * 0.3) * unit;
         let scores: Vec<Rational> = widest.peak.iter().zip(self.units).map(inside).collect();
         let claim = with_bars(self.claim, self.criteria, &scores);
         match Demand::of(claim.iter().flatten()).decide(self.contest, RESOLUTION)? {
-            Verdict::Met(witness) => self.points.push((scores, witness)),
+            Verdict::Met(witness) => {
+                // The strategy may well do better than was asked.
+                let best = |(asked, criterion): (Rational, &&Criterion)| {
+                    let found = witness.as_ref().and_then(|witness| witness.guarantee(criterion, self.contest.budget));
+                    found.into_iter().fold(asked, Rational::max)
+                };
+                self.points.push((scores.into_iter().zip(self.criteria).map(best).collect(), witness));
+            }
             Verdict::Missed(Some(weights)) if self.cut(&weights)? => {}
             Verdict::Missed(_) => return Err(Stop::Limit(NOT_CONTROLLABLE.into())),
         }
@@ -165,13 +179,15 @@ fn share_denominator(contest: &Contest, criteria: &[&Criterion]) -> bool {
 pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precision: f64) -> Result<Pareto, Stop> {
     // A curve with n vertices is within about 1/n² of the truth, so the root of the precision takes few of them.
     let coarse = if precision > 0.0 { precision.sqrt() } else { 1e-3 };
-    let convex = claim.len() == free.len() && claim.iter().zip(free).all(|(c, &own)| c.len() == 1 && std::ptr::eq(c[0].criterion, own));
+    let convex = claim.len() == free.len()
+        && claim.iter().zip(free).all(|(c, &own)| c.len() == 1 && std::ptr::eq(c[0].criterion, own));
     let mut found = if convex && is_linear(contest, free) {
         let scores: Vec<_> = free.iter().map(|criterion| criterion.score()).collect();
         let frontier = Frontier::new(contest, &scores, RESOLUTION)?.filter(|frontier| frontier.has_axes());
         let frontier = frontier.ok_or_else(|| Stop::Limit("no strategy keeps all objectives finite".into()))?;
         let (units, opposed) = (frontier.units(), frontier.is_opposed());
-        let tolerance = |vertices| if opposed || precision > 0.0 && vertices > FEW_VERTICES { coarse } else { precision };
+        let tolerance =
+            |vertices| if opposed || precision > 0.0 && vertices > FEW_VERTICES { coarse } else { precision };
         trace(contest, &mut Weighing { frontier, weighed: FxHashSet::default() }, &units, tolerance)?
     } else if convex && share_denominator(contest, free) {
         let ranges = free.iter().map(|criterion| range(contest, claim, criterion)).collect::<Result<Vec<_>, _>>()?;

@@ -125,7 +125,13 @@ impl<'a> Rests<'a> {
     }
 
     /// `sums` and `means` are rewards that are already weighted.
-    pub fn plan(&self, mut sums: Rewards, means: Option<Rewards>, weights: &[Rational], exact: bool) -> Result<Plan, Stop> {
+    pub fn plan(
+        &self,
+        mut sums: Rewards,
+        means: Option<Rewards>,
+        weights: &[Rational],
+        exact: bool,
+    ) -> Result<Plan, Stop> {
         let contest = &self.contest;
         let rests_at = |kind, state| self.resting(kind, state).next().is_some();
         let means = means.map(|rewards| {
@@ -154,7 +160,8 @@ impl<'a> Rests<'a> {
     pub fn controller(&self, plan: &Plan, policy: &[Option<RowId>]) -> Result<Controller, Stop> {
         let game = self.contest.game;
         Controller::explore(&self.contest, [None], |state, rest: &Option<usize>, _| {
-            let moving = policy[state as usize].filter(|&row| rest.is_none() && (row as usize) < game.matrix.row_count());
+            let moving =
+                policy[state as usize].filter(|&row| rest.is_none() && (row as usize) < game.matrix.row_count());
             let kind = rest.unwrap_or(plan.kinds[state as usize]);
             let rows: Vec<RowId> = match (moving, &plan.means) {
                 (Some(row), _) => return vec![Branch::keeping(game, Rational::ONE, row, None)],

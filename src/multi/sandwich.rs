@@ -41,15 +41,21 @@ impl Sandwich<'_> {
             let covers = |index: usize, slack: f64| {
                 if slack == 0.0 {
                     let points: Vec<&[Rational]> = others().map(|other| self.points[other]).collect();
-                    let projection = points.first().and_then(|base| project(&points, base, self.points[index], self.units));
+                    let projection =
+                        points.first().and_then(|base| project(&points, base, self.points[index], self.units));
                     return projection.is_some_and(|projection| projection.distance >= Rational::ZERO);
                 }
                 let points: Vec<&[f64]> = others().map(|other| &near[other][..]).collect();
                 let ones = vec![1.0; self.units.len()];
-                points.first().and_then(|base| project(&points, base, &near[index], &ones)).is_some_and(|p| p.distance >= -slack)
+                points
+                    .first()
+                    .and_then(|base| project(&points, base, &near[index], &ones))
+                    .is_some_and(|p| p.distance >= -slack)
             };
             // Points that only just went must stay covered.
-            if covers(candidate, slack) && (covers(candidate, slack / 1024.0) || dropped.iter().all(|&index| covers(index, slack))) {
+            if covers(candidate, slack)
+                && (covers(candidate, slack / 1024.0) || dropped.iter().all(|&index| covers(index, slack)))
+            {
                 dropped.extend(Some(candidate).filter(|_| !covers(candidate, slack / 1024.0)));
                 kept.retain(|&index| index != candidate);
             }
@@ -62,7 +68,8 @@ impl Sandwich<'_> {
         let count = self.units.len();
         let mut envelope = Polyhedron::envelope(&self.scaled(kept[0]));
         kept[1..].iter().for_each(|&index| envelope.cover(&self.scaled(index)));
-        let top: Coordinates = (0..count).map(|j| Interval::around(&(&self.cuts[j].bound / &self.units[j])).upper).collect();
+        let top: Coordinates =
+            (0..count).map(|j| Interval::around(&(&self.cuts[j].bound / &self.units[j])).upper).collect();
         let exact_top: Vec<Rational> = top.iter().map(|&x| from_float(x)).collect();
         // Measured from the top, a half-space with a larger normal is a weaker one.
         let rounded = |cut: &Cut| {
@@ -80,9 +87,12 @@ impl Sandwich<'_> {
             let (normal, height) = (&corner[..count], &corner[count]);
             let weights: Vec<Rational> = normal.iter().zip(self.units).map(|(w, unit)| w / unit).collect();
             let near: Coordinates = normal.iter().map(|w| Interval::around(w).lower.max(0.0)).collect();
-            let (bound, peak) = support(&top, &spaces, &near);
+            let bound = support(&top, &spaces, &near).0;
+            // A weight of 0 would leave that coordinate of the peak open.
+            let peak = support(&top, &spaces, &near.iter().map(|w| w + 1e-7).collect::<Vec<_>>()).1;
             let rounding = 4.0 * f64::EPSILON * (1.0 + inner(&top, &top).sqrt() + bound.abs());
-            let direct = self.cuts.iter().filter(|cut| cut.weights == weights).map(|cut| to_float(&(&cut.bound - height)));
+            let direct =
+                self.cuts.iter().filter(|cut| cut.weights == weights).map(|cut| to_float(&(&cut.bound - height)));
             Facet { gap: direct.fold(bound - to_float(height) + rounding, f64::min).max(0.0), weights, peak }
         };
         let mut facets: Vec<Facet> = corners.into_iter().map(facet).collect();
@@ -90,4 +100,3 @@ impl Sandwich<'_> {
         facets
     }
 }
-

@@ -142,7 +142,8 @@ impl Score {
         let (Ending::Total(..), Some(rewards)) = (&self.goal.ending, &self.goal.rewards) else { return Vec::new() };
         let (mut components, stays) = contest.end_components(|_, _| true);
         let earns = |row: RowId| stays[row as usize] && rewards.values[row as usize] != NumberId::ZERO;
-        components.retain(|states| states.iter().any(|&state| self.is_pending(state) || contest.rows(state).any(earns)));
+        components
+            .retain(|states| states.iter().any(|&state| self.is_pending(state) || contest.rows(state).any(earns)));
         components.concat()
     }
 
@@ -158,7 +159,10 @@ impl Score {
                     let states = contest.arena(&[root], Side::Max, |_, _| true).states().to_vec();
                     let all = solved(contest, &self.goal, self.side, &states, exact)?;
                     let bounds = all.iter().map(|worth| worth.bounds).reduce(|a, b| a.extreme(b, Side::Min.better()));
-                    Ok(Worth { bounds: bounds.expect("a root"), exact: all.into_iter().map(|w| w.exact).min().flatten() })
+                    Ok(Worth {
+                        bounds: bounds.expect("a root"),
+                        exact: all.into_iter().map(|w| w.exact).min().flatten(),
+                    })
                 })
                 .collect(),
             _ => solved(contest, &self.goal, self.side, roots, exact),

@@ -65,7 +65,9 @@ impl Set {
 
     fn intersection(sets: &[&Set], rounding: f64) -> Self {
         let dimensions = sets[0].points[0].len();
-        if let Some(&least) = sets.iter().find(|set| sets.iter().all(|other| std::ptr::eq(**set, *other) || set.beyond(other) < 1e-12)) {
+        if let Some(&least) =
+            sets.iter().find(|set| sets.iter().all(|other| std::ptr::eq(**set, *other) || set.beyond(other) < 1e-12))
+        {
             return least.clone();
         }
         let all = |j: usize| sets.iter().flat_map(|set| &set.points).map(move |point| point[j]);
@@ -80,7 +82,8 @@ impl Set {
 
     /// How far all its points must be lowered to lie in `other`.
     fn beyond(&self, other: &Set) -> f64 {
-        let excess = |facet: &HalfSpace| inner(best_of(self.points.iter(), &facet.normal).1, &facet.normal) - facet.offset;
+        let excess =
+            |facet: &HalfSpace| inner(best_of(self.points.iter(), &facet.normal).1, &facet.normal) - facet.offset;
         other.facets.iter().map(excess).fold(0.0, f64::max)
     }
 }
@@ -98,7 +101,12 @@ impl<'a> Sets<'a> {
     /// The sets of no steps. If they are `capped` at 0 they hold deficits: how far the expected sum can fall behind.
     pub fn new(contest: Contest<'a>, rewards: Vec<Coordinates>, capped: bool) -> Self {
         let origin = Set::origin(rewards[0].len());
-        Sets { of_state: vec![origin.clone(); contest.game.state_count()], contest, rewards, ceiling: capped.then_some(origin) }
+        Sets {
+            of_state: vec![origin.clone(); contest.game.state_count()],
+            contest,
+            rewards,
+            ceiling: capped.then_some(origin),
+        }
     }
 
     fn best_after(&self, row: RowId, weights: &[f64]) -> Coordinates {

@@ -33,7 +33,9 @@ fn is_below(a: &[Rational], b: &[Rational]) -> bool {
 /// `claim` with the bars of the `free` criteria set to `scores`.
 pub fn with_bars<'a>(claim: &[Clause<'a>], free: &[&Criterion], scores: &[Rational]) -> Vec<Clause<'a>> {
     let set = |bound: &Bound<'a>| match free.iter().position(|&criterion| std::ptr::eq(criterion, bound.criterion)) {
-        Some(j) => Bound { criterion: bound.criterion, bar: signed(bound.criterion.side, scores[j].clone()), strict: false },
+        Some(j) => {
+            Bound { criterion: bound.criterion, bar: signed(bound.criterion.side, scores[j].clone()), strict: false }
+        }
         None => bound.clone(),
     };
     claim.iter().map(|clause| clause.iter().map(set).collect()).collect()
@@ -51,9 +53,15 @@ pub fn range(contest: &Contest, claim: &[Clause], criterion: &Criterion) -> Resu
 
 impl Staircase {
     /// Asks until the two sides are `close`. There is no point if the claim fails with the weakest bars.
-    pub fn climb(contest: &Contest, claim: &[Clause], free: &[&Criterion], close: impl Fn(&Self) -> bool) -> Result<Self, Stop> {
+    pub fn climb(
+        contest: &Contest,
+        claim: &[Clause],
+        free: &[&Criterion],
+        close: impl Fn(&Self) -> bool,
+    ) -> Result<Self, Stop> {
         let ranges = free.iter().map(|criterion| range(contest, claim, criterion)).collect::<Result<Vec<_>, _>>()?;
-        let size = |range: &[Rational; 2]| range.iter().map(|end| to_float(end).abs()).fold(f64::MIN_POSITIVE, f64::max);
+        let size =
+            |range: &[Rational; 2]| range.iter().map(|end| to_float(end).abs()).fold(f64::MIN_POSITIVE, f64::max);
         let units: Vec<f64> = ranges.iter().map(size).collect();
         let ask = |scores: &[Rational]| decide(contest, &with_bars(claim, free, scores));
         let floor: Vec<Rational> = ranges.iter().map(|range| range[0].clone()).collect();
@@ -71,8 +79,10 @@ impl Staircase {
             let lowered = |(top, unit): (&Rational, &f64)| {
                 top - from_float(*unit) * from_float(gap * share) + from_float(gap * unit / 64.0)
             };
-            let simple = |(high, unit): (Rational, &f64)| simplest_between(to_float(&high) - gap * unit / 32.0, to_float(&high));
-            let scores: Vec<Rational> = corner.iter().zip(&stairs.units).map(lowered).zip(&stairs.units).map(simple).collect();
+            let simple =
+                |(high, unit): (Rational, &f64)| simplest_between(to_float(&high) - gap * unit / 32.0, to_float(&high));
+            let scores: Vec<Rational> =
+                corner.iter().zip(&stairs.units).map(lowered).zip(&stairs.units).map(simple).collect();
             match ask(&scores) {
                 Ok(Verdict::Met(witness)) => {
                     stairs.points.retain(|(old, _)| !is_below(old, &scores));
@@ -89,7 +99,9 @@ impl Staircase {
                 }
             }
         }
-        let limit = format!("the achievable set need not be convex, and {MAX_QUESTIONS} questions did not trace it finely enough");
+        let limit = format!(
+            "the achievable set need not be convex, and {MAX_QUESTIONS} questions did not trace it finely enough"
+        );
         Ok(Staircase { stop: Some(Stop::Limit(limit)), ..stairs })
     }
 
@@ -110,7 +122,12 @@ impl Staircase {
         let apart = |corner: &[Rational], point: &[Rational]| {
             (0..corner.len()).map(|j| (to_float(&corner[j]) - to_float(&point[j])) / self.units[j]).fold(0.0, f64::max)
         };
-        let gap = |corner: &[Rational]| self.points.iter().map(|point| apart(corner, &point.0)).fold(f64::MAX, f64::min);
-        self.corners.iter().map(|corner| (gap(corner), &corner[..])).max_by(|a, b| a.0.total_cmp(&b.0)).expect("a corner")
+        let gap =
+            |corner: &[Rational]| self.points.iter().map(|point| apart(corner, &point.0)).fold(f64::MAX, f64::min);
+        self.corners
+            .iter()
+            .map(|corner| (gap(corner), &corner[..]))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .expect("a corner")
     }
 }

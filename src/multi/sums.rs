@@ -24,7 +24,8 @@ struct Enclosure {
 
 impl Enclosure {
     fn new(top: Coordinates, like: &Set) -> Self {
-        let space = |facet: &HalfSpace| HalfSpace { normal: facet.normal.clone(), offset: support(&top, &[], &facet.normal).0 };
+        let space =
+            |facet: &HalfSpace| HalfSpace { normal: facet.normal.clone(), offset: support(&top, &[], &facet.normal).0 };
         Enclosure { spaces: like.facets.iter().map(space).collect(), top }
     }
 
@@ -80,7 +81,8 @@ impl<'a> Sums<'a> {
         let (mut tops, mut units) = (vec![Coordinates::new(); game.state_count()], Vec::new());
         for form in forms {
             let score = Score::of(form.rewards.clone(), false);
-            let (best, worst) = (score.worth(contest, &states, false)?, score.worth(&contest.turned(), &states, false)?);
+            let (best, worst) =
+                (score.worth(contest, &states, false)?, score.worth(&contest.turned(), &states, false)?);
             let sizes = best.iter().chain(&worst).map(|worth| worth.bounds.upper.abs()).filter(|size| size.is_finite());
             let size = sizes.fold(0.0, f64::max);
             let unit = if size > 1e-100 { size.log2().ceil().exp2() } else { 1.0 };
@@ -100,7 +102,8 @@ impl<'a> Sums<'a> {
             forms.iter().zip(&units).map(scaled).collect::<Vec<_>>()
         };
         let rewards: Vec<_> = (0..game.matrix.row_count()).map(of_row).collect();
-        let live = contest.leading_to(|row| forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO));
+        let live =
+            contest.leading_to(|row| forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO));
         let mut components = contest.components();
         components.retain(|states| live[states[0] as usize]);
         let nearest = rewards.iter().map(|row| row.iter().map(|reward| reward.middle()).collect()).collect();
@@ -137,10 +140,12 @@ impl<'a> Sums<'a> {
         let mut of_row = vec![Enclosure::default(); self.rewards.len()];
         let opposed = |state| !contest.owns(state) && contest.rows(state).nth(1).is_some();
         for state in contest.states() {
-            of_state[state as usize] = Enclosure::new(self.tops[state as usize].clone(), &self.sets.of_state[state as usize]);
+            of_state[state as usize] =
+                Enclosure::new(self.tops[state as usize].clone(), &self.sets.of_state[state as usize]);
             for row in contest.rows(state).filter(|_| opposed(state)) {
                 let top = |j| self.through(row, &super::geometry::axis(dimensions, j), |to| self.tops[to as usize][j]);
-                of_row[row as usize] = Enclosure::new((0..dimensions).map(top).collect(), &self.sets.of_row(row, self.rounding / 2.0));
+                of_row[row as usize] =
+                    Enclosure::new((0..dimensions).map(top).collect(), &self.sets.of_row(row, self.rounding / 2.0));
             }
         }
         settle(contest, &self.components, self.rounding / 4.0, |state| {
@@ -149,7 +154,8 @@ impl<'a> Sums<'a> {
             let mut own = of_state[state as usize].clone();
             let moved = if opposed(state) {
                 contest.rows(state).for_each(|row| _ = of_row[row as usize].tighten(|weights| after(row, weights)));
-                let spaces: Vec<&HalfSpace> = contest.rows(state).flat_map(|row| &of_row[row as usize].spaces).collect();
+                let spaces: Vec<&HalfSpace> =
+                    contest.rows(state).flat_map(|row| &of_row[row as usize].spaces).collect();
                 own.tighten(|weights| support(&self.tops[state as usize], &spaces, weights).0)
             } else {
                 own.tighten(|weights| contest.rows(state).map(|row| after(row, weights)).fold(f64::MIN, f64::max))

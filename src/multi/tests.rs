@@ -105,7 +105,11 @@ fn totals_need_a_memory_of_what_the_opponents_did() {
     let criteria = table.criteria(false, [Side::Max; 2]);
     assert_eq!(both(&table, &criteria, ["2", "2"]), Ok(true));
     assert_eq!(both(&table, &criteria, ["2", "201/100"]), Ok(false));
-    let vertices: Vec<_> = set(&table, &criteria, 1e-6).vertices.iter().map(|v| v.at.iter().map(to_float).collect::<Vec<_>>()).collect();
+    let vertices: Vec<_> = set(&table, &criteria, 1e-6)
+        .vertices
+        .iter()
+        .map(|v| v.at.iter().map(|x| to_float(x) as f32).collect::<Vec<_>>())
+        .collect();
     assert_eq!(vertices, [[1.0, 4.0], [2.0, 2.0]]);
 }
 
@@ -167,7 +171,7 @@ fn a_total_that_can_grow_for_ever_is_infinite_only_if_the_other_bounds_allow() {
     let [gain, cost] = table.criteria(false, [Side::Max, Side::Min]);
     let best = |bar| {
         let claim = [vec![Bound { criterion: &cost, bar: fraction(bar), strict: false }]];
-        optimum(&table.contest(), &gain, &claim, 1e-6).unwrap().map(|found| found.value.bounds.upper)
+        optimum(&table.contest(), &gain, &claim, 0.0).unwrap().map(|found| found.value.bounds.upper)
     };
     assert_eq!([best("1/1000"), best("0"), best("-1")], [Some(f64::INFINITY), Some(3.0), None]);
 }
@@ -184,7 +188,8 @@ fn a_ratio_is_found_as_a_fraction() {
 fn games(again: bool) -> impl Strategy<Value = Vec<State>> {
     use proptest::collection::vec;
     let row = ([0..4, 0..4], vec((0..4u32, 1..4u64), 1..3)).prop_map(|(r, to)| (r, [to, vec![(4, 1)]].concat()));
-    vec((any::<bool>(), vec(row, 1..3)), 4).prop_map(move |s| [s, vec![(true, vec![go([0, 0], if again { 0 } else { 4 })])]].concat())
+    vec((any::<bool>(), vec(row, 1..3)), 4)
+        .prop_map(move |s| [s, vec![(true, vec![go([0, 0], if again { 0 } else { 4 })])]].concat())
 }
 
 fn sides() -> impl Strategy<Value = [Side; 2]> {

@@ -17,14 +17,20 @@ use crate::solve::{Arena, Bellman, Effort, Side, long_run_with_policy};
 
 /// The weighted rewards of the means, or of all other scores.
 pub fn weighted(scores: &[Score], forms: &[Linear], weights: &[Rational], means: bool) -> Rewards {
-    let counted = |(score, weight): (&Score, &Rational)| if score.is_mean() == means { weight.clone() } else { Rational::ZERO };
+    let counted =
+        |(score, weight): (&Score, &Rational)| if score.is_mean() == means { weight.clone() } else { Rational::ZERO };
     let weights: Vec<Rational> = scores.iter().zip(weights).map(counted).collect();
     let parts: Vec<&Rewards> = forms.iter().map(|form| &form.rewards).collect();
     combined(&parts, |amounts| dot(&weights, amounts.iter().copied()))
 }
 
 /// By state, the best mean of `rewards` that the first side can secure, and a row with which it does.
-pub fn best_mean(arena: &Arena, rewards: &Rewards, exact: bool, effort: Effort) -> Result<(Vec<Worth>, Vec<RowId>), Stop> {
+pub fn best_mean(
+    arena: &Arena,
+    rewards: &Rewards,
+    exact: bool,
+    effort: Effort,
+) -> Result<(Vec<Worth>, Vec<RowId>), Stop> {
     let (worths, groups): (Vec<Worth>, _) = if exact {
         let (values, groups) = long_run_with_policy(&Bellman::<Exact>::new(arena, Some(rewards)), effort)?;
         (values.into_iter().map(Worth::exactly).collect(), groups)
@@ -100,7 +106,8 @@ pub fn optimise(
         return Ok((worths.swap_remove(root), rests.controller(&plan, &policy)?));
     }
     let (worth, policy) = if scores[0].is_mean() {
-        let (mut worths, rows) = best_mean(&contest.arena(&[contest.root], Side::Max, |_, _| true), &of(true), exact, effort)?;
+        let (mut worths, rows) =
+            best_mean(&contest.arena(&[contest.root], Side::Max, |_, _| true), &of(true), exact, effort)?;
         (worths.swap_remove(root), rows.into_iter().map(Some).collect())
     } else {
         let (rewards, states) = (of(false), contest.states());
@@ -108,7 +115,8 @@ pub fn optimise(
         for (&state, worth) in states.iter().zip(Score::of(rewards.clone(), false).worth(contest, &states, exact)?) {
             worths[state as usize] = worth;
         }
-        let live = contest.leading_to(|row| forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO));
+        let live =
+            contest.leading_to(|row| forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO));
         let arena = contest.arena(&states, Side::Max, |state, _| live[state as usize]);
         (worths[root].clone(), progressing(&arena, &rewards, &worths))
     };
