@@ -3,11 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Memo, reads};
+use super::code::{Memo, conjuncts, reads};
 use super::{StateSpace, Stepper, bracketed};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, StateId};
-use crate::program::{Model, ModelKind};
+use crate::program::{Model, ModelKind, Value};
 
 /// How many places one warning points at.
 const SHOWN: usize = 5;
@@ -37,8 +37,9 @@ pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
     let modules: FxHashSet<_> = model.synchronisations.iter().flat_map(|each| &each.ports).map(|port| port.0).collect();
     let dead: IndexSet<Span> = (model.commands.iter())
         .filter(|command| model.kind == ModelKind::Csg || modules.contains(&command.module))
-        // `[a] false -> true` is the way to block an action.
-        .filter(|command| !live.contains(&command.span) && command.guard.constant().is_none())
+        // A constant that is false switches a command off on purpose.
+        .filter(|command| !live.contains(&command.span))
+        .filter(|command| conjuncts(&command.guard).iter().all(|part| part.constant().is_none_or(Value::is_true)))
         .map(|command| command.span)
         .collect();
     if !dead.is_empty() {
@@ -78,8 +79,9 @@ pub fn look_alikes(model: &Model, space: &StateSpace) -> Result<(), Diagnostic> 
         (Memo::new(reads(observables(), model.variables.len())), FxHashMap::default());
     space.scan(observables(), |state, values| {
         let first = first_alike.get(values, || {
-            let look: Result<Vec<_>, _> = observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();
-            look.map(|look| *first_showing.entry(look).or_insert(state)).map_err(|error: Diagnostic| error)
+            let look: Result<Vec<_>, Diagnostic> =
+                observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();
+            look.map(|look| *first_showing.entry(look).or_insert(state))
         })?;
         let (own, others) = (offered(state), offered(first));
         if let Some(pair) = own.windows(2).find(|pair| pair[0] == pair[1]) {

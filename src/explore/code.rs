@@ -101,7 +101,10 @@ impl Code {
         let mut codes = operands.iter().map(|operand| Code::new(operand, variables));
         let mut next = || codes.next().expect("an operand");
         match op {
-            Op::Not => Code::Not(Box::new(next())),
+            Op::Not => match next() {
+                Code::Read(place) => Code::Within { place, low: 0, high: 0 },
+                operand => Code::Not(Box::new(operand)),
+            },
             Op::And => Code::All(codes.collect()),
             Op::Or => Code::Any(codes.collect()),
             Op::Implies => Code::Any(Box::new([Code::Not(Box::new(next())), next()])),

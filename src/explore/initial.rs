@@ -6,7 +6,7 @@ use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
 use crate::program::{Expr, ExprKind, Model, Op};
 
-pub const MAX_TRIES: usize = 100_000_000;
+const MAX_MISSES: usize = 20_000_000;
 
 /// A condition that can be judged before all variables have values.
 enum Claim<'m> {
@@ -24,6 +24,15 @@ impl<'m> Claim<'m> {
         }
         let needs = reads([source], variables).last().map_or(0, |last| last + 1);
         Claim::Leaf { code: Code::new(source, variables), source, needs }
+    }
+
+    /// The variable and its least and greatest value, if that is all that this says.
+    fn range(&self) -> Option<(usize, i32, i32)> {
+        match *self {
+            Claim::Leaf { code: Code::Within { place, low, high }, .. } => Some((place, low, high)),
+            Claim::Leaf { code: Code::Read(place), .. } => Some((place, 1, 1)),
+            _ => None,
+        }
     }
 
     /// A fault counts only when all variables are set, since an earlier operand may yet hide it.
@@ -58,23 +67,29 @@ pub fn initial_states(
     let mut values: Vec<i32> = model.variables.iter().map(|variable| variable.initial).collect();
     let Some(block) = &model.initial else { return visit(&values) };
     let mut ranges: Vec<_> = model.variables.iter().map(|variable| (variable.low, variable.high)).collect();
+    let mut operands = Vec::new();
     for conjunct in conjuncts(block) {
-        if let Code::Within { place, low, high } = Code::new(conjunct, values.len()) {
-            ranges[place] = (ranges[place].0.max(low), ranges[place].1.min(high));
+        let claim = Claim::new(conjunct, values.len());
+        match claim.range() {
+            Some((place, low, high)) => ranges[place] = (ranges[place].0.max(low), ranges[place].1.min(high)),
+            None => operands.push(claim),
         }
     }
-    let (claim, mut set, mut is_empty) = (Claim::new(block, values.len()), 0, true);
+    let claim = Claim::Junction { is_any: false, operands };
     let is_possible = ranges.iter().all(|(low, high)| low <= high);
-    for tries in 0..MAX_TRIES {
-        if tries % 4096 == 0 {
+    let (mut set, mut is_empty, mut misses, mut tries) = (0, true, 0, 0_u64);
+    while misses <= MAX_MISSES {
+        tries += 1;
+        if tries % 1024 == 0 {
             budget.check()?;
         }
-        if is_possible && claim.judge(&values, set).map_err(|error| *error)? != Some(false) {
-            if set < values.len() {
-                values[set] = ranges[set].0;
-                set += 1;
-                continue;
-            }
+        if !is_possible || claim.judge(&values, set).map_err(|error| *error)? == Some(false) {
+            misses += 1;
+        } else if set < values.len() {
+            values[set] = ranges[set].0;
+            set += 1;
+            continue;
+        } else {
             is_empty = false;
             visit(&values)?;
         }
@@ -86,6 +101,6 @@ pub fn initial_states(
             None => return Ok(()),
         }
     }
-    let error = Diagnostic::error(format!("the `init` block needs more than {MAX_TRIES} valuations to be tried"));
+    let error = Diagnostic::error(format!("more than {MAX_MISSES} valuations were tried in vain for the `init` block"));
     Err(error.at(block.span).help("bound its variables with conjuncts such as `x<=5`").into())
 }

@@ -8,6 +8,8 @@ mod audit;
 mod build;
 mod code;
 mod concurrent;
+#[cfg(test)]
+mod fuzz;
 mod guards;
 mod initial;
 mod layout;
@@ -16,6 +18,8 @@ mod rewards;
 mod space;
 mod step;
 mod table;
+#[cfg(test)]
+mod tests;
 mod update;
 
 pub use build::explore;

@@ -12,7 +12,7 @@ use crate::game::{ActionId, JointMove, Move};
 use crate::number::Rational;
 use crate::program::{Command, Model, ModelKind, Port, Synchronisation};
 
-pub const MAX_CHOICES: usize = 1 << 20;
+pub const MAX_CHOICES: usize = 250_000;
 
 /// What happens in a choice, whatever its outcome.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

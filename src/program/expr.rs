@@ -104,7 +104,18 @@ impl Expr {
             }
             _ => {
                 let operands: Result<Vec<_>, _> = operands.iter().map(|operand| operand.evaluate(values)).collect();
-                return op.apply(&operands?).map_err(|cause| Diagnostic::error(cause).at(self.span));
+                let operands = operands?;
+                // Nothing has marked this power as approximate, so it must not be rounded.
+                if op == Op::Pow
+                    && (self.ty, last.ty) == (Type::Real, Type::Int)
+                    && operands[0].float() != 0.0
+                    && op.rounds(&operands)
+                {
+                    let error =
+                        Diagnostic::error("this power has too many digits to be computed exactly").at(self.span);
+                    return Err(error.help("an exponent of type double, such as `n*1.0`, allows rounding"));
+                }
+                return op.apply(&operands).map_err(|cause| Diagnostic::error(cause).at(self.span));
             }
         };
         Ok(decisive.evaluate(values)?.widened(self.ty))

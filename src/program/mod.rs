@@ -17,6 +17,8 @@ mod query;
 mod scope;
 mod strategies;
 mod system;
+#[cfg(test)]
+mod tests;
 mod typing;
 mod value;
 

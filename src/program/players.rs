@@ -25,7 +25,9 @@ impl<'a> Compiler<'a> {
             Some(_) if is_game => {
                 let owners = self.declare_players(&blocks);
                 if kind == ModelKind::Csg {
-                    return self.assign_heads();
+                    let is_listed_well =
+                        blocks.iter().flat_map(|block| &block.owns).all(|it| matches!(it, Owned::Module(_)));
+                    return self.assign_heads(is_listed_well);
                 }
                 let modules = self.model.modules.clone();
                 self.assign(|each| match each.action {
@@ -107,7 +109,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// In a csg, a player's actions are the heads of its commands' lists.
-    fn assign_heads(&mut self) {
+    fn assign_heads(&mut self, is_listed_well: bool) {
         let (model, mut heads) = (&mut self.model, Owners::default());
         let name = |action: ActionId| self.actions.get_index(action as usize).expect("an action").0;
         for command in &model.commands {
@@ -126,7 +128,7 @@ impl<'a> Compiler<'a> {
                 self.scope.report(error.help("to react to another's action, list it after your own: `[mine,theirs]`"));
             }
         }
-        for command in &model.commands {
+        for command in model.commands.iter().filter(|_| is_listed_well) {
             for &action in command.actions.iter().filter(|action| !heads.contains_key(action)) {
                 let message = format!("`{}` is no player's action", name(action));
                 let is_independent = model.modules[command.module].player.is_none();

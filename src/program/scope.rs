@@ -13,7 +13,7 @@ use super::{Constants, Expr, ExprKind, Formula, FormulaKind, Model, Type, Value,
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::{self, Item, MAX_DEPTH, Name, Tree};
 
-/// How many symbols the formulas, labels and quantifiers of a model, or of one property, may expand to.
+/// How many symbols the formulas, quantifiers and renamings of a model, or of one property, may expand to.
 pub const MAX_EXPANSION: usize = 5_000_000;
 
 /// The errors of one definition that are repeated where it is used.
@@ -333,7 +333,7 @@ impl<'a> Scope<'a> {
     /// Runs `check` one level down, for one more symbol.
     pub fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         self.reach(self.depth + 1, span)?;
-        self.spend(usize::from(!self.context.bound.is_empty()), span)?;
+        self.spend(usize::from(!self.context.bound.is_empty() || self.context.renaming.is_some()), span)?;
         self.symbols += 1;
         self.depth += 1;
         let result = check(self);
@@ -349,7 +349,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    pub fn is_spent(&self) -> bool {
+    fn is_spent(&self) -> bool {
         self.expanded > MAX_EXPANSION
     }
 
@@ -357,9 +357,8 @@ impl<'a> Scope<'a> {
         let was_spent = self.is_spent();
         self.expanded = self.expanded.saturating_add(symbols);
         match (was_spent, self.is_spent()) {
-            (false, true) => {
-                self.fail(span, format!("formulas and quantifiers expand to more than {MAX_EXPANSION} symbols"))
-            }
+            (false, true) => self
+                .fail(span, format!("formulas, quantifiers and renamings expand to more than {MAX_EXPANSION} symbols")),
             (true, _) if symbols > 0 => Err(Reported),
             _ => Ok(()),
         }

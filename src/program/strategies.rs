@@ -16,7 +16,7 @@ use crate::syntax::{self, ExprKind as Written, Infix, Name, RegexKind, RuleKind}
 struct List<'s, 'a> {
     scope: &'s mut Scope<'a>,
     player: PlayerId,
-    tests: Table<String, Test>,
+    tests: &'s mut Table<String, Test>,
 }
 
 impl<'a> Scope<'a> {
@@ -47,7 +47,7 @@ impl<'a> Scope<'a> {
         }
         let context = take(&mut self.context);
         self.open_strategies.push(written.name.span);
-        let declared = List { scope: self, player, tests: Table::default() }.check(written);
+        let declared = List { scope: self, player, tests: &mut Table::default() }.check(written);
         self.open_strategies.pop();
         self.context = context;
         declared
@@ -71,7 +71,7 @@ impl<'a> List<'_, 'a> {
             name: written.name.text.clone(),
             player: self.player,
             strategy: Strategy { rules },
-            tests: self.tests.into_values().collect(),
+            tests: take(self.tests).into_values().collect(),
             hole: written.rules.iter().position(is_hole),
             span: written.span,
             rule_spans: given.iter().map(|rule| rule.span).collect(),
@@ -108,7 +108,16 @@ impl<'a> List<'_, 'a> {
         Ok(Rule { guard: guard?, play: play? })
     }
 
+    fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut List<'_, 'a>) -> Checked<T>) -> Checked<T> {
+        let (player, tests) = (self.player, &mut *self.tests);
+        self.scope.nested(span, |scope| check(&mut List { scope, player, tests }))
+    }
+
     fn regex(&mut self, written: &'a syntax::Regex) -> Checked<Regex<Condition>> {
+        self.nested(written.span, |list| list.regex_of_kind(written))
+    }
+
+    fn regex_of_kind(&mut self, written: &'a syntax::Regex) -> Checked<Regex<Condition>> {
         match &written.kind {
             RegexKind::Letter(condition) => self.condition(condition).map(Regex::Letter),
             RegexKind::Star(operand) => Ok(Regex::Star(Box::new(self.regex(operand)?))),
@@ -119,6 +128,10 @@ impl<'a> List<'_, 'a> {
     }
 
     fn condition(&mut self, written: &'a syntax::Expr) -> Checked<Condition> {
+        self.nested(written.span, |list| list.condition_of_kind(written))
+    }
+
+    fn condition_of_kind(&mut self, written: &'a syntax::Expr) -> Checked<Condition> {
         let atom = self.scope.atom(self.player, written);
         match &written.bare().kind {
             Written::Bool(true) => Ok(Condition::True),

@@ -1,0 +1,214 @@
+use super::*;
+use crate::automata::Steps;
+use crate::solve::Comparison;
+use crate::testing::{compile, render};
+
+const GAME: &str = r#"
+    csg
+    player robot walker endplayer
+    player wind weather endplayer
+    const K;
+    module walker x : [0..3]; [step] x<3 -> (x'=x+1); [wait] true -> true; endmodule
+    module weather lull : bool; [blow] true -> (lull'=!lull); endmodule
+    label "goal" = x=3;
+    rewards "time" true : 1; endrewards
+    strategy eager for robot x<3 -> step; true -> wait; endstrategy"#;
+
+/// The last property of a text, or what is wrong with the text.
+fn property(model: &str, text: &str) -> Result<Formula, String> {
+    let (_, mut properties, sources) = compile(model, text)?;
+    properties.list.pop().expect("a property").formula.map_err(|errors| render(&sources, &errors))
+}
+
+fn value(text: &str) -> Result<Value, String> {
+    property(GAME, text)?.expr().expect("an expression").evaluate(&[]).map_err(|error| error.message)
+}
+
+fn assert_refused<T>(result: Result<T, String>, input: &str, cause: &str) {
+    let Err(error) = result else { panic!("accepted: {input}") };
+    assert!(error.contains(cause), "{input}\nshould say: {cause}\n{error}");
+}
+
+#[test]
+fn operators_group_and_compute_as_in_prism() {
+    for (text, expected) in [
+        ("-3^2", 9),
+        ("2^2^3", 256),
+        ("20-5-3+1", 13),
+        ("mod(-1,5)", 4),
+        ("round(-1.5)", -1),
+        ("ceil(-7/2)", -3),
+        ("floor(log(1000,10))", 3),
+        ("floor(24/4/2)", 3),
+        ("false ? 1 : false ? 2 : 3", 3),
+        ("true ? 1 : mod(1,0)", 1),
+        ("func(min,4,2,3)", 2),
+    ] {
+        assert_eq!(value(text), Ok(Value::Int(expected)), "{text}");
+    }
+    for text in ["0.1+0.2=0.3", "1/0>1e300", "!(0/0=0/0)", "pow(true ? 2 : 0.5, -1)=0.5", "false => mod(1,0)=0"] {
+        assert_eq!(value(text), Ok(Value::Bool(true)), "{text}");
+    }
+}
+
+#[test]
+fn arithmetic_fails_with_its_cause() {
+    for (text, cause) in [
+        ("65536*65536", "overflow"),
+        ("3^-1", "no integer power"),
+        ("mod(3,0)", "positive divisor"),
+        ("round(1e10)", "32 bits"),
+        ("4294967296", "32 bits"),
+        ("1e99999", "digits"),
+        ("pow(1.5,30000)*pow(1.5,30000)", "65536 bits"),
+    ] {
+        assert_refused(value(text), text, cause);
+    }
+}
+
+#[test]
+fn only_rounded_numbers_are_approximate() {
+    for (text, rounded) in [("pow(2,0.5)+1", true), ("log(x,2)", true), ("log(1/8,2)", false), ("pow(0.9,x)", false)] {
+        assert_eq!(property(GAME, text).unwrap().expr().unwrap().approximate, rounded, "{text}");
+    }
+}
+
+#[test]
+fn a_bad_model_is_refused_with_its_cause() {
+    let module = "module m x : [0..2]; [a] x<2 -> (x'=x+1); endmodule";
+    for (text, cause) in [
+        ("const count=1; formula f = cuont;", "did you mean `count`?"),
+        ("const x = 1;", "`x` is declared twice"),
+        ("formula f = g; formula g = f+1;", "in terms of itself"),
+        ("const c = x;", "must be constant"),
+        ("const double p; label \"l\" = p>0;", "--const p=0.5"),
+        ("label \"init\" = true;", "built-in"),
+        ("label \"l\" = P>0 [ F x=1 ];", "not in a model"),
+        ("global g : [2..1];", "is empty"),
+        ("global g : [0..1] init 2;", "outside 0..1"),
+        ("module n [] true -> (x'=0); endmodule", "cannot assign `x`"),
+        ("module n y : bool; [] true -> (y'=x'=1); endmodule", "only the updates of a csg"),
+        ("module n [a,b] true -> true; endmodule", "only a csg has lists"),
+        ("module n = m [a=b] endmodule", "must rename the variable `x`"),
+        ("module n = m [x=y, x=z] endmodule", "renamed twice"),
+        ("formula f = x; module n = m [x=y, f=g] endmodule", "formula cannot be renamed"),
+        ("module n = m [x=y] endmodule system m endsystem", "leaves out the module `n`"),
+        ("system m || m endsystem", "used twice"),
+        ("rewards [b] true : 1; endrewards", "no command has the action `b`"),
+        ("mdp player p m endplayer", "cannot have `player` blocks"),
+        ("smg player p m endplayer player q m endplayer", "listed twice"),
+        ("lts module n [] true -> 1 : true; endmodule", "no probabilities"),
+        ("dtmc observables x endobservables", "only a pomdp"),
+        ("observe 2 : x;", "the only player is `1`"),
+        ("strategy s for 1 x=0 -> a; endstrategy", "append `true -> ACTION;`"),
+        ("ctmc", "`ctmc` models are not supported"),
+    ] {
+        assert_refused(compile(&format!("{text} {module}"), ""), text, cause);
+    }
+}
+
+#[test]
+fn one_run_reports_every_error() {
+    let errors = compile("module m x : bool; [] one -> (x'=two); [] x+1 -> true; endmodule", "").err().unwrap();
+    assert_eq!(errors.matches("error: ").count(), 3, "{errors}");
+}
+
+#[test]
+fn the_type_is_inferred_where_none_is_written() {
+    let kind = |text: &str| compile(text, "").unwrap().0.kind;
+    assert_eq!(kind("module m [] true -> true; endmodule"), ModelKind::Lts);
+    assert_eq!(kind("module m [] true -> 1 : true; endmodule"), ModelKind::Mdp);
+    assert_eq!(kind("mdp observables x endobservables module m x : bool; endmodule"), ModelKind::Pomdp);
+}
+
+#[test]
+fn a_bad_property_is_refused_with_its_cause() {
+    for (text, cause) in [
+        ("<<robot>> P=? [ F x=1 ]", "write `min=?` or `max=?`"),
+        ("<<robto>> Pmax=? [ F x=1 ]", "did you mean `robot`?"),
+        ("<<robot,1>> Pmax=? [ F x=1 ]", "twice"),
+        ("<<robot>> Pmax=? [ F goal ]", "in quotes"),
+        ("<<robot>> P>2 [ F x=1 ]", "between 0 and 1"),
+        ("<<robot>> Pmax=? [ F<=x x=1 ]", "must be constant"),
+        ("<<robot>> Pmax=? [ F[3,2] x=1 ]", "no step"),
+        ("<<robot>> Rmax=? [ !(F x=1) ]", "co-safe"),
+        ("<<robot>> R{2}max=? [ C ]", "no reward structure 2"),
+        ("<<robot>>{recall} Pmax=? [ F x=1 ]", "needs a bound"),
+        ("<<robot>>{size<=3, recal} Pmax=? [ F x=1 ]", "did you mean `recall`?"),
+        ("<<robot>>{size<=K} Pmax=? [ F x=1 ]", "--const K="),
+        ("<<wind=eager>> Pmax=? [ F x=1 ]", "not for `wind`"),
+        ("[[robot]] Pmax=? [ F x=1 ]", "goes with a threshold"),
+        ("<<robot:wind>>max=? (P [ F x=1 ] + P [ F x=2 ])", "unsupported"),
+        ("<<robot>> (Pmax=? [ F x=1 ] & P>0 [ F x=2 ])", "needs a threshold"),
+        ("comp(true)", "one query for each subsystem"),
+        ("F x=1", "path formula"),
+        ("filter(count, x)", "expected a bool"),
+        ("enabled(stpe)", "did you mean `step`?"),
+        ("\"p\": !\"p\"", "in terms of itself"),
+        ("observe robot : (x+1); knows(robot, lull)", "only Booleans and integer variables"),
+        ("observe robot : knows(robot, lull); knows(robot, lull)", "no claim about other states"),
+        ("observe robot : lull; <<robot=eager>> Pmax=? [ F x=1 ]", "cannot observe `(x<3)`"),
+        ("strategy s for robot ...; endstrategy <<robot=s>> Pmax=? [ F x=1 ]", "needs a bound"),
+        ("strategy s for robot ...; ...; endstrategy true", "one `...;` at most"),
+        ("strategy s for robot true -> blow; endstrategy true", "no action of `robot`"),
+        ("strategy s for robot lull -> step; {true}* -> wait; endstrategy true", "`{true}* . {lull}`"),
+        ("strategy s for robot <<robot=s>> P>0 [ X lull ] -> step; true -> wait; endstrategy true", "itself"),
+    ] {
+        assert_refused(property(GAME, text), text, cause);
+    }
+}
+
+#[test]
+fn a_pomdp_needs_restricted_strategies() {
+    let model = "pomdp observables x endobservables module m x : bool; [a] true -> true; endmodule";
+    assert_refused(property(model, "Pmax=? [ F x ]"), "no coalition", "{size<=k}");
+    assert!(property(model, "<<1>>{size<=1} Pmax=? [ F x ]").is_ok());
+}
+
+#[test]
+fn an_error_reaches_only_the_properties_that_depend_on_it() {
+    let text = r#"observe robot : lull; label "bad" = y=0; "bad"; x=0; K=1; <<robot=eager>> P>0 [ X lull ]; "goal""#;
+    let (_, properties, _) = compile(GAME, text).unwrap();
+    let errors: Vec<_> = properties.list.iter().map(|it| it.formula.as_ref().err().map_or(0, Vec::len)).collect();
+    assert_eq!(errors, [1, 0, 1, 1, 0]);
+}
+
+#[test]
+fn atoms_are_the_observe_line_or_else_all_labels() {
+    let (_, properties, _) = compile(GAME, r#"label "calm" = lull; observe wind : x, (x>0 & lull);"#).unwrap();
+    let texts = |player| properties.observables(player).iter().map(|seen| &seen.text).collect::<Vec<_>>();
+    assert_eq!(texts(0), ["\"goal\"", "\"calm\""]);
+    assert_eq!(texts(1), ["x", "(x>0 & lull)"]);
+}
+
+#[test]
+fn an_atom_counts_one_however_it_is_built() {
+    let strategy = |observe: &str| {
+        let text = format!("{observe} strategy s for robot !(x > 0&lull) | 2>=x -> step; true -> wait; endstrategy");
+        let declared = compile(GAME, &text).unwrap().1.strategies.remove(0);
+        (declared.strategy.size(), declared.tests.iter().filter(|test| test.is_atom).count())
+    };
+    assert_eq!(strategy("observe robot : x, (x>0 & lull);"), (5, 2));
+    assert_eq!(strategy("observe robot : x, lull;"), (7, 3));
+    assert_eq!(strategy(""), (7, 0));
+}
+
+#[test]
+fn a_dual_coalition_is_the_negation_of_the_opposite_bound() {
+    let formula = property(GAME, "[[robot]] P>=0.5 [ F>2 lull ]").unwrap();
+    let FormulaKind::Apply(Op::Not, operands) = formula.kind else { panic!("no negation") };
+    let FormulaKind::Query(query) = &operands[0].kind else { panic!("no query") };
+    assert!(matches!(query.question, Question::Threshold(Comparison::Less, _)));
+    assert!(matches!(query.measure, Measure::Probability(Path::Eventually(Steps { from: 3, to: None }, _))));
+}
+
+#[test]
+fn quantifiers_expand_over_their_range() {
+    assert_eq!(value("forall(i, 1, 4, exists(j, 1, i, j*j>=i))"), Ok(Value::Bool(true)));
+    assert_eq!(value("exists(i, 1, 4, forall(j, 1, 4, j<i))"), Ok(Value::Bool(false)));
+    assert_eq!(value("exists(i, 1, 0, true) | !forall(i, 1, 0, false)"), Ok(Value::Bool(false)));
+    let FormulaKind::Paths { path, .. } = property(GAME, "A [ forall(i, 1, 3, F x=i) ]").unwrap().kind else {
+        panic!("no path quantifier")
+    };
+    assert!(matches!(*path, Path::And(parts) if parts.len() == 3));
+}
