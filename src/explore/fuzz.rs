@@ -55,7 +55,7 @@ fn mutate(text: &str, edits: &[Edit], donor: &[&str]) -> String {
             0 => pieces[at..end].fill(""),
             1 => drop(pieces.splice(at..at, pieces[at..end].to_vec())),
             2 => drop(pieces.splice(at..at, donor[from..].iter().copied().take(length))),
-            3 => pieces[at] = source.get(&ODDITIES),
+            3 => pieces[at] = ODDITIES[source.index(ODDITIES.len())],
             4 => pieces[at] = donor[from..].iter().find(alike).unwrap_or(&""),
             _ => pieces[at] = pieces[source.index(pieces.len())..].iter().find(alike).unwrap_or(&""),
         }

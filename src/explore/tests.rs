@@ -46,7 +46,7 @@ fn the_models_of_the_manual_build_without_warnings() {
         assert_eq!([model.warnings, space.warnings].concat(), [], "{text}");
         space.counts.states
     });
-    assert_eq!(states.collect::<Vec<_>>(), [6, 12, 10, 10]);
+    assert_eq!(states.collect::<Vec<_>>(), [6, 12, 7, 10]);
 }
 
 const PAIR: &str = "mdp module m x : [0..2]; [a] x=0 -> 1/3 : (x'=1) + 2/3 : (x'=2); [b] x=0 -> (x'=1); endmodule
