@@ -59,9 +59,9 @@ impl Budget {
         Budget { deadline: self.deadline.into_iter().chain(deadline).min(), ..self.clone() }
     }
 
-    /// The same budget with one of `parts` equal shares of the time that is left.
-    pub fn share(&self, parts: usize) -> Self {
-        self.within(self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) / parts as u32))
+    /// The same budget with a fraction of the time that is left.
+    pub fn share(&self, fraction: f64) -> Self {
+        self.within(self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()).mul_f64(fraction)))
     }
 
     /// Reads the clock, so call it every few thousand steps of a hot loop rather than on each.

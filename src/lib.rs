@@ -2,16 +2,23 @@
 
 mod automata;
 mod budget;
+mod check;
+mod cli;
 mod diagnostic;
 mod explore;
 mod game;
+mod input;
 mod multi;
 mod number;
 mod objective;
 mod program;
+mod report;
 mod search;
 mod solve;
 mod strategy;
 mod syntax;
 #[cfg(test)]
 mod testing;
+
+#[doc(hidden)]
+pub use cli::main;

@@ -50,6 +50,15 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+impl From<Failure> for Diagnostic {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Error(error) => error,
+            Failure::Stopped(stop) => Diagnostic::error(stop.to_string()),
+        }
+    }
+}
+
 fn value_of(variable: &Variable, value: i32) -> Value {
     if variable.ty == Type::Bool { Value::Bool(value != 0) } else { Value::Int(value.into()) }
 }

@@ -40,6 +40,12 @@ impl Interval {
         if self.is_point() { self.lower } else { self.lower / 2.0 + self.upper / 2.0 }
     }
 
+    /// A number in here with as few digits as any.
+    pub fn shortest_decimal(self) -> f64 {
+        let mut rounded = (0..17).filter_map(|digits| format!("{:.digits$e}", self.middle()).parse().ok());
+        rounded.find(|float| (self.lower..=self.upper).contains(float)).unwrap_or(self.middle()) + 0.0
+    }
+
     /// Whether every number in here is within `precision` of every other, relatively.
     pub fn is_within(self, precision: f64) -> bool {
         self.is_point() || self.upper - self.lower <= precision * self.lower.abs().min(self.upper.abs())

@@ -23,6 +23,20 @@ impl Partition {
         Partition { block_of: vec![0; states], representatives: vec![0] }
     }
 
+    /// Keeps the members of `set` apart from the others.
+    pub fn split_by(&mut self, set: &ClassSet) {
+        let mut halves = vec![u32::MAX; 2 * self.representatives.len()];
+        self.representatives.clear();
+        for (state, block) in self.block_of.iter_mut().enumerate() {
+            let half = &mut halves[2 * *block as usize + usize::from(set[state])];
+            if *half == u32::MAX {
+                *half = self.representatives.len() as u32;
+                self.representatives.push(state as StateId);
+            }
+            *block = *half;
+        }
+    }
+
     /// Keeps two states together only if they have the same `key`.
     pub fn split<K: Hash + Eq>(&mut self, key: impl Fn(StateId) -> K) {
         let mut blocks = FxHashMap::default();

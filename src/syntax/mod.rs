@@ -35,6 +35,13 @@ pub fn parse_properties(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     parse(Token::PropertyFile, file, text)
 }
 
+/// Whether a file starts with `model "…"`, as only a property file can.
+pub fn names_model(text: &str) -> bool {
+    let mut words =
+        lexer::lex(text).filter(|lexeme| lexeme.1 != Token::Comment).map(|(start, _, end)| &text[start..end]);
+    words.next() == Some("model") && words.next().is_some_and(|word| word.starts_with('"'))
+}
+
 fn parse(marker: Token, file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     let mut tree = Tree { file, text: text.into(), items: Vec::new() };
     if u32::try_from(text.len()).is_err() {

@@ -1,0 +1,151 @@
+//! `filter(…)`: one result from those of many states.
+
+use super::truth::{Truth, members};
+use super::{Checked, Checker, Number};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::game::{StateId, StateSet, complement};
+use crate::number::Interval;
+use crate::program::{Filter, Formula, Op, Type, Value};
+
+impl Checker<'_> {
+    fn among(&mut self, states: Option<&Formula>) -> Checked<Truth> {
+        match states {
+            Some(states) => self.inside(|checker| checker.everywhere(states)),
+            None => Ok(Truth::decided(complement(&StateSet::with_capacity(self.state_count())))),
+        }
+    }
+
+    /// The states whose values a filter combines, unless some are undecided.
+    fn chosen(&mut self, kind: Filter, states: Option<&Formula>, span: Span) -> Checked<Option<Vec<StateId>>> {
+        let among = self.among(states)?;
+        let (all, span) = (members(&among.sure), states.map_or(span, |states| states.span));
+        let order = |&state: &StateId| self.space.valuation(state).iter().map(Value::integer).collect::<Vec<_>>();
+        Ok(Some(match (kind, all.len()) {
+            _ if !among.is_decided() => return Ok(None),
+            (Filter::State, count @ (0 | 2..)) => {
+                let error = Diagnostic::error(format!("this filter needs exactly one state, but {count} satisfy it"));
+                return Err(error.at(span).help("`filter(min, …)`, `max`, `avg` and `forall` combine several"));
+            }
+            (Filter::Sum | Filter::ArgMin | Filter::ArgMax | Filter::Print | Filter::PrintAll, _) => all,
+            (_, 0) => return Err(Diagnostic::error("no reachable state satisfies this filter").at(span)),
+            // PRISM orders states by their valuations.
+            (Filter::First, _) => all.into_iter().min_by_key(order).into_iter().collect(),
+            _ => all,
+        }))
+    }
+
+    fn print(&mut self, kind: Filter, operand: &Formula, among: Option<&Formula>, span: Span) -> Checked<()> {
+        let states = self.chosen(kind, among, span)?.unwrap_or_default();
+        let texts: Vec<String> = if operand.ty == Type::Bool {
+            let truth = self.inside(|checker| checker.truth_in(operand, &states))?;
+            states.iter().map(|&state| truth.at(state).map_or("unknown".into(), |holds| holds.to_string())).collect()
+        } else {
+            self.inside(|checker| checker.numbers(operand, &states))?.iter().map(Number::to_string).collect()
+        };
+        let shown =
+            states.iter().zip(texts).filter(|(_, text)| kind == Filter::PrintAll || text != "0" && text != "false");
+        self.details.printed = shown.map(|(&state, text)| (self.space.describe(state), text)).collect();
+        Ok(())
+    }
+
+    pub(super) fn extremes(&mut self, operand: &Formula, among: Option<&Formula>, span: Span) -> Checked<[Number; 2]> {
+        let numbers = match self.chosen(Filter::Range, among, span)? {
+            Some(states) => self.numbers(operand, &states)?,
+            None => vec![Number::Within(Interval::ANY)],
+        };
+        Ok([Op::Min, Op::Max].map(|op| Number::apply(op, &numbers).expect("no extreme fails")))
+    }
+
+    pub(super) fn filtered_numbers(
+        &mut self,
+        kind: Filter,
+        operand: &Formula,
+        among: Option<&Formula>,
+        span: Span,
+        states: &[StateId],
+    ) -> Checked<Vec<Number>> {
+        let whole = |count: usize| Number::Known(Value::Int(count as i64));
+        let apply = |op, numbers: &[Number]| Number::apply(op, numbers).map_err(|why| Diagnostic::error(why).at(span));
+        let result = match kind {
+            Filter::Print | Filter::PrintAll => {
+                self.print(kind, operand, among, span)?;
+                return self.numbers(operand, states);
+            }
+            Filter::Range => {
+                return Err(Diagnostic::error("a range is no number, so it must be the whole property").at(span));
+            }
+            Filter::Count => {
+                let among = self.among(among)?;
+                let counted = among.and(&self.truth(operand, &among.maybe)?);
+                let [least, most] = [counted.sure, counted.maybe].map(|set| set.count_ones(..));
+                if least == most { whole(least) } else { Number::Within(Interval::new(least as f64, most as f64)) }
+            }
+            _ => match self.chosen(kind, among, span)? {
+                None => Number::Within(Interval::ANY),
+                Some(chosen) if chosen.is_empty() => whole(0),
+                Some(chosen) => {
+                    let numbers = self.numbers(operand, &chosen)?;
+                    match kind {
+                        Filter::Sum => apply(Op::Add, &numbers)?,
+                        Filter::Avg => apply(Op::Div, &[apply(Op::Add, &numbers)?, whole(numbers.len())])?,
+                        Filter::Max => apply(Op::Max, &numbers)?,
+                        _ => apply(Op::Min, &numbers)?,
+                    }
+                }
+            },
+        };
+        Ok(vec![result; states.len()])
+    }
+
+    pub(super) fn filtered_truth(
+        &mut self,
+        kind: Filter,
+        operand: &Formula,
+        among: Option<&Formula>,
+        span: Span,
+        states: &StateSet,
+    ) -> Checked<Truth> {
+        let verdict = match kind {
+            Filter::Print | Filter::PrintAll => {
+                self.print(kind, operand, among, span)?;
+                return self.truth(operand, states);
+            }
+            Filter::Forall | Filter::Exists => {
+                let among = self.among(among)?;
+                let holds = self.truth(operand, &among.maybe)?;
+                let witnesses = among.and(&if kind == Filter::Exists { holds } else { holds.negated() });
+                let any = Some(!witnesses.sure.is_clear()).filter(|&any| any != witnesses.maybe.is_clear());
+                any.map(|any| any == (kind == Filter::Exists))
+            }
+            _ => match self.chosen(kind, among, span)? {
+                Some(chosen) if matches!(kind, Filter::ArgMin | Filter::ArgMax) => {
+                    return self.attaining(if kind == Filter::ArgMin { Op::Min } else { Op::Max }, operand, chosen);
+                }
+                Some(chosen) => self.truth_in(operand, &chosen)?.in_all(&chosen),
+                None => None,
+            },
+        };
+        Ok(Truth::from_verdicts(states.len(), &members(states), std::iter::repeat(verdict)))
+    }
+
+    /// Those of `states` in which `operand` is least or greatest. Floats narrow them down, and rationals decide.
+    fn attaining(&mut self, op: Op, operand: &Formula, mut states: Vec<StateId>) -> Checked<Truth> {
+        let mut verdicts = Vec::new();
+        for exact in [false, true] {
+            if states.len() < 2 {
+                verdicts = vec![Some(true); states.len()];
+                break;
+            }
+            let numbers = if exact {
+                self.exactly(|checker| checker.numbers(operand, &states))
+            } else {
+                self.numbers(operand, &states)
+            }?;
+            let best = Number::apply(op, &numbers).expect("no extreme fails");
+            let compared =
+                states.iter().zip(&numbers).map(|(&state, number)| (state, Number::compare(Op::Eq, number, &best)));
+            (states, verdicts) = compared.filter(|entry| entry.1 != Some(false)).unzip();
+        }
+        Ok(Truth::from_verdicts(self.state_count(), &states, verdicts))
+    }
+}

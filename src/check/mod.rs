@@ -1,0 +1,154 @@
+//! State formulas, bottom up: picks the engine for each operator and puts the results together.
+//!
+//! Running out of time is no error here. It leaves states undecided, and those spoil only what depends on them.
+
+mod answer;
+mod coalition;
+mod filter;
+mod measure;
+mod natural;
+mod number;
+mod query;
+mod sight;
+mod truth;
+mod witness;
+
+pub use answer::{Answer, Details, Found, FrontPoint, Gap, Verdict};
+pub use number::Number;
+
+use self::truth::Truth;
+use crate::budget::{Budget, Stop};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::explore::{Failure, StateSpace};
+use crate::game::StateId;
+use crate::program::{Filter, Formula, FormulaKind, Model, Properties, Type, Value};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub precision: f64,
+    pub exact: bool,
+    pub smallest: bool,
+    pub front: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings { precision: 1e-6, exact: false, smallest: false, front: false }
+    }
+}
+
+/// Checks one property.
+pub struct Checker<'a> {
+    model: &'a Model,
+    space: &'a StateSpace,
+    properties: &'a Properties,
+    settings: Settings,
+    budget: Budget,
+    /// Whether an operator is being evaluated for another one, rather than for the user.
+    nested: bool,
+    /// The operator that `details` are about.
+    outermost: Option<Span>,
+    details: Details,
+    stop: Option<Stop>,
+    warnings: Vec<Diagnostic>,
+}
+
+type Checked<T> = Result<T, Diagnostic>;
+
+impl<'a> Checker<'a> {
+    pub fn new(
+        model: &'a Model,
+        space: &'a StateSpace,
+        properties: &'a Properties,
+        settings: Settings,
+        budget: Budget,
+    ) -> Self {
+        let (details, warnings) = (Details::default(), Vec::new());
+        Checker {
+            model,
+            space,
+            properties,
+            settings,
+            budget,
+            nested: false,
+            outermost: None,
+            details,
+            stop: None,
+            warnings,
+        }
+    }
+
+    pub fn check(mut self, formula: &Formula) -> Checked<Answer> {
+        let mut verdict = self.verdict(formula)?;
+        // Arithmetic can cancel the digits that floats have proved.
+        if formula.ty != Type::Bool && !verdict.is_within(self.settings.precision) && self.stop.is_none() {
+            verdict = self.exactly(|checker| checker.verdict(formula))?;
+        }
+        let solved = verdict.is_within(self.settings.precision);
+        let wide = || Stop::Limit("the bounds could not be brought close enough".into());
+        let unknown = (!solved).then(|| self.stop.unwrap_or_else(wide));
+        // Rationals computed from rounded probabilities would claim too much.
+        if let (Verdict::Number(number @ Number::Known(Value::Real(_))), true) = (&mut verdict, self.space.approximate)
+        {
+            *number = Number::Within(number.bounds());
+        }
+        Ok(Answer { verdict, unknown, exact: self.settings.exact, details: self.details, warnings: self.warnings })
+    }
+
+    /// With several initial states a claim must hold in all, and a value is their range.
+    fn verdict(&mut self, formula: &Formula) -> Checked<Verdict> {
+        let initial = &self.space.game.initial;
+        if formula.ty == Type::Bool {
+            return Ok(Verdict::Truth(self.truth_in(formula, initial)?.in_all(initial)));
+        }
+        let numbers = match &formula.kind {
+            FormulaKind::Filter { kind: Filter::Range, operand, states } => {
+                self.extremes(operand, states.as_deref(), formula.span)?.into()
+            }
+            _ => self.numbers(formula, initial)?,
+        };
+        Ok(Verdict::spanning(&numbers, self.settings.precision))
+    }
+
+    fn exactly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let exact = std::mem::replace(&mut self.settings.exact, true);
+        let result = work(self);
+        self.settings.exact = exact;
+        result
+    }
+
+    /// Evaluates an operand. It leaves some time over, since the outer operator may not need every state.
+    fn inside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (shorter, settings) = (self.budget.share(0.9), self.settings);
+        let outer = (std::mem::replace(&mut self.nested, true), std::mem::replace(&mut self.budget, shorter));
+        self.settings.exact = false;
+        let result = work(self);
+        ((self.nested, self.budget), self.settings) = (outer, settings);
+        result
+    }
+
+    /// Whether the operator at `span`, asked about `states`, is the one whose witnesses the user is shown.
+    fn reports_on(&mut self, span: Span, states: &[StateId]) -> bool {
+        !self.nested && states.first() == self.space.game.initial.first() && *self.outermost.get_or_insert(span) == span
+    }
+
+    /// Keeps the reason for a stop, and passes an error on.
+    fn absorb<T>(&mut self, result: Result<T, impl Into<Failure>>) -> Checked<Option<T>> {
+        match result.map_err(Into::into) {
+            Ok(value) => Ok(Some(value)),
+            Err(Failure::Error(error)) => Err(error),
+            Err(Failure::Stopped(stop)) => {
+                self.stop.get_or_insert(stop);
+                Ok(None)
+            }
+        }
+    }
+
+    fn state_count(&self) -> usize {
+        self.space.game.state_count()
+    }
+
+    fn everywhere(&mut self, formula: &Formula) -> Checked<Truth> {
+        self.truth(formula, &crate::game::complement(&crate::game::StateSet::with_capacity(self.state_count())))
+    }
+}

@@ -1,0 +1,209 @@
+//! `nsg check`.
+
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use super::console::Console;
+use super::expect::{Reader, expectation, expects_error};
+use super::{Files, Status};
+use crate::budget::{Budget, Stop};
+use crate::check::{Answer, Checker, Settings, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::explore::{Failure, StateSpace, explore};
+use crate::input::{Input, Point};
+use crate::program::{Constants, Model, Properties, Property};
+use crate::report::{Built, Checked, Run, json, text};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    files: Files,
+    /// Check this instead of the file's properties (repeatable; may start with declarations)
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    property: Vec<String>,
+    /// Check only these properties of the file
+    #[arg(long, value_name = "NAME|N", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Print the result as JSON, and nothing else on standard output
+    #[arg(long)]
+    json: bool,
+    /// Give values as rationals
+    #[arg(long)]
+    exact: bool,
+    /// Prove that no smaller strategy meets the threshold or attains the value
+    #[arg(long)]
+    smallest: bool,
+    /// For `max=?` and `min=?`, give the best value at each size up to the bound
+    #[arg(long)]
+    front: bool,
+    /// Give up on the build, or on a property, after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// The greatest relative distance between a value's bounds
+    #[arg(long, value_name = "EPS", default_value = "1e-6", value_parser = precision)]
+    precision: f64,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Compare the results with the `// RESULT:` comments
+    #[arg(long)]
+    test: bool,
+    /// Fail if a property is false
+    #[arg(long)]
+    assert: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+fn precision(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|eps| (1e-14..1.0).contains(eps))
+        .ok_or("expected a number from 1e-14 up to 1; `--exact` goes further")
+}
+
+struct Job<'a> {
+    arguments: &'a Arguments,
+    input: &'a Input,
+    console: &'a mut Console,
+    budget: Budget,
+    runs: Vec<Run>,
+    status: Status,
+}
+
+impl Arguments {
+    pub fn run(&self, console: &mut Console) -> Status {
+        let input = Input::read(&self.files.paths(), &self.property, &mut console.log);
+        let points = input.as_ref().and_then(|input| console.log.ok(input.points(&self.files.constants)));
+        let (mut runs, mut status) = (Vec::new(), Status::Answered);
+        if let Some((input, points)) = input.as_ref().zip(points) {
+            let mut job = Job { arguments: self, input, budget: console.budget(), console, runs, status };
+            points.iter().for_each(|point| job.point(point));
+            (runs, status) = (job.runs, job.status);
+        }
+        if self.json {
+            console.print(format!("{:#}\n", json::document(&runs, &console.log)));
+        }
+        status
+    }
+}
+
+impl Job<'_> {
+    fn say(&mut self, text: impl std::fmt::Display) {
+        if self.arguments.json { self.console.flush() } else { self.console.print(text) }
+    }
+
+    fn build(&mut self, model: &Model) -> Result<(StateSpace, Built), Option<Stop>> {
+        let start = Instant::now();
+        match explore(model, self.arguments.files.max_states, &self.budget.within(self.arguments.timeout)) {
+            Ok(space) => {
+                self.console.log.diagnostics.extend(space.warnings.iter().cloned());
+                let built = Built { kind: model.kind, counts: space.counts, seconds: start.elapsed().as_secs_f64() };
+                Ok((space, built))
+            }
+            Err(Failure::Stopped(stop @ (Stop::Timeout | Stop::Cancelled))) => {
+                self.console.log.diagnostics.insert(Diagnostic::warning(format!("the model was not built: {stop}")));
+                self.status = self.status.max(Status::Unknown);
+                Err(Some(stop))
+            }
+            Err(failure) => {
+                self.console.refuse(failure.into());
+                Err(None)
+            }
+        }
+    }
+
+    /// Builds the game once, and checks the properties for each value of their own constants.
+    fn point(&mut self, point: &Point) {
+        if !self.runs.is_empty() && self.budget.check().is_err() {
+            self.status = self.status.max(Status::Unknown);
+            return;
+        }
+        let model = self.console.log.compile(&self.input.model, &point.model);
+        let mut built = None;
+        for own in &point.properties {
+            let constants: Constants = point.model.clone().into_iter().chain(own.clone()).collect();
+            let gap = if self.runs.is_empty() { "" } else { "\n" };
+            self.say(if constants.is_empty() {
+                String::new()
+            } else {
+                format!("{gap}{}\n", text::assignments(&constants))
+            });
+            let mut run = Run { constants, model: None, results: Vec::new() };
+            if let Some(model) = &model {
+                let scopes = self.input.scopes(model, own, &mut self.console.log);
+                let Some(selection) = self.console.log.ok(self.input.selection(&scopes, &self.arguments.only)) else {
+                    return;
+                };
+                let built = built
+                    .get_or_insert_with(|| self.build(model).inspect(|(_, built)| self.say(format_args!("{built}\n"))));
+                run.model = built.as_ref().ok().map(|(_, built)| *built);
+                let space = built.as_ref().map(|(space, _)| space);
+                run.results = selection
+                    .into_iter()
+                    .map(|(scope, property)| self.check(model, space, scope, property, &run.constants))
+                    .collect();
+            }
+            self.runs.push(run);
+        }
+    }
+
+    fn check(
+        &mut self,
+        model: &Model,
+        space: Result<&StateSpace, &Option<Stop>>,
+        scope: &Properties,
+        property: &Property,
+        constants: &Constants,
+    ) -> Checked {
+        let Arguments { precision, exact, smallest, front, timeout, test, assert, .. } = *self.arguments;
+        self.say(format_args!("\n{}\n", text::heading(property.name.as_deref(), &property.text)));
+        let (start, settings) = (Instant::now(), Settings { precision, exact, smallest, front });
+        let answer = property.formula.as_ref().map_err(Clone::clone).and_then(|formula| match space {
+            Ok(space) => Checker::new(model, space, scope, settings, self.budget.within(timeout))
+                .check(formula)
+                .map_err(|error| vec![error]),
+            Err(stop) => stop.clone().map(Answer::unknown).ok_or(Vec::new()),
+        });
+        let seconds = start.elapsed().as_secs_f64();
+        let expected = expectation(property, constants).filter(|_| test && space.is_ok());
+        let reader = Reader { model, file: self.input.file.as_ref(), constants };
+        let log = &mut self.console.log;
+        let passed = match &answer {
+            Ok(answer) => {
+                log.diagnostics.extend(answer.warnings.iter().cloned());
+                let is_false = assert && matches!(answer.verdict, Verdict::Truth(Some(false)));
+                self.status = self.status.max(if is_false {
+                    Status::Failed
+                } else if answer.is_complete() {
+                    Status::Answered
+                } else {
+                    Status::Unknown
+                });
+                expected
+                    .filter(|_| answer.unknown.is_none())
+                    .and_then(|expected| log.ok(reader.matches(expected, answer)))
+            }
+            Err(_) if expected.is_some_and(expects_error) => Some(true),
+            Err(errors) => {
+                log.diagnostics.extend(errors.iter().cloned());
+                expected.map(|_| false)
+            }
+        };
+        self.status = self.status.max(if passed == Some(false) { Status::Failed } else { Status::Answered });
+        let test = expected.map(|expected| expected.value.clone()).zip(passed);
+        let checked = Checked {
+            name: property.name.clone(),
+            property: property.text.clone(),
+            answer: answer.ok(),
+            seconds,
+            test,
+        };
+        self.say(&checked);
+        checked
+    }
+}

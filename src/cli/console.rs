@@ -1,0 +1,89 @@
+//! Standard output for results; standard error for diagnostics and progress; Ctrl-C.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Status;
+use crate::budget::{Budget, Observer, Progress};
+use crate::diagnostic::Diagnostic;
+use crate::input::Log;
+use crate::report::text::counted;
+
+pub struct Console {
+    pub log: Log,
+    /// How many diagnostics have been printed.
+    shown: usize,
+    progress: ProgressBar,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Console {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").expect("a valid template");
+        let progress = ProgressBar::new_spinner().with_style(style);
+        Console { log: Log::default(), shown: 0, progress, cancelled: Arc::default() }
+    }
+
+    /// From now on, Ctrl-C ends the budget and a second one the process.
+    pub fn budget(&self) -> Budget {
+        let cancelled = self.cancelled.clone();
+        // Without a handler Ctrl-C still ends the process, which is all that is lost.
+        let _ = ctrlc::set_handler(move || {
+            if cancelled.swap(true, Ordering::Relaxed) {
+                std::process::exit(130);
+            }
+        });
+        let progress = self.progress.clone();
+        let observe = move |reached| {
+            if progress.elapsed() > Duration::from_millis(300) {
+                progress.set_message(match reached {
+                    Progress::Exploring { states } => format!("exploring: {}", counted(states, "state")),
+                    Progress::Searching { best: Some(best), bound, size } => {
+                        format!("searching: best {best:.6}, bound {bound:.6}, at size {size}")
+                    }
+                    Progress::Searching { bound, size, .. } => format!("searching: bound {bound:.6}, at size {size}"),
+                });
+                progress.tick();
+            }
+        };
+        Budget::new(self.cancelled.clone(), (!self.progress.is_hidden()).then(|| Arc::new(observe) as Observer))
+    }
+
+    /// Prints the diagnostics that are new.
+    pub fn flush(&mut self) {
+        self.progress.finish_and_clear();
+        self.progress.reset();
+        for diagnostic in &self.log.diagnostics[self.shown..] {
+            // There is nowhere left to report a failure of standard error.
+            let _ = write!(anstream::stderr(), "{}", self.log.sources.render(diagnostic, true));
+        }
+        self.shown = self.log.diagnostics.len();
+    }
+
+    /// A reader that has gone away ends the process quietly.
+    pub fn print(&mut self, text: impl Display) {
+        self.flush();
+        let mut output = anstream::stdout().lock();
+        match output.write_all(text.to_string().as_bytes()).and_then(|()| output.flush()) {
+            Ok(()) => {}
+            Err(why) if why.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+            Err(why) => _ = self.refuse(Diagnostic::error(format!("cannot write the output: {why}"))),
+        }
+    }
+
+    pub fn refuse(&mut self, error: Diagnostic) -> Status {
+        self.log.diagnostics.insert(error);
+        Status::BadInput
+    }
+
+    pub fn finish(mut self) -> Status {
+        self.flush();
+        self.progress.finish_and_clear();
+        if self.log.has_errors() { Status::BadInput } else { Status::Answered }
+    }
+}

@@ -1,0 +1,90 @@
+//! The command line. Only this layer and the language server print or exit.
+
+mod check;
+mod console;
+mod expect;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use self::console::Console;
+
+/// Formulas are evaluated by recursion, to the depth that the parser allows.
+const STACK: usize = 256 << 20;
+
+/// A model checker for natural strategies in concurrent stochastic games.
+#[derive(Parser)]
+#[command(name = "nsg", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check properties of a model, and find the natural strategies that they ask for
+    Check(check::Arguments),
+}
+
+/// What every command that builds a model is told.
+#[derive(Args)]
+struct Files {
+    /// The model, or a property file that starts with `model "FILE";`
+    model: PathBuf,
+    /// A property file
+    props: Option<PathBuf>,
+    /// Values of constants, as `a=1,b=0.5`; `lo:hi` and `lo:step:hi` sweep
+    #[arg(short = 'c', long = "const", value_name = "NAME=VALUE", value_delimiter = ',')]
+    constants: Vec<String>,
+    /// Refuse a model with more states than this
+    #[arg(long, value_name = "N", default_value_t = 100_000_000)]
+    max_states: usize,
+}
+
+impl Files {
+    fn paths(&self) -> Vec<PathBuf> {
+        [&self.model].into_iter().chain(&self.props).cloned().collect()
+    }
+}
+
+/// In rising order of precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Answered,
+    Unknown,
+    Failed,
+    BadInput,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        ExitCode::from(match status {
+            Status::Answered => 0,
+            Status::Failed => 1,
+            Status::BadInput => 2,
+            Status::Unknown => 3,
+        })
+    }
+}
+
+/// Runs `work` on `threads` threads with large stacks; 0 means one for each core.
+fn on_threads(threads: usize, work: impl FnOnce(&mut Console) -> Status + Send) -> Status {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build();
+    let mut console = Console::new();
+    let status = match pool {
+        Ok(pool) => pool.install(|| work(&mut console)),
+        Err(why) => console.refuse(crate::diagnostic::Diagnostic::error(format!("cannot start threads: {why}"))),
+    };
+    console.finish().max(status)
+}
+
+pub fn main() -> ExitCode {
+    match Cli::parse().command {
+        Command::Check(arguments) => {
+            on_threads(arguments.threads.unwrap_or(0).into(), |console| arguments.run(console))
+        }
+    }
+    .into()
+}

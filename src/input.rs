@@ -1,0 +1,182 @@
+//! What a user hands in: a model, a property file, properties as text, and values for constants.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Sources, listing};
+use crate::program::{Constants, Model, Properties, Property, sweep, undefined_constants};
+use crate::syntax::{FileKind, Item, Tree, names_model};
+
+const MAX_POINTS: usize = 100_000;
+
+/// Every text that was read, and what was said about them.
+#[derive(Default)]
+pub struct Log {
+    pub sources: Sources,
+    pub diagnostics: indexmap::IndexSet<Diagnostic>,
+}
+
+pub struct Input {
+    pub model: Tree,
+    pub file: Option<Tree>,
+    pub texts: Vec<Tree>,
+    /// The files that were read.
+    pub paths: Vec<PathBuf>,
+}
+
+/// The values of the model's constants, with each choice of values for those of the properties.
+pub struct Point {
+    pub model: Constants,
+    pub properties: Vec<Constants>,
+}
+
+impl Log {
+    pub fn parse(&mut self, kind: FileKind, name: &str, text: &str) -> (Tree, bool) {
+        let (tree, diagnostics) = kind.parse(self.sources.add(name, text), text);
+        let is_clean = diagnostics.is_empty();
+        self.diagnostics.extend(diagnostics);
+        (tree, is_clean)
+    }
+
+    /// Keeps the error of `result`.
+    pub fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.insert(error)).ok()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn compile(&mut self, tree: &Tree, constants: &Constants) -> Option<Model> {
+        let model = Model::compile(tree, constants).map_err(|errors| self.diagnostics.extend(errors)).ok()?;
+        self.diagnostics.extend(model.warnings.iter().cloned());
+        Some(model)
+    }
+}
+
+/// Bytes that are no UTF-8 become U+FFFD, which is harmless in a comment and an error anywhere else.
+pub fn read(path: &Path) -> Result<String, Diagnostic> {
+    let bytes =
+        std::fs::read(path).map_err(|why| Diagnostic::error(format!("cannot read {}: {why}", path.display())))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+impl Input {
+    /// `files` are a model and perhaps a property file, or a property file that names its model.
+    pub fn read(files: &[PathBuf], texts: &[String], log: &mut Log) -> Option<Input> {
+        let contents: Vec<Option<String>> = files.iter().map(|path| log.ok(read(path))).collect();
+        let contents: Vec<String> = contents.into_iter().collect::<Option<_>>()?;
+        let kind = |index: usize| FileKind::guess(&files[index], &contents[index]);
+        let name = |path: &Path| path.display().to_string();
+        if files.len() == 2 && kind(0) == FileKind::Properties && kind(1) == FileKind::Model {
+            let error =
+                Diagnostic::error(format!("{} is a model, so it must come before the property file", name(&files[1])));
+            return log.ok(Err(error.help(format!("write `{} {}`", name(&files[1]), name(&files[0])))));
+        }
+        let names_model = files.len() == 1 && names_model(&contents[0]);
+        let file = (names_model || files.len() == 2).then(|| files.len() - 1);
+        let file = file.map(|index| log.parse(FileKind::Properties, &name(&files[index]), &contents[index]).0);
+        let mut paths = files.to_vec();
+        let (path, text) = match file.as_ref().and_then(Tree::model_path).filter(|_| names_model) {
+            Some(named) => {
+                paths.push(files[0].with_file_name(&named.text));
+                (&paths[1], log.ok(read(&paths[1]).map_err(|error| error.at(named.span)))?)
+            }
+            None if files.len() == 1
+                && kind(0) == FileKind::Properties
+                && FileKind::by_extension(&files[0]) != Some(FileKind::Model) =>
+            {
+                let error = Diagnostic::error(format!("{} holds no model", name(&files[0])));
+                return log
+                    .ok(Err(error.help("name the model first, or start a property file with `model \"FILE\";`")));
+            }
+            None => (&files[0], contents[0].clone()),
+        };
+        let (model, is_clean) = log.parse(FileKind::Model, &name(path), &text);
+        let label =
+            |index: usize| if texts.len() > 1 { format!("--property {}", index + 1) } else { "--property".into() };
+        let texts = texts
+            .iter()
+            .enumerate()
+            .map(|(index, text)| log.parse(FileKind::Properties, &label(index), text).0)
+            .collect();
+        is_clean.then_some(Input { model, file, texts, paths })
+    }
+
+    /// The points of the sweep that `assignments`, each `name=value` or `name=lo:step:hi`, ask for.
+    pub fn points(&self, assignments: &[String]) -> Result<Vec<Point>, Diagnostic> {
+        let trees = || [&self.model].into_iter().chain(&self.file).chain(&self.texts);
+        let open: Vec<_> = trees()
+            .enumerate()
+            .flat_map(|(index, tree)| undefined_constants(tree).into_iter().map(move |c| (index, c)))
+            .collect();
+        let mut sweeps = [vec![Constants::default()], vec![Constants::default()]];
+        for assignment in assignments.iter().filter(|assignment| !assignment.trim().is_empty()) {
+            let error = |why: String| Diagnostic::error(format!("in `--const {assignment}`: {why}"));
+            let (name, values) = assignment.split_once('=').ok_or_else(|| error("expected `name=value`".into()))?;
+            let name = name.trim();
+            let Some((index, (_, ty))) = open.iter().find(|(_, (own, _))| own == name) else {
+                let declared =
+                    |item: &Item| if let Item::Constant(constant) = item { Some(constant.name.clone()) } else { None };
+                let names = || open.iter().map(|(_, (name, _))| name.as_str());
+                return Err(
+                    match trees().flat_map(|tree| &tree.items).filter_map(declared).find(|own| own.text == name) {
+                        Some(own) => error(format!("`{name}` has a value already"))
+                            .at(own.span)
+                            .help("remove the value from its declaration"),
+                        None => error(format!("there is no constant `{name}`"))
+                            .suggest(name, names())
+                            .note(format!("constants without a value: {}", listing(names(), "and"))),
+                    },
+                );
+            };
+            let values = sweep(values, *ty).map_err(error)?;
+            if sweeps.iter().any(|points| points[0].contains_key(name)) {
+                return Err(error(format!("`{name}` is given twice")));
+            } else if sweeps[0].len() * sweeps[1].len() * values.len() > MAX_POINTS {
+                return Err(error(format!("the sweep would have more than {MAX_POINTS} points")));
+            }
+            let points = &mut sweeps[usize::from(*index > 0)];
+            let with = |point: &Constants, value| point.clone().into_iter().chain([(name.to_owned(), value)]).collect();
+            *points = points.iter().flat_map(|point| values.iter().map(|value| with(point, value.clone()))).collect();
+        }
+        let [models, properties] = sweeps;
+        Ok(models.into_iter().map(|model| Point { model, properties: properties.clone() }).collect())
+    }
+
+    /// The scope of the property file, and that of each text together with it. Each lists only its own properties.
+    pub fn scopes(&self, model: &Model, constants: &Constants, log: &mut Log) -> Vec<Properties> {
+        let scope = |text: Option<&Tree>| {
+            let trees: Vec<&Tree> = self.file.iter().chain(text).collect();
+            let mut properties = Properties::compile(model, &trees, constants);
+            properties.list.retain(|property| text.is_none_or(|text| property.span.file == text.file));
+            log.diagnostics.extend(properties.diagnostics.iter().cloned());
+            properties
+        };
+        [None].into_iter().chain(self.texts.iter().map(Some)).map(scope).collect()
+    }
+
+    /// The properties to check, each with its scope: the texts', and those of the file that `only` names by name or by
+    /// position. With neither, all of the file's.
+    pub fn selection<'p>(
+        &self,
+        scopes: &'p [Properties],
+        only: &[String],
+    ) -> Result<Vec<(&'p Properties, &'p Property)>, Diagnostic> {
+        let list = &scopes[0].list;
+        let find = |wanted: &String| {
+            let named = list.iter().find(|property| property.name.as_deref() == Some(wanted.trim_matches('"')));
+            named.or_else(|| list.get(wanted.parse::<usize>().ok()?.checked_sub(1)?)).ok_or_else(|| {
+                let error = Diagnostic::error(format!("in `--only {wanted}`: there is no such property"));
+                let error = error.suggest(wanted, list.iter().filter_map(|property| property.name.as_deref()));
+                error.note(format!("the property file has {}, numbered from 1", list.len()))
+            })
+        };
+        let own: Vec<&Property> = if only.is_empty() && scopes[1..].iter().all(|scope| scope.list.is_empty()) {
+            list.iter().collect()
+        } else {
+            only.iter().map(find).collect::<Result<_, _>>()?
+        };
+        let given = scopes[1..].iter().flat_map(|scope| scope.list.iter().map(move |property| (scope, property)));
+        Ok(own.into_iter().map(|property| (&scopes[0], property)).chain(given).collect())
+    }
+}

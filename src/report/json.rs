@@ -1,0 +1,123 @@
+//! The output of `--json`. Fields may be added, but those that are here keep their meaning in every release.
+
+use serde_json::{Value as Json, json};
+
+use super::{Checked, Run};
+use crate::check::{Answer, Found, FrontPoint, Number, Verdict};
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::input::Log;
+use crate::number::Interval;
+use crate::program::Value;
+
+/// JSON has no infinities.
+pub fn float(value: f64) -> Json {
+    if value.is_infinite() { json!(if value > 0.0 { "inf" } else { "-inf" }) } else { json!(value + 0.0) }
+}
+
+fn value(value: &Value) -> Json {
+    match value {
+        Value::Bool(truth) => json!(truth),
+        Value::Int(whole) => json!(whole),
+        _ => float(value.float()),
+    }
+}
+
+fn estimate(number: &Number) -> Json {
+    if let Number::Known(known) = number { value(known) } else { number.estimate().map_or(Json::Null, float) }
+}
+
+fn set_bounds(object: &mut Json, bounds: Option<Interval>) {
+    object["lower"] = bounds.map_or(Json::Null, |bounds| float(bounds.lower));
+    object["upper"] = bounds.map_or(Json::Null, |bounds| float(bounds.upper));
+}
+
+fn set_number(object: &mut Json, number: &Number, solved: bool, rational: bool) {
+    object["value"] = if solved { estimate(number) } else { Json::Null };
+    set_bounds(object, (*number != Number::Nothing).then(|| number.bounds()));
+    if rational {
+        object["exact"] = json!(number.fraction());
+    }
+}
+
+pub fn strategies(found: &[Found]) -> Json {
+    found
+        .iter()
+        .map(|found| json!({"player": found.player, "name": found.name, "size": found.size, "text": found.text()}))
+        .collect()
+}
+
+fn answer(object: &mut Json, answer: &Answer) {
+    let (details, solved) = (&answer.details, answer.unknown.is_none());
+    if answer.exact {
+        object["exact"] = Json::Null;
+    }
+    match &answer.verdict {
+        Verdict::Truth(truth) => {
+            object["value"] = json!(truth);
+            set_bounds(object, details.bounds);
+        }
+        Verdict::Number(number) => set_number(object, number, solved, answer.exact),
+        Verdict::Range(least, most) => {
+            set_bounds(object, Some(least.bounds().hull(most.bounds())));
+            object["range"] = json!([estimate(least), estimate(most)]);
+        }
+    }
+    object["strategies"] = strategies(&details.strategies);
+    let point = |point: &FrontPoint| {
+        let mut object = json!({"size": point.size, "status": if point.solved { "solved" } else { "unknown" }});
+        set_number(&mut object, &point.value, point.solved, answer.exact);
+        object["strategies"] = strategies(&point.strategies);
+        object
+    };
+    let list = |items: Vec<Json>| (!items.is_empty()).then_some(Json::Array(items));
+    let optional = [
+        ("reason", answer.unknown.as_ref().map(|stop| json!(stop.to_string()))),
+        ("minimal", details.minimal.map(Json::Bool)),
+        ("front", details.front.as_ref().map(|front| front.iter().map(point).collect())),
+        ("guarantee", details.guarantee.map(|bounds| float(bounds.shortest_decimal()))),
+        ("unrestricted", details.unrestricted.map(|bounds| float(bounds.shortest_decimal()))),
+        (
+            "atoms",
+            list(details.atoms.iter().map(|(player, seen)| json!({"player": player, "observes": seen})).collect()),
+        ),
+        ("gaps", list(details.gaps.iter().map(|gap| json!({"player": gap.player, "state": gap.state})).collect())),
+        ("printed", list(details.printed.iter().map(|(state, text)| json!({"state": state, "value": text})).collect())),
+    ];
+    optional.into_iter().filter_map(|(key, field)| Some((key, field?))).for_each(|(key, field)| object[key] = field);
+}
+
+fn result(checked: &Checked) -> Json {
+    let mut object = json!({
+        "name": checked.name, "property": checked.property, "status": checked.status(),
+        "value": null, "lower": null, "upper": null, "strategies": [],
+    });
+    checked.answer.iter().for_each(|own| answer(&mut object, own));
+    if let Some((expected, passed)) = &checked.test {
+        object["test"] = json!({"expected": expected, "passed": passed});
+    }
+    object["seconds"] = json!(checked.seconds);
+    object
+}
+
+fn run(run: &Run) -> Json {
+    let constants: serde_json::Map<_, _> = run.constants.iter().map(|(name, own)| (name.clone(), value(own))).collect();
+    let model = run.model.map(|built| {
+        let (kind, counts) = (built.kind.to_string(), built.counts);
+        json!({"type": kind, "states": counts.states, "choices": counts.choices, "transitions": counts.transitions, "seconds": built.seconds})
+    });
+    json!({"constants": constants, "model": model, "results": run.results.iter().map(result).collect::<Json>()})
+}
+
+fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Json {
+    let (line, column) = diagnostic.span.map(|span| sources.position(span)).unzip();
+    json!({
+        "severity": if diagnostic.is_error() { "error" } else { "warning" }, "message": diagnostic.message,
+        "file": diagnostic.span.map(|span| sources.name(span.file)), "line": line, "column": column,
+        "notes": diagnostic.notes,
+    })
+}
+
+pub fn document(runs: &[Run], log: &Log) -> Json {
+    let diagnostics: Json = log.diagnostics.iter().map(|own| diagnostic(own, &log.sources)).collect();
+    json!({"format": 1, "runs": runs.iter().map(run).collect::<Json>(), "diagnostics": diagnostics})
+}

@@ -1,0 +1,39 @@
+//! Answers as bytes, for people and for programs.
+
+pub mod json;
+pub mod text;
+
+use crate::check::Answer;
+use crate::explore::Counts;
+use crate::program::{Constants, ModelKind};
+
+/// One point of a sweep.
+pub struct Run {
+    pub constants: Constants,
+    /// Absent if the model could not be built.
+    pub model: Option<Built>,
+    pub results: Vec<Checked>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Built {
+    pub kind: ModelKind,
+    pub counts: Counts,
+    pub seconds: f64,
+}
+
+pub struct Checked {
+    pub name: Option<String>,
+    pub property: String,
+    /// Absent after an error.
+    pub answer: Option<Answer>,
+    pub seconds: f64,
+    /// Under `--test`, what a `// RESULT` comment expects and whether that held.
+    pub test: Option<(String, bool)>,
+}
+
+impl Checked {
+    pub fn status(&self) -> &'static str {
+        self.answer.as_ref().map_or("error", |answer| if answer.unknown.is_some() { "unknown" } else { "solved" })
+    }
+}
