@@ -8,6 +8,7 @@ mod filter;
 mod measure;
 mod natural;
 mod number;
+mod play;
 mod query;
 mod sight;
 mod truth;
@@ -15,6 +16,7 @@ mod witness;
 
 pub use answer::{Answer, Details, Found, FrontPoint, Gap, Verdict};
 pub use number::Number;
+pub use play::{Act, Play, Step};
 
 use self::truth::Truth;
 use crate::budget::{Budget, Stop};

@@ -1,6 +1,7 @@
 //! Answers as bytes, for people and for programs.
 
 pub mod json;
+pub mod play;
 pub mod text;
 
 use crate::check::Answer;
