@@ -8,6 +8,7 @@ mod diagnostic;
 mod explore;
 mod game;
 mod input;
+mod lsp;
 mod multi;
 mod number;
 mod objective;

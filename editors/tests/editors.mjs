@@ -75,11 +75,11 @@ const GROUPS = {
   Function: "function", Structure: "declared", Tag: "action", Identifier: "primed",
 };
 
-export const VI_OPTIONS = ["-N", "-n", "-es", "-i", "NONE", "-u", "tests/driver.vim"];
+export const VI_OPTIONS = ["-N", "-n", "-es", "-i", "NONE"];
 
 const vi = (program) =>
   driven(program, GROUPS, (action, path) =>
-    run(program, [...VI_OPTIONS, path, "-c", `call Test_${action}()`, "-c", "wq"]),
+    run(program, [...VI_OPTIONS, "-u", "tests/driver.vim", path, "-c", `call Test_${action}()`, "-c", "wq"]),
   );
 
 const FACES = {

@@ -3,6 +3,8 @@
 mod check;
 mod console;
 mod expect;
+mod fmt;
+mod tools;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -26,6 +28,12 @@ struct Cli {
 enum Command {
     /// Check properties of a model, and find the natural strategies that they ask for
     Check(check::Arguments),
+    /// Lay out models and property files in the standard way
+    Fmt(fmt::Arguments),
+    /// Run the language server on standard input and output
+    Lsp,
+    /// Print a script that makes a shell complete nsg's arguments
+    Completions { shell: clap_complete::Shell },
 }
 
 /// What every command that builds a model is told.
@@ -85,6 +93,9 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => {
             on_threads(arguments.threads.unwrap_or(0).into(), |console| arguments.run(console))
         }
+        Command::Fmt(arguments) => on_threads(1, |console| arguments.run(console)),
+        Command::Lsp => on_threads(1, tools::lsp),
+        Command::Completions { shell } => on_threads(1, |console| tools::completions(shell, console)),
     }
     .into()
 }

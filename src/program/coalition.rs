@@ -21,7 +21,11 @@ impl<'a> Scope<'a> {
         body: &'a syntax::Expr,
         span: Span,
     ) -> Checked<Formula> {
-        let coalition = self.coalition(written)?;
+        let coalition = self.coalition(written).inspect_err(|_| match &body.bare().kind {
+            // A bound that is left for `--const` must not hide the errors in the brackets.
+            Written::Query(query) if !super::multi::needs_several(query) => drop(self.measure(query, span)),
+            _ => {}
+        })?;
         let mut formula = match &body.bare().kind {
             Written::Query(query) => self.query(Some(coalition), query, span),
             Written::Call(name, goals) if name.text == "multi" => self.multi(Some(coalition), goals, span),

@@ -1,0 +1,53 @@
+//! `nsg fmt`.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use clap::Args;
+
+use super::Status;
+use super::console::Console;
+use crate::diagnostic::Diagnostic;
+use crate::syntax::{FileKind, format};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Models and property files; `-` formats standard input to standard output
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Change nothing, but list the files that would change, and fail if there is one
+    #[arg(long)]
+    check: bool,
+}
+
+impl Arguments {
+    pub fn run(&self, console: &mut Console) -> Status {
+        let mut status = Status::Answered;
+        for path in &self.files {
+            match self.format(path, console) {
+                Ok(own) => status = status.max(own),
+                Err(errors) => console.log.diagnostics.extend(errors),
+            }
+        }
+        status
+    }
+
+    fn format(&self, path: &Path, console: &mut Console) -> Result<Status, Vec<Diagnostic>> {
+        let is_piped = path == "-";
+        let name = if is_piped { "standard input".to_owned() } else { path.display().to_string() };
+        let cannot = |verb, why| vec![Diagnostic::error(format!("cannot {verb} {name}: {why}"))];
+        // Not `input::read`: bytes that it replaces would be lost from the file.
+        let text = if is_piped { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
+        let text = text.map_err(|why| cannot("read", why))?;
+        let formatted = format(FileKind::guess(path, &text), console.log.sources.add(&name, &text), &text)?;
+        if self.check && formatted != text {
+            console.print(format_args!("{name}\n"));
+            return Ok(Status::Failed);
+        } else if is_piped && !self.check {
+            console.print(formatted);
+        } else if formatted != text {
+            fs::write(path, formatted).map_err(|why| cannot("write", why))?;
+        }
+        Ok(Status::Answered)
+    }
+}

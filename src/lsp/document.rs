@@ -1,0 +1,94 @@
+//! One version of one file. The protocol counts lines and UTF-16 units; everything else here counts bytes.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use ls_types::{self as lsp, Location, Position, Uri};
+
+use super::names::{Mention, Space, mentions};
+use super::place::Kind;
+use crate::syntax::{FileKind, Outline};
+
+pub struct Document {
+    pub uri: Uri,
+    /// Canonical if the file exists, so that two routes to one file are known as such.
+    pub path: Option<PathBuf>,
+    pub kind: FileKind,
+    pub text: String,
+    /// Absent unless the editor has it open.
+    pub version: Option<i32>,
+    line_starts: Vec<usize>,
+    mentions: OnceCell<Vec<Mention>>,
+}
+
+pub fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+impl Document {
+    pub fn new(uri: Uri, text: String, version: Option<i32>) -> Self {
+        let path = uri.to_file_path().filter(|_| uri.scheme().as_str() == "file").map(|path| canonical(&path));
+        let kind = FileKind::guess(path.as_deref().unwrap_or(Path::new("")), &text);
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(index, _)| index + 1)).collect();
+        Document { uri, path, kind, text, version, line_starts, mentions: OnceCell::new() }
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
+        Position::new(line as u32, self.text[self.line_starts[line]..offset].encode_utf16().count() as u32)
+    }
+
+    /// A position beyond its line means the end of that line.
+    pub fn offset(&self, position: Position) -> usize {
+        let Some(&start) = self.line_starts.get(position.line as usize) else { return self.text.len() };
+        let mut units = 0;
+        let before = self.text[start..].chars().take_while(|&character| {
+            units += character.len_utf16();
+            units <= position.character as usize && !matches!(character, '\r' | '\n')
+        });
+        start + before.map(char::len_utf8).sum::<usize>()
+    }
+
+    pub fn range(&self, bytes: Range<usize>) -> lsp::Range {
+        lsp::Range::new(self.position(bytes.start), self.position(bytes.end))
+    }
+
+    pub fn location(&self, bytes: Range<usize>) -> Location {
+        Location::new(self.uri.clone(), self.range(bytes))
+    }
+
+    pub fn mentions(&self) -> &[Mention] {
+        self.mentions.get_or_init(|| mentions(&Outline::new(self.kind, &self.text)))
+    }
+
+    pub fn name(&self, mention: &Mention) -> &str {
+        &self.text[mention.range.clone()]
+    }
+
+    /// The cursor may also stand just after a name.
+    pub fn mention_at(&self, position: Position) -> Option<&Mention> {
+        let offset = self.offset(position);
+        let started = self.mentions().partition_point(|mention| mention.range.start <= offset);
+        self.mentions()[..started].last().filter(|mention| offset <= mention.range.end)
+    }
+
+    pub fn declarations(&self) -> impl Iterator<Item = (Kind, &Mention)> {
+        self.mentions().iter().filter_map(|mention| Some((mention.declares?, mention)))
+    }
+
+    pub fn declaration(&self, space: Space, name: &str) -> Option<&Mention> {
+        let mut declared = self.declarations().map(|(_, mention)| mention).filter(|mention| mention.space == space);
+        match name.parse::<usize>() {
+            // Only a player can be named by its position.
+            Ok(position) => declared.nth(position.checked_sub(1)?),
+            Err(_) => declared.find(|mention| self.name(mention) == name),
+        }
+    }
+
+    /// What a property file's `model "…";` says, and where.
+    pub fn model_line(&self) -> Option<(&str, Range<usize>)> {
+        let mention = self.mentions().first().filter(|mention| mention.space == Space::ModelPath)?;
+        Some((self.name(mention).trim_matches('"'), mention.range.clone()))
+    }
+}

@@ -1,0 +1,47 @@
+//! A name's declaration as it is written, and what the front end has worked out about it.
+
+use std::ops::Range;
+
+use ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
+
+use super::analysis::Analysis;
+use super::workspace::Scope;
+
+/// Longer declarations are cut short.
+const MAX_LINES: usize = 12;
+
+pub fn hover(scope: &Scope, position: Position, markdown: bool) -> Option<Hover> {
+    let mention = scope.document.mention_at(position)?;
+    let (home, declaration) = scope.resolve(mention)?;
+    let (kind, name) = (declaration.declares?, home.name(declaration));
+    let facts = Analysis::new(scope).describe(kind, home, declaration);
+    let title = format!("{} {name}{}", kind.noun(), facts.unwrap_or_default());
+    let text = format!("{title}\n\n{}", excerpt(&home.text, declaration.extent.clone()));
+    let content = match markdown {
+        true => MarkupContent { kind: MarkupKind::Markdown, value: fenced(&text) },
+        false => MarkupContent { kind: MarkupKind::PlainText, value: text },
+    };
+    Some(Hover { contents: HoverContents::Markup(content), range: Some(scope.document.range(mention.range.clone())) })
+}
+
+/// A declaration with the comments just above it and beside it.
+fn excerpt(text: &str, extent: Range<usize>) -> String {
+    let is_comment = |line: &&str| line.trim_start().starts_with("//");
+    let mut before = text[..extent.start].rsplit('\n');
+    let indent = before.next().filter(|start| start.trim().is_empty());
+    let mut lines: Vec<&str> = before.take_while(is_comment).take(indent.map_or(0, |_| MAX_LINES)).collect();
+    lines.reverse();
+    let beside = text[extent.end..].lines().next().filter(is_comment).map_or(0, str::len);
+    let mut declaration = text[extent.start..extent.end + beside].lines();
+    lines.extend(declaration.by_ref().take(MAX_LINES));
+    lines.extend(declaration.next().map(|_| "…"));
+    let outdented = lines.iter().map(|line| line.strip_prefix(indent.unwrap_or("")).unwrap_or(line).trim_end());
+    outdented.collect::<Vec<_>>().join("\n")
+}
+
+/// The fence is longer than any in the text, which therefore stays text.
+fn fenced(text: &str) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}nsg\n{text}\n{fence}")
+}

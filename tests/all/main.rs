@@ -1,0 +1,4 @@
+//! The tests of the `nsg` program, as one binary.
+
+mod fmt;
+mod lsp;
