@@ -27,6 +27,20 @@ pub struct Bound<'a> {
     pub strict: bool,
 }
 
+/// A [`Bound`] on the criterion at an index, for any game that has those criteria.
+#[derive(Clone)]
+pub struct Requirement {
+    pub index: usize,
+    pub bar: Rational,
+    pub strict: bool,
+}
+
+/// Clauses of requirements as clauses of bounds on `criteria`.
+pub fn bounding<'a>(criteria: &'a [Criterion], clauses: &[Vec<Requirement>]) -> Vec<Vec<Bound<'a>>> {
+    let bound = |each: &Requirement| Bound { criterion: &criteria[each.index], bar: each.bar.clone(), strict: each.strict };
+    clauses.iter().map(|clause| clause.iter().map(bound).collect()).collect()
+}
+
 impl Criterion {
     /// Its own score. That of a ratio is its numerator's.
     pub(super) fn score(&self) -> Score {
@@ -34,7 +48,7 @@ impl Criterion {
     }
 
     /// A score and a target that it meets just if this criterion meets `bar`: `a/b >= v` is `a - v·b >= 0`.
-    pub(super) fn against(&self, bar: &Rational) -> (Score, Rational) {
+    pub fn against(&self, bar: &Rational) -> (Score, Rational) {
         let mut score = self.score();
         let Some((rewards, per)) = self.goal.rewards.as_ref().zip(self.per.as_ref()) else {
             return (score, signed(self.side, bar.clone()));
@@ -88,6 +102,13 @@ impl Criterion {
             last = Some((std::mem::replace(&mut guess, next), found));
         }
         Err(Stop::Limit("the ratio was not found as a fraction".into()))
+    }
+
+    /// As [`Self::worth`], within a relative `precision`, or exactly if that is 0.
+    pub fn worth_within(&self, contest: &Contest, precision: f64) -> Result<Worth, Stop> {
+        let near = self.worth(contest, false)?;
+        let is_infinite = near.bounds.is_point() && near.bounds.lower.is_infinite();
+        if is_infinite || precision > 0.0 && near.bounds.is_within(precision) { Ok(near) } else { self.worth(contest, true) }
     }
 
     /// What the coalition can secure of it in expectation, which is at least what it can on almost every path.

@@ -8,6 +8,7 @@ use crate::game::{Game, Rewards, RowId, StateId, set_of};
 use crate::number::{NumberId, Numbers};
 use crate::objective::Objective;
 use crate::solve::{Ending, Ends, Forever, Goal, Side};
+use crate::strategy::{Follower, apply};
 
 /// One objective, made for one root of the model, and what is wanted of it.
 pub struct Aim<'a> {
@@ -91,7 +92,7 @@ impl Joint {
             Ok(timed(aims.iter().zip(cells).map(|(aim, &cell)| aim.step(cell, *time, choice, to)).collect(), time + 1))
         };
         let start = (aims.iter().map(|aim| aim.enter(aim.objective.roots[0], 0)).collect(), 0);
-        let endless = Objective::new(game, Goal::total(Ends::default(), Forever::Sum, None), &[root]);
+        let endless = Objective::new(game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None }, &[root]);
         let keep = |_, (cells, _): &Memory, _| cells.iter().any(going_on);
         let (board, memories) = endless.product([(root, start)], keep, step, budget)?;
 
@@ -140,5 +141,27 @@ impl Joint {
         };
         let criteria = aims.iter().enumerate().map(criterion).collect::<Result<_, _>>()?;
         Ok(Joint { board, criteria })
+    }
+
+    /// What is left of it once `followers` play their lists.
+    pub fn following(&self, followers: &[Follower], budget: &Budget) -> Result<Self, Stop> {
+        let play = |board: &Objective| Ok(apply(board, &board.roots, followers, budget)?.objective);
+        let board = play(&self.board)?;
+        let thrown = followers.iter().flat_map(|follower| &follower.strategy.rules).any(|rule| rule.play.len() > 1);
+        let carried = |rewards: &Option<Rewards>| match rewards {
+            // Coins mix rows, and so their rewards. The product comes out the same each time.
+            Some(_) if thrown => {
+                Ok(play(&self.board.with_goal(Goal { rewards: rewards.clone(), ..self.board.goal.clone() }))?.goal.rewards)
+            }
+            _ => {
+                let rows = (0..board.game().matrix.row_count() as RowId).map(|row| board.parent_row(row));
+                Ok(rewards.as_ref().map(|rewards| rewards.select(rows)))
+            }
+        };
+        let criterion = |old: &Criterion| {
+            let goal = Goal { rewards: carried(&old.goal.rewards)?, ..board.lift(&old.goal) };
+            Ok(Criterion { goal, per: carried(&old.per)?, ..*old })
+        };
+        Ok(Joint { criteria: self.criteria.iter().map(criterion).collect::<Result<_, Stop>>()?, board })
     }
 }

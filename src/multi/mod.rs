@@ -29,7 +29,7 @@ pub use claim::{Clause, decide, holds};
 pub use conjunction::Verdict;
 pub use contest::Contest;
 pub use controller::{Controller, Witness};
-pub use criterion::{Bound, Criterion};
+pub use criterion::{Bound, Criterion, Requirement, bounding};
 pub use joint::{Aim, Joint};
 pub use optimum::{Optimum, optimum};
 pub use pareto::{Pareto, Vertex, pareto};

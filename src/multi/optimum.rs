@@ -48,10 +48,7 @@ pub fn optimum(
         if !holds(contest, claim)? {
             return Ok(None);
         }
-        let mut value = criterion.worth(contest, false)?;
-        if !close(&value) && value.bounds.lower < f64::INFINITY && value.bounds.upper > f64::NEG_INFINITY {
-            value = criterion.worth(contest, true)?;
-        }
+        let value = criterion.worth_within(contest, precision)?;
         let bar = value.lower().map(|score| signed(criterion.side, score));
         let verdict = bar.map(|bar| decide(contest, &[vec![Bound { bar, ..as_bound }]]));
         let witness = if let Some(Ok(Verdict::Met(witness))) = verdict { witness } else { None };

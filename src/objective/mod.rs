@@ -5,6 +5,7 @@ mod sides;
 mod unroll;
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 pub use path::states_where;
 pub use sides::{Order, Role};
@@ -13,10 +14,11 @@ use crate::budget::{Budget, Stop};
 use crate::game::{Derived, Game, RowId, StateId};
 use crate::solve::Goal;
 
+#[derive(Clone)]
 enum Board<'a> {
     Model(&'a Game),
     Derived {
-        game: Box<Game>,
+        game: Arc<Game>,
         /// By state, the model's state.
         origins: Vec<StateId>,
         /// The states and rows of the objective that this one was made from.
@@ -25,6 +27,7 @@ enum Board<'a> {
     },
 }
 
+#[derive(Clone)]
 pub struct Objective<'a> {
     board: Board<'a>,
     pub goal: Goal,
@@ -35,6 +38,11 @@ pub struct Objective<'a> {
 impl<'a> Objective<'a> {
     pub fn new(game: &'a Game, goal: Goal, roots: &[StateId]) -> Self {
         Objective { board: Board::Model(game), goal, roots: roots.to_vec() }
+    }
+
+    /// Another goal on the same game.
+    pub fn with_goal(&self, goal: Goal) -> Self {
+        Objective { board: self.board.clone(), goal, roots: self.roots.clone() }
     }
 
     pub fn game(&self) -> &Game {
@@ -69,13 +77,21 @@ impl<'a> Objective<'a> {
         }
     }
 
+    /// `goal`, which is one on the game that this objective was made from, as a goal on its own game.
+    pub fn lift(&self, goal: &Goal) -> Goal {
+        match &self.board {
+            Board::Model(_) => goal.clone(),
+            Board::Derived { parents, parent_rows, .. } => goal.lifted(parents, parent_rows),
+        }
+    }
+
     /// The same goal on `game`, each of whose states and rows stands for one of this objective's.
     pub fn carried_to(&self, game: Game, parents: Vec<StateId>, parent_rows: Vec<RowId>) -> Objective<'static> {
         let origins = parents.iter().map(|&state| self.origin(state)).collect();
         Objective {
             goal: self.goal.lifted(&parents, &parent_rows),
             roots: game.initial.clone(),
-            board: Board::Derived { game: Box::new(game), origins, parents, parent_rows },
+            board: Board::Derived { game: Arc::new(game), origins, parents, parent_rows },
         }
     }
 

@@ -12,6 +12,7 @@ mod multi;
 mod observe;
 mod path;
 mod players;
+mod product;
 mod properties;
 mod query;
 mod scope;

@@ -129,7 +129,7 @@ impl Family {
     }
 
     /// No point of the box scores more.
-    fn bound(&self, problem: &Problem, ranges: &[[f64; 2]]) -> Result<f64, Stop> {
+    pub fn bound(&self, problem: &Problem, ranges: &[[f64; 2]]) -> Result<f64, Stop> {
         let corners = |(id, ranges): (CoinId, &[[f64; 2]])| {
             let corner =
                 |bits: usize| ranges.iter().enumerate().map(move |(i, range)| from_float(range[bits >> i & 1]));
@@ -149,7 +149,7 @@ impl Family {
     }
 
     /// The lists with the simplest positive probabilities of a box.
-    fn sample(&self, ranges: &[[f64; 2]]) -> Vec<Strategy> {
+    pub fn sample(&self, ranges: &[[f64; 2]]) -> Vec<Strategy> {
         let simplest = |&[low, high]: &[f64; 2]| match simplest_between(low, high) {
             _ if low == 0.0 || high == 1.0 => Rational::simplest_in(from_float(low), from_float(high)),
             inside => inside,

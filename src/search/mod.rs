@@ -17,8 +17,10 @@ mod scout;
 mod smt;
 mod space;
 mod tidy;
+mod tradeoff;
 
 pub use space::{Kind, Member, Seat, Sizes, total_size};
+pub use tradeoff::{Compromise, TradeOff};
 
 use self::enumerate::Judge;
 use self::played::Played;

@@ -1,0 +1,91 @@
+//! The product of subsystems as an ordinary turn-based game (Basset, Kwiatkowska, Wiltsche 2014).
+//!
+//! A subsystem is *active* while player 1 is to move in it. At most one is, and it takes part in the next move. A
+//! subsystem in normal form becomes active by one of its unlabelled commands; any other gets a silent move of player 2 for
+//! that, and a variable that remembers it.
+
+use super::{Assignment, Branch, Command, Expr, ExprKind, Model, Module, Op, Port, Synchronisation, Type, Value, Variable};
+use crate::diagnostic::Span;
+use crate::game::ActionId;
+
+/// `all` or any of `operands`.
+fn junction(all: bool, mut operands: Vec<Expr>, span: Span) -> Expr {
+    match operands.len() {
+        0 | 1 => operands.pop().unwrap_or(Expr::literal(Value::Bool(all), span)),
+        _ => Expr::apply(if all { Op::And } else { Op::Or }, operands, Type::Bool, span),
+    }
+}
+
+fn not(operand: &Expr) -> Expr {
+    Expr::apply(Op::Not, vec![operand.clone()], Type::Bool, operand.span)
+}
+
+impl Model {
+    /// Where the subsystem at `index` has an output enabled.
+    fn has_output(&self, index: usize, span: Span) -> Expr {
+        let enabled = |&port: &Port| {
+            let commands = self.commands.iter().filter(|command| command.port() == port);
+            junction(false, commands.map(|command| command.guard.clone()).collect(), span)
+        };
+        let outputs = self.subsystems[index].synchronisations.iter().filter(|each| each.owner == Some(0));
+        junction(false, outputs.map(|each| junction(true, each.ports.iter().map(enabled).collect(), span)).collect(), span)
+    }
+
+    /// Adds a module with one command, and returns its port.
+    fn add_gate(&mut self, action: Option<ActionId>, guard: Expr, assignments: Vec<Assignment>) -> Port {
+        let (module, span) = (self.modules.len(), guard.span);
+        let branches = vec![Branch { probability: Expr::literal(Value::Int(1), span), assignments }];
+        self.modules.push(Module { name: "scheduler".into(), player: None, span });
+        self.commands.push(Command { module, actions: Vec::from_iter(action), is_output: false, guard, branches, span });
+        (module, action)
+    }
+
+    /// `normal` says of each subsystem whether only its unlabelled commands lead to player 1's states.
+    pub fn product(&self, normal: &[bool]) -> Model {
+        // Sharing a span with a real command keeps the added ones out of warnings.
+        let span = self.commands.first().map_or(self.modules[0].span, |command| command.span);
+        let mut product = Model { subsystems: Vec::new(), synchronisations: Vec::new(), ..self.clone() };
+        let outputs: Vec<Expr> = (0..normal.len()).map(|index| self.has_output(index, span)).collect();
+        let mut flag = |(subsystem, &normal): (&super::Subsystem, &bool)| {
+            let name = format!("{}_active", subsystem.name);
+            let variable = Variable { name, ty: Type::Bool, low: 0, high: 1, initial: 0, is_settled: true, module: None, span };
+            product.variables.extend((!normal).then_some(variable));
+            (!normal).then(|| product.variables.len() - 1)
+        };
+        let flags: Vec<Option<usize>> = self.subsystems.iter().zip(normal).map(&mut flag).collect();
+        let read = |flag: usize| Expr::new(ExprKind::Variable(flag), Type::Bool, span);
+        let write = |variable, value| Assignment { variable, value: Expr::literal(Value::Bool(value), span), span };
+        let active: Vec<Expr> = flags.iter().zip(&outputs).map(|(flag, output)| flag.map_or(output.clone(), read)).collect();
+        if let Some(initial) = product.initial.take() {
+            let idle = flags.iter().flatten().map(|&flag| not(&read(flag)));
+            product.initial = Some(junction(true, [initial].into_iter().chain(idle).collect(), span));
+        }
+
+        for whole in &self.synchronisations {
+            let (mut conditions, mut resets) = (Vec::new(), Vec::new());
+            for (index, subsystem) in self.subsystems.iter().enumerate() {
+                let takes_part = subsystem.synchronisations.iter().any(|own| whole.ports.contains(&own.ports[0]));
+                match flags[index] {
+                    _ if !takes_part => conditions.push(not(&active[index])),
+                    Some(flag) => {
+                        conditions.push(junction(false, vec![read(flag), not(&outputs[index])], span));
+                        resets.push(write(flag, false));
+                    }
+                    None => {}
+                }
+            }
+            let mut whole = whole.clone();
+            whole.ports.push(product.add_gate(whole.action, junction(true, conditions, span), resets));
+            product.synchronisations.push(whole);
+        }
+        // It has a name, so that it does not earn the rewards of unlabelled commands.
+        let action = Some(product.actions.len() as ActionId);
+        product.actions.push("τ".into());
+        for (flag, output) in flags.iter().zip(&outputs).filter_map(|(flag, output)| Some(((*flag)?, output))) {
+            let guard = junction(true, active.iter().map(not).chain([output.clone()]).collect(), span);
+            let ports = vec![product.add_gate(action, guard, vec![write(flag, true)])];
+            product.synchronisations.push(Synchronisation { action, ports, owner: Some(1) });
+        }
+        product
+    }
+}
