@@ -16,7 +16,8 @@ use crate::number::{Rational, to_float};
 
 const MAX_CELLS: usize = 3000;
 
-/// At least one of these. Only a clause of one bound may be almost sure.
+/// At least one of these. If they are almost sure, one of them is to hold on almost every path; for a coalition with
+/// choices that is proved by weights that serve on all paths, and refuted only as far as there are none.
 pub type Clause<'a> = Vec<Bound<'a>>;
 
 /// False if any is, else unknown if any is.
@@ -43,12 +44,19 @@ pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
         if none == Ok(false) || clause.len() < 2 {
             return none.map(|none| !none);
         }
-        let turned = |bound: &Bound| Criterion { side: bound.criterion.side.other(), ..bound.criterion.clone() };
+        let turned = |bound: &Bound| Criterion { side: bound.criterion.side.other(), surely: false, ..bound.criterion.clone() };
         let criteria: Vec<Criterion> = clause.iter().map(turned).collect();
         let opposite =
             |(bound, criterion): (&Bound, _)| Bound { criterion, bar: bound.bar.clone(), strict: !bound.strict };
         let failing: Vec<Bound> = clause.iter().zip(&criteria).map(opposite).collect();
-        Ok(!Demand::of(&failing).decide(&contest.turned(), RESOLUTION)?.is_met())
+        // Each path ends in an end component, and the opponents can give any of them a chance.
+        let firsts = || contest.end_components(|_, _| true).0.iter().map(|states| states[0]).collect();
+        let roots = if clause[0].criterion.surely { firsts() } else { vec![contest.root] };
+        let (demand, mut opponents) = (Demand::of(&failing), contest.turned());
+        all(roots.into_iter().map(|root| {
+            opponents.root = root;
+            Ok(!demand.decide(&opponents, RESOLUTION)?.is_met())
+        }))
     };
     let mut shortest_first: Vec<&Clause> = claim.iter().collect();
     shortest_first.sort_by_key(|clause| clause.len());
@@ -87,6 +95,7 @@ struct Weighable {
     rewards: Vec<Rewards>,
     targets: Vec<Rational>,
     mean: bool,
+ surely: bool,
 }
 
 /// The corners of a simplex of weights.
@@ -109,7 +118,7 @@ impl Weighable {
             (combined(&[&form.rewards], |amount| (amount[0] - &each) / &unit), once / unit)
         };
         let (rewards, targets) = scores.iter().zip(targets).map(scaled).unzip();
-        Ok(Weighable { rewards, targets, mean })
+        Ok(Weighable { rewards, targets, mean, surely: scores[0].surely })
     }
 
     /// A score and target that are met whenever the weighted sum is, for any weights between `corners`.
@@ -117,7 +126,7 @@ impl Weighable {
         let most =
             |amounts: &[&Rational]| corners.iter().map(|y| dot(y, amounts.iter().copied())).max().expect("a corner");
         let rewards = combined(&self.rewards.iter().collect::<Vec<_>>(), most);
-        (Score::of(rewards, self.mean), corners.iter().map(|y| dot(y, &self.targets)).min().expect("a corner"))
+        (Score { surely: self.surely, ..Score::of(rewards, self.mean) }, corners.iter().map(|y| dot(y, &self.targets)).min().expect("a corner"))
     }
 }
 

@@ -106,6 +106,16 @@ impl Controller {
         Ok(Controller { process, states: nodes.iter().map(|node| node.0).collect(), mixes })
     }
 
+    /// The nodes that play can reach from `start`, which is the first.
+    pub fn nodes_from(&self, start: StateId) -> IndexSet<StateId, FxBuildHasher> {
+        let (mut nodes, mut next): (IndexSet<_, _>, _) = ([start].into_iter().collect(), 0);
+        while let Some(&node) = nodes.get_index(next) {
+            nodes.extend(self.process.rows(node).flat_map(|row| self.process.matrix.successors(row)));
+            next += 1;
+        }
+        nodes
+    }
+
     /// The expected reward of each row of the process.
     pub fn rewards(&self, rewards: &Rewards) -> Rewards {
         let (chances, mut numbers) = (&self.process.matrix.numbers, rewards.numbers.clone());

@@ -143,6 +143,13 @@ impl Joint {
         Ok(Joint { board, criteria })
     }
 
+    /// The board, with play ending where all criteria are settled.
+    pub fn played(&self) -> Objective<'static> {
+        let settled = |state: usize| self.criteria.iter().all(|criterion| criterion.goal.ends_at(state as StateId));
+        let ends = Ends { zero: set_of(self.board.game().state_count(), settled), ..Ends::default() };
+        self.board.with_goal(Goal::total(ends, Forever::Sum, None))
+    }
+
     /// What is left of it once `followers` play their lists.
     pub fn following(&self, followers: &[Follower], budget: &Budget) -> Result<Self, Stop> {
         let play = |board: &Objective| Ok(apply(board, &board.roots, followers, budget)?.objective);

@@ -98,9 +98,9 @@ impl<'a> Scope<'a> {
     }
 
     pub fn goal(&mut self, written: &'a syntax::Query, span: Span) -> Checked<Goal> {
-        let question = self.question(written, span)?;
+        let (question, text) = (self.question(written, span)?, self.spelling(span));
         if !needs_several(written) {
-            return Ok(Goal { aim: Aim::Single(self.measure(written, span)?), question, span });
+            return Ok(Goal { aim: Aim::Single(self.measure(written, span)?), question, text, span });
         }
         let (mean, mean_span) = path_mean(written).unwrap_or((written, span));
         if !matches!(mean.objective, Objective::LongRun) {
@@ -109,13 +109,13 @@ impl<'a> Scope<'a> {
         let numerator = self.structure(structures(mean).first(), mean_span)?;
         let denominator = structures(mean).get(1).map(|written| self.structure(Some(written), span)).transpose()?;
         if let (Measure::Reward { mode: None, .. }, Some(denominator)) = (&mean.measure, denominator) {
-            return Ok(Goal { aim: Aim::Ratio { numerator, denominator }, question, span });
+            return Ok(Goal { aim: Aim::Ratio { numerator, denominator }, question, text, span });
         }
         match (question, self.question(mean, mean_span)?) {
             (Question::Threshold(Comparison::AtLeast, bar), question @ Question::Threshold(..))
                 if bar == Rational::ONE && path_mean(written).is_some() =>
             {
-                Ok(Goal { aim: Aim::AlmostSure { numerator, denominator }, question, span })
+                Ok(Goal { aim: Aim::AlmostSure { numerator, denominator }, question, text, span })
             }
             _ => self.fail(span, "a bound on almost every path has the form `P>=1 [ R(path){\"r\"}>=v [ S ] ]`"),
         }

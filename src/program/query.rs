@@ -91,7 +91,9 @@ pub struct Goal {
     pub aim: Aim,
     /// Never `Question::Value`.
     pub question: Question,
-    pub span: Span,
+/// As it is written.
+pub text: String,
+ pub span: Span,
 }
 
 #[derive(Clone, Debug)]

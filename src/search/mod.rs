@@ -20,7 +20,7 @@ mod tidy;
 mod tradeoff;
 
 pub use space::{Kind, Member, Seat, Sizes, total_size};
-pub use tradeoff::{Compromise, TradeOff};
+pub use tradeoff::{Compromise, Findings, TradeOff};
 
 use self::enumerate::Judge;
 use self::played::Played;

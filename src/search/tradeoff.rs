@@ -53,7 +53,9 @@ pub struct Findings {
     pub kept: Vec<Compromise>,
     /// No lists score more in the free criteria.
     pub hopes: Vec<f64>,
-    /// Why other lists may do better than those that were kept.
+    /// Whether all smaller lists were dealt with before each of those.
+ pub in_order: bool,
+/// Why other lists may do better than those that were kept.
     pub stop: Option<Stop>,
 }
 
@@ -98,7 +100,7 @@ impl TradeOff<'_> {
         free().map(|criterion| criterion.worth_within(&contest, self.precision / 8.0).map(Some)).collect()
     }
 
-    /// Some lists must fit `sizes`.
+    
     pub fn search(self, sizes: Sizes) -> Findings {
         let criteria = &self.joint.criteria;
         let gauge = |goal, side, target| Gauge { objective: self.joint.board.with_goal(goal), side, target };
@@ -112,12 +114,13 @@ impl TradeOff<'_> {
         let mut hopes = vec![f64::INFINITY; self.free.len()];
         let stop = arbiter.run(sizes, &mut hopes).err().filter(|_| arbiter.wants(&hopes));
         let mut undecided = std::mem::take(&mut arbiter.undecided);
-        undecided.retain(|(hopes, _)| arbiter.wants(hopes));
+        let in_order = stop.is_none() && undecided.is_empty();
+undecided.retain(|(hopes, _)| arbiter.wants(hopes));
         for (j, hope) in hopes.iter_mut().enumerate().filter(|_| stop.is_none()) {
             let kept = arbiter.kept.iter().map(|kept| arbiter.raised(kept.scores[j].bounds.upper));
             *hope = hope.min(kept.chain(undecided.iter().map(|entry| entry.0[j])).fold(f64::NEG_INFINITY, f64::max));
         }
-        Findings { kept: arbiter.kept, hopes, stop: stop.or(undecided.pop().map(|entry| entry.1)) }
+        Findings { kept: arbiter.kept, hopes, in_order, stop: stop.or(undecided.pop().map(|entry| entry.1)) }
     }
 
     fn is_hopeless_unrestricted(&self) -> bool {
