@@ -8,7 +8,7 @@ use super::score::{Score, dot};
 use super::{Bound, Contest, NOT_CONTROLLABLE, ON_THE_BOUNDARY};
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, set_of};
-use crate::number::{NumberId, Rational};
+use crate::number::{NumberId, Rational, from_float};
 use crate::solve::{Ending, Ends, Forever, Goal, Side};
 
 #[derive(Clone, Default)]
@@ -45,6 +45,23 @@ impl Demand {
         self.scores.push(score);
         self.targets.push(target);
         self.strict.push(strict);
+    }
+
+    /// Asks of the first `count` scores only that they are finite.
+    pub fn leaving_open(mut self, count: usize) -> Self {
+        self.targets[..count].fill(from_float(-1e100));
+        self.strict[..count].fill(false);
+        self
+    }
+
+    /// `mixture`, which may just touch the strict targets, with a little of `inside`, which passes them.
+    pub fn keeping_strict(&self, mut mixture: Mixture, inside: &Mixture) -> Mixture {
+        if self.strict.contains(&true) {
+            let little = Rational::ONE / Rational::from(1_000_000_000_000u64);
+            mixture.iter_mut().for_each(|(_, chance)| *chance *= Rational::ONE - &little);
+            mixture.extend(inside.iter().map(|(index, chance)| (*index, chance * &little)));
+        }
+        mixture
     }
 
     /// Asks for a positive value of `goal` in place of the score at `index`.

@@ -19,6 +19,7 @@ mod rests;
 mod sandwich;
 mod score;
 mod sets;
+mod sources;
 mod staircase;
 mod sums;
 #[cfg(test)]

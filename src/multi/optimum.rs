@@ -7,7 +7,7 @@ use super::score::{Worth, signed};
 use super::staircase::Staircase;
 use super::{Bound, Clause, Contest, Criterion, RESOLUTION, Witness, decide, holds};
 use crate::budget::Stop;
-use crate::number::{Interval, Rational, Scalar, from_float};
+use crate::number::{Interval, Rational, Scalar};
 use crate::solve::Side;
 
 pub struct Optimum {
@@ -54,8 +54,7 @@ pub fn optimum(
         let witness = if let Some(Ok(Verdict::Met(witness))) = verdict { witness } else { None };
         Some(Optimum { value, witness, stop: None })
     } else if conjunctive && is_linear(contest, &[criterion]) {
-        let mut demand = Demand::of([&as_bound].into_iter().chain(claim.iter().flatten()));
-        demand.targets[0] = from_float(-1e100);
+        let demand = Demand::of([&as_bound].into_iter().chain(claim.iter().flatten())).leaving_open(1);
         along_axis(contest, &demand, &close)?
     } else {
         let claim: Vec<Clause> = claim.iter().cloned().chain([vec![as_bound]]).collect();
@@ -104,11 +103,6 @@ fn along_axis(contest: &Contest, demand: &Demand, close: &dyn Fn(&Worth) -> bool
     origin[0] = Rational::ZERO;
     let worth = |reach: &Reach| between(reach.lower.as_ref(), reach.upper.as_ref());
     let mut reach = frontier.reach(&origin, &axis(origin.len(), 0), start.clone(), |reach| close(&worth(reach)));
-    if demand.strict.contains(&true) {
-        // The value is then a supremum, and a little of the first mixture keeps the strict bounds.
-        let little = Rational::ONE / Rational::from(1_000_000_000_000u64);
-        reach.mixture.iter_mut().for_each(|(_, chance)| *chance *= Rational::ONE - &little);
-        reach.mixture.extend(start.into_iter().map(|(index, chance)| (index, chance * &little)));
-    }
+    reach.mixture = demand.keeping_strict(reach.mixture, &start);
     Ok(Some(Optimum { value: worth(&reach), witness: Some(frontier.witness(&reach.mixture)), stop: reach.stop }))
 }

@@ -5,18 +5,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::conjunction::{Demand, Verdict};
-use super::frontier::{Cut, Frontier, unit_of};
+use super::conjunction::Demand;
+use super::frontier::{Frontier, unit_of};
 use super::geometry::axis;
 use super::optimum::is_linear;
-use super::sandwich::{Facet, Sandwich};
-use super::score::{combined, dot, signed};
-use super::staircase::{Staircase, range, with_bars};
-use super::{Clause, Contest, Criterion, NOT_CONTROLLABLE, RESOLUTION, Witness};
+use super::sandwich::Sandwich;
+use super::score::signed;
+use super::sources::{Asking, Slicing, Source, Weighing};
+use super::staircase::{Staircase, range};
+use super::{Clause, Contest, Criterion, RESOLUTION, Witness};
 use crate::budget::Stop;
-use crate::game::{Rewards, RowId};
-use crate::number::{Rational, simplest_between};
-use crate::solve::Side;
+use crate::game::RowId;
+use crate::number::Rational;
 
 /// With more vertices than this, a set without opponents is traced only as finely as one with them.
 const FEW_VERTICES: usize = 64;
@@ -36,14 +36,6 @@ pub struct Pareto {
     pub gap: f64,
     /// Why the gap is wider than was asked.
     pub stop: Option<Stop>,
-}
-
-/// Where points and cuts come from.
-trait Source {
-    fn known(&self) -> (Vec<&[Rational]>, &[Cut]);
-    fn witness(&self, index: usize) -> Option<Witness>;
-    /// Works on facets that are wider than `tolerance`, or fails for good.
-    fn narrow(&mut self, open: &[Facet], tolerance: f64) -> Result<(), Stop>;
 }
 
 fn trace(
@@ -73,96 +65,6 @@ fn trace(
     unreachable!("the rounds are limited")
 }
 
-struct Weighing<'a> {
-    frontier: Frontier<'a>,
-    weighed: FxHashSet<Vec<Rational>>,
-}
-
-impl Source for Weighing<'_> {
-    fn known(&self) -> (Vec<&[Rational]>, &[Cut]) {
-        (self.frontier.points.iter().map(|point| &point.at[..]).collect(), &self.frontier.cuts)
-    }
-
-    fn witness(&self, index: usize) -> Option<Witness> {
-        Some(self.frontier.witness(&vec![(index, Rational::ONE)]))
-    }
-
-    fn narrow(&mut self, open: &[Facet], _: f64) -> Result<(), Stop> {
-        let before = self.weighed.len();
-        // Against opponents, weighted sums soon stop helping.
-        for facet in open.iter().filter(|_| !self.frontier.is_opposed() || before < 16).collect::<Vec<_>>() {
-            if self.weighed.insert(facet.weights.clone()) {
-                self.frontier.weigh(&facet.weights)?;
-            }
-        }
-        if self.weighed.len() == before {
-            self.frontier.deepen(false, &(0..self.frontier.points.len()).collect::<Vec<_>>())?;
-            self.weighed.retain(|_| self.frontier.is_opposed());
-        }
-        Ok(())
-    }
-}
-
-/// For means and ratios with one denominator, whose weighted sum is again such a ratio.
-struct Asking<'a> {
-    contest: &'a Contest<'a>,
-    claim: &'a [Clause<'a>],
-    criteria: &'a [&'a Criterion],
-    units: &'a [Rational],
-    points: Vec<(Vec<Rational>, Option<Witness>)>,
-    cuts: Vec<Cut>,
-}
-
-impl Asking<'_> {
-    /// Whether the cut is a new one.
-    fn cut(&mut self, weights: &[Rational]) -> Result<bool, Stop> {
-        if self.cuts.iter().any(|cut| cut.weights == weights) {
-            return Ok(false);
-        }
-        let signs: Vec<Rational> = self.criteria.iter().zip(weights).map(|(c, w)| signed(c.side, w.clone())).collect();
-        let parts: Vec<&Rewards> = self.criteria.iter().flat_map(|criterion| &criterion.goal.rewards).collect();
-        let mut sum = Criterion { side: Side::Max, ..self.criteria[0].clone() };
-        sum.goal.rewards = Some(combined(&parts, |amounts| dot(&signs, amounts.iter().copied())));
-        let bound = sum.ceiling(self.contest)?.upper().ok_or_else(|| Stop::Limit("a mean has no bound".into()))?;
-        self.cuts.push(Cut { weights: weights.to_vec(), bound });
-        Ok(true)
-    }
-}
-
-impl Source for Asking<'_> {
-    fn known(&self) -> (Vec<&[Rational]>, &[Cut]) {
-        (self.points.iter().map(|point| &point.0[..]).collect(), &self.cuts)
-    }
-
-    fn witness(&self, index: usize) -> Option<Witness> {
-        self.points[index].1.clone()
-    }
-
-    fn narrow(&mut self, open: &[Facet], tolerance: f64) -> Result<(), Stop> {
-        let widest = &open[0];
-        if self.cut(&widest.weights)? {
-            return Ok(());
-        }
-        let inside =
-            |(peak, unit): (&f64, &Rational)| simplest_between(peak - tolerance * 0.4, peak - tolerance * 0.3) * unit;
-        let scores: Vec<Rational> = widest.peak.iter().zip(self.units).map(inside).collect();
-        let claim = with_bars(self.claim, self.criteria, &scores);
-        match Demand::of(claim.iter().flatten()).decide(self.contest, RESOLUTION)? {
-            Verdict::Met(witness) => {
-                // The strategy may well do better than was asked.
-                let best = |(asked, criterion): (Rational, &&Criterion)| {
-                    let found = witness.as_ref().and_then(|witness| witness.guarantee(criterion, self.contest.budget));
-                    found.into_iter().fold(asked, Rational::max)
-                };
-                self.points.push((scores.into_iter().zip(self.criteria).map(best).collect(), witness));
-            }
-            Verdict::Missed(Some(weights)) if self.cut(&weights)? => {}
-            Verdict::Missed(_) => return Err(Stop::Limit(NOT_CONTROLLABLE.into())),
-        }
-        Ok(())
-    }
-}
-
 fn share_denominator(contest: &Contest, criteria: &[&Criterion]) -> bool {
     let rows = 0..contest.game.matrix.row_count() as RowId;
     criteria.iter().all(|criterion| {
@@ -179,16 +81,22 @@ fn share_denominator(contest: &Contest, criteria: &[&Criterion]) -> bool {
 pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precision: f64) -> Result<Pareto, Stop> {
     // A curve with n vertices is within about 1/n² of the truth, so the root of the precision takes few of them.
     let coarse = if precision > 0.0 { precision.sqrt() } else { 1e-3 };
-    let convex = claim.len() == free.len()
-        && claim.iter().zip(free).all(|(c, &own)| c.len() == 1 && std::ptr::eq(c[0].criterion, own));
-    let mut found = if convex && is_linear(contest, free) {
-        let scores: Vec<_> = free.iter().map(|criterion| criterion.score()).collect();
-        let frontier = Frontier::new(contest, &scores, RESOLUTION)?.filter(|frontier| frontier.has_axes());
+    let leads = |(clause, &own): (&Clause, &&Criterion)| std::ptr::eq(clause[0].criterion, own);
+    let conjunctive = claim.iter().all(|clause| clause.len() == 1) && claim.iter().zip(free).all(leads);
+    let convex = conjunctive && claim.len() == free.len();
+    let mut found = if conjunctive && is_linear(contest, free) && claim.iter().all(|clause| !clause[0].criterion.surely) {
+        let demand = Demand::of(claim.iter().flatten()).leaving_open(free.len());
+        let frontier = Frontier::new(contest, &demand.scores, RESOLUTION)?.filter(|frontier| frontier.has_axes());
         let frontier = frontier.ok_or_else(|| Stop::Limit("no strategy keeps all objectives finite".into()))?;
         let (units, opposed) = (frontier.units(), frontier.is_opposed());
-        let tolerance =
-            |vertices| if opposed || precision > 0.0 && vertices > FEW_VERTICES { coarse } else { precision };
-        trace(contest, &mut Weighing { frontier, weighed: FxHashSet::default() }, &units, tolerance)?
+        let tolerance = |vertices| if opposed || precision > 0.0 && vertices > FEW_VERTICES { coarse } else { precision };
+        if convex {
+            trace(contest, &mut Weighing { frontier, weighed: FxHashSet::default() }, &units, tolerance)?
+        } else if let Some(mut slicing) = Slicing::new(frontier, &demand, units[..free.len()].to_vec(), tolerance(0).max(1e-9))? {
+            trace(contest, &mut slicing, &units[..free.len()], |vertices| tolerance(vertices).max(1e-9))?
+        } else {
+            Pareto { vertices: Vec::new(), convex: true, gap: 0.0, stop: None }
+        }
     } else if convex && share_denominator(contest, free) {
         let ranges = free.iter().map(|criterion| range(contest, claim, criterion)).collect::<Result<Vec<_>, _>>()?;
         let unit = |range: &[Rational; 2]| unit_of(range.iter());
