@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Span, listing};
 use crate::game::{Move, PlayerId, StateId};
 use crate::objective::Objective;
 use crate::program::{Bounds, Coalition, Declared};
-use crate::search::{Kind, Member, Seat};
+use crate::search::{Kind, Member, Seat, Sizes};
 use crate::strategy::{Applied, Follower, Guard, Machine, Rule, UNDECIDED, apply};
 
 const MAX_SIZE: usize = 10_000;
@@ -31,7 +31,12 @@ impl Team {
         })
     }
 
-    /// The searched members, in the plays of `objectives`.
+    pub fn sizes(&self) -> Sizes {
+        let bounds = self.bounds.expect("a search has bounds");
+        Sizes { each: bounds.size.unwrap_or(usize::MAX), total: bounds.total.unwrap_or(usize::MAX) }
+    }
+
+/// The searched members, in the plays of `objectives`.
     pub fn seats(&self, objectives: &[&Objective]) -> Result<Vec<Seat>, Stop> {
         let kind =
             self.bounds.map_or(Kind::default(), |bounds| Kind { recall: bounds.recall, randomised: bounds.randomised });
@@ -67,7 +72,14 @@ impl Checker<'_> {
         Ok(team)
     }
 
-    fn searched(&mut self, player: PlayerId, sketch: Option<&Declared>, span: Span) -> Checked<(Member, Sight)> {
+    /// By searched member, its name and what it can see.
+pub(super) fn atoms_of(&self, team: &Team) -> Vec<(String, Vec<String>)> {
+let atoms = |player| self.properties.observables(player).iter().map(|seen| seen.text.clone()).collect();
+let players = team.searched.iter().map(|(member, _)| member.player);
+players.map(|player| (self.model.players[player].clone(), atoms(player))).collect()
+}
+
+fn searched(&mut self, player: PlayerId, sketch: Option<&Declared>, span: Span) -> Checked<(Member, Sight)> {
         let tests = sketch.map_or(&[][..], |sketch| &sketch.tests);
         let sight = self.sight(player, self.properties.observables(player), tests, span)?;
         let always = sight.classes.always_enabled();

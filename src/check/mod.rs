@@ -6,6 +6,7 @@ mod answer;
 mod coalition;
 mod filter;
 mod measure;
+mod multi;
 mod natural;
 mod number;
 mod play;
@@ -15,6 +16,7 @@ mod truth;
 mod witness;
 
 pub use answer::{Answer, Details, Found, FrontPoint, Gap, Verdict};
+pub use multi::{Composition, ParetoPoint, ParetoSet, Plan, PlanMove};
 pub use number::Number;
 pub use play::{Act, Play, Step};
 
@@ -31,11 +33,14 @@ pub struct Settings {
     pub exact: bool,
     pub smallest: bool,
     pub front: bool,
+pub pareto: bool,
+/// Whether unrestricted witnesses are wanted in full.
+pub plans: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings { precision: 1e-6, exact: false, smallest: false, front: false }
+        Settings { precision: 1e-6, exact: false, smallest: false, front: false, pareto: false, plans: false }
     }
 }
 
@@ -48,6 +53,8 @@ pub struct Checker<'a> {
     budget: Budget,
     /// Whether an operator is being evaluated for another one, rather than for the user.
     nested: bool,
+/// Whether expected ratios are read as ones on almost every path.
+pathwise: bool,
     /// The operator that `details` are about.
     outermost: Option<Span>,
     details: Details,
@@ -72,7 +79,7 @@ impl<'a> Checker<'a> {
             properties,
             settings,
             budget,
-            nested: false,
+            nested: false, pathwise: false,
             outermost: None,
             details,
             stop: None,
@@ -86,7 +93,12 @@ impl<'a> Checker<'a> {
         if formula.ty != Type::Bool && !verdict.is_within(self.settings.precision) && self.stop.is_none() {
             verdict = self.exactly(|checker| checker.verdict(formula))?;
         }
-        let solved = verdict.is_within(self.settings.precision);
+        Ok(self.answer(verdict))
+    }
+
+    fn answer(self, mut verdict: Verdict) -> Answer {
+        let is_cut_short = matches!(verdict, Verdict::Set(_)) && self.stop.is_some();
+        let solved = verdict.is_within(self.settings.precision) && !is_cut_short;
         let wide = || Stop::Limit("the bounds could not be brought close enough".into());
         let unknown = (!solved).then(|| self.stop.unwrap_or_else(wide));
         // Rationals computed from rounded probabilities would claim too much.
@@ -94,13 +106,19 @@ impl<'a> Checker<'a> {
         {
             *number = Number::Within(number.bounds());
         }
-        Ok(Answer { verdict, unknown, exact: self.settings.exact, details: self.details, warnings: self.warnings })
+        if let (Verdict::Set(set), true) = (&mut verdict, self.space.approximate) {
+set.points.iter_mut().flat_map(|point| &mut point.at).for_each(|number| *number = Number::Within(number.bounds()));
+}
+Answer { verdict, unknown, exact: self.settings.exact, details: self.details, warnings: self.warnings }
     }
 
     /// With several initial states a claim must hold in all, and a value is their range.
     fn verdict(&mut self, formula: &Formula) -> Checked<Verdict> {
         let initial = &self.space.game.initial;
-        if formula.ty == Type::Bool {
+if let FormulaKind::Multi(multi) = &formula.kind && let Some(set) = self.several_set(multi, formula.span)? {
+return Ok(Verdict::Set(set));
+}
+if formula.ty == Type::Bool {
             return Ok(Verdict::Truth(self.truth_in(formula, initial)?.in_all(initial)));
         }
         let numbers = match &formula.kind {

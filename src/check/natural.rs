@@ -14,12 +14,9 @@ impl Checker<'_> {
     pub(super) fn search(&mut self, task: &Task, results: &mut Results) -> Result<(), Failure> {
         let (objective, budget) = (task.objective, self.budget.clone());
         let seats = task.team.seats(&[objective])?;
-        let bounds = task.team.bounds.expect("a search has bounds");
-        let sizes = Sizes { each: bounds.size.unwrap_or(usize::MAX), total: bounds.total.unwrap_or(usize::MAX) };
+        let sizes = task.team.sizes();
         if task.reported {
-            let atoms = |player| self.properties.observables(player).iter().map(|seen| seen.text.clone()).collect();
-            let players = task.team.searched.iter().map(|(member, _)| member.player);
-            self.details.atoms = players.map(|player| (self.model.players[player].clone(), atoms(player))).collect();
+            self.details.atoms = self.atoms_of(task.team);
         }
         if sizes.range(&seats).is_none() {
             results.numbers.fill(Number::Nothing);
@@ -88,14 +85,12 @@ impl Checker<'_> {
 
     /// Searches each bound from the least up, each starting from the last one's witness, and returns the last outcome.
     fn front(&mut self, task: &Task, problem: Problem, sizes: Sizes, aim: &Aim) -> Result<Outcome, Failure> {
-        let varies_each = sizes.each != usize::MAX;
-        let at = |size| if varies_each { Sizes { each: size, ..sizes } } else { Sizes { total: size, ..sizes } };
-        let last = if varies_each { sizes.each.min(sizes.total) } else { sizes.total };
+        let rising = sizes.rising(problem.seats);
         let (mut points, mut previous) = (Vec::<FrontPoint>::new(), None::<Outcome>);
-        for size in (1..=last).filter(|&size| at(size).range(problem.seats).is_some()) {
-            let budget = problem.budget.share(1.0 / (last + 1 - size) as f64);
+        for (index, &(size, sizes)) in rising.iter().enumerate() {
+            let budget = problem.budget.share(1.0 / (rising.len() - index) as f64);
             let seed = previous.and_then(|outcome| outcome.best);
-            let outcome = Problem { budget: &budget, ..problem }.search(at(size), aim, seed.clone());
+            let outcome = Problem { budget: &budget, ..problem }.search(sizes, aim, seed.clone());
             let strategies = match (&outcome.best, seed.zip(points.last())) {
                 (Some(best), Some((seed, point))) if best.lists == seed.lists => point.strategies.clone(),
                 (Some(best), _) => self.confirm(task, best, None)?.strategies,

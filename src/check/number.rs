@@ -174,7 +174,8 @@ impl Checker<'_> {
                 (0..states.len()).map(apply).collect()
             }
             FormulaKind::Query(query) => self.query_values(query, formula.span, states),
-            FormulaKind::Filter { kind, operand, states: among } => {
+            FormulaKind::Multi(multi) => self.several_values(multi, formula.span, states),
+FormulaKind::Filter { kind, operand, states: among } => {
                 self.filtered_numbers(*kind, operand, among.as_deref(), formula.span, states)
             }
             _ => Err(Diagnostic::error("this kind of query is unsupported").at(formula.span)),

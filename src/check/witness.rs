@@ -6,7 +6,7 @@ use super::query::Task;
 use super::{Checker, Found, Gap};
 use crate::automata::Regex;
 use crate::budget::Budget;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::Failure;
 use crate::game::PlayerId;
 use crate::number::{Interval, Scalar};
@@ -60,7 +60,17 @@ fn regex(written: &Regex<Condition>, names: &[String]) -> String {
     }
 }
 
+pub fn unconfirmed(span: Span) -> Failure {
+    let error = Diagnostic::error("internal error: a strategy that was found does not have the value claimed for it");
+    error.at(span).note("this is a bug in nsg; please report it with the model").into()
+}
+
 impl Checker<'_> {
+    /// The budget for confirming what was found.
+    pub(super) fn grace(&self) -> Budget {
+        if self.budget.check().is_ok() { self.budget.clone() } else { Budget::default().within(Some(GRACE)) }
+    }
+
     /// `list`, whose atoms are called `names`, in words that parse back.
     pub(super) fn spelled(&self, player: PlayerId, list: &Strategy, names: &[String]) -> Found {
         let action = |action: u32| &self.model.actions[action as usize];
@@ -88,8 +98,7 @@ impl Checker<'_> {
         witness: &Witness,
         threshold: Option<&Threshold>,
     ) -> Result<Confirmed, Failure> {
-        let budget =
-            if self.budget.check().is_ok() { self.budget.clone() } else { Budget::default().within(Some(GRACE)) };
+        let budget = self.grace();
         let found = || task.team.searched.iter().zip(&witness.lists);
         let followers = found().map(|((member, sight), strategy)| Follower {
             player: member.player,
@@ -104,9 +113,7 @@ impl Checker<'_> {
         let meets = threshold.map_or(Ok(Some(true)), |threshold| values.meets(root, threshold))?;
         let value = values.at(root).bounds;
         if meets != Some(true) || value.compare(&witness.value.bounds).is_some_and(|order| order.is_ne()) {
-            let error =
-                Diagnostic::error("internal error: a strategy that was found does not have the value claimed for it");
-            return Err(error.at(task.span).note("this is a bug in nsg; please report it with the model").into());
+            return Err(unconfirmed(task.span));
         }
         Ok(Confirmed {
             strategies: found()

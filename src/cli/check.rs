@@ -8,11 +8,11 @@ use super::console::Console;
 use super::expect::{Reader, expectation, expects_error};
 use super::{Files, Status};
 use crate::budget::{Budget, Stop};
-use crate::check::{Answer, Checker, Settings, Verdict};
+use crate::check::{Answer, Composition, Settings, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::explore::{Failure, StateSpace, explore};
+use crate::explore::{Failure, Spaces};
 use crate::input::{Input, Point};
-use crate::program::{Constants, Model, Properties, Property};
+use crate::program::{Constants, Formula, FormulaKind, Model, Properties, Property};
 use crate::report::{Built, Checked, Run, json, text};
 
 #[derive(Args)]
@@ -37,6 +37,12 @@ pub struct Arguments {
     /// For `max=?` and `min=?`, give the best value at each size up to the bound
     #[arg(long)]
     front: bool,
+/// For several objectives, ignore the bounds and give the achievable set
+#[arg(long)]
+pareto: bool,
+/// Put the unrestricted strategies for several objectives into the JSON, in full
+#[arg(long, requires = "json")]
+plans: bool,
     /// Give up on the build, or on a property, after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -97,12 +103,12 @@ impl Job<'_> {
         if self.arguments.json { self.console.flush() } else { self.console.print(text) }
     }
 
-    fn build(&mut self, model: &Model) -> Result<(StateSpace, Built), Option<Stop>> {
+    fn build(&mut self, model: &Model, whole: bool) -> Result<(Spaces, Built), Option<Stop>> {
         let start = Instant::now();
-        match explore(model, self.arguments.files.max_states, &self.budget.within(self.arguments.timeout)) {
+        match Spaces::new(model, whole, self.arguments.files.max_states, &self.budget.within(self.arguments.timeout)) {
             Ok(space) => {
-                self.console.log.diagnostics.extend(space.warnings.iter().cloned());
-                let built = Built { kind: model.kind, counts: space.counts, seconds: start.elapsed().as_secs_f64() };
+                self.console.log.diagnostics.extend(space.warnings());
+                let built = Built { kind: model.kind, counts: space.counts(), apart: space.whole.is_none(), seconds: start.elapsed().as_secs_f64() };
                 Ok((space, built))
             }
             Err(Failure::Stopped(stop @ (Stop::Timeout | Stop::Cancelled))) => {
@@ -139,8 +145,10 @@ impl Job<'_> {
                 let Some(selection) = self.console.log.ok(self.input.selection(&scopes, &self.arguments.only)) else {
                     return;
                 };
-                let built = built
-                    .get_or_insert_with(|| self.build(model).inspect(|(_, built)| self.say(format_args!("{built}\n"))));
+                let is_whole = |formula: &Formula| !matches!(formula.kind, FormulaKind::Comp(_));
+let whole = selection.is_empty() || selection.iter().flat_map(|(_, property)| &property.formula).any(is_whole);
+built.take_if(|built: &mut Result<(Spaces, _), _>| whole && built.as_ref().is_ok_and(|(spaces, _)| spaces.whole.is_none()));
+let built = built.get_or_insert_with(|| self.build(model, whole).inspect(|(_, built)| self.say(format_args!("{built}\n"))));
                 run.model = built.as_ref().ok().map(|(_, built)| *built);
                 let space = built.as_ref().map(|(space, _)| space);
                 run.results = selection
@@ -155,16 +163,16 @@ impl Job<'_> {
     fn check(
         &mut self,
         model: &Model,
-        space: Result<&StateSpace, &Option<Stop>>,
+        space: Result<&Spaces, &Option<Stop>>,
         scope: &Properties,
         property: &Property,
         constants: &Constants,
     ) -> Checked {
-        let Arguments { precision, exact, smallest, front, timeout, test, assert, .. } = *self.arguments;
+        let Arguments { precision, exact, smallest, front, pareto, plans, timeout, test, assert, .. } = *self.arguments;
         self.say(format_args!("\n{}\n", text::heading(property.name.as_deref(), &property.text)));
-        let (start, settings) = (Instant::now(), Settings { precision, exact, smallest, front });
+        let (start, settings) = (Instant::now(), Settings { precision, exact, smallest, front, pareto, plans });
         let answer = property.formula.as_ref().map_err(Clone::clone).and_then(|formula| match space {
-            Ok(space) => Checker::new(model, space, scope, settings, self.budget.within(timeout))
+            Ok(spaces) => Composition { model, spaces, properties: scope, settings, budget: self.budget.within(timeout) }
                 .check(formula)
                 .map_err(|error| vec![error]),
             Err(stop) => stop.clone().map(Answer::unknown).ok_or(Vec::new()),

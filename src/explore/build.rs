@@ -35,8 +35,8 @@ struct Builder<'m> {
 
 pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<StateSpace, Failure> {
     if model.subsystems.len() > 1 {
-        let error = Diagnostic::error("the product of subsystems cannot be built");
-        return Err(error.help("check them one by one, with `comp(query, …)`").into());
+        let error = Diagnostic::error("a model of several subsystems is unsupported here");
+        return Err(error.help("`nsg check` checks them one by one, with `comp(query, …)`, or as a product").into());
     }
     let stepper = Stepper::new(model);
     let mut builder = Builder {

@@ -13,6 +13,7 @@ mod fuzz;
 mod guards;
 mod initial;
 mod layout;
+mod parts;
 mod plan;
 mod rewards;
 mod space;
@@ -24,6 +25,7 @@ mod update;
 
 pub use build::explore;
 pub use initial::initial_states;
+pub use parts::Spaces;
 pub use plan::Event;
 pub use space::{Counts, StateSpace};
 pub use step::{Choice, Stepper};

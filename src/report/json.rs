@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Checked, Run};
+use super::{Checked, Run, tradeoff};
 use crate::check::{Answer, Found, FrontPoint, Number, Verdict};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::input::Log;
@@ -14,7 +14,7 @@ pub fn float(value: f64) -> Json {
     if value.is_infinite() { json!(if value > 0.0 { "inf" } else { "-inf" }) } else { json!(value + 0.0) }
 }
 
-fn value(value: &Value) -> Json {
+pub(super) fn value(value: &Value) -> Json {
     match value {
         Value::Bool(truth) => json!(truth),
         Value::Int(whole) => json!(whole),
@@ -22,7 +22,7 @@ fn value(value: &Value) -> Json {
     }
 }
 
-fn estimate(number: &Number) -> Json {
+pub(super) fn estimate(number: &Number) -> Json {
     if let Number::Known(known) = number { value(known) } else { number.estimate().map_or(Json::Null, float) }
 }
 
@@ -46,7 +46,7 @@ pub fn strategies(found: &[Found]) -> Json {
         .collect()
 }
 
-fn answer(object: &mut Json, answer: &Answer) {
+pub(super) fn answer(object: &mut Json, answer: &Answer) {
     let (details, solved) = (&answer.details, answer.unknown.is_none());
     if answer.exact {
         object["exact"] = Json::Null;
@@ -57,12 +57,14 @@ fn answer(object: &mut Json, answer: &Answer) {
             set_bounds(object, details.bounds);
         }
         Verdict::Number(number) => set_number(object, number, solved, answer.exact),
-        Verdict::Range(least, most) => {
+        Verdict::Set(_) => {}
+Verdict::Range(least, most) => {
             set_bounds(object, Some(least.bounds().hull(most.bounds())));
             object["range"] = json!([estimate(least), estimate(most)]);
         }
     }
     object["strategies"] = strategies(&details.strategies);
+tradeoff::fields(object, answer);
     let point = |point: &FrontPoint| {
         let mut object = json!({"size": point.size, "status": if point.solved { "solved" } else { "unknown" }});
         set_number(&mut object, &point.value, point.solved, answer.exact);

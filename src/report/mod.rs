@@ -3,6 +3,7 @@
 pub mod json;
 pub mod play;
 pub mod text;
+mod tradeoff;
 
 use crate::check::Answer;
 use crate::explore::Counts;
@@ -20,6 +21,8 @@ pub struct Run {
 pub struct Built {
     pub kind: ModelKind,
     pub counts: Counts,
+/// Whether the counts are sums over subsystems, whose product was not built.
+pub apart: bool,
     pub seconds: f64,
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Built, Checked};
+use super::{Built, Checked, tradeoff};
 use crate::check::{Answer, Details, Found, Number, Verdict};
 use crate::number::Interval;
 use crate::program::Constants;
@@ -32,7 +32,7 @@ fn took(seconds: f64) -> String {
     if seconds < 1.0 { String::new() } else { format!(" {DIM}({seconds:.1} s){DIM:#}") }
 }
 
-fn number(number: &Number, exact: bool) -> String {
+pub(super) fn number(number: &Number, exact: bool) -> String {
     match number.fraction().filter(|_| exact) {
         Some(fraction) if fraction.contains('/') => format!("{fraction} ({number})"),
         _ => number.to_string(),
@@ -52,11 +52,12 @@ impl Display for Built {
         let counts =
             [(self.counts.states, "state"), (self.counts.choices, "choice"), (self.counts.transitions, "transition")];
         let [states, choices, transitions] = counts.map(|(count, noun)| counted(count, noun));
-        write!(f, "{}: {states}, {choices}, {transitions}{}", self.kind, took(self.seconds))
+        let apart = if self.apart { " in its subsystems" } else { "" };
+write!(f, "{}: {states}, {choices}, {transitions}{apart}{}", self.kind, took(self.seconds))
     }
 }
 
-fn verdict(answer: &Answer) -> String {
+pub(super) fn verdict(answer: &Answer) -> String {
     let Details { reading, bounds, .. } = &answer.details;
     let reading = reading.as_ref().map_or(String::new(), |reading| format!(", {reading}"));
     if let Some(why) = &answer.unknown {
@@ -69,13 +70,14 @@ fn verdict(answer: &Answer) -> String {
         Verdict::Truth(Some(true)) => format!("{GOOD}true{GOOD:#}{reading}"),
         Verdict::Truth(_) => format!("{BAD}false{BAD:#}{reading}"),
         Verdict::Number(own) => format!("{BOLD}{}{BOLD:#}{reading}", number(own, answer.exact)),
-        Verdict::Range(least, most) => {
+        Verdict::Set(set) => format!("{BOLD}{}{BOLD:#}", tradeoff::summary(set)),
+Verdict::Range(least, most) => {
             format!("{BOLD}from {} to {}{BOLD:#}{reading}", number(least, answer.exact), number(most, answer.exact))
         }
     }
 }
 
-fn strategies(f: &mut Formatter<'_>, all: &[Found], indent: &str) -> fmt::Result {
+pub(super) fn strategies(f: &mut Formatter<'_>, all: &[Found], indent: &str) -> fmt::Result {
     for found in all {
         for (index, line) in found.text().lines().enumerate() {
             let size = if index == 0 { format!("  {DIM}// size {}{DIM:#}", found.size) } else { String::new() };
@@ -85,7 +87,7 @@ fn strategies(f: &mut Formatter<'_>, all: &[Found], indent: &str) -> fmt::Result
     Ok(())
 }
 
-fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
+pub(super) fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
     let details = &answer.details;
     if let Some(bounds) = details.unrestricted {
         writeln!(f, "  unrestricted: {}", Number::Within(bounds))?;
@@ -106,7 +108,8 @@ fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
         writeln!(f, "  {subject} guarantees {}:", Number::Within(bounds))?;
     }
     strategies(f, &details.strategies, "  ")?;
-    match details.minimal {
+    tradeoff::details(f, answer)?;
+match details.minimal {
         Some(true) => writeln!(f, "  nothing smaller does as well")?,
         Some(false) => writeln!(f, "  {OPEN}not proved smallest{OPEN:#}")?,
         None => {}

@@ -233,6 +233,13 @@ impl Seat {
 }
 
 impl Sizes {
+    /// Each bound up to this one that some lists for `seats` fit, as a number and as sizes.
+    pub fn rising(self, seats: &[Seat]) -> Vec<(usize, Sizes)> {
+        let varies_each = self.each != usize::MAX;
+        let at = |size| (size, if varies_each { Sizes { each: size, ..self } } else { Sizes { total: size, ..self } });
+        (1..=self.each.min(self.total)).map(at).filter(|(_, sizes)| sizes.range(seats).is_some()).collect()
+    }
+
     /// The least and the greatest total size of lists for `seats`, if any fit.
     pub fn range(self, seats: &[Seat]) -> Option<std::ops::RangeInclusive<usize>> {
         let least: Vec<usize> = seats.iter().map(|seat| seat.bare().size()).collect();

@@ -6,17 +6,16 @@ use super::{ParetoPoint, ParetoSet};
 use crate::budget::{Budget, Stop};
 use crate::check::{Answer, Checked, Checker, Details, Settings, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::explore::StateSpace;
-use crate::game::Move;
+use crate::explore::Spaces;
 use crate::program::{Aim, Formula, FormulaKind, Goal, Model, Multi, Properties};
 use crate::strategy::Condition;
 
 const MAX_POINTS: usize = 100_000;
 
-/// The subsystems of a model, each built by itself.
+/// Checks a property on the whole model or, if it is a `comp`, on the subsystems.
 pub struct Composition<'a> {
     pub model: &'a Model,
-    pub parts: &'a [(Model, StateSpace)],
+    pub spaces: &'a Spaces,
     pub properties: &'a Properties,
     pub settings: Settings,
     pub budget: Budget,
@@ -26,18 +25,6 @@ pub struct Composition<'a> {
 pub struct Part {
     pub name: String,
     pub answer: Answer,
-}
-
-/// The product of `parts`, which are the subsystems of `model`.
-pub fn product(model: &Model, parts: &[(Model, StateSpace)]) -> Model {
-    let is_normal = |(_, space): &(Model, StateSpace)| {
-        let game = &space.game;
-        let is_active = |state: u32| game.moves(game.rows(state).start)[0] != Move::Idle;
-        let enters = |row: &u32| game.matrix.successors(*row).iter().any(|&to| is_active(to));
-        let mut rows = game.states().flat_map(|state| game.rows(state));
-        !game.initial.iter().any(|&state| is_active(state)) && rows.all(|row| !enters(&row) || space.actions(row).is_empty())
-    };
-    model.product(&parts.iter().map(is_normal).collect::<Vec<_>>())
 }
 
 /// The query as one with several objectives, if player 1 is its coalition.
@@ -83,11 +70,19 @@ impl Composition<'_> {
     /// If `pathwise`, expected ratios are read as ones that hold on almost every path. Only those carry over for certain,
     /// since the product stretches each path by a factor of its own.
     fn checker(&self, part: usize, pathwise: bool, pareto: bool) -> Checker<'_> {
-        let ((model, space), settings) = (&self.parts[part], Settings { pareto, ..self.settings });
+        let ((model, space), settings) = (&self.spaces.parts[part], Settings { pareto, ..self.settings });
         Checker { pathwise, ..Checker::new(model, space, self.properties, settings, self.budget.clone()) }
     }
 
-    pub fn check(&self, queries: &[Formula]) -> Checked<Answer> {
+    pub fn check(&self, formula: &Formula) -> Checked<Answer> {
+        if let FormulaKind::Comp(queries) = &formula.kind {
+            return self.compose(queries);
+        }
+        let (model, space) = self.spaces.whole.as_ref().expect("the whole is built for all but `comp`");
+        Checker::new(model, space, self.properties, self.settings, self.budget.clone()).check(formula)
+    }
+
+    fn compose(&self, queries: &[Formula]) -> Checked<Answer> {
         let (multis, mut contract): (Vec<_>, _) = (queries.iter().map(as_multi).collect(), Contract::default());
         for (part, multi) in multis.iter().enumerate() {
             match multi {

@@ -7,8 +7,8 @@ mod natural;
 mod plan;
 mod set;
 
-pub use compose::{Composition, Part, product};
-pub use plan::{Plan, PlanNode, PlanMove};
+pub use compose::{Composition, Part};
+pub use plan::{Plan, PlanMove};
 pub use set::{Axis, ParetoPoint, ParetoSet};
 
 use self::goals::{Reading, label};
