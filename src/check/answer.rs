@@ -25,7 +25,7 @@ pub enum Verdict {
     Number(Number),
     /// The least and the greatest value over several states.
     Range(Number, Number),
-Set(ParetoSet),
+    Set(ParetoSet),
 }
 
 /// About the outermost operator, in the first initial state.
@@ -48,13 +48,13 @@ pub struct Details {
     pub front: Option<Vec<FrontPoint>>,
     /// The states and values that a `print` filter lists.
     pub printed: Vec<(String, String)>,
-/// Of several objectives, what the natural strategies guarantee in each.
-pub secured: Vec<(String, Side, Number)>,
-/// The unrestricted strategy that meets several objectives.
-pub plan: Option<Plan>,
-/// For `comp`, the answer for each subsystem, and the bounds that follow for their product.
-pub parts: Vec<Part>,
-pub guarantees: Vec<String>,
+    /// Of several objectives, what the natural strategies guarantee in each.
+    pub secured: Vec<(String, Side, Number)>,
+    /// The unrestricted strategy that meets several objectives.
+    pub plan: Option<Plan>,
+    /// For `comp`, the answer for each subsystem, and the bounds that follow for their product.
+    pub parts: Vec<Part>,
+    pub guarantees: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -119,7 +119,7 @@ impl Verdict {
     pub(super) fn is_within(&self, precision: f64) -> bool {
         match self {
             Verdict::Truth(truth) => truth.is_some(),
-Verdict::Set(_) => true,
+            Verdict::Set(_) => true,
             Verdict::Number(number) => number.is_within(precision),
             Verdict::Range(least, most) => least.is_within(precision) && most.is_within(precision),
         }

@@ -36,7 +36,7 @@ impl Team {
         Sizes { each: bounds.size.unwrap_or(usize::MAX), total: bounds.total.unwrap_or(usize::MAX) }
     }
 
-/// The searched members, in the plays of `objectives`.
+    /// The searched members, in the plays of `objectives`.
     pub fn seats(&self, objectives: &[&Objective]) -> Result<Vec<Seat>, Stop> {
         let kind =
             self.bounds.map_or(Kind::default(), |bounds| Kind { recall: bounds.recall, randomised: bounds.randomised });
@@ -73,13 +73,13 @@ impl Checker<'_> {
     }
 
     /// By searched member, its name and what it can see.
-pub(super) fn atoms_of(&self, team: &Team) -> Vec<(String, Vec<String>)> {
-let atoms = |player| self.properties.observables(player).iter().map(|seen| seen.text.clone()).collect();
-let players = team.searched.iter().map(|(member, _)| member.player);
-players.map(|player| (self.model.players[player].clone(), atoms(player))).collect()
-}
+    pub(super) fn atoms_of(&self, team: &Team) -> Vec<(String, Vec<String>)> {
+        let atoms = |player| self.properties.observables(player).iter().map(|seen| seen.text.clone()).collect();
+        let players = team.searched.iter().map(|(member, _)| member.player);
+        players.map(|player| (self.model.players[player].clone(), atoms(player))).collect()
+    }
 
-fn searched(&mut self, player: PlayerId, sketch: Option<&Declared>, span: Span) -> Checked<(Member, Sight)> {
+    fn searched(&mut self, player: PlayerId, sketch: Option<&Declared>, span: Span) -> Checked<(Member, Sight)> {
         let tests = sketch.map_or(&[][..], |sketch| &sketch.tests);
         let sight = self.sight(player, self.properties.observables(player), tests, span)?;
         let always = sight.classes.always_enabled();

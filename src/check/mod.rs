@@ -33,9 +33,9 @@ pub struct Settings {
     pub exact: bool,
     pub smallest: bool,
     pub front: bool,
-pub pareto: bool,
-/// Whether unrestricted witnesses are wanted in full.
-pub plans: bool,
+    pub pareto: bool,
+    /// Whether unrestricted witnesses are wanted in full.
+    pub plans: bool,
 }
 
 impl Default for Settings {
@@ -53,8 +53,8 @@ pub struct Checker<'a> {
     budget: Budget,
     /// Whether an operator is being evaluated for another one, rather than for the user.
     nested: bool,
-/// Whether expected ratios are read as ones on almost every path.
-pathwise: bool,
+    /// Whether expected ratios are read as ones on almost every path.
+    pathwise: bool,
     /// The operator that `details` are about.
     outermost: Option<Span>,
     details: Details,
@@ -79,7 +79,8 @@ impl<'a> Checker<'a> {
             properties,
             settings,
             budget,
-            nested: false, pathwise: false,
+            nested: false,
+            pathwise: false,
             outermost: None,
             details,
             stop: None,
@@ -107,18 +108,23 @@ impl<'a> Checker<'a> {
             *number = Number::Within(number.bounds());
         }
         if let (Verdict::Set(set), true) = (&mut verdict, self.space.approximate) {
-set.points.iter_mut().flat_map(|point| &mut point.at).for_each(|number| *number = Number::Within(number.bounds()));
-}
-Answer { verdict, unknown, exact: self.settings.exact, details: self.details, warnings: self.warnings }
+            set.points
+                .iter_mut()
+                .flat_map(|point| &mut point.at)
+                .for_each(|number| *number = Number::Within(number.bounds()));
+        }
+        Answer { verdict, unknown, exact: self.settings.exact, details: self.details, warnings: self.warnings }
     }
 
     /// With several initial states a claim must hold in all, and a value is their range.
     fn verdict(&mut self, formula: &Formula) -> Checked<Verdict> {
         let initial = &self.space.game.initial;
-if let FormulaKind::Multi(multi) = &formula.kind && let Some(set) = self.several_set(multi, formula.span)? {
-return Ok(Verdict::Set(set));
-}
-if formula.ty == Type::Bool {
+        if let FormulaKind::Multi(multi) = &formula.kind
+            && let Some(set) = self.several_set(multi, formula.span)?
+        {
+            return Ok(Verdict::Set(set));
+        }
+        if formula.ty == Type::Bool {
             return Ok(Verdict::Truth(self.truth_in(formula, initial)?.in_all(initial)));
         }
         let numbers = match &formula.kind {

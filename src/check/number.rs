@@ -175,7 +175,7 @@ impl Checker<'_> {
             }
             FormulaKind::Query(query) => self.query_values(query, formula.span, states),
             FormulaKind::Multi(multi) => self.several_values(multi, formula.span, states),
-FormulaKind::Filter { kind, operand, states: among } => {
+            FormulaKind::Filter { kind, operand, states: among } => {
                 self.filtered_numbers(*kind, operand, among.as_deref(), formula.span, states)
             }
             _ => Err(Diagnostic::error("this kind of query is unsupported").at(formula.span)),

@@ -83,11 +83,11 @@ impl Checker<'_> {
                 Truth::from_verdicts(count, &states, self.query_verdicts(query, formula.span, &states)?)
             }
             FormulaKind::Multi(multi) => {
-let states = members(states);
-Truth::from_verdicts(count, &states, self.several_verdicts(multi, formula.span, &states)?)
-}
-FormulaKind::Comp(_) => return Err(Diagnostic::error("`comp` must be a whole property").at(formula.span)),
-FormulaKind::Filter { kind, operand, states: among } => {
+                let states = members(states);
+                Truth::from_verdicts(count, &states, self.several_verdicts(multi, formula.span, &states)?)
+            }
+            FormulaKind::Comp(_) => return Err(Diagnostic::error("`comp` must be a whole property").at(formula.span)),
+            FormulaKind::Filter { kind, operand, states: among } => {
                 self.filtered_truth(*kind, operand, among.as_deref(), formula.span, states)?
             }
             _ => return Err(Diagnostic::error("this kind of query is unsupported").at(formula.span)),

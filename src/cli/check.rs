@@ -37,12 +37,12 @@ pub struct Arguments {
     /// For `max=?` and `min=?`, give the best value at each size up to the bound
     #[arg(long)]
     front: bool,
-/// For several objectives, ignore the bounds and give the achievable set
-#[arg(long)]
-pareto: bool,
-/// Put the unrestricted strategies for several objectives into the JSON, in full
-#[arg(long, requires = "json")]
-plans: bool,
+    /// For several objectives, ignore the bounds and give the achievable set
+    #[arg(long)]
+    pareto: bool,
+    /// Put the unrestricted strategies for several objectives into the JSON, in full
+    #[arg(long, requires = "json")]
+    plans: bool,
     /// Give up on the build, or on a property, after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -108,7 +108,12 @@ impl Job<'_> {
         match Spaces::new(model, whole, self.arguments.files.max_states, &self.budget.within(self.arguments.timeout)) {
             Ok(space) => {
                 self.console.log.diagnostics.extend(space.warnings());
-                let built = Built { kind: model.kind, counts: space.counts(), apart: space.whole.is_none(), seconds: start.elapsed().as_secs_f64() };
+                let built = Built {
+                    kind: model.kind,
+                    counts: space.counts(),
+                    apart: space.whole.is_none(),
+                    seconds: start.elapsed().as_secs_f64(),
+                };
                 Ok((space, built))
             }
             Err(Failure::Stopped(stop @ (Stop::Timeout | Stop::Cancelled))) => {
@@ -146,9 +151,14 @@ impl Job<'_> {
                     return;
                 };
                 let is_whole = |formula: &Formula| !matches!(formula.kind, FormulaKind::Comp(_));
-let whole = selection.is_empty() || selection.iter().flat_map(|(_, property)| &property.formula).any(is_whole);
-built.take_if(|built: &mut Result<(Spaces, _), _>| whole && built.as_ref().is_ok_and(|(spaces, _)| spaces.whole.is_none()));
-let built = built.get_or_insert_with(|| self.build(model, whole).inspect(|(_, built)| self.say(format_args!("{built}\n"))));
+                let whole =
+                    selection.is_empty() || selection.iter().flat_map(|(_, property)| &property.formula).any(is_whole);
+                built.take_if(|built: &mut Result<(Spaces, _), _>| {
+                    whole && built.as_ref().is_ok_and(|(spaces, _)| spaces.whole.is_none())
+                });
+                let built = built.get_or_insert_with(|| {
+                    self.build(model, whole).inspect(|(_, built)| self.say(format_args!("{built}\n")))
+                });
                 run.model = built.as_ref().ok().map(|(_, built)| *built);
                 let space = built.as_ref().map(|(space, _)| space);
                 run.results = selection
@@ -172,9 +182,11 @@ let built = built.get_or_insert_with(|| self.build(model, whole).inspect(|(_, bu
         self.say(format_args!("\n{}\n", text::heading(property.name.as_deref(), &property.text)));
         let (start, settings) = (Instant::now(), Settings { precision, exact, smallest, front, pareto, plans });
         let answer = property.formula.as_ref().map_err(Clone::clone).and_then(|formula| match space {
-            Ok(spaces) => Composition { model, spaces, properties: scope, settings, budget: self.budget.within(timeout) }
-                .check(formula)
-                .map_err(|error| vec![error]),
+            Ok(spaces) => {
+                Composition { model, spaces, properties: scope, settings, budget: self.budget.within(timeout) }
+                    .check(formula)
+                    .map_err(|error| vec![error])
+            }
             Err(stop) => stop.clone().map(Answer::unknown).ok_or(Vec::new()),
         });
         let seconds = start.elapsed().as_secs_f64();

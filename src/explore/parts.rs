@@ -25,7 +25,8 @@ impl Spaces {
     /// The product of subsystems is built only if the `whole` is wanted.
     pub fn new(model: &Model, whole: bool, max_states: usize, budget: &Budget) -> Result<Self, Failure> {
         let built = |model: Model| explore(&model, max_states, budget).map(|space| (model, space));
-        let parts = (0..model.subsystems.len()).map(|index| built(model.subsystem(index))).collect::<Result<Vec<_>, _>>()?;
+        let parts =
+            (0..model.subsystems.len()).map(|index| built(model.subsystem(index))).collect::<Result<Vec<_>, _>>()?;
         if parts.len() < 2 || !whole {
             return Ok(Spaces { whole: (parts.len() < 2).then(|| built(model.clone())).transpose()?, parts });
         }

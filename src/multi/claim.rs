@@ -44,7 +44,8 @@ pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
         if none == Ok(false) || clause.len() < 2 {
             return none.map(|none| !none);
         }
-        let turned = |bound: &Bound| Criterion { side: bound.criterion.side.other(), surely: false, ..bound.criterion.clone() };
+        let turned =
+            |bound: &Bound| Criterion { side: bound.criterion.side.other(), surely: false, ..bound.criterion.clone() };
         let criteria: Vec<Criterion> = clause.iter().map(turned).collect();
         let opposite =
             |(bound, criterion): (&Bound, _)| Bound { criterion, bar: bound.bar.clone(), strict: !bound.strict };
@@ -95,7 +96,7 @@ struct Weighable {
     rewards: Vec<Rewards>,
     targets: Vec<Rational>,
     mean: bool,
- surely: bool,
+    surely: bool,
 }
 
 /// The corners of a simplex of weights.
@@ -126,7 +127,10 @@ impl Weighable {
         let most =
             |amounts: &[&Rational]| corners.iter().map(|y| dot(y, amounts.iter().copied())).max().expect("a corner");
         let rewards = combined(&self.rewards.iter().collect::<Vec<_>>(), most);
-        (Score { surely: self.surely, ..Score::of(rewards, self.mean) }, corners.iter().map(|y| dot(y, &self.targets)).min().expect("a corner"))
+        (
+            Score { surely: self.surely, ..Score::of(rewards, self.mean) },
+            corners.iter().map(|y| dot(y, &self.targets)).min().expect("a corner"),
+        )
     }
 }
 

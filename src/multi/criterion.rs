@@ -37,7 +37,8 @@ pub struct Requirement {
 
 /// Clauses of requirements as clauses of bounds on `criteria`.
 pub fn bounding<'a>(criteria: &'a [Criterion], clauses: &[Vec<Requirement>]) -> Vec<Vec<Bound<'a>>> {
-    let bound = |each: &Requirement| Bound { criterion: &criteria[each.index], bar: each.bar.clone(), strict: each.strict };
+    let bound =
+        |each: &Requirement| Bound { criterion: &criteria[each.index], bar: each.bar.clone(), strict: each.strict };
     clauses.iter().map(|clause| clause.iter().map(bound).collect()).collect()
 }
 
@@ -108,7 +109,11 @@ impl Criterion {
     pub fn worth_within(&self, contest: &Contest, precision: f64) -> Result<Worth, Stop> {
         let near = self.worth(contest, false)?;
         let is_infinite = near.bounds.is_point() && near.bounds.lower.is_infinite();
-        if is_infinite || precision > 0.0 && near.bounds.is_within(precision) { Ok(near) } else { self.worth(contest, true) }
+        if is_infinite || precision > 0.0 && near.bounds.is_within(precision) {
+            Ok(near)
+        } else {
+            self.worth(contest, true)
+        }
     }
 
     /// What the coalition can secure of it in expectation, which is at least what it can on almost every path.

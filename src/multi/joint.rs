@@ -92,7 +92,8 @@ impl Joint {
             Ok(timed(aims.iter().zip(cells).map(|(aim, &cell)| aim.step(cell, *time, choice, to)).collect(), time + 1))
         };
         let start = (aims.iter().map(|aim| aim.enter(aim.objective.roots[0], 0)).collect(), 0);
-        let endless = Objective::new(game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None }, &[root]);
+        let endless =
+            Objective::new(game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None }, &[root]);
         let keep = |_, (cells, _): &Memory, _| cells.iter().any(going_on);
         let (board, memories) = endless.product([(root, start)], keep, step, budget)?;
 
@@ -158,7 +159,9 @@ impl Joint {
         let carried = |rewards: &Option<Rewards>| match rewards {
             // Coins mix rows, and so their rewards. The product comes out the same each time.
             Some(_) if thrown => {
-                Ok(play(&self.board.with_goal(Goal { rewards: rewards.clone(), ..self.board.goal.clone() }))?.goal.rewards)
+                Ok(play(&self.board.with_goal(Goal { rewards: rewards.clone(), ..self.board.goal.clone() }))?
+                    .goal
+                    .rewards)
             }
             _ => {
                 let rows = (0..board.game().matrix.row_count() as RowId).map(|row| board.parent_row(row));

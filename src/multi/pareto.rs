@@ -84,15 +84,19 @@ pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precisio
     let leads = |(clause, &own): (&Clause, &&Criterion)| std::ptr::eq(clause[0].criterion, own);
     let conjunctive = claim.iter().all(|clause| clause.len() == 1) && claim.iter().zip(free).all(leads);
     let convex = conjunctive && claim.len() == free.len();
-    let mut found = if conjunctive && is_linear(contest, free) && claim.iter().all(|clause| !clause[0].criterion.surely) {
+    let mut found = if conjunctive && is_linear(contest, free) && claim.iter().all(|clause| !clause[0].criterion.surely)
+    {
         let demand = Demand::of(claim.iter().flatten()).leaving_open(free.len());
         let frontier = Frontier::new(contest, &demand.scores, RESOLUTION)?.filter(|frontier| frontier.has_axes());
         let frontier = frontier.ok_or_else(|| Stop::Limit("no strategy keeps all objectives finite".into()))?;
         let (units, opposed) = (frontier.units(), frontier.is_opposed());
-        let tolerance = |vertices| if opposed || precision > 0.0 && vertices > FEW_VERTICES { coarse } else { precision };
+        let tolerance =
+            |vertices| if opposed || precision > 0.0 && vertices > FEW_VERTICES { coarse } else { precision };
         if convex {
             trace(contest, &mut Weighing { frontier, weighed: FxHashSet::default() }, &units, tolerance)?
-        } else if let Some(mut slicing) = Slicing::new(frontier, &demand, units[..free.len()].to_vec(), tolerance(0).max(1e-9))? {
+        } else if let Some(mut slicing) =
+            Slicing::new(frontier, &demand, units[..free.len()].to_vec(), tolerance(0).max(1e-9))?
+        {
             trace(contest, &mut slicing, &units[..free.len()], |vertices| tolerance(vertices).max(1e-9))?
         } else {
             Pareto { vertices: Vec::new(), convex: true, gap: 0.0, stop: None }

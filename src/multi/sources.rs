@@ -60,16 +60,21 @@ pub struct Slicing<'a> {
     /// Meets the bounds.
     start: Mixture,
     units: Vec<Rational>,
- points: Vec<(Vec<Rational>, Mixture)>,
+    points: Vec<(Vec<Rational>, Mixture)>,
     cuts: Vec<Cut>,
 }
 
 impl<'a> Slicing<'a> {
     /// For each of `units`, a first target of `demand` asks only for finite values. `None` if the others are out of reach.
-    pub fn new(mut frontier: Frontier<'a>, demand: &'a Demand, units: Vec<Rational>, tolerance: f64) -> Result<Option<Self>, Stop> {
-let count = units.len();
+    pub fn new(
+        mut frontier: Frontier<'a>,
+        demand: &'a Demand,
+        units: Vec<Rational>,
+        tolerance: f64,
+    ) -> Result<Option<Self>, Stop> {
+        let count = units.len();
         let Some(start) = demand.mixture(&mut frontier)? else { return Ok(None) };
-        
+
         let mut slicing = Slicing { frontier, demand, start, units, points: Vec::new(), cuts: Vec::new() };
         for j in 0..count {
             let mut origin = demand.targets[..count].to_vec();
@@ -85,7 +90,9 @@ let count = units.len();
     fn follow(&mut self, origin: &[Rational], direction: &[Rational], tolerance: f64) -> Result<Rational, Stop> {
         let bars = &self.demand.targets[origin.len()..];
         let (target, direction) = ([origin, bars].concat(), [direction, &vec![Rational::ZERO; bars.len()]].concat());
-        let close = |reach: &Reach| reach.lower.as_ref().zip(reach.upper.as_ref()).is_some_and(|(a, b)| to_float(&(b - a)) <= tolerance / 8.0);
+        let close = |reach: &Reach| {
+            reach.lower.as_ref().zip(reach.upper.as_ref()).is_some_and(|(a, b)| to_float(&(b - a)) <= tolerance / 8.0)
+        };
         let reach = self.frontier.reach(&target, &direction, self.start.clone(), close);
         let mixture = self.demand.keeping_strict(reach.mixture, &self.start);
         self.points.push((self.frontier.mean(&mixture)[..origin.len()].to_vec(), mixture));
@@ -113,7 +120,9 @@ impl Source for Slicing<'_> {
             bound: &cut.bound - dot(&cut.weights[count..], &self.demand.targets[count..]),
         };
         self.cuts.truncate(count);
-        self.cuts.extend(self.frontier.cuts.iter().map(sliced).filter(|cut| cut.weights.iter().any(|weight| !weight.is_zero())));
+        self.cuts.extend(
+            self.frontier.cuts.iter().map(sliced).filter(|cut| cut.weights.iter().any(|weight| !weight.is_zero())),
+        );
         Ok(())
     }
 }
@@ -177,4 +186,3 @@ impl Source for Asking<'_> {
         Ok(())
     }
 }
-

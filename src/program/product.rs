@@ -4,7 +4,9 @@
 //! subsystem in normal form becomes active by one of its unlabelled commands; any other gets a silent move of player 2 for
 //! that, and a variable that remembers it.
 
-use super::{Assignment, Branch, Command, Expr, ExprKind, Model, Module, Op, Port, Synchronisation, Type, Value, Variable};
+use super::{
+    Assignment, Branch, Command, Expr, ExprKind, Model, Module, Op, Port, Synchronisation, Type, Value, Variable,
+};
 use crate::diagnostic::Span;
 use crate::game::ActionId;
 
@@ -28,7 +30,11 @@ impl Model {
             junction(false, commands.map(|command| command.guard.clone()).collect(), span)
         };
         let outputs = self.subsystems[index].synchronisations.iter().filter(|each| each.owner == Some(0));
-        junction(false, outputs.map(|each| junction(true, each.ports.iter().map(enabled).collect(), span)).collect(), span)
+        junction(
+            false,
+            outputs.map(|each| junction(true, each.ports.iter().map(enabled).collect(), span)).collect(),
+            span,
+        )
     }
 
     /// Adds a module with one command, and returns its port.
@@ -36,7 +42,14 @@ impl Model {
         let (module, span) = (self.modules.len(), guard.span);
         let branches = vec![Branch { probability: Expr::literal(Value::Int(1), span), assignments }];
         self.modules.push(Module { name: "scheduler".into(), player: None, span });
-        self.commands.push(Command { module, actions: Vec::from_iter(action), is_output: false, guard, branches, span });
+        self.commands.push(Command {
+            module,
+            actions: Vec::from_iter(action),
+            is_output: false,
+            guard,
+            branches,
+            span,
+        });
         (module, action)
     }
 
@@ -48,14 +61,16 @@ impl Model {
         let outputs: Vec<Expr> = (0..normal.len()).map(|index| self.has_output(index, span)).collect();
         let mut flag = |(subsystem, &normal): (&super::Subsystem, &bool)| {
             let name = format!("{}_active", subsystem.name);
-            let variable = Variable { name, ty: Type::Bool, low: 0, high: 1, initial: 0, is_settled: true, module: None, span };
+            let variable =
+                Variable { name, ty: Type::Bool, low: 0, high: 1, initial: 0, is_settled: true, module: None, span };
             product.variables.extend((!normal).then_some(variable));
             (!normal).then(|| product.variables.len() - 1)
         };
         let flags: Vec<Option<usize>> = self.subsystems.iter().zip(normal).map(&mut flag).collect();
         let read = |flag: usize| Expr::new(ExprKind::Variable(flag), Type::Bool, span);
         let write = |variable, value| Assignment { variable, value: Expr::literal(Value::Bool(value), span), span };
-        let active: Vec<Expr> = flags.iter().zip(&outputs).map(|(flag, output)| flag.map_or(output.clone(), read)).collect();
+        let active: Vec<Expr> =
+            flags.iter().zip(&outputs).map(|(flag, output)| flag.map_or(output.clone(), read)).collect();
         if let Some(initial) = product.initial.take() {
             let idle = flags.iter().flatten().map(|&flag| not(&read(flag)));
             product.initial = Some(junction(true, [initial].into_iter().chain(idle).collect(), span));

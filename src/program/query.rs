@@ -91,9 +91,9 @@ pub struct Goal {
     pub aim: Aim,
     /// Never `Question::Value`.
     pub question: Question,
-/// As it is written.
-pub text: String,
- pub span: Span,
+    /// As it is written.
+    pub text: String,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

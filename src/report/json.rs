@@ -58,13 +58,13 @@ pub(super) fn answer(object: &mut Json, answer: &Answer) {
         }
         Verdict::Number(number) => set_number(object, number, solved, answer.exact),
         Verdict::Set(_) => {}
-Verdict::Range(least, most) => {
+        Verdict::Range(least, most) => {
             set_bounds(object, Some(least.bounds().hull(most.bounds())));
             object["range"] = json!([estimate(least), estimate(most)]);
         }
     }
     object["strategies"] = strategies(&details.strategies);
-tradeoff::fields(object, answer);
+    tradeoff::fields(object, answer);
     let point = |point: &FrontPoint| {
         let mut object = json!({"size": point.size, "status": if point.solved { "solved" } else { "unknown" }});
         set_number(&mut object, &point.value, point.solved, answer.exact);

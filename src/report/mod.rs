@@ -21,8 +21,8 @@ pub struct Run {
 pub struct Built {
     pub kind: ModelKind,
     pub counts: Counts,
-/// Whether the counts are sums over subsystems, whose product was not built.
-pub apart: bool,
+    /// Whether the counts are sums over subsystems, whose product was not built.
+    pub apart: bool,
     pub seconds: f64,
 }
 

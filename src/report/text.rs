@@ -53,7 +53,7 @@ impl Display for Built {
             [(self.counts.states, "state"), (self.counts.choices, "choice"), (self.counts.transitions, "transition")];
         let [states, choices, transitions] = counts.map(|(count, noun)| counted(count, noun));
         let apart = if self.apart { " in its subsystems" } else { "" };
-write!(f, "{}: {states}, {choices}, {transitions}{apart}{}", self.kind, took(self.seconds))
+        write!(f, "{}: {states}, {choices}, {transitions}{apart}{}", self.kind, took(self.seconds))
     }
 }
 
@@ -71,7 +71,7 @@ pub(super) fn verdict(answer: &Answer) -> String {
         Verdict::Truth(_) => format!("{BAD}false{BAD:#}{reading}"),
         Verdict::Number(own) => format!("{BOLD}{}{BOLD:#}{reading}", number(own, answer.exact)),
         Verdict::Set(set) => format!("{BOLD}{}{BOLD:#}", tradeoff::summary(set)),
-Verdict::Range(least, most) => {
+        Verdict::Range(least, most) => {
             format!("{BOLD}from {} to {}{BOLD:#}{reading}", number(least, answer.exact), number(most, answer.exact))
         }
     }
@@ -109,7 +109,7 @@ pub(super) fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
     }
     strategies(f, &details.strategies, "  ")?;
     tradeoff::details(f, answer)?;
-match details.minimal {
+    match details.minimal {
         Some(true) => writeln!(f, "  nothing smaller does as well")?,
         Some(false) => writeln!(f, "  {OPEN}not proved smallest{OPEN:#}")?,
         None => {}

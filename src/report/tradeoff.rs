@@ -34,7 +34,9 @@ fn points(f: &mut Formatter<'_>, set: &ParetoSet, exact: bool) -> fmt::Result {
         writeln!(f, "  and {} more; `--json` lists all", set.points.len() - SHOWN_POINTS)?;
     }
     match set.gap.filter(|&gap| gap > 0.0) {
-        Some(gap) => writeln!(f, "  nothing achievable passes these by more than {:.1e} of each objective's size", gap * 1.05),
+        Some(gap) => {
+            writeln!(f, "  nothing achievable passes these by more than {:.1e} of each objective's size", gap * 1.05)
+        }
         None => Ok(()),
     }
 }
@@ -88,11 +90,13 @@ pub fn fields(object: &mut Json, answer: &Answer) {
     let details = &answer.details;
     if let Verdict::Set(set) = &answer.verdict {
         let at = |point: &ParetoPoint| point.at.iter().map(plain::estimate).collect::<Json>();
-        let fractions = |point: &ParetoPoint| point.at.iter().map(|number| number.fraction()).collect::<Option<Vec<_>>>();
-        let point = |point: &ParetoPoint| {
-            json!({"value": at(point), "strategies": plain::strategies(&point.strategies), "plan": point.plan.as_ref().map(plan)})
-        };
-        let axes = set.axes.iter().map(|axis| json!({"objective": axis.label, "sense": if axis.larger { "max" } else { "min" }}));
+        let fractions =
+            |point: &ParetoPoint| point.at.iter().map(|number| number.fraction()).collect::<Option<Vec<_>>>();
+        let point = |point: &ParetoPoint| json!({"value": at(point), "strategies": plain::strategies(&point.strategies), "plan": point.plan.as_ref().map(plan)});
+        let axes = set
+            .axes
+            .iter()
+            .map(|axis| json!({"objective": axis.label, "sense": if axis.larger { "max" } else { "min" }}));
         object["pareto"] = json!({
             "axes": axes.collect::<Json>(), "convex": set.convex, "gap": set.gap,
             "points": set.points.iter().map(point).collect::<Json>(),
@@ -104,14 +108,18 @@ pub fn fields(object: &mut Json, answer: &Answer) {
             object["exact"] = json!(set.points.iter().map(fractions).collect::<Option<Vec<_>>>());
         }
     }
-    let secured = details.secured.iter().map(|(label, _, number)| json!({"objective": label, "value": plain::estimate(number)}));
+    let secured =
+        details.secured.iter().map(|(label, _, number)| json!({"objective": label, "value": plain::estimate(number)}));
     let parts = details.parts.iter().map(|part| {
         let mut own = json!({"name": part.name, "status": if part.answer.unknown.is_some() { "unknown" } else { "solved" }, "value": null});
         plain::answer(&mut own, &part.answer);
         own
     });
-    let lists: [(_, Vec<Json>); 3] =
-        [("secured", secured.collect()), ("parts", parts.collect()), ("guarantees", details.guarantees.iter().map(|g| json!(g)).collect())];
+    let lists: [(_, Vec<Json>); 3] = [
+        ("secured", secured.collect()),
+        ("parts", parts.collect()),
+        ("guarantees", details.guarantees.iter().map(|g| json!(g)).collect()),
+    ];
     lists.into_iter().filter(|(_, list)| !list.is_empty()).for_each(|(key, list)| object[key] = list.into());
     details.plan.iter().for_each(|own| object["plan"] = plan(own));
 }

@@ -54,8 +54,8 @@ pub struct Findings {
     /// No lists score more in the free criteria.
     pub hopes: Vec<f64>,
     /// Whether all smaller lists were dealt with before each of those.
- pub in_order: bool,
-/// Why other lists may do better than those that were kept.
+    pub in_order: bool,
+    /// Why other lists may do better than those that were kept.
     pub stop: Option<Stop>,
 }
 
@@ -93,14 +93,14 @@ impl TradeOff<'_> {
         let contest = Contest::against(board.game(), board.roots[0], self.budget);
         let free = || self.free.iter().map(|&index| &criteria[index]);
         let near = free().map(|criterion| criterion.worth(&contest, false)).collect::<Result<Vec<_>, _>>();
-        let is_wanted = near.iter().all(|near| wanted(&near.iter().map(|worth| worth.bounds.upper).collect::<Vec<_>>()));
+        let is_wanted =
+            near.iter().all(|near| wanted(&near.iter().map(|worth| worth.bounds.upper).collect::<Vec<_>>()));
         if !is_wanted || !multi::holds(&contest, &bounding(&criteria, self.claim))? {
             return Ok(None);
         }
         free().map(|criterion| criterion.worth_within(&contest, self.precision / 8.0).map(Some)).collect()
     }
 
-    
     pub fn search(self, sizes: Sizes) -> Findings {
         let criteria = &self.joint.criteria;
         let gauge = |goal, side, target| Gauge { objective: self.joint.board.with_goal(goal), side, target };
@@ -109,13 +109,15 @@ impl TradeOff<'_> {
             Some(gauge(score.goal, score.side, Some((target, bound.strict))))
         });
         let free = self.free.iter().map(|&index| &criteria[index]);
-        let gauges = needed.chain(free.map(|own| own.per.is_none().then(|| gauge(own.goal.clone(), own.side, None)))).collect();
-        let mut arbiter = Arbiter { problem: self, gauges, kept: Vec::new(), undecided: Vec::new(), boxes: VecDeque::new() };
+        let gauges =
+            needed.chain(free.map(|own| own.per.is_none().then(|| gauge(own.goal.clone(), own.side, None)))).collect();
+        let mut arbiter =
+            Arbiter { problem: self, gauges, kept: Vec::new(), undecided: Vec::new(), boxes: VecDeque::new() };
         let mut hopes = vec![f64::INFINITY; self.free.len()];
         let stop = arbiter.run(sizes, &mut hopes).err().filter(|_| arbiter.wants(&hopes));
         let mut undecided = std::mem::take(&mut arbiter.undecided);
         let in_order = stop.is_none() && undecided.is_empty();
-undecided.retain(|(hopes, _)| arbiter.wants(hopes));
+        undecided.retain(|(hopes, _)| arbiter.wants(hopes));
         for (j, hope) in hopes.iter_mut().enumerate().filter(|_| stop.is_none()) {
             let kept = arbiter.kept.iter().map(|kept| arbiter.raised(kept.scores[j].bounds.upper));
             *hope = hope.min(kept.chain(undecided.iter().map(|entry| entry.0[j])).fold(f64::NEG_INFINITY, f64::max));
@@ -159,7 +161,8 @@ impl Arbiter<'_> {
     }
 
     fn wants(&self, hopes: &[f64]) -> bool {
-        let covers = |kept: &Compromise| kept.scores.iter().zip(hopes).all(|(own, &hope)| hope <= self.raised(own.bounds.lower));
+        let covers =
+            |kept: &Compromise| kept.scores.iter().zip(hopes).all(|(own, &hope)| hope <= self.raised(own.bounds.lower));
         !self.kept.iter().any(covers)
     }
 
@@ -214,7 +217,11 @@ impl Arbiter<'_> {
     fn coins(&self, profile: &Profile) -> Result<Coins, Stop> {
         let family = |objective: &Objective| {
             let problem = self.problem_of(objective, Side::Max);
-            Family::new(&problem, &Played::new(objective, &objective.roots, problem.seats, profile, problem.budget)?, profile.clone())
+            Family::new(
+                &problem,
+                &Played::new(objective, &objective.roots, problem.seats, profile, problem.budget)?,
+                profile.clone(),
+            )
         };
         let board = &self.problem.joint.board;
         let mut coins = Coins { shape: family(board)?, gauges: Vec::new() };
@@ -230,7 +237,9 @@ impl Arbiter<'_> {
         let mut count = 0;
         while let Some((coins, ranges)) = self.boxes.pop_front() {
             self.problem.budget.check()?;
-            let bound = |index: usize, gauge: &Gauge| coins.gauges[index].bound(&self.problem_of(&gauge.objective, gauge.side), &ranges);
+            let bound = |index: usize, gauge: &Gauge| {
+                coins.gauges[index].bound(&self.problem_of(&gauge.objective, gauge.side), &ranges)
+            };
             let Some(hopes) = self.hopes(bound)? else { continue };
             let width = |index: usize| ranges[index][1] - ranges[index][0];
             let widest = (0..ranges.len()).min_by(|&a, &b| width(b).total_cmp(&width(a))).expect("a range");

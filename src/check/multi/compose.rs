@@ -49,7 +49,9 @@ fn joined(left: ParetoSet, right: &ParetoSet) -> ParetoSet {
         let mut at = a.at.clone();
         for (axis, number) in right.axes.iter().zip(&b.at) {
             match left.axes.iter().position(|other| other == axis) {
-                Some(shared) if (number.estimate() > at[shared].estimate()) == axis.larger => at[shared] = number.clone(),
+                Some(shared) if (number.estimate() > at[shared].estimate()) == axis.larger => {
+                    at[shared] = number.clone()
+                }
                 Some(_) => {}
                 None => at.push(number.clone()),
             }
@@ -88,8 +90,11 @@ impl Composition<'_> {
             match multi {
                 Some(multi) => contract.add(self.model, part, multi)?,
                 None => {
-                    let warning = Diagnostic::warning("this query says nothing about the whole system").at(queries[part].span);
-                    contract.warnings.push(warning.note("only a strategy of `<<1>>` is composed with those of the others"));
+                    let warning =
+                        Diagnostic::warning("this query says nothing about the whole system").at(queries[part].span);
+                    contract
+                        .warnings
+                        .push(warning.note("only a strategy of `<<1>>` is composed with those of the others"));
                 }
             }
         }
@@ -108,14 +113,18 @@ impl Composition<'_> {
                 }
             }
             let mut answer = self.checker(part, false, false).check(query)?;
-            let has_ratio = multi.iter().flat_map(|multi| &multi.goals).any(|goal| matches!(goal.aim, Aim::Ratio { .. }));
+            let has_ratio =
+                multi.iter().flat_map(|multi| &multi.goals).any(|goal| matches!(goal.aim, Aim::Ratio { .. }));
             if has_ratio && matches!(answer.verdict, Verdict::Truth(Some(true))) {
                 match self.checker(part, true, false).check(query)? {
                     stronger @ Answer { verdict: Verdict::Truth(Some(true)), .. } => answer = stronger,
                     _ => {
                         contract.withdraw(part);
-                        let warning = Diagnostic::warning("this query does not carry over to the whole system").at(query.span);
-                        contract.warnings.push(warning.note("it was met in expectation, but not shown for almost every path"));
+                        let warning =
+                            Diagnostic::warning("this query does not carry over to the whole system").at(query.span);
+                        contract
+                            .warnings
+                            .push(warning.note("it was met in expectation, but not shown for almost every path"));
                     }
                 }
             }
@@ -131,7 +140,9 @@ impl Composition<'_> {
         };
         let failed = answers.iter().any(fails);
         let mut unknown = answers.iter().find_map(|answer| answer.unknown.clone()).filter(|_| !failed);
-        let sets = || answers.iter().filter_map(|answer| if let Verdict::Set(set) = &answer.verdict { Some(set) } else { None });
+        let sets = || {
+            answers.iter().filter_map(|answer| if let Verdict::Set(set) = &answer.verdict { Some(set) } else { None })
+        };
         let (consequences, mut details) = (contract.consequences(), Details::default());
         let verdict = if self.settings.pareto {
             let too_many = sets().fold(1usize, |count, set| count.saturating_mul(set.points.len())) > MAX_POINTS;
@@ -146,7 +157,8 @@ impl Composition<'_> {
         };
         let own = answers.iter().flat_map(|answer| answer.warnings.clone());
         let warnings = contract.warnings.iter().cloned().chain(consequences.warnings()).chain(own).collect();
-        let part = |(subsystem, answer): (&crate::program::Subsystem, Answer)| Part { name: subsystem.name.clone(), answer };
+        let part =
+            |(subsystem, answer): (&crate::program::Subsystem, Answer)| Part { name: subsystem.name.clone(), answer };
         let exact = answers.iter().all(|answer| answer.exact);
         details.parts = self.model.subsystems.iter().zip(answers).map(part).collect();
         Answer { verdict, unknown, exact, details, warnings }

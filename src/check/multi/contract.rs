@@ -44,18 +44,23 @@ impl Literal<'_> {
 fn obstacle(model: &Model, part: usize, goal: &Goal) -> Option<String> {
     let own = &model.subsystems[part].synchronisations;
     let is_foreign = |expr: &Expr| {
-        let outside = |variable: usize| !own.iter().flat_map(|each| &each.ports).any(|port| Some(port.0) == model.variables[variable].module);
+        let outside = |variable: usize| {
+            !own.iter().flat_map(|each| &each.ports).any(|port| Some(port.0) == model.variables[variable].module)
+        };
         expr.find_leaf(|leaf| matches!(*leaf, ExprKind::Variable(variable) if outside(variable))).is_some()
     };
     let fault = |item: &RewardItem| match item.actions.as_deref() {
         Some(&[action]) if !own.iter().any(|each| each.action == Some(action)) => {
             Some(format!("it rewards `{}`, which the subsystem takes no part in", model.actions[action as usize]))
         }
-        Some([_]) => (is_foreign(&item.guard) || is_foreign(&item.value)).then(|| "its rewards read variables from outside".into()),
+        Some([_]) => (is_foreign(&item.guard) || is_foreign(&item.value))
+            .then(|| "its rewards read variables from outside".into()),
         _ => Some("it has rewards for states or for unlabelled commands, and the product has more of both".into()),
     };
     match goal.aim {
-        Aim::Ratio { .. } | Aim::AlmostSure { denominator: Some(_), .. } | Aim::Single(Measure::Reward { objective: RewardObjective::Total, .. }) => {
+        Aim::Ratio { .. }
+        | Aim::AlmostSure { denominator: Some(_), .. }
+        | Aim::Single(Measure::Reward { objective: RewardObjective::Total, .. }) => {
             structures(goal).into_iter().flat_map(|structure| &model.rewards[structure].items).find_map(fault)
         }
         _ => Some("only totals and ratios do, since the other subsystems add steps of their own".into()),
@@ -85,9 +90,13 @@ impl<'q> Contract<'q> {
         let (reading, promised) = (Reading::of(multi, Vec::new())?, guarantees(multi));
         let obstacles: Vec<Option<String>> = multi.goals.iter().map(|goal| obstacle(model, part, goal)).collect();
         for (goal, why) in multi.goals.iter().zip(&obstacles).filter_map(|(goal, why)| Some((goal, why.as_ref()?))) {
-            self.warnings.push(Diagnostic::warning("this bound does not carry over to the whole system").at(goal.span).note(why));
+            self.warnings.push(
+                Diagnostic::warning("this bound does not carry over to the whole system").at(goal.span).note(why),
+            );
         }
-        for clause in reading.clauses.iter().filter(|clause| clause.iter().all(|bound| obstacles[bound.index].is_none())) {
+        for clause in
+            reading.clauses.iter().filter(|clause| clause.iter().all(|bound| obstacles[bound.index].is_none()))
+        {
             let literal = |bound: &crate::multi::Requirement| Literal {
                 part,
                 index: bound.index,
@@ -121,7 +130,8 @@ impl<'q> Contract<'q> {
             let before = found.facts.len();
             found.facts.extend(open.extract_if(.., |clause| clause.len() < 2).flatten());
             if found.facts.len() == before {
-                found.unmet = open.iter().flatten().filter(|literal| literal.assumed).map(|literal| literal.goal.span).collect();
+                found.unmet =
+                    open.iter().flatten().filter(|literal| literal.assumed).map(|literal| literal.goal.span).collect();
                 return found;
             }
         }

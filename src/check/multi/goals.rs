@@ -49,7 +49,9 @@ pub fn guarantees(multi: &Multi) -> Vec<usize> {
 impl Reading {
     pub fn of(multi: &Multi, free: Vec<usize>) -> Checked<Self> {
         let whole = multi.goals[0].span.to(multi.goals[multi.goals.len() - 1].span);
-        let too_large = || Diagnostic::error(format!("this combination has more than {MAX_CLAUSES} clauses in normal form")).at(whole);
+        let too_large = || {
+            Diagnostic::error(format!("this combination has more than {MAX_CLAUSES} clauses in normal form")).at(whole)
+        };
         let literals = normal_form(&multi.claim, true).ok_or_else(too_large)?;
         let side = |goal: &Goal| match goal.question {
             Question::Threshold(comparison, _) => comparison.side(),
@@ -61,10 +63,13 @@ impl Reading {
             let mut requirements = Vec::new();
             for &(index, positive) in clause {
                 let goal = &multi.goals[index];
-                let Question::Threshold(comparison, bar) = &goal.question else { unreachable!("a claim has only bounds") };
+                let Question::Threshold(comparison, bar) = &goal.question else {
+                    unreachable!("a claim has only bounds")
+                };
                 if matches!(goal.aim, Aim::AlmostSure { .. }) && (!positive || clause.len() > 1) {
                     let error = Diagnostic::error("an almost-sure bound can be combined only by `&`").at(goal.span);
-                    return Err(error.help("without `P>=1 [ R(path) … ]` the bound is on the expected value, and combines freely"));
+                    return Err(error
+                        .help("without `P>=1 [ R(path) … ]` the bound is on the expected value, and combines freely"));
                 }
                 reading.sides[index] = if positive { comparison.side() } else { comparison.side().other() };
                 requirements.push(Requirement { index, bar: bar.clone(), strict: comparison.is_strict() == positive });
@@ -84,7 +89,8 @@ impl Reading {
     pub fn with_free(&self) -> Vec<Vec<Requirement>> {
         let constraints = self.constraints();
         let alone = self.free.iter().filter(|&&index| !constraints.iter().flatten().any(|other| other.index == index));
-        let alone: Vec<_> = alone.map(|&index| vec![Requirement { index, bar: Rational::ZERO, strict: false }]).collect();
+        let alone: Vec<_> =
+            alone.map(|&index| vec![Requirement { index, bar: Rational::ZERO, strict: false }]).collect();
         [alone, constraints].concat()
     }
 }
@@ -106,7 +112,8 @@ pub fn label(model: &Model, goal: &Goal, bound: &str) -> String {
         None => format!("{{{}}}", structure + 1),
     };
     let names = structures(goal).into_iter().map(name).collect::<Vec<_>>().join("/");
-    let operand = goal.text.split_once('[').and_then(|(_, rest)| rest.rsplit_once(']')).map_or("", |(operand, _)| operand.trim());
+    let operand =
+        goal.text.split_once('[').and_then(|(_, rest)| rest.rsplit_once(']')).map_or("", |(operand, _)| operand.trim());
     match goal.aim {
         Aim::AlmostSure { .. } => format!("P>=1 [ R(path){names}{bound} [ S ] ]"),
         Aim::Single(Measure::Probability(_)) => format!("P{bound} [ {operand} ]"),

@@ -59,7 +59,12 @@ fn questions(multi: &Multi) -> Vec<usize> {
 }
 
 impl Checker<'_> {
-    pub(super) fn several_verdicts(&mut self, multi: &Multi, span: Span, states: &[StateId]) -> Checked<Vec<Option<bool>>> {
+    pub(super) fn several_verdicts(
+        &mut self,
+        multi: &Multi,
+        span: Span,
+        states: &[StateId],
+    ) -> Checked<Vec<Option<bool>>> {
         let outcomes = self.several(multi, &Reading::of(multi, Vec::new())?, span, states, false)?;
         Ok(outcomes.into_iter().map(|outcome| outcome.map(|outcome| matches!(outcome, Outcome::Truth(true)))).collect())
     }
@@ -67,10 +72,13 @@ impl Checker<'_> {
     pub(super) fn several_values(&mut self, multi: &Multi, span: Span, states: &[StateId]) -> Checked<Vec<Number>> {
         let free = questions(multi);
         if free.len() > 1 {
-            return Err(Diagnostic::error("a Pareto set cannot be an operand").at(span).label("this has more than one `=?`"));
+            return Err(Diagnostic::error("a Pareto set cannot be an operand")
+                .at(span)
+                .label("this has more than one `=?`"));
         }
         let outcomes = self.several(multi, &Reading::of(multi, free)?, span, states, false)?;
-        let number = |outcome| if let Some(Outcome::Number(number)) = outcome { number } else { Number::Within(Interval::ANY) };
+        let number =
+            |outcome| if let Some(Outcome::Number(number)) = outcome { number } else { Number::Within(Interval::ANY) };
         Ok(outcomes.into_iter().map(number).collect())
     }
 
@@ -93,11 +101,21 @@ impl Checker<'_> {
     }
 
     fn empty_set(&self, multi: &Multi, reading: &Reading) -> ParetoSet {
-        let axis = |&index: &usize| Axis { label: label(self.model, &multi.goals[index], ""), larger: reading.sides[index] == Side::Max };
+        let axis = |&index: &usize| Axis {
+            label: label(self.model, &multi.goals[index], ""),
+            larger: reading.sides[index] == Side::Max,
+        };
         ParetoSet { axes: reading.free.iter().map(axis).collect(), points: Vec::new(), convex: false, gap: None }
     }
 
-    fn several(&mut self, multi: &Multi, reading: &Reading, span: Span, states: &[StateId], as_set: bool) -> Checked<Vec<Option<Outcome>>> {
+    fn several(
+        &mut self,
+        multi: &Multi,
+        reading: &Reading,
+        span: Span,
+        states: &[StateId],
+        as_set: bool,
+    ) -> Checked<Vec<Option<Outcome>>> {
         let reported = self.reports_on(span, states);
         let team = match &multi.coalition {
             Some(coalition) => self.team(coalition)?,
@@ -105,20 +123,28 @@ impl Checker<'_> {
             None if multi.goals[0].span == span && reading.free.is_empty() => Team::default(),
             None => Team { unrestricted: (0..self.space.game.players).collect(), ..Team::default() },
         };
-        let claim = |goal: &program::Goal| if let Aim::Single(measure) = &goal.aim { self.claim(measure).map(Some) } else { Ok(None) };
+        let claim = |goal: &program::Goal| {
+            if let Aim::Single(measure) = &goal.aim { self.claim(measure).map(Some) } else { Ok(None) }
+        };
         let claims = multi.goals.iter().map(claim).collect::<Checked<Vec<_>>>()?;
         let mut outcomes = Vec::new();
         for (index, &state) in states.iter().enumerate() {
             let solve = |checker: &mut Self| -> Result<Outcome, Failure> {
                 checker.budget.check()?;
                 let aim = |((goal, claim), &side): ((_, &Option<_>), _)| checker.aim(goal, claim.as_ref(), side, state);
-                let aims = multi.goals.iter().zip(&claims).zip(&reading.sides).map(aim).collect::<Result<Vec<_>, _>>()?;
+                let aims =
+                    multi.goals.iter().zip(&claims).zip(&reading.sides).map(aim).collect::<Result<Vec<_>, _>>()?;
                 let base = Joint::new(&checker.space.game, state, &aims, &checker.budget)?;
                 let followers: Vec<Follower> = team.followers().collect();
-                let followed = (!followers.is_empty()).then(|| base.following(&followers, &checker.budget)).transpose()?;
+                let followed =
+                    (!followers.is_empty()).then(|| base.following(&followers, &checker.budget)).transpose()?;
                 let (joint, reported) = (followed.as_ref().unwrap_or(&base), reported && index == 0);
                 let case = Case { multi, team: &team, reading, base: &base, joint, reported, span };
-                if team.searched.is_empty() { checker.unrestricted_case(&case, as_set) } else { checker.natural_case(&case, as_set) }
+                if team.searched.is_empty() {
+                    checker.unrestricted_case(&case, as_set)
+                } else {
+                    checker.natural_case(&case, as_set)
+                }
             };
             let outcome = solve(self);
             outcomes.push(self.absorb(outcome)?);
@@ -126,13 +152,21 @@ impl Checker<'_> {
         Ok(outcomes)
     }
 
-    fn aim(&self, goal: &program::Goal, claim: Option<&super::measure::Claim>, side: Side, root: StateId) -> Result<multi::Aim<'_>, Failure> {
+    fn aim(
+        &self,
+        goal: &program::Goal,
+        claim: Option<&super::measure::Claim>,
+        side: Side,
+        root: StateId,
+    ) -> Result<multi::Aim<'_>, Failure> {
         let (numerator, denominator) = match (&goal.aim, claim) {
             (&Aim::Ratio { numerator, denominator }, _) => (numerator, Some(denominator)),
             (&Aim::AlmostSure { numerator, denominator }, _) => (numerator, denominator),
             (Aim::Single(measure), claim) => {
                 let claim = claim.expect("a measure has a claim");
-                let [atoms] = &claim.readings()[..] else { return Err(Stop::Limit("an inner formula is undecided".into()).into()) };
+                let [atoms] = &claim.readings()[..] else {
+                    return Err(Stop::Limit("an inner formula is undecided".into()).into());
+                };
                 let mut objective = self.objective(measure, claim, atoms, &[root])?;
                 if matches!(objective.goal.ending, Ending::IfReached(_)) {
                     let error = Diagnostic::error("`F0` is unsupported among several objectives").at(goal.span);
@@ -144,12 +178,19 @@ impl Checker<'_> {
         };
         let per = denominator.map(|structure| self.space.step_rewards(structure)).transpose()?;
         if per.as_ref().is_some_and(|per| per.any_negative()) {
-            return Err(Diagnostic::error("the denominator of a ratio cannot have negative rewards").at(goal.span).into());
+            return Err(Diagnostic::error("the denominator of a ratio cannot have negative rewards")
+                .at(goal.span)
+                .into());
         }
         let rewards = Some(self.space.step_rewards(numerator)?);
         let mean = crate::solve::Goal { phases: Vec::new(), ending: Ending::LongRun, rewards };
         let surely = self.pathwise || matches!(goal.aim, Aim::AlmostSure { .. });
-        Ok(multi::Aim { objective: crate::objective::Objective::new(&self.space.game, mean, &[root]), side, per, surely })
+        Ok(multi::Aim {
+            objective: crate::objective::Objective::new(&self.space.game, mean, &[root]),
+            side,
+            per,
+            surely,
+        })
     }
 
     /// The relative precision to aim at, or 0 for exact values.
@@ -161,7 +202,9 @@ impl Checker<'_> {
     fn unrestricted_case(&mut self, case: &Case, as_set: bool) -> Result<Outcome, Failure> {
         let (Joint { board, criteria }, budget) = (case.joint, self.budget.clone());
         let Some(contest) = Contest::between(board, &case.team.unrestricted, &budget) else {
-            let error = Diagnostic::error("several objectives are unsupported for unrestricted strategies in a concurrent game");
+            let error = Diagnostic::error(
+                "several objectives are unsupported for unrestricted strategies in a concurrent game",
+            );
             return Err(error.at(case.span).help("search for natural strategies, with `{size<=k}` after `>>`").into());
         };
         if case.reported && !case.team.declared.is_empty() {
@@ -173,13 +216,15 @@ impl Checker<'_> {
             _ if as_set => {
                 let found = multi::pareto(&contest, &claim, &free, self.fineness())?;
                 let is_exact = self.settings.exact && found.gap == 0.0;
-                let number = |x| if is_exact { Number::Known(Value::Real(x)) } else { Number::Within(Interval::around(&x)) };
+                let number =
+                    |x| if is_exact { Number::Known(Value::Real(x)) } else { Number::Within(Interval::around(&x)) };
                 let point = |vertex: multi::Vertex| ParetoPoint {
                     at: vertex.at.into_iter().map(number).collect(),
                     strategies: Vec::new(),
                     plan: vertex.witness.and_then(|witness| self.plan(case, &contest, &witness)),
                 };
-                let (points, gap) = (found.vertices.into_iter().map(point).collect(), Some(found.gap).filter(|gap| gap.is_finite()));
+                let (points, gap) =
+                    (found.vertices.into_iter().map(point).collect(), Some(found.gap).filter(|gap| gap.is_finite()));
                 let set = ParetoSet { points, convex: found.convex, gap, ..self.empty_set(case.multi, case.reading) };
                 (Outcome::Set(set), None, found.stop)
             }

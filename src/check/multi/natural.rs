@@ -14,7 +14,11 @@ impl Case<'_> {
     /// The declared members, and the searched ones with `lists`.
     fn followers<'f>(&'f self, lists: &'f [Strategy]) -> Vec<Follower<'f>> {
         let found = self.team.searched.iter().zip(lists);
-        let found = found.map(|((member, sight), strategy)| Follower { player: member.player, classes: &sight.classes, strategy });
+        let found = found.map(|((member, sight), strategy)| Follower {
+            player: member.player,
+            classes: &sight.classes,
+            strategy,
+        });
         self.team.followers().chain(found).collect()
     }
 
@@ -41,21 +45,41 @@ impl Checker<'_> {
             let help = "leave out `randomised`, or optimise one objective under bounds on the others with `multi(…)`";
             return refusal("the Pareto set of randomised rules is unsupported: it is no list of points", help);
         } else if claim.iter().flatten().any(|bound| free.contains(&bound.index)) {
-            return refusal("the Pareto set of a disjunction is unsupported for natural strategies", "join the objectives by `&`");
+            return refusal(
+                "the Pareto set of a disjunction is unsupported for natural strategies",
+                "join the objectives by `&`",
+            );
         }
         let (seats, sizes) = (case.team.seats(&[&case.joint.board])?, case.team.sizes());
-        let problem = TradeOff { joint: case.joint, claim: &claim, free, seats: &seats, precision: self.fineness(), budget: &budget };
+        let problem = TradeOff {
+            joint: case.joint,
+            claim: &claim,
+            free,
+            seats: &seats,
+            precision: self.fineness(),
+            budget: &budget,
+        };
         if case.reported {
             self.details.atoms = self.atoms_of(case.team);
-            self.details.front = (self.settings.front && !as_set && free.len() == 1).then(|| self.sizes_front(case, problem, sizes)).transpose()?;
+            self.details.front = (self.settings.front && !as_set && free.len() == 1)
+                .then(|| self.sizes_front(case, problem, sizes))
+                .transpose()?;
         }
         let findings = problem.search(sizes);
         self.stop = self.stop.take().or(findings.stop.clone());
         if as_set {
             let mut set = self.empty_set(case.multi, case.reading);
             for found in &findings.kept {
-                let at = found.scores.iter().zip(free).map(|(score, &goal)| score.clone().turned(case.reading.sides[goal]).into());
-                set.points.push(ParetoPoint { at: at.collect(), strategies: self.confirm_lists(case, problem, found)?, plan: None });
+                let at = found
+                    .scores
+                    .iter()
+                    .zip(free)
+                    .map(|(score, &goal)| score.clone().turned(case.reading.sides[goal]).into());
+                set.points.push(ParetoPoint {
+                    at: at.collect(),
+                    strategies: self.confirm_lists(case, problem, found)?,
+                    plan: None,
+                });
             }
             set.tidy();
             return Ok(Outcome::Set(set));
@@ -78,8 +102,14 @@ impl Checker<'_> {
         for (index, &(size, sizes)) in rising.iter().enumerate() {
             let budget = problem.budget.share(1.0 / (rising.len() + 1 - index) as f64);
             let findings = TradeOff { budget: &budget, ..problem }.search(sizes);
-            let strategies = findings.kept.first().map_or(Ok(Vec::new()), |best| self.confirm_lists(case, problem, best))?;
-            points.push(FrontPoint { size, value: case.optimum(&findings, self.settings.exact), solved: findings.stop.is_none(), strategies });
+            let strategies =
+                findings.kept.first().map_or(Ok(Vec::new()), |best| self.confirm_lists(case, problem, best))?;
+            points.push(FrontPoint {
+                size,
+                value: case.optimum(&findings, self.settings.exact),
+                solved: findings.stop.is_none(),
+                strategies,
+            });
         }
         Ok(points)
     }
@@ -87,7 +117,8 @@ impl Checker<'_> {
     /// Spells the lists out, unless they fail as declared ones to do what the search claims.
     fn confirm_lists(&self, case: &Case, problem: TradeOff, found: &Compromise) -> Result<Vec<Found>, Failure> {
         let budget = self.grace();
-        let again = TradeOff { joint: case.base, budget: &budget, ..problem }.assess(&case.followers(&found.lists), |_| true)?;
+        let again = TradeOff { joint: case.base, budget: &budget, ..problem }
+            .assess(&case.followers(&found.lists), |_| true)?;
         let agree = |(a, b): (&Worth, &Worth)| a.bounds.compare(&b.bounds).is_none_or(|order| order.is_eq());
         if !again.is_some_and(|scores| scores.iter().zip(&found.scores).all(agree)) {
             return Err(crate::check::witness::unconfirmed(case.span));

@@ -50,11 +50,20 @@ impl Checker<'_> {
             let origin = |node: StateId| board.origin(controller.states[node as usize]);
             let step = |node: StateId, mixed: RowId, row: RowId, chance: Option<Rational>| {
                 let (row, all) = (board.parent_row(row), || matrix.row(mixed));
-                let mass = |state| all().filter(|&(to, _)| origin(to) == state).fold(Rational::ZERO, |sum, (_, p)| sum + matrix.numbers.exact(p));
+                let mass = |state| {
+                    all()
+                        .filter(|&(to, _)| origin(to) == state)
+                        .fold(Rational::ZERO, |sum, (_, p)| sum + matrix.numbers.exact(p))
+                };
                 let possible = all().filter(|&(to, _)| self.space.game.matrix.successors(row).contains(&origin(to)));
                 PlanMove {
                     choice: (row - self.space.game.rows(origin(node)).start) as usize,
-                    actions: self.space.actions(row).into_iter().map(|action| self.model.actions[action as usize].clone()).collect(),
+                    actions: self
+                        .space
+                        .actions(row)
+                        .into_iter()
+                        .map(|action| self.model.actions[action as usize].clone())
+                        .collect(),
                     chance,
                     next: possible.map(|(to, p)| (number(to), matrix.numbers.exact(p) / mass(origin(to)))).collect(),
                 }
