@@ -63,7 +63,8 @@ fn files_mean_the_same_however_they_are_saved() {
         |text| [b"// M\xfcnze\n", text.as_bytes()].concat(),
     ];
     for (index, saved) in variants.iter().enumerate() {
-        let (status, json) = check(&[("Münze 1.nsg", &saved(COIN)), ("硬币.props", &saved(TWO_THROWS))], &["--exact", "--test"]);
+        let (status, json) =
+            check(&[("Münze 1.nsg", &saved(COIN)), ("硬币.props", &saved(TWO_THROWS))], &["--exact", "--test"]);
         assert_eq!((status, &json["runs"][0]["results"][0]["exact"]), (0, &Value::from("7/16")), "variant {index}");
     }
 }
@@ -119,7 +120,8 @@ fn numbers_are_limited() {
 
 #[test]
 fn the_choices_of_a_state_are_limited() {
-    let module = |i| format!("player p{i} m{i} endplayer module m{i} [a{i}] true -> true; [b{i}] true -> true; endmodule\n");
+    let module =
+        |i| format!("player p{i} m{i} endplayer module m{i} [a{i}] true -> true; [b{i}] true -> true; endmodule\n");
     assert_limit(&format!("csg {}", each(70, module)), "", "more than 250000 choices");
     let module = |i| format!("module m{i} [a] true -> true; [a] true -> true; endmodule\n");
     assert_limit(&each(70, module), "", "more than 250000 choices");
@@ -131,7 +133,11 @@ fn the_choices_of_a_state_are_limited() {
 fn synchronisation_is_limited() {
     let modules = each(2002, |i| format!("module m{i} [a] true -> true; endmodule\n"));
     let side = |from: usize| (from..from + 1001).map(|i| format!("m{i}")).collect::<Vec<_>>().join("|||");
-    assert_limit(&format!("{modules} system ({}) || ({}) endsystem", side(0), side(1001)), "", "more than 1000000 ways");
+    assert_limit(
+        &format!("{modules} system ({}) || ({}) endsystem", side(0), side(1001)),
+        "",
+        "more than 1000000 ways",
+    );
 }
 
 #[test]
