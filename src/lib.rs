@@ -12,6 +12,7 @@ mod lsp;
 mod multi;
 mod number;
 mod objective;
+mod paths;
 mod program;
 mod report;
 mod search;

@@ -55,6 +55,8 @@ pub struct Details {
     /// For `comp`, the answer for each subsystem, and the bounds that follow for their product.
     pub parts: Vec<Part>,
     pub guarantees: Vec<String>,
+    /// The witness of a true claim about paths, or the counterexample of a false one.
+    pub trace: Option<super::Play>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 //! Running out of time is no error here. It leaves states undecided, and those spoil only what depends on them.
 
 mod answer;
+mod claims;
 mod coalition;
 mod filter;
 mod measure;
@@ -58,6 +59,7 @@ pub struct Checker<'a> {
     /// The operator that `details` are about.
     outermost: Option<Span>,
     details: Details,
+    evidence: claims::Evidence,
     stop: Option<Stop>,
     warnings: Vec<Diagnostic>,
 }
@@ -83,6 +85,7 @@ impl<'a> Checker<'a> {
             pathwise: false,
             outermost: None,
             details,
+            evidence: claims::Evidence::default(),
             stop: None,
             warnings,
         }
@@ -93,6 +96,9 @@ impl<'a> Checker<'a> {
         // Arithmetic can cancel the digits that floats have proved.
         if formula.ty != Type::Bool && !verdict.is_within(self.settings.precision) && self.stop.is_none() {
             verdict = self.exactly(|checker| checker.verdict(formula))?;
+        }
+        if let Verdict::Truth(Some(value)) = verdict {
+            self.add_trace(formula, value);
         }
         Ok(self.answer(verdict))
     }

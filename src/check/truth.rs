@@ -65,7 +65,7 @@ impl Checker<'_> {
 
     pub(super) fn truth(&mut self, formula: &Formula, states: &StateSet) -> Checked<Truth> {
         let count = self.state_count();
-        Ok(match &formula.kind {
+        let truth = match &formula.kind {
             _ if states.is_clear() => Truth::decided(states.clone()),
             FormulaKind::Expr(expr) => self.expression(expr, states)?,
             FormulaKind::Initial => {
@@ -87,11 +87,14 @@ impl Checker<'_> {
                 Truth::from_verdicts(count, &states, self.several_verdicts(multi, formula.span, &states)?)
             }
             FormulaKind::Comp(_) => return Err(Diagnostic::error("`comp` must be a whole property").at(formula.span)),
+            FormulaKind::Paths { all, path } => self.on_paths(formula, *all, path, states)?,
+            FormulaKind::Knows { player, claim } => self.knowledge(*player, claim)?,
             FormulaKind::Filter { kind, operand, states: among } => {
                 self.filtered_truth(*kind, operand, among.as_deref(), formula.span, states)?
             }
-            _ => return Err(Diagnostic::error("this kind of query is unsupported").at(formula.span)),
-        })
+        };
+        self.evidence.record(formula, states, &truth);
+        Ok(truth)
     }
 
     /// An expression may well fail to evaluate in states that were not asked about.

@@ -32,7 +32,7 @@ pub struct StateSpace {
 }
 
 impl StateSpace {
-    fn state(&self, state: StateId) -> &[u64] {
+    pub(super) fn state(&self, state: StateId) -> &[u64] {
         &self.packed[state as usize * self.layout.words..][..self.layout.words]
     }
 

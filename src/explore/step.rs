@@ -5,10 +5,12 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::StateSpace;
 use super::guards::{CommandId, Guards};
 use super::plan::{Event, Firing, Plan, Planner, advance};
 use super::update::Updates;
 use crate::diagnostic::Diagnostic;
+use crate::game::{ActionId, StateId};
 use crate::number::{NumberId, Rational};
 use crate::program::{Model, ModelKind};
 
@@ -77,6 +79,14 @@ impl<'m> Stepper<'m> {
             outcomes: outcomes.by_ref().take(end - std::mem::replace(&mut start, *end)).collect(),
         };
         Ok(fan.firings[skipped..].iter().map(choice).collect())
+    }
+
+    /// The action of the first firing that can lead from one state of `space` to another, outside a csg.
+    pub fn action_between(&mut self, space: &StateSpace, from: StateId, to: StateId) -> Option<ActionId> {
+        let mut fan = Fan::default();
+        self.step(space.state(from), &mut fan).ok()?;
+        let entry = fan.successors.chunks(space.layout.words).position(|successor| successor == space.state(to))?;
+        fan.firings.iter().find(|(_, end)| entry < *end)?.0.action
     }
 
     pub(super) fn step(&mut self, state: &[u64], fan: &mut Fan) -> Result<(), Box<Diagnostic>> {

@@ -1,10 +1,7 @@
 //! Path formulas as goals. One temporal operator is a goal on the game itself; more need the product with an automaton.
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
 use super::Objective;
-use crate::automata::{Automaton, Letter, Ltl, Steps};
+use crate::automata::{Automaton, Ltl, Steps, letters};
 use crate::budget::{Budget, Stop};
 use crate::game::{Game, Rewards, StateId, StateSet, complement, set_of};
 use crate::number::NumberId;
@@ -120,10 +117,8 @@ impl<'a> Objective<'a> {
         atoms: &[StateSet],
         budget: &Budget,
     ) -> Result<(Objective<'static>, Ends, Vec<u32>), Stop> {
-        let mut letters = IndexSet::<Letter, FxBuildHasher>::default();
-        let letter = |state: StateId| set_of(atoms.len(), |atom| atoms[atom].contains(state as usize));
-        let letter_of: Vec<u32> = self.game().states().map(|s| letters.insert_full(letter(s)).0 as u32).collect();
-        let mut automaton = Automaton::new(formula, letters.into_iter().collect(), budget);
+        let (letters, letter_of) = letters(atoms, self.game().state_count());
+        let mut automaton = Automaton::new(formula, letters, budget);
         let start = |&root: &StateId| Ok((root, automaton.step(Automaton::START, letter_of[root as usize])?));
         let roots: Vec<(StateId, u32)> = self.roots.iter().map(start).collect::<Result<_, Stop>>()?;
         let open = |_, &memory: &u32, _| memory != Automaton::ACCEPT && memory != Automaton::REJECT;

@@ -74,6 +74,7 @@ pub(super) fn answer(object: &mut Json, answer: &Answer) {
     let list = |items: Vec<Json>| (!items.is_empty()).then_some(Json::Array(items));
     let optional = [
         ("reason", answer.unknown.as_ref().map(|stop| json!(stop.to_string()))),
+        ("trace", details.trace.as_ref().map(super::play::json)),
         ("minimal", details.minimal.map(Json::Bool)),
         ("front", details.front.as_ref().map(|front| front.iter().map(point).collect())),
         ("guarantee", details.guarantee.map(|bounds| float(bounds.shortest_decimal()))),

@@ -114,6 +114,10 @@ pub(super) fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
         Some(false) => writeln!(f, "  {OPEN}not proved smallest{OPEN:#}")?,
         None => {}
     }
+    if let Some(trace) = &details.trace {
+        let kind = if matches!(answer.verdict, Verdict::Truth(Some(true))) { "witness" } else { "counterexample" };
+        write!(f, "  {kind}:\n{}", super::play::text(trace, "    "))?;
+    }
     for gap in &details.gaps {
         writeln!(f, "  gap: no rule of {} decides in {}, so the opponents choose there", gap.player, gap.state)?;
     }

@@ -1,0 +1,92 @@
+//! `E X`, `E U` and `E R` on sets of states, each in time linear in the graph.
+
+use super::graph::{Graph, Walk, members};
+use crate::budget::{Budget, Stop};
+use crate::game::{StateId, StateSet, set_of};
+
+pub fn next(graph: &Graph, set: &StateSet) -> StateSet {
+    set_of(graph.len(), |state| graph.successors(state as StateId).iter().any(|&next| set[next as usize]))
+}
+
+/// The states that can reach `target` through `allowed` ones, in at most `steps` steps.
+pub fn until(graph: &Graph, allowed: &StateSet, target: StateSet, steps: Option<u32>) -> StateSet {
+    let (backward, mut queue, mut reached) = (graph.reversed(), Vec::from_iter(members(&target)), target);
+    let mut done = 0;
+    for _ in 0..steps.unwrap_or(u32::MAX) {
+        let layer = std::mem::replace(&mut done, queue.len())..queue.len();
+        if layer.is_empty() {
+            break;
+        }
+        for index in layer {
+            for &source in backward.successors(queue[index]) {
+                if allowed[source as usize] && !reached.put(source as usize) {
+                    queue.push(source);
+                }
+            }
+        }
+    }
+    reached
+}
+
+/// By state, through how many states some path can keep an invariant. It is kept for ever once it is released.
+pub struct Survival(Vec<u32>);
+
+impl Survival {
+    const FOR_EVER: u32 = u32::MAX;
+
+    pub fn new(graph: &Graph, release: &StateSet, invariant: &StateSet) -> Self {
+        let states = 0..graph.len() as StateId;
+        let mut ways: Vec<u32> = states.map(|state| graph.successors(state).len() as u32).collect();
+        let mut survival = vec![Self::FOR_EVER; graph.len()];
+        let mut queue: Vec<StateId> = invariant.zeroes().map(|state| state as StateId).collect();
+        queue.iter().for_each(|&state| survival[state as usize] = 0);
+        let mut head = 0;
+        // The queue is in order of survival, so a state's last successor to fail is its best.
+        while let Some(&failed) = queue.get(head) {
+            head += 1;
+            for &source in graph.reversed().successors(failed) {
+                let state = source as usize;
+                ways[state] -= 1;
+                if ways[state] == 0 && invariant[state] && !release[state] {
+                    survival[state] = survival[failed as usize] + 1;
+                    queue.push(source);
+                }
+            }
+        }
+        Survival(survival)
+    }
+
+    /// The states from which it can be kept for `steps` steps, or without end.
+    pub fn lasting(&self, steps: Option<u32>) -> StateSet {
+        set_of(self.0.len(), |state| {
+            self.0[state] == Self::FOR_EVER || steps.is_some_and(|steps| self.0[state] > steps)
+        })
+    }
+
+    /// A path of `steps` steps that keeps it, where none of `starts` can do so for ever.
+    pub fn longest(&self, graph: &Graph, starts: &StateSet, steps: u32) -> Option<Walk> {
+        let start = members(starts).find(|&state| self.0[state as usize] > steps)?;
+        let best = |&state: &StateId| graph.successors(state).iter().copied().max_by_key(|&next| self.0[next as usize]);
+        Some(Walk::finite(std::iter::successors(Some(start), best).take(steps as usize + 1).collect()))
+    }
+}
+
+/// Applies `step` so many times. The sets come round again, and whole rounds are skipped (Brent 1980).
+pub fn repeat(
+    mut set: StateSet,
+    times: u32,
+    budget: &Budget,
+    step: impl Fn(&StateSet) -> StateSet,
+) -> Result<StateSet, Stop> {
+    let (mut left, mut mark, mut since_mark, mut patience) = (times, set.clone(), 0u32, 1u32);
+    while left > 0 {
+        budget.check()?;
+        (set, left, since_mark) = (step(&set), left - 1, since_mark + 1);
+        if set == mark {
+            left %= since_mark;
+        } else if since_mark == patience {
+            (mark, since_mark, patience) = (set.clone(), 0, patience.saturating_mul(2));
+        }
+    }
+    Ok(set)
+}

@@ -1,0 +1,1 @@
+//! Against naive fixpoints, and the direct meaning of LTL on lassos.
