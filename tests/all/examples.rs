@@ -1,0 +1,43 @@
+//! Every example gives the results that its comments state.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+fn files(extension: &str) -> BTreeSet<PathBuf> {
+    let all =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap().map(|entry| entry.unwrap().path());
+    all.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
+}
+
+#[test]
+fn every_model_has_a_property_file_that_names_it() {
+    let models = files("nsg");
+    assert!(!models.is_empty());
+    assert_eq!(models, files("props").iter().map(|path| path.with_extension("nsg")).collect());
+    for model in models {
+        let first_line = format!("model \"{}\";", model.file_name().unwrap().display());
+        let properties = fs::read_to_string(model.with_extension("props")).unwrap();
+        assert_eq!(properties.lines().next(), Some(first_line.as_str()));
+    }
+}
+
+#[test]
+fn results_are_as_stated_and_nothing_warns() {
+    for path in files("props") {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
+        let output = command.args(["check", "--test", "--json"]).arg(&path).output().unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["diagnostics"], Value::Array(Vec::new()), "{}", path.display());
+        let results = report["runs"][0]["results"].as_array().unwrap();
+        assert!(!results.is_empty(), "{}", path.display());
+        // A Pareto set has no `RESULT` form.
+        for result in results.iter().filter(|result| !result["value"].is_array()) {
+            assert_eq!(result["test"]["passed"], true, "{}: {result:#}", path.display());
+        }
+        assert!(output.status.success(), "{}", path.display());
+    }
+}
