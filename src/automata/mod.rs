@@ -5,7 +5,7 @@ mod ltl;
 mod regex;
 mod tableau;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use determinise::Automaton;
 pub use ltl::{Ltl, Steps};

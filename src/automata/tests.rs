@@ -10,7 +10,7 @@ fn letters(atoms: usize) -> Vec<Letter> {
     (0..1usize << atoms).map(|bits| Letter::with_capacity_and_blocks(atoms, [bits])).collect()
 }
 
-fn formulas() -> impl Strategy<Value = Ltl> {
+pub fn formulas() -> impl Strategy<Value = Ltl> {
     let steps = || {
         let bounded = (0..3u32, prop::option::of(0..3u32));
         let bounded = bounded.prop_map(|(from, more)| Steps { from, to: more.map(|more| from + more) });
@@ -30,7 +30,7 @@ fn formulas() -> impl Strategy<Value = Ltl> {
 }
 
 /// The truth of `formula` at each position of `word`, whose last position is followed by position `back`.
-fn truth(formula: &Ltl, word: &[u32], back: usize) -> Vec<bool> {
+pub fn truth(formula: &Ltl, word: &[u32], back: usize) -> Vec<bool> {
     let after = |at: usize| if at + 1 == word.len() { back } else { at + 1 };
     let at_each = |test: &dyn Fn(usize) -> bool| (0..word.len()).map(test).collect();
     match formula {

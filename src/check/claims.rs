@@ -70,11 +70,11 @@ impl Evidence {
 
 impl Checker<'_> {
     fn kripke<'k>(&'k self, atoms: &'k [StateSet]) -> Kripke<'k> {
-        Kripke { graph: self.evidence.graph.get_or_init(|| Graph::of(&self.space.game)), atoms, budget: &self.budget }
+        Kripke { graph: self.graph(), atoms, budget: &self.budget }
     }
 
-    fn nowhere(&self) -> StateSet {
-        StateSet::with_capacity(self.state_count())
+    fn graph(&self) -> &Graph {
+        self.evidence.graph.get_or_init(|| Graph::of(&self.space.game))
     }
 
     /// `A ψ` is `!E !ψ`.
@@ -88,7 +88,7 @@ impl Checker<'_> {
         self.evidence.claims.insert(address(formula), claim);
         Ok(match self.absorb(sets)? {
             Some(sets) => Truth { sure: sets[0].clone(), maybe: sets[sets.len() - 1].clone() },
-            None => Truth { sure: self.nowhere(), maybe: complement(&self.nowhere()) },
+            None => Truth { sure: self.graph().set([]), maybe: self.graph().everywhere() },
         })
     }
 
@@ -121,19 +121,17 @@ impl Checker<'_> {
         if !is_traceable(formula) {
             return;
         }
-        let mut starts = self.nowhere();
-        starts.extend(self.space.game.initial.iter().map(|&state| state as usize));
         let walk = match &formula.kind {
             // The operand was asked only about the filter's states, and perhaps about undecided ones.
             FormulaKind::Filter { kind, operand, .. } if (*kind == Filter::Exists) == value && self.stop.is_none() => {
-                self.walk(operand, value, &complement(&self.nowhere()))
+                self.walk(operand, value, &self.graph().everywhere())
             }
-            _ => self.walk(formula, value, &starts),
+            _ => self.walk(formula, value, &self.graph().set(self.space.game.initial.iter().copied())),
         };
         let why_not = match walk.map(|walk| walk.map(Walk::tightened)) {
             Ok(None) => return,
-            Ok(Some(walk)) if walk.states.len() - 1 > MAX_TRACE_STEPS => {
-                format!("it has {} steps, and the limit is {MAX_TRACE_STEPS}", walk.states.len() - 1)
+            Ok(Some(walk)) if walk.steps() > MAX_TRACE_STEPS => {
+                format!("it has {} steps, and the limit is {MAX_TRACE_STEPS}", walk.steps())
             }
             Ok(Some(walk)) => {
                 self.details.trace = Some(self.play_along(&walk));
@@ -183,13 +181,13 @@ impl Checker<'_> {
                 let readings = claim.readings();
                 let atoms = &readings[if value { 0 } else { readings.len() - 1 }];
                 let Some(walk) = self.kripke(atoms).witness(&sought, &starts)? else { return Ok(None) };
-                let mut end = self.nowhere();
-                end.insert(walk.end() as usize);
+                let end = self.graph().set([walk.end()]);
                 let last = final_formula(path, value).filter(|_| walk.cycle.is_none());
                 let rest = last.map(|(last, value)| self.walk(last, value, &end)).transpose()?.flatten();
                 Ok(Some(rest.into_iter().fold(walk, Walk::then)))
             }
             FormulaKind::Apply(op @ (Op::Not | Op::And | Op::Or | Op::Implies), operands) => {
+                // One path must be the whole reason, so it cannot stand for several operands that are all needed.
                 let decisive = (*op == Op::And) != value;
                 if !decisive && *op != Op::Implies && operands.iter().filter(|own| is_traceable(own)).count() > 1 {
                     return Ok(None);

@@ -4,10 +4,6 @@ use super::graph::{Graph, Walk, members};
 use crate::budget::{Budget, Stop};
 use crate::game::{StateId, StateSet, set_of};
 
-pub fn next(graph: &Graph, set: &StateSet) -> StateSet {
-    set_of(graph.len(), |state| graph.successors(state as StateId).iter().any(|&next| set[next as usize]))
-}
-
 /// The states that can reach `target` through `allowed` ones, in at most `steps` steps.
 pub fn until(graph: &Graph, allowed: &StateSet, target: StateSet, steps: Option<u32>) -> StateSet {
     let (backward, mut queue, mut reached) = (graph.reversed(), Vec::from_iter(members(&target)), target);
@@ -71,22 +67,47 @@ impl Survival {
     }
 }
 
-/// Applies `step` so many times. The sets come round again, and whole rounds are skipped (Brent 1980).
-pub fn repeat(
-    mut set: StateSet,
-    times: u32,
-    budget: &Budget,
-    step: impl Fn(&StateSet) -> StateSet,
-) -> Result<StateSet, Stop> {
-    let (mut left, mut mark, mut since_mark, mut patience) = (times, set.clone(), 0u32, 1u32);
-    while left > 0 {
-        budget.check()?;
-        (set, left, since_mark) = (step(&set), left - 1, since_mark + 1);
-        if set == mark {
-            left %= since_mark;
-        } else if since_mark == patience {
-            (mark, since_mark, patience) = (set.clone(), 0, patience.saturating_mul(2));
-        }
+/// So many steps from `allowed` states, unless a state of `release` ends the wait and all that would follow it.
+pub struct Delay {
+    pub steps: u32,
+    pub allowed: StateSet,
+    pub release: StateSet,
+}
+
+impl Delay {
+    fn step_before(&self, graph: &Graph, later: &StateSet) -> StateSet {
+        let leads_on = |state: usize| graph.successors(state as StateId).iter().any(|&next| later[next as usize]);
+        set_of(graph.len(), |state| self.release[state] || self.allowed[state] && leads_on(state))
     }
-    Ok(set)
+
+    /// The states from which it can end in `set`. The sets come round again, and rounds are skipped (Brent 1980).
+    pub fn before(&self, graph: &Graph, mut set: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
+        let (mut left, mut mark, mut since_mark, mut patience) = (self.steps, set.clone(), 0u32, 1u32);
+        while left > 0 {
+            budget.check()?;
+            (set, left, since_mark) = (self.step_before(graph, &set), left - 1, since_mark + 1);
+            if set == mark {
+                left %= since_mark;
+            } else if since_mark == patience {
+                (mark, since_mark, patience) = (set.clone(), 0, patience.saturating_mul(2));
+            }
+        }
+        Ok(set)
+    }
+
+    /// A path that ends it in `set`, or a shorter one that is released.
+    pub fn walk(&self, graph: &Graph, starts: &StateSet, set: StateSet, budget: &Budget) -> Result<Option<Walk>, Stop> {
+        let mut layers = vec![set];
+        for step in 0..self.steps as usize {
+            budget.check()?;
+            layers.push(self.step_before(graph, &layers[step]));
+        }
+        let mut layers = layers.iter().rev();
+        let start = layers.next().and_then(|first| members(starts).find(|&state| first[state as usize]));
+        let onward = |&state: &StateId| {
+            let layer = layers.next().filter(|_| !self.release[state as usize])?;
+            graph.successors(state).iter().copied().find(|&next| layer[next as usize])
+        };
+        Ok(start.is_some().then(|| Walk::finite(std::iter::successors(start, onward).collect())))
+    }
 }

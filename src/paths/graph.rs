@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::convert::Infallible;
 
-use crate::game::{Game, StateId, StateSet};
+use crate::game::{Game, StateId, StateSet, complement};
 use crate::solve::strongly_connected;
 
 const NONE: StateId = StateId::MAX;
@@ -31,8 +31,12 @@ impl Walk {
         Walk { states, cycle: None }
     }
 
+    pub fn steps(&self) -> usize {
+        self.states.len() - 1
+    }
+
     pub fn end(&self) -> StateId {
-        self.states[self.states.len() - 1]
+        self.states[self.steps()]
     }
 
     /// `rest` starts where this finite path ends.
@@ -83,6 +87,16 @@ impl Graph {
 
     pub fn len(&self) -> usize {
         self.starts.len() - 1
+    }
+
+    pub fn set(&self, states: impl IntoIterator<Item = StateId>) -> StateSet {
+        let mut set = StateSet::with_capacity(self.len());
+        set.extend(states.into_iter().map(|state| state as usize));
+        set
+    }
+
+    pub fn everywhere(&self) -> StateSet {
+        complement(&self.set([]))
     }
 
     #[inline]
@@ -155,11 +169,10 @@ impl Graph {
     pub fn lasso(&self, starts: &StateSet, region: &StateSet, fairness: &[StateSet]) -> Option<Walk> {
         let fair = self.on_fair_cycles(starts, region, fairness);
         let mut walk = self.shortest(members(starts), region, |state| fair[state as usize])?;
-        let (entry, cycle) = (walk.end(), walk.states.len() - 1);
-        let mut home = StateSet::with_capacity(self.len());
-        home.insert(entry as usize);
+        let (entry, cycle) = (walk.end(), walk.steps());
         // A path from the entry that stays where the entry can be reached stays in its component.
-        let returning = if fairness.is_empty() { fair } else { super::ctl::until(self, &fair, home, None) };
+        let returning =
+            if fairness.is_empty() { fair } else { super::ctl::until(self, &fair, self.set([entry]), None) };
         for set in fairness {
             if !walk.states[cycle..].iter().any(|&state| set[state as usize]) {
                 let meets = |state: StateId| set[state as usize] && returning[state as usize];

@@ -11,12 +11,16 @@ mod tests;
 
 pub use graph::{Graph, Walk};
 
-use self::ctl::Survival;
+use self::ctl::{Delay, Survival};
+use self::graph::members;
 use self::product::Product;
 use crate::automata::{Ltl, Steps};
 use crate::budget::{Budget, Stop};
-use crate::game::{StateId, StateSet, complement};
+use crate::game::{StateId, StateSet};
 use crate::objective::states_where;
+
+/// Steps times states, when a path is sought through a delay: 128 MB.
+const MAX_DELAY_BITS: usize = 1 << 30;
 
 /// A graph, and the states in which each atom holds.
 pub struct Kripke<'a> {
@@ -31,9 +35,10 @@ enum Shape<'f> {
     Any(&'f [Ltl]),
     /// A state formula and a path formula.
     Guarded(StateSet, &'f Ltl),
-    Next(&'f Ltl),
-    Until(StateSet, Steps, &'f Ltl),
-    Release(StateSet, Steps, StateSet),
+    /// `X`, or an operator whose bound starts later, and what must hold after the delay.
+    Delayed(Delay, Ltl),
+    Until(StateSet, Option<u32>, &'f Ltl),
+    Release(StateSet, Option<u32>, StateSet),
     General,
 }
 
@@ -42,24 +47,32 @@ impl Kripke<'_> {
         states_where(formula, self.atoms, self.graph.len())
     }
 
-    fn everywhere(&self) -> StateSet {
-        complement(&StateSet::with_capacity(self.graph.len()))
-    }
-
     fn shape<'f>(&self, formula: &'f Ltl) -> Shape<'f> {
+        let (all, none) = (|| self.graph.everywhere(), || self.graph.set([]));
+        let from_now = |steps: &Steps| Steps { from: 0, to: steps.to.map(|to| to - steps.from) };
         let temporal = || match formula {
             Ltl::Literal(..) => None,
             Ltl::Or(operands) => Some(Shape::Any(operands)),
             Ltl::And(operands) => {
-                let (mut guard, mut paths) = (self.everywhere(), Vec::new());
+                let (mut guard, mut paths) = (all(), Vec::new());
                 for operand in operands {
                     self.states(operand).map_or_else(|| paths.push(operand), |set| guard &= set);
                 }
                 (paths.len() == 1).then(|| Shape::Guarded(guard, paths[0]))
             }
-            Ltl::Next(operand) => Some(Shape::Next(operand)),
-            Ltl::Until(left, steps, right) => Some(Shape::Until(self.states(left)?, *steps, right)),
-            Ltl::Release(left, steps, right) => Some(Shape::Release(self.states(left)?, *steps, self.states(right)?)),
+            Ltl::Next(rest) => Some(Shape::Delayed(Delay { steps: 1, allowed: all(), release: none() }, *rest.clone())),
+            Ltl::Until(left, Steps { from: 0, to }, right) => Some(Shape::Until(self.states(left)?, *to, right)),
+            Ltl::Release(left, Steps { from: 0, to }, right) => {
+                Some(Shape::Release(self.states(left)?, *to, self.states(right)?))
+            }
+            Ltl::Until(left, steps, right) => {
+                let delay = Delay { steps: steps.from, allowed: self.states(left)?, release: none() };
+                Some(Shape::Delayed(delay, Ltl::Until(left.clone(), from_now(steps), right.clone())))
+            }
+            Ltl::Release(left, steps, right) => {
+                let delay = Delay { steps: steps.from, allowed: all(), release: self.states(left)? };
+                Some(Shape::Delayed(delay, Ltl::Release(left.clone(), from_now(steps), right.clone())))
+            }
         };
         self.states(formula).map(Shape::State).or_else(temporal).unwrap_or(Shape::General)
     }
@@ -68,22 +81,16 @@ impl Kripke<'_> {
     pub fn exists(&self, formula: &Ltl, asked: &StateSet) -> Result<StateSet, Stop> {
         self.budget.check()?;
         let graph = self.graph;
-        Ok(match self.shape(formula) {
-            Shape::State(set) => set,
+        let anywhere = |formula| self.exists(formula, &graph.everywhere());
+        Ok(match &self.shape(formula) {
+            Shape::State(set) => set.clone(),
             Shape::Any(operands) => {
-                let none = StateSet::with_capacity(graph.len());
-                operands.iter().try_fold(none, |any, operand| Ok(&any | &self.exists(operand, asked)?))?
+                operands.iter().try_fold(graph.set([]), |any, operand| Ok(&any | &self.exists(operand, asked)?))?
             }
-            Shape::Guarded(guard, rest) => &guard & &self.exists(rest, &(asked & &guard))?,
-            Shape::Next(operand) => ctl::next(graph, &self.exists(operand, &self.everywhere())?),
-            Shape::Until(allowed, steps, target) => {
-                let reached = ctl::until(graph, &allowed, self.exists(target, &self.everywhere())?, length(steps));
-                ctl::repeat(reached, steps.from, self.budget, |later| &allowed & &ctl::next(graph, later))?
-            }
-            Shape::Release(release, steps, invariant) => {
-                let lasting = Survival::new(graph, &release, &invariant).lasting(length(steps));
-                ctl::repeat(lasting, steps.from, self.budget, |later| &release | &ctl::next(graph, later))?
-            }
+            Shape::Guarded(guard, rest) => guard & &self.exists(rest, &(asked & guard))?,
+            Shape::Delayed(delay, rest) => delay.before(graph, anywhere(rest)?, self.budget)?,
+            Shape::Until(allowed, steps, target) => ctl::until(graph, allowed, anywhere(target)?, *steps),
+            Shape::Release(release, steps, invariant) => Survival::new(graph, release, invariant).lasting(*steps),
             Shape::General => Product::new(self, formula, asked)?.satisfying(),
         })
     }
@@ -95,45 +102,43 @@ impl Kripke<'_> {
         let graph = self.graph;
         let followed = |walk: Option<Walk>, rest: &Ltl| {
             let Some(walk) = walk else { return Ok(None) };
-            let mut end = StateSet::with_capacity(graph.len());
-            end.insert(walk.end() as usize);
-            Ok(self.witness(rest, &end)?.map(|rest| walk.then(rest)))
+            Ok(self.witness(rest, &graph.set([walk.end()]))?.map(|rest| walk.then(rest)))
         };
         Ok(match self.shape(formula) {
-            Shape::State(set) => starts.intersection(&set).next().map(|state| Walk::finite(vec![state as StateId])),
+            Shape::State(set) => members(&(starts & &set)).next().map(|state| Walk::finite(vec![state])),
             Shape::Any(operands) => {
                 let each = operands.iter().map(|operand| self.witness(operand, starts));
                 each.collect::<Result<Vec<_>, Stop>>()?.into_iter().flatten().min_by_key(|walk| walk.states.len())
             }
             Shape::Guarded(guard, rest) => self.witness(rest, &(starts & &guard))?,
-            Shape::Next(operand) => {
-                let good = self.exists(operand, &self.everywhere())?;
-                let step = |state: StateId| {
-                    let next = graph.successors(state).iter().find(|&&next| good[next as usize])?;
-                    Some(Walk::finite(vec![state, *next]))
-                };
-                followed(graph::members(starts).find_map(step), operand)?
+            Shape::Delayed(delay, _) if delay.steps as usize * graph.len().max(1024) > MAX_DELAY_BITS => {
+                return Err(Stop::Limit(format!("a bound that starts at step {} is too late to follow", delay.steps)));
             }
-            Shape::Until(allowed, Steps { from: 0, to }, target) => {
-                let good = self.exists(target, &self.everywhere())?;
-                let walk = graph.shortest(graph::members(starts), &allowed, |state| good[state as usize]);
-                followed(walk.filter(|walk| to.is_none_or(|to| walk.states.len() - 1 <= to as usize)), target)?
+            Shape::Delayed(delay, rest) => {
+                match delay.walk(graph, starts, self.exists(&rest, &graph.everywhere())?, self.budget)? {
+                    Some(released) if released.steps() < delay.steps as usize => Some(released),
+                    walk => followed(walk, &rest)?,
+                }
             }
-            Shape::Release(release, Steps { from: 0, to }, invariant) => {
+            Shape::Until(allowed, steps, target) => {
+                let good = self.exists(target, &graph.everywhere())?;
+                let walk = graph.shortest(members(starts), &allowed, |state| good[state as usize]);
+                followed(walk.filter(|walk| steps.is_none_or(|steps| walk.steps() <= steps as usize)), target)?
+            }
+            Shape::Release(release, steps, invariant) => {
                 let survival = Survival::new(graph, &release, &invariant);
                 let for_ever = survival.lasting(None);
-                let starts_well = &for_ever & starts;
                 let released = |state: StateId| release[state as usize] && invariant[state as usize];
-                (graph.shortest(graph::members(&starts_well), &invariant, released))
-                    .or_else(|| graph.lasso(&starts_well, &for_ever, &[]))
-                    .or_else(|| survival.longest(graph, starts, to?))
+                let endless = graph.shortest(members(starts), &invariant, released);
+                match (endless.or_else(|| graph.lasso(starts, &for_ever, &[])), steps) {
+                    (Some(walk), Some(steps)) if walk.steps() > steps as usize => {
+                        Some(Walk::finite(walk.states[..=steps as usize].to_vec()))
+                    }
+                    (None, Some(steps)) => survival.longest(graph, starts, steps),
+                    (walk, _) => walk,
+                }
             }
-            _ => Product::new(self, formula, starts)?.witness(),
+            Shape::General => Product::new(self, formula, starts)?.witness(),
         })
     }
-}
-
-/// How many steps lie between the ends of a bound.
-fn length(steps: Steps) -> Option<u32> {
-    steps.to.map(|to| to - steps.from)
 }

@@ -8,7 +8,7 @@ use super::graph::{Graph, Walk, members};
 use super::{Kripke, ctl};
 use crate::automata::{Clause, Ltl, Tableau, letters};
 use crate::budget::Stop;
-use crate::game::{StateId, StateSet, complement, set_of};
+use crate::game::{StateId, StateSet, set_of};
 
 /// In words of 32 bits: 2 GB.
 const MAX_WORDS: usize = 500_000_000;
@@ -97,13 +97,9 @@ impl Product {
         })
     }
 
-    fn everywhere(&self) -> StateSet {
-        complement(&StateSet::with_capacity(self.graph.len()))
-    }
-
     /// The starts from which some path satisfies the formula.
     pub fn satisfying(&self) -> StateSet {
-        let all = self.everywhere();
+        let all = self.graph.everywhere();
         let good = &self.finished | &self.graph.on_fair_cycles(&self.roots, &all, &self.fairness);
         let mut states = StateSet::with_capacity(self.state_count);
         let accepted = ctl::until(&self.graph, &all, good, None);
@@ -113,7 +109,7 @@ impl Product {
 
     /// A finite path if one settles the formula, else a lasso.
     pub fn witness(&self) -> Option<Walk> {
-        let all = self.everywhere();
+        let all = self.graph.everywhere();
         let finite = self.graph.shortest(members(&self.roots), &all, |node| self.finished[node as usize]);
         let mut walk = finite.or_else(|| self.graph.lasso(&self.roots, &all, &self.fairness))?;
         walk.states.iter_mut().for_each(|node| *node = self.origins[*node as usize]);

@@ -1,5 +1,6 @@
 //! The tests of the `nsg` program, as one binary.
 
+mod claims;
 mod examples;
 mod fmt;
 mod front;
