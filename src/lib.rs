@@ -16,6 +16,7 @@ mod paths;
 mod program;
 mod report;
 mod search;
+mod simulate;
 mod solve;
 mod strategy;
 mod syntax;

@@ -1,7 +1,7 @@
 //! What checking a property gives: plain data, ready to be written in any form.
 
-use super::Number;
 use super::multi::{ParetoSet, Part, Plan};
+use super::{Explanation, Number};
 use crate::budget::Stop;
 use crate::diagnostic::Diagnostic;
 use crate::number::Interval;
@@ -46,6 +46,7 @@ pub struct Details {
     /// Whether the strategies are proved smallest, if that was asked.
     pub minimal: Option<bool>,
     pub front: Option<Vec<FrontPoint>>,
+    pub explanation: Option<Explanation>,
     /// The states and values that a `print` filter lists.
     pub printed: Vec<(String, String)>,
     /// Of several objectives, what the natural strategies guarantee in each.

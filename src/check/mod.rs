@@ -5,7 +5,10 @@
 mod answer;
 mod claims;
 mod coalition;
+mod course;
+mod explain;
 mod filter;
+mod induced;
 mod measure;
 mod multi;
 mod natural;
@@ -13,13 +16,19 @@ mod number;
 mod play;
 mod query;
 mod sight;
+mod stage;
 mod truth;
 mod witness;
 
 pub use answer::{Answer, Details, Found, FrontPoint, Gap, Verdict};
+pub use course::Course;
+pub use explain::{Cause, Explained, Explanation, Likeliest, Reply, RuleFacts, Shortfall, Usage};
+pub use induced::{Earnings, Induced, Reduced};
 pub use multi::{Composition, ParetoPoint, ParetoSet, Plan, PlanMove};
 pub use number::Number;
 pub use play::{Act, Play, Step};
+pub use stage::Stage;
+pub use witness::spelled_play;
 
 use self::truth::Truth;
 use crate::budget::{Budget, Stop};
@@ -27,6 +36,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::{Failure, StateSpace};
 use crate::game::StateId;
 use crate::program::{Filter, Formula, FormulaKind, Model, Properties, Type, Value};
+use crate::strategy::Strategy;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -34,6 +44,7 @@ pub struct Settings {
     pub exact: bool,
     pub smallest: bool,
     pub front: bool,
+    pub explain: bool,
     pub pareto: bool,
     /// Whether unrestricted witnesses are wanted in full.
     pub plans: bool,
@@ -41,7 +52,15 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings { precision: 1e-6, exact: false, smallest: false, front: false, pareto: false, plans: false }
+        Settings {
+            precision: 1e-6,
+            exact: false,
+            smallest: false,
+            front: false,
+            explain: false,
+            pareto: false,
+            plans: false,
+        }
     }
 }
 
@@ -60,6 +79,9 @@ pub struct Checker<'a> {
     outermost: Option<Span>,
     details: Details,
     evidence: claims::Evidence,
+    /// That operator, if it is to be explained, and the lists that were found for it.
+    subject: Option<explain::Subject>,
+    lists: Vec<Strategy>,
     stop: Option<Stop>,
     warnings: Vec<Diagnostic>,
 }
@@ -86,6 +108,8 @@ impl<'a> Checker<'a> {
             outermost: None,
             details,
             evidence: claims::Evidence::default(),
+            subject: None,
+            lists: Vec::new(),
             stop: None,
             warnings,
         }
@@ -99,6 +123,11 @@ impl<'a> Checker<'a> {
         }
         if let Verdict::Truth(Some(value)) = verdict {
             self.add_trace(formula, value);
+        }
+        if self.settings.explain {
+            let (stop, warnings) = (self.stop.clone(), self.warnings.clone());
+            self.details.explanation = Some(self.explanation(formula));
+            (self.stop, self.warnings) = (stop, warnings);
         }
         Ok(self.answer(verdict))
     }

@@ -79,6 +79,7 @@ impl Checker<'_> {
             let confirmed = self.confirm(task, witness, task.threshold.filter(|_| outcome.satisfied))?;
             (self.details.strategies, self.details.gaps) = (confirmed.strategies, confirmed.gaps);
             self.details.guarantee = Some(confirmed.value);
+            self.lists = witness.lists.clone();
         }
         Ok(outcome)
     }

@@ -1,6 +1,7 @@
 //! `P`, `R` and `S` operators. Declared members are fixed first; the rest is solved as a game, or searched.
 
 use super::coalition::Team;
+use super::explain::Subject;
 use super::{Checked, Checker, Number};
 use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
@@ -45,19 +46,18 @@ impl Checker<'_> {
         Ok(self.query(query, span, states)?.verdicts)
     }
 
-    fn query(&mut self, query: &Query, span: Span, states: &[StateId]) -> Checked<Results> {
-        let reported = self.reports_on(span, states);
-        let (side, threshold) = match &query.question {
-            Question::Threshold(comparison, bar) => (comparison.side(), Some(Threshold::new(*comparison, bar.clone()))),
-            Question::Min => (Side::Min, None),
-            Question::Max | Question::Value => (Side::Max, None),
-        };
-        let team = match &query.coalition {
-            Some(coalition) => self.team(coalition)?,
+    pub(super) fn team_of(&mut self, query: &Query) -> Checked<Team> {
+        Ok(match (&query.coalition, &query.question) {
+            (Some(coalition), _) => self.team(coalition)?,
             // As in PRISM, a bare threshold speaks of all strategies and a bare optimum of the best.
-            None if threshold.is_some() => Team::default(),
-            None => Team { unrestricted: (0..self.space.game.players).collect(), ..Team::default() },
-        };
+            (None, Question::Threshold(..)) => Team::default(),
+            (None, _) => Team { unrestricted: (0..self.space.game.players).collect(), ..Team::default() },
+        })
+    }
+
+    pub(super) fn query(&mut self, query: &Query, span: Span, states: &[StateId]) -> Checked<Results> {
+        let reported = self.reports_on(span, states);
+        let ((side, threshold), team) = (aim(query), self.team_of(query)?);
         if reported
             && threshold.is_none()
             && !team.declared.is_empty()
@@ -119,6 +119,10 @@ impl Checker<'_> {
                 .zip(other.verdicts)
                 .for_each(|(verdict, other)| *verdict = verdict.filter(|_| *verdict == other));
         }
+        if reported && self.settings.explain {
+            self.subject =
+                Some(Subject { query: query.clone(), span, verdict: results.verdicts.first().copied().flatten() });
+        }
         Ok(results)
     }
 
@@ -166,6 +170,15 @@ impl Checker<'_> {
             stop
         };
         stop.map_or(Ok(()), |stop| Err(stop.into()))
+    }
+}
+
+/// The coalition's side, and what it has to meet.
+pub fn aim(query: &Query) -> (Side, Option<Threshold>) {
+    match &query.question {
+        Question::Threshold(comparison, bar) => (comparison.side(), Some(Threshold::new(*comparison, bar.clone()))),
+        Question::Min => (Side::Min, None),
+        Question::Max | Question::Value => (Side::Max, None),
     }
 }
 

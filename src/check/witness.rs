@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::Failure;
 use crate::game::PlayerId;
 use crate::number::{Interval, Scalar};
+use crate::program::Model;
 use crate::search::Witness;
 use crate::solve::{Effort, Threshold, Values};
 use crate::strategy::{Condition, Follower, Guard, Play, Strategy, apply};
@@ -65,6 +66,16 @@ pub fn unconfirmed(span: Span) -> Failure {
     error.at(span).note("this is a bug in nsg; please report it with the model").into()
 }
 
+pub fn spelled_play(model: &Model, play: &Play) -> String {
+    let action = |action: u32| &model.actions[action as usize];
+    match &play[..] {
+        [(only, _)] => action(*only).clone(),
+        several => {
+            several.iter().map(|(own, chance)| format!("{chance} : {}", action(*own))).collect::<Vec<_>>().join(" + ")
+        }
+    }
+}
+
 impl Checker<'_> {
     /// The budget for confirming what was found.
     pub(super) fn grace(&self) -> Budget {
@@ -73,21 +84,12 @@ impl Checker<'_> {
 
     /// `list`, whose atoms are called `names`, in words that parse back.
     pub(super) fn spelled(&self, player: PlayerId, list: &Strategy, names: &[String]) -> Found {
-        let action = |action: u32| &self.model.actions[action as usize];
-        let play = |play: &Play| match &play[..] {
-            [(only, _)] => action(*only).clone(),
-            several => several
-                .iter()
-                .map(|(own, chance)| format!("{chance} : {}", action(*own)))
-                .collect::<Vec<_>>()
-                .join(" + "),
-        };
         let guard = |guard: &Guard| match guard {
             Guard::State(written) => condition(written, names),
             Guard::History(written) => regex(written, names),
         };
         let player = self.model.players[player].clone();
-        let rules = list.rules.iter().map(|rule| (guard(&rule.guard), play(&rule.play))).collect();
+        let rules = list.rules.iter().map(|rule| (guard(&rule.guard), spelled_play(self.model, &rule.play))).collect();
         Found { name: format!("found_{player}"), player, size: list.size(), rules }
     }
 

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::console::Console;
 use super::expect::{Reader, expectation, expects_error};
+use super::reports::{Reports, illustrated};
 use super::{Files, Status};
 use crate::budget::{Budget, Stop};
 use crate::check::{Answer, Composition, Settings, Verdict};
@@ -28,6 +29,11 @@ pub struct Arguments {
     /// Print the result as JSON, and nothing else on standard output
     #[arg(long)]
     json: bool,
+    /// Say what each rule does and is worth, how the opponents reply, and why a threshold is not met
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    reports: Reports,
     /// Give values as rationals
     #[arg(long)]
     exact: bool,
@@ -84,12 +90,14 @@ struct Job<'a> {
 impl Arguments {
     pub fn run(&self, console: &mut Console) -> Status {
         let input = Input::read(&self.files.paths(), &self.property, &mut console.log);
+        let input = input.filter(|input| console.log.ok(self.reports.admit(&input.paths, self.json)).is_some());
         let points = input.as_ref().and_then(|input| console.log.ok(input.points(&self.files.constants)));
         let (mut runs, mut status) = (Vec::new(), Status::Answered);
         if let Some((input, points)) = input.as_ref().zip(points) {
             let mut job = Job { arguments: self, input, budget: console.budget(), console, runs, status };
             points.iter().for_each(|point| job.point(point));
             (runs, status) = (job.runs, job.status);
+            self.reports.write(&runs, &input.paths, console);
         }
         if self.json {
             console.print(format!("{:#}\n", json::document(&runs, &console.log)));
@@ -100,7 +108,11 @@ impl Arguments {
 
 impl Job<'_> {
     fn say(&mut self, text: impl std::fmt::Display) {
-        if self.arguments.json { self.console.flush() } else { self.console.print(text) }
+        if self.arguments.json || self.arguments.reports.is_printed() {
+            self.console.flush()
+        } else {
+            self.console.print(text)
+        }
     }
 
     fn build(&mut self, model: &Model, whole: bool) -> Result<(Spaces, Built), Option<Stop>> {
@@ -180,8 +192,11 @@ impl Job<'_> {
     ) -> Checked {
         let Arguments { precision, exact, smallest, front, pareto, plans, timeout, test, assert, .. } = *self.arguments;
         self.say(format_args!("\n{}\n", text::heading(property.name.as_deref(), &property.text)));
-        let (start, settings) = (Instant::now(), Settings { precision, exact, smallest, front, pareto, plans });
-        let answer = property.formula.as_ref().map_err(Clone::clone).and_then(|formula| match space {
+        let (is_paged, mut page) = (self.arguments.reports.html.is_some(), None);
+        let explain = self.arguments.explain || is_paged;
+        let (start, settings) =
+            (Instant::now(), Settings { explain, precision, exact, smallest, front, pareto, plans });
+        let mut answer = property.formula.as_ref().map_err(Clone::clone).and_then(|formula| match space {
             Ok(spaces) => {
                 Composition { model, spaces, properties: scope, settings, budget: self.budget.within(timeout) }
                     .check(formula)
@@ -190,6 +205,11 @@ impl Job<'_> {
             Err(stop) => stop.clone().map(Answer::unknown).ok_or(Vec::new()),
         });
         let seconds = start.elapsed().as_secs_f64();
+        if let (Ok(answer), Ok(spaces), Ok(formula), true) = (&mut answer, space, &property.formula, is_paged) {
+            let again = Composition { model, spaces, properties: scope, settings, budget: self.budget.within(timeout) };
+            page = Some(illustrated(answer, formula, again));
+            answer.details.explanation.take_if(|_| !self.arguments.explain);
+        }
         let expected = expectation(property, constants).filter(|_| test && space.is_ok());
         let reader = Reader { model, file: self.input.file.as_ref(), constants };
         let log = &mut self.console.log;
@@ -220,6 +240,7 @@ impl Job<'_> {
             name: property.name.clone(),
             property: property.text.clone(),
             answer: answer.ok(),
+            illustrated: page,
             seconds,
             test,
         };

@@ -3,7 +3,12 @@
 mod check;
 mod console;
 mod expect;
+mod export;
 mod fmt;
+mod output;
+mod reports;
+mod simulate;
+mod subject;
 mod tools;
 
 use std::path::PathBuf;
@@ -28,6 +33,10 @@ struct Cli {
 enum Command {
     /// Check properties of a model, and find the natural strategies that they ask for
     Check(check::Arguments),
+    /// Play the game under some strategies, once or many times
+    Simulate(simulate::Arguments),
+    /// Write the game, or the MDP that strategies leave of it, for another tool
+    Export(export::Arguments),
     /// Lay out models and property files in the standard way
     Fmt(fmt::Arguments),
     /// Run the language server on standard input and output
@@ -93,6 +102,8 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => {
             on_threads(arguments.threads.unwrap_or(0).into(), |console| arguments.run(console))
         }
+        Command::Simulate(arguments) => on_threads(0, |console| arguments.run(console)),
+        Command::Export(arguments) => on_threads(0, |console| arguments.run(console)),
         Command::Fmt(arguments) => on_threads(1, |console| arguments.run(console)),
         Command::Lsp => on_threads(1, tools::lsp),
         Command::Completions { shell } => on_threads(1, |console| tools::completions(shell, console)),

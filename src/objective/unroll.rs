@@ -7,7 +7,7 @@ use crate::number::NumberId;
 use crate::solve::{Ending, Ends, Forever};
 
 /// The most transitions times steps that are unrolled.
-const MAX_UNROLLED: u64 = 30_000_000;
+pub(super) const MAX_UNROLLED: u64 = 30_000_000;
 
 impl Objective<'_> {
     /// An objective of the same value from `root` whose goal has no phases, unless that would be too large.

@@ -14,6 +14,8 @@ pub struct Properties {
     pub diagnostics: Vec<Diagnostic>,
     /// The constants, formulas and labels that are in order, the model's too, by the span of the name declared.
     pub definitions: FxHashMap<Span, Formula>,
+    /// The declared labels that are in order.
+    pub labels: Vec<(String, Formula)>,
     /// Those of these trees that are in order.
     pub strategies: Vec<Declared>,
     /// For each player, whether a declared strategy may test nothing but its atoms.
@@ -41,6 +43,20 @@ impl Properties {
     /// Checks the model's own strategies too, so that `strategies` has them.
     pub fn survey(model: &Model, trees: &[&Tree]) -> Properties {
         Self::check(model, trees, &[&[&*model.declarations], trees].concat(), &Constants::default())
+    }
+
+    /// The strategy of this name in the model or in `trees`, or else the errors of all strategies.
+    pub fn strategy(
+        model: &Model,
+        trees: &[&Tree],
+        constants: &Constants,
+        name: &str,
+    ) -> Result<Declared, Vec<Diagnostic>> {
+        let all = Self::check(model, trees, &[&[&*model.declarations], trees].concat(), constants);
+        let unnamed = Diagnostic::error(format!("the strategy `{name}` cannot be used"));
+        let errors =
+            all.diagnostics.into_iter().chain(all.list.into_iter().filter_map(|own| own.formula.err()).flatten());
+        all.strategies.into_iter().find(|own| own.name == name).ok_or_else(|| errors.chain([unnamed]).collect())
     }
 
     /// The declarations of `audited` must be right even if nothing uses them.
@@ -72,9 +88,14 @@ impl Properties {
             list.iter().filter_map(|property| property.formula.as_ref().err()).flatten().cloned().collect();
         diagnostics.retain(|diagnostic| !diagnostic.undefined_constant && shown.insert(diagnostic.clone()));
         let definitions = scope.definitions();
+        let label = |item: &Item| match item {
+            Item::Label(label) => Some((label.name.text.clone(), definitions.get(&label.name.span)?.clone())),
+            _ => None,
+        };
+        let labels = all.iter().flat_map(|tree| &tree.items).filter_map(label).collect();
         let atoms_only = scope.sights.iter().map(|sight| sight.is_binding).collect();
         let observables = scope.sights.into_iter().map(|sight| sight.observables.into_values().collect()).collect();
-        Properties { list, diagnostics, definitions, strategies, atoms_only, observables }
+        Properties { list, diagnostics, definitions, labels, strategies, atoms_only, observables }
     }
 
     pub fn observables(&self, player: PlayerId) -> &[Observable] {

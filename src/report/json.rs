@@ -75,6 +75,7 @@ pub(super) fn answer(object: &mut Json, answer: &Answer) {
     let optional = [
         ("reason", answer.unknown.as_ref().map(|stop| json!(stop.to_string()))),
         ("trace", details.trace.as_ref().map(super::play::json)),
+        ("explanation", details.explanation.as_ref().map(super::explanation::json)),
         ("minimal", details.minimal.map(Json::Bool)),
         ("front", details.front.as_ref().map(|front| front.iter().map(point).collect())),
         ("guarantee", details.guarantee.map(|bounds| float(bounds.shortest_decimal()))),
@@ -102,7 +103,7 @@ fn result(checked: &Checked) -> Json {
     object
 }
 
-fn run(run: &Run) -> Json {
+pub(super) fn run(run: &Run) -> Json {
     let constants: serde_json::Map<_, _> = run.constants.iter().map(|(name, own)| (name.clone(), value(own))).collect();
     let model = run.model.map(|built| {
         let (kind, counts) = (built.kind.to_string(), built.counts);

@@ -1,11 +1,18 @@
 //! Answers as bytes, for people and for programs.
 
+pub mod csv;
+mod explanation;
+pub mod export;
+pub mod html;
 pub mod json;
 pub mod play;
+mod plot;
+pub mod saved;
+pub mod simulation;
 pub mod text;
 mod tradeoff;
 
-use crate::check::Answer;
+use crate::check::{Answer, Details};
 use crate::explore::Counts;
 use crate::program::{Constants, ModelKind};
 
@@ -31,6 +38,8 @@ pub struct Checked {
     pub property: String,
     /// Absent after an error.
     pub answer: Option<Answer>,
+    /// For the page: the details with an explanation and a front, even if those were not asked for.
+    pub illustrated: Option<Details>,
     pub seconds: f64,
     /// Under `--test`, what a `// RESULT` comment expects and whether that held.
     pub test: Option<(String, bool)>,

@@ -138,6 +138,7 @@ impl Display for Checked {
             Some(answer) => {
                 writeln!(f, "  {}{}", verdict(answer), took(self.seconds))?;
                 details(f, answer)?;
+                answer.details.explanation.iter().try_for_each(|own| super::explanation::text(f, own))?;
             }
             None => writeln!(f, "  {BAD}error{BAD:#}")?,
         }

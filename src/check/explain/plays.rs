@@ -1,0 +1,160 @@
+//! What happens against the best reply: the reply itself, how often rules decide, and the likeliest play that fails.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::budget::{Budget, Stop};
+use crate::check::{Act, Course, Play, Step};
+use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
+use crate::number::{Interval, Scalar};
+use crate::solve::{self, Arena, Effort, Ends, Forever, Goal, Side};
+
+/// The states that are named for each move of a reply.
+const EXAMPLES: usize = 3;
+
+/// Counted until the outcome of a play is settled.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    /// That the rule decides at least once.
+    pub chance: Interval,
+    /// The expected number of its decisions.
+    pub times: Interval,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// Whether the choices are the coalition's own, since it has no opponents.
+    pub is_own: bool,
+    /// The value if they were made for the opposite aim.
+    pub opposite: Interval,
+    /// Each with the number of states in which it is played and matters, and the nearest of those.
+    pub moves: Vec<(Vec<Act>, usize, Vec<String>)>,
+    /// Whether one state gets different moves, by the step or the history.
+    pub remembers: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Likeliest {
+    pub play: Play,
+    /// Whether it is the likeliest of those that fail. Otherwise almost none does, or the measure knows no failure.
+    pub fails: bool,
+    /// Whether almost no play fails.
+    pub is_safe: bool,
+    /// Of its steps up to the loop.
+    pub chance: f64,
+    /// Why it ends, unless it loops.
+    pub ending: Option<&'static str>,
+}
+
+/// The likeliest path of at least one step from `start` to a `target` (Dijkstra 1959), without `start`.
+fn likeliest_path(chain: &Arena, start: StateId, target: impl Fn(StateId) -> bool) -> Option<Vec<StateId>> {
+    // The bits of floats that are not negative order as the floats do.
+    let mut heap = BinaryHeap::new();
+    let (mut before, mut state, mut cost) = (FxHashMap::default(), start, 0.0f64);
+    loop {
+        for (to, p) in chain.all_rows(state).iter().flat_map(|&row| chain.matrix.row(row)) {
+            heap.push(Reverse(((cost - chain.matrix.numbers.float(p).ln()).to_bits(), to, state)));
+        }
+        let (bits, to, from) =
+            std::iter::from_fn(|| heap.pop()).map(|entry| entry.0).find(|entry| !before.contains_key(&entry.1))?;
+        before.insert(to, from);
+        (state, cost) = (to, f64::from_bits(bits));
+        if target(state) {
+            let mut path: Vec<_> =
+                std::iter::successors(Some(state), |state| Some(before[state]).filter(|&from| from != start)).collect();
+            path.reverse();
+            return Some(path);
+        }
+    }
+}
+
+impl Course<'_> {
+    pub(super) fn usage(&self, chain: &Arena, part: usize, rule: usize, budget: &Budget) -> Result<Usage, Stop> {
+        let (game, over) = (self.stage.objective.game(), &self.over);
+        let decides = |state: usize| {
+            !over[state] && self.stage.rule(part, state as StateId).is_some_and(|(index, _)| index == rule)
+        };
+        let one = set_of(over.len(), decides);
+        let counted =
+            Rewards::indicator(&one).select(game.states().flat_map(|state| game.rows(state).map(move |_| state)));
+        let value = |one, rewards| -> Result<Interval, Stop> {
+            let goal = Goal::total(Ends { one, zero: over.clone() }, Forever::Sum, rewards);
+            Ok(solve::bounds(chain, &goal, Effort::new(budget))?[self.root() as usize])
+        };
+        Ok(Usage { chance: value(one, None)?, times: value(StateSet::new(), Some(counted))? })
+    }
+
+    /// `None` where nobody is left with a choice. The coalition is `side`.
+    pub(super) fn reply(&self, chain: &Arena, side: Side, budget: &Budget) -> Result<Option<Reply>, Stop> {
+        let (objective, game) = (&self.stage.objective, self.stage.objective.game());
+        if !self.arena(None).has_choice(self.chooser.other()) {
+            return Ok(None);
+        }
+        let opposite = objective.values_for(self.chooser.other(), budget)?;
+        let earned = |row: RowId| objective.goal.rewards.as_ref().map(|rewards| rewards.values[row as usize]);
+        let differ = |a, b| earned(a) != earned(b) || !game.matrix.row(a).eq(game.matrix.row(b));
+        let mut moves = IndexMap::<Vec<Act>, IndexSet<StateId>>::new();
+        for &state in chain.states() {
+            let at_stake =
+                opposite[state as usize].compare(&self.values[state as usize]).is_some_and(|order| order.is_ne());
+            if let &[row] = chain.all_rows(state)
+                && at_stake
+                && game.rows(state).any(|other| differ(row, other))
+            {
+                let mut acts = self.stage.acts(state, game.moves(row));
+                acts.retain(|act| act.rule.is_none());
+                moves.entry(acts).or_default().insert(objective.origin(state));
+            }
+        }
+        let mut seen = FxHashSet::default();
+        let remembers = !moves.values().flatten().all(|&state| seen.insert(state));
+        let examples = |states: &IndexSet<StateId>| {
+            states.iter().take(EXAMPLES).map(|&state| self.stage.space.describe(state)).collect()
+        };
+        let moves = moves.into_iter().map(|(acts, states)| (acts, states.len(), examples(&states))).collect();
+        Ok(Some(Reply { is_own: self.chooser == side, opposite: opposite[self.root() as usize], moves, remembers }))
+    }
+
+    pub(super) fn likeliest(&self, chain: &Arena, side: Side) -> Likeliest {
+        let (fates, root) = (self.fates(chain), self.root());
+        let failure = match (self.stage.objective.goal.is_probability(), side) {
+            (true, Side::Max) => Some(0.0),
+            (true, Side::Min) => Some(1.0),
+            (false, Side::Max) => None,
+            (false, Side::Min) => Some(f64::INFINITY),
+        };
+        let fails = failure.is_some() && fates.contains(&failure);
+        let is_target =
+            |state: StateId| if fails { fates[state as usize] == failure } else { fates[state as usize].is_some() };
+        let mut path = vec![root];
+        if !is_target(root) {
+            path.extend(likeliest_path(chain, root, is_target).expect("a fate lies ahead"));
+        }
+        let (stem, last) = (path.len() - 1, path[path.len() - 1]);
+        let cycle = likeliest_path(chain, last, |state| state == last);
+        let loops_to = cycle.is_some().then_some(stem);
+        path.extend(cycle.into_iter().flatten());
+        let leave = |pair: &[StateId]| {
+            let row = chain.all_rows(pair[0])[0];
+            let falls = self.stage.falls(pair[0], row, pair[1]);
+            let moves = falls.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
+            let chance =
+                chain.matrix.row(row).find(|entry| entry.0 == pair[1]).map(|entry| chain.matrix.numbers.float(entry.1));
+            Step { acts: self.stage.acts(pair[0], moves), chance, ..self.stage.step(pair[0]) }
+        };
+        let steps: Vec<Step> =
+            path.windows(2).map(leave).chain(loops_to.is_none().then(|| self.stage.step(last))).collect();
+        let ending = loops_to.is_none().then(|| self.ending(last));
+        let chance = steps[..stem].iter().filter_map(|step| step.chance).product();
+        Likeliest {
+            play: Play { steps, loops_to },
+            fails,
+            is_safe: !fails && self.stage.objective.goal.is_probability(),
+            chance,
+            ending,
+        }
+    }
+}

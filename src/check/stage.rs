@@ -1,0 +1,195 @@
+//! What is left of the game once a coalition's lists are known, declared or found: the ground that explanations,
+//! simulations and exports share.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::coalition::Team;
+use super::query::aim;
+use super::{Act, Checked, Checker, Found, Step};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::explore::{Failure, StateSpace};
+use crate::game::{Move, PlayerId, RowId, StateId, StateSet};
+use crate::objective::Objective;
+use crate::program::{Coalition, Declared, Formula, FormulaKind, Member, Model, Query};
+use crate::solve::Side;
+use crate::strategy::{Applied, Follower, Label, Rule, Strategy, apply};
+
+/// A player and the list that it follows.
+pub struct Part {
+    pub player: PlayerId,
+    pub strategy: Strategy,
+    pub spelled: Found,
+}
+
+pub struct Stage<'a> {
+    pub model: &'a Model,
+    pub space: &'a StateSpace,
+    pub objective: Objective<'static>,
+    pub parts: Vec<Part>,
+    /// The declared labels, each with the model's states in which it holds.
+    pub labels: Vec<(String, StateSet)>,
+    /// By state and part.
+    deciding: Vec<SmallVec<[Label; 2]>>,
+}
+
+/// A query's coalition, with the lists of its searched members.
+pub(super) struct Cast {
+    pub team: Team,
+    pub lists: Vec<Strategy>,
+}
+
+impl Cast {
+    /// Each with the names of its atoms.
+    pub fn followers(&self) -> Vec<(Follower<'_>, &[String])> {
+        let declared = self.team.followers().zip(self.team.declared.iter().map(|(_, sight)| &sight.names[..]));
+        let found = self.team.searched.iter().zip(&self.lists).map(|((member, sight), strategy)| {
+            (Follower { player: member.player, classes: &sight.classes, strategy }, &sight.names[..])
+        });
+        declared.chain(found).collect()
+    }
+
+    /// The side that makes all the choices that the lists leave, unless two sides share them.
+    pub fn chooser(&self, query: &Query, players: usize) -> Option<Side> {
+        let side = aim(query).0;
+        match self.team.unrestricted.len() {
+            0 => Some(side.other()),
+            all if all == players => Some(side),
+            _ => None,
+        }
+    }
+}
+
+/// `coalition`, in which the players of `strategies` follow those.
+pub(super) fn bound(mut coalition: Option<Coalition>, strategies: &[Arc<Declared>]) -> Option<Coalition> {
+    for own in strategies {
+        let members =
+            &mut coalition.get_or_insert(Coalition { members: Vec::new(), bounds: None, span: own.span }).members;
+        members.retain(|member| member.player != own.player);
+        members.push(Member { player: own.player, strategy: Some(own.clone()) });
+    }
+    coalition
+}
+
+impl<'a> Checker<'a> {
+    /// The one operator that `formula` is, with `strategies` bound in it and its other lists searched for.
+    pub(super) fn cast(&mut self, formula: &Formula, strategies: &[Arc<Declared>]) -> Result<(Query, Cast), Failure> {
+        let FormulaKind::Query(query) = &formula.kind else {
+            let error = Diagnostic::error("this needs a property that is one `P`, `R` or `S` operator");
+            return Err(error.at(formula.span).help("as in `<<robot=patient>> Pmax=? [ F \"goal\" ]`").into());
+        };
+        let query = Query { coalition: bound(query.coalition.clone(), strategies), ..(**query).clone() };
+        let team = self.team_of(&query)?;
+        if !team.searched.is_empty() {
+            self.query(&query, formula.span, &self.space.game.initial[..1])?;
+            if let Some(stop) = self.stop.take() {
+                return Err(stop.into());
+            } else if self.lists.is_empty() {
+                let error = Diagnostic::error("no strategy meets this property").at(formula.span);
+                return Err(error.help("`max=?` or `min=?` gives the best one of this size").into());
+            }
+        }
+        Ok((query, Cast { team, lists: std::mem::take(&mut self.lists) }))
+    }
+
+    /// What `query` measures from the first initial state, before any list is fixed.
+    pub(super) fn base(&mut self, query: &Query, span: Span) -> Result<Objective<'a>, Failure> {
+        let claim = self.claim(&query.measure)?;
+        let mut base =
+            self.objective(&query.measure, &claim, &self.decided(claim.readings())?, &self.space.game.initial[..1])?;
+        self.admit_negative_rewards(&mut base, span)?;
+        Ok(base)
+    }
+
+    pub(super) fn decided(&self, mut readings: Vec<Vec<StateSet>>) -> Result<Vec<StateSet>, Failure> {
+        let open = || crate::budget::Stop::Limit("a state formula of the property is undecided in some states".into());
+        readings.pop().filter(|_| readings.is_empty()).ok_or_else(|| open().into())
+    }
+
+    fn labels(&mut self) -> Checked<Vec<(String, StateSet)>> {
+        let mut labels = Vec::new();
+        for (name, formula) in &self.properties.labels {
+            let truth = self.inside(|checker| checker.everywhere(formula))?;
+            labels.extend(truth.is_decided().then(|| (name.clone(), truth.sure)));
+        }
+        Ok(labels)
+    }
+
+    pub(super) fn parts(&self, cast: &Cast) -> Vec<Part> {
+        let part = |(index, (follower, names)): (usize, (Follower, &[String]))| {
+            let mut spelled = self.spelled(follower.player, follower.strategy, names);
+            spelled.name = cast.team.declared.get(index).map_or(spelled.name, |(own, _)| own.name.clone());
+            Part { player: follower.player, strategy: follower.strategy.clone(), spelled }
+        };
+        cast.followers().into_iter().enumerate().map(part).collect()
+    }
+
+    pub(super) fn stage(&mut self, base: &Objective, cast: &Cast) -> Result<Stage<'a>, Failure> {
+        let followers: Vec<Follower> = cast.followers().into_iter().map(|(follower, _)| follower).collect();
+        let Applied { objective, labels: deciding } = apply(base, &base.roots, &followers, &self.budget)?;
+        Ok(Stage {
+            model: self.model,
+            space: self.space,
+            objective,
+            parts: self.parts(cast),
+            labels: self.labels()?,
+            deciding,
+        })
+    }
+}
+
+impl Stage<'_> {
+    /// The rule of a part that decides in `state`, and its index.
+    pub fn rule(&self, part: usize, state: StateId) -> Option<(usize, &Rule)> {
+        let index = self.deciding[state as usize][part] as usize;
+        Some((index, self.parts[part].strategy.rules.get(index)?))
+    }
+
+    fn rule_of(&self, player: PlayerId, state: StateId) -> Option<(&Part, usize, &Rule)> {
+        let part = self.parts.iter().position(|part| part.player == player)?;
+        self.rule(part, state).map(|(index, rule)| (&self.parts[part], index, rule))
+    }
+
+    /// On arriving in `state`.
+    pub fn step(&self, state: StateId) -> Step {
+        let origin = self.objective.origin(state);
+        let labels = self.labels.iter().filter(|(_, set)| set[origin as usize]).map(|(name, _)| name.clone());
+        Step { state: self.space.describe(origin), labels: labels.collect(), ..Step::default() }
+    }
+
+    /// `moves`, each with the rule behind it. A coin that has not fallen is shown as its distribution.
+    pub fn acts(&self, state: StateId, moves: &[Move]) -> Vec<Act> {
+        let act = |(player, &own): (usize, &Move)| {
+            let Some((part, index, rule)) = self.rule_of(player, state) else {
+                return Act::new(self.model, player, own);
+            };
+            let unthrown = || {
+                let act = Act::new(self.model, player, Move::Named(rule.play[0].0))?;
+                Some(Act { action: part.spelled.rules[index].1.clone(), ..act })
+            };
+            Some(Act { rule: Some(index + 1), ..Act::new(self.model, player, own).or_else(unthrown)? })
+        };
+        moves.iter().enumerate().filter_map(act).collect()
+    }
+
+    /// The joint moves of the model that `row` mixes and that can lead to `successor`, each with a weight in proportion to
+    /// the chance that it was the one.
+    pub fn falls(&self, state: StateId, row: RowId, successor: StateId) -> Vec<(&[Move], f64)> {
+        let (game, mixed) = (&self.space.game, self.objective.game().moves(row));
+        let fall = |source: RowId| {
+            let (_, chance) = game.matrix.row(source).find(|&(to, _)| to == self.objective.origin(successor))?;
+            let share = |(player, own): (usize, &Move)| match self.rule_of(player, state) {
+                Some((_, _, rule)) => rule
+                    .play
+                    .iter()
+                    .find(|entry| Move::Named(entry.0) == *own)
+                    .map(|entry| crate::number::to_float(&entry.1)),
+                None => (*own == mixed[player]).then_some(1.0),
+            };
+            let coins: Option<f64> = game.moves(source).iter().enumerate().map(share).product();
+            Some((game.moves(source), coins? * game.matrix.numbers.float(chance)))
+        };
+        game.rows(self.objective.origin(state)).filter_map(fall).collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! `nsg export`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::console::Console;
+use super::subject::{self, Subject};
+use super::{Status, output};
+use crate::diagnostic::Diagnostic;
+use crate::explore::Failure;
+use crate::report::export::{self, Format};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    subject: subject::Arguments,
+    /// [default: by the extension of the output]
+    #[arg(short, long)]
+    format: Option<Format>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    output: PathBuf,
+}
+
+impl Arguments {
+    pub fn run(&self, console: &mut Console) -> Status {
+        let Some(subject) = self.subject.load(&mut console.log) else { return Status::BadInput };
+        let outcome = self.export(&subject, console);
+        console.conclude(outcome)
+    }
+
+    fn format(&self) -> Option<Format> {
+        self.format.or(match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("dot" | "gv") => Some(Format::Dot),
+            Some("drn") => Some(Format::Drn),
+            Some("prism" | "nm" | "pm") => Some(Format::Prism),
+            Some("json") => Some(Format::Json),
+            _ => None,
+        })
+    }
+
+    fn export(&self, subject: &Subject, console: &mut Console) -> Result<(), Failure> {
+        let unnamed =
+            || Diagnostic::error("no format is named").help("add `--format` with `dot`, `drn`, `prism` or `json`");
+        let format = self.format().ok_or_else(unnamed)?;
+        output::admit([&self.output].into_iter(), &subject.inputs)?;
+        let budget = console.budget();
+        let space = subject.explore(&budget, &mut console.log)?;
+        let induced = subject.checker(&space, &budget).induced(subject.formula.as_ref(), &subject.strategies)?;
+        console.save(&self.output, |out| export::write(out, &induced, format));
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! An optimal policy for a side that makes all choices: the opponents' best reply to fixed strategies.
+//!
+//! Rows that keep the value are not enough, since they may circle for ever. Each state gets one that also leads a step
+//! nearer to where the side wants to be. The chain that results is solved, and must have the value of the MDP.
+
+use super::Objective;
+use super::unroll::MAX_UNROLLED;
+use crate::budget::{Budget, Stop};
+use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
+use crate::number::{Interval, NumberId, Scalar};
+use crate::solve::{self, Arena, Bellman, Effort, Ending, Ends, Forever, Goal, Side, end_components};
+
+const TOLERANCE: f64 = 1e-6;
+
+struct Policy<'a> {
+    arena: &'a Arena<'a>,
+    rows: Vec<RowId>,
+    decided: StateSet,
+    /// By state, the rows that may lead to it, with the states that they leave.
+    sources: Vec<Vec<(StateId, RowId)>>,
+}
+
+impl Policy<'_> {
+    /// Decides the states that can reach `targets` through `usable` rows.
+    fn attract(&mut self, targets: impl Iterator<Item = StateId>, usable: impl Fn(StateId, RowId) -> bool) {
+        let mut queue: std::collections::VecDeque<StateId> = targets.collect();
+        queue.iter().for_each(|&state| self.decided.insert(state as usize));
+        while let Some(target) = queue.pop_front() {
+            for &(state, row) in &self.sources[target as usize] {
+                if usable(state, row) && !self.decided.put(state as usize) {
+                    self.rows[state as usize] = row;
+                    queue.push_back(state);
+                }
+            }
+        }
+    }
+
+    /// Makes play stay in each end component of `allowed` states that has a `wanted` row, and take that row for ever.
+    fn settle(&mut self, allowed: impl Fn(StateId) -> bool, wanted: impl Fn(StateId, RowId) -> bool) {
+        let arena = self.arena.restricted(self.arena.states(), |state, _, _| allowed(state));
+        let (components, stays) = end_components(&arena);
+        for component in components {
+            let rows = component.iter().flat_map(|&state| arena.all_rows(state).iter().map(move |&row| (state, row)));
+            let anchor = rows.filter(|&(_, row)| stays[row as usize]).find(|&(state, row)| wanted(state, row));
+            if let Some((state, row)) = anchor.filter(|&(state, _)| !self.decided[state as usize]) {
+                self.rows[state as usize] = row;
+                self.attract([state].into_iter(), |_, row| stays[row as usize]);
+            }
+        }
+    }
+}
+
+impl Objective<'_> {
+    /// Bounds on the value of each state if `side` makes all choices.
+    pub fn values_for(&self, side: Side, budget: &Budget) -> Result<Vec<Interval>, Stop> {
+        solve::bounds(&self.contest(&self.roots, &[], side.other()), &self.goal, Effort::new(budget))
+    }
+
+    /// As [`Self::unrolled`], also where the last state pays any amount: leaving it then earns that amount.
+    pub fn stepless(&self, budget: &Budget) -> Result<Objective<'static>, Stop> {
+        let too_large = || Stop::Limit("the game is too large to follow for so many counted steps".into());
+        let (root, goal) = (self.roots[0], &self.goal);
+        let (Ending::Payoff(payoff), false, None) = (&goal.ending, goal.is_probability(), &goal.rewards) else {
+            return self.unrolled(root, budget)?.ok_or_else(too_large);
+        };
+        let last: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
+        if last.saturating_mul(self.game().matrix.transition_count() as u64) > MAX_UNROLLED {
+            return Err(too_large());
+        }
+        let (mut product, times) =
+            self.product([(root, 0)], |_, &time, _| time <= last, |time, _, _| Ok(time + 1), budget)?;
+        let earned = |state| {
+            let paid = payoff.values[product.parent(state) as usize];
+            product.game().rows(state).map({
+                let is_last = times[state as usize] == last;
+                move |_| if is_last { paid } else { NumberId::ZERO }
+            })
+        };
+        let rewards =
+            Rewards { values: product.game().states().flat_map(earned).collect(), numbers: payoff.numbers.clone() };
+        let zero = set_of(times.len(), |state| times[state] > last);
+        product.goal = Goal::total(Ends { zero, ..Ends::default() }, Forever::Sum, Some(rewards));
+        Ok(product)
+    }
+
+    /// For each state that play can reach, the row to take. The goal counts no steps, and `values` are those for `side`.
+    pub fn best_rows(&self, side: Side, values: &[Interval], budget: &Budget) -> Result<Vec<RowId>, Stop> {
+        let (game, goal, effort) = (self.game(), &self.goal, Effort::new(budget));
+        let arena = Arena::explore(&game.matrix, &self.roots, side, false, |state, choices| {
+            game.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
+        });
+        let bellman = Bellman::<Interval>::new(&arena, goal.rewards.as_ref());
+        let rows = match goal.ending {
+            Ending::LongRun => {
+                let groups = solve::long_run_with_policy(&bellman, effort)?.1;
+                groups.iter().map(|&group| arena.rows(group)[0]).collect()
+            }
+            _ => self.progressing(&bellman, values),
+        };
+        let chain = arena.restricted(&self.roots, |state, _, row| rows[state as usize] == row);
+        let root = self.roots[0] as usize;
+        let reached = solve::bounds(&chain, goal, effort)?[root];
+        if reached.compare(&values[root]).is_some_and(|order| order.is_ne())
+            && !reached.hull(values[root]).is_within(TOLERANCE)
+        {
+            return Err(Stop::Limit("no best reply without memory was found".into()));
+        }
+        Ok(rows)
+    }
+
+    fn progressing(&self, bellman: &Bellman<Interval>, values: &[Interval]) -> Vec<RowId> {
+        let (arena, goal, side) = (bellman.arena, &self.goal, bellman.arena.first);
+        let keeps = |state: StateId, row| {
+            bellman.row(row, values).compare(&values[state as usize]) != Some(side.other().better())
+        };
+        let (mut rows, mut sources) = (vec![0; arena.capacity()], vec![Vec::new(); arena.capacity()]);
+        for &state in arena.states() {
+            let mut own = arena.all_rows(state).iter().copied();
+            for row in own.clone() {
+                arena.matrix.successors(row).iter().for_each(|&to| sources[to as usize].push((state, row)));
+            }
+            rows[state as usize] = own.find(|&row| keeps(state, row)).unwrap_or(self.game().rows(state).start);
+        }
+        let mut policy = Policy { arena, rows, decided: StateSet::with_capacity(arena.capacity()), sources };
+        let states = || arena.states().iter().copied();
+        match (&goal.ending, side) {
+            (Ending::Total(_, Forever::Infinity), Side::Max) => policy.settle(|_| true, |_, _| true),
+            (Ending::Total(_, Forever::Sum), Side::Max) if bellman.has_rewards() => {
+                policy.settle(|_| true, |_, row| bellman.reward(row).is_some());
+            }
+            (Ending::Parity(priorities), _) => {
+                let priority = |state: StateId| priorities[state as usize];
+                let own = states().map(priority).filter(|least| (least % 2 == 0) == (side == Side::Max));
+                for least in own.collect::<std::collections::BTreeSet<_>>() {
+                    policy.settle(|state| priority(state) >= least, |state, _| priority(state) == least);
+                }
+            }
+            _ => {}
+        }
+        let settled = policy.decided.clone();
+        policy.attract(settled.ones().map(|state| state as StateId), keeps);
+        let may_rest = side == Side::Max && !bellman.is_signed();
+        let is_spent = |state: StateId| may_rest && values[state as usize] == Interval::ZERO;
+        policy.attract(states().filter(|&state| goal.ends_at(state) || is_spent(state)), keeps);
+        policy.rows
+    }
+}

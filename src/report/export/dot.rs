@@ -1,0 +1,54 @@
+//! A picture for Graphviz: a box for each state, and a point for each choice that has several outcomes.
+
+use std::io::{self, Write};
+
+use super::Export;
+use crate::number::{Rational, to_float};
+use crate::report::play::{acts, rounded};
+
+/// A quoted label. Graphviz reads backslashes and entities even there.
+fn label(lines: impl Iterator<Item = String>) -> String {
+    let escaped = |line: String| {
+        line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
+    };
+    format!("label=\"{}\"", lines.filter(|line| !line.is_empty()).map(escaped).collect::<Vec<_>>().join("\\n"))
+}
+
+impl Export<'_> {
+    fn earned(&self, amounts: impl Iterator<Item = Rational>) -> impl Iterator<Item = String> {
+        let named = self.rewards.iter().zip(amounts).filter(|(_, amount)| *amount != Rational::ZERO);
+        named.map(|(name, amount)| format!("{name}: {}", rounded(to_float(&amount))))
+    }
+
+    pub(super) fn dot(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (game, stage, rewards) = (self.game, &self.induced.stage, &self.induced.rewards);
+        writeln!(out, "digraph game {{\n  node [shape=box, style=rounded, fontname=Helvetica];")?;
+        writeln!(out, "  edge [fontname=Helvetica, fontsize=10];")?;
+        for state in game.states() {
+            let step = stage.step(state);
+            let labels = step.labels.iter().map(|name| format!("\"{name}\""));
+            let earned = self.earned(rewards.iter().map(|own| self.state_reward(own, state).clone()));
+            let border = if self.is_initial(state) { ", peripheries=2" } else { "" };
+            let fill = if step.labels.is_empty() { "" } else { ", style=\"rounded,filled\", fillcolor=\"#e3eefa\"" };
+            writeln!(
+                out,
+                "  s{state} [{}{border}{fill}];",
+                label([step.state].into_iter().chain(labels).chain(earned))
+            )?;
+            for row in game.rows(state) {
+                let moves = stage.acts(state, game.moves(row));
+                let earned = self.earned(rewards.iter().map(|own| self.action_reward(own, state, row)));
+                let choice = label(moves.chunks(1).map(acts).chain(earned));
+                if let [only] = game.matrix.successors(row) {
+                    writeln!(out, "  s{state} -> s{only} [{choice}];")?;
+                    continue;
+                }
+                writeln!(out, "  c{row} [shape=point];\n  s{state} -> c{row} [{choice}, arrowhead=none];")?;
+                for (to, chance) in self.outcomes(row) {
+                    writeln!(out, "  c{row} -> s{to} [label=\"{}\", style=dashed];", rounded(to_float(chance)))?;
+                }
+            }
+        }
+        writeln!(out, "}}")
+    }
+}

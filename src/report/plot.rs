@@ -1,0 +1,96 @@
+//! Line charts as inline SVG. Text and the legend take their look from the page.
+
+use maud::{Markup, html};
+
+use super::play::rounded;
+
+const WIDTH: f64 = 440.0;
+const HEIGHT: f64 = 270.0;
+/// Left, right, top and bottom.
+const MARGINS: [f64; 4] = [62.0, 18.0, 12.0, 44.0];
+/// As many as `page.css` has.
+const COLOURS: usize = 8;
+
+pub struct Series {
+    pub name: String,
+    /// A value that is not finite leaves a gap in the line.
+    pub points: Vec<(f64, f64)>,
+    /// A dashed line to compare with, such as the unrestricted optimum.
+    pub is_reference: bool,
+}
+
+struct Axis {
+    ticks: Vec<f64>,
+    /// The positions of the first tick and the last.
+    ends: [f64; 2],
+}
+
+impl Axis {
+    /// With round ticks that enclose `values`, and whole ones if those are whole.
+    fn new(values: impl Iterator<Item = f64> + Clone, ends: [f64; 2]) -> Axis {
+        let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.clone().fold(f64::MIN, f64::max));
+        let is_flat = high - low <= 1e-9 * low.abs().max(high.abs());
+        let (low, high) = if is_flat { (low.min(0.0), if high > 0.0 { high } else { 1.0 }) } else { (low, high) };
+        let least = ((high - low) / 6.0).max(if values.clone().all(|value| value.fract() == 0.0) { 1.0 } else { 0.0 });
+        let unit = 10f64.powf(least.log10().floor());
+        let step = unit * [1.0, 2.0, 5.0].into_iter().find(|factor| unit * factor >= least).unwrap_or(10.0);
+        let ticks = (low / step + 1e-9).floor() as i64..=(high / step - 1e-9).ceil() as i64;
+        Axis { ticks: ticks.map(|tick| tick as f64 * step).collect(), ends }
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        let share = (value - self.ticks[0]) / (self.ticks[self.ticks.len() - 1] - self.ticks[0]);
+        ((self.ends[0] + share * (self.ends[1] - self.ends[0])) * 10.0).round() / 10.0
+    }
+}
+
+/// Without the noise of binary fractions.
+fn tick(value: f64) -> String {
+    let value: f64 = format!("{value:.11e}").parse().unwrap_or(value);
+    if value != 0.0 && !(1e-4..1e7).contains(&value.abs()) { format!("{value:e}") } else { value.to_string() }
+}
+
+/// Nothing if no point is finite.
+pub fn chart(title: &str, x_name: &str, y_name: &str, all: &[Series]) -> Markup {
+    let is_finite = |point: &(f64, f64)| point.0.is_finite() && point.1.is_finite();
+    let points = all.iter().flat_map(|series| &series.points).copied().filter(is_finite);
+    if points.clone().next().is_none() {
+        return html! {};
+    }
+    let [left, right, top, bottom] = [MARGINS[0], WIDTH - MARGINS[1], MARGINS[2], HEIGHT - MARGINS[3]];
+    let x = Axis::new(points.clone().map(|point| point.0), [left, right]);
+    let y = Axis::new(points.map(|point| point.1), [bottom, top]);
+    let line = |run: &[(f64, f64)]| {
+        run.iter().map(|&(a, b)| format!("{},{}", x.place(a), y.place(b))).collect::<Vec<_>>().join(" ")
+    };
+    let class =
+        |index: usize| if all[index].is_reference { "reference".into() } else { format!("series{}", index % COLOURS) };
+    html! {
+        figure {
+            figcaption { (title) }
+            svg viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label=(title) {
+                @for &value in &y.ticks {
+                    line.grid x1=(left) x2=(right) y1=(y.place(value)) y2=(y.place(value)) {}
+                    text x=(left - 6.0) y=(y.place(value) + 4.0) text-anchor="end" { (tick(value)) }
+                }
+                @for &value in &x.ticks {
+                    line.grid x1=(x.place(value)) x2=(x.place(value)) y1=(bottom) y2=(bottom + 4.0) {}
+                    text x=(x.place(value)) y=(bottom + 18.0) text-anchor="middle" { (tick(value)) }
+                }
+                text x=((left + right) / 2.0) y=(HEIGHT - 6.0) text-anchor="middle" { (x_name) }
+                text transform={ "translate(12," ((top + bottom) / 2.0) ") rotate(-90)" } text-anchor="middle" { (y_name) }
+                @for (index, series) in all.iter().enumerate() {
+                    g class=(class(index)) {
+                        @for run in series.points.split(|point| !is_finite(point)) { polyline points=(line(run)) {} }
+                        @for &(a, b) in series.points.iter().filter(|point| is_finite(point) && !series.is_reference) {
+                            circle cx=(x.place(a)) cy=(y.place(b)) r="3.5" { title { (x_name) "=" (tick(a)) ": " (rounded(b)) } }
+                        }
+                    }
+                }
+            }
+            @if all.len() > 1 {
+                ul.legend { @for (index, series) in all.iter().enumerate() { li class=(class(index)) { span { (series.name) } } } }
+            }
+        }
+    }
+}

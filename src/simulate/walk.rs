@@ -1,0 +1,309 @@
+//! Plays without a state space: only the states that a play visits are ever worked out.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::estimate::{Tally, tallies};
+use super::{Estimates, Offer, Rng, World, draw};
+use crate::automata::Positions;
+use crate::budget::{Budget, Stop};
+use crate::check::{Act, Step, spelled_play};
+use crate::diagnostic::Diagnostic;
+use crate::explore::{Choice, Failure, Stepper, describe, initial_states};
+use crate::game::{Move, StateSet, set_of};
+use crate::number::to_float;
+use crate::program::{Declared, Formula, FormulaKind, Model, Op, RewardStructure, Value};
+use crate::strategy::{Condition, Guard, Rule};
+
+/// How far the plays of an estimate go, unless the user says.
+const STEPS: u64 = 100;
+
+const BUILD: &str = "name a property with `--property` or `--only`, and it is built";
+
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    model: &'a Model,
+    strategies: &'a [Arc<Declared>],
+    labels: &'a [(String, Formula)],
+}
+
+pub struct Walk<'a> {
+    setting: Setting<'a>,
+    stepper: Stepper<'a>,
+    start: Vec<i32>,
+    values: Vec<i32>,
+    choices: Vec<Choice>,
+    /// By strategy and rule with recall, its automaton and the states that the history has led it to.
+    matches: Vec<Vec<Option<(Positions<'a, Condition>, StateSet)>>>,
+    /// By strategy, the rule that decides now.
+    deciding: Vec<Option<usize>>,
+}
+
+fn holds(condition: &Condition, tests: &[bool]) -> bool {
+    match condition {
+        Condition::True => true,
+        Condition::Atom(test) => tests[*test],
+        Condition::Not(operand) => !holds(operand, tests),
+        Condition::And(all) => all.iter().all(|operand| holds(operand, tests)),
+        Condition::Or(any) => any.iter().any(|operand| holds(operand, tests)),
+    }
+}
+
+/// Whether the current state alone tells its value.
+fn is_local(formula: &Formula) -> bool {
+    match &formula.kind {
+        FormulaKind::Expr(_) | FormulaKind::Initial | FormulaKind::Deadlock | FormulaKind::Enabled(_) => true,
+        FormulaKind::Apply(_, operands) => operands.iter().all(is_local),
+        _ => false,
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// From the first initial state. Labels that speak of other states are left out.
+    pub fn new(
+        model: &'a Model,
+        strategies: &'a [Arc<Declared>],
+        labels: &'a [(String, Formula)],
+        budget: &Budget,
+    ) -> Result<Self, Failure> {
+        if let Some(test) = strategies.iter().flat_map(|own| &own.tests).find(|test| !is_local(&test.formula)) {
+            let error = Diagnostic::error("this test needs the state space").at(test.formula.span);
+            return Err(error.help(BUILD).into());
+        }
+        if model.subsystems.len() > 1 {
+            let error = Diagnostic::error("a game of several subsystems cannot be simulated without its state space");
+            return Err(error.help(BUILD).into());
+        }
+        let mut first = None;
+        let searched = initial_states(model, budget, |values| {
+            first = Some(values.to_vec());
+            Err(Stop::Cancelled.into())
+        });
+        let none = || Diagnostic::error("the model has no initial state").into();
+        Walk::from(Setting { model, strategies, labels }, first.ok_or_else(|| searched.err().unwrap_or_else(none))?)
+    }
+
+    fn from(setting: Setting<'a>, start: Vec<i32>) -> Result<Self, Failure> {
+        let automaton = |rule: &'a Rule| match &rule.guard {
+            Guard::State(_) => None,
+            Guard::History(regex) => Some((Positions::new(regex), StateSet::new())),
+        };
+        let matches = setting.strategies.iter().map(|own| own.strategy.rules.iter().map(automaton).collect()).collect();
+        let stepper = Stepper::new(setting.model);
+        let mut walk =
+            Walk { setting, stepper, start, values: Vec::new(), choices: Vec::new(), matches, deciding: Vec::new() };
+        walk.restart()?;
+        Ok(walk)
+    }
+
+    fn restart(&mut self) -> Result<(), Diagnostic> {
+        for (positions, now) in self.matches.iter_mut().flatten().flatten() {
+            *now = set_of(positions.before.len(), |position| position == 0);
+        }
+        self.enter(self.start.clone())
+    }
+
+    fn value(&self, formula: &Formula) -> Result<Value, Diagnostic> {
+        Ok(match &formula.kind {
+            FormulaKind::Expr(expr) => {
+                let in_state = |error: Diagnostic| error.note(format!("in the state {}", self.describe(&self.values)));
+                expr.evaluate(&self.values).map_err(in_state)?
+            }
+            FormulaKind::Initial => match &self.setting.model.initial {
+                Some(block) => block.evaluate(&self.values)?,
+                None => Value::Bool(self.values == self.start),
+            },
+            FormulaKind::Deadlock => Value::Bool(self.choices[0].event.is_deadlock()),
+            FormulaKind::Enabled(action) => {
+                Value::Bool(self.choices.iter().flat_map(|choice| choice.event.actions()).any(|own| own == *action))
+            }
+            FormulaKind::Apply(op, operands) => {
+                let values: Vec<Value> =
+                    operands.iter().map(|operand| self.value(operand)).collect::<Result<_, _>>()?;
+                Op::apply(*op, &values).map_err(|why| Diagnostic::error(why).at(formula.span))?
+            }
+            _ => unreachable!("only local formulas are evaluated"),
+        })
+    }
+
+    fn describe(&self, values: &[i32]) -> String {
+        describe(&self.setting.model.variables, values)
+    }
+
+    fn enter(&mut self, values: Vec<i32>) -> Result<(), Diagnostic> {
+        self.choices = self.stepper.choices(&values)?;
+        self.values = values;
+        self.deciding.clear();
+        for (member, own) in self.setting.strategies.iter().enumerate() {
+            let tests = own.tests.iter().map(|test| Ok(self.value(&test.formula)?.is_true()));
+            let tests: Vec<bool> = tests.collect::<Result<_, Diagnostic>>()?;
+            for (positions, now) in self.matches[member].iter_mut().flatten() {
+                let follows = |p: usize| positions.before[p].iter().any(|&q| now[q]);
+                *now = set_of(now.len(), |p| p > 0 && holds(positions.letters[p - 1], &tests) && follows(p));
+            }
+            let is_enabled =
+                |action| self.choices.iter().any(|choice| choice.event.moves[own.player] == Move::Named(action));
+            let decides = |(rule, matched): (&Rule, &Option<(Positions<Condition>, StateSet)>)| {
+                let applies = match &rule.guard {
+                    Guard::State(condition) => holds(condition, &tests),
+                    Guard::History(_) => {
+                        matched.iter().any(|(positions, now)| positions.accepting.iter().any(|&p| now[p]))
+                    }
+                };
+                applies && rule.actions().all(is_enabled)
+            };
+            self.deciding.push(own.strategy.rules.iter().zip(&self.matches[member]).position(decides));
+        }
+        Ok(())
+    }
+
+    /// Each with its player and its index.
+    fn rules(&self) -> impl Iterator<Item = (usize, usize, &'a Rule)> {
+        let deciding = self.setting.strategies.iter().zip(&self.deciding);
+        deciding.filter_map(|(own, &index)| Some((own.player, index?, &own.strategy.rules[index?])))
+    }
+
+    /// For each offer, the choices that the coins decide between.
+    fn groups(&self) -> Vec<Vec<usize>> {
+        let mut groups = IndexMap::<_, Vec<usize>>::new();
+        let has_coin = self.rules().any(|(_, _, rule)| rule.play.len() > 1);
+        for (index, Choice { event, .. }) in self.choices.iter().enumerate() {
+            if self
+                .rules()
+                .all(|(player, _, rule)| rule.actions().any(|action| event.moves[player] == Move::Named(action)))
+            {
+                let mut others = event.moves.to_vec();
+                self.rules().for_each(|(player, ..)| others[player] = Move::Idle);
+                groups.entry((others, (!has_coin).then_some(index))).or_default().push(index);
+            }
+        }
+        groups.into_values().collect()
+    }
+
+    fn acts(&self, choice: usize, is_thrown: bool) -> Vec<Act> {
+        let model = self.setting.model;
+        let act = |(player, &own): (usize, &Move)| {
+            let act = Act::new(model, player, own)?;
+            let Some((_, index, rule)) = self.rules().find(|entry| entry.0 == player) else { return Some(act) };
+            let action = if is_thrown { act.action } else { spelled_play(model, &rule.play) };
+            Some(Act { rule: Some(index + 1), action, ..act })
+        };
+        self.choices[choice].event.moves.iter().enumerate().filter_map(act).collect()
+    }
+
+    /// The choice that is made, once the coins have fallen.
+    fn choose(&self, offer: Option<usize>, rng: &mut Rng) -> usize {
+        let mut groups = self.groups();
+        let mut group = groups.swap_remove(offer.unwrap_or_else(|| rng.u32(..groups.len() as u32) as usize));
+        for (player, _, rule) in self.rules() {
+            let (action, _) = draw(rule.play.iter().map(|(action, chance)| (*action, to_float(chance))), 1.0, rng);
+            group.retain(|&choice| self.choices[choice].event.moves[player] == Move::Named(action));
+        }
+        group[rng.u32(..group.len() as u32) as usize]
+    }
+
+    fn outcome(&self, choice: usize, rng: &mut Rng) -> Vec<i32> {
+        draw(self.choices[choice].outcomes.iter().map(|(chance, values)| (values, to_float(chance))), 1.0, rng)
+            .0
+            .clone()
+    }
+
+    fn labels(&self) -> impl Iterator<Item = &'a (String, Formula)> + use<'a> {
+        self.setting.labels.iter().filter(|(_, formula)| is_local(formula))
+    }
+
+    fn earned(&self, structure: &RewardStructure, choice: usize) -> Result<f64, Diagnostic> {
+        let (event, mut sum) = (&self.choices[choice].event, 0.0);
+        for item in &structure.items {
+            let share = item.actions.as_ref().map_or(1.0, |list| to_float(&event.share(self.setting.model.kind, list)));
+            if share != 0.0 && item.guard.evaluate(&self.values)?.is_true() {
+                sum += share * item.value.evaluate(&self.values)?.float();
+            }
+        }
+        Ok(sum)
+    }
+
+    /// For each label whether a fresh play meets it, then for each reward structure what the play earns.
+    fn run(&mut self, steps: u64, rng: &mut Rng, budget: &Budget) -> Result<Vec<f64>, Failure> {
+        let (mut seen, mut earned) = (vec![0.0; self.labels().count()], vec![0.0; self.setting.model.rewards.len()]);
+        self.restart()?;
+        for step in 0..=steps {
+            if step % 1024 == 0 {
+                budget.check()?;
+            }
+            for (seen, (_, formula)) in seen.iter_mut().zip(self.labels()).filter(|(seen, _)| **seen == 0.0) {
+                *seen = f64::from(self.value(formula)?.is_true());
+            }
+            if step == steps || earned.is_empty() && self.ending().is_some() {
+                break;
+            }
+            let choice = self.choose(None, rng);
+            for (sum, structure) in earned.iter_mut().zip(&self.setting.model.rewards) {
+                *sum += self.earned(structure, choice)?;
+            }
+            self.enter(self.outcome(choice, rng))?;
+        }
+        Ok([seen, earned].concat())
+    }
+}
+
+impl World for Walk<'_> {
+    fn step(&self) -> Result<Step, Failure> {
+        let mut step = Step { state: self.describe(&self.values), ..Step::default() };
+        for (name, formula) in self.labels() {
+            step.labels.extend(self.value(formula)?.is_true().then(|| name.clone()));
+        }
+        Ok(step)
+    }
+
+    fn ending(&self) -> Option<&'static str> {
+        let stays = self.choices.iter().flat_map(|choice| &choice.outcomes).all(|(_, values)| *values == self.values);
+        stays.then(|| if self.choices[0].event.is_deadlock() { "a deadlock" } else { "nothing can change any more" })
+    }
+
+    fn offers(&self) -> Vec<Offer> {
+        let offer = |choice| Offer {
+            acts: self.acts(choice, false),
+            example: self.describe(&self.choices[choice].outcomes[0].1),
+        };
+        self.groups().iter().map(|group| offer(group[0])).collect()
+    }
+
+    fn advance(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<(Vec<Act>, f64), Failure> {
+        let choice = self.choose(offer, rng);
+        let (acts, next) = (self.acts(choice, true), self.outcome(choice, rng));
+        let chance =
+            self.choices[choice].outcomes.iter().filter(|(_, values)| *values == next).map(|(chance, _)| chance);
+        let chance = to_float(&chance.fold(Default::default(), |sum, chance| sum + chance));
+        self.enter(next)?;
+        Ok((acts, chance))
+    }
+
+    fn estimate(&self, runs: u64, steps: Option<u64>, rng: &mut Rng, budget: &Budget) -> Result<Estimates, Failure> {
+        let (setting, start, steps) = (self.setting, &self.start, steps.unwrap_or(STEPS));
+        let width = self.labels().count() + setting.model.rewards.len();
+        if width == 0 {
+            let error = Diagnostic::error("there is nothing to estimate: the model has no label and no rewards");
+            return Err(error.help("declare a label, or name a property with `--property`").into());
+        }
+        let batch = |count, rng: &mut Rng, own: &mut [Tally]| {
+            let mut walk = Walk::from(setting, start.clone())?;
+            (0..count).try_for_each(|_| {
+                own.iter_mut().zip(walk.run(steps, rng, budget)?).for_each(|(tally, value)| tally.add(value));
+                Ok(())
+            })
+        };
+        let mut all = tallies(runs, width, rng, batch)?.into_iter();
+        let met = self
+            .labels()
+            .zip(all.by_ref())
+            .map(|((name, _), tally)| tally.probability(format!("P [ F<={steps} \"{name}\" ]")));
+        let mut list: Vec<_> = met.collect();
+        for ((number, structure), tally) in (1..).zip(&setting.model.rewards).zip(all) {
+            let name = structure.name.as_ref().map_or(format!("{number}"), |name| format!("\"{name}\""));
+            list.push(tally.mean(format!("R{{{name}}} [ C<={steps} ]")));
+        }
+        Ok(Estimates { runs, unfinished: 0, list })
+    }
+}
