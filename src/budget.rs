@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 /// Why work ended before it had an answer.
@@ -46,11 +46,12 @@ pub struct Budget {
     deadline: Option<Instant>,
     cancelled: Arc<AtomicBool>,
     observer: Option<Observer>,
+    spent: Arc<AtomicU64>,
 }
 
 impl Budget {
     pub fn new(cancelled: Arc<AtomicBool>, observer: Option<Observer>) -> Self {
-        Budget { deadline: None, cancelled, observer }
+        Budget { cancelled, observer, ..Budget::default() }
     }
 
     /// The same budget, ending after `time` at the latest.
@@ -73,6 +74,15 @@ impl Budget {
         } else {
             Ok(())
         }
+    }
+
+    /// Counts work, in rough nanoseconds. Unlike the clock, the count is the same in every run.
+    pub fn spend(&self, work: usize) {
+        self.spent.fetch_add(work as u64, Ordering::Relaxed);
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent.load(Ordering::Relaxed)
     }
 
     pub fn report(&self, progress: Progress) {

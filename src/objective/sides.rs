@@ -55,7 +55,7 @@ impl Objective<'_> {
             }
             keyed.clear();
             keyed.extend(rows.map(|row| (0, 0, row)));
-            let mut second_has_say = false;
+            let (mut first_has_say, mut second_has_say) = (false, false);
             for player in 0..game.players {
                 if game.moves(keyed[0].2)[player] == Move::Idle {
                     continue;
@@ -65,6 +65,7 @@ impl Objective<'_> {
                     keyed.retain(|entry| matches!(game.moves(entry.2)[player], Move::Named(a) if actions.contains(&a)));
                 }
                 let is_first = matches!(role, Role::Opponent) != coalition_first;
+                first_has_say |= is_first;
                 second_has_say |= !is_first;
                 seen.clear();
                 seen.extend(keyed.iter().map(|entry| game.moves(entry.2)[player]));
@@ -76,7 +77,8 @@ impl Objective<'_> {
                     *key = *key * seen.len() as u64 + index;
                 }
             }
-            if !second_has_say && order != Order::CoalitionFirst {
+            // Rows that no move tells apart are the opponents' to pick, unless a member picks among whole commands.
+            if !second_has_say && (order == Order::OpponentsFirst || order == Order::Simultaneous && first_has_say) {
                 return keyed.iter().for_each(|entry| choices.group([entry.2]));
             }
             keyed.sort_unstable();

@@ -118,11 +118,11 @@ impl<'a> Scope<'a> {
             let error = Diagnostic::error("a search for natural strategies needs a bound on their size").at(span);
             return Err(self.report(error.help("add `size<=k` or `total<=k` in the braces")));
         }
-        let (least, kind) = (Guard::always(recall).size(), if recall { " with recall" } else { "" });
+
         let [size, total] = [size, total].map(|limit| {
             limit.map(|limit| match self.integer(limit)? {
-                bound if bound >= least as i64 => Ok(bound as usize),
-                bound => self.fail(limit.span, format!("no strategy{kind} has size {bound}: the least is {least}")),
+                bound if bound >= 1 => Ok(bound as usize),
+                bound => self.fail(limit.span, format!("no strategy has size {bound}: the least is 1")),
             })
         });
         Ok(Bounds { size: size.transpose()?, total: total.transpose()?, recall, randomised })

@@ -126,7 +126,7 @@ pub struct Member {
     pub strategy: Option<Arc<Declared>>,
 }
 
-/// At least one of `size` and `total` is there, and both are at least the least size of a list of this kind.
+/// At least one of `size` and `total` is there, and both are at least 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     pub size: Option<usize>,

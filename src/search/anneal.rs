@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::edit::Term;
+use super::edit::{Term, merged_guards};
 use super::examples::Examples;
 use super::space::Seat;
 use crate::automata::Regex;
@@ -14,7 +14,6 @@ use crate::strategy::{Condition, Guard, Rule, Strategy};
 
 const KEPT: usize = 24;
 const OVERSIZE: usize = 6;
-const COLDEST: f64 = 2e-4;
 
 #[derive(Clone)]
 struct Line {
@@ -28,6 +27,8 @@ pub struct Annealer<'a> {
     pub seat: &'a Seat,
     pub examples: &'a Examples,
     pub size: usize,
+    /// The last rule decides what the others are about, so some runs hold it fixed.
+    pub keeps_last: bool,
     pub rng: Rng,
 }
 
@@ -115,7 +116,12 @@ impl Annealer<'_> {
 
     fn piece(&self, rng: &mut Rng, mistake: Option<usize>, back: usize) -> Regex<Condition> {
         let letter = Regex::Letter(if rng.u8(..3) == 0 { Condition::True } else { self.literal(rng, mistake, back) });
-        if rng.u8(..4) == 0 { letter.under_unary() } else { letter }
+        match (rng.u8(..6), rng.choice(0..self.seat.member.observables.len())) {
+            (0, _) => letter.under_unary(),
+            // "Ever since", up to some event.
+            (1, Some(atom)) => Regex::Letter(Condition::Atom(atom).under_unary()).under_unary(),
+            _ => letter,
+        }
     }
 
     fn new_guard(&self, rng: &mut Rng, mistake: Option<usize>) -> Guard {
@@ -142,8 +148,8 @@ impl Annealer<'_> {
             action: seat.action_index(action),
         };
         let at = if first < end { rng.usize(first..end) } else { first };
-        match rng.u8(..if first < end { 20 } else { 5 }) {
-            0 if seat.member.tail.is_empty() => {
+        match rng.u8(..if first < end { 22 } else { 5 }) {
+            0 if seat.member.tail.is_empty() && !self.keeps_last => {
                 lines[end] = playing(&lines[end], seat.last_actions()[rng.usize(..seat.last_actions().len())]);
             }
             0..5 => lines.insert(rng.usize(first..=end), self.line(Rule::pure(self.new_guard(rng, mistake), action))),
@@ -154,6 +160,14 @@ impl Annealer<'_> {
                 lines.insert(rng.usize(first..end), line);
             }
             10 => lines[at] = playing(&lines[at], action),
+            20 | 21 => {
+                let other = rng.usize(first..end);
+                if other != at {
+                    let guard = merged_guards(&lines[at].rule.guard, &lines[other].rule.guard);
+                    lines[at] = self.line(Rule { guard, play: lines[at].rule.play.clone() });
+                    lines.remove(other);
+                }
+            }
             choice => {
                 let mut rule = Rule::clone(&lines[at].rule);
                 self.mutate_guard(rng, &mut rule.guard, mistake);
@@ -175,7 +189,9 @@ impl Annealer<'_> {
         // Costs are compared by their logarithms, since they can fall through many orders of magnitude.
         let floor = self.examples.scale() * 1e-7 + f64::MIN_POSITIVE;
         let (mut kept, mut mistakes) = (Vec::<(f64, usize, Vec<Line>)>::new(), Vec::new());
-        let (cooling, mut temperature, mut excess_price) = ((COLDEST / heat).powf(1.0 / steps as f64), heat, heat);
+        // Runs differ in how cold they end and how much they mind size, so that they end in different places.
+        let (coldest, thrift) = (1e-4 * 100f64.powf(self.rng.f64()), 0.1f64.powf(self.rng.f64()));
+        let (cooling, mut temperature, mut excess_price) = ((coldest / heat).powf(1.0 / steps as f64), heat, heat);
         for step in 0..steps {
             if step % 128 == 0 {
                 budget.check()?;
@@ -190,7 +206,8 @@ impl Annealer<'_> {
             if other_size > self.size + OVERSIZE {
                 continue;
             }
-            let price = |size: usize| temperature * size as f64 + excess_price * size.saturating_sub(self.size) as f64;
+            let price =
+                |size: usize| thrift * temperature * size as f64 + excess_price * size.saturating_sub(self.size) as f64;
             let allowed =
                 (cost + floor) * (price(size) - price(other_size) - temperature * rng.f64().ln()).exp() - floor;
             let worth_keeping =

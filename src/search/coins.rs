@@ -17,7 +17,7 @@ use super::relaxed::hope;
 use super::smt::{self, Reply};
 use super::space::{Meaning, Profile};
 use super::{Aim, Problem, Witness};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::game::{PlayerId, StateId};
 use crate::number::{Rational, from_float, simplest_between};
 use crate::objective::Objective;
@@ -63,6 +63,15 @@ impl Family {
         free.dedup();
         family.free = free;
         Ok(family)
+    }
+
+    /// With the counted steps in its states, unless that would be too large.
+    pub fn without_phases(self, budget: &Budget) -> Result<Self, Stop> {
+        let is_worthwhile = !self.product.goal.phases.is_empty() && self.product.game().state_count() <= 2000;
+        let unrolled = if is_worthwhile { self.product.unrolled(self.product.roots[0], budget)? } else { None };
+        let Some(product) = unrolled else { return Ok(self) };
+        let cells = product.game().states().map(|state| self.cells[product.parent(state) as usize].clone()).collect();
+        Ok(Family { product, cells, ..self })
     }
 
     pub fn coins_at(&self, state: StateId) -> impl Iterator<Item = CoinId> {
@@ -239,7 +248,7 @@ impl Referee<'_> {
                 let widest = (0..open.ranges.len()).min_by(|&a, &b| width(b).total_cmp(&width(a))).expect("a range");
                 if !self.still_wants(open.score) {
                     continue;
-                } else if open.score <= bar + bar.abs() * closeness && width(widest) < 1e-4
+                } else if open.score <= bar + bar.abs() * closeness && width(widest) < 0.02
                     || width(widest) < MIN_WIDTH
                     || self.boxes.used[open.number] > MAX_BOXES
                 {
@@ -257,10 +266,14 @@ impl Referee<'_> {
             let explore = |(whole, ranges): &(Arc<OpenBox>, Vec<[f64; 2]>)| {
                 let family = &whole.family;
                 let score = family.bound(&self.problem, ranges)?.min(whole.score);
-                let fresh =
-                    |lists: &Vec<Strategy>| self.boxes.used[whole.number] < 3 || *lists != family.sample(&whole.ranges);
-                let lists = self.still_wants(score).then(|| family.sample(ranges)).filter(fresh);
-                Ok((score, lists.map(|lists| self.try_lists(family, lists)).transpose()?.flatten()))
+                if !self.still_wants(score) {
+                    return Ok((score, None));
+                }
+                let lists = family.sample(ranges);
+                let (by_slope, found) = family.solve(&self.problem, &lists, |values, roots| {
+                    Ok((family.bound_by_slope(&self.problem, ranges, values)?, self.assess(values, roots[0])?))
+                })?;
+                Ok((score.min(by_slope), found.map(|(value, meets)| (Witness { lists, value }, meets))))
             };
             let explored = halves.par_iter().map(explore).collect::<Result<Vec<_>, Stop>>()?;
             for ((whole, ranges), (score, found)) in halves.into_iter().zip(explored) {

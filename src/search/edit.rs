@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::automata::Regex;
 use crate::strategy::{Condition, Guard};
 
-pub trait Term: Clone {
+pub trait Term: Clone + PartialEq {
     /// Whether the order of operands matters where they are no alternatives.
     const ORDERED: bool;
 
@@ -32,6 +32,25 @@ pub trait Term: Clone {
             rest.remove(index);
         }
         if rest.len() == 1 { rest.remove(0) } else { Self::list(self.is_alternative(), rest) }
+    }
+
+    /// Either of two terms, with what they share written once: `a & b` and `a & c` give `a & (b | c)`.
+    fn merged(&self, other: &Self) -> Self {
+        let factors = |mut term: Self| {
+            if term.operands().len() > 1 && !term.is_alternative() { term.operands().to_vec() } else { vec![term] }
+        };
+        let (mut own, mut others, mut shared) = (factors(self.clone()), factors(other.clone()), Vec::new());
+        let movable = |factors: &[Self]| 0..if Self::ORDERED { 1 } else { factors.len() };
+        while own.len().min(others.len()) > 1
+            && let Some((a, b)) =
+                movable(&own).find_map(|a| Some((a, movable(&others).find(|&b| own[a] == others[b])?)))
+        {
+            shared.push(own.remove(a));
+            others.remove(b);
+        }
+        let product = |factors: Vec<Self>| factors.into_iter().reduce(|a, b| a.joined(false, b)).expect("a factor");
+        shared.push(product(own).joined(true, product(others)));
+        product(shared)
     }
 
     /// Each way to drop one operand or one unary operator.
@@ -120,6 +139,14 @@ impl Term for Regex<Condition> {
     fn simpler_leaves(&self) -> Vec<Self> {
         let Regex::Letter(condition) = self else { return Vec::new() };
         condition.simpler().into_iter().map(Regex::Letter).collect()
+    }
+}
+
+pub fn merged_guards(guard: &Guard, other: &Guard) -> Guard {
+    match (guard, other) {
+        (Guard::State(own), Guard::State(other)) => Guard::State(own.merged(other)),
+        (Guard::History(own), Guard::History(other)) => Guard::History(own.merged(other)),
+        _ => unreachable!("one list is of one kind"),
     }
 }
 

@@ -13,9 +13,7 @@ use crate::game::{RowId, StateId};
 use crate::number::Interval;
 use crate::solve::Ending;
 
-const MAX_EXAMPLES: usize = 1 << 15;
-const PLAY_STEPS: usize = 48;
-const PLAY_WORDS: usize = 4;
+const PLAY_STEPS: usize = 16;
 
 /// Values as finite scores.
 pub struct Scores {
@@ -158,23 +156,35 @@ impl<'a> Guide<'a> {
         [regret, self.relaxed.table(seat, visits, |_, group| f64::from(u8::from(self.idle[group as usize])))]
     }
 
-    /// The classes in which `table` sees most at stake, in that order, so that a bad list is soon known to be bad.
-    pub fn classes(seat: &Seat, mut table: Vec<f64>) -> Examples {
+    /// About `count` classes, drawn by what `table` sees at stake in them and weighted to stand for all (priority
+    /// sampling; Duffield, Lund, Thorup 2007). The weightiest come first, so that a bad list is soon known to be bad.
+    pub fn classes(seat: &Seat, mut table: Vec<f64>, count: usize, rng: &mut Rng) -> Examples {
         normalise(seat, &mut table);
         let actions = seat.action_count();
         let stake = |class: usize| table[class * actions..][..actions].iter().copied().fold(0.0, f64::max);
-        let mut classes: Vec<usize> = seat.choosing.ones().filter(|&class| stake(class) > 0.0).collect();
-        classes.sort_by_cached_key(|&class| std::cmp::Reverse(stake(class).to_bits()));
-        classes.truncate(MAX_EXAMPLES);
+        let staked = seat.choosing.ones().filter(|&class| stake(class) > 0.0);
+        let mut drawn: Vec<(f64, usize)> = staked.map(|class| (stake(class) / (1.0 - rng.f64()), class)).collect();
+        drawn.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let least = drawn.get(count).map_or(0.0, |entry| entry.0);
+        let mut classes: Vec<usize> = drawn.iter().take(count).map(|entry| entry.1).collect();
         classes.resize(classes.len().next_multiple_of(64), seat.classes.count - 1);
-        Examples::new(seat, 1, &classes, |index, action| table[classes[index] * actions + action])
+        let cost = |class: usize, action| table[class * actions + action] * (least / stake(class)).max(1.0);
+        Examples::new(seat, 1, &classes, |index, action| cost(classes[index], action))
     }
 
     /// Sampled plays, in which the coalition mostly follows `lists` or plays best, and the opponents mostly reply best.
-    pub fn plays(&self, seats: &[Seat], index: usize, lists: &Profile, impatience: f64, rng: &mut Rng) -> Examples {
+    pub fn plays(
+        &self,
+        seats: &[Seat],
+        index: usize,
+        lists: &Profile,
+        impatience: f64,
+        count: usize,
+        rng: &mut Rng,
+    ) -> Examples {
         let (seat, relaxed, actions) = (&seats[index], self.relaxed, seats[index].action_count());
-        let steps = PLAY_STEPS << rng.usize(..3);
-        let count = 64 * PLAY_STEPS * PLAY_WORDS;
+        let steps = (PLAY_STEPS << rng.usize(..5)).min(count / 64);
+
         let (mut classes, mut table) = (vec![seat.classes.count - 1; count], vec![0.0; count * actions]);
         let (obedience, mut costs) = (rng.f64(), Vec::new());
         for play in 0..count / steps {

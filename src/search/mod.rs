@@ -14,6 +14,7 @@ mod project;
 mod referee;
 mod relaxed;
 mod scout;
+mod slope;
 mod smt;
 mod space;
 mod tidy;

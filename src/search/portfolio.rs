@@ -67,7 +67,7 @@ impl Portfolio<'_, '_> {
     }
 
     fn enumerate(&mut self) -> Result<(), Stop> {
-        let (level, before) = (self.enumerator.level, self.referee.work() + self.enumerator.work);
+        let (level, before) = (self.enumerator.level, self.referee.problem.budget.spent() + self.enumerator.work);
         match self.enumerator.step(self.referee) {
             Err(limit @ Stop::Limit(_)) => self.limit = Some(limit),
             other => other?,
@@ -75,7 +75,7 @@ impl Portfolio<'_, '_> {
         if self.enumerator.level > level || self.referee.boxes.count() > MAX_OPEN_BOXES {
             self.referee.settle_coins()?;
         }
-        self.spent += 1000 + self.referee.work() + self.enumerator.work - before;
+        self.spent += 1000 + self.referee.problem.budget.spent() + self.enumerator.work - before;
         Ok(())
     }
 
@@ -112,9 +112,10 @@ impl Portfolio<'_, '_> {
     }
 
     fn scout(&mut self, scout: &mut Scout) -> Result<(), Stop> {
-        let before = self.referee.work();
+        let before = self.referee.problem.budget.spent();
         scout.round(self.referee)?;
-        scout.work += 1000 + self.referee.work() - before;
+
+        scout.work += 1000 + self.referee.problem.budget.spent() - before;
         Ok(())
     }
 

@@ -1,7 +1,5 @@
 //! The judge for one objective: it holds the best lists so far, and the bar that others must meet to be of interest.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use super::coins::{Boxes, Family};
 use super::enumerate::{Judge, Outlook};
 use super::loss::Losses;
@@ -24,7 +22,6 @@ pub struct Referee<'a> {
     pub improvements: usize,
     pub losses: Vec<Losses>,
     pub boxes: Boxes,
-    work: AtomicU64,
 }
 
 pub struct Finding {
@@ -81,20 +78,15 @@ impl<'a> Referee<'a> {
             improvements: 0,
             losses: Vec::new(),
             boxes: Boxes::default(),
-            work: AtomicU64::new(0),
+
             problem,
             aim,
         }
     }
 
-    /// Roughly the nanoseconds spent on solving games, counted so as to be the same in every run.
-    pub fn work(&self) -> u64 {
-        self.work.load(Ordering::Relaxed)
-    }
-
+    /// Adds what a solution costs besides its sweeps, which the solver counts.
     fn count(&self, arena: &Arena) {
-        let cost = 6000 + 10 * arena.capacity() + 400 * arena.states().len() + 60 * arena.group_count();
-        self.work.fetch_add(cost as u64, Ordering::Relaxed);
+        self.problem.budget.spend(6000 + 10 * arena.capacity() + 250 * arena.states().len() + 60 * arena.group_count());
     }
 
     /// No list that scores less meets the bar.
@@ -183,7 +175,7 @@ impl Judge for Referee<'_> {
         let roots = [root];
         let played = Played::new(objective, &roots, seats, &profile, budget)?;
         let Some(score) = self.bound(&played, &played.arena(side))? else { return Ok(None) };
-        let family = Family::new(&self.problem, &played, profile.clone())?;
+        let family = Family::new(&self.problem, &played, profile.clone())?.without_phases(budget)?;
         let witness = family.solve(&self.problem, &profile.lists, assess)?.map(witness);
         Ok(Some(Finding { witness, family: Some((family, score)) }))
     }

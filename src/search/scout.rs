@@ -136,7 +136,7 @@ impl<'a> Scout<'a> {
             self.stale = 0;
         }
         let solving = 6000 + 400 * self.relaxed.arena.states().len();
-        let steps = (solving / 2000).max(4000 * (1 + self.rounds as usize).min(16)).min(200_000);
+        let effort = solving.max(5_000_000 * (1 + self.rounds as usize).min(24));
         let fit = |chain: usize| {
             let mut rng = Rng::with_seed(self.rounds * CHAINS as u64 + chain as u64);
             let index = (self.rounds as usize + chain) % seats.len();
@@ -145,21 +145,30 @@ impl<'a> Scout<'a> {
                 return Ok((0, Vec::new()));
             }
             let impatience = self.step_value * 10f64.powf(-1.0 - 3.0 * rng.f64());
+            // Mostly few examples, which allow many steps; now and then enough to show what is rare.
+            let count = 1024 << (self.rounds as usize / seats.len() + chain + 1).trailing_zeros().min(5);
             let examples = match seat.kind.recall {
-                true => self.guide.plays(seats, index, &best, impatience, &mut rng),
-                false => Guide::classes(seat, self.table(index, impatience, &mut rng)),
+                true => self.guide.plays(seats, index, &best, impatience, 2 * count, &mut rng),
+                false => Guide::classes(seat, self.table(index, impatience, &mut rng), 2 * count, &mut rng),
             };
             let size = self.sizes.each.min(self.sizes.total - (total_size(&best.lists) - own.size()));
-            let (start, heat) =
-                if rng.u8(..3) == 0 { (seat.bare(), 0.3) } else { (own.clone(), 0.3 * 0.03f64.powf(rng.f64())) };
-            let fitted = Annealer { seat, examples: &examples, size, rng }.run(&start, heat, steps, budget)?;
+            // The longer the best list has stood, the more often a run starts afresh.
+            let afresh = rng.u64(..12) < 4 + self.stale.min(4);
+            let (start, heat) = match afresh {
+                true => (seat.bare_with(seat.last_actions()[rng.usize(..seat.last_actions().len())]), 0.2),
+                false => (own.clone(), 0.3 * 0.03f64.powf(rng.f64())),
+            };
+            let keeps_last = afresh && rng.bool();
+            let steps = (effort / (700 + examples.words * if seat.kind.recall { 40 } else { 16 })).max(2000);
+            let fitted =
+                Annealer { seat, examples: &examples, size, keeps_last, rng }.run(&start, heat, steps, budget)?;
             let profile = |list| {
                 let mut lists = best.lists.clone();
                 lists[index] = list;
                 Profile::of(seats, lists, budget)
             };
-            let work = steps * (700 + examples.words * if seat.kind.recall { 20 } else { 6 });
-            Ok((work, fitted.into_iter().map(profile).collect::<Result<_, _>>()?))
+
+            Ok((effort, fitted.into_iter().map(profile).collect::<Result<_, _>>()?))
         };
         let mut candidates = Vec::new();
         let mut firsts = Vec::new();

@@ -38,19 +38,13 @@ fn variable((seat, coin): CoinId, action: ActionId) -> String {
 
 /// The constraints, or `None` if the goal is none that they can express.
 fn sentence(problem: &Problem, family: &Family, threshold: &Threshold) -> Result<Option<String>, Stop> {
-    let (budget, product) = (problem.budget, &family.product);
-    let unrolled = if product.goal.phases.is_empty() { None } else { product.unrolled(product.roots[0], budget)? };
-    let objective = unrolled.as_ref().unwrap_or(product);
+    let (budget, objective) = (problem.budget, &family.product);
     let (game, goal) = (objective.game(), &objective.goal);
     let bar = threshold.bar.exact.as_ref().and_then(|bar| bar.finite());
     let expressible = goal.phases.is_empty() && matches!(goal.ending, Ending::Total(..));
     let Some(bar) = bar.filter(|_| expressible && game.state_count() <= MAX_STATES) else { return Ok(None) };
-    let coins_at = |state: StateId| -> Vec<CoinId> {
-        let original = if unrolled.is_some() { objective.parent(state) } else { state };
-        family.coins_at(original).filter(|_| game.rows(state).len() > 1).collect()
-    };
     let coin = |id| Coin { player: Family::player(problem, id), plays: vec![family.play(id).clone()] };
-    let (fair, _) = mixed(objective, |state| coins_at(state).into_iter().map(coin).collect(), budget)?;
+    let (fair, _) = mixed(objective, |state| family.coins_at(state).map(coin).collect(), budget)?;
     let states: Vec<StateId> = game.states().collect();
     let values = solve::bounds(&fair.contest(&states, &[], problem.side), &fair.goal, Effort::new(budget))?;
     let infinite = |state: StateId| values[state as usize].lower == f64::INFINITY;
@@ -88,7 +82,7 @@ fn sentence(problem: &Problem, family: &Family, threshold: &Threshold) -> Result
     };
     let [at_most, less] = if problem.side == Side::Max { ["<=", "<"] } else { [">=", ">"] };
     for &state in &open {
-        let coins = coins_at(state);
+        let coins: Vec<CoinId> = family.coins_at(state).collect();
         let players: Vec<_> = coins.iter().map(|&id| Family::player(problem, id)).collect();
         for mixture in mixtures(game, state, &players)? {
             // Opponents who seek an infinite value and could have one would have left this state with it.

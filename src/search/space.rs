@@ -53,6 +53,8 @@ pub struct Seat {
     /// What a rule may play, and where: each action in turn, then a fair coin for each support.
     pub plays: Vec<(Play, ClassSet)>,
     pub pool: Pool,
+    /// By action, its position in `plays`.
+    indices: Vec<Option<usize>>,
 }
 
 /// What a list does. Two that are equal act alike, whatever their searched coins turn out to be.
@@ -181,7 +183,9 @@ impl Seat {
         let coins = if kind.randomised { coins(&classes)? } else { Vec::new() };
         let placed = |play: Play| (play.clone(), classes.enabling(play.iter().map(|entry| entry.0)));
         let plays = pure.chain(coins).map(placed).collect();
-        Ok(Seat { choosing: classes.acting(), plays, pool: Pool::default(), member, kind, classes })
+        let mut indices = vec![None; classes.enabled.keys().last().map_or(0, |&last| last as usize + 1)];
+        classes.enabled.keys().enumerate().for_each(|(index, &action)| indices[action as usize] = Some(index));
+        Ok(Seat { indices, choosing: classes.acting(), plays, pool: Pool::default(), member, kind, classes })
     }
 
     /// How many actions it chooses between; they are its first plays.
@@ -190,7 +194,7 @@ impl Seat {
     }
 
     pub fn action_index(&self, action: ActionId) -> Option<usize> {
-        self.plays[..self.action_count()].binary_search_by_key(&action, |(play, _)| play[0].0).ok()
+        *self.indices.get(action as usize)?
     }
 
     pub fn has_coins(&self) -> bool {
@@ -217,7 +221,11 @@ impl Seat {
 
     /// A shortest list.
     pub fn bare(&self) -> Strategy {
-        Strategy { rules: [self.member.head.clone(), self.ending(self.member.last_actions[0])].concat() }
+        self.bare_with(self.member.last_actions[0])
+    }
+
+    pub fn bare_with(&self, last: ActionId) -> Strategy {
+        Strategy { rules: [self.member.head.clone(), self.ending(last)].concat() }
     }
 
     fn undecided(&self) -> Meaning {

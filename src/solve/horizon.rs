@@ -26,6 +26,7 @@ pub fn solve<S: Solver>(
             let value = |&state: &StateId| phase.ends.payoff(state).unwrap_or_else(|| bellman.state(state, &values));
             let mut changed = false;
             fresh.clear();
+            budget.spend(50 * states.len());
             for slice in states.chunks(64 * CHUNK) {
                 budget.check()?;
                 if slice.len() > CHUNK {

@@ -44,6 +44,7 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
     let mut next_attempt = if states.len() <= 16 { 24 } else { 400 };
     for sweep in 0..effort.sweeps {
         let mut moved = false;
+        effort.budget.spend(50 * states.len());
         for chunk in states.chunks(1 << 16) {
             if states.len() > 1024 || sweep % 64 == 63 {
                 effort.budget.check()?;
