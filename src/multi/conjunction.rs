@@ -200,8 +200,8 @@ impl Demand {
             let mixed = Stop::Limit("almost-sure means can be combined only with other means".into());
             return Err(if surely > 0 { mixed } else { stop });
         }
-        let hints: Vec<_> = frontier.cuts.into_iter().map(|cut| cut.weights).collect();
-        match approach(contest, self, &hints, resolution)? {
+        
+        match approach(contest, self, &frontier.cuts, resolution)? {
             Some(Outcome::Met(witness)) => Ok(Verdict::Met(Some(witness))),
             Some(Outcome::Missed(weights)) if weights.is_some() || surely == self.scores.len() => {
                 Ok(Verdict::Missed(weights))

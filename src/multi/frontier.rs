@@ -8,13 +8,13 @@ use dashu_base::Abs;
 use super::controller::{Controller, Witness};
 use super::geometry::{axis, project};
 use super::rests::Rests;
-use super::score::{Linear, Score, dot, stops_at};
+use super::score::{Linear, Score, dot, earns, stops_at};
 use super::sums::Sums;
 use super::weighted::optimise;
 use super::{Contest, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY};
 use crate::budget::Stop;
 use crate::game::StateId;
-use crate::number::{NumberId, Rational, from_float, simplest_between, to_float};
+use crate::number::{Rational, from_float, simplest_between, to_float};
 use crate::solve::Side;
 
 /// Relative differences below this are the noise of floats.
@@ -167,16 +167,16 @@ impl<'a> Frontier<'a> {
         }
         let spent = self.sums.as_ref().is_some_and(|sums| sums.rounding < self.resolution);
         if spent || !self.is_opposed() || self.scores[0].is_mean() {
-            let earns = |row| self.forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO);
-            let stalls = spent && stops_at(&self.contest, &[self.contest.root], earns).is_none();
+            
+            let stalls = spent && stops_at(&self.contest, &[self.contest.root], |row| earns(&self.forms, row)).is_none();
             return Err(Stop::Limit(if stalls { NOT_STOPPING } else { ON_THE_BOUNDARY }.into()));
         }
         let sums = match &mut self.sums {
             Some(sums) => sums,
             none => none.insert(Sums::new(&self.contest, &self.forms)?),
         };
-        let (controller, spaces) = sums.refine()?;
-        spaces.into_iter().for_each(|(weights, sum)| self.add_cut(weights, sum));
+        let (controller, cuts) = sums.refine()?;
+cuts.into_iter().for_each(|cut| self.add_cut(cut.weights, cut.bound));
         self.exact = false;
         self.add_points(controller, false)
     }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::Contest;
 use super::conjunction::Demand;
 use super::controller::Witness;
+use super::frontier::Cut;
 use super::geometry::{Coordinates, inner};
 use super::score::{Linear, Score, Worth, dot, magnitude};
 use super::sets::Sets;
@@ -101,7 +102,7 @@ impl<'a> Means<'a> {
         for sweep in 1..=MAX_SWEEPS {
             let moved = states.iter().try_fold(0.0, |most: f64, &state| Ok(most.max(sets.update(state, rounding)?)))?;
             let due = sweep >= 8 && sweep.is_power_of_two();
-            if moved < 1e-12 || due && moved <= 4.0 * margin {
+            if moved < 1e-12 || moved <= margin && calm == 0 || due && moved <= 16.0 * margin {
                 let points = &sets.of_state[sets.contest.root as usize].points;
                 let even = vec![1.0; aims.len()];
                 let start =
@@ -116,7 +117,7 @@ impl<'a> Means<'a> {
                     return Ok(Some(Outcome::Met(Witness::of(Arc::new(controller), 0))));
                 }
                 calm += usize::from(moved <= margin);
-                if moved < 1e-12 || calm == 3 {
+                if moved < 1e-12 || calm == 4 {
                     break;
                 }
             }
@@ -140,7 +141,7 @@ impl<'a> Means<'a> {
 pub fn approach(
     contest: &Contest,
     demand: &Demand,
-    hints: &[Vec<Rational>],
+    cuts: &[Cut],
     resolution: f64,
 ) -> Result<Option<Outcome>, Stop> {
     let forms: Vec<Linear> = demand.scores.iter().map(|score: &Score| score.linear(contest)).collect();
@@ -148,13 +149,9 @@ pub fn approach(
     let mut means = Means { demand, forms, units, whole: contest, safe: contest.clone() };
     // No margin may use up the room that known weights leave: that of one score, and that of all.
     let (mut room, mut margin) = (vec![1.0f64; demand.scores.len()], 1.0f64 / 16.0);
-    for weights in hints {
-        if let Some(outcome) = means.rule_out(weights)? {
-            return Ok(Some(outcome));
-        }
-        let best = means.worths(&means.safe, weights)?[contest.root as usize].bounds.lower;
+    for Cut { weights, bound } in cuts {
         let scaled: Vec<f64> = weights.iter().zip(&means.units).map(|(w, unit)| to_float(w) * unit).collect();
-        let spare = ((best - to_float(&dot(weights, &demand.targets))) / scaled.iter().sum::<f64>() / 2.0).max(0.0);
+        let spare = (to_float(&(bound - dot(weights, &demand.targets))) / scaled.iter().sum::<f64>() / 2.0).max(0.0);
         match (0..scaled.len()).filter(|&j| scaled[j] > 0.0).collect::<Vec<_>>()[..] {
             [only] => room[only] = room[only].min(spare),
             _ => margin = margin.min(spare),

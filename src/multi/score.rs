@@ -63,6 +63,11 @@ impl Worth {
     }
 }
 
+/// Whether `row` has a reward in any of `forms`.
+pub fn earns(forms: &[Linear], row: RowId) -> bool {
+    forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO)
+}
+
 pub fn signed(side: Side, value: Rational) -> Rational {
     if side == Side::Max { value } else { -value }
 }

@@ -25,7 +25,7 @@ pub struct Set {
     pub facets: Vec<HalfSpace>,
 }
 
-fn best_of<'a>(points: impl Iterator<Item = &'a Coordinates>, weights: &[f64]) -> (usize, &'a Coordinates) {
+pub fn best_of<'a>(points: impl Iterator<Item = &'a Coordinates>, weights: &[f64]) -> (usize, &'a Coordinates) {
     let scored = points.enumerate().map(|entry| (inner(entry.1, weights), entry));
     scored.reduce(|a, b| if b.0 > a.0 { b } else { a }).expect("a point").1
 }
@@ -36,7 +36,7 @@ impl Set {
     }
 
     /// A set within `rounding` of the one whose `best` point is known for all weights.
-    fn inscribed(dimensions: usize, rounding: f64, best: impl Fn(&[f64]) -> Coordinates) -> Self {
+    pub fn inscribed(dimensions: usize, rounding: f64, best: impl Fn(&[f64]) -> Coordinates) -> Self {
         let even: Coordinates = std::iter::repeat_n(1.0, dimensions).collect();
         let (mut points, mut found_by) = (vec![best(&even)], vec![even]);
         let mut envelope = Polyhedron::envelope(&points[0]);
@@ -81,7 +81,7 @@ impl Set {
     }
 
     /// How far all its points must be lowered to lie in `other`.
-    fn beyond(&self, other: &Set) -> f64 {
+    pub fn beyond(&self, other: &Set) -> f64 {
         let excess =
             |facet: &HalfSpace| inner(best_of(self.points.iter(), &facet.normal).1, &facet.normal) - facet.offset;
         other.facets.iter().map(excess).fold(0.0, f64::max)
@@ -154,23 +154,30 @@ impl<'a> Sets<'a> {
     /// The strategy whose memory is a point of the current state's set, which it keeps up in expectation. It has a start
     /// for each of the root's `points`.
     pub fn controller(&self, points: impl IntoIterator<Item = usize>, rounding: f64) -> Result<Controller, Stop> {
-        let (contest, mut known) = (&self.contest, FxHashMap::<RowId, Set>::default());
-        Controller::explore(contest, points, |state, &memory, taken| {
-            let rows: Vec<RowId> = taken.map_or_else(|| contest.rows(state).collect(), |row| vec![row]);
-            rows.iter().for_each(|&row| drop(known.entry(row).or_insert_with(|| self.of_row(row, rounding / 16.0))));
-            let options: Vec<(RowId, usize)> =
-                rows.iter().flat_map(|&row| (0..known[&row].points.len()).map(move |index| (row, index))).collect();
-            let points: Vec<&[f64]> = options.iter().map(|(row, index)| &known[row].points[*index][..]).collect();
-            let branch = |(option, chance): (usize, Rational)| {
-                let (row, index) = options[option];
-                let next = |&to: &StateId| match contest.game.matrix.successors(row) {
-                    [_] => index,
-                    _ => best_of(self.of_state[to as usize].points.iter(), &known[&row].found_by[index]).0,
-                };
-                Branch { chance, row, memories: contest.game.matrix.successors(row).iter().map(next).collect() }
-            };
-            mixture_above(&points, &self.of_state[state as usize].points[memory]).into_iter().map(branch).collect()
+        let mut known = FxHashMap::default();
+        Controller::explore(&self.contest, points, |state, &memory, taken| {
+            self.branches(state, &self.of_state[state as usize].points[memory], taken, rounding, &mut known)
         })
+    }
+
+    /// A mixture of rows, or of the one that the opponents have `taken`, and of points of their successors' sets that
+    /// comes as close to `target` as can be. `known` holds the sets of rows.
+    pub fn branches(&self, state: StateId, target: &[f64], taken: Option<RowId>, rounding: f64, known: &mut FxHashMap<RowId, Set>) -> Vec<Branch<usize>> {
+        let rows: Vec<RowId> = taken.map_or_else(|| self.contest.rows(state).collect(), |row| vec![row]);
+        rows.iter().for_each(|&row| _ = known.entry(row).or_insert_with(|| self.of_row(row, rounding / 16.0)));
+        let options: Vec<(RowId, usize)> =
+            rows.iter().flat_map(|&row| (0..known[&row].points.len()).map(move |index| (row, index))).collect();
+        let points: Vec<&[f64]> = options.iter().map(|(row, index)| &known[row].points[*index][..]).collect();
+        let branch = |(option, chance): (usize, Rational)| {
+            let (row, index) = options[option];
+            let successors = self.contest.game.matrix.successors(row);
+            let next = |&to: &StateId| match successors {
+                [_] => index,
+                _ => best_of(self.of_state[to as usize].points.iter(), &known[&row].found_by[index]).0,
+            };
+            Branch { chance, row, memories: successors.iter().map(next).collect() }
+        };
+        mixture_above(&points, target).into_iter().map(branch).collect()
     }
 }
 

@@ -155,6 +155,19 @@ fn a_coin_thrown_once_helps_expected_means_only() {
 }
 
 #[test]
+fn stalling_for_ever_saves_a_cost_in_a_game_that_need_not_stop() {
+    let table = Table::new(&[
+        (false, vec![([0, 0], vec![(0, 1), (1, 1)]), ([1, 0], vec![(0, 1), (1, 1), (2, 1)])]),
+        (true, vec![([0, 0], vec![(0, 1), (1, 1)]), go([1, 2], 2)]),
+        (true, vec![go([0, 0], 2)]),
+    ]);
+    let costs = table.criteria(false, [Side::Min; 2]);
+    assert_eq!(both(&table, &costs, ["3", "0"]), Ok(true));
+    assert_eq!(both(&table, &costs, ["201/100", "101/100"]), Ok(true));
+    assert_eq!(both(&table, &costs, ["2", "9/10"]), Ok(false));
+}
+
+#[test]
 fn a_failed_precondition_is_named() {
     let table = give_and_take(0);
     let totals = table.criteria(false, [Side::Max; 2]);

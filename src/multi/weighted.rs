@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::Contest;
 use super::controller::{Branch, Controller};
 use super::rests::Rests;
-use super::score::{Linear, Score, Worth, combined, dot, values};
+use super::score::{Linear, Score, Worth, combined, dot, earns, values};
 use crate::budget::Stop;
 use crate::game::{Rewards, RowId, StateId};
 use crate::number::{Exact, Interval, NumberId, Rational, to_float};
@@ -41,29 +41,28 @@ pub fn best_mean(
     Ok((worths, groups.into_iter().map(|group| arena.rows(group)[0]).collect()))
 }
 
+/// How much of the worth of `state` is given away by taking `row`.
+fn regret(arena: &Arena, rewards: &Rewards, worths: &[Worth], state: StateId, row: RowId) -> f64 {
+    let matrix = arena.matrix;
+    let exact = |own: &Rational| {
+        let term = |sum: Rational, (to, p): (StateId, NumberId)| Some(sum + matrix.numbers.exact(p) * worths[to as usize].exact.as_ref()?);
+        Some(own - matrix.row(row).try_fold(rewards.exact(row).clone(), term)?)
+    };
+    let near = |state: StateId| worths[state as usize].bounds.middle();
+    match worths[state as usize].exact.as_ref().and_then(exact) {
+        Some(regret) if regret.is_zero() => 0.0,
+        Some(regret) => to_float(&regret).max(f64::MIN_POSITIVE),
+        None => {
+            let future: f64 = matrix.row(row).map(|(to, p)| matrix.numbers.float(p) * near(to)).sum();
+            (near(state) - future - rewards.numbers.float(rewards.values[row as usize])).max(0.0).abs()
+        }
+    }
+}
+
 /// By state, a row that gives away as little of `worths` as it can while play gets closer to a state without rows.
 /// Merely keeping the value is not enough, since a cycle does that too.
 pub fn progressing(arena: &Arena, rewards: &Rewards, worths: &[Worth]) -> Vec<Option<RowId>> {
     let matrix = arena.matrix;
-    let regret = |state: StateId, row: RowId| {
-        let exact = || {
-            let term = |sum: Rational, (to, p): (StateId, NumberId)| {
-                Some(sum + matrix.numbers.exact(p) * worths[to as usize].exact.as_ref()?)
-            };
-            Some(worths[state as usize].exact.as_ref()? - matrix.row(row).try_fold(rewards.exact(row).clone(), term)?)
-        };
-        let near = |state: StateId| worths[state as usize].bounds.middle();
-        let regret = match worths[state as usize].exact.as_ref().and_then(|_| exact()) {
-            Some(regret) if regret.is_zero() => 0.0,
-            Some(regret) => to_float(&regret).max(f64::MIN_POSITIVE),
-            None => {
-                let future: f64 = matrix.row(row).map(|(to, p)| matrix.numbers.float(p) * near(to)).sum();
-                near(state) - future - rewards.numbers.float(rewards.values[row as usize])
-            }
-        };
-        // The bits of floats that are not negative have the floats' order.
-        regret.max(0.0).abs().to_bits()
-    };
     let (mut before, mut heap) = (vec![Vec::new(); arena.capacity()], BinaryHeap::new());
     for &state in arena.states() {
         for &row in arena.all_rows(state) {
@@ -78,10 +77,31 @@ pub fn progressing(arena: &Arena, rewards: &Rewards, worths: &[Worth]) -> Vec<Op
         if !std::mem::replace(&mut done[state as usize], true) {
             policy[state as usize] = row;
             let open = before[state as usize].iter().filter(|(from, _)| !done[*from as usize]);
-            heap.extend(open.map(|&(from, row)| Reverse((regret(from, row), distance + 1u32, from, Some(row)))));
+            // The bits of floats that are not negative have the order of the floats.
+let rank = |from, row| regret(arena, rewards, worths, from, row).to_bits();
+heap.extend(open.map(|&(from, row)| Reverse((rank(from, row), distance + 1u32, from, Some(row)))));
         }
     }
     policy
+}
+
+/// The best sum of `rewards` against opponents, and by state a row that aims at it.
+pub fn best_sum(contest: &Contest, forms: &[Linear], rewards: &Rewards, exact: bool) -> Result<(Worth, Vec<Option<RowId>>), Stop> {
+    let (states, mut worths) = (contest.states(), vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()]);
+    for (&state, worth) in states.iter().zip(Score::of(rewards.clone(), false).worth(contest, &states, exact)?) {
+        worths[state as usize] = worth;
+    }
+    let live = contest.leading_to(|row| earns(forms, row));
+    let arena = contest.arena(&states, Side::Max, |state, _| live[state as usize]);
+    let mut policy = progressing(&arena, rewards, &worths);
+    // Where going on costs more than stalling, stall.
+    for &state in &states {
+        let loss = |row: RowId| regret(&arena, rewards, &worths, state, row);
+        let (least, own) = (contest.rows(state).min_by(|&a, &b| loss(a).total_cmp(&loss(b))), &mut policy[state as usize]);
+        let noise = 1e-7 * worths[state as usize].bounds.middle().abs();
+        *own = own.filter(|&row| least.is_none_or(|least| loss(row) <= loss(least) + noise)).or(least);
+    }
+    Ok((worths.swap_remove(contest.root as usize), policy))
 }
 
 /// An upper bound on the weighted sum, offsets aside, and a strategy that aims at it. `rests` is there without opponents;
@@ -110,15 +130,7 @@ pub fn optimise(
             best_mean(&contest.arena(&[contest.root], Side::Max, |_, _| true), &of(true), exact, effort)?;
         (worths.swap_remove(root), rows.into_iter().map(Some).collect())
     } else {
-        let (rewards, states) = (of(false), contest.states());
-        let mut worths = vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()];
-        for (&state, worth) in states.iter().zip(Score::of(rewards.clone(), false).worth(contest, &states, exact)?) {
-            worths[state as usize] = worth;
-        }
-        let live =
-            contest.leading_to(|row| forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO));
-        let arena = contest.arena(&states, Side::Max, |state, _| live[state as usize]);
-        (worths[root].clone(), progressing(&arena, &rewards, &worths))
+        best_sum(contest, forms, &of(false), exact)?
     };
     let controller = Controller::explore(contest, [()], |state, _, taken| {
         let row = taken.or(policy[state as usize]).or(contest.rows(state).next()).expect("a row");
