@@ -200,7 +200,7 @@ impl Demand {
             let mixed = Stop::Limit("almost-sure means can be combined only with other means".into());
             return Err(if surely > 0 { mixed } else { stop });
         }
-        
+
         match approach(contest, self, &frontier.cuts, resolution)? {
             Some(Outcome::Met(witness)) => Ok(Verdict::Met(Some(witness))),
             Some(Outcome::Missed(weights)) if weights.is_some() || surely == self.scores.len() => {

@@ -108,15 +108,17 @@ impl<'a> Contest<'a> {
     }
 
     /// What is left if the coalition takes the rows of `policy`, where that has one.
-pub fn following(&self, policy: &[Option<RowId>]) -> Self {
-    let mut rest = self.clone();
-    for (state, &taken) in self.game.states().zip(policy).filter(|&(state, taken)| self.owns(state) && taken.is_some()) {
-        self.rows(state).for_each(|row| rest.allowed.set(row as usize, Some(row) == taken));
+    pub fn following(&self, policy: &[Option<RowId>]) -> Self {
+        let mut rest = self.clone();
+        for (state, &taken) in
+            self.game.states().zip(policy).filter(|&(state, taken)| self.owns(state) && taken.is_some())
+        {
+            self.rows(state).for_each(|row| rest.allowed.set(row as usize, Some(row) == taken));
+        }
+        rest
     }
-    rest
-}
 
-/// What is left if the coalition must keep away from `states` for sure; `None` if it cannot.
+    /// What is left if the coalition must keep away from `states` for sure; `None` if it cannot.
     pub fn avoiding(&self, states: impl IntoIterator<Item = StateId>) -> Option<Self> {
         let (before, mut rest) = (self.predecessors(), self.clone());
         let mut lost = StateSet::with_capacity(before.len());

@@ -21,7 +21,8 @@ pub struct Enclosure {
 impl Enclosure {
     /// All that is at most `top`, with half-spaces `like` those of a set.
     fn below(top: Coordinates, like: &Set) -> Self {
-        let space = |facet: &HalfSpace| HalfSpace { normal: facet.normal.clone(), offset: support(&top, &[], &facet.normal).0 };
+        let space =
+            |facet: &HalfSpace| HalfSpace { normal: facet.normal.clone(), offset: support(&top, &[], &facet.normal).0 };
         Enclosure { spaces: like.facets.iter().map(space).collect(), top }
     }
 
@@ -75,18 +76,28 @@ impl Encloser<'_> {
     fn step(&self, all: &[Enclosure], normals: &[Vec<Coordinates>], state: StateId) -> Enclosure {
         let (contest, own) = (&self.sets.contest, &all[state as usize]);
         let after = |row, weights: &[f64]| self.through(row, weights, |to| all[to as usize].support(weights));
-        let highest = |j| contest.rows(state).map(move |row| self.through(row, &axis(own.top.len(), j), |to| all[to as usize].top[j]));
+        let highest = |j| {
+            contest.rows(state).map(move |row| self.through(row, &axis(own.top.len(), j), |to| all[to as usize].top[j]))
+        };
         let opposed = !contest.owns(state) && contest.rows(state).nth(1).is_some();
         let pick = if opposed { f64::min } else { f64::max };
         let top: Coordinates = (0..own.top.len()).map(|j| highest(j).reduce(pick).expect("a row")).collect();
-        let of_row = |row: RowId| normals[row as usize].iter().map(move |normal| HalfSpace { normal: normal.clone(), offset: after(row, normal) });
+        let of_row = |row: RowId| {
+            normals[row as usize]
+                .iter()
+                .map(move |normal| HalfSpace { normal: normal.clone(), offset: after(row, normal) })
+        };
         let limits: Vec<HalfSpace> = contest.rows(state).flat_map(of_row).collect();
         let limits: Vec<&HalfSpace> = limits.iter().collect();
         let bound = |weights: &[f64]| match opposed {
             true => support(&top, &limits, weights).0,
             false => contest.rows(state).map(|row| after(row, weights)).fold(f64::MIN, f64::max),
         };
-        let spaces = own.spaces.iter().map(|space| HalfSpace { normal: space.normal.clone(), offset: bound(&space.normal) }).collect();
+        let spaces = own
+            .spaces
+            .iter()
+            .map(|space| HalfSpace { normal: space.normal.clone(), offset: bound(&space.normal) })
+            .collect();
         Enclosure { top, spaces }
     }
 
@@ -114,11 +125,14 @@ impl Encloser<'_> {
     /// The enclosure of the root.
     pub fn enclose(&self, stopping: bool) -> Result<Enclosure, Stop> {
         let contest = &self.sets.contest;
-        let (mut all, mut normals) = (vec![Enclosure::default(); self.tops.len()], vec![Vec::new(); self.rewards.len()]);
+        let (mut all, mut normals) =
+            (vec![Enclosure::default(); self.tops.len()], vec![Vec::new(); self.rewards.len()]);
         for state in contest.states() {
-            all[state as usize] = Enclosure::below(self.tops[state as usize].clone(), &self.sets.of_state[state as usize]);
+            all[state as usize] =
+                Enclosure::below(self.tops[state as usize].clone(), &self.sets.of_state[state as usize]);
             for row in contest.rows(state).filter(|_| !contest.owns(state) && contest.rows(state).nth(1).is_some()) {
-                normals[row as usize] = self.sets.of_row(row, self.rounding / 2.0).facets.into_iter().map(|facet| facet.normal).collect();
+                normals[row as usize] =
+                    self.sets.of_row(row, self.rounding / 2.0).facets.into_iter().map(|facet| facet.normal).collect();
             }
         }
         let lower = |own: &mut Enclosure, other: &Enclosure| {

@@ -167,8 +167,8 @@ impl<'a> Frontier<'a> {
         }
         let spent = self.sums.as_ref().is_some_and(|sums| sums.rounding < self.resolution);
         if spent || !self.is_opposed() || self.scores[0].is_mean() {
-            
-            let stalls = spent && stops_at(&self.contest, &[self.contest.root], |row| earns(&self.forms, row)).is_none();
+            let stalls =
+                spent && stops_at(&self.contest, &[self.contest.root], |row| earns(&self.forms, row)).is_none();
             return Err(Stop::Limit(if stalls { NOT_STOPPING } else { ON_THE_BOUNDARY }.into()));
         }
         let sums = match &mut self.sums {
@@ -176,7 +176,7 @@ impl<'a> Frontier<'a> {
             none => none.insert(Sums::new(&self.contest, &self.forms)?),
         };
         let (controller, cuts) = sums.refine()?;
-cuts.into_iter().for_each(|cut| self.add_cut(cut.weights, cut.bound));
+        cuts.into_iter().for_each(|cut| self.add_cut(cut.weights, cut.bound));
         self.exact = false;
         self.add_points(controller, false)
     }

@@ -35,7 +35,8 @@ impl Layers {
         for state in sets.contest.states() {
             let points = || policies.iter().map(|policy| &policy.secures[state as usize]);
             let dimensions = policies[0].secures[state as usize].len();
-            sets.of_state[state as usize] = Set::inscribed(dimensions, 0.0, |weights| best_of(points(), weights).1.clone());
+            sets.of_state[state as usize] =
+                Set::inscribed(dimensions, 0.0, |weights| best_of(points(), weights).1.clone());
         }
         Layers { policies, history: sets.of_state.iter().map(|set| vec![(0, set.clone())]).collect(), clock: 0 }
     }
@@ -65,7 +66,8 @@ impl Layers {
     pub fn controller(&self, sets: &mut Sets, rounding: f64) -> Result<Controller, Stop> {
         let contest = sets.contest.clone();
         let latest = self.history[contest.root as usize].len() - 1;
-        let starts = (0..sets.of_state[contest.root as usize].points.len()).map(|index| self.memory(contest.root, latest, index));
+        let starts = (0..sets.of_state[contest.root as usize].points.len())
+            .map(|index| self.memory(contest.root, latest, index));
         let present = sets.of_state.clone();
         let controller = Controller::explore(&contest, starts, |state, memory, taken| match *memory {
             Memory::Policy(policy) => {
@@ -80,7 +82,11 @@ impl Layers {
                 }
                 let earlier = |Branch { chance, row, memories }| {
                     let next = contest.game.matrix.successors(row).iter().zip(memories);
-                    Branch { chance, row, memories: next.map(|(&to, index)| self.memory(to, before(to), index)).collect() }
+                    Branch {
+                        chance,
+                        row,
+                        memories: next.map(|(&to, index)| self.memory(to, before(to), index)).collect(),
+                    }
                 };
                 let branches = sets.branches(state, &set.points[index], taken, rounding, &mut Default::default());
                 branches.into_iter().map(earlier).collect()

@@ -138,12 +138,7 @@ impl<'a> Means<'a> {
 }
 
 /// Gives up when the targets are within about `resolution` of the boundary, relative to the largest reward.
-pub fn approach(
-    contest: &Contest,
-    demand: &Demand,
-    cuts: &[Cut],
-    resolution: f64,
-) -> Result<Option<Outcome>, Stop> {
+pub fn approach(contest: &Contest, demand: &Demand, cuts: &[Cut], resolution: f64) -> Result<Option<Outcome>, Stop> {
     let forms: Vec<Linear> = demand.scores.iter().map(|score: &Score| score.linear(contest)).collect();
     let units = forms.iter().map(|form| to_float(&magnitude(&form.rewards))).collect();
     let mut means = Means { demand, forms, units, whole: contest, safe: contest.clone() };

@@ -162,7 +162,14 @@ impl<'a> Sets<'a> {
 
     /// A mixture of rows, or of the one that the opponents have `taken`, and of points of their successors' sets that
     /// comes as close to `target` as can be. `known` holds the sets of rows.
-    pub fn branches(&self, state: StateId, target: &[f64], taken: Option<RowId>, rounding: f64, known: &mut FxHashMap<RowId, Set>) -> Vec<Branch<usize>> {
+    pub fn branches(
+        &self,
+        state: StateId,
+        target: &[f64],
+        taken: Option<RowId>,
+        rounding: f64,
+        known: &mut FxHashMap<RowId, Set>,
+    ) -> Vec<Branch<usize>> {
         let rows: Vec<RowId> = taken.map_or_else(|| self.contest.rows(state).collect(), |row| vec![row]);
         rows.iter().for_each(|&row| _ = known.entry(row).or_insert_with(|| self.of_row(row, rounding / 16.0)));
         let options: Vec<(RowId, usize)> =

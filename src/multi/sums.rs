@@ -31,8 +31,8 @@ pub struct Sums<'a> {
     /// By state, at least the value of each score alone.
     tops: Vec<Coordinates>,
     /// There unless the game is stopping.
-layers: Option<Layers>,
-pub rounding: f64,
+    layers: Option<Layers>,
+    pub rounding: f64,
 }
 
 /// Sweeps each component until `update` moves nothing by more than `enough`.
@@ -81,8 +81,7 @@ impl<'a> Sums<'a> {
             forms.iter().zip(&units).map(scaled).collect::<Vec<_>>()
         };
         let rewards: Vec<_> = (0..game.matrix.row_count()).map(of_row).collect();
-        let live =
-            contest.leading_to(|row| earns(forms, row));
+        let live = contest.leading_to(|row| earns(forms, row));
         let mut components = contest.components();
         components.retain(|states| live[states[0] as usize]);
         let nearest = rewards.iter().map(|row| row.iter().map(|reward| reward.middle()).collect()).collect();
@@ -98,7 +97,7 @@ impl<'a> Sums<'a> {
     pub fn refine(&mut self) -> Result<(Controller, Vec<Cut>), Stop> {
         self.rounding /= 4.0;
         let Sums { sets, components, units, rewards, tops, layers, rounding } = self;
-let (contest, rounding) = (sets.contest.clone(), *rounding);
+        let (contest, rounding) = (sets.contest.clone(), *rounding);
         let controller = if let Some(layers) = layers {
             settle(&contest, components, 0.0, |state| layers.update(sets, state, rounding))?;
             layers.controller(sets, rounding)?
@@ -120,10 +119,13 @@ let (contest, rounding) = (sets.contest.clone(), *rounding);
 fn policies(contest: &Contest, forms: &[Linear], units: &[f64]) -> Result<Vec<Policy>, Stop> {
     let (states, parts) = (contest.states(), forms.iter().map(|form| &form.rewards).collect::<Vec<_>>());
     let policy = |weights: Vec<Rational>| {
-        let (_, rows) = best_sum(contest, forms, &combined(&parts, |amounts| dot(&weights, amounts.iter().copied())), false)?;
+        let (_, rows) =
+            best_sum(contest, forms, &combined(&parts, |amounts| dot(&weights, amounts.iter().copied())), false)?;
         let (mut secures, followed) = (vec![Coordinates::new(); rows.len()], contest.following(&rows));
         for (form, unit) in forms.iter().zip(units) {
-            for (&state, worth) in states.iter().zip(Score::of(form.rewards.clone(), false).worth(&followed, &states, false)?) {
+            for (&state, worth) in
+                states.iter().zip(Score::of(form.rewards.clone(), false).worth(&followed, &states, false)?)
+            {
                 secures[state as usize].push((worth.bounds.lower / unit).max(FAR));
             }
         }

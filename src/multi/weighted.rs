@@ -45,7 +45,9 @@ pub fn best_mean(
 fn regret(arena: &Arena, rewards: &Rewards, worths: &[Worth], state: StateId, row: RowId) -> f64 {
     let matrix = arena.matrix;
     let exact = |own: &Rational| {
-        let term = |sum: Rational, (to, p): (StateId, NumberId)| Some(sum + matrix.numbers.exact(p) * worths[to as usize].exact.as_ref()?);
+        let term = |sum: Rational, (to, p): (StateId, NumberId)| {
+            Some(sum + matrix.numbers.exact(p) * worths[to as usize].exact.as_ref()?)
+        };
         Some(own - matrix.row(row).try_fold(rewards.exact(row).clone(), term)?)
     };
     let near = |state: StateId| worths[state as usize].bounds.middle();
@@ -78,16 +80,22 @@ pub fn progressing(arena: &Arena, rewards: &Rewards, worths: &[Worth]) -> Vec<Op
             policy[state as usize] = row;
             let open = before[state as usize].iter().filter(|(from, _)| !done[*from as usize]);
             // The bits of floats that are not negative have the order of the floats.
-let rank = |from, row| regret(arena, rewards, worths, from, row).to_bits();
-heap.extend(open.map(|&(from, row)| Reverse((rank(from, row), distance + 1u32, from, Some(row)))));
+            let rank = |from, row| regret(arena, rewards, worths, from, row).to_bits();
+            heap.extend(open.map(|&(from, row)| Reverse((rank(from, row), distance + 1u32, from, Some(row)))));
         }
     }
     policy
 }
 
 /// The best sum of `rewards` against opponents, and by state a row that aims at it.
-pub fn best_sum(contest: &Contest, forms: &[Linear], rewards: &Rewards, exact: bool) -> Result<(Worth, Vec<Option<RowId>>), Stop> {
-    let (states, mut worths) = (contest.states(), vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()]);
+pub fn best_sum(
+    contest: &Contest,
+    forms: &[Linear],
+    rewards: &Rewards,
+    exact: bool,
+) -> Result<(Worth, Vec<Option<RowId>>), Stop> {
+    let (states, mut worths) =
+        (contest.states(), vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()]);
     for (&state, worth) in states.iter().zip(Score::of(rewards.clone(), false).worth(contest, &states, exact)?) {
         worths[state as usize] = worth;
     }
@@ -97,7 +105,8 @@ pub fn best_sum(contest: &Contest, forms: &[Linear], rewards: &Rewards, exact: b
     // Where going on costs more than stalling, stall.
     for &state in &states {
         let loss = |row: RowId| regret(&arena, rewards, &worths, state, row);
-        let (least, own) = (contest.rows(state).min_by(|&a, &b| loss(a).total_cmp(&loss(b))), &mut policy[state as usize]);
+        let (least, own) =
+            (contest.rows(state).min_by(|&a, &b| loss(a).total_cmp(&loss(b))), &mut policy[state as usize]);
         let noise = 1e-7 * worths[state as usize].bounds.middle().abs();
         *own = own.filter(|&row| least.is_none_or(|least| loss(row) <= loss(least) + noise)).or(least);
     }

@@ -5,3 +5,4 @@ mod examples;
 mod fmt;
 mod front;
 mod lsp;
+mod multi;

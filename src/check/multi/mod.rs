@@ -6,6 +6,8 @@ mod goals;
 mod natural;
 mod plan;
 mod set;
+#[cfg(test)]
+mod tests;
 
 pub use compose::{Composition, Part};
 pub use plan::{Plan, PlanMove};
