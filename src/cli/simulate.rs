@@ -14,7 +14,7 @@ use crate::check::{Number, Play, Step};
 use crate::diagnostic::Diagnostic;
 use crate::explore::Failure;
 use crate::report::{json, play, simulation};
-use crate::simulate::{Guided, Offer, Rng, Walk, World};
+use crate::simulate::{Guided, Offer, Plan, Rng, Walk, World};
 
 /// The length of one play that nobody steers.
 const STEPS: u64 = 20;
@@ -31,6 +31,12 @@ enum Opponents {
 pub struct Arguments {
     #[command(flatten)]
     subject: subject::Arguments,
+    /// Follow an unrestricted strategy that `nsg check --json --plans` has written to this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["strategy", "property", "only"])]
+    plan: Option<std::path::PathBuf>,
+    /// Which of the file's plans, counted from 1
+    #[arg(long, value_name = "N", default_value = "1", requires = "plan", value_parser = value_parser!(u32).range(1..))]
+    nth: u32,
     /// How the other players choose [default: worst with a property, else random]
     #[arg(long)]
     opponents: Option<Opponents>,
@@ -124,10 +130,12 @@ impl Session<'_> {
                 let error = Diagnostic::error("the worst opponents need a property to be worst for");
                 return Err(error.help("name one with `--property` or `--only`").into());
             }
-            return self.play_in(
-                &mut Walk::new(&subject.model, &subject.strategies, &subject.scope.labels, &self.budget)?,
-                "random",
-            );
+            let read = |path: &std::path::PathBuf| {
+                Plan::read(&crate::input::read(path)?, self.arguments.nth as usize, &subject.model)
+            };
+            let plan = self.arguments.plan.as_ref().map(read).transpose()?;
+            let walk = Walk::new(&subject.model, &subject.strategies, &subject.scope.labels, &self.budget)?;
+            return self.play_in(&mut walk.following(plan.as_ref()), "random");
         };
         let space = subject.explore(&self.budget, &mut self.console.log)?;
         let course = subject.checker(&space, &self.budget).course(formula, &subject.strategies)?;

@@ -144,7 +144,7 @@ impl Encloser<'_> {
         if let Some(near) = stopping.then(|| self.by_errors(&normals)).transpose()?.flatten() {
             contest.states().into_iter().for_each(|state| _ = lower(&mut all[state as usize], &near[state as usize]));
         }
-        settle(contest, self.components, self.rounding * if stopping { 2.0 } else { 0.25 }, |state| {
+        settle(contest, self.components, self.rounding * if stopping { 1.0 } else { 0.25 }, |state| {
             contest.budget.check()?;
             let next = self.step(&all, &normals, state);
             Ok(lower(&mut all[state as usize], &next))

@@ -165,7 +165,7 @@ impl<'a> Frontier<'a> {
             }
             return Ok(());
         }
-        let spent = self.sums.as_ref().is_some_and(|sums| sums.rounding < self.resolution);
+        let spent = self.sums.as_ref().is_some_and(|sums| sums.is_enclosed && sums.rounding < self.resolution);
         if spent || !self.is_opposed() || self.scores[0].is_mean() {
             let stalls =
                 spent && stops_at(&self.contest, &[self.contest.root], |row| earns(&self.forms, row)).is_none();
@@ -175,8 +175,12 @@ impl<'a> Frontier<'a> {
             Some(sums) => sums,
             none => none.insert(Sums::new(&self.contest, &self.forms)?),
         };
-        let (controller, cuts) = sums.refine()?;
-        cuts.into_iter().for_each(|cut| self.add_cut(cut.weights, cut.bound));
+        // The two sides take turns, since the points alone often settle the question.
+        if !sums.is_enclosed {
+            sums.enclose()?.into_iter().for_each(|cut| self.add_cut(cut.weights, cut.bound));
+            return Ok(());
+        }
+        let controller = sums.refine()?;
         self.exact = false;
         self.add_points(controller, false)
     }

@@ -33,20 +33,35 @@ pub struct Sums<'a> {
     /// There unless the game is stopping.
     layers: Option<Layers>,
     pub rounding: f64,
+    /// Whether the cuts have been asked for since the sets last changed.
+    pub is_enclosed: bool,
 }
 
-/// Sweeps each component until `update` moves nothing by more than `enough`.
+/// Sweeps each component until no state's successors have moved by more than `enough` since its own last `update`.
 pub fn settle(
     contest: &Contest,
     components: &[Vec<StateId>],
     enough: f64,
     mut update: impl FnMut(StateId) -> Result<f64, Stop>,
 ) -> Result<(), Stop> {
+    let (matrix, before) = (&contest.game.matrix, contest.predecessors());
+    let mut pending = vec![f64::INFINITY; before.len()];
     for states in components {
-        let cyclic = states.len() > 1 || contest.successors(states[0]).any(|to| to == states[0]);
         for _ in 0..MAX_SWEEPS {
-            let moved = states.iter().try_fold(0.0, |most: f64, &state| Ok(most.max(update(state)?)))?;
-            if !cyclic || moved <= enough {
+            let mut updated = false;
+            for &state in states {
+                if pending[state as usize] <= enough {
+                    continue;
+                }
+                (pending[state as usize], updated) = (0.0, true);
+                let moved = update(state)?;
+                for rows in before[state as usize].chunk_by(|a, b| a.0 == b.0) {
+                    let entries = rows.iter().flat_map(|&(_, row)| matrix.row(row)).filter(|&(to, _)| to == state);
+                    pending[rows[0].0 as usize] +=
+                        moved * entries.map(|(_, p)| matrix.numbers.float(p)).fold(0.0, f64::max);
+                }
+            }
+            if !updated {
                 break;
             }
         }
@@ -89,29 +104,33 @@ impl<'a> Sums<'a> {
         let stopping = stops_at(contest, &[contest.root], |row| earns(forms, row)).is_some();
         let policies = (!stopping).then(|| policies(contest, forms, &units)).transpose()?;
         let layers = policies.map(|policies| Layers::new(&mut sets, policies));
-        Ok(Sums { sets, components, units, rewards, tops, layers, rounding: 0.01 })
+        Ok(Sums { sets, components, units, rewards, tops, layers, rounding: 0.01, is_enclosed: true })
     }
 
-    /// Carries on with finer rounding. Returns a strategy with a start for each vertex at the root, and cuts that hold of
-    /// all achievable sums, offsets aside.
-    pub fn refine(&mut self) -> Result<(Controller, Vec<Cut>), Stop> {
-        self.rounding /= 4.0;
-        let Sums { sets, components, units, rewards, tops, layers, rounding } = self;
-        let (contest, rounding) = (sets.contest.clone(), *rounding);
-        let controller = if let Some(layers) = layers {
+    /// Carries on with finer rounding. The strategy has a start for each vertex at the root.
+    pub fn refine(&mut self) -> Result<Controller, Stop> {
+        (self.rounding, self.is_enclosed) = (self.rounding / 4.0, false);
+        let (sets, components, layers, rounding) = (&mut self.sets, &self.components, &mut self.layers, self.rounding);
+        let contest = sets.contest.clone();
+        if let Some(layers) = layers {
             settle(&contest, components, 0.0, |state| layers.update(sets, state, rounding))?;
-            layers.controller(sets, rounding)?
-        } else {
-            // Each step rounds anew, so the sets never come to rest.
-            settle(&contest, components, rounding, |state| sets.update(state, rounding / 4.0))?;
-            sets.controller(0..sets.of_state[contest.root as usize].points.len(), rounding)?
-        };
+            return layers.controller(sets, rounding);
+        }
+        // Each step rounds anew, so the sets never come to rest.
+        settle(&contest, components, rounding, |state| sets.update(state, rounding / 4.0))?;
+        sets.controller(0..sets.of_state[contest.root as usize].points.len(), rounding)
+    }
+
+    /// Cuts that hold of all achievable sums, offsets aside.
+    pub fn enclose(&mut self) -> Result<Vec<Cut>, Stop> {
+        self.is_enclosed = true;
+        let Sums { sets, components, units, rewards, tops, layers, .. } = &*self;
         let unscaled = |space: &HalfSpace| Cut {
-            weights: space.normal.iter().zip(&*units).map(|(w, unit)| from_float(*w) / from_float(*unit)).collect(),
+            weights: space.normal.iter().zip(units).map(|(w, unit)| from_float(*w) / from_float(*unit)).collect(),
             bound: from_float(space.offset),
         };
-        let enclosure = Encloser { sets, rewards, tops, components, rounding }.enclose(layers.is_none())?;
-        Ok((controller, enclosure.spaces.iter().map(unscaled).collect()))
+        let encloser = Encloser { sets, rewards, tops, components, rounding: self.rounding };
+        Ok(encloser.enclose(layers.is_none())?.spaces.iter().map(unscaled).collect())
     }
 }
 

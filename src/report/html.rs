@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::plot::{Series, chart};
+use super::plot::{Look, Series, chart};
 use super::text::{assignments, verdict};
 use super::{Checked, Run, explanation as words, play};
 use crate::check::{Cause, Details, Explanation, Found, Play, RuleFacts, Verdict};
@@ -31,7 +31,7 @@ fn title(checked: &Checked) -> Markup {
     html! { @if let Some(name) = &checked.name { (name) ": " } code { (checked.property) } }
 }
 
-fn rules(found: &Found, facts: &[RuleFacts]) -> Markup {
+pub(super) fn rules(found: &Found, facts: &[RuleFacts]) -> Markup {
     html! {
         h3 { (found.name) small { " for " (found.player) ", size " (found.size) } }
         table.rules {
@@ -94,9 +94,9 @@ fn front(details: &Details) -> Markup {
     let unrestricted = details.unrestricted.map(|bounds| Series {
         name: "unrestricted".into(),
         points: points.iter().map(|point| (point.0, bounds.shortest_decimal())).collect(),
-        is_reference: true,
+        look: Look::Reference,
     });
-    let own = Series { name: "the best of that size".into(), points, is_reference: false };
+    let own = Series { name: "the best of that size".into(), points, look: Look::Line };
     html! {
         (chart("Value against size", "size", "value", &[own].into_iter().chain(unrestricted).collect::<Vec<_>>()))
         @if front.iter().any(|point| !point.solved) { p.dim { "Sizes that were not settled in time are left out." } }
@@ -116,6 +116,7 @@ fn result(checked: &Checked) -> Markup {
                 @for (state, value) in &details.printed { li { code { (state) } ": " (value) } }
             }
             @if let Some(trace) = &details.trace { (steps(trace)) }
+            @if let Some(answer) = &checked.answer { (super::pareto::section(answer)) }
             (front(details))
             @if details.explanation.as_ref().is_none_or(|own| own.strategies.is_empty()) {
                 @for found in &details.strategies { (rules(found, &[])) }
@@ -158,8 +159,14 @@ fn sweep(runs: &[Run], index: usize) -> Markup {
             .push((x, value.unwrap_or(f64::NAN)));
     }
     lines.sort_by_cached_key(|key, _| key.0);
-    let series: Vec<_> =
-        lines.into_iter().map(|((is_reference, name), points)| Series { name, points, is_reference }).collect();
+    let series: Vec<_> = lines
+        .into_iter()
+        .map(|((is_reference, name), points)| Series {
+            name,
+            points,
+            look: if is_reference { Look::Reference } else { Look::Line },
+        })
+        .collect();
     let checked = runs.iter().find_map(|run| run.results.get(index)).expect("a result");
     chart(
         checked.name.as_ref().unwrap_or(&checked.property),

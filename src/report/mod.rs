@@ -5,6 +5,7 @@ mod explanation;
 pub mod export;
 pub mod html;
 pub mod json;
+mod pareto;
 pub mod play;
 mod plot;
 pub mod saved;

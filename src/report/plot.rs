@@ -11,12 +11,20 @@ const MARGINS: [f64; 4] = [62.0, 18.0, 12.0, 44.0];
 /// As many as `page.css` has.
 const COLOURS: usize = 8;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Look {
+    Line,
+    /// A dashed line to compare with, such as the unrestricted optimum.
+    Reference,
+    /// Points between which nothing lies.
+    Dots,
+}
+
 pub struct Series {
     pub name: String,
     /// A value that is not finite leaves a gap in the line.
     pub points: Vec<(f64, f64)>,
-    /// A dashed line to compare with, such as the unrestricted optimum.
-    pub is_reference: bool,
+    pub look: Look,
 }
 
 struct Axis {
@@ -63,8 +71,9 @@ pub fn chart(title: &str, x_name: &str, y_name: &str, all: &[Series]) -> Markup 
     let line = |run: &[(f64, f64)]| {
         run.iter().map(|&(a, b)| format!("{},{}", x.place(a), y.place(b))).collect::<Vec<_>>().join(" ")
     };
-    let class =
-        |index: usize| if all[index].is_reference { "reference".into() } else { format!("series{}", index % COLOURS) };
+    let class = |index: usize| {
+        if all[index].look == Look::Reference { "reference".into() } else { format!("series{}", index % COLOURS) }
+    };
     html! {
         figure {
             figcaption { (title) }
@@ -81,8 +90,8 @@ pub fn chart(title: &str, x_name: &str, y_name: &str, all: &[Series]) -> Markup 
                 text transform={ "translate(12," ((top + bottom) / 2.0) ") rotate(-90)" } text-anchor="middle" { (y_name) }
                 @for (index, series) in all.iter().enumerate() {
                     g class=(class(index)) {
-                        @for run in series.points.split(|point| !is_finite(point)) { polyline points=(line(run)) {} }
-                        @for &(a, b) in series.points.iter().filter(|point| is_finite(point) && !series.is_reference) {
+                        @for run in series.points.split(|point| !is_finite(point)).filter(|_| series.look != Look::Dots) { polyline points=(line(run)) {} }
+                        @for &(a, b) in series.points.iter().filter(|point| is_finite(point) && series.look != Look::Reference) {
                             circle cx=(x.place(a)) cy=(y.place(b)) r="3.5" { title { (x_name) "=" (tick(a)) ": " (rounded(b)) } }
                         }
                     }

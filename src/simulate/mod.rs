@@ -2,11 +2,13 @@
 
 mod estimate;
 mod guided;
+mod plan;
 mod walk;
 
 pub use estimate::{Estimate, Estimates};
 pub use fastrand::Rng;
 pub use guided::Guided;
+pub use plan::Plan;
 pub use walk::Walk;
 
 use crate::budget::Budget;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::estimate::{Tally, tallies};
-use super::{Estimates, Offer, Rng, World, draw};
+use super::{Estimates, Offer, Plan, Rng, World, draw};
 use crate::automata::Positions;
 use crate::budget::{Budget, Stop};
 use crate::check::{Act, Step, spelled_play};
@@ -26,6 +26,7 @@ struct Setting<'a> {
     model: &'a Model,
     strategies: &'a [Arc<Declared>],
     labels: &'a [(String, Formula)],
+    plan: Option<&'a Plan>,
 }
 
 pub struct Walk<'a> {
@@ -38,6 +39,8 @@ pub struct Walk<'a> {
     matches: Vec<Vec<Option<(Positions<'a, Condition>, StateSet)>>>,
     /// By strategy, the rule that decides now.
     deciding: Vec<Option<usize>>,
+    /// Where the plan is, once it has begun.
+    node: Option<usize>,
 }
 
 fn holds(condition: &Condition, tests: &[bool]) -> bool {
@@ -81,7 +84,16 @@ impl<'a> Walk<'a> {
             Err(Stop::Cancelled.into())
         });
         let none = || Diagnostic::error("the model has no initial state").into();
-        Walk::from(Setting { model, strategies, labels }, first.ok_or_else(|| searched.err().unwrap_or_else(none))?)
+        Walk::from(
+            Setting { model, strategies, labels, plan: None },
+            first.ok_or_else(|| searched.err().unwrap_or_else(none))?,
+        )
+    }
+
+    /// The same, with the coalition of `plan` following it.
+    pub fn following(mut self, plan: Option<&'a Plan>) -> Self {
+        self.setting.plan = plan;
+        self
     }
 
     fn from(setting: Setting<'a>, start: Vec<i32>) -> Result<Self, Failure> {
@@ -91,8 +103,16 @@ impl<'a> Walk<'a> {
         };
         let matches = setting.strategies.iter().map(|own| own.strategy.rules.iter().map(automaton).collect()).collect();
         let stepper = Stepper::new(setting.model);
-        let mut walk =
-            Walk { setting, stepper, start, values: Vec::new(), choices: Vec::new(), matches, deciding: Vec::new() };
+        let mut walk = Walk {
+            setting,
+            stepper,
+            start,
+            values: Vec::new(),
+            choices: Vec::new(),
+            matches,
+            deciding: Vec::new(),
+            node: None,
+        };
         walk.restart()?;
         Ok(walk)
     }
@@ -101,6 +121,7 @@ impl<'a> Walk<'a> {
         for (positions, now) in self.matches.iter_mut().flatten().flatten() {
             *now = set_of(positions.before.len(), |position| position == 0);
         }
+        self.node = None;
         self.enter(self.start.clone())
     }
 
@@ -203,6 +224,16 @@ impl<'a> Walk<'a> {
         group[rng.u32(..group.len() as u32) as usize]
     }
 
+    /// The choice that is made and the state that it leads to, which a plan then remembers.
+    fn throw(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<(usize, Vec<i32>), Diagnostic> {
+        let offered = self.choose(offer, rng);
+        let Some(plan) = self.setting.plan else { return Ok((offered, self.outcome(offered, rng))) };
+        let choice = plan.choose(&mut self.node, &self.values, &self.choices, offered, rng)?;
+        let next = self.outcome(choice, rng);
+        self.node = self.node.map(|node| plan.after(node, &self.choices, choice, &next, rng)).transpose()?;
+        Ok((choice, next))
+    }
+
     fn outcome(&self, choice: usize, rng: &mut Rng) -> Vec<i32> {
         draw(self.choices[choice].outcomes.iter().map(|(chance, values)| (values, to_float(chance))), 1.0, rng)
             .0
@@ -238,11 +269,11 @@ impl<'a> Walk<'a> {
             if step == steps || earned.is_empty() && self.ending().is_some() {
                 break;
             }
-            let choice = self.choose(None, rng);
+            let (choice, next) = self.throw(None, rng)?;
             for (sum, structure) in earned.iter_mut().zip(&self.setting.model.rewards) {
                 *sum += self.earned(structure, choice)?;
             }
-            self.enter(self.outcome(choice, rng))?;
+            self.enter(next)?;
         }
         Ok([seen, earned].concat())
     }
@@ -267,12 +298,13 @@ impl World for Walk<'_> {
             acts: self.acts(choice, false),
             example: self.describe(&self.choices[choice].outcomes[0].1),
         };
-        self.groups().iter().map(|group| offer(group[0])).collect()
+        let is_open = !self.setting.plan.is_some_and(|plan| plan.decides(self.node));
+        self.groups().iter().filter(|_| is_open).map(|group| offer(group[0])).collect()
     }
 
     fn advance(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<(Vec<Act>, f64), Failure> {
-        let choice = self.choose(offer, rng);
-        let (acts, next) = (self.acts(choice, true), self.outcome(choice, rng));
+        let (choice, next) = self.throw(offer, rng)?;
+        let acts = self.acts(choice, true);
         let chance =
             self.choices[choice].outcomes.iter().filter(|(_, values)| *values == next).map(|(chance, _)| chance);
         let chance = to_float(&chance.fold(Default::default(), |sum, chance| sum + chance));

@@ -124,6 +124,32 @@ fn what_is_unsupported_is_named() {
     }
 }
 
+#[test]
+fn a_saved_plan_earns_in_simulation_what_it_promises() {
+    let (folder, nsg) = (tempfile::tempdir().unwrap(), || Command::new(env!("CARGO_BIN_EXE_nsg")));
+    let [model, saved, page] = ["m.nsg", "plan.json", "page.html"].map(|name| folder.path().join(name));
+    std::fs::write(&model, FORK).unwrap();
+    let best = r#"multi(R{"tries"}min=? [ C ], P>=0.75 [ F s=2 ])"#;
+    std::fs::write(&saved, report(FORK, best, &["--plans"]).to_string()).unwrap();
+    let simulate = |model: &std::path::Path| {
+        nsg()
+            .args(["simulate", "--json", "--seed=1", "--runs=4000", "--steps=30", "--plan"])
+            .arg(&saved)
+            .arg(model)
+            .output()
+            .unwrap()
+    };
+    let tries = &serde_json::from_slice::<Value>(&simulate(&model).stdout).unwrap()["estimates"][0];
+    assert!((tries["value"].as_f64().unwrap() - 1.5).abs() < 0.1, "{tries}");
+
+    let curve = "multi(Pmax=? [ F s=1 ], Pmax=? [ F s=2 ])";
+    assert!(nsg().arg("check").arg(&model).args(["-p", curve, "--html"]).arg(&page).output().unwrap().status.success());
+    assert_eq!(std::fs::read_to_string(&page).unwrap().matches("<circle").count(), 2);
+
+    std::fs::write(&model, PENNIES).unwrap();
+    assert!(String::from_utf8_lossy(&simulate(&model).stderr).contains("does not fit this model"));
+}
+
 const HEATING: &str = include_str!("../../examples/heating.nsg");
 
 #[test]

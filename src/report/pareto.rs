@@ -1,0 +1,120 @@
+//! Pareto sets and compositions on the HTML page.
+
+use maud::{Markup, html};
+
+use super::html::rules;
+use super::plot::{Look, Series, chart};
+use super::text::verdict;
+use crate::check::{Answer, ParetoSet, Verdict};
+
+const MAX_ROWS: usize = 200;
+/// For each pair of objectives, how far the others are held from their worst values towards their best.
+const LEVELS: [f64; 3] = [0.0, 0.5, 0.8];
+
+/// The undominated points of the plane, from left to right; of a `convex` set only the vertices. More is better.
+fn boundary(mut points: Vec<(f64, f64)>, convex: bool) -> Vec<(f64, f64)> {
+    points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let mut kept: Vec<(f64, f64)> = Vec::new();
+    for point in points {
+        while let Some((&last, before)) = kept.split_last() {
+            let is_inside =
+                |from: &(f64, f64)| (last.0 - from.0) * (point.1 - from.1) >= (last.1 - from.1) * (point.0 - from.0);
+            if last.1 > point.1 && !(convex && before.last().is_some_and(is_inside)) {
+                break;
+            }
+            kept.pop();
+        }
+        kept.push(point);
+    }
+    kept
+}
+
+/// The part of the set in which the score `axis` is at least `level`.
+fn held(points: &[Vec<f64>], axis: usize, level: f64, convex: bool) -> Vec<Vec<f64>> {
+    let (above, below): (Vec<_>, Vec<_>) = points.iter().cloned().partition(|point| point[axis] >= level);
+    let crossing = |(a, b): (&Vec<f64>, &Vec<f64>)| {
+        let share = (a[axis] - level) / (a[axis] - b[axis]);
+        a.iter().zip(b).map(|(a, b)| a + share * (b - a)).collect()
+    };
+    // With very many points the slice is drawn from the vertices alone, which lies inside the true one.
+    let mixes = convex && above.len() * below.len() <= 1 << 18;
+    let pairs = above.iter().filter(|_| mixes).flat_map(|a| below.iter().map(move |b| (a, b)));
+    pairs.map(crossing).chain(above.iter().cloned()).collect()
+}
+
+fn plane(set: &ParetoSet, x: usize, y: usize) -> Markup {
+    let sign = |axis: usize| if set.axes[axis].larger { 1.0 } else { -1.0 };
+    let scores = |point: &crate::check::ParetoPoint| {
+        point.floats().iter().enumerate().map(|(axis, value)| value * sign(axis)).collect()
+    };
+    let all: Vec<Vec<f64>> = set.points.iter().map(scores).collect();
+    let others: Vec<usize> = (0..set.axes.len()).filter(|&axis| axis != x && axis != y).collect();
+    let slice = |&share: &f64| {
+        let (mut points, mut bounds) = (all.clone(), Vec::new());
+        for &axis in &others {
+            let (least, most) = all
+                .iter()
+                .fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point[axis]), high.max(point[axis])));
+            let level = least + share * (most - least);
+            points = held(&points, axis, level, set.convex);
+            let comparison = if set.axes[axis].larger { "≥" } else { "≤" };
+            bounds.push(format!("{} {comparison} {}", set.axes[axis].label, super::play::rounded(level * sign(axis))));
+        }
+        let points = boundary(points.iter().map(|point| (point[x], point[y])).collect(), set.convex);
+        let points = points.into_iter().map(|(a, b)| (a * sign(x), b * sign(y))).collect();
+        Series { name: bounds.join(", "), points, look: if set.convex { Look::Line } else { Look::Dots } }
+    };
+    let series: Vec<Series> = LEVELS[..if others.is_empty() { 1 } else { LEVELS.len() }].iter().map(slice).collect();
+    let title = if others.is_empty() { "Pareto set" } else { "Slices of the Pareto set" };
+    chart(title, &set.axes[x].label, &set.axes[y].label, &series)
+}
+
+fn set(set: &ParetoSet) -> Markup {
+    html! {
+        @for y in 0..set.axes.len() { @for x in 0..y { (plane(set, x, y)) } }
+        table {
+            tr { @for axis in &set.axes { th { (if axis.larger { "max " } else { "min " }) code { (axis.label) } } } }
+            @for point in set.points.iter().take(MAX_ROWS) {
+                tr {
+                    @for number in &point.at { td { (number) } }
+                    @if !point.strategies.is_empty() { td { @for found in &point.strategies { (rules(found, &[])) } } }
+                }
+            }
+        }
+        @if set.points.len() > MAX_ROWS { p.dim { (set.points.len() - MAX_ROWS) " more points are left out of the table." } }
+    }
+}
+
+pub fn section(answer: &Answer) -> Markup {
+    let details = &answer.details;
+    html! {
+        @if let Verdict::Set(own) = &answer.verdict { @if !own.points.is_empty() { (set(own)) } }
+        @if !details.secured.is_empty() {
+            ul { @for (label, _, number) in &details.secured { li { code { (label) } ": " (number) " at worst" } } }
+        }
+        @for part in &details.parts {
+            h3 { (part.name) ": " (anstream::adapter::strip_str(&verdict(&part.answer))) }
+            (section(&part.answer))
+            @for found in &part.answer.details.strategies { (rules(found, &[])) }
+        }
+        @if !details.guarantees.is_empty() {
+            p { "Together, against opponents that let every subsystem move again and again:" }
+            ul { @for guarantee in &details.guarantees { li { code { (guarantee) } } } }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slice_of_a_convex_set_has_points_that_are_no_vertices() {
+        let corners = [vec![2.0, 0.0, 0.0], vec![0.0, 2.0, 0.0], vec![0.0, 0.0, 2.0], vec![0.2, 0.2, 1.0]];
+        let slice = |convex| {
+            boundary(held(&corners, 2, 1.0, convex).iter().map(|point| (point[0], point[1])).collect(), convex)
+        };
+        assert_eq!(slice(true), [(0.0, 1.0), (1.0, 0.0)]);
+        assert_eq!(slice(false), [(0.2, 0.2)]);
+    }
+}
