@@ -1,4 +1,6 @@
 //! Times claims about paths beside the building of the same game, and prints the table of `docs/claims.md`.
+//!
+//! The environment variable `NSG` names another binary to time.
 
 use std::process::Command;
 
@@ -25,7 +27,7 @@ const CLAIMS: [(&str, bool); 7] = [
 
 /// The seconds of building and then of each claim.
 fn run(model: &std::path::Path, side: usize) -> Vec<f64> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
+    let mut command = Command::new(std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into()));
     command.arg("check").arg(model).args(["--json", "--const", &format!("N={}", side - 1)]);
     let output = command.args(CLAIMS.iter().flat_map(|(claim, _)| ["-p", claim])).output().expect("a program");
     let report: Value = serde_json::from_slice(&output.stdout).expect("JSON");
@@ -44,12 +46,12 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 fn main() {
     let model = tempfile::NamedTempFile::new().expect("a temporary file");
     std::fs::write(&model, GRID).expect("a model file");
-    let runs: Vec<_> = (0..RUNS).map(|_| [1000, 2000].map(|side| run(model.path(), side))).collect();
-    println!("| | seconds, 1 million states | share of building | growth to 4 million |\n| --- | --- | --- | --- |");
+    let runs: Vec<_> = (0..RUNS).map(|_| [500, 1000].map(|side| run(model.path(), side))).collect();
+    println!("| | seconds, 1 million states | share of building | growth from 250,000 |\n| --- | --- | --- | --- |");
     let names = ["building".to_owned()].into_iter().chain(CLAIMS.map(|(claim, _)| format!("`{claim}`")));
     for (index, name) in names.enumerate() {
-        let seconds = median(runs.iter().map(|[small, _]| small[index]));
-        let share = median(runs.iter().map(|[small, _]| small[index] / small[0]));
+        let seconds = median(runs.iter().map(|[_, large]| large[index]));
+        let share = median(runs.iter().map(|[_, large]| large[index] / large[0]));
         let growth = median(runs.iter().map(|[small, large]| large[index] / small[index]));
         println!("| {name} | {seconds:.3} | {share:.2} | {growth:.1}× |");
     }

@@ -219,6 +219,9 @@ impl<'a> Scope<'a> {
                     .label("no variable, constant or formula has this name");
                 Err(self.report(match self.quoted.contains_key(name) {
                     true => error.help(format!("a label is written in quotes: `\"{name}\"`")),
+                    false if matches!(name.as_bytes(), [b'A' | b'E', b'X' | b'F' | b'G']) => {
+                        error.help(format!("a CTL operator is written `{} [ {} … ]`", &name[..1], &name[1..]))
+                    }
                     false => error.suggest(name, self.candidates(&self.names)),
                 }))
             }

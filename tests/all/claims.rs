@@ -255,3 +255,10 @@ fn a_trace_that_is_too_long_leaves_the_verdict_and_a_warning() {
         assert!(report["diagnostics"][0]["message"].as_str().unwrap().starts_with("no trace is shown"));
     }
 }
+
+#[test]
+fn the_textbook_spelling_of_an_operator_gets_a_hint() {
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/task.nsg");
+    let output = Command::new(env!("CARGO_BIN_EXE_nsg")).args(["check", model, "-p", "AG !held"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("is written `A [ G … ]`"));
+}
