@@ -40,7 +40,7 @@ impl Numbers {
         &self.exact[id.0 as usize]
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = NumberId> + use<> {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = NumberId> + use<> {
         (0..self.floats.len() as u32).map(NumberId)
     }
 

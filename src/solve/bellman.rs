@@ -114,8 +114,8 @@ pub fn widened_expectation(matrix: &Matrix, row: RowId, values: &[Interval], sla
 pub struct Bellman<'a, S> {
     pub arena: &'a Arena<'a>,
     /// By row, an index into `amounts`; empty without rewards.
-    earned: &'a [NumberId],
-    amounts: Vec<S>,
+    pub(super) earned: &'a [NumberId],
+    pub(super) amounts: Vec<S>,
 }
 
 impl<'a, S: Solver> Bellman<'a, S> {

@@ -7,6 +7,7 @@ mod arena;
 mod bellman;
 mod components;
 mod elimination;
+mod extract;
 mod goal;
 mod horizon;
 mod if_reached;

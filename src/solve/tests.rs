@@ -171,3 +171,37 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(12))]
+
+    /// Counting the steps modulo a large number changes no value, but makes every cyclic component large.
+    #[test]
+    fn large_components_have_the_values_of_small_ones(states in games(), max_first: bool) {
+        const LAPS: usize = 2053;
+        let count = states.len();
+        let shifted = |lap: usize, (reward, weights): &Row| {
+            let shift = |&(to, weight)| (((lap + 1) % LAPS * count + to as usize % count) as StateId, weight);
+            (*reward, weights.iter().map(shift).collect())
+        };
+        let copy = |lap, groups: &Vec<Vec<Row>>| {
+            groups.iter().map(|rows| rows.iter().map(|row| shifted(lap, row)).collect()).collect()
+        };
+        let unrolled: Vec<_> = (0..LAPS * count).map(|state| copy(state / count, &states[state % count])).collect();
+        let (small, large) = (Table::new(&states), Table::new(&unrolled));
+        let goals = |table: &Table| {
+            let target = set_of(table.groups.len(), |state| state % count == count - 1);
+            let until = Ends { zero: target.clone(), ..Ends::default() };
+            [Goal::reach(target), Goal::total(until, Forever::Infinity, Some(table.rewards.clone()))]
+        };
+        let (first, budget) = (if max_first { Side::Max } else { Side::Min }, Budget::default());
+        for (of_small, of_large) in goals(&small).iter().zip(&goals(&large)) {
+            let (_, exact) = solved(&small.arena(first, false), of_small);
+            let near = bounds(&large.arena(first, false), of_large, Effort::new(&budget)).unwrap();
+            for (near, exact) in near.iter().zip(exact.iter().cycle()) {
+                prop_assert!(Exact::from_float(near.lower) <= *exact && *exact <= Exact::from_float(near.upper));
+                prop_assert!(near.is_within(1e-6));
+            }
+        }
+    }
+}

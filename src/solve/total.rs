@@ -1,6 +1,7 @@
 //! Goals without a step bound, solved one strongly connected component at a time, sinks first.
 
 use super::bellman::{Bellman, Solver};
+use super::extract::Extract;
 use super::qualitative::Region;
 use super::{Effort, Ends, Forever, Side, strongly_connected};
 use crate::budget::Stop;
@@ -55,6 +56,16 @@ pub fn solve<S: Solver>(
         let rows = if ends.contains(state) { &[] } else { arena.all_rows(state) };
         rows.iter().flat_map(|&row| arena.matrix.successors(row)).copied()
     };
+    let cyclic = |bellman: &Bellman<S>, states: &[_], near: Option<&[_]>, positions: &mut [_], values: &mut [S]| {
+        let mut region = Region::new(bellman.arena, states, positions);
+        if !signed {
+            settle(bellman, &mut region, forever, effort, values)?;
+        }
+        if region.states().is_empty() {
+            return Ok(());
+        }
+        S::cyclic(&Part { bellman, region: &region, forever, signed, effort, near }, values)
+    };
     strongly_connected(arena.capacity(), arena.states(), successors, |component| {
         solved += 1;
         if solved % 1024 == 0 {
@@ -74,14 +85,14 @@ pub fn solve<S: Solver>(
             }
         }
         positions.resize(arena.capacity(), 0);
-        let mut region = Region::new(arena, component, &mut positions);
-        if !signed {
-            settle(bellman, &mut region, forever, effort, &mut values)?;
-        }
-        if region.states().is_empty() {
-            return Ok(());
-        }
-        S::cyclic(&Part { bellman, region: &region, forever, signed, effort, near }, &mut values)
+        let Some(extract) = Extract::new(bellman, component, &mut positions) else {
+            return cyclic(bellman, component, near, &mut positions, &mut values);
+        };
+        let (arena, mut own) = (extract.arena(arena), extract.select(&values));
+        let near = near.map(|near| extract.select(near));
+        cyclic(&extract.bellman(&arena, bellman), &extract.members, near.as_deref(), &mut positions, &mut own)?;
+        component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
+        Ok(())
     })?;
     Ok(values)
 }

@@ -1,0 +1,68 @@
+//! A copy of one component, laid out in the order in which it is swept. In the whole game its states lie far apart,
+//! and a sweep would spend most of its time waiting for memory.
+
+use super::bellman::{Bellman, Solver};
+use super::{Arena, Choices};
+use crate::game::{Matrix, Rows, StateId};
+use crate::number::NumberId;
+
+/// A smaller component fits the cache as it lies.
+const LEAST_STATES: usize = 2048;
+
+pub struct Extract {
+    /// The state that each one copies: the members of the component, then its exits.
+    origin: Vec<StateId>,
+    /// The members, in their new numbers.
+    pub members: Vec<StateId>,
+    matrix: Matrix,
+    earned: Vec<NumberId>,
+}
+
+impl Extract {
+    /// Unless it does not pay. `positions` is scratch space, by state.
+    pub fn new<S: Solver>(bellman: &Bellman<S>, component: &[StateId], positions: &mut [u32]) -> Option<Self> {
+        let arena = bellman.arena;
+        if component.len() < LEAST_STATES.max(arena.matrix.numbers.ids().len()) {
+            return None;
+        }
+        let (mut origin, members) = (component.to_vec(), Vec::from_iter(0..component.len() as StateId));
+        component.iter().zip(&members).for_each(|(&state, &member)| positions[state as usize] = member);
+        let (mut rows, mut earned) = (Rows::new(arena.matrix.numbers.clone()), Vec::new());
+        for &row in component.iter().flat_map(|&state| arena.all_rows(state)) {
+            for (to, probability) in arena.matrix.row(row) {
+                let position = &mut positions[to as usize];
+                if origin.get(*position as usize) != Some(&to) {
+                    *position = origin.len() as u32;
+                    origin.push(to);
+                }
+                rows.add(*position, probability);
+            }
+            rows.close();
+            earned.extend(bellman.earned.get(row as usize));
+        }
+        Some(Extract { matrix: rows.into_matrix(origin.len()), origin, members, earned })
+    }
+
+    /// The groups that the members have in `whole`. Play ends at the exits.
+    pub fn arena(&self, whole: &Arena) -> Arena<'_> {
+        let mut rows = 0..;
+        // The members are the roots, so they are visited in the order in which their rows were copied.
+        let choose = |state: StateId, choices: &mut Choices| {
+            if (state as usize) < self.members.len() {
+                for group in whole.groups(self.origin[state as usize]) {
+                    choices.group(rows.by_ref().take(whole.rows(group).len()));
+                }
+            }
+        };
+        Arena::explore(&self.matrix, &self.members, whole.first, whole.simultaneous, choose)
+    }
+
+    pub fn bellman<'a, S: Solver>(&'a self, arena: &'a Arena<'a>, whole: &Bellman<S>) -> Bellman<'a, S> {
+        Bellman::earning(arena, &self.earned, whole.amounts.clone())
+    }
+
+    /// The entries of a vector over the whole game.
+    pub fn select<T: Clone>(&self, whole: &[T]) -> Vec<T> {
+        self.origin.iter().map(|&state| whole[state as usize].clone()).collect()
+    }
+}
