@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench speed` measures how building scales. `cargo bench --bench speed -- CASES.jsonl` runs that
 //! file's `speed` cases instead, beside Storm if `STORM_PYTHON` names a Python that has `stormpy`.
+//! `NSG` names another binary to measure.
 
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -50,7 +51,7 @@ fn measure<const N: usize>(mut commands: [Command; N]) -> [Cost; N] {
 }
 
 fn check(model: &Path, options: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
+    let mut command = Command::new(std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into()));
     command.arg("check").arg(model).arg("--json").args(options);
     command
 }

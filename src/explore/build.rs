@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::step::{Fan, Stepper};
+use super::step::{Arm, Fan, Stepper};
 use super::table::StateTable;
 use super::{Counts, Failure, StateSpace, audit, bracketed, describe, initial_states};
 use crate::budget::{Budget, Progress, Stop};
@@ -12,8 +12,11 @@ use crate::number::NumberId;
 use crate::program::{Model, ModelKind};
 
 /// Rows and transitions are indexed in 32 bits.
-const MAX_TRANSITIONS: usize = u32::MAX as usize - super::step::MAX_OUTCOMES;
+const MAX_TRANSITIONS: usize = u32::MAX as usize - 2 * super::step::MAX_OUTCOMES;
 const TRANSITIONS_BETWEEN_CHECKS: usize = 1 << 12;
+
+/// How many successors are looked up together.
+const BATCH: usize = 256;
 
 /// How many steps are shown at each end of a long path.
 const SHOWN_STEPS: usize = 10;
@@ -75,9 +78,13 @@ impl Builder<'_> {
             within(&self.states, max_states)
         })?;
         self.initial = self.states.len();
-        let (mut fan, mut state, mut unchecked) = (Fan::default(), 0, 0);
-        while (state as usize) < self.states.len() {
-            self.stepper.step(self.states.get(state), &mut fan).map_err(|error| self.locate(*error, state))?;
+        let (mut fan, mut next, mut unchecked) = (Fan::default(), 0, 0);
+        while next < self.states.len() as StateId {
+            fan.clear();
+            while next < self.states.len() as StateId && fan.probabilities.len() < BATCH {
+                self.stepper.step(self.states.get(next), &mut fan).map_err(|error| self.locate(*error, next))?;
+                next += 1;
+            }
             self.record(&fan);
             within(&self.states, max_states)?;
             unchecked += fan.successors.len();
@@ -85,44 +92,43 @@ impl Builder<'_> {
                 unchecked = 0;
                 budget.check()?;
                 budget.report(Progress::Exploring { states: self.states.len() });
-                if self.successors.len() > MAX_TRANSITIONS - TRANSITIONS_BETWEEN_CHECKS {
+                if self.successors.len() > MAX_TRANSITIONS {
                     return Err(Stop::Limit(format!("the model has more than {MAX_TRANSITIONS} transitions")).into());
                 }
             }
-            state += 1;
         }
         Ok(())
     }
 
     fn record(&mut self, fan: &Fan) {
         let words = self.stepper.updates.layout.words;
+        self.states.prefetch(&fan.successors);
         self.entries.clear();
         for (successor, &probability) in fan.successors.chunks_exact(words).zip(&fan.probabilities) {
             self.entries.push((self.states.insert(successor), probability));
         }
-        if self.model.kind == ModelKind::Dtmc && fan.firings.len() > 1 {
-            self.record_chain(fan);
-        } else {
-            let (first, mut start) = (self.events.len(), 0);
-            for (firing, end) in &fan.firings {
-                self.push_row(firing.event, std::mem::replace(&mut start, *end)..*end);
+        for arms in fan.arms.split_inclusive(|arm| arm.is_last) {
+            let first = self.events.len();
+            if self.model.kind == ModelKind::Dtmc && arms.len() > 1 {
+                self.push_mixture(arms);
+            } else {
+                arms.iter().for_each(|arm| self.push_row(arm.event, arm.entries.clone()));
             }
             if self.model.kind != ModelKind::Csg && self.may_repeat(first) {
                 self.drop_repeats(first);
             }
+            self.first_row.push(self.events.len() as RowId);
         }
-        self.first_row.push(self.events.len() as RowId);
     }
 
-    fn record_chain(&mut self, fan: &Fan) {
-        let (mut labelled, mut start) = (Vec::with_capacity(self.entries.len()), 0);
-        for (firing, end) in &fan.firings {
-            let entries = &self.entries[std::mem::replace(&mut start, *end)..*end];
-            labelled.extend(entries.iter().map(|&(successor, _)| (firing.action, successor)));
+    fn push_mixture(&mut self, arms: &[Arm]) {
+        let mut labelled = Vec::new();
+        for arm in arms {
+            labelled.extend(self.entries[arm.entries.clone()].iter().map(|&(successor, _)| (arm.action, successor)));
         }
         labelled.sort_unstable();
         labelled.dedup();
-        self.push_row(fan.firings[0].0.event, 0..start);
+        self.push_row(arms[0].event, arms[0].entries.start..arms[arms.len() - 1].entries.end);
         self.merged += labelled.len() - self.row(self.events.len() - 1).len();
     }
 

@@ -42,7 +42,6 @@ impl Event {
 }
 
 /// Commands that fire together.
-#[derive(Clone)]
 pub struct Firing {
     pub event: u32,
     /// Tells the alternatives of a dtmc apart.

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::StateSpace;
 use super::guards::{CommandId, Guards};
-use super::plan::{Event, Firing, Plan, Planner, advance};
+use super::plan::{Event, Plan, Planner, advance};
 use super::update::Updates;
 use crate::diagnostic::Diagnostic;
 use crate::game::{ActionId, StateId};
@@ -19,13 +19,29 @@ pub const MAX_OUTCOMES: usize = 1 << 24;
 /// Plans are forgotten when they hold this many commands in all.
 const MAX_PLANNED: usize = 1 << 20;
 
-/// What one state leads to. A successor may occur more than once in a choice.
+/// What some states lead to. A successor may occur more than once in a choice.
 #[derive(Default)]
 pub(super) struct Fan {
-    /// Each with the end of its entries. The firings of a dtmc are weighted, and make up one choice together.
-    pub firings: Vec<(Firing, usize)>,
+    pub arms: Vec<Arm>,
     pub successors: Vec<u64>,
     pub probabilities: Vec<NumberId>,
+}
+
+/// The outcomes of one firing. Those of a dtmc's state are weighted, and make up one choice together.
+pub(super) struct Arm {
+    pub event: u32,
+    pub action: Option<ActionId>,
+    pub entries: Range<usize>,
+    /// Of its state.
+    pub is_last: bool,
+}
+
+impl Fan {
+    pub fn clear(&mut self) {
+        self.arms.clear();
+        self.successors.clear();
+        self.probabilities.clear();
+    }
 }
 
 /// A choice for those who build no state space.
@@ -72,13 +88,16 @@ impl<'m> Stepper<'m> {
         let (layout, numbers) = (&self.updates.layout, &self.updates.arithmetic.numbers);
         let mut outcomes = (fan.probabilities.iter().zip(fan.successors.chunks(layout.words)))
             .map(|(&probability, successor)| (numbers.exact(probability).clone(), layout.values(successor)));
-        let skipped = if model.kind == ModelKind::Dtmc { fan.firings.len() - 1 } else { 0 };
+        let skipped = if model.kind == ModelKind::Dtmc { fan.arms.len() - 1 } else { 0 };
         let mut start = 0;
-        let choice = |(firing, end): &(Firing, usize)| Choice {
-            event: self.planner.events[firing.event as usize].clone(),
-            outcomes: outcomes.by_ref().take(end - std::mem::replace(&mut start, *end)).collect(),
+        let choice = |arm: &Arm| Choice {
+            event: self.planner.events[arm.event as usize].clone(),
+            outcomes: outcomes
+                .by_ref()
+                .take(arm.entries.end - std::mem::replace(&mut start, arm.entries.end))
+                .collect(),
         };
-        Ok(fan.firings[skipped..].iter().map(choice).collect())
+        Ok(fan.arms[skipped..].iter().map(choice).collect())
     }
 
     /// The action of the first firing that can lead from one state of `space` to another, outside a csg.
@@ -86,9 +105,10 @@ impl<'m> Stepper<'m> {
         let mut fan = Fan::default();
         self.step(space.state(from), &mut fan).ok()?;
         let entry = fan.successors.chunks(space.layout.words).position(|successor| successor == space.state(to))?;
-        fan.firings.iter().find(|(_, end)| entry < *end)?.0.action
+        fan.arms.iter().find(|arm| arm.entries.contains(&entry))?.action
     }
 
+    /// Adds the choices of `state` to `fan`.
     pub(super) fn step(&mut self, state: &[u64], fan: &mut Fan) -> Result<(), Box<Diagnostic>> {
         self.updates.layout.unpack(state, &mut self.values);
         self.guards.enabled(&self.values, &mut self.enabled)?;
@@ -96,17 +116,16 @@ impl<'m> Stepper<'m> {
         let Stepper { plans, updates, values, ranges, picks, planner, .. } = self;
         let (plan, weight) = &plans[index];
         updates.enter_state();
-        fan.firings.clear();
-        fan.successors.clear();
-        fan.probabilities.clear();
-        for firing in &plan.firings {
+        let first = fan.probabilities.len();
+        for (index, firing) in plan.firings.iter().enumerate() {
+            let start = fan.probabilities.len();
             ranges.clear();
             picks.clear();
             let mut count = 1;
             for &command in &plan.commands[firing.commands.clone()] {
                 let outcomes = updates.outcomes_of(command, values)?;
                 count *= outcomes.len();
-                if (fan.probabilities.len() + count) * state.len() > MAX_OUTCOMES {
+                if (start - first + count) * state.len() > MAX_OUTCOMES {
                     let error =
                         Diagnostic::error(format!("a state has more than {} outcomes", MAX_OUTCOMES / state.len()));
                     return Err(error.at(planner.command(command).span).label("with this command").into());
@@ -133,7 +152,8 @@ impl<'m> Stepper<'m> {
                     break;
                 }
             }
-            fan.firings.push((firing.clone(), fan.probabilities.len()));
+            let (entries, is_last) = (start..fan.probabilities.len(), index + 1 == plan.firings.len());
+            fan.arms.push(Arm { event: firing.event, action: firing.action, entries, is_last });
         }
         Ok(())
     }

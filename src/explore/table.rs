@@ -1,33 +1,37 @@
 //! The two tables that exploration fills: states, and the numbers that probabilities come to.
 
-use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
 use crate::game::StateId;
 use crate::number::{NumberId, Numbers};
 
 /// Packed states, numbered as they are found.
+///
+/// The index is probed linearly. A slot holds a state's hash above its number plus one, and the top bits of the hash
+/// say where it belongs. So a look-up touches one cache line, which can be fetched ahead, and growing is one pass.
 pub struct StateTable {
     packed: Vec<u64>,
     words: usize,
-    index: HashTable<StateId>,
+    count: usize,
+    slots: Vec<u64>,
 }
 
 #[inline]
 fn hash(state: &[u64]) -> u64 {
-    state.iter().fold(0, |hash, word| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+    let mix = |bits: u64| {
+        let product = u128::from(bits) * 0x9e37_79b9_7f4a_7c15;
         (product >> 64) as u64 ^ product as u64
-    })
+    };
+    mix(state.iter().fold(0, |hash, word| mix(hash ^ word))) >> 32
 }
 
 impl StateTable {
     pub fn new(words: usize) -> Self {
-        StateTable { packed: Vec::new(), words, index: HashTable::new() }
+        StateTable { packed: Vec::new(), words, count: 0, slots: vec![0; 64] }
     }
 
     pub fn len(&self) -> usize {
-        self.index.len()
+        self.count
     }
 
     pub fn into_packed(self) -> Vec<u64> {
@@ -40,28 +44,48 @@ impl StateTable {
     }
 
     #[inline]
-    pub fn insert(&mut self, state: &[u64]) -> StateId {
-        let code = hash(state);
-        if let Some(&known) = self.index.find(code, |&known| self.get(known).iter().zip(state).all(|(a, b)| a == b)) {
-            return known;
-        }
-        if self.index.len() == self.index.capacity() {
-            self.grow();
-        }
-        let id = self.len() as StateId;
-        self.packed.extend_from_slice(state);
-        self.index.insert_unique(code, id, |_| unreachable!("the table has room"));
-        id
+    fn home(&self, hash: u64) -> usize {
+        ((hash * self.slots.len() as u64) >> 32) as usize
     }
 
-    /// Rebuilds the index from the states in order, which needs neither the old one's memory nor random reads.
+    /// Brings the slots of these states into the cache. The reads are independent, so their waits overlap.
+    pub fn prefetch(&self, states: &[u64]) {
+        let slots = states.chunks_exact(self.words).map(|state| self.slots[self.home(hash(state))]);
+        std::hint::black_box(slots.fold(0, |all, slot| all ^ slot));
+    }
+
+    /// The first slot from the home of `hash` on that is empty or passes `test`.
+    #[inline]
+    fn probe(&self, hash: u64, test: impl Fn(u64) -> bool) -> usize {
+        let mut place = self.home(hash);
+        while self.slots[place] != 0 && !test(self.slots[place]) {
+            place = (place + 1) & (self.slots.len() - 1);
+        }
+        place
+    }
+
+    #[inline]
+    pub fn insert(&mut self, state: &[u64]) -> StateId {
+        let (hash, id) = (hash(state), |slot: u64| slot as StateId - 1);
+        let place = self.probe(hash, |slot| slot >> 32 == hash && self.get(id(slot)).iter().eq(state));
+        if self.slots[place] != 0 {
+            return id(self.slots[place]);
+        }
+        self.packed.extend(state.iter().copied());
+        self.count += 1;
+        self.slots[place] = hash << 32 | self.count as u64;
+        if self.count > self.slots.len() / 4 * 3 {
+            self.grow();
+        }
+        self.count as StateId - 1
+    }
+
     #[cold]
     fn grow(&mut self) {
-        let capacity = (self.len() * 2).max(64);
-        self.index = HashTable::new();
-        self.index.reserve(capacity, |_| 0);
-        for (id, state) in (0..).zip(self.packed.chunks(self.words)) {
-            self.index.insert_unique(hash(state), id, |_| unreachable!("the table has room"));
+        let larger = vec![0; 2 * self.slots.len()];
+        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&slot| slot != 0) {
+            let place = self.probe(slot >> 32, |_| false);
+            self.slots[place] = slot;
         }
     }
 }

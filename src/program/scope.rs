@@ -16,6 +16,8 @@ use crate::syntax::{self, Item, MAX_DEPTH, Name, Tree};
 /// How many symbols the formulas, quantifiers and renamings of a model, or of one property, may expand to.
 pub const MAX_EXPANSION: usize = 5_000_000;
 
+const SHOWN_ERRORS: usize = 50;
+
 /// The errors of one definition that are repeated where it is used.
 const REPEATED_ERRORS: usize = 20;
 
@@ -128,7 +130,13 @@ impl<'a> Scope<'a> {
         let mut raised = take(&mut self.raised);
         raised.sort_by_key(|&index| (self.diagnostics[index].span, index));
         raised.dedup();
-        raised.into_iter().map(|index| self.diagnostics[index].clone()).collect()
+        let mut diagnostics: Vec<_> = raised.into_iter().map(|index| self.diagnostics[index].clone()).collect();
+        if diagnostics.len() > SHOWN_ERRORS {
+            diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.undefined_constant));
+            let more = diagnostics.split_off(SHOWN_ERRORS).len();
+            diagnostics.push(Diagnostic::warning(format!("{more} more problems are not shown")));
+        }
+        diagnostics
     }
 
     pub fn spelling(&self, span: Span) -> String {

@@ -114,6 +114,12 @@ fn one_run_reports_every_error() {
 }
 
 #[test]
+fn a_flood_of_errors_is_cut_short() {
+    let errors = compile(&format!("module m {} endmodule", "[] unknown -> true;\n".repeat(80)), "").err().unwrap();
+    assert!(errors.matches("error: ").count() == 50 && errors.contains("30 more problems"), "{errors}");
+}
+
+#[test]
 fn the_type_is_inferred_where_none_is_written() {
     let kind = |text: &str| compile(text, "").unwrap().0.kind;
     assert_eq!(kind("module m [] true -> true; endmodule"), ModelKind::Lts);

@@ -108,7 +108,10 @@ pub fn weighted_mean(terms: impl ExactSizeIterator<Item = (f64, Interval)>, slac
 
 #[inline]
 pub fn widened_expectation(matrix: &Matrix, row: RowId, values: &[Interval], slack: [f64; 2]) -> Interval {
-    weighted_mean(matrix.row(row).map(|(to, p)| (matrix.numbers.float(p), values[to as usize])), slack)
+    match *matrix.successors(row) {
+        [only] => values[only as usize],
+        _ => weighted_mean(matrix.row(row).map(|(to, p)| (matrix.numbers.float(p), values[to as usize])), slack),
+    }
 }
 
 pub struct Bellman<'a, S> {
