@@ -74,6 +74,7 @@ fn within(states: &StateTable, max_states: usize) -> Result<(), Failure> {
 impl Builder<'_> {
     fn search(&mut self, max_states: usize, budget: &Budget) -> Result<(), Failure> {
         initial_states(self.model, budget, |values| {
+            self.reserve(1)?;
             self.states.insert(&self.stepper.updates.layout.pack(values));
             within(&self.states, max_states)
         })?;
@@ -85,6 +86,7 @@ impl Builder<'_> {
                 self.stepper.step(self.states.get(next), &mut fan).map_err(|error| self.locate(*error, next))?;
                 next += 1;
             }
+            self.reserve(fan.probabilities.len())?;
             self.record(&fan);
             within(&self.states, max_states)?;
             unchecked += fan.successors.len();
@@ -98,6 +100,15 @@ impl Builder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Makes room for `more` of everything, so that a model too large for the memory is refused with a reason.
+    fn reserve(&mut self, more: usize) -> Result<(), Stop> {
+        let lists = [&mut self.first_row, &mut self.events, &mut self.starts, &mut self.successors];
+        (lists.into_iter().try_for_each(|list| list.try_reserve(more)))
+            .and_then(|()| self.probabilities.try_reserve(more))
+            .and_then(|()| self.states.reserve(more))
+            .map_err(|_| Stop::Limit(format!("the memory is full after {} states", self.states.len())))
     }
 
     fn record(&mut self, fan: &Fan) {

@@ -1,5 +1,7 @@
 //! The two tables that exploration fills: states, and the numbers that probabilities come to.
 
+use std::collections::TryReserveError;
+
 use rustc_hash::FxHashMap;
 
 use crate::game::StateId;
@@ -64,6 +66,15 @@ impl StateTable {
         place
     }
 
+    /// Makes room for `more` states.
+    pub fn reserve(&mut self, more: usize) -> Result<(), TryReserveError> {
+        while self.count + more > self.slots.len() / 4 * 3 {
+            self.grow()?;
+        }
+        self.packed.try_reserve(more * self.words)
+    }
+
+    /// There must be room.
     #[inline]
     pub fn insert(&mut self, state: &[u64]) -> StateId {
         let (hash, id) = (hash(state), |slot: u64| slot as StateId - 1);
@@ -74,19 +85,20 @@ impl StateTable {
         self.packed.extend(state.iter().copied());
         self.count += 1;
         self.slots[place] = hash << 32 | self.count as u64;
-        if self.count > self.slots.len() / 4 * 3 {
-            self.grow();
-        }
+
         self.count as StateId - 1
     }
 
     #[cold]
-    fn grow(&mut self) {
-        let larger = vec![0; 2 * self.slots.len()];
+    fn grow(&mut self) -> Result<(), TryReserveError> {
+        let mut larger = Vec::new();
+        larger.try_reserve_exact(2 * self.slots.len())?;
+        larger.resize(2 * self.slots.len(), 0);
         for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&slot| slot != 0) {
             let place = self.probe(slot >> 32, |_| false);
             self.slots[place] = slot;
         }
+        Ok(())
     }
 }
 

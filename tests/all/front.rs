@@ -153,6 +153,18 @@ fn states_and_time_are_limited() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_model_too_large_for_the_memory_is_refused() {
+    let wide = each(200, |i| format!("y{i} : int;"));
+    let model = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&model, format!("module m x : int; {wide} [] true -> (x'=x+1); endmodule")).unwrap();
+    let script = r#"ulimit -v 700000; exec "$0" check "$1" --threads 1"#;
+    let output = Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_nsg")]).arg(model.path()).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && said.contains("the memory is full"), "{said}");
+}
+
+#[test]
 fn a_sweep_is_limited() {
     let model = format!("{COIN} const K;");
     assert_refused(check(&[("m.nsg", model.as_bytes())], &["--const", "K=1:1000000"]), "more than 100000 points");
