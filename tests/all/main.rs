@@ -2,7 +2,12 @@
 
 mod claims;
 mod examples;
+mod explain;
+mod export;
 mod fmt;
 mod front;
 mod lsp;
 mod multi;
+mod reports;
+mod scratch;
+mod simulate;
