@@ -8,9 +8,11 @@ use smallvec::SmallVec;
 use super::coalition::Team;
 use super::query::aim;
 use super::{Act, Checked, Checker, Found, Step};
+use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::{Failure, StateSpace};
 use crate::game::{Move, PlayerId, RowId, StateId, StateSet};
+use crate::number::to_float;
 use crate::objective::Objective;
 use crate::program::{Coalition, Declared, Formula, FormulaKind, Member, Model, Query};
 use crate::solve::Side;
@@ -103,7 +105,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn decided(&self, mut readings: Vec<Vec<StateSet>>) -> Result<Vec<StateSet>, Failure> {
-        let open = || crate::budget::Stop::Limit("a state formula of the property is undecided in some states".into());
+        let open = || Stop::Limit("a state formula of the property is undecided in some states".into());
         readings.pop().filter(|_| readings.is_empty()).ok_or_else(|| open().into())
     }
 
@@ -180,11 +182,9 @@ impl Stage<'_> {
         let fall = |source: RowId| {
             let (_, chance) = game.matrix.row(source).find(|&(to, _)| to == self.objective.origin(successor))?;
             let share = |(player, own): (usize, &Move)| match self.rule_of(player, state) {
-                Some((_, _, rule)) => rule
-                    .play
-                    .iter()
-                    .find(|entry| Move::Named(entry.0) == *own)
-                    .map(|entry| crate::number::to_float(&entry.1)),
+                Some((_, _, rule)) => {
+                    rule.play.iter().find(|entry| Move::Named(entry.0) == *own).map(|entry| to_float(&entry.1))
+                }
                 None => (*own == mixed[player]).then_some(1.0),
             };
             let coins: Option<f64> = game.moves(source).iter().enumerate().map(share).product();

@@ -39,10 +39,9 @@ pub fn usage(Usage { chance, times }: Usage) -> String {
         _ => format!("with probability {}", short(chance)),
     };
     match short(times).as_str() {
-        "inf" if chance.lower == 1.0 => format!("decides {plays}, in some without end"),
-        "inf" => format!("decides {plays}, in some plays without end"),
-        "1" => format!("decides {plays}, once a play on average"),
-        times => format!("decides {plays}, {times} times a play on average"),
+        "inf" => format!("decides {plays} (in some plays without end)"),
+        "1" => format!("decides {plays} (once on average)"),
+        times => format!("decides {plays} ({times} times on average)"),
     }
 }
 

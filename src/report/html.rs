@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::plot::{Look, Series, chart};
 use super::text::{assignments, verdict};
 use super::{Checked, Run, explanation as words, play};
-use crate::check::{Cause, Details, Explanation, Found, Play, RuleFacts, Verdict};
+use crate::check::{Cause, Details, Explanation, Found, FrontPoint, Number, Play, RuleFacts, Verdict};
 use crate::input::Log;
 use crate::program::Type;
 
@@ -89,7 +89,7 @@ fn explanation(own: &Explanation) -> Markup {
 
 fn front(details: &Details) -> Markup {
     let Some(front) = details.front.as_ref().filter(|front| front.len() > 1) else { return html! {} };
-    let value = |point: &crate::check::FrontPoint| point.value.estimate().filter(|_| point.solved).unwrap_or(f64::NAN);
+    let value = |point: &FrontPoint| point.value.estimate().filter(|_| point.solved).unwrap_or(f64::NAN);
     let points: Vec<_> = front.iter().map(|point| (point.size as f64, value(point))).collect();
     let unrestricted = details.unrestricted.map(|bounds| Series {
         name: "unrestricted".into(),
@@ -110,8 +110,8 @@ fn result(checked: &Checked) -> Markup {
         p { (head) (rest) }
         @if let Some(details) = &checked.illustrated {
             ul.dim {
-                @if let Some(bounds) = details.unrestricted { li { "unrestricted: " (crate::check::Number::Within(bounds)) } }
-                @for (player, atoms) in &details.atoms { li { "atoms of " (player) ": " code { (crate::diagnostic::listing(atoms, "and")) } } }
+                @if let Some(bounds) = details.unrestricted { li { "unrestricted: " (Number::Within(bounds)) } }
+                @for (player, atoms) in &details.atoms { li { "atoms of " (player) ": " code { (if atoms.is_empty() { "none".into() } else { atoms.join(", ") }) } } }
                 @for gap in &details.gaps { li { "no rule of " (gap.player) " decides in " code { (gap.state) } ", so the opponents choose there" } }
                 @for (state, value) in &details.printed { li { code { (state) } ": " (value) } }
             }
@@ -180,7 +180,7 @@ fn overview(runs: &[Run]) -> Markup {
     let is_sweep = runs.len() > 1;
     let count = runs.iter().map(|run| run.results.len()).max().unwrap_or(0);
     html! {
-        @if is_sweep && count > 0 { section { h2 { "Sweep" } @for index in 0..count { (sweep(runs, index)) } } }
+        @if is_sweep && count > 0 { section { h2 { "Sweep" } .plots { @for index in 0..count { (sweep(runs, index)) } } } }
         @if count > 0 {
             section {
                 h2 { "Results" }

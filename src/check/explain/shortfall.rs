@@ -1,6 +1,8 @@
 //! Why no lists meet a threshold. Each cause is proved by solving a game that leaves out the restrictions after it.
 
 use super::PATIENCE;
+use std::collections::BTreeMap;
+
 use crate::budget::{Budget, Stop};
 use crate::check::coalition::Team;
 use crate::check::stage::Cast;
@@ -62,10 +64,10 @@ impl<'a> Tables<'a> {
     fn most_contested(&self, arena: &Arena, values: &[Interval]) -> Option<((usize, usize), Vec<ActionId>)> {
         let (bellman, sign) = (Bellman::new(arena, self.objective.goal.rewards.as_ref()), self.threshold.side.sign());
         let score = |value: Interval| (sign * value.middle()).clamp(-1e100, 1e100);
-        let mut regrets = indexmap::IndexMap::<(usize, usize), std::collections::BTreeMap<ActionId, f64>>::new();
+        let mut regrets = indexmap::IndexMap::<(usize, usize), BTreeMap<ActionId, f64>>::new();
         for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
             for (member, (own, _)) in self.team.searched.iter().enumerate() {
-                let mut least = std::collections::BTreeMap::new();
+                let mut least = BTreeMap::new();
                 for rows in arena.groups(state).map(|group| arena.rows(group)) {
                     let Move::Named(action) = self.objective.game().moves(rows[0])[own.player] else { continue };
                     let sure = rows.iter().map(|&row| score(bellman.row(row, values))).fold(f64::MAX, f64::min);
@@ -78,8 +80,7 @@ impl<'a> Tables<'a> {
                 }
             }
         }
-        let conflict =
-            |sums: &std::collections::BTreeMap<ActionId, f64>| sums.values().copied().fold(f64::MAX, f64::min);
+        let conflict = |sums: &BTreeMap<ActionId, f64>| sums.values().copied().fold(f64::MAX, f64::min);
         let (place, sums) = regrets.into_iter().rev().max_by(|a, b| conflict(&a.1).total_cmp(&conflict(&b.1)))?;
         let mut actions: Vec<ActionId> = sums.keys().copied().collect();
         actions.sort_by(|a, b| sums[a].total_cmp(&sums[b]));

@@ -15,7 +15,7 @@ fn bound(steps: Steps) -> String {
     }
 }
 
-fn path(formula: &Ltl, atoms: &[&str]) -> String {
+fn path(formula: &Ltl, atoms: &[String]) -> String {
     let operand = |operand: &Ltl| match operand {
         Ltl::Literal(_, true) => path(operand, atoms),
         _ => format!("({})", path(operand, atoms)),
@@ -24,7 +24,7 @@ fn path(formula: &Ltl, atoms: &[&str]) -> String {
     match formula {
         _ if *formula == Ltl::TRUE => "true".into(),
         _ if *formula == Ltl::FALSE => "false".into(),
-        Ltl::Literal(atom, holds) => format!("{}\"{}\"", if *holds { "" } else { "!" }, atoms[*atom]),
+        Ltl::Literal(atom, holds) => format!("{}{}", if *holds { "" } else { "!" }, atoms[*atom]),
         Ltl::And(all) => joined(all, " & "),
         Ltl::Or(any) => joined(any, " | "),
         Ltl::Next(next) => format!("X {}", operand(next)),
@@ -44,7 +44,12 @@ impl Export<'_> {
             Side::Max => "max",
             Side::Min => "min",
         };
-        let path = path(formula, &atoms.iter().map(|&label| self.labels[label].as_str()).collect::<Vec<_>>());
+        // A DRN file has no way to declare a label that holds nowhere.
+        let occurs = |label: usize| {
+            self.game.states().any(|state| self.induced.stage.labels[label].1[self.origin(state) as usize])
+        };
+        let atom = |&label: &usize| if occurs(label) { format!("\"{}\"", self.labels[label]) } else { "false".into() };
+        let path = path(formula, &atoms.iter().map(atom).collect::<Vec<_>>());
         Some(match measure {
             Measure::Probability(_) => format!("P{extreme}=? [ {path} ]"),
             Measure::SteadyState(_) => format!("S{extreme}=? [ {path} ]"),
