@@ -29,14 +29,17 @@ struct Setting<'a> {
     plan: Option<&'a Plan>,
 }
 
+/// For a rule with recall, its automaton and the states that the history has led it to.
+type Match<'a> = Option<(Positions<'a, Condition>, StateSet)>;
+
 pub struct Walk<'a> {
     setting: Setting<'a>,
     stepper: Stepper<'a>,
     start: Vec<i32>,
     values: Vec<i32>,
     choices: Vec<Choice>,
-    /// By strategy and rule with recall, its automaton and the states that the history has led it to.
-    matches: Vec<Vec<Option<(Positions<'a, Condition>, StateSet)>>>,
+    /// By strategy and rule.
+    matches: Vec<Vec<Match<'a>>>,
     /// By strategy, the rule that decides now.
     deciding: Vec<Option<usize>>,
     /// Where the plan is, once it has begun.
@@ -165,7 +168,7 @@ impl<'a> Walk<'a> {
             }
             let is_enabled =
                 |action| self.choices.iter().any(|choice| choice.event.moves[own.player] == Move::Named(action));
-            let decides = |(rule, matched): (&Rule, &Option<(Positions<Condition>, StateSet)>)| {
+            let decides = |(rule, matched): (&Rule, &Match)| {
                 let applies = match &rule.guard {
                     Guard::State(condition) => holds(condition, &tests),
                     Guard::History(_) => {

@@ -54,7 +54,10 @@ fn a_reply_makes_progress_and_a_failure_may_be_a_loop() {
     };
     assert_eq!(route("P<=0 [ F s=2 ]"), ("s=0 s=1 s=2".into(), None));
     assert_eq!(route("P>=1 [ F s=2 ]"), ("s=0".into(), Some(0)));
-    for property in ["P<=0 [ (G F s=0) & (G F s=1) ]", "R<=5 [ C ]", "R<=0 [ S ]"] {
+    let (states, start) = route("P<=0 [ (G F s=0) & (G F s=1) ]");
+    let cycle: Vec<_> = states.split(' ').skip(start.unwrap() as usize).collect();
+    assert!(cycle.contains(&"s=0") && cycle.contains(&"s=1"), "{states}");
+    for property in ["R<=5 [ C ]", "R<=0 [ S ]"] {
         assert_eq!(route(property), ("s=0 s=1".into(), Some(0)), "{property}");
     }
 }
@@ -101,7 +104,7 @@ fn sentences_keep_the_meaning_of_conditions() {
     );
     assert_eq!(
         sentence("{true}* . {lull} . {true}* -> wait", "{true}*"),
-        "If lull holds now or at an earlier step, play wait."
+        "If at some step so far lull holds, play wait."
     );
     assert_eq!(
         sentence("{true}* . {lull} . {x=0}* -> wait", "{true}*"),

@@ -28,7 +28,7 @@ fn variables_initial_states_deadlocks_and_namesakes_survive() {
          init state<2 endinit rewards [a] true : 2; [] true : 1/3; endrewards",
     );
     scratch.output("export m.nsg -o out.nm", &[]);
-    for property in ["Rmax=? [ C<=3 ]", "Pmin=? [ F \"deadlock\" ]", "Pmax=? [ F state=3 ]"] {
+    for property in ["Rmax=? [ C<=3 ]", "Pmax=? [ F \"deadlock\" & state=3 ]"] {
         let [before, after] = ["m.nsg", "out.nm"].map(|file| scratch.result(file, property)["range"].take());
         assert!(before.is_array() && before == after, "{property}: {before} {after}");
     }

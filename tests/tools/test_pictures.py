@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import sync_playwright
+
 from program import EXAMPLES, nsg
 
 ROBOT = next(path for path in EXAMPLES if path.stem == "robot").with_suffix(".nsg")
@@ -16,7 +17,8 @@ HOSTILE = "=1+1 <script>alert('x')</script> &lt; \\N \\"
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_graphviz_reads(example: Path) -> None:
     # `nop` parses as `dot` does, without a layout, which takes minutes for thousands of states.
-    done = subprocess.run(["nop", "-p"], input=nsg("export", example, "-f", "dot"), capture_output=True, text=True)
+    picture = nsg("export", example, "-f", "dot")
+    done = subprocess.run(["nop", "-p"], input=picture, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
 
 

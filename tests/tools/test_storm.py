@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 import stormpy
+
 from program import EXAMPLES, nsg, results, run
 
 # Storm tries every command of a PRISM model in every state.

@@ -75,12 +75,12 @@ impl Vocabulary<'_> {
         match regex {
             Regex::Letter(Condition::True) => "this is the first step".into(),
             Regex::Star(operand) if let Regex::Letter(all) = &**operand => {
-                format!("{} at every step so far", letter(all))
+                format!("at every step so far {}", letter(all))
             }
             Regex::Concat(all) if is_any_history(&all[0]) => match &all[1..] {
                 [Regex::Letter(now)] if *now != Condition::True => format!("{} now", letter(now)),
                 [Regex::Letter(once), rest] if is_any_history(rest) => {
-                    format!("{} now or at an earlier step", letter(once))
+                    format!("at some step so far {}", letter(once))
                 }
                 rest => {
                     let stretches: Vec<_> = rest.iter().map(|operand| self.stretch(operand, true)).collect();
