@@ -17,7 +17,7 @@ def main(path: str, constants: str, text: str) -> None:
     properties = stormpy.parse_properties(text, program)
     model = stormpy.build_model(program, properties)
     result = stormpy.model_checking(model, properties[0], only_initial_states=True)
-    value = result[model.initial_states[0]]
+    value = result.get_value(model.initial_states[0])
     print(json.dumps({"value": value, "seconds": time.perf_counter() - start}))
 
 

@@ -4,7 +4,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::program::{Constants, Model, Properties};
-use crate::syntax::{parse_model, parse_properties};
+use crate::syntax::FileKind;
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
@@ -14,8 +14,8 @@ pub fn seeded(cases: u32) -> Config {
 /// A model and its properties. Errors come back as the user would see them.
 pub fn compile(model: &str, properties: &str) -> Result<(Model, Properties, Sources), String> {
     let mut sources = Sources::default();
-    let (model, mut errors) = parse_model(sources.add("model", model), model);
-    let (properties, more) = parse_properties(sources.add("properties", properties), properties);
+    let (model, mut errors) = FileKind::Model.parse(sources.add("model", model), model);
+    let (properties, more) = FileKind::Properties.parse(sources.add("properties", properties), properties);
     let model = if errors.is_empty() { Model::compile(&model, &Constants::default()) } else { Err(errors.clone()) };
     let model = model.map_err(|errors| render(&sources, &errors))?;
     let properties = Properties::compile(&model, &[&properties], &Constants::default());

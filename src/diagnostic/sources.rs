@@ -52,10 +52,6 @@ impl Sources {
         self.file(file).name()
     }
 
-    pub fn text(&self, span: Span) -> &str {
-        &self.file(span.file).source()[span.range()]
-    }
-
     /// The line and column where a span starts, both counted from 1.
     pub fn position(&self, span: Span) -> (usize, usize) {
         let location = self.file(span.file).location((), span.start as usize).expect("a span within its file");
@@ -89,7 +85,7 @@ mod tests {
         let mut sources = Sources::default();
         let file = sources.add("m.nsg", "mdp\né = y;\n");
         let span = Span::new(file, 9..10);
-        assert_eq!((sources.text(span), sources.position(span)), ("y", (2, 5)));
+        assert_eq!(sources.position(span), (2, 5));
         let diagnostic = Diagnostic::error("unknown name").at(span).label("here").help("declare it");
         let plain = sources.render(&diagnostic, false);
         assert!(plain.contains("m.nsg:2:5") && plain.contains("^ here") && plain.contains("help: declare it"));

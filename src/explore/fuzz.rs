@@ -10,7 +10,7 @@ use super::{Failure, explore};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::program::{Constants, Model, Properties};
-use crate::syntax::{parse_model, parse_properties};
+use crate::syntax::FileKind;
 use crate::testing::{documented_models, render, seeded};
 
 const MODELS: [&str; 2] = [
@@ -65,9 +65,9 @@ fn mutate(text: &str, edits: &[Edit], donor: &[&str]) -> String {
 
 /// Everything that there is to say about the two texts.
 fn digest(sources: &mut Sources, model: &str, properties: &str) -> Vec<Diagnostic> {
-    let (tree, mut said) = parse_model(sources.add("model", model), model);
+    let (tree, mut said) = FileKind::Model.parse(sources.add("model", model), model);
     let is_parsed = said.is_empty();
-    let (properties, syntax_errors) = parse_properties(sources.add("properties", properties), properties);
+    let (properties, syntax_errors) = FileKind::Properties.parse(sources.add("properties", properties), properties);
     let (partial, doubts) = Model::analyse(&tree);
     said.extend(doubts.into_iter().chain(Properties::survey(&partial, &[&properties]).diagnostics));
     let model = match Model::compile(&tree, &Constants::default()) {

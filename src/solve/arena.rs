@@ -82,7 +82,7 @@ impl<'a> Arena<'a> {
         let (mut within, mut next, mut any_matrix) = (Vec::new(), 0, false);
         while next < states.len() {
             within.push(states.len() as u32);
-            for index in next..states.len() {
+            for index in std::mem::replace(&mut next, states.len())..states.len() {
                 let state = states[index];
                 let (group, entry) = (choices.first_entry.len() - 1, choices.entries.len());
                 choose(state, &mut choices);
@@ -96,7 +96,6 @@ impl<'a> Arena<'a> {
                         }
                     }
                 }
-                next += 1;
             }
         }
         Arena { matrix, first, simultaneous: simultaneous && any_matrix, states, within, groups, choices }

@@ -57,7 +57,7 @@ pub fn solve<S: Scalar>(
             let Some(left) = work.checked_sub(solved.terms.len() + 1) else { return Ok(None) };
             work = left;
             steps += 1;
-            if steps % 64 == 0 {
+            if steps.is_multiple_of(64) {
                 budget.check()?;
             }
             let index = target.terms.binary_search_by_key(&pivot, |term| term.0).expect("a user of the pivot");

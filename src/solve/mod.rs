@@ -24,7 +24,7 @@ mod total;
 mod value;
 
 pub use arena::{Arena, Choices, Side};
-pub use bellman::{Bellman, Solver, weighted_mean};
+pub use bellman::Bellman;
 pub use components::{end_components, strongly_connected};
 pub use goal::{Ending, Ends, Forever, Goal, Phase};
 pub use long_run::with_policy as long_run_with_policy;

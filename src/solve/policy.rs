@@ -12,7 +12,7 @@ use super::total::Part;
 use super::{Arena, Side, matrix_game};
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, StateSet};
-use crate::number::{Exact, Interval, Scalar, simplest_between};
+use crate::number::{Exact, Interval, simplest_between};
 
 /// What both sides do in one state: the first side's group, and the second's row in each group.
 #[derive(Clone, Default)]

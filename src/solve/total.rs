@@ -68,7 +68,7 @@ pub fn solve<S: Solver>(
     };
     strongly_connected(arena.capacity(), arena.states(), successors, |component| {
         solved += 1;
-        if solved % 1024 == 0 {
+        if solved.is_multiple_of(1024) {
             effort.budget.check()?;
         }
         if let &[state] = component {

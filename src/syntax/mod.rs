@@ -25,11 +25,6 @@ pub use tree::*;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use lexer::Lexeme;
 
-/// The tree is fit to compile only if there is no diagnostic.
-pub fn parse_model(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
-    parse(Token::ModelFile, file, text)
-}
-
 /// What could not be read stays in the tree as an error node, so the other properties can still be checked.
 pub fn parse_properties(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     parse(Token::PropertyFile, file, text)
