@@ -6,6 +6,8 @@ use crate::diagnostic::{Diagnostic, Sources, listing};
 use crate::program::{Constants, Model, Properties, Property, sweep, undefined_constants};
 use crate::syntax::{FileKind, Item, Tree, names_model};
 
+/// Formulas are compiled and evaluated by recursion, to the depth that the parser allows.
+pub const STACK: usize = 256 << 20;
 const MAX_POINTS: usize = 100_000;
 
 /// Every text that was read, and what was said about them.

@@ -1,3 +1,5 @@
+//! The `nsg` program.
+
 fn main() -> std::process::ExitCode {
     nsg::main()
 }

@@ -50,6 +50,13 @@ pub struct Settings {
     pub plans: bool,
 }
 
+impl Settings {
+    pub fn admit_precision(precision: f64) -> Result<f64, &'static str> {
+        let fits = (1e-14..1.0).contains(&precision);
+        fits.then_some(precision).ok_or("the precision must be a number from 1e-14 up to 1; exact values go further")
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Settings {

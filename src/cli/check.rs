@@ -72,10 +72,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn precision(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|eps| (1e-14..1.0).contains(eps))
-        .ok_or("expected a number from 1e-14 up to 1; `--exact` goes further")
+    Settings::admit_precision(text.parse().unwrap_or(f64::NAN))
 }
 
 struct Job<'a> {

@@ -5,6 +5,7 @@ mod console;
 mod expect;
 mod export;
 mod fmt;
+mod init;
 mod output;
 mod reports;
 mod simulate;
@@ -17,9 +18,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 
 use self::console::Console;
-
-/// Formulas are evaluated by recursion, to the depth that the parser allows.
-const STACK: usize = 256 << 20;
+use crate::explore::MAX_STATES;
+use crate::input::STACK;
 
 /// A model checker for natural strategies in concurrent stochastic games.
 #[derive(Parser)]
@@ -37,6 +37,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Write the game, or the MDP that strategies leave of it, for another tool
     Export(export::Arguments),
+    /// Write a small model and its properties to start from
+    Init { directory: PathBuf },
     /// Lay out models and property files in the standard way
     Fmt(fmt::Arguments),
     /// Run the language server on standard input and output
@@ -56,7 +58,7 @@ struct Files {
     #[arg(short = 'c', long = "const", value_name = "NAME=VALUE", value_delimiter = ',')]
     constants: Vec<String>,
     /// Refuse a model with more states than this
-    #[arg(long, value_name = "N", default_value_t = 100_000_000)]
+    #[arg(long, value_name = "N", default_value_t = MAX_STATES)]
     max_states: usize,
 }
 
@@ -104,6 +106,7 @@ pub fn main() -> ExitCode {
         }
         Command::Simulate(arguments) => on_threads(0, |console| arguments.run(console)),
         Command::Export(arguments) => on_threads(0, |console| arguments.run(console)),
+        Command::Init { directory } => on_threads(1, |console| init::run(&directory, console)),
         Command::Fmt(arguments) => on_threads(1, |console| arguments.run(console)),
         Command::Lsp => on_threads(1, tools::lsp),
         Command::Completions { shell } => on_threads(1, |console| tools::completions(shell, console)),

@@ -34,6 +34,9 @@ use crate::budget::Stop;
 use crate::diagnostic::Diagnostic;
 use crate::program::{Model, Type, Value, Variable};
 
+/// Unless the user says otherwise.
+pub const MAX_STATES: usize = 100_000_000;
+
 #[derive(Debug)]
 pub enum Failure {
     Error(Diagnostic),

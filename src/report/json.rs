@@ -46,7 +46,7 @@ pub fn strategies(found: &[Found]) -> Json {
         .collect()
 }
 
-pub(super) fn answer(object: &mut Json, answer: &Answer) {
+pub fn answer(object: &mut Json, answer: &Answer) {
     let (details, solved) = (&answer.details, answer.unknown.is_none());
     if answer.exact {
         object["exact"] = Json::Null;

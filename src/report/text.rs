@@ -89,9 +89,7 @@ pub(super) fn strategies(f: &mut Formatter<'_>, all: &[Found], indent: &str) -> 
 
 pub(super) fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
     let details = &answer.details;
-    if let Some(bounds) = details.unrestricted {
-        writeln!(f, "  unrestricted: {}", Number::Within(bounds))?;
-    }
+
     let mut shown: &[Found] = &[];
     for point in details.front.iter().flatten() {
         let value = if point.solved { number(&point.value, answer.exact) } else { span(point.value.bounds()) };
@@ -113,6 +111,9 @@ pub(super) fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
         Some(true) => writeln!(f, "  nothing smaller does as well")?,
         Some(false) => writeln!(f, "  {OPEN}not proved smallest{OPEN:#}")?,
         None => {}
+    }
+    if let Some(bounds) = details.unrestricted {
+        writeln!(f, "  unrestricted: {}", Number::Within(bounds))?;
     }
     if let Some(trace) = &details.trace {
         let kind = if matches!(answer.verdict, Verdict::Truth(Some(true))) { "witness" } else { "counterexample" };

@@ -14,8 +14,8 @@ use crate::budget::{Progress, Stop};
 use crate::objective::{Order, Role};
 use crate::solve::{self, Effort, Values};
 
-/// The complete search works alone for this long. It settles most small problems, with the smallest witness.
-const HEAD_START: u64 = 20_000_000;
+/// On a small game the scout starts this far in debt: the complete search settles most of them, with a smallest witness.
+const HEAD_START: i64 = 160_000_000;
 const MAX_OPEN_BOXES: usize = 1024;
 
 pub struct Portfolio<'a, 'r> {
@@ -66,6 +66,10 @@ impl Portfolio<'_, '_> {
         Ok(self.enumerator.is_finished())
     }
 
+    fn is_small(&self) -> bool {
+        self.ceiling.arena.states().len() < 5000
+    }
+
     fn enumerate(&mut self) -> Result<(), Stop> {
         let (level, before) = (self.enumerator.level, self.referee.problem.budget.spent() + self.enumerator.work);
         match self.enumerator.step(self.referee) {
@@ -81,11 +85,9 @@ impl Portfolio<'_, '_> {
 
     fn run(mut self) -> Result<(), Stop> {
         let Problem { objective, root, seats, side, budget } = self.referee.problem;
-        let small = self.ceiling.arena.states().len() < 10_000;
-        while self.limit.is_none() && small && self.spent < HEAD_START {
-            if self.is_done()? {
-                return Ok(());
-            }
+        // The shortest lists give a first bar.
+        let least = self.enumerator.level;
+        while self.is_small() && self.limit.is_none() && self.enumerator.level == least && !self.is_done()? {
             self.enumerate()?;
         }
         if self.is_done()? {
@@ -132,14 +134,19 @@ impl Portfolio<'_, '_> {
     fn take_turns(&mut self, relaxed: &Relaxed) -> Result<(), Stop> {
         let problem @ Problem { seats, budget, .. } = self.referee.problem;
         let mut scout = Scout::new(problem, relaxed, self.sizes);
-        self.scout(&mut scout)?;
+        if !self.is_small() {
+            self.scout(&mut scout)?;
+        }
+        if self.is_done()? {
+            return Ok(());
+        }
         self.referee.losses = self.tabulate_losses(relaxed)?;
         *self.top = self.referee.losses.iter().map(|losses| losses.ceiling).fold(*self.top, f64::min);
         let table = self.referee.losses.first().filter(|_| seats.len() == 1).map(|losses| losses.table.clone());
         let views = table.as_ref().and_then(|table| Views::new(&seats[0], table));
         let prices = views.as_ref().map(Views::prices).unwrap_or_default();
         // What the scout may still spend. Its share shrinks while it finds nothing.
-        let (mut credit, mut projecting) = (4 * self.spent as i64, 0);
+        let (mut credit, mut projecting) = (if self.is_small() { -HEAD_START } else { 0 }, 0);
         loop {
             let (room, bar) =
                 (self.referee.losses(0).map_or(f64::INFINITY, |(_, room)| room), self.referee.bar_score());
@@ -167,7 +174,7 @@ impl Portfolio<'_, '_> {
                 {
                     let work = enumerator.work;
                     let stopped = enumerator.step(judge).is_err();
-                    projecting += 100_000 + enumerator.work - work;
+                    projecting += 5000 + enumerator.work - work;
                     if enumerator.is_finished() && judge.fitting.is_empty() {
                         return Ok(());
                     }

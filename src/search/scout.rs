@@ -131,7 +131,10 @@ impl<'a> Scout<'a> {
             .map_or_else(|| seats.iter().map(|seat| seat.bare()).collect(), |best| best.lists.clone());
         let best = Profile::of(seats, lists, budget)?;
         self.seen.insert(fingerprint(&best.meanings));
-        if self.rounds > 0 && std::mem::replace(&mut self.studied, referee.improvements) != referee.improvements {
+        if referee.best.is_some()
+            && self.rounds > 0
+            && std::mem::replace(&mut self.studied, referee.improvements) != referee.improvements
+        {
             self.study(&best, true)?;
             self.stale = 0;
         }

@@ -1,6 +1,8 @@
 //! The tests of the `nsg` program, as one binary.
 
 mod claims;
+mod cli;
+mod docs;
 mod examples;
 mod explain;
 mod export;
@@ -11,3 +13,4 @@ mod multi;
 mod reports;
 mod scratch;
 mod simulate;
+mod search;

@@ -1,0 +1,27 @@
+//! `nsg init`: a model and its properties to start from.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Console, Status};
+use crate::diagnostic::Diagnostic;
+
+const FILES: [(&str, &str); 2] = [
+    ("robot.nsg", include_str!("../../examples/robot.nsg")),
+    ("robot.props", include_str!("../../examples/robot.props")),
+];
+
+pub fn run(directory: &Path, console: &mut Console) -> Status {
+    let [model, properties] = FILES.map(|(name, _)| directory.join(name));
+    if let Some(taken) = [&model, &properties].into_iter().find(|path| path.symlink_metadata().is_ok()) {
+        return console
+            .refuse(Diagnostic::error(format!("{} exists already", taken.display())).help("name another directory"));
+    }
+    let write = |(name, text)| fs::write(directory.join(name), text);
+    if let Err(why) = fs::create_dir_all(directory).and_then(|()| FILES.into_iter().try_for_each(write)) {
+        return console.refuse(Diagnostic::error(format!("cannot write to {}: {why}", directory.display())));
+    }
+    let (model, properties) = (model.display(), properties.display());
+    console.print(format!("Wrote {model} and {properties}. Try: nsg check {properties}\n"));
+    Status::Answered
+}
