@@ -5,7 +5,7 @@ use super::{Explanation, Number};
 use crate::budget::Stop;
 use crate::diagnostic::Diagnostic;
 use crate::number::Interval;
-use crate::program::Op;
+use crate::program::{Declared, Op};
 use crate::solve::Side;
 
 #[derive(Clone, Debug)]
@@ -41,6 +41,7 @@ pub struct Details {
     /// By searched member, what it could see.
     pub atoms: Vec<(String, Vec<String>)>,
     pub gaps: Vec<Gap>,
+    pub declared: Vec<Given>,
     /// The value if the searched members were unrestricted.
     pub unrestricted: Option<Interval>,
     /// Whether the strategies are proved smallest, if that was asked.
@@ -75,6 +76,22 @@ pub struct FrontPoint {
     pub value: Number,
     pub solved: bool,
     pub strategies: Vec<Found>,
+}
+
+/// A declared strategy or sketch that the property uses.
+#[derive(Clone, Debug)]
+pub struct Given {
+    pub name: String,
+    pub size: usize,
+    /// Its tests that are none of the player's atoms, and count 1 all the same.
+    pub beyond_atoms: Vec<String>,
+}
+
+impl Given {
+    pub(super) fn of(declared: &Declared) -> Self {
+        let beyond_atoms = declared.tests.iter().filter(|test| !test.is_atom).map(|test| test.text.clone()).collect();
+        Given { name: declared.name.clone(), size: declared.strategy.size(), beyond_atoms }
+    }
 }
 
 /// A state that play can reach, in which a player has a real choice and no rule decides.

@@ -20,7 +20,7 @@ mod stage;
 mod truth;
 mod witness;
 
-pub use answer::{Answer, Details, Found, FrontPoint, Gap, Verdict};
+pub use answer::{Answer, Details, Found, FrontPoint, Gap, Given, Verdict};
 pub use course::Course;
 pub use explain::{Cause, Explained, Explanation, Likeliest, Reply, RuleFacts, Shortfall, Usage};
 pub use induced::{Earnings, Induced, Reduced};

@@ -21,7 +21,9 @@ impl Checker<'_> {
         if sizes.range(&seats).is_none() {
             results.numbers.fill(Number::Nothing);
             results.verdicts.fill(Some(false));
-            self.details.reading = task.reported.then(|| "no list of rules fits the bound".into());
+            if task.reported {
+                self.details.reading = Some("as no list of rules fits the bound".into());
+            }
             return Ok(());
         }
         let problem = Problem { objective, root: objective.roots[0], side: task.side, seats: &seats, budget: &budget };

@@ -2,7 +2,7 @@
 
 use super::coalition::Team;
 use super::explain::Subject;
-use super::{Checked, Checker, Number};
+use super::{Checked, Checker, Given, Number};
 use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::Failure;
@@ -65,6 +65,10 @@ impl Checker<'_> {
         {
             let (extreme, what) = (if side == Side::Max { "least" } else { "greatest" }, noun(&query.measure));
             self.details.reading = Some(format!("the {extreme} {what} that the opponents can bring about"));
+        }
+        if reported {
+            let members = query.coalition.iter().flat_map(|coalition| &coalition.members);
+            self.details.declared = members.filter_map(|member| member.strategy.as_deref()).map(Given::of).collect();
         }
         let is_reward = matches!(query.measure, Measure::Reward { .. });
         let blank = || Results {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::query::Task;
 use super::{Checker, Found, Gap};
 use crate::automata::Regex;
-use crate::budget::Budget;
+use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::Failure;
 use crate::game::PlayerId;
@@ -100,6 +100,14 @@ impl Checker<'_> {
         witness: &Witness,
         threshold: Option<&Threshold>,
     ) -> Result<Confirmed, Failure> {
+        match self.evaluate(task, witness, threshold) {
+            // Time ran out meanwhile, so the second try has the grace period.
+            Err(Failure::Stopped(Stop::Timeout | Stop::Cancelled)) => self.evaluate(task, witness, threshold),
+            result => result,
+        }
+    }
+
+    fn evaluate(&self, task: &Task, witness: &Witness, threshold: Option<&Threshold>) -> Result<Confirmed, Failure> {
         let budget = self.grace();
         let found = || task.team.searched.iter().zip(&witness.lists);
         let followers = found().map(|((member, sight), strategy)| Follower {

@@ -99,6 +99,7 @@ fn on_threads(threads: usize, work: impl FnOnce(&mut Console) -> Status + Send) 
     console.finish().max(status)
 }
 
+/// The `nsg` program; no part of the library.
 pub fn main() -> ExitCode {
     match Cli::parse().command {
         Command::Check(arguments) => {

@@ -107,8 +107,4 @@ impl<M: Hash + Eq + Clone> Derived<M> {
         };
         Ok(Derived { game, states, source_rows })
     }
-
-    pub fn origins(&self) -> Vec<StateId> {
-        self.states.iter().map(|&(state, _)| state).collect()
-    }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{Checked, Run, tradeoff};
-use crate::check::{Answer, Found, FrontPoint, Number, Verdict};
+use crate::check::{Answer, Found, FrontPoint, Given, Number, Verdict};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::input::Log;
 use crate::number::Interval;
@@ -72,7 +72,9 @@ pub fn answer(object: &mut Json, answer: &Answer) {
         object
     };
     let list = |items: Vec<Json>| (!items.is_empty()).then_some(Json::Array(items));
+    let given = |own: &Given| json!({"name": own.name, "size": own.size, "beyond_atoms": own.beyond_atoms});
     let optional = [
+        ("declared", list(details.declared.iter().map(given).collect())),
         ("reason", answer.unknown.as_ref().map(|stop| json!(stop.to_string()))),
         ("trace", details.trace.as_ref().map(super::play::json)),
         ("explanation", details.explanation.as_ref().map(super::explanation::json)),

@@ -119,6 +119,10 @@ pub(super) fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
         let kind = if matches!(answer.verdict, Verdict::Truth(Some(true))) { "witness" } else { "counterexample" };
         write!(f, "  {kind}:\n{}", super::play::text(trace, "    "))?;
     }
+    for given in details.declared.iter().filter(|given| !given.beyond_atoms.is_empty()) {
+        let tests = given.beyond_atoms.join(", ");
+        writeln!(f, "  {DIM}{} has size {}, counting 1 for what is no atom: {tests}{DIM:#}", given.name, given.size)?;
+    }
     for gap in &details.gaps {
         writeln!(f, "  gap: no rule of {} decides in {}, so the opponents choose there", gap.player, gap.state)?;
     }

@@ -72,7 +72,7 @@ impl Examples {
         let (mut now, mut next) = (vec![0; tests.len() + 1], vec![0; tests.len() + 1]);
         let any = |states: &[usize], live: &[u64]| states.iter().fold(0, |lanes, &state| lanes | live[state]);
         let step = |word: usize| {
-            if word % self.steps == 0 {
+            if word.is_multiple_of(self.steps) {
                 now.fill(0);
                 now[0] = !0;
             }

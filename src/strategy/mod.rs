@@ -9,5 +9,5 @@ mod rules;
 pub use apply::{Applied, Cells, Follower, apply, with_memory};
 pub use classes::{ClassSet, Classes, Partition};
 pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
-pub use mix::{Coin, Mixtures, mixed, mixtures};
+pub use mix::{Coin, mixed, mixtures};
 pub use rules::{Condition, Guard, Play, Rule, Strategy};

@@ -63,7 +63,7 @@ fn ties_are_decided_in_rationals() {
 
 #[test]
 fn every_reward_objective_works_unrestricted_declared_and_searched() {
-    let objectives = ["F x=2", "Fc x=2", "F0 x=2", "C<=2", "I=1", "C", "S", "F (x=1 & X true)"];
+    let objectives = ["F x=2", "Fc x=2", "F0 x=2", "C<=2", "I=1", "C", "S", "F (x=1 & (X true))"];
     let expected = ["20/3", "20/3", "20/3", "2", "1", "20/3", "0", "13/3"];
     let ask = |coalition: &str, objectives: &[&str]| {
         let properties: String =
@@ -180,6 +180,7 @@ fn declared_rules_are_audited_on_the_reachable_states() {
     };
     check("true -> go;").code(2).stderr(contains("append `true -> stay;`"));
     check("x=1 -> go; true -> stay;").code(0).stderr(contains("this rule can never decide"));
+    check("x*x=0 -> go; true -> stay;").stdout(contains("s has size 2, counting 1 for what is no atom: (x*x=0)"));
     let gap = walk("strategy s for 1 x=0 -> safe; true -> stop; endstrategy <<1=s>> Pmax=? [ F x=2 ]");
     let result = &gap.results(&["walk.props", "-c", "N=2"], 0)[0];
     assert_eq!((&result["value"], &result["gaps"][0]["state"]), (&json!(0.9), &json!("x=1")));
@@ -188,7 +189,7 @@ fn declared_rules_are_audited_on_the_reachable_states() {
 #[test]
 fn an_automaton_that_blows_up_meets_the_timeout() {
     let model = "mdp module m a : bool; b : bool; [] true -> 0.5 : (a'=!a) + 0.5 : (b'=!b); endmodule";
-    let property = format!("Pmax=? [ G F (a & {} b) ]", "X ".repeat(40));
+    let property = format!("Pmax=? [ G F (a & ({} b)) ]", "X ".repeat(40));
     let result = &Scratch::with(&[("m.nsg", model)]).results(&["m.nsg", "-p", &property, "--timeout", "0.5"], 3)[0];
     assert_eq!(result["status"], "unknown");
 }
