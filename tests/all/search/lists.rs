@@ -34,12 +34,10 @@ impl Term {
     }
 }
 
+type Join = fn(Rc<Term>, Rc<Term>) -> Term;
+
 /// By size, the terms that one unary and two binary operators make of `leaves`.
-fn terms(
-    leaves: Vec<Vec<Rc<Term>>>,
-    unary: fn(Rc<Term>) -> Term,
-    binary: [fn(Rc<Term>, Rc<Term>) -> Term; 2],
-) -> Vec<Vec<Rc<Term>>> {
+fn terms(leaves: Vec<Vec<Rc<Term>>>, unary: fn(Rc<Term>) -> Term, binary: [Join; 2]) -> Vec<Vec<Rc<Term>>> {
     let mut all = leaves;
     for size in 2..all.len() {
         let mut more: Vec<Term> = all[size - 1].iter().cloned().map(unary).collect();

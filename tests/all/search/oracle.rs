@@ -10,13 +10,16 @@ use super::lists::{List, Term};
 
 pub const PLAYERS: [&str; 3] = ["ann", "bob", "eve"];
 
+/// Successors, and their chances in eighths.
+pub type Row = Vec<(usize, u8)>;
+
 pub struct State {
     pub atoms: Vec<bool>,
     pub cost: u8,
     /// By player, its enabled actions.
     pub enabled: [Vec<usize>; 3],
-    /// By joint action, successors and their chances in eighths.
-    pub rows: Vec<([usize; 3], Vec<(usize, u8)>)>,
+    /// By joint action.
+    pub rows: Vec<([usize; 3], Row)>,
 }
 
 /// The last state is the goal, and the one before it a trap.
@@ -82,7 +85,7 @@ fn derivatives(stack: &[Rc<Term>], atoms: &[bool]) -> Vec<Stack> {
 }
 
 /// By state of the product, the model's state and the successors of each row that is left.
-pub type Mdp = Vec<(usize, Vec<Vec<(usize, u8)>>)>;
+pub type Mdp = Vec<(usize, Vec<Row>)>;
 
 impl Game {
     /// Unless `uniform`, players have only some of their actions in each state.
@@ -216,7 +219,7 @@ impl Game {
         let is_cost = matches!(goal, Goal::CostWithin(_));
         let mut values: Vec<f64> = mdp.iter().map(|(state, _)| f64::from(!is_cost && is_goal(*state))).collect();
         for _ in 0..steps {
-            let step = |(state, rows): &(usize, Vec<Vec<(usize, u8)>>)| {
+            let step = |(state, rows): &(usize, Vec<Row>)| {
                 let means =
                     rows.iter().map(|next| next.iter().map(|&(to, p)| f64::from(p) / 8.0 * values[to]).sum::<f64>());
                 let reply = means.reduce(if minimise { f64::min } else { f64::max }).expect("a row");
