@@ -12,5 +12,5 @@ mod lsp;
 mod multi;
 mod reports;
 mod scratch;
-mod simulate;
 mod search;
+mod simulate;
