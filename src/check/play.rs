@@ -12,7 +12,7 @@ pub struct Play {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step {
-    /// As `x=1, lull=false`.
+    /// As `x=1, busy=false`.
     pub state: String,
     /// The labels that hold there.
     pub labels: Vec<String>,

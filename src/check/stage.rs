@@ -79,7 +79,7 @@ impl<'a> Checker<'a> {
     pub(super) fn cast(&mut self, formula: &Formula, strategies: &[Arc<Declared>]) -> Result<(Query, Cast), Failure> {
         let FormulaKind::Query(query) = &formula.kind else {
             let error = Diagnostic::error("this needs a property that is one `P`, `R` or `S` operator");
-            return Err(error.at(formula.span).help("as in `<<robot=patient>> Pmax=? [ F \"goal\" ]`").into());
+            return Err(error.at(formula.span).help("as in `<<robot=careful>> Pmax=? [ F \"goal\" ]`").into());
         };
         let query = Query { coalition: bound(query.coalition.clone(), strategies), ..(**query).clone() };
         let team = self.team_of(&query)?;

@@ -14,7 +14,7 @@ pub fn rounded(number: f64) -> String {
     if shown != 0.0 && shown.abs() < 1e-5 { format!("{shown:e}") } else { shown.to_string() }
 }
 
-/// As `robot: step (rule 1), wind: blow`.
+/// As `cat: leap (rule 1), cook: turn`.
 pub fn acts(acts: &[Act]) -> String {
     let one = |act: &Act| {
         let player = act.player.as_ref().map_or(String::new(), |player| format!("{player}: "));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{BRIDGE, QUERIES, Scratch, assert_near};
+use crate::scratch::{KITCHEN, QUERIES, Scratch, assert_near};
 
 const PENNIES: &str = "csg player a one endplayer player b two endplayer
 module one [heads] true -> true; [tails] true -> true; endmodule
@@ -21,25 +21,26 @@ fn states(explanation: &Value) -> Vec<&str> {
 
 #[test]
 fn rules_are_counted_and_priced() {
-    let own = explanation(BRIDGE, r#"<<robot=patient>> Pmax=? [ F "goal" ]"#);
+    let own = explanation(KITCHEN, r#"<<cat=sly>> Pmax=? [ F "fish" ]"#);
     let rules = &own["strategies"][0]["rules"];
-    assert_eq!(rules[0]["sentence"], "If lull holds, play step, where that is possible.");
-    assert_eq!(rules[1]["sentence"], "Otherwise, play wait.");
+    assert_eq!(rules[0]["sentence"], "If busy holds, play leap, where that is possible.");
+    assert_eq!(rules[1]["sentence"], "Otherwise, play sit.");
     assert_near(&rules[0]["probability"], 1.0);
-    // The second step is taken unless the first has failed.
-    assert_near(&rules[0]["times"], 1.9);
-    assert_near(&rules[0]["loss"], 0.81);
-    // In the gap the opponents make the robot step, and blow.
-    assert_near(&rules[1]["without"], 0.5 * 0.9);
+    // It leaps again if the first try fails.
+    assert_near(&rules[0]["times"], 1.4);
+    assert_near(&rules[0]["loss"], 0.84);
+    // In the gap the opponents make the cat leap whenever the cook is not busy.
+    assert_near(&rules[1]["without"], 0.2 + 0.8 * 0.4);
 }
 
 #[test]
-fn the_reply_and_the_failing_play_are_those_of_the_worst_wind() {
-    let own = explanation(BRIDGE, r#"<<robot=rash>> Pmax=? [ F "goal" ]"#);
-    assert_eq!(own["reply"]["choices"][0]["moves"], json!([{"player": "wind", "action": "blow", "rule": null}]));
-    assert_eq!(states(&own), ["lull=false, x=0", "lull=true, x=3"]);
-    assert_eq!(own["play"]["steps"][0]["moves"][0], json!({"player": "robot", "action": "step", "rule": 1}));
-    assert_eq!((&own["play"]["fails"], &own["play"]["probability"]), (&json!(true), &json!(0.5)));
+fn the_reply_and_the_failing_play_are_those_of_the_worst_cook() {
+    let own = explanation(KITCHEN, r#"<<cat=rash>> Pmax=? [ F "fish" ]"#);
+    assert_eq!(own["reply"]["choices"][0]["moves"], json!([{"player": "cook", "action": "turn", "rule": null}]));
+    assert_eq!(states(&own)[..2], ["busy=false, fed=false, scares=0", "busy=false, fed=false, scares=1"]);
+    assert_eq!(own["play"]["steps"][0]["moves"][0], json!({"player": "cat", "action": "leap", "rule": 1}));
+    assert_eq!(own["play"]["fails"], true);
+    assert_near(&own["play"]["probability"], 0.4 * 0.4);
 }
 
 #[test]
@@ -64,7 +65,7 @@ fn a_reply_makes_progress_and_a_failure_may_be_a_loop() {
 
 #[test]
 fn every_kind_of_goal_is_explained_whole_and_keeps_its_answer() {
-    let scratch = Scratch::new(BRIDGE);
+    let scratch = Scratch::new(KITCHEN);
     for query in QUERIES {
         let result = scratch.result("m.nsg --explain", query);
         assert_eq!(result["value"], scratch.result("m.nsg", query)["value"]);
@@ -77,15 +78,15 @@ fn every_kind_of_goal_is_explained_whole_and_keeps_its_answer() {
 #[test]
 fn a_false_threshold_gets_its_cause() {
     let shortfall = |model, property| explanation(model, property)["shortfall"].take();
-    let game = shortfall(BRIDGE, r#"<<robot>>{size<=2} P>0.81 [ F "goal" ]"#);
+    let game = shortfall(KITCHEN, r#"<<cat>>{size<=2} P>0.84 [ F "fish" ]"#);
     assert_eq!(game["cause"], "game");
-    assert_near(&game["unrestricted"], 0.81);
-    let size = shortfall(BRIDGE, r#"<<robot>>{size<=1} P>=0.8 [ F "goal" ]"#);
+    assert_near(&game["unrestricted"], 0.84);
+    let size = shortfall(KITCHEN, r#"<<cat>>{size<=1} P>=0.8 [ F "fish" ]"#);
     assert_eq!((&size["cause"], &size["enough"][0]["size"]), (&json!("size"), &json!(2)));
     assert_near(&size["best"]["value"], 0.0);
-    let atoms = shortfall(BRIDGE, r#"observe robot : ; <<robot>>{size<=2} P>=0.8 [ F "goal" ]"#);
+    let atoms = shortfall(KITCHEN, r#"observe cat : ; <<cat>>{size<=2} P>=0.8 [ F "fish" ]"#);
     assert_eq!(atoms["cause"], "atoms");
-    assert_near(&atoms["best"]["value"], 0.45);
+    assert_near(&atoms["best"]["value"], 0.52);
     assert_eq!(shortfall(PENNIES, "observe a : s; <<a>>{size<=3} P>=0.5 [ F s=1 ]")["cause"], "coins");
     assert_eq!(shortfall(PENNIES, "<<a>>{size<=1, randomised} P>=0.5 [ F s=1 ]")["cause"], "size");
 }
@@ -94,20 +95,20 @@ fn a_false_threshold_gets_its_cause() {
 fn sentences_keep_the_meaning_of_conditions() {
     let sentence = |rule: &str, last: &str| {
         let property = format!(
-            "observe robot : x, lull; strategy s for robot {rule}; {last} -> wait; endstrategy <<robot=s>> Pmax=? [ F x=2 ]"
+            "observe cat : scares, busy; strategy s for cat {rule}; {last} -> sit; endstrategy <<cat=s>> Pmax=? [ F fed ]"
         );
-        explanation(BRIDGE, &property)["strategies"][0]["rules"][0]["sentence"].take()
+        explanation(KITCHEN, &property)["strategies"][0]["rules"][0]["sentence"].take()
     };
     assert_eq!(
-        sentence("!(x>1 | lull & x!=0) -> 1/4 : step + 3/4 : wait", "true"),
-        "If x is at most 1 and (lull does not hold or x is 0), play step with probability 1/4 and wait with probability 3/4."
+        sentence("!(scares>1 | busy & scares!=0) -> 1/4 : leap + 3/4 : sit", "true"),
+        "If scares is at most 1 and (busy does not hold or scares is 0), play leap with probability 1/4 and sit with probability 3/4, where that is possible."
     );
     assert_eq!(
-        sentence("{true}* . {lull} . {true}* -> wait", "{true}*"),
-        "If at some step so far lull holds, play wait."
+        sentence("{true}* . {busy} . {true}* -> sit", "{true}*"),
+        "If at some step so far busy holds, play sit."
     );
     assert_eq!(
-        sentence("{true}* . {lull} . {x=0}* -> wait", "{true}*"),
-        "If the play so far ends with a step where lull holds, then any number of steps where x is 0, play wait."
+        sentence("{true}* . {busy} . {scares=0}* -> sit", "{true}*"),
+        "If the play so far ends with a step where busy holds, then any number of steps where scares is 0, play sit."
     );
 }

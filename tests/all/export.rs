@@ -4,11 +4,11 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use crate::scratch::{BRIDGE, QUERIES, Scratch, assert_near};
+use crate::scratch::{KITCHEN, QUERIES, Scratch, assert_near};
 
 #[test]
 fn the_prism_model_has_our_value_for_the_property_that_it_states() {
-    let scratch = Scratch::new(BRIDGE);
+    let scratch = Scratch::new(KITCHEN);
     for query in QUERIES {
         scratch.output("export m.nsg -o out.prism -p", &[query]);
         let text = scratch.read("out.prism");
@@ -36,18 +36,21 @@ fn variables_initial_states_deadlocks_and_namesakes_survive() {
 
 #[test]
 fn json_has_moves_rewards_and_the_labels_of_the_property_file() {
-    let scratch = Scratch::new(BRIDGE);
-    scratch.write("m.props", "label \"start\" = x=0;");
+    let scratch = Scratch::new(KITCHEN);
+    scratch.write("m.props", "label \"start\" = scares=0;");
     let start = scratch.json("export m.nsg m.props -f json -s fickle", &[])["states"][0].take();
-    assert_eq!((&start["values"], &start["labels"]), (&json!({"lull": false, "x": 0}), &json!(["start"])));
+    assert_eq!(
+        (&start["values"], &start["labels"]),
+        (&json!({"busy": false, "fed": false, "scares": 0}), &json!(["start"]))
+    );
     let choice = &start["choices"][0];
-    assert_eq!(choice["moves"][0], json!({"player": "robot", "action": "1/3 : step + 2/3 : wait", "rule": 1}));
+    assert_eq!(choice["moves"][0], json!({"player": "cat", "action": "1/3 : leap + 2/3 : sit", "rule": 1}));
     assert_near(&start["rewards"][0], 1.0);
     assert_near(&choice["rewards"][0], 2.0 / 3.0);
     let mut chances: Vec<_> =
         choice["outcomes"].as_array().unwrap().iter().map(|own| own["exact"].as_str().unwrap()).collect();
     chances.sort_unstable();
-    assert_eq!(chances, ["1/6", "1/6", "2/3"]);
+    assert_eq!(chances, ["1/120", "1/2", "1/40", "1/6", "3/40", "9/40"]);
 }
 
 #[test]

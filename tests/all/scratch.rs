@@ -6,46 +6,46 @@ use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// Two steps over a bridge. Each succeeds with 9/10, or with 1/2 if the wind blows, which it cannot in a lull.
-pub const BRIDGE: &str = r#"csg
-player robot walker endplayer
-player wind weather endplayer
-module walker
-  [step] x<2 -> true;
-  [wait] true -> true;
+/// A cat has two tries at a fish. Against a cook who turns round, one succeeds with 3/5 if he was busy, else with 1/5.
+pub const KITCHEN: &str = r#"csg
+player cat paws endplayer
+player cook chores endplayer
+formula hungry = !fed & scares<2;
+module paws [leap] hungry -> true; [sit] true -> true; endmodule
+module chores
+  busy : bool;
+  [stir] true -> 0.75 : (busy'=true) + 0.25 : (busy'=false);
+  [turn] true -> 0.5 : (busy'=true) + 0.5 : (busy'=false);
 endmodule
-module weather
-  lull : bool;
-  [blow] !lull -> (lull'=true);
-  [calm] true -> 0.2 : (lull'=true) + 0.8 : (lull'=false);
+module table
+  fed : bool;
+  scares : [0..2];
+  [leap,stir] hungry -> 0.9 : (fed'=true) + 0.1 : (scares'=scares+1);
+  [leap,turn] hungry & busy -> 0.6 : (fed'=true) + 0.4 : (scares'=scares+1);
+  [leap,turn] hungry & !busy -> 0.2 : (fed'=true) + 0.8 : (scares'=scares+1);
 endmodule
-module bridge
-  x : [0..3];
-  [step,calm] x<2 -> 0.9 : (x'=x+1) + 0.1 : (x'=3);
-  [step,blow] x<2 -> 0.5 : (x'=x+1) + 0.5 : (x'=3);
-endmodule
-label "goal" = x=2;
-label "over" = x>=2;
-rewards "time" x<2 : 1; [step] true : 2; endrewards
-observe robot : lull, "goal";
-strategy patient for robot lull -> step; true -> wait; endstrategy
-strategy rash for robot true -> step; true -> wait; endstrategy
-strategy fickle for robot true -> 1/3 : step + 2/3 : wait; true -> wait; endstrategy
-strategy late for robot {true}* . {lull} . {true} -> step; {true}* -> wait; endstrategy
+label "fish" = fed;
+label "over" = !hungry;
+rewards "time" hungry : 1; [leap] true : 2; endrewards
+observe cat : busy;
+strategy sly for cat busy -> leap; true -> sit; endstrategy
+strategy rash for cat true -> leap; true -> sit; endstrategy
+strategy fickle for cat true -> 1/3 : leap + 2/3 : sit; true -> sit; endstrategy
+strategy late for cat {true}* . {busy} . {true} -> leap; {true}* -> sit; endstrategy
 "#;
 
-/// Properties of `BRIDGE` whose plays all come to an end, with every kind of strategy and of bound.
+/// Properties of `KITCHEN` whose plays all come to an end, with every kind of strategy and of bound.
 pub const QUERIES: [&str; 10] = [
-    r#"<<robot=patient>> Pmax=? [ F "goal" ]"#,
-    r#"<<robot=fickle>> Pmax=? [ F "goal" ]"#,
-    r#"<<robot=late>> Pmax=? [ F<=7 "goal" ]"#,
-    r#"<<robot=rash>> Pmin=? [ G x!=3 ]"#,
-    r#"<<robot>>{size<=2} Pmax=? [ !"over" U "goal" ]"#,
-    r#"<<robot=fickle>> Pmin=? [ (F "goal") & (G F !lull) ]"#,
-    r#"<<robot=patient>> R{"time"}min=? [ F "over" ]"#,
-    r#"<<robot=fickle>> R{"time"}max=? [ C ]"#,
-    r#"<<robot=late>> R{"time"}min=? [ C<=6 ]"#,
-    r#"<<robot=patient>> R{"time"}max=? [ I=4 ]"#,
+    r#"<<cat=sly>> Pmax=? [ F "fish" ]"#,
+    r#"<<cat=fickle>> Pmax=? [ F "fish" ]"#,
+    r#"<<cat=late>> Pmax=? [ F<=7 "fish" ]"#,
+    r#"<<cat=rash>> Pmin=? [ G scares<2 ]"#,
+    r#"<<cat>>{size<=2} Pmax=? [ !"over" U "fish" ]"#,
+    r#"<<cat=fickle>> Pmin=? [ (F "fish") & (G F !busy) ]"#,
+    r#"<<cat=sly>> R{"time"}min=? [ F "over" ]"#,
+    r#"<<cat=fickle>> R{"time"}max=? [ C ]"#,
+    r#"<<cat=late>> R{"time"}min=? [ C<=6 ]"#,
+    r#"<<cat=sly>> R{"time"}max=? [ I=4 ]"#,
 ];
 
 /// It holds the model as `m.nsg`.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::scratch::{BRIDGE, QUERIES, Scratch};
+use crate::scratch::{KITCHEN, QUERIES, Scratch};
 
 /// At twice its width: one seed must serve dozens of 95% intervals.
 #[track_caller]
@@ -14,9 +14,9 @@ fn assert_covers(estimate: &Value, value: f64) {
 
 #[test]
 fn the_checked_value_lies_in_the_interval() {
-    let scratch = Scratch::new(BRIDGE);
+    let scratch = Scratch::new(KITCHEN);
     let own = scratch.json("simulate m.nsg --json --seed 1 --runs 10000 -p", &[QUERIES[0]])["estimates"][0].take();
-    assert!((own["lower"].as_f64().unwrap()..own["upper"].as_f64().unwrap()).contains(&0.81), "{own}");
+    assert!((own["lower"].as_f64().unwrap()..own["upper"].as_f64().unwrap()).contains(&0.84), "{own}");
     for query in QUERIES {
         let estimate = scratch.json("simulate m.nsg --json --seed 1 --runs 20000 -p", &[query]);
         assert_covers(&estimate["estimates"][0], scratch.result("m.nsg", query)["value"].as_f64().unwrap());
@@ -25,20 +25,20 @@ fn the_checked_value_lies_in_the_interval() {
 
 #[test]
 fn plays_without_a_state_space_agree_with_the_checker() {
-    let scratch = Scratch::new(BRIDGE);
-    // A fair coin wherever both actions are enabled is what a random wind does.
-    let wind = "strategy fair for wind true -> 1/2 : blow + 1/2 : calm; true -> calm; endstrategy";
-    for name in ["patient", "fickle", "late"] {
+    let scratch = Scratch::new(KITCHEN);
+    // A fair coin is what a random cook does.
+    let cook = "strategy fair for cook true -> 1/2 : stir + 1/2 : turn; true -> turn; endstrategy";
+    for name in ["sly", "fickle", "late"] {
         let own = scratch.json("simulate m.nsg --json --seed 2 --runs 12000 --steps 6 -s", &[name]);
         let checked = |measure| {
-            scratch.result("m.nsg", &format!("{wind} <<robot={name}, wind=fair>> {measure}"))["value"].as_f64().unwrap()
+            scratch.result("m.nsg", &format!("{cook} <<cat={name}, cook=fair>> {measure}"))["value"].as_f64().unwrap()
         };
-        let goal = r#"Pmax=? [ F<=6 "goal" ]"#;
+        let goal = r#"Pmax=? [ F<=6 "fish" ]"#;
         assert_covers(&own["estimates"][0], checked(goal));
         assert_covers(&own["estimates"][2], checked("Rmax=? [ C<=6 ]"));
         let guided = scratch.json(
             "simulate m.nsg --json --seed 2 --runs 12000 --opponents random -s",
-            &[name, "-p", &format!("<<robot>> {goal}")],
+            &[name, "-p", &format!("<<cat>> {goal}")],
         );
         assert_covers(&guided["estimates"][0], checked(goal));
     }
@@ -46,7 +46,7 @@ fn plays_without_a_state_space_agree_with_the_checker() {
 
 #[test]
 fn plays_that_are_cut_off_widen_the_interval() {
-    let own = Scratch::new(BRIDGE).json("simulate m.nsg --json --seed 1 --runs 100 --steps 1 -p", &[QUERIES[0]]);
+    let own = Scratch::new(KITCHEN).json("simulate m.nsg --json --seed 1 --runs 100 --steps 1 -p", &[QUERIES[0]]);
     let estimate = &own["estimates"][0];
     assert_eq!(
         (own["unfinished"].as_u64(), estimate["lower"].as_f64(), estimate["upper"].as_f64()),
@@ -66,26 +66,26 @@ fn a_model_too_big_to_build_is_played_and_a_seed_repeats_it() {
 
 #[test]
 fn the_user_picks_moves_by_number_or_by_name() {
-    let scratch = Scratch::new(BRIDGE);
+    let scratch = Scratch::new(KITCHEN);
     for property in [&[][..], &["-p", QUERIES[0]]] {
-        for answer in ["1", "blow"] {
-            let mut command = scratch.command("simulate m.nsg -s patient --seed 1 --interactive", property);
+        for answer in ["2", "turn"] {
+            let mut command = scratch.command("simulate m.nsg -s sly --seed 1 --interactive", property);
             let assert = command.write_stdin(format!("9\n{answer}\nq\n")).assert().success();
             let text = String::from_utf8_lossy(&assert.get_output().stdout);
             assert!(text.contains("type a number from 1 to 2"), "{text}");
-            assert!(text.contains("      robot: wait (rule 2), wind: blow\n 1  lull=true\n"), "{text}");
+            assert!(text.contains("      cat: sit (rule 2), cook: turn; with probability 0.5\n 1  "), "{text}");
         }
     }
 }
 
 #[test]
 fn what_cannot_be_played_is_named() {
-    let scratch = Scratch::new(BRIDGE);
-    scratch.refuses("simulate m.nsg -s patent", &[], "did you mean `patient`?");
-    scratch.refuses("simulate m.nsg -s patient -s rash", &[], "`robot` follows `patient` already");
+    let scratch = Scratch::new(KITCHEN);
+    scratch.refuses("simulate m.nsg -s sli", &[], "did you mean `sly`?");
+    scratch.refuses("simulate m.nsg -s sly -s rash", &[], "`cat` follows `sly` already");
     scratch.refuses("simulate m.nsg --opponents worst", &[], "need a property");
-    scratch.refuses("simulate m.nsg -p", &["<<robot>> Pmax=? [ F x=2 ]"], "`robot` has no list of rules");
-    scratch.refuses("simulate m.nsg -p", &["<<robot>>{size<=1} P>=1 [ F x=2 ]"], "no strategy meets");
-    scratch.refuses("simulate m.nsg -p", &["A [ F x=2 ]"], "one `P`, `R` or `S` operator");
-    scratch.refuses("simulate m.nsg -s s -p", &["strategy s for robot ...; endstrategy"], "this is a sketch");
+    scratch.refuses("simulate m.nsg -p", &["<<cat>> Pmax=? [ F fed ]"], "`cat` has no list of rules");
+    scratch.refuses("simulate m.nsg -p", &["<<cat>>{size<=1} P>=1 [ F fed ]"], "no strategy meets");
+    scratch.refuses("simulate m.nsg -p", &["A [ F fed ]"], "one `P`, `R` or `S` operator");
+    scratch.refuses("simulate m.nsg -s s -p", &["strategy s for cat ...; endstrategy"], "this is a sketch");
 }
