@@ -1,4 +1,5 @@
 //! The time from an edit to its diagnostics, through the real `nsg lsp`: `cargo bench --bench lsp`.
+//! The variable `NSG` names another binary to time.
 
 #[path = "../tests/all/lsp/client.rs"]
 mod client;
@@ -42,10 +43,12 @@ fn main() {
     println!("{:<14}{:>12}{:>14}{:>8}", "file", "500 lines", "5,000 lines", "ratio");
     let cases =
         [("correct", "", 0), ("type error", "label \"a\" = x0+1;\n", 1), ("half-written", "label \"a\" = x0+", 1)];
+    let mut slowest = Duration::ZERO;
     for (name, ending, errors) in cases {
         let [small, large] = [500, 5000].map(|lines| median(&mut client, &(model(lines) + ending), errors));
         println!("{name:<14}{small:>12.1?}{large:>14.1?}{:>8.1}", large.div_duration_f64(small));
-        assert!(large < LIMIT, "diagnostics must come within {LIMIT:?}");
+        slowest = slowest.max(large);
     }
     client.shut_down();
+    assert!(slowest < LIMIT, "diagnostics must come within {LIMIT:?}");
 }

@@ -28,7 +28,7 @@ use document::Document;
 use workspace::{Scope, Workspace};
 
 /// Diagnostics wait for a pause this long, so that a burst of edits is analysed once.
-const PAUSE: Duration = Duration::from_millis(5);
+const PAUSE: Duration = Duration::from_millis(2);
 
 const BUG: &str = "nsg failed on this text, which is a bug; the server's log has the details";
 

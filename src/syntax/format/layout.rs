@@ -59,7 +59,9 @@ pub fn lay_out<'text>(outline: &Outline<'text>) -> Page<'text> {
 }
 
 fn gaps<'text>(outline: &Outline<'text>) -> Vec<Gap<'text>> {
-    let newlines = |range: Range<usize>| outline.text.get(range).map_or(0, |gap| gap.matches('\n').count());
+    // The lexer ends a line at a lone `\r` too.
+    let line_ends = |gap: &str| gap.matches('\n').count().max(gap.matches('\r').count());
+    let newlines = |range: Range<usize>| outline.text.get(range).map_or(0, line_ends);
     let mut comments = outline.comments.iter().peekable();
     let file_end = (outline.text.len(), Token::Invalid, outline.text.len());
     let mut position = 0;

@@ -128,6 +128,7 @@ endmodule
 #[test]
 fn line_ends_are_kept_and_a_byte_order_mark_is_not() {
     assert_formats(Model, "\u{feff}// a\r\nmdp\r\n\r\nconst  N;", "// a\r\nmdp\r\n\r\nconst N;\r\n");
+    assert_formats(Model, "mdp\r\r// a\rconst N;", "mdp\n\n// a\nconst N;\n");
     assert_formats(Model, " \n", "");
 }
 

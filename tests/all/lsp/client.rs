@@ -22,7 +22,7 @@ pub struct Client {
 
 impl Client {
     pub fn start() -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
+        let mut command = Command::new(std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into()));
         let mut process = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (input, mut stdout) = (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()));
         let (sender, output) = channel();
