@@ -31,11 +31,11 @@ mod weighted;
 pub use claim::{Clause, decide, holds};
 pub use conjunction::Verdict;
 pub use contest::Contest;
-pub use controller::{Controller, Witness};
+pub use controller::Witness;
 pub use criterion::{Bound, Criterion, Requirement, bounding};
 pub use joint::{Aim, Joint};
-pub use optimum::{Optimum, optimum};
-pub use pareto::{Pareto, Vertex, pareto};
+pub use optimum::optimum;
+pub use pareto::{Vertex, pareto};
 pub use score::Worth;
 
 /// How close to the boundary of an achievable set, relatively, the convex sets of a game are taken.

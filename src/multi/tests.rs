@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::geometry::project;
+use super::pareto::Pareto;
 use super::*;
 use crate::budget::{Budget, Stop};
 use crate::game::{Game, Rewards, Rows, StateId, set_of};

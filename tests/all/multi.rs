@@ -58,9 +58,10 @@ fn an_mdp_trades_every_kind_of_objective() {
         multi(Pmax=? [ F<=1 s=1 ], Pmax=? [ F<=2 s=2 ]);
         multi(Pmax=? [ F<=1 s=1 ], Pmax=? [ F<=2 s=2 ], R{"tries"}<=3 [ C ], P<=1 [ F s=3 ]) "#;
     let found = fractions(FORK, properties);
-    let expected = json!(["3/4", "7/10", "3/2", "7/4", "3/2", "inf", "0", null, [["0", "3/4"], ["1", "0"]]]);
+    let expected = json!(["3/4", "7/10", "3/2", "3/2", "3/2", null, "0", null, [["0", "3/4"], ["1", "0"]]]);
     assert_eq!(found.as_array().unwrap()[..9], expected.as_array().unwrap()[..]);
-    assert_eq!(values(FORK, properties)[9].as_array().unwrap().len(), 2);
+    let found = values(FORK, properties);
+    assert_eq!((&found[5], &found[7], found[9].as_array().unwrap().len()), (&json!("inf"), &Value::Null, 2));
 }
 
 #[test]
@@ -151,6 +152,20 @@ fn a_saved_plan_earns_in_simulation_what_it_promises() {
 }
 
 const HEATING: &str = include_str!("../../examples/heating.nsg");
+
+#[test]
+fn the_queries_of_the_manual_are_answered() {
+    let blocks: Vec<&str> = include_str!("../../docs/objectives.md").split("```").skip(1).step_by(2).collect();
+    let queries: Vec<&str> = blocks.into_iter().filter(|block| !block.starts_with("sh")).collect();
+    assert_eq!(queries.len(), 2);
+    for (model, queries) in [include_str!("../../examples/courier.nsg"), HEATING].into_iter().zip(queries) {
+        let report = report(model, queries, &[]);
+        assert!(
+            messages(&report).is_empty() && field(&report, "status").iter().all(|status| status == "solved"),
+            "{report:#}"
+        );
+    }
+}
 
 #[test]
 fn an_assumption_counts_only_if_another_part_guarantees_it() {
