@@ -14,7 +14,8 @@ use crate::budget::Stop;
 use crate::game::Rewards;
 use crate::number::{Rational, to_float};
 
-const MAX_CELLS: usize = 3000;
+/// How many simplices of weights are tried for a question that the user asked.
+pub const MAX_CELLS: usize = 3000;
 
 /// At least one of these. If they are almost sure, one of them is to hold on almost every path; for a coalition with
 /// choices that is proved by weights that serve on all paths, and refuted only as far as there are none.
@@ -66,6 +67,10 @@ pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
 
 /// Whether the coalition has a strategy with which `claim` holds whatever the opponents do.
 pub fn decide(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
+    decide_within(contest, claim, MAX_CELLS)
+}
+
+pub fn decide_within(contest: &Contest, claim: &[Clause], max_cells: usize) -> Result<Verdict, Stop> {
     if !contest.has_choice(true) {
         return Ok(if holds(contest, claim)? { Verdict::Met(None) } else { Verdict::Missed(None) });
     } else if claim.iter().all(|clause| clause.len() == 1) {
@@ -86,7 +91,7 @@ pub fn decide(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
     }));
     match missed {
         Ok(false) => Ok(witness.expect("a choice that was met")),
-        _ if opposed && count > 0 => by_weights(contest, claim),
+        _ if opposed && count > 0 => by_weights(contest, claim, max_cells),
         _ => missed.map(|_| Verdict::Missed(None)),
     }
 }
@@ -154,14 +159,14 @@ fn longest_edge(cell: &[Simplex]) -> (f64, [usize; 3]) {
     longest
 }
 
-fn by_weights(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
+fn by_weights(contest: &Contest, claim: &[Clause], max_cells: usize) -> Result<Verdict, Stop> {
     let (single, wide): (Vec<&Clause>, Vec<&Clause>) = claim.iter().partition(|clause| clause.len() == 1);
     let given = Demand::of(single.into_iter().flatten());
     let clauses = wide.iter().map(|clause| Weighable::new(contest, clause)).collect::<Result<Vec<_>, _>>()?;
     let whole = |clause: &&Clause| (0..clause.len()).map(|j| axis(clause.len(), j).to_vec()).collect();
     let mut cells: VecDeque<Vec<Simplex>> = [wide.iter().map(whole).collect()].into();
     let mut reason = ON_THE_BOUNDARY.to_string();
-    for _ in 0..MAX_CELLS {
+    for _ in 0..max_cells {
         let Some(cell) = cells.pop_front() else { return Ok(Verdict::Missed(None)) };
         let (length, [index, a, b]) = longest_edge(&cell);
         if length < RESOLUTION {

@@ -82,7 +82,7 @@ impl Demand {
             frontier.reach(&self.targets, &units, Vec::new(), |reach| reach.lower >= zero || short(reach, all_strict));
         if let Some(stop) = reach.stop {
             return Err(stop);
-        } else if reach.lower < zero || reach.lower > zero || !self.strict.contains(&true) {
+        } else if reach.lower != zero || !self.strict.contains(&true) {
             return Ok((reach.lower >= zero).then_some(reach.mixture));
         }
         let only_strict = |(unit, &strict)| if strict { unit } else { Rational::ZERO };

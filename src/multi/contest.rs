@@ -66,7 +66,10 @@ impl<'a> Contest<'a> {
     /// The strongly connected components that play can reach, each after all that it can reach.
     pub fn components(&self) -> Vec<Vec<StateId>> {
         let mut all = Vec::new();
-        let visit = |component: &[StateId]| Ok::<_, Infallible>(all.push(component.to_vec()));
+        let visit = |component: &[StateId]| {
+            all.push(component.to_vec());
+            Ok::<_, Infallible>(())
+        };
         let Ok(()) = strongly_connected(self.game.state_count(), &[self.root], |state| self.successors(state), visit);
         all
     }

@@ -3,16 +3,19 @@
 //! This uses only that weaker bounds are easier to meet, so it serves where the achievable set need not be convex. With
 //! one criterion it is bisection.
 
+use super::claim::{MAX_CELLS, decide_within};
 use super::conjunction::Verdict;
 use super::controller::Witness;
 use super::score::signed;
-use super::{Bound, Clause, Contest, Criterion, decide};
+use super::{Bound, Clause, Contest, Criterion};
 use crate::budget::Stop;
 use crate::game::StateSet;
 use crate::number::{Rational, from_float, simplest_between, to_float};
 
 const MAX_QUESTIONS: usize = 200;
 const MAX_UNDECIDED: usize = 4;
+/// Of a set, many points matter more than any one, so each question gets only this many simplices of weights.
+const FEW_CELLS: usize = 16;
 
 /// In scores, of which more is better.
 pub struct Staircase {
@@ -51,6 +54,18 @@ pub fn range(contest: &Contest, claim: &[Clause], criterion: &Criterion) -> Resu
     ends.map(|(low, high)| [low, high]).ok_or_else(|| Stop::Limit("an objective can be infinite".into()))
 }
 
+/// Nothing at or above `scores` is achievable.
+fn exclude(corners: &mut Vec<Vec<Rational>>, scores: &[Rational]) {
+    let split: Vec<_> = corners.extract_if(.., |corner| is_below(scores, corner)).collect();
+    for (corner, j) in split.iter().flat_map(|corner| (0..scores.len()).map(move |j| (corner, j))) {
+        let mut lower = corner.clone();
+        lower[j] = scores[j].clone();
+        if !corners.iter().any(|other| is_below(&lower, other)) {
+            corners.push(lower);
+        }
+    }
+}
+
 impl Staircase {
     /// Asks until the two sides are `close`. There is no point if the claim fails with the weakest bars.
     pub fn climb(
@@ -63,19 +78,21 @@ impl Staircase {
         let size =
             |range: &[Rational; 2]| range.iter().map(|end| to_float(end).abs()).fold(f64::MIN_POSITIVE, f64::max);
         let units: Vec<f64> = ranges.iter().map(size).collect();
-        let ask = |scores: &[Rational]| decide(contest, &with_bars(claim, free, scores));
+        let cells = if free.len() > 1 { FEW_CELLS } else { MAX_CELLS };
+        let ask = |scores: &[Rational]| decide_within(contest, &with_bars(claim, free, scores), cells);
         let floor: Vec<Rational> = ranges.iter().map(|range| range[0].clone()).collect();
         let corners = vec![ranges.into_iter().map(|[_, high]| high).collect()];
         let mut stairs = Staircase { points: Vec::new(), corners, units, stop: None };
         let Verdict::Met(witness) = ask(&floor)? else { return Ok(stairs) };
         stairs.points.push((floor, witness));
-        let mut undecided = 0;
+        // As the corners, but with undecided questions counted as missed, so that they are not asked again.
+        let (mut hopes, mut undecided) = (stairs.corners.clone(), 0);
         for _ in 0..MAX_QUESTIONS {
             if close(&stairs) {
                 return Ok(Staircase { stop: None, ..stairs });
             }
             // After a question on the boundary, ask off the middle.
-            let ((gap, corner), share) = (stairs.widest(), [0.5, 0.25, 0.75, 0.1, 0.9][undecided]);
+            let ((gap, corner), share) = (stairs.widest_of(&hopes), [0.5, 0.25, 0.75, 0.1, 0.9][undecided]);
             let lowered = |(top, unit): (&Rational, &f64)| {
                 top - from_float(*unit) * from_float(gap * share) + from_float(gap * unit / 64.0)
             };
@@ -88,7 +105,10 @@ impl Staircase {
                     stairs.points.retain(|(old, _)| !is_below(old, &scores));
                     stairs.points.push((scores, witness));
                 }
-                Ok(Verdict::Missed(_)) => stairs.exclude(&scores),
+                Ok(Verdict::Missed(_)) => {
+                    [&mut stairs.corners, &mut hopes].into_iter().for_each(|all| exclude(all, &scores))
+                }
+                Err(Stop::Limit(_)) if free.len() > 1 => exclude(&mut hopes, &scores),
                 Err(stop) => {
                     undecided += 1;
                     let last = undecided > MAX_UNDECIDED || !matches!(stop, Stop::Limit(_));
@@ -105,29 +125,17 @@ impl Staircase {
         Ok(Staircase { stop: Some(Stop::Limit(limit)), ..stairs })
     }
 
-    /// Nothing at or above `scores` is achievable.
-    fn exclude(&mut self, scores: &[Rational]) {
-        let split: Vec<_> = self.corners.extract_if(.., |corner| is_below(scores, corner)).collect();
-        for (corner, j) in split.iter().flat_map(|corner| (0..scores.len()).map(move |j| (corner, j))) {
-            let mut lower = corner.clone();
-            lower[j] = scores[j].clone();
-            if !self.corners.iter().any(|other| is_below(&lower, other)) {
-                self.corners.push(lower);
-            }
-        }
-    }
-
     /// The corner that is furthest from all points, and how far in units.
     pub fn widest(&self) -> (f64, &[Rational]) {
+        self.widest_of(&self.corners)
+    }
+
+    fn widest_of<'c>(&self, corners: &'c [Vec<Rational>]) -> (f64, &'c [Rational]) {
         let apart = |corner: &[Rational], point: &[Rational]| {
             (0..corner.len()).map(|j| (to_float(&corner[j]) - to_float(&point[j])) / self.units[j]).fold(0.0, f64::max)
         };
         let gap =
             |corner: &[Rational]| self.points.iter().map(|point| apart(corner, &point.0)).fold(f64::MAX, f64::min);
-        self.corners
-            .iter()
-            .map(|corner| (gap(corner), &corner[..]))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .expect("a corner")
+        corners.iter().map(|corner| (gap(corner), &corner[..])).max_by(|a, b| a.0.total_cmp(&b.0)).expect("a corner")
     }
 }

@@ -48,7 +48,8 @@ impl Interval {
 
     /// Whether every number in here is within `precision` of every other, relatively.
     pub fn is_within(self, precision: f64) -> bool {
-        self.is_point() || self.upper - self.lower <= precision * self.lower.abs().min(self.upper.abs())
+        let width = self.upper - self.lower;
+        self.is_point() || width.is_finite() && width <= precision * self.lower.abs().min(self.upper.abs())
     }
 
     pub fn hull(self, other: Self) -> Self {

@@ -65,6 +65,12 @@ fn an_mdp_trades_every_kind_of_objective() {
 }
 
 #[test]
+fn a_ratio_whose_denominator_can_vanish_has_no_value() {
+    let found = report(FORK, r#"R{"height"}/{"tries"}max=? [ S ]"#, &[]);
+    assert!(field(&found, "status")[0] == "unknown" && field(&found, "reason")[0].to_string().contains("denominator"));
+}
+
+#[test]
 fn ties_are_decided_exactly_and_strict_bounds_are_strict() {
     let properties = r#"
         multi(P>=0.1+0.2 [ F s=1 ], P>=0.7 [ F s=2 ]);
