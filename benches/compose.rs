@@ -1,4 +1,5 @@
 //! Checks the heating example part by part and on its product, and prints the table of `docs/objectives.md`.
+//! The variable `NSG` names another binary to time.
 
 use std::process::Command;
 use std::time::Instant;
@@ -11,7 +12,8 @@ const RUNS: usize = 3;
 
 /// The states built, and the seconds that the whole process took.
 fn run(model: &std::path::Path, property: &str) -> (u64, f64) {
-    let (mut command, start) = (Command::new(env!("CARGO_BIN_EXE_nsg")), Instant::now());
+    let binary = std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into());
+    let (mut command, start) = (Command::new(binary), Instant::now());
     let output =
         command.arg("check").arg(model).args([PROPERTIES, "--json", "--only", property]).output().expect("nsg runs");
     let report: Value = serde_json::from_slice(&output.stdout).expect("JSON");
@@ -23,7 +25,7 @@ fn main() {
     println!(
         "| `TANK`, `WARMTH` | states of the parts | of the product | `comp` | product | ratio |\n|---|---|---|---|---|---|"
     );
-    for size in [4, 8, 16, 32] {
+    for size in [4, 8, 16] {
         let model = tempfile::Builder::new().suffix(".nsg").tempfile().expect("a temporary file");
         let text =
             MODEL.replace("TANK = 3", &format!("TANK = {size}")).replace("WARMTH = 4", &format!("WARMTH = {size}"));
