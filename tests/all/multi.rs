@@ -162,7 +162,7 @@ const HEATING: &str = include_str!("../../examples/heating.nsg");
 #[test]
 fn the_queries_of_the_manual_are_answered() {
     let blocks: Vec<&str> = include_str!("../../docs/objectives.md").split("```").skip(1).step_by(2).collect();
-    let queries: Vec<&str> = blocks.into_iter().filter(|block| !block.starts_with("sh")).collect();
+    let queries: Vec<&str> = blocks.into_iter().filter(|block| block.starts_with('\n')).collect();
     assert_eq!(queries.len(), 2);
     for (model, queries) in [include_str!("../../examples/courier.nsg"), HEATING].into_iter().zip(queries) {
         let report = report(model, queries, &[]);
