@@ -16,7 +16,7 @@ const SAMPLES = {
   [«action send»!] «plain Fast» & «plain module_1» & «plain in_init» -> («primed y'»=«literal false»);
 «keyword endmodule»
 «keyword label» «string "a // b\\"» = «plain x»=2; «comment // it's "open»
-«keyword observe» «plain robot» : «plain lull», «string "goal"»;
+«keyword observe» «plain robot» : «plain damp», «string "goal"»;
 «keyword strategy» «declared patient» «keyword for» «plain robot»
   {«literal true»}* . {«string "alarm"»} -> «plain wait»;
 «keyword endstrategy»

@@ -68,7 +68,7 @@ fn value_of(variable: &Variable, value: i32) -> Value {
     if variable.ty == Type::Bool { Value::Bool(value != 0) } else { Value::Int(value.into()) }
 }
 
-/// A valuation as `x=1, lull=false`.
+/// A valuation as `x=1, damp=false`.
 pub fn describe(variables: &[Variable], values: &[i32]) -> String {
     let pairs = variables.iter().zip(values).map(|(each, &value)| format!("{}={}", each.name, value_of(each, value)));
     pairs.collect::<Vec<_>>().join(", ")

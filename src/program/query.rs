@@ -192,7 +192,7 @@ pub enum Path {
 /// Something that a player can see.
 #[derive(Clone, Debug)]
 pub struct Observable {
-    /// As it is written in a condition: `lull`, `"goal"`, `(x<y)`, `x`.
+    /// As it is written in a condition: `damp`, `"goal"`, `(x<y)`, `x`.
     pub text: String,
     /// A Boolean is one atom; an integer gives one for each comparison with a constant.
     pub value: Formula,

@@ -9,7 +9,7 @@ const GAME: &str = r#"
     player wind weather endplayer
     const K;
     module walker x : [0..3]; [step] x<3 -> (x'=x+1); [wait] true -> true; endmodule
-    module weather lull : bool; [blow] true -> (lull'=!lull); endmodule
+    module weather damp : bool; [blow] true -> (damp'=!damp); endmodule
     label "goal" = x=3;
     rewards "time" true : 1; endrewards
     strategy eager for robot x<3 -> step; true -> wait; endstrategy"#;
@@ -151,14 +151,14 @@ fn a_bad_property_is_refused_with_its_cause() {
         ("filter(count, x)", "expected a bool"),
         ("enabled(stpe)", "did you mean `step`?"),
         ("\"p\": !\"p\"", "in terms of itself"),
-        ("observe robot : (x+1); knows(robot, lull)", "only Booleans and integer variables"),
-        ("observe robot : knows(robot, lull); knows(robot, lull)", "no claim about other states"),
-        ("observe robot : lull; <<robot=eager>> Pmax=? [ F x=1 ]", "cannot observe `(x<3)`"),
+        ("observe robot : (x+1); knows(robot, damp)", "only Booleans and integer variables"),
+        ("observe robot : knows(robot, damp); knows(robot, damp)", "no claim about other states"),
+        ("observe robot : damp; <<robot=eager>> Pmax=? [ F x=1 ]", "cannot observe `(x<3)`"),
         ("strategy s for robot ...; endstrategy <<robot=s>> Pmax=? [ F x=1 ]", "needs a bound"),
         ("strategy s for robot ...; ...; endstrategy true", "one `...;` at most"),
         ("strategy s for robot true -> blow; endstrategy true", "no action of `robot`"),
-        ("strategy s for robot lull -> step; {true}* -> wait; endstrategy true", "`{true}* . {lull}`"),
-        ("strategy s for robot <<robot=s>> P>0 [ X lull ] -> step; true -> wait; endstrategy true", "itself"),
+        ("strategy s for robot damp -> step; {true}* -> wait; endstrategy true", "`{true}* . {damp}`"),
+        ("strategy s for robot <<robot=s>> P>0 [ X damp ] -> step; true -> wait; endstrategy true", "itself"),
     ] {
         assert_refused(property(GAME, text), text, cause);
     }
@@ -173,7 +173,7 @@ fn a_pomdp_needs_restricted_strategies() {
 
 #[test]
 fn an_error_reaches_only_the_properties_that_depend_on_it() {
-    let text = r#"observe robot : lull; label "bad" = y=0; "bad"; x=0; K=1; <<robot=eager>> P>0 [ X lull ]; "goal""#;
+    let text = r#"observe robot : damp; label "bad" = y=0; "bad"; x=0; K=1; <<robot=eager>> P>0 [ X damp ]; "goal""#;
     let (_, properties, _) = compile(GAME, text).unwrap();
     let errors: Vec<_> = properties.list.iter().map(|it| it.formula.as_ref().err().map_or(0, Vec::len)).collect();
     assert_eq!(errors, [1, 0, 1, 1, 0]);
@@ -181,27 +181,27 @@ fn an_error_reaches_only_the_properties_that_depend_on_it() {
 
 #[test]
 fn atoms_are_the_observe_line_or_else_all_labels() {
-    let (_, properties, _) = compile(GAME, r#"label "calm" = lull; observe wind : x, (x>0 & lull);"#).unwrap();
+    let (_, properties, _) = compile(GAME, r#"label "calm" = damp; observe wind : x, (x>0 & damp);"#).unwrap();
     let texts = |player| properties.observables(player).iter().map(|seen| &seen.text).collect::<Vec<_>>();
     assert_eq!(texts(0), ["\"goal\"", "\"calm\""]);
-    assert_eq!(texts(1), ["x", "(x>0 & lull)"]);
+    assert_eq!(texts(1), ["x", "(x>0 & damp)"]);
 }
 
 #[test]
 fn an_atom_counts_one_however_it_is_built() {
     let strategy = |observe: &str| {
-        let text = format!("{observe} strategy s for robot !(x > 0&lull) | 2>=x -> step; true -> wait; endstrategy");
+        let text = format!("{observe} strategy s for robot !(x > 0&damp) | 2>=x -> step; true -> wait; endstrategy");
         let declared = compile(GAME, &text).unwrap().1.strategies.remove(0);
         (declared.strategy.size(), declared.tests.iter().filter(|test| test.is_atom).count())
     };
-    assert_eq!(strategy("observe robot : x, (x>0 & lull);"), (5, 2));
-    assert_eq!(strategy("observe robot : x, lull;"), (7, 3));
+    assert_eq!(strategy("observe robot : x, (x>0 & damp);"), (5, 2));
+    assert_eq!(strategy("observe robot : x, damp;"), (7, 3));
     assert_eq!(strategy(""), (7, 0));
 }
 
 #[test]
 fn a_dual_coalition_is_the_negation_of_the_opposite_bound() {
-    let formula = property(GAME, "[[robot]] P>=0.5 [ F>2 lull ]").unwrap();
+    let formula = property(GAME, "[[robot]] P>=0.5 [ F>2 damp ]").unwrap();
     let FormulaKind::Apply(Op::Not, operands) = formula.kind else { panic!("no negation") };
     let FormulaKind::Query(query) = &operands[0].kind else { panic!("no query") };
     assert!(matches!(query.question, Question::Threshold(Comparison::Less, _)));

@@ -1,36 +1,9 @@
 //! `nsg check` and `nsg init` as a user runs them.
 
-use assert_cmd::Command;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-pub struct Scratch(pub tempfile::TempDir);
-
-impl Scratch {
-    pub fn with(files: &[(&str, &str)]) -> Self {
-        let directory = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| std::fs::write(directory.path().join(name), text).unwrap());
-        Scratch(directory)
-    }
-
-    pub fn nsg(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
-        command.current_dir(&self.0).args(arguments);
-        command
-    }
-
-    /// The JSON of `nsg check`, which must exit with `status`.
-    pub fn json(&self, arguments: &[&str], status: i32) -> Value {
-        serde_json::from_slice(
-            &self.nsg(&["check", "--json"]).args(arguments).assert().code(status).get_output().stdout,
-        )
-        .unwrap()
-    }
-
-    pub fn results(&self, arguments: &[&str], status: i32) -> Vec<Value> {
-        self.json(arguments, status)["runs"][0]["results"].as_array().unwrap().clone()
-    }
-}
+use crate::scratch::Scratch;
 
 /// A safe step gets on with chance 0.1 + 0.2 and otherwise stays; a bold one gets on or falls.
 const WALK: &str = "mdp
@@ -46,7 +19,9 @@ rewards \"debt\" x=0 : -1; endrewards
 observe 1 : x;";
 
 fn walk(properties: &str) -> Scratch {
-    Scratch::with(&[("walk.nsg", WALK), ("walk.props", &format!("model \"walk.nsg\";\n{properties}"))])
+    let scratch = Scratch::new(WALK);
+    scratch.write("walk.props", &format!("model \"m.nsg\";\n{properties}"));
+    scratch
 }
 
 fn values(properties: &str, flags: &[&str]) -> Vec<Value> {
@@ -86,7 +61,7 @@ fn rare_exits_and_free_cycles_do_not_fool_the_bounds() {
         [idle] x=20 -> (x'=41); [idle] x=41 -> (x'=20); endmodule
         rewards [go] x=20 : 1; endrewards";
     let properties = "Pmax=? [ F x=40 ]; Rmin=? [ F x=0 | x=40 ]; Pmin=? [ G x!=0 ]";
-    let results = Scratch::with(&[("m.nsg", model)]).results(&["m.nsg", "-p", properties], 0);
+    let results = Scratch::new(model).results(&["m.nsg", "-p", properties], 0);
     for (result, truth) in results.iter().zip([0.7, 524_288.0, 0.7]) {
         let (lower, upper) = (result["lower"].as_f64().unwrap(), result["upper"].as_f64().unwrap());
         assert!(lower <= truth && truth <= upper && upper - lower <= 1e-6 * truth, "{result}");
@@ -121,7 +96,7 @@ fn a_front_gives_each_size_its_best() {
 
 #[test]
 fn a_sweep_has_one_run_for_each_point() {
-    let document = walk("const int K; Pmax=? [ F<=K x=N ]").json(&["walk.props", "-c", "K=1:2,N=1:2"], 0);
+    let document = walk("const int K; Pmax=? [ F<=K x=N ]").document(&["walk.props", "-c", "K=1:2,N=1:2"], 0);
     let run = |run: &Value| json!([run["constants"]["N"], run["constants"]["K"], run["results"][0]["value"]]);
     let runs: Vec<_> = document["runs"].as_array().unwrap().iter().map(run).collect();
     assert_eq!(json!(runs), json!([[1, 1, 0.9], [1, 2, 0.93], [2, 1, 0.0], [2, 2, 0.81]]));
@@ -133,7 +108,7 @@ fn exit_statuses_tell_errors_from_failures() {
         "// RESULT (N=1): 9/10\n// RESULT: 0.5\n\"a\": Pmin=? [ F x=N ];\n\"b\": P>=1 [ F x=N ];\n// RESULT: Error\n\"c\": P=? [ F y ];",
     );
     let status =
-        |arguments: &[&str], status| drop(scratch.nsg(&["check", "walk.props"]).args(arguments).assert().code(status));
+        |arguments: &[&str], status| drop(scratch.command("check walk.props", arguments).assert().code(status));
     status(&["-c", "N=1", "--test"], 0);
     status(&["-c", "N=2", "--test"], 1);
     status(&["-c", "N=2", "--only", "a,2"], 0);
@@ -148,34 +123,34 @@ fn exit_statuses_tell_errors_from_failures() {
 fn bad_input_names_its_cause() {
     let scratch = walk("Pmax=? [ F x=2 ]");
     let wide = "mdp module m x : [0..10000]; [a] true -> (x'=min(x+1,10000)); endmodule observe 1 : x;";
-    std::fs::write(scratch.0.path().join("wide.nsg"), wide).unwrap();
-    std::fs::write(scratch.0.path().join("bare.props"), "Pmax=? [ F x=2 ]").unwrap();
-    let with = |property| vec!["walk.nsg", "-c", "N=2", "-p", property];
+    scratch.write("wide.nsg", wide);
+    scratch.write("bare.props", "Pmax=? [ F x=2 ]");
+    let with = |property| vec!["m.nsg", "-c", "N=2", "-p", property];
     for (arguments, cause) in [
-        (vec!["walk.props", "walk.nsg"], "must come before"),
+        (vec!["walk.props", "m.nsg"], "must come before"),
         (vec!["bare.props"], "holds no model"),
         (vec!["absent.nsg"], "cannot read absent.nsg"),
         (vec!["walk.props"], "--const N="),
         (vec!["walk.props", "-c", "n=2"], "there is no constant `n`"),
         (vec!["walk.props", "-c", "N=1,N=2"], "given twice"),
-        (vec!["walk.nsg", "-c", "N=1:1000,K=1:1000", "-p", "const int K; K"], "more than 100000 points"),
+        (vec!["m.nsg", "-c", "N=1:1000,K=1:1000", "-p", "const int K; K"], "more than 100000 points"),
         (vec!["walk.props", "-c", "N=2", "--only", "7"], "no such property"),
         (vec!["wide.nsg", "-p", "<<1>>{size<=2} P>0 [ F x=2 ]"], "an observed integer may take 10000"),
         (with("<<1>>{size<=10001} P>0 [ F x=2 ]"), "up to size 10000"),
         (with("R{\"debt\"}min=? [ F x=2 ]"), "negative rewards"),
         (with("filter(state, x, x>0)"), "exactly one state, but 2"),
     ] {
-        scratch.nsg(&["check"]).args(&arguments).assert().code(2).stderr(contains(cause));
+        scratch.refuses("check", &arguments, cause);
     }
 }
 
 #[test]
 fn declared_rules_are_audited_on_the_reachable_states() {
     let model = "mdp module m x : [0..1]; [go] x=0 -> (x'=1); [stay] true -> true; endmodule";
-    let scratch = Scratch::with(&[("m.nsg", model)]);
+    let scratch = Scratch::new(model);
     let check = |rules: &str| {
         scratch
-            .nsg(&["check", "m.nsg", "-p", &format!("strategy s for 1 {rules} endstrategy <<1=s>> P>0 [ F x=1 ]")])
+            .command("check m.nsg -p", &[&format!("strategy s for 1 {rules} endstrategy <<1=s>> P>0 [ F x=1 ]")])
             .assert()
     };
     check("true -> go;").code(2).stderr(contains("append `true -> stay;`"));
@@ -190,19 +165,19 @@ fn declared_rules_are_audited_on_the_reachable_states() {
 fn an_automaton_that_blows_up_meets_the_timeout() {
     let model = "mdp module m a : bool; b : bool; [] true -> 0.5 : (a'=!a) + 0.5 : (b'=!b); endmodule";
     let property = format!("Pmax=? [ G F (a & ({} b)) ]", "X ".repeat(40));
-    let result = &Scratch::with(&[("m.nsg", model)]).results(&["m.nsg", "-p", &property, "--timeout", "0.5"], 3)[0];
+    let result = &Scratch::new(model).results(&["m.nsg", "-p", &property, "--timeout", "0.5"], 3)[0];
     assert_eq!(result["status"], "unknown");
 }
 
 #[test]
 fn init_writes_files_that_check_and_overwrites_none() {
-    let scratch = Scratch::with(&[]);
-    scratch.nsg(&["init", "prüfung/eins"]).assert().success();
+    let scratch = Scratch::new("");
+    scratch.command("init prüfung/eins", &[]).assert().success();
     let output = scratch
-        .nsg(&["check", "prüfung/eins/robot.props", "--test"])
+        .command("check prüfung/eins/robot.props --test", &[])
         .assert()
         .success()
         .stdout(contains("test passed"));
     assert!(!output.get_output().stdout.contains(&0x1b));
-    scratch.nsg(&["init", "prüfung/eins"]).assert().code(2).stderr(contains("exists already"));
+    scratch.refuses("init prüfung/eins", &[], "exists already");
 }

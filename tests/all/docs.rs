@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::cli::Scratch;
+use crate::scratch::Scratch;
 
 fn matches(expected: &[&str], printed: &[&str]) -> bool {
     match expected.split_first() {
@@ -25,8 +25,8 @@ fn untimed(line: &str) -> &str {
 }
 
 fn run_page(page: &Path, root: &Path) -> Vec<String> {
-    let (scratch, mut faults) = (Scratch::with(&[]), Vec::new());
-    let here = scratch.0.path();
+    let (scratch, mut faults) = (Scratch::new(""), Vec::new());
+    let here = &scratch.path("");
     fs::create_dir(here.join("examples")).unwrap();
     for example in fs::read_dir(root.join("examples")).unwrap().map(Result::unwrap) {
         fs::copy(example.path(), here.join("examples").join(example.file_name())).unwrap();

@@ -85,6 +85,16 @@ impl Scratch {
         serde_json::from_str(&self.output(words, more)).unwrap()
     }
 
+    /// The JSON of `nsg check`, which must exit with `status`.
+    pub fn document(&self, arguments: &[&str], status: i32) -> Value {
+        let assert = self.command("check --json", arguments).assert().code(status);
+        serde_json::from_slice(&assert.get_output().stdout).unwrap()
+    }
+
+    pub fn results(&self, arguments: &[&str], status: i32) -> Vec<Value> {
+        self.document(arguments, status)["runs"][0]["results"].as_array().unwrap().clone()
+    }
+
     /// The one result of `nsg check --json` with `words`.
     pub fn result(&self, words: &str, property: &str) -> Value {
         self.json(&format!("check --json {words} -p"), &[property])["runs"][0]["results"][0].take()

@@ -24,10 +24,10 @@ formula far = x>=N-1 ? -x : max(x, 2^y)*-1;
 global g : [-1..N+1] init 0;
 module walker
   x : [0..3] init min(N, 1);
-  lull : bool init !true;
-  [step,calm] x<2 & !(y=1 | lull) -> p+q : (x'=x+1) & (lull'=x!=1) + 1-p-q : true;
-  [send!] true -> (lull ? 0.5 : 1) : (x'=lull ? 1+x : 0) + lull ? 0.5 : 0 : (x'=0);
-  [get?] x=0 => y=0 <=> lull -> true;
+  damp : bool init !true;
+  [step,calm] x<2 & !(y=1 | damp) -> p+q : (x'=x+1) & (damp'=x!=1) + 1-p-q : true;
+  [send!] true -> (damp ? 0.5 : 1) : (x'=damp ? 1+x : 0) + damp ? 0.5 : 0 : (x'=0);
+  [get?] x=0 => y=0 <=> damp -> true;
   [] true -> true;
 endmodule
 module runner = walker [ x=y, step=run ] endmodule
@@ -39,7 +39,7 @@ rewards "time"
   [step] x=0 : x>1 ? 1 : 2;
   "near" : 1;
 endrewards
-observe robot : lull, "goal", (x<y);
+observe robot : damp, "goal", (x<y);
 observe 2 : ;
 strategy patient for robot
   x<=2 -> 1/2 : step + 1/2 : wait;

@@ -21,17 +21,17 @@ module walker
   [wait] true -> true;
 endmodule
 module weather
-  lull : bool init false;
-  [calm] true -> (lull'=!lull);
+  damp : bool init false;
+  [calm] true -> (damp'=!damp);
 endmodule
-module gusts = weather [ lull=still, calm=blow ] endmodule
+module gusts = weather [ damp=still, calm=blow ] endmodule
 label "goal" = x=2;
 rewards "time"
   [wait] true : 1;
 endrewards
-observe robot : lull, "goal";
+observe robot : damp, "goal";
 strategy patient for robot
-  lull & !"goal" -> step;
+  damp & !"goal" -> step;
   true -> wait;
 endstrategy
 "#;
@@ -103,15 +103,15 @@ fn a_session_from_open_to_shutdown() {
     let mut client = Client::start();
     assert_eq!(client.open("m.nsg", MODEL), [] as [Value; 0], "`slip` is left for --const");
 
-    let misspelt = MODEL.replace(r#"label "goal" = x=2;"#, r#"label "🙂é" = true; label "goal" = lul;"#);
+    let misspelt = MODEL.replace(r#"label "goal" = x=2;"#, r#"label "🙂é" = true; label "goal" = dam;"#);
     let diagnostics = client.edit("m.nsg", &misspelt);
     assert_eq!((diagnostics.len(), &diagnostics[0]["severity"]), (1, &json!(1)));
-    assert_eq!(covered(&misspelt, &diagnostics[0]["range"]), "lul");
-    assert!(diagnostics[0]["message"].as_str().unwrap().contains("`lull`"));
+    assert_eq!(covered(&misspelt, &diagnostics[0]["range"]), "dam");
+    assert!(diagnostics[0]["message"].as_str().unwrap().contains("`damp`"));
 
     let hover = client.hover("m.nsg", &model_at("(x‸'=x+1)"));
     assert_eq!(hover, "```nsg\nvariable x : [0..3]\n\n// Where the robot is.\nx : [0..N] init 0;\n```");
-    assert_eq!(place(&client.ask("definition", "m.nsg", &misspelt.replace("= lul;", "= ‸far;"))), "m.nsg:6");
+    assert_eq!(place(&client.ask("definition", "m.nsg", &misspelt.replace("= dam;", "= ‸far;"))), "m.nsg:6");
     assert_eq!(client.offers("m.nsg", &model_at("true -> ‸wait")), "step wait");
 
     client.edit("m.nsg", &misspelt);
@@ -221,12 +221,12 @@ fn a_property_file_follows_its_model() {
 fn completion_in_a_strategy_knows_the_player() {
     let mut client = Client::with_model_on_disk();
     for (marked, expected) in [
-        ("strategy s for robot\n  lull & ‸", "lull \"goal\" true"),
-        ("strategy s for robot\n  {true}* . {!l‸} -> step;\nendstrategy", "lull \"goal\" true"),
+        ("strategy s for robot\n  damp & ‸", "damp \"goal\" true"),
+        ("strategy s for robot\n  {true}* . {!d‸} -> step;\nendstrategy", "damp \"goal\" true"),
         ("strategy s for robot\n  \"g‸", "\"goal\""),
-        ("strategy s for robot\n  lull -> step;\n  ‸", "lull \"goal\" true endstrategy"),
+        ("strategy s for robot\n  damp -> step;\n  ‸", "damp \"goal\" true endstrategy"),
         ("observe robot : x, (x<N & still);\nstrategy s for 1 !‸", "x (x<N & still) true"),
-        ("strategy s for robot\n  lull -> ‸\n  true -> 1/2 : step + 1/2 : wait;", "step wait"),
+        ("strategy s for robot\n  damp -> ‸\n  true -> 1/2 : step + 1/2 : wait;", "step wait"),
         ("strategy s for wind\n  true -> 1/2 : calm + 1/2 : b‸;\nendstrategy\nE [ F", "calm blow"),
     ] {
         assert_eq!(client.offers("m.props", marked), expected, "{marked}");

@@ -4,7 +4,7 @@ use nsg::{Model, Value};
 
 use super::oracle::{Game, Goal};
 use super::{answer, number, seeds};
-use crate::cli::Scratch;
+use crate::scratch::Scratch;
 
 /// Matching pennies, in which a match on heads wins surely and a match on tails half the time. In a second round, if
 /// the first is skipped by chance, it is the other way about.
@@ -65,13 +65,13 @@ fn a_flat_optimum_is_bounded_closely() {
 
 #[test]
 fn a_tie_needs_z3_and_says_so() {
-    let scratch = Scratch::with(&[("m.nsg", ROUNDS)]);
-    let tie = ["check", "m.nsg", "-c", "skip=0.5", "-p", "<<me>>{size<=2, randomised} P>1/4 [ F s=3 ]"];
-    scratch.nsg(&tie).env("PATH", "").assert().code(3).stdout(predicates::str::contains("Z3 would help"));
+    let scratch = Scratch::new(ROUNDS);
+    let tie = ["m.nsg", "-c", "skip=0.5", "-p", "<<me>>{size<=2, randomised} P>1/4 [ F s=3 ]"];
+    scratch.command("check", &tie).env("PATH", "").assert().code(3).stdout(predicates::str::contains("Z3 would help"));
     let has_z3 = std::process::Command::new("z3").arg("--version").output().is_ok();
     assert!(has_z3 || std::env::var_os("NSG_EXPECT_Z3").is_none(), "z3 is not on the PATH");
     if has_z3 {
-        scratch.nsg(&tie).assert().code(0).stdout(predicates::str::contains("\n  false"));
+        scratch.command("check", &tie).assert().code(0).stdout(predicates::str::contains("\n  false"));
     }
 }
 

@@ -3,7 +3,7 @@
 use nsg::{Model, Value};
 
 use super::{answer, size};
-use crate::cli::Scratch;
+use crate::scratch::Scratch;
 
 /// In each of four rounds `bits` fair bits are drawn, and a wrong answer to `question` fails with chance 1/8.
 fn quiz(bits: usize, question: &str) -> String {
@@ -63,7 +63,7 @@ fn a_sketch_keeps_its_rules() {
 
 #[test]
 fn the_threads_do_not_change_the_answer() {
-    let scratch = Scratch::with(&[("m.nsg", &quiz(8, LONG))]);
+    let scratch = Scratch::new(&quiz(8, LONG));
     let properties = "<<pupil>>{size<=15} P>=0.99 [ F round=4 ]; <<pupil>>{size<=5} Pmax=? [ F round=4 ]";
     let results = ["1", "2", "5"].map(|threads| {
         let results = scratch.results(&["m.nsg", "-p", properties, "--threads", threads], 0);
@@ -77,7 +77,7 @@ fn the_threads_do_not_change_the_answer() {
 
 #[test]
 fn a_timeout_keeps_the_best_so_far_and_both_bounds() {
-    let scratch = Scratch::with(&[("m.nsg", &quiz(6, "(((b0 != b1) != (b2 != b3)) != (b4 != b5))"))]);
+    let scratch = Scratch::new(&quiz(6, "(((b0 != b1) != (b2 != b3)) != (b4 != b5))"));
     let result = &scratch.results(&["m.nsg", "-p", "<<pupil>>{size<=30} Pmax=? [ F round=4 ]", "--timeout", "1"], 3)[0];
     assert_eq!((&result["status"], &result["upper"]), (&"unknown".into(), &1.0.into()));
     assert!(result["lower"].as_f64() > Some(0.77) && result["strategies"][0]["size"].as_u64() <= Some(30), "{result}");
