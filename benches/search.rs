@@ -1,72 +1,123 @@
-//! The search beside a plain enumerator. Prints the table of `docs/search.md`.
+//! The search beside a plain enumerator, and on two threads beside one. Prints the tables of `docs/search.md`.
 //!
-//! `cargo bench --bench search -- SECONDS QUERIES.jsonl`. Each line of that file has a `model`, its `const`, any
-//! `declarations`, the `player` with its `atoms`, `actions` and `lasts` (those that a last rule may name), and the
-//! `objective`, such as `Pmax=? [ F "goal" ]`. The enumerator solves each list as a declared strategy.
+//! `cargo bench --bench search -- SECONDS MODELS` runs the queries of `search.jsonl`, whose paths start at the folder
+//! `MODELS`. The enumerator solves each list as a declared strategy, with nsg's own solver.
 
 #[path = "../tests/all/search/lists.rs"]
 mod lists;
 
+use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use nsg::{Model, Options, Value};
 use serde_json::Value as Json;
 
-fn strings(field: &Json) -> Vec<String> {
-    field.as_array().expect("a list").iter().map(|item| item.as_str().expect("text").to_owned()).collect()
+struct Query<'a> {
+    models: &'a Path,
+    fields: Json,
+}
+
+impl Query<'_> {
+    fn field(&self, key: &str) -> &str {
+        self.fields[key].as_str().unwrap_or("")
+    }
+
+    fn name(&self) -> String {
+        format!("{} `{}`", Path::new(self.field("model")).file_stem().expect("a file").display(), self.field("const"))
+    }
+
+    /// The JSON result of `nsg check`, whose `seconds` leave out the build.
+    fn run(&self, property: &str, options: &[&str]) -> Json {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
+        command.arg("check").arg(self.models.join(self.field("model"))).args(["--json", "-c", self.field("const")]);
+        command.args(["-p", &format!("{} {property}", self.field("declarations"))]).args(options);
+        let mut document: Json = serde_json::from_slice(&command.output().expect("nsg").stdout).expect("JSON");
+        document["runs"][0]["results"][0].take()
+    }
+
+    fn search(&self, size: usize, limit: Duration) -> Json {
+        let (player, recall) = (self.field("player"), if self.fields["recall"] == true { ", recall" } else { "" });
+        let property = format!("<<{player}>>{{size<={size}{recall}}} {}", self.field("objective"));
+        self.run(&property, &["--timeout", &limit.as_secs().to_string()])
+    }
+
+    /// The largest size that the enumerator finishes, and its best value, its time and its lists up to there.
+    fn enumerate(&self, atoms: &[String], limit: Duration) -> (usize, f64, f64, usize) {
+        let constants: Vec<&str> = self.field("const").split(',').collect();
+        let model = Model::load(self.models.join(self.field("model")), &constants).expect("a model");
+        let [declarations, player, objective] = ["declarations", "player", "objective"].map(|key| self.field(key));
+        let actions: Vec<String> = self.field("actions").split(' ').map(String::from).collect();
+        let value = |list: &lists::List| {
+            let strategy = lists::declaration("s", player, list, atoms, &actions);
+            let answers =
+                model.check(&format!("{declarations} {strategy} <<{player}=s>> {objective}"), &Options::default());
+            if let Value::Number(value) = answers.ok()?[0].value { Some(value) } else { None }
+        };
+        let recall = self.fields["recall"] == true;
+        let may_end = |&last: &usize| {
+            let mut is_accepted = false;
+            lists::for_each_list((0, 0, &[last]), 1 + usize::from(recall), recall, &mut |list| {
+                is_accepted = value(list).is_some();
+                true
+            });
+            is_accepted
+        };
+        let lasts: Vec<usize> = (0..actions.len()).filter(may_end).collect();
+        let (start, mut best, mut count, mut done) = (Instant::now(), f64::NEG_INFINITY, 0, (0, 0.0, 0.0, 0));
+        while lists::for_each_list((atoms.len(), actions.len(), &lasts), done.0 + 1, recall, &mut |list| {
+            (best, count) = (best.max(value(list).expect("a value")), count + 1);
+            start.elapsed() < limit
+        }) {
+            done = (done.0 + 1, best, start.elapsed().as_secs_f64(), count);
+        }
+        done
+    }
+
+    fn beside_enumerator(&self, limit: Duration) {
+        let atoms = self.search(2, limit)["atoms"][0]["observes"].take();
+        let (size, best, plain, count) =
+            self.enumerate(&serde_json::from_value::<Vec<_>>(atoms).expect("atoms"), limit);
+        let same = median(|| self.search(size, limit));
+        assert!((number(&same["value"]) - best).abs() <= 2e-6 * best, "{}: {same} against {best}", self.name());
+        let larger = (size + 1..=25).map(|size| (size, self.search(size, limit)));
+        let (largest, last) =
+            larger.take_while(|(_, own)| own["status"] == "solved").last().unwrap_or((size, same.clone()));
+        let (name, quick, slow) = (self.name(), number(&same["seconds"]), number(&last["seconds"]));
+        let ratio = plain / quick;
+        println!("| {name} | {size} | {count} | {plain:.1} | {quick:.4} | {ratio:.0} | {largest} | {slow:.1} |");
+    }
+
+    fn on_two_threads(&self) {
+        let [one, two] = ["1", "2"].map(|threads| {
+            let result = median(|| self.run(self.field("refute"), &["--threads", threads]));
+            assert_eq!(result["value"], false, "{}", self.name());
+            number(&result["seconds"])
+        });
+        println!("| {} | `{}` | {one:.2} | {two:.2} | {:.2} |", self.name(), self.field("refute"), one / two);
+    }
+}
+
+fn number(field: &Json) -> f64 {
+    field.as_f64().expect("a number")
+}
+
+fn median(run: impl Fn() -> Json) -> Json {
+    let mut results = [run(), run(), run()];
+    results.sort_by(|a, b| number(&a["seconds"]).total_cmp(&number(&b["seconds"])));
+    results[1].take()
 }
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let [seconds, file] = &arguments[..] else {
-        return println!("usage: cargo bench --bench search -- SECONDS QUERIES.jsonl");
+    let [seconds, models] = &arguments[..] else {
+        return println!("usage: cargo bench --bench search -- SECONDS MODELS");
     };
-    let limit = Duration::from_secs(seconds.parse().expect("seconds"));
-    println!(
-        "| model | states | enumerator: size | its time | nsg at that size | ratio | nsg: size | its time |\n{}|",
-        "| --- ".repeat(8)
-    );
-    for line in std::fs::read_to_string(file).expect("the queries").lines() {
-        let query: Json = serde_json::from_str(line).expect("JSON");
-        let [path, constants, declarations, player, objective] =
-            ["model", "const", "declarations", "player", "objective"].map(|key| query[key].as_str().unwrap_or(""));
-        let [atoms, actions, lasts] = ["atoms", "actions", "lasts"].map(|key| strings(&query[key]));
-        let lasts: Vec<usize> = (0..actions.len()).filter(|&action| lasts.contains(&actions[action])).collect();
-        let model =
-            Model::load(path, &constants.split(',').collect::<Vec<_>>()).unwrap_or_else(|error| panic!("{error}"));
-        let mut options = Options::default();
-        options.timeout = Some(limit);
-        let value = |text: String| match model
-            .check(&format!("{declarations}\n{text}"), &options)
-            .map(|all| all[0].value.clone())
-        {
-            Ok(Value::Number(value)) => Some(value),
-            Ok(_) => None,
-            Err(error) => panic!("{error}"),
-        };
-        let search = |size: usize| {
-            let start = Instant::now();
-            value(format!("<<{player}>>{{size<={size}}} {objective}"))
-                .map(|value| (value, start.elapsed().as_secs_f64()))
-        };
-
-        let (start, mut best, mut plain) = (Instant::now(), f64::NEG_INFINITY, (0, 0.0, 0.0));
-        while lists::for_each_list((atoms.len(), actions.len(), &lasts), plain.0 + 1, false, &mut |list| {
-            let strategy = lists::declaration("s", player, list, &atoms, &actions);
-            best = value(format!("{strategy}<<{player}=s>> {objective}")).map_or(best, |value| value.max(best));
-            start.elapsed() < limit
-        }) {
-            plain = (plain.0 + 1, best, start.elapsed().as_secs_f64());
-        }
-        let (found, quick) = search(plain.0).expect("a size that the enumerator finishes");
-        assert!((found - plain.1).abs() <= 2e-6 * found.abs(), "{path}: {found} against {}", plain.1);
-        let larger = (plain.0 + 1..=25).map_while(|size| Some((size, search(size)?.1)));
-        let (size, time) = larger.last().unwrap_or((plain.0, quick));
-        let name = std::path::Path::new(path).file_stem().expect("a file").display();
-        let (states, ratio) = (model.states(), plain.2 / quick);
-        println!(
-            "| {name} | {states} | {} | {:.1} s | {quick:.3} s | {ratio:.0} | {size} | {time:.1} s |",
-            plain.0, plain.2
-        );
-    }
+    let query = |line| Query { models: Path::new(models), fields: serde_json::from_str(line).expect("JSON") };
+    let (refutations, optima): (Vec<_>, Vec<_>) =
+        include_str!("search.jsonl").lines().map(query).partition(|query| query.fields["refute"].is_string());
+    println!("| model | refuted | one thread, s | two, s | ratio |");
+    refutations.iter().for_each(Query::on_two_threads);
+    println!("\n| model | enumerator: size | lists | s | nsg at that size, s | ratio | nsg: size | s |");
+    optima.iter().for_each(|query| query.beside_enumerator(Duration::from_secs(seconds.parse().expect("seconds"))));
 }

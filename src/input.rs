@@ -7,7 +7,7 @@ use crate::program::{Constants, Model, Properties, Property, sweep, undefined_co
 use crate::syntax::{FileKind, Item, Tree, names_model};
 
 /// Formulas are compiled and evaluated by recursion, to the depth that the parser allows.
-pub const STACK: usize = 256 << 20;
+pub const STACK: usize = 64 << 20;
 const MAX_POINTS: usize = 100_000;
 
 /// Every text that was read, and what was said about them.

@@ -85,12 +85,16 @@ impl<'a> Tableau<'a> {
     pub fn weakest(&self, mut clauses: Vec<Clause>) -> Result<Vec<Clause>, Stop> {
         clauses.sort_unstable();
         clauses.dedup();
-        let covers = |weak: &Clause, strong: &Clause| {
-            weak.postponed.iter().all(|node| strong.postponed.contains(node))
+        // A bit for each obligation, shared by those that can imply each other, rules out most pairs at once.
+        let family = |id: NodeId| if let Node::Temporal { right, .. } = self.nodes[id as usize] { right } else { id };
+        let bits = |clause: &Clause| clause.obligations.iter().fold(0u64, |bits, &id| bits | 1 << (family(id) % 64));
+        let covers = |(own, weak): &(u64, Clause), (other, strong): &(u64, Clause)| {
+            own & !other == 0
+                && weak.postponed.iter().all(|node| strong.postponed.contains(node))
                 && weak.obligations.iter().all(|&node| strong.obligations.iter().any(|&by| self.implies(by, node)))
         };
-        let mut kept: Vec<Clause> = Vec::new();
-        for clause in clauses {
+        let mut kept = Vec::new();
+        for clause in clauses.into_iter().map(|clause| (bits(&clause), clause)) {
             if !kept.iter().any(|other| covers(other, &clause)) {
                 kept.retain(|other| !covers(&clause, other));
                 kept.push(clause);
@@ -102,7 +106,7 @@ impl<'a> Tableau<'a> {
                 return Err(too_many_alternatives());
             }
         }
-        Ok(kept)
+        Ok(kept.into_iter().map(|(_, clause)| clause).collect())
     }
 
     fn both(&self, left: &[Clause], right: &[Clause]) -> Result<Vec<Clause>, Stop> {

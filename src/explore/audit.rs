@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Memo, conjuncts, reads};
+use super::code::{Memo, conjuncts};
 use super::{StateSpace, Stepper, bracketed};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, StateId};
@@ -75,8 +75,7 @@ pub fn look_alikes(model: &Model, space: &StateSpace) -> Result<(), Diagnostic> 
         actions.sort_unstable();
         actions
     };
-    let (mut first_alike, mut first_showing) =
-        (Memo::new(reads(observables(), model.variables.len())), FxHashMap::default());
+    let (mut first_alike, mut first_showing) = (Memo::new(observables(), model.variables.len()), FxHashMap::default());
     space.scan(observables(), |state, values| {
         let first = first_alike.get(values, || {
             let look: Result<Vec<_>, Diagnostic> =

@@ -1,7 +1,8 @@
 //! Expressions compiled for speed. Integers and truth values are computed directly. What involves a rational is
-//! left to [`Expr::evaluate`], once for each valuation of the variables that it reads.
+//! left to [`Expr::evaluate`], whose results are remembered.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -35,16 +36,36 @@ pub fn conjuncts(expr: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// The results so far of a function of some variables.
+/// The results so far of a function of some expressions. Those depend on the state only through their largest parts
+/// that are integers or truth values, such as the conditions in a sum of risks.
 pub struct Memo<T> {
-    reads: Vec<usize>,
-    known: FxHashMap<SmallVec<[i32; 4]>, T>,
+    parts: Vec<Code>,
+    known: FxHashMap<SmallVec<[i64; 6]>, T>,
     constant: Option<T>,
 }
 
+fn discrete_parts<'e>(expr: &'e Expr, parts: &mut Vec<&'e Expr>) {
+    let is_same = |other: &&Expr| match (&expr.kind, &other.kind) {
+        (ExprKind::Variable(own), ExprKind::Variable(other)) => own == other,
+        (ExprKind::Apply(op, own), ExprKind::Apply(other_op, other)) => op == other_op && Arc::ptr_eq(own, other),
+        _ => false,
+    };
+    match &expr.kind {
+        ExprKind::Constant(_) | ExprKind::Undefined => {}
+        ExprKind::Apply(_, operands) if expr.ty == Type::Real => {
+            operands.iter().for_each(|operand| discrete_parts(operand, parts));
+        }
+        _ if parts.iter().rev().take(32).any(is_same) => {}
+        _ => parts.push(expr),
+    }
+}
+
 impl<T: Copy> Memo<T> {
-    pub fn new(reads: Vec<usize>) -> Self {
-        Memo { reads, known: FxHashMap::default(), constant: None }
+    pub fn new<'e>(exprs: impl IntoIterator<Item = &'e Expr>, variables: usize) -> Self {
+        let mut parts = Vec::new();
+        exprs.into_iter().for_each(|expr| discrete_parts(expr, &mut parts));
+        let parts = parts.into_iter().map(|part| Code::new(part, variables)).collect();
+        Memo { parts, known: FxHashMap::default(), constant: None }
     }
 
     #[inline]
@@ -52,7 +73,8 @@ impl<T: Copy> Memo<T> {
         if let Some(result) = self.constant {
             return Ok(result);
         }
-        let key: SmallVec<[i32; 4]> = self.reads.iter().map(|&place| values[place]).collect();
+        // A part that fails may lie in a branch that is not taken.
+        let key: SmallVec<_> = self.parts.iter().map(|part| part.run(values).map_or(i64::MAX, i64::from)).collect();
         if let Some(&result) = self.known.get(&key) {
             return Ok(result);
         }
@@ -95,7 +117,12 @@ impl Code {
             ExprKind::Primed(variable) => return Code::Read(variables + variable),
             ExprKind::Constant(value) => return Code::Constant(value.integer().expect("an int or a bool") as i32),
             ExprKind::Apply(op, operands) if operands.iter().all(|operand| operand.ty != Type::Real) => (*op, operands),
-            _ => return Code::Exact(Box::new((expr.clone(), RefCell::new(Memo::new(reads([expr], variables)))))),
+            ExprKind::Apply(_, operands) => {
+                return Code::Exact(Box::new((expr.clone(), RefCell::new(Memo::new(&operands[..], variables)))));
+            }
+            ExprKind::Undefined => {
+                return Code::Exact(Box::new((expr.clone(), RefCell::new(Memo::new([], variables)))));
+            }
         };
         let count = operands.len();
         let mut codes = operands.iter().map(|operand| Code::new(operand, variables));

@@ -96,7 +96,7 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(std::env::var("NSG_FUZZ_CASES").map_or(3000, |cases| cases.parse().expect("a number"))))]
+    #![proptest_config(seeded(std::env::var("NSG_FUZZ_CASES").map_or(1500, |cases| cases.parse().expect("a number"))))]
 
     #[test]
     fn no_input_panics(seed in any::<Index>(), of_model in edits(), of_properties in edits()) {

@@ -1,7 +1,7 @@
 //! The numbers of a reward structure, worked out when a property asks for them.
 
 use super::StateSpace;
-use super::code::{Code, Memo, fault, reads};
+use super::code::{Code, Memo, fault};
 use super::table::Arithmetic;
 use crate::diagnostic::Diagnostic;
 use crate::game::Rewards;
@@ -45,7 +45,7 @@ impl StateSpace {
         let item = |source| Item {
             source,
             guard: Code::new(&source.guard, variables),
-            value: Memo::new(reads([&source.value], variables)),
+            value: Memo::new([&source.value], variables),
         };
         let (mut of_states, mut of_actions): (Vec<_>, Vec<_>) =
             sources.iter().map(item).partition(|item| item.source.actions.is_none());

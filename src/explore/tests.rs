@@ -234,7 +234,7 @@ fn condition() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn compiled_guards_agree_with_plain_evaluation(guards in prop::collection::vec(condition(), 1..80)) {

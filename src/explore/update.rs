@@ -84,7 +84,7 @@ impl<'m> Updates<'m> {
                 });
                 updates.push(Update { early, late });
             }
-            let distribution = Memo::new(reads(command.branches.iter().map(|branch| &branch.probability), count));
+            let distribution = Memo::new(command.branches.iter().map(|branch| &branch.probability), count);
             commands.push(Compiled { updates: start..updates.len(), distribution, outcomes: 0..0, visit: 0 });
         }
         Updates {

@@ -5,13 +5,16 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::edit::{Term, merged_guards};
+use super::edit::{Term, merged_guards, simpler_guards};
 use super::examples::Examples;
+use super::grow::Grower;
 use super::space::Seat;
 use crate::automata::Regex;
 use crate::budget::{Budget, Stop};
 use crate::strategy::{Condition, Guard, Rule, Strategy};
 
+/// One step in this many grows a guard, which costs more with recall.
+const GROWING: [usize; 2] = [6, 96];
 const KEPT: usize = 24;
 const OVERSIZE: usize = 6;
 
@@ -32,21 +35,20 @@ pub struct Annealer<'a> {
     pub rng: Rng,
 }
 
+fn deciding(lines: &[Line]) -> smallvec::SmallVec<[(&[u64], usize); 16]> {
+    lines.iter().filter_map(|line| Some((&line.matching[..], line.action?))).collect()
+}
+
 impl Annealer<'_> {
     fn line(&self, rule: Rule) -> Line {
         let action = self.seat.action_index(rule.play[0].0);
         Line { matching: self.examples.matching(&rule.guard).into(), rule: Rc::new(rule), action }
     }
 
-    fn charges(&self, lines: &[Line], charge: impl FnMut(usize, f32) -> bool) {
-        let rules = lines.iter().filter_map(|line| Some((&line.matching[..], line.action?)));
-        self.examples.charges(&rules.collect::<smallvec::SmallVec<[_; 16]>>(), charge);
-    }
-
     /// Any number above `limit` once the cost is known to be.
     fn cost(&self, lines: &[Line], limit: f64) -> f64 {
         let mut sum = 0.0;
-        self.charges(lines, |_, cost| {
+        self.examples.charges(&deciding(lines), |_, cost| {
             sum += f64::from(cost);
             sum <= limit
         });
@@ -57,7 +59,7 @@ impl Annealer<'_> {
     fn mistakes(&mut self, lines: &[Line], cost: f64) -> Vec<usize> {
         let (mut all, stride) = (Vec::new(), cost / 32.0);
         let mut until = self.rng.f64() * stride;
-        self.charges(lines, |index, cost| {
+        self.examples.charges(&deciding(lines), |index, cost| {
             until -= f64::from(cost);
             while until < 0.0 && all.len() < 32 {
                 all.push(index);
@@ -136,6 +138,29 @@ impl Annealer<'_> {
         Guard::History((0..more).rev().fold(start, |all, back| all.joined(false, self.piece(rng, mistake, back))))
     }
 
+    /// Adds the best short rule for some place and action, or the best continuation of a rule or of a part of it.
+    fn grown(&self, rng: &mut Rng, lines: &[Line], cost: f64, mistakes: &[usize]) -> Option<Vec<Line>> {
+        let (seat, examples, mut lines) = (self.seat, self.examples, lines.to_vec());
+        let end = lines.len() - seat.member.tail.len().max(1);
+        let (at, mut stem) = (rng.usize(seat.member.head.len()..=end), Guard::always(seat.kind.recall));
+        let right: Vec<usize> = examples.right_actions(*rng.choice(mistakes)?).collect();
+        let mut action = rng.choice(right);
+        if at < end && rng.u8(..3) > 0 {
+            let old = lines.remove(at);
+            action = old.action;
+            match rng.u8(..4) {
+                0 => {}
+                1 => stem = rng.choice(simpler_guards(&old.rule.guard)).unwrap_or(stem),
+                _ => stem = old.rule.guard.clone(),
+            }
+        }
+        let gains = examples.gains(&deciding(&lines[..at]), action?, &deciding(&lines[at..]));
+        let grower = Grower { examples, gains, price: cost * 0.1 * 0.01f64.powf(rng.f64()) };
+        let guard = grower.grown(&stem, seat.member.observables.len(), rng)?;
+        lines.insert(at, self.line(Rule::pure(guard, seat.plays[action?].0[0].0)));
+        Some(lines)
+    }
+
     fn neighbour(&self, rng: &mut Rng, lines: &[Line], mistakes: &[usize]) -> Vec<Line> {
         let (seat, mut lines) = (self.seat, lines.to_vec());
         let (first, end) = (seat.member.head.len(), lines.len() - seat.member.tail.len().max(1));
@@ -189,19 +214,22 @@ impl Annealer<'_> {
         // Costs are compared by their logarithms, since they can fall through many orders of magnitude.
         let floor = self.examples.scale() * 1e-7 + f64::MIN_POSITIVE;
         let (mut kept, mut mistakes) = (Vec::<(f64, usize, Vec<Line>)>::new(), Vec::new());
+        let pace = 1.0 + 40.0 / steps.max(2000) as f64;
         // Runs differ in how cold they end and how much they mind size, so that they end in different places.
-        let (coldest, thrift) = (1e-4 * 100f64.powf(self.rng.f64()), 0.1f64.powf(self.rng.f64()));
+        let (coldest, thrift) = (1e-4 * 100f64.powf(self.rng.f64()), 3.0 * 0.1f64.powf(self.rng.f64()));
         let (cooling, mut temperature, mut excess_price) = ((coldest / heat).powf(1.0 / steps as f64), heat, heat);
         for step in 0..steps {
-            if step % 128 == 0 {
+            temperature *= cooling;
+            let rise = if size > self.size { pace } else { 1.0 / pace };
+            excess_price = (excess_price * rise).clamp(temperature, 20.0);
+            let mut rng = self.rng.fork();
+            let grows = step < 24 || step.is_multiple_of(GROWING[usize::from(self.seat.kind.recall)]);
+            if grows {
                 budget.check()?;
                 mistakes = self.mistakes(&lines, cost);
             }
-            temperature *= cooling;
-            let rise = if size > self.size { 1.0 + 200.0 / steps as f64 } else { 1.0 - 200.0 / steps as f64 };
-            excess_price = (excess_price * rise).clamp(temperature, 20.0);
-            let mut rng = self.rng.fork();
-            let other = self.neighbour(&mut rng, &lines, &mistakes);
+            let grown = grows.then(|| self.grown(&mut rng, &lines, cost, &mistakes)).flatten();
+            let other = grown.unwrap_or_else(|| self.neighbour(&mut rng, &lines, &mistakes));
             let other_size = size_of(&other);
             if other_size > self.size + OVERSIZE {
                 continue;

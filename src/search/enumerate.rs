@@ -18,7 +18,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{ActionId, set_of};
 use crate::strategy::{ClassSet, Rule, UNDECIDED};
 
-/// Guards for one task, and tasks for one batch.
+/// Guards for one task, and tasks for one batch, where classes are few.
 const CHUNK: usize = 256;
 const TASKS: usize = 64;
 
@@ -150,7 +150,14 @@ impl<'a> Enumerator<'a> {
         self.budget.check()?;
         if !self.unclosed.is_empty() {
             let batch: Vec<NodeId> = self.unclosed.drain(..self.batch.min(self.unclosed.len())).collect();
-            self.judge_prefixes(&batch, judge)?;
+            // Solving a list is cheaper than solving its prefix, which pays only if that has other completions.
+            let to_judge = |&id: &NodeId| {
+                let Node { parent, seat, own, .. } = self.nodes[id as usize];
+                let is_full = self.level == self.last_level || own as usize == self.sizes.each;
+                let is_plain = |seat: &Seat| !seat.kind.recall && !seat.has_coins();
+                if is_full && matches!(&self.seats[seat as usize..], [seat] if is_plain(seat)) { parent } else { id }
+            };
+            self.judge_prefixes(&batch.iter().map(to_judge).collect::<Vec<_>>(), judge)?;
             self.close(&batch, judge)
         } else if self.nodes.get(self.cursor.0).is_some_and(|node| (node.level as usize) < self.level) {
             self.extend(judge)
@@ -247,7 +254,7 @@ impl<'a> Enumerator<'a> {
             let parent = self.cursor.0 as NodeId;
             self.cursor = if guards.end < count { (self.cursor.0, guards.end) } else { (self.cursor.0 + 1, 0) };
             tasks.extend((!guards.is_empty()).then_some((parent, guards)));
-            if tasks.len() == TASKS {
+            if tasks.len() >= (TASKS * 1024 / self.seats[seat].classes.count).clamp(4, TASKS) {
                 break;
             }
         }

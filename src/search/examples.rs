@@ -17,6 +17,28 @@ pub struct Examples {
     costs: Vec<(Vec<u64>, Vec<f32>)>,
 }
 
+/// What something saves in each situation.
+pub struct Gains {
+    /// Where that is not nothing.
+    matter: Vec<u64>,
+    amounts: Vec<f32>,
+}
+
+impl Gains {
+    #[inline]
+    pub fn sum(&self, situations: impl Iterator<Item = u64>) -> f64 {
+        let of_word = |((word, matter), amounts): ((u64, &u64), &[f32; 64])| {
+            let (mut bits, mut sum) = (word & matter, 0.0);
+            while bits != 0 {
+                sum += f64::from(amounts[bits.trailing_zeros() as usize % 64]);
+                bits &= bits - 1;
+            }
+            sum
+        };
+        situations.zip(&self.matter).zip(self.amounts.as_chunks().0).map(of_word).sum()
+    }
+}
+
 impl Examples {
     /// `classes` has a multiple of `64 * steps` entries, and `cost` gives that of an action in each.
     pub fn new(seat: &Seat, steps: usize, classes: &[usize], cost: impl Fn(usize, usize) -> f64) -> Self {
@@ -42,7 +64,7 @@ impl Examples {
         }
     }
 
-    fn satisfying(&self, condition: &Condition) -> Vec<u64> {
+    pub fn satisfying(&self, condition: &Condition) -> Vec<u64> {
         let combine = |operands: &[Condition], operation: fn(u64, u64) -> u64| {
             let mut all = self.satisfying(&operands[0]);
             for operand in &operands[1..] {
@@ -122,6 +144,21 @@ impl Examples {
                 return;
             }
         }
+    }
+
+    /// What a rule for `action` saves if it stands between the rules `before` and `after`.
+    pub fn gains(&self, before: &[(&[u64], usize)], action: usize, after: &[(&[u64], usize)]) -> Gains {
+        let mut amounts: Vec<f32> = self.costs[action].1.iter().map(|cost| -cost).collect();
+        self.charges(after, |index, cost| {
+            amounts[index] += cost;
+            true
+        });
+        let matter = |(word, amounts): (usize, &[f32])| {
+            let taken = before.iter().fold(0, |all, &(holds, own)| all | holds[word] & self.enabled[own][word]);
+            let changes = amounts.iter().rev().fold(0, |bits, &amount| bits << 1 | u64::from(amount != 0.0));
+            changes & self.enabled[action][word] & !taken
+        };
+        Gains { matter: amounts.chunks(64).enumerate().map(matter).collect(), amounts }
     }
 
     /// The actions that cost nothing in a situation.

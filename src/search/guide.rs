@@ -22,20 +22,51 @@ pub struct Scores {
     tie: f64,
 }
 
+/// Costs by class and action, from the visits under one way to play.
+#[derive(Clone, Default)]
+pub struct Lesson {
+    pub regret: Vec<f64>,
+    pub idling: Vec<f64>,
+}
+
+impl Lesson {
+    /// Only what `list` plays, beyond what the best action for each class costs.
+    pub fn mistakes(mut self, seat: &Seat, list: &Meaning) -> Lesson {
+        for table in [&mut self.regret, &mut self.idling] {
+            normalise(seat, table);
+            for (row, &label) in table.chunks_mut(seat.action_count().max(1)).zip(&list.machine.labels) {
+                let own = Meaning::action(label).and_then(|own| seat.action_index(own));
+                (0..row.len()).filter(|&action| Some(action) != own).for_each(|action| row[action] = 0.0);
+            }
+        }
+        self
+    }
+
+    /// Moves a `share` of the way to `newer`.
+    pub fn blend(&mut self, newer: &Lesson, share: f64) {
+        let pairs = self.regret.iter_mut().zip(&newer.regret).chain(self.idling.iter_mut().zip(&newer.idling));
+        pairs.for_each(|(old, new)| *old += (new - *old) * share);
+    }
+}
+
 pub struct Guide<'a> {
     relaxed: &'a Relaxed<'a>,
-    pub best: Scores,
+    best: Scores,
     /// By group, what it gives away against the best.
     regret: Vec<f32>,
     /// By group, whether it gets no closer to the goal. Waiting gives nothing away, unless it goes on for ever.
     idle: Vec<bool>,
+    /// The value at stake, spread over the steps of a play.
+    step_value: f64,
 }
 
 impl<'a> Guide<'a> {
-    pub fn new(relaxed: &'a Relaxed<'a>) -> Self {
+    /// Also gives the visits under best play.
+    pub fn new(relaxed: &'a Relaxed<'a>) -> (Self, Vec<f64>) {
         let arena = relaxed.arena;
         let best = Scores { of_state: Vec::new(), tie: 0.0 };
-        let mut guide = Guide { relaxed, best, regret: vec![0.0; arena.group_count()], idle: Vec::new() };
+        let mut guide =
+            Guide { relaxed, best, regret: vec![0.0; arena.group_count()], idle: Vec::new(), step_value: 1.0 };
         guide.best = guide.scores(&relaxed.values);
         for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
             for group in arena.groups(state) {
@@ -44,7 +75,9 @@ impl<'a> Guide<'a> {
             }
         }
         guide.idle = guide.idle_groups();
-        guide
+        let (visits, stake) = (guide.visits(&[], None), guide.best.of_state[relaxed.root() as usize].abs());
+        guide.step_value = stake.max(1e-30) / visits.iter().sum::<f64>();
+        (guide, visits)
     }
 
     pub fn scores(&self, values: &[Interval]) -> Scores {
@@ -103,9 +136,14 @@ impl<'a> Guide<'a> {
         idle
     }
 
-    /// What a group costs, where `impatience` is the price of idling.
+    /// A list that makes a mistake without getting on may well make it again and again.
+    fn idling(&self, group: u32) -> f64 {
+        if self.idle[group as usize] { 1000.0 * f64::from(self.regret[group as usize]) + self.step_value } else { 0.0 }
+    }
+
+    /// What a group costs, where `impatience`, up to 1, is the weight of idling.
     fn cost(&self, group: u32, impatience: f64) -> f64 {
-        f64::from(self.regret[group as usize]) + if self.idle[group as usize] { impatience } else { 0.0 }
+        f64::from(self.regret[group as usize]) + impatience * self.idling(group)
     }
 
     /// The group that lists take where they are in `cells`, the worst one in a gap; without lists, the best.
@@ -129,31 +167,30 @@ impl<'a> Guide<'a> {
     }
 
     /// The opponents' best replies to a group.
-    fn replies(&self, group: u32, scores: &Scores) -> smallvec::SmallVec<[RowId; 4]> {
+    fn replies(&self, group: u32) -> smallvec::SmallVec<[RowId; 4]> {
         let rows = self.relaxed.arena.rows(group);
         if rows.len() == 1 {
             return rows.into();
         }
-        let least = self.group(group, scores);
-        rows.iter().copied().filter(|&row| self.row(row, scores) <= least + scores.tie).collect()
+        let scores: smallvec::SmallVec<[f64; 8]> = rows.iter().map(|&row| self.row(row, &self.best)).collect();
+        let bar = scores.iter().copied().fold(f64::INFINITY, f64::min) + self.best.tie;
+        rows.iter().zip(scores).filter(|&(_, score)| score <= bar).map(|(&row, _)| row).collect()
     }
 
-    /// Visits under memoryless lists, or under best play, against opponents who go by `scores`.
-    pub fn visits(&self, seats: &[Seat], lists: Option<&Profile>, scores: &Scores) -> Vec<f64> {
+    /// Visits under memoryless lists, or under best play, against the best replies to best play.
+    pub fn visits(&self, seats: &[Seat], lists: Option<&Profile>) -> Vec<f64> {
         self.relaxed.visits(|state, edges| {
             let class = |seat: usize| class_of(&seats[seat], self.relaxed.objective, state);
-            let rows =
-                self.chosen(state, seats, lists, class).map(|group| self.replies(group, scores)).unwrap_or_default();
+            let rows = self.chosen(state, seats, lists, class).map(|group| self.replies(group)).unwrap_or_default();
             edges.extend(
                 rows.iter().flat_map(|&row| self.relaxed.successors(row)).map(|(to, p)| (to, p / rows.len() as f64)),
             );
         })
     }
 
-    /// Tables of regret and of idling.
-    pub fn tables(&self, seat: &Seat, visits: &[f64]) -> [Vec<f64>; 2] {
+    pub fn lesson(&self, seat: &Seat, visits: &[f64]) -> Lesson {
         let regret = self.relaxed.table(seat, visits, |_, group| self.regret[group as usize].into());
-        [regret, self.relaxed.table(seat, visits, |_, group| f64::from(u8::from(self.idle[group as usize])))]
+        Lesson { regret, idling: self.relaxed.table(seat, visits, |_, group| self.idling(group)) }
     }
 
     /// About `count` classes, drawn by what `table` sees at stake in them and weighted to stand for all (priority
@@ -203,7 +240,7 @@ impl<'a> Guide<'a> {
                 let rows = match rng.u8(..32) {
                     0 => relaxed.arena.all_rows(state).into(),
                     1..4 => relaxed.arena.rows(group).into(),
-                    _ => self.replies(group, &self.best),
+                    _ => self.replies(group),
                 };
                 let (Some(row), mut draw) = (rng.choice(rows), rng.f64()) else { break };
                 for (to, p) in relaxed.successors(row) {

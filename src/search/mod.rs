@@ -5,6 +5,7 @@ mod coins;
 mod edit;
 mod enumerate;
 mod examples;
+mod grow;
 mod guide;
 mod loss;
 mod played;

@@ -8,7 +8,7 @@ use super::played::Played;
 use super::project::{CoreJudge, Views};
 use super::referee::{Referee, may_meet};
 use super::relaxed::{Relaxed, guarantee, hope};
-use super::scout::{Scout, values_everywhere};
+use super::scout::{Scout, values_from};
 use super::space::{Profile, Seat, Sizes};
 use crate::budget::{Progress, Stop};
 use crate::objective::{Order, Role};
@@ -16,6 +16,10 @@ use crate::solve::{self, Effort, Values};
 
 /// On a small game the scout starts this far in debt: the complete search settles most of them, with a smallest witness.
 const HEAD_START: i64 = 160_000_000;
+/// On a large one it first gets this much work for each state, about what a few bounds of the complete search take.
+const OPENING: u64 = 5000;
+/// The scout's share of the work is halved once it has spent this much without an improvement.
+const PATIENCE: u64 = 200_000_000;
 const MAX_OPEN_BOXES: usize = 1024;
 
 pub struct Portfolio<'a, 'r> {
@@ -40,7 +44,7 @@ pub fn run(referee: &mut Referee, sizes: Sizes, top: &mut f64) -> Result<(), Sto
     let arena = played.arena(side);
     let ceiling = Values::new(&arena, &objective.goal, Effort { budget, ..referee.problem.effort_for_bound(&arena) })?;
     *top = hope(side, ceiling.at(root).bounds);
-    let batch = (100_000 / arena.states().len()).clamp(2, 128);
+    let batch = (30_000 / arena.states().len()).clamp(2, 128);
     let enumerator = Enumerator::new(seats, sizes, batch, budget);
     Portfolio { referee, sizes, ceiling, top, enumerator, limit: None, spent: 0, compared: None }.run()
 }
@@ -116,7 +120,6 @@ impl Portfolio<'_, '_> {
     fn scout(&mut self, scout: &mut Scout) -> Result<(), Stop> {
         let before = self.referee.problem.budget.spent();
         scout.round(self.referee)?;
-
         scout.work += 1000 + self.referee.problem.budget.spent() - before;
         Ok(())
     }
@@ -125,7 +128,9 @@ impl Portfolio<'_, '_> {
         let problem @ Problem { seats, budget, .. } = &self.referee.problem;
         let tells = !seats[0].kind.recall && relaxed.arena.has_choice(problem.side.other());
         let hint = match self.referee.best.as_ref().filter(|_| tells) {
-            Some(best) => values_everywhere(problem, relaxed, &Profile::of(seats, best.lists.clone(), budget)?)?,
+            Some(best) => {
+                values_from(problem, relaxed, &Profile::of(seats, best.lists.clone(), budget)?, relaxed.arena.states())?
+            }
             None => relaxed.values.clone(),
         };
         Losses::of_seats(relaxed, seats, &hint, Effort::new(budget))
@@ -133,8 +138,10 @@ impl Portfolio<'_, '_> {
 
     fn take_turns(&mut self, relaxed: &Relaxed) -> Result<(), Stop> {
         let problem @ Problem { seats, budget, .. } = self.referee.problem;
+        budget.check()?;
         let mut scout = Scout::new(problem, relaxed, self.sizes);
-        if !self.is_small() {
+        let opening = PATIENCE + OPENING * relaxed.arena.states().len() as u64;
+        while !self.is_small() && scout.work < opening && !self.is_done()? {
             self.scout(&mut scout)?;
         }
         if self.is_done()? {
@@ -163,7 +170,7 @@ impl Portfolio<'_, '_> {
                 if self.is_done()? {
                     return Ok(());
                 }
-                if let Some(limit) = self.limit.clone().filter(|_| scout.stale > 200) {
+                if let Some(limit) = self.limit.clone().filter(|_| scout.staleness() > 100 * PATIENCE) {
                     return Err(limit);
                 }
                 let before = (scout.work, self.spent + projecting);
@@ -187,7 +194,7 @@ impl Portfolio<'_, '_> {
                 } else {
                     self.enumerate()?;
                 }
-                let share = 8.0 / (1.0 + scout.stale as f64 / 4.0).min(32.0);
+                let share = 8.0 / (1.0 + scout.staleness() as f64 / PATIENCE as f64).min(32.0);
                 credit += ((self.spent + projecting - before.1) as f64 * share) as i64 - (scout.work - before.0) as i64;
             }
         }

@@ -11,6 +11,9 @@ use crate::budget::Stop;
 use crate::number::Interval;
 use crate::solve::{Arena, Effort, Threshold, Value, Values};
 
+/// States times sweeps, after which a prefix is left without a bound.
+const BOUNDING_STEPS: usize = 1_000_000;
+
 pub struct Referee<'a> {
     pub problem: Problem<'a>,
     pub aim: &'a Aim,
@@ -48,6 +51,11 @@ impl Problem<'_> {
         read(&mut Values::new(&arena, &played.objective().goal, Effort::new(self.budget))?, played.roots())
     }
 
+    /// Adds what a solution costs besides its sweeps, which the solver counts.
+    pub fn count(&self, arena: &Arena) {
+        self.budget.spend(6000 + 10 * arena.capacity() + 250 * arena.states().len() + 60 * arena.group_count());
+    }
+
     /// For bounds, which need not be tight: a concurrent game can take very long to converge.
     pub fn effort_for_bound(&self, arena: &Arena) -> Effort<'_> {
         let effort = Effort::new(self.budget);
@@ -78,15 +86,9 @@ impl<'a> Referee<'a> {
             improvements: 0,
             losses: Vec::new(),
             boxes: Boxes::default(),
-
             problem,
             aim,
         }
-    }
-
-    /// Adds what a solution costs besides its sweeps, which the solver counts.
-    fn count(&self, arena: &Arena) {
-        self.problem.budget.spend(6000 + 10 * arena.capacity() + 250 * arena.states().len() + 60 * arena.group_count());
     }
 
     /// No list that scores less meets the bar.
@@ -94,9 +96,20 @@ impl<'a> Referee<'a> {
         self.bar.as_ref().map_or(f64::NEG_INFINITY, |bar| guarantee(bar.side, bar.bar.bounds))
     }
 
+    /// What the best lists so far guarantee.
+    pub fn best_score(&self) -> f64 {
+        self.best.as_ref().map_or(f64::NEG_INFINITY, |best| guarantee(self.problem.side, best.value.bounds))
+    }
+
+    /// Whether the tables of losses show that closed lists score less than `score`.
+    pub fn must_lose(&self, profile: &Profile, score: f64) -> bool {
+        let mut seats = self.losses.iter().zip(self.problem.seats).zip(&profile.meanings);
+        seats.any(|((table, seat), own)| table.of(seat, &own.machine) > (table.ceiling - score).next_up())
+    }
+
     /// The value of `root`, if it is the best so far or meets the bar; and whether it does the latter.
     pub fn assess(&self, values: &mut Values, root: u32) -> Result<Option<(Value, bool)>, Stop> {
-        self.count(values.arena);
+        self.problem.count(values.arena);
         let meets = match &self.bar {
             Some(bar) => values.meets(root, bar)? == Some(true),
             None => true,
@@ -133,10 +146,19 @@ impl<'a> Referee<'a> {
 
     /// The score of the best completion of `profile`, unless it cannot meet the bar.
     fn bound(&self, played: &Played, arena: &Arena) -> Result<Option<f64>, Stop> {
-        self.count(arena);
+        self.problem.count(arena);
         let root = played.roots()[0];
-        let mut values = Values::new(arena, &played.objective().goal, self.problem.effort_for_bound(arena))?;
-        let hopeful = self.bar.as_ref().map_or(Ok(true), |bar| may_meet(&mut values, root, bar))?;
+        let (effort, goal) = (self.problem.effort_for_bound(arena), &played.objective().goal);
+        let sweeps = effort.sweeps.min(60.max(BOUNDING_STEPS / arena.states().len()));
+        let mut values = Values::new(arena, goal, Effort { sweeps, ..effort })?;
+        let hopeful = match &self.bar {
+            // Only a tie is worth more work; wide bounds mean that the sweeps ran out.
+            Some(bar) if sweeps < effort.sweeps && !values.at(root).bounds.is_within(1e-6) => {
+                bar.admits(&values.at(root), goal) != Some(false)
+            }
+            Some(bar) => may_meet(&mut values, root, bar)?,
+            None => true,
+        };
         Ok(hopeful.then(|| hope(self.problem.side, values.at(root).bounds)))
     }
 }

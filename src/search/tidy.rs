@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::edit::simpler_guards;
-use super::enumerate::Judge;
 use super::referee::{Referee, value_of_score};
 use super::relaxed::guarantee;
 use super::space::{Profile, Seat};
@@ -44,11 +43,7 @@ impl Referee<'_> {
         while let Some(best) = &self.best {
             let keeps = |lists: Vec<Strategy>| {
                 let profile = Profile::of(seats, lists, budget)?;
-                let loses = |(index, seat)| {
-                    self.losses(index)
-                        .is_some_and(|(table, room)| table.of(seat, &profile.meanings[index].machine) > room)
-                };
-                if seats.iter().enumerate().any(loses) {
+                if self.must_lose(&profile, self.bar_score()) {
                     return Ok(None);
                 }
                 let found = self.problem.solve(&profile, &[root], |values, roots| self.assess(values, roots[0]))?;

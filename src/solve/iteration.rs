@@ -40,11 +40,12 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
         })
     };
     let onward = |old: f64, new: f64| if (new > old) == climbing { new } else { old };
+    let work = 20 * states.iter().map(|&state| 1 + bellman.arena.all_rows(state).len()).sum::<usize>();
     let (mut checking, mut proven) = (false, false);
     let mut next_attempt = if states.len() <= 16 { 24 } else { 400 };
     for sweep in 0..effort.sweeps {
         let mut moved = false;
-        effort.budget.spend(50 * states.len());
+        effort.budget.spend(work);
         for chunk in states.chunks(1 << 16) {
             if states.len() > 1024 || sweep % 64 == 63 {
                 effort.budget.check()?;

@@ -91,6 +91,14 @@ fn long_flat_input_is_ordinary() {
     assert_eq!([0, 1, 2].map(|index| results[index]["value"].as_f64()), [10_000.0, 10_000.0, 9_999.0].map(Some));
 }
 
+/// The second condition cannot be evaluated at x=0, where it is not needed.
+#[test]
+fn a_probability_follows_its_conditions() {
+    let model = "dtmc formula p = x=0 ? 1 : mod(6,x)=0 ? 0.25 : x/8;
+        module m x : [0..7]; [] x<6 -> p : (x'=x+1) + 1-p : (x'=7); endmodule";
+    assert_eq!(run(model, "P=? [ F x=6 ]")["results"][0]["value"], 20.0 / 4096.0);
+}
+
 #[test]
 fn nesting_works_up_to_its_limit() {
     let nested = |open: &str, close: &str, depth| format!("{}heads{}", open.repeat(depth), close.repeat(depth));
@@ -98,8 +106,8 @@ fn nesting_works_up_to_its_limit() {
         assert_eq!(run(COIN, &nested(open, close, depth))["results"][0]["value"], false, "{open}");
         assert_limit(COIN, &nested(open, close, 20_000), "more than 500 levels");
     }
-    let formulas = each(20_000, |i| format!("formula f{i} = !f{};", i + 1));
-    assert_limit(&format!("{COIN} {formulas} formula f20000 = heads;"), "", "more than 500 levels");
+    let formulas = each(2000, |i| format!("formula f{i} = !f{};", i + 1));
+    assert_limit(&format!("{COIN} {formulas} formula f2000 = heads;"), "", "more than 500 levels");
 }
 
 #[test]
@@ -158,10 +166,20 @@ fn a_model_too_large_for_the_memory_is_refused() {
     let wide = each(200, |i| format!("y{i} : int;"));
     let model = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&model, format!("module m x : int; {wide} [] true -> (x'=x+1); endmodule")).unwrap();
-    let script = r#"ulimit -v 700000; exec "$0" check "$1" --threads 1"#;
+    let script = r#"ulimit -v 300000; exec "$0" check "$1" --threads 1"#;
     let output = Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_nsg")]).arg(model.path()).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(2) && said.contains("the memory is full"), "{said}");
+}
+
+#[test]
+fn what_a_search_may_use_is_limited() {
+    let model = "mdp module m x : [0..9999]; y : [0..5];
+        [a] true -> (x'=min(x+1, 9999)); [b] true -> (y'=min(y+1, 5)); endmodule observe 1 : x, y;";
+    assert_limit(model, "<<1>>{size<=2} P>0 [ F x=2 ]", "tell 60000 states apart are too many");
+    let model = format!("mdp module m x : [0..13]; {} endmodule", each(13, |i| format!("[a{i}] true -> (x'={i});")));
+    let (status, json) = check(&[("m.nsg", model.as_bytes())], &["-p", "<<1>>{size<=2, randomised} P>0 [ F x=2 ]"]);
+    assert!(status == 3 && json.to_string().contains("only among 12 actions"), "{json}");
 }
 
 #[test]

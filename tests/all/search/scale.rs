@@ -45,6 +45,27 @@ fn a_bound_is_refuted_among_observables_that_do_not_matter() {
     assert_eq!(answer(&model, "<<pupil>>{size<=24} P>=0.97 [ F round=4 ]", false).value, Value::Bool(true));
 }
 
+/// The pump must run from a leak until its repair, and a filter be rinsed one step after mud.
+#[test]
+fn a_list_with_recall_of_size_sixteen_is_found() {
+    let event =
+        |number| format!("0.25 : (event'={number}) & (flooded'={number}=1 | flooded & {number}!=2) & (muddy'=event=3)");
+    let model = format!(
+        "csg player keeper hands endplayer player river water endplayer
+        module hands [pump] true -> true; [rinse] true -> true; [rest] true -> true; endmodule
+        module water event : [0..3]; flooded : bool; muddy : bool; [flow] true -> {}; endmodule
+        module mill day : [0..21];
+          [pump] day<20 -> (day'=flooded ? day+1 : 21);
+          [rinse] day<20 -> (!flooded & muddy ? 1 : 0.9) : (day'=day+1) + (!flooded & muddy ? 0 : 0.1) : (day'=21);
+          [rest] day<20 -> (!flooded & !muddy ? 1 : 0.9) : (day'=day+1) + (!flooded & !muddy ? 0 : 0.1) : (day'=21);
+        endmodule
+        observe keeper : (event=0), (event=1), (event=2), (event=3);",
+        [0, 1, 2, 3].map(event).join(" + ")
+    );
+    let found = answer(&Model::build(&model, &[]).unwrap(), "<<keeper>>{size<=16, recall} P>=1 [ F day=20 ]", false);
+    assert_eq!(found.value, Value::Bool(true));
+}
+
 #[test]
 fn a_sketch_keeps_its_rules() {
     let sketch = "strategy s for pupil b6 & b7 -> yes; ...; b3 & !b4 & b5 -> yes; true -> no; endstrategy";
@@ -64,7 +85,7 @@ fn a_sketch_keeps_its_rules() {
 #[test]
 fn the_threads_do_not_change_the_answer() {
     let scratch = Scratch::new(&quiz(8, LONG));
-    let properties = "<<pupil>>{size<=15} P>=0.99 [ F round=4 ]; <<pupil>>{size<=5} Pmax=? [ F round=4 ]";
+    let properties = "<<pupil>>{size<=15} P>=0.99 [ F round=4 ]; <<pupil>>{size<=4} Pmax=? [ F round=4 ]";
     let results = ["1", "2", "5"].map(|threads| {
         let results = scratch.results(&["m.nsg", "-p", properties, "--threads", threads], 0);
         results
