@@ -1,8 +1,5 @@
 //! What the relaxed game says about good moves, as [`Examples`] to fit lists to. Nothing here needs to be right: every
 //! list that comes of it is solved on the game.
-//!
-//! A move costs what it gives away against the best one, times how often it is made. That depends on the list itself,
-//! so visits under the lists tried so far are added in as the search goes on (DAgger; Ross, Gordon, Bagnell 2011).
 
 use fastrand::Rng;
 
@@ -22,35 +19,8 @@ pub struct Scores {
     tie: f64,
 }
 
-/// Costs by class and action, from the visits under one way to play.
-#[derive(Clone, Default)]
-pub struct Lesson {
-    pub regret: Vec<f64>,
-    pub idling: Vec<f64>,
-}
-
-impl Lesson {
-    /// Only what `list` plays, beyond what the best action for each class costs.
-    pub fn mistakes(mut self, seat: &Seat, list: &Meaning) -> Lesson {
-        for table in [&mut self.regret, &mut self.idling] {
-            normalise(seat, table);
-            for (row, &label) in table.chunks_mut(seat.action_count().max(1)).zip(&list.machine.labels) {
-                let own = Meaning::action(label).and_then(|own| seat.action_index(own));
-                (0..row.len()).filter(|&action| Some(action) != own).for_each(|action| row[action] = 0.0);
-            }
-        }
-        self
-    }
-
-    /// Moves a `share` of the way to `newer`.
-    pub fn blend(&mut self, newer: &Lesson, share: f64) {
-        let pairs = self.regret.iter_mut().zip(&newer.regret).chain(self.idling.iter_mut().zip(&newer.idling));
-        pairs.for_each(|(old, new)| *old += (new - *old) * share);
-    }
-}
-
 pub struct Guide<'a> {
-    relaxed: &'a Relaxed<'a>,
+    pub relaxed: &'a Relaxed<'a>,
     best: Scores,
     /// By group, what it gives away against the best.
     regret: Vec<f32>,
@@ -136,14 +106,18 @@ impl<'a> Guide<'a> {
         idle
     }
 
+    pub fn regret(&self, group: u32) -> f64 {
+        self.regret[group as usize].into()
+    }
+
     /// A list that makes a mistake without getting on may well make it again and again.
-    fn idling(&self, group: u32) -> f64 {
-        if self.idle[group as usize] { 1000.0 * f64::from(self.regret[group as usize]) + self.step_value } else { 0.0 }
+    pub fn idling(&self, group: u32) -> f64 {
+        if self.idle[group as usize] { 1000.0 * self.regret(group) + self.step_value } else { 0.0 }
     }
 
     /// What a group costs, where `impatience`, up to 1, is the weight of idling.
     fn cost(&self, group: u32, impatience: f64) -> f64 {
-        f64::from(self.regret[group as usize]) + impatience * self.idling(group)
+        self.regret(group) + impatience * self.idling(group)
     }
 
     /// The group that lists take where they are in `cells`, the worst one in a gap; without lists, the best.
@@ -186,11 +160,6 @@ impl<'a> Guide<'a> {
                 rows.iter().flat_map(|&row| self.relaxed.successors(row)).map(|(to, p)| (to, p / rows.len() as f64)),
             );
         })
-    }
-
-    pub fn lesson(&self, seat: &Seat, visits: &[f64]) -> Lesson {
-        let regret = self.relaxed.table(seat, visits, |_, group| self.regret[group as usize].into());
-        Lesson { regret, idling: self.relaxed.table(seat, visits, |_, group| self.idling(group)) }
     }
 
     /// About `count` classes, drawn by what `table` sees at stake in them and weighted to stand for all (priority

@@ -3,12 +3,13 @@
 
 use super::Problem;
 use super::enumerate::{Enumerator, Judge};
+use super::learn::values_from;
 use super::loss::Losses;
 use super::played::Played;
 use super::project::{CoreJudge, Views};
 use super::referee::{Referee, may_meet};
 use super::relaxed::{Relaxed, guarantee, hope};
-use super::scout::{Scout, values_from};
+use super::scout::Scout;
 use super::space::{Profile, Seat, Sizes};
 use crate::budget::{Progress, Stop};
 use crate::objective::{Order, Role};

@@ -5,41 +5,23 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Problem;
-use super::anneal::Annealer;
+use super::anneal::{Schedule, anneal};
 use super::enumerate::Judge;
-use super::guide::{Guide, Lesson};
-use super::played::Played;
+use super::guide::Guide;
+use super::learn::Learner;
+use super::moves::Moves;
 use super::referee::Referee;
 use super::relaxed::Relaxed;
 use super::space::{Profile, Sizes, fingerprint, total_size};
 use crate::budget::Stop;
-use crate::game::{StateId, StateSet};
-use crate::number::Interval;
-use crate::solve::{self, Effort};
 
 /// Fitted side by side in each round, however many threads there are.
 const CHAINS: usize = 2;
 
-/// What is known about one seat without recall.
-#[derive(Clone, Default)]
-struct Lessons {
-    optimal: Lesson,
-    tried: Lesson,
-    /// The mistakes of the lists that were tried. One weighs more for as long as it is repeated.
-    blamed: Lesson,
-    incumbent: Lesson,
-    /// What each move gives away if the best lists so far are followed afterwards.
-    gradient: Vec<f64>,
-}
-
 pub struct Scout<'a> {
     problem: Problem<'a>,
-    relaxed: &'a Relaxed<'a>,
-    guide: Guide<'a>,
+    learner: Learner<'a>,
     sizes: Sizes,
-    lessons: Vec<Lessons>,
-    /// The most that best play visits any state.
-    most_visits: f64,
     seen: FxHashSet<u128>,
     /// The referee's count when the last round began, and whether its best lists have been learnt from.
     improvements: usize,
@@ -53,37 +35,10 @@ pub struct Scout<'a> {
     fruitful: u64,
 }
 
-/// The values of memoryless lists from `roots` in the relaxed game, with coins falling their way.
-pub fn values_from(
-    problem: &Problem,
-    relaxed: &Relaxed,
-    lists: &Profile,
-    roots: &[StateId],
-) -> Result<Vec<Interval>, Stop> {
-    let played = Played::new(relaxed.objective, roots, problem.seats, lists, problem.budget)?;
-    let arena = played.arena(problem.side);
-    problem.count(&arena);
-    let effort = Effort { slack: 1e-9, sweeps: 2000, ..Effort::new(problem.budget) };
-    solve::bounds(&arena, &relaxed.objective.goal, effort)
-}
-
 impl<'a> Scout<'a> {
     pub fn new(problem: Problem<'a>, relaxed: &'a Relaxed<'a>, sizes: Sizes) -> Self {
-        let (guide, visits) = Guide::new(relaxed);
-        let first = |seat| {
-            let lesson = guide.lesson(seat, &visits);
-            let gradient = vec![0.0; lesson.regret.len()];
-            Lessons {
-                optimal: lesson.clone(),
-                tried: lesson.clone(),
-                blamed: lesson.clone(),
-                incumbent: lesson,
-                gradient,
-            }
-        };
         Scout {
-            lessons: problem.seats.iter().map(first).collect(),
-            most_visits: visits.iter().copied().fold(1.0, f64::max),
+            learner: Learner::new(problem, relaxed),
             seen: FxHashSet::default(),
             improvements: 0,
             is_studied: true,
@@ -93,8 +48,6 @@ impl<'a> Scout<'a> {
             fruitful: 0,
             work: 0,
             problem,
-            relaxed,
-            guide,
             sizes,
         }
     }
@@ -102,53 +55,6 @@ impl<'a> Scout<'a> {
     /// The work since the last improvement.
     pub fn staleness(&self) -> u64 {
         self.work - self.fruitful
-    }
-
-    /// The visits under memoryless `lists`, and for each seat what they teach, and its mistakes.
-    fn lessons_of(&self, lists: &Profile) -> (Vec<f64>, Vec<[Lesson; 2]>) {
-        let (seats, arena) = (self.problem.seats, self.relaxed.arena);
-        let visits = self.guide.visits(seats, Some(lists));
-        let visited = visits.iter().filter(|&&visits| visits > 0.0).count();
-        self.problem.budget.spend(20 * arena.capacity() + 1000 * visited);
-        // Where a list is stuck, other lists need not be: only its own actions answer for those visits.
-        let capped: Vec<f64> = visits.iter().map(|visits| visits.min(self.most_visits)).collect();
-        let lessons = |(seat, list)| {
-            let lesson = self.guide.lesson(seat, &capped);
-            let uncapped = if capped == visits { lesson.clone() } else { self.guide.lesson(seat, &visits) };
-            [lesson, uncapped.mistakes(seat, list)]
-        };
-        let lessons = seats.iter().zip(&lists.meanings).map(lessons).collect();
-        (capped, lessons)
-    }
-
-    /// Learns from the best lists so far. Their values are needed only one step off the plays that they allow.
-    fn study_best(&mut self, lists: &Profile) -> Result<(), Stop> {
-        let ((visits, taught), arena) = (self.lessons_of(lists), self.relaxed.arena);
-        let mut nearby = StateSet::with_capacity(arena.capacity());
-        for &state in arena.states().iter().filter(|&&state| visits[state as usize] > 0.0) {
-            nearby.extend(arena.successors(state).chain([state]).map(|state| state as usize));
-        }
-        let roots: Vec<StateId> = nearby.ones().map(|state| state as StateId).collect();
-        let own = self.guide.scores(&values_from(&self.problem, self.relaxed, lists, &roots)?);
-        for ((seat, lessons), [lesson, _]) in self.problem.seats.iter().zip(&mut self.lessons).zip(taught) {
-            lessons.incumbent = lesson;
-            lessons.gradient = self.relaxed.table(seat, &visits, |_, group| -self.guide.group(group, &own));
-        }
-        Ok(())
-    }
-
-    /// A random blend of what is known, so that no one blind spot lasts.
-    fn table(&self, seat: usize, impatience: f64, rng: &mut Rng) -> Vec<f64> {
-        let Lessons { optimal, tried, blamed, incumbent, gradient } = &self.lessons[seat];
-        let mut weight = || 10f64.powf(-3.0 * rng.f64());
-        let lessons = [optimal, tried, blamed, incumbent].map(|lesson| (lesson, weight()));
-        let local = 100.0 * weight();
-        let entry = |index: usize| {
-            let terms =
-                lessons.iter().map(|(lesson, w)| w * (lesson.regret[index] + impatience * lesson.idling[index]));
-            terms.sum::<f64>() + local * gradient[index]
-        };
-        (0..gradient.len()).map(entry).collect()
     }
 
     /// One run of the annealer for one seat, beside the others' `best` lists: its work, and its results, best first.
@@ -163,8 +69,8 @@ impl<'a> Scout<'a> {
         // Mostly few examples, which allow many steps; now and then enough to show what is rare.
         let count = 1024 << (run / (CHAINS * seats.len()) + 1).trailing_zeros().min(5);
         let examples = match seat.kind.recall {
-            true => self.guide.plays(seats, index, best, impatience, 2 * count, &mut rng),
-            false => Guide::classes(seat, self.table(index, impatience, &mut rng), 2 * count, &mut rng),
+            true => self.learner.guide.plays(seats, index, best, impatience, 2 * count, &mut rng),
+            false => Guide::classes(seat, self.learner.table(index, impatience, &mut rng), 2 * count, &mut rng),
         };
         let size = self.sizes.each.min(self.sizes.total - (total_size(&best.lists) - own.size()));
         // A run starts from nothing, from the best list, or from a part of it.
@@ -185,7 +91,8 @@ impl<'a> Scout<'a> {
             .max(1500);
         // Costs mislead far from the lists that they were learnt from, so some runs stay close to the best.
         let steps = if afresh { steps } else { (steps as f64 * 0.03f64.powf(rng.f64().powi(2))) as usize };
-        let fitted = Annealer { seat, examples: &examples, size, keeps_last, rng }.run(&start, heat, steps, budget)?;
+        let moves = Moves { seat, examples: &examples, keeps_last };
+        let fitted = anneal(&moves, &start, Schedule { size, heat, steps }, &mut rng, budget)?;
         let profile = |list| {
             let mut lists = best.lists.clone();
             lists[index] = list;
@@ -231,14 +138,10 @@ impl<'a> Scout<'a> {
         if self.learning > 0 && !referee.satisfied && !seats[0].kind.recall {
             let before = budget.spent();
             if !self.is_studied && self.improvements == referee.improvements {
-                self.study_best(&best)?;
+                self.learner.study_best(&best)?;
                 self.is_studied = true;
             }
-            let taught: Vec<_> = tried.par_iter().map(|profile| self.lessons_of(profile).1).collect();
-            for (own, [lesson, mistakes]) in taught.iter().flat_map(|lessons| lessons.iter().enumerate()) {
-                self.lessons[own].tried.blend(lesson, 1.0 / 16.0);
-                self.lessons[own].blamed.blend(mistakes, 1.0 / 32.0);
-            }
+            self.learner.study(&tried);
             self.learning -= (budget.spent() - before) as i64;
         }
         self.rounds += 1;

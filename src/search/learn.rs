@@ -1,0 +1,155 @@
+//! What an action costs in a class: what it gives away, times how often it is played. That depends on the list itself,
+//! so visits under the lists tried so far are added in as the search goes on (DAgger; Ross, Gordon, Bagnell 2011).
+
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use super::Problem;
+use super::guide::Guide;
+use super::played::Played;
+use super::relaxed::{Relaxed, normalise};
+use super::space::{Meaning, Profile, Seat};
+use crate::budget::Stop;
+use crate::game::{StateId, StateSet};
+use crate::number::Interval;
+use crate::solve::{self, Effort};
+
+/// Costs by class and action, from the visits under one way to play.
+#[derive(Clone, Default)]
+struct Lesson {
+    regret: Vec<f64>,
+    idling: Vec<f64>,
+}
+
+impl Lesson {
+    fn new(guide: &Guide, seat: &Seat, visits: &[f64]) -> Self {
+        let regret = guide.relaxed.table(seat, visits, |_, group| guide.regret(group));
+        Lesson { regret, idling: guide.relaxed.table(seat, visits, |_, group| guide.idling(group)) }
+    }
+
+    /// Only what `list` plays, beyond what the best action for each class costs.
+    fn mistakes(mut self, seat: &Seat, list: &Meaning) -> Lesson {
+        for table in [&mut self.regret, &mut self.idling] {
+            normalise(seat, table);
+            for (row, &label) in table.chunks_mut(seat.action_count().max(1)).zip(&list.machine.labels) {
+                let own = Meaning::action(label).and_then(|own| seat.action_index(own));
+                (0..row.len()).filter(|&action| Some(action) != own).for_each(|action| row[action] = 0.0);
+            }
+        }
+        self
+    }
+
+    /// Moves a `share` of the way to `newer`.
+    fn blend(&mut self, newer: &Lesson, share: f64) {
+        let pairs = self.regret.iter_mut().zip(&newer.regret).chain(self.idling.iter_mut().zip(&newer.idling));
+        pairs.for_each(|(old, new)| *old += (new - *old) * share);
+    }
+}
+
+/// What is known about one seat without recall.
+#[derive(Clone, Default)]
+struct Lessons {
+    optimal: Lesson,
+    tried: Lesson,
+    /// The mistakes of the lists that were tried. One weighs more for as long as it is repeated.
+    blamed: Lesson,
+    incumbent: Lesson,
+    /// What each move gives away if the best lists so far are followed afterwards.
+    gradient: Vec<f64>,
+}
+
+pub struct Learner<'a> {
+    problem: Problem<'a>,
+    pub guide: Guide<'a>,
+    lessons: Vec<Lessons>,
+    /// The most that best play visits any state.
+    most_visits: f64,
+}
+
+/// The values of memoryless lists from `roots` in the relaxed game, with coins falling their way.
+pub fn values_from(
+    problem: &Problem,
+    relaxed: &Relaxed,
+    lists: &Profile,
+    roots: &[StateId],
+) -> Result<Vec<Interval>, Stop> {
+    let played = Played::new(relaxed.objective, roots, problem.seats, lists, problem.budget)?;
+    let arena = played.arena(problem.side);
+    problem.count(&arena);
+    let effort = Effort { slack: 1e-9, sweeps: 2000, ..Effort::new(problem.budget) };
+    solve::bounds(&arena, &relaxed.objective.goal, effort)
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(problem: Problem<'a>, relaxed: &'a Relaxed<'a>) -> Self {
+        let (guide, visits) = Guide::new(relaxed);
+        let first = |seat| {
+            let lesson = Lesson::new(&guide, seat, &visits);
+            let gradient = vec![0.0; lesson.regret.len()];
+            Lessons {
+                optimal: lesson.clone(),
+                tried: lesson.clone(),
+                blamed: lesson.clone(),
+                incumbent: lesson,
+                gradient,
+            }
+        };
+        let lessons = problem.seats.iter().map(first).collect();
+        Learner { problem, guide, lessons, most_visits: visits.iter().copied().fold(1.0, f64::max) }
+    }
+
+    /// The visits under memoryless `lists`, and for each seat what they teach, and its mistakes.
+    fn lessons_of(&self, lists: &Profile) -> (Vec<f64>, Vec<[Lesson; 2]>) {
+        let (seats, arena) = (self.problem.seats, self.guide.relaxed.arena);
+        let visits = self.guide.visits(seats, Some(lists));
+        let visited = visits.iter().filter(|&&visits| visits > 0.0).count();
+        self.problem.budget.spend(20 * arena.capacity() + 1000 * visited);
+        // Where a list is stuck, other lists need not be: only its own actions answer for those visits.
+        let capped: Vec<f64> = visits.iter().map(|visits| visits.min(self.most_visits)).collect();
+        let lessons = |(seat, list)| {
+            let lesson = Lesson::new(&self.guide, seat, &capped);
+            let uncapped = if capped == visits { lesson.clone() } else { Lesson::new(&self.guide, seat, &visits) };
+            [lesson, uncapped.mistakes(seat, list)]
+        };
+        let lessons = seats.iter().zip(&lists.meanings).map(lessons).collect();
+        (capped, lessons)
+    }
+
+    /// Learns from the best lists so far. Their values are needed only one step off the plays that they allow.
+    pub fn study_best(&mut self, lists: &Profile) -> Result<(), Stop> {
+        let ((visits, taught), arena) = (self.lessons_of(lists), self.guide.relaxed.arena);
+        let mut nearby = StateSet::with_capacity(arena.capacity());
+        for &state in arena.states().iter().filter(|&&state| visits[state as usize] > 0.0) {
+            nearby.extend(arena.successors(state).chain([state]).map(|state| state as usize));
+        }
+        let roots: Vec<StateId> = nearby.ones().map(|state| state as StateId).collect();
+        let own = self.guide.scores(&values_from(&self.problem, self.guide.relaxed, lists, &roots)?);
+        for ((seat, lessons), [lesson, _]) in self.problem.seats.iter().zip(&mut self.lessons).zip(taught) {
+            lessons.incumbent = lesson;
+            lessons.gradient = self.guide.relaxed.table(seat, &visits, |_, group| -self.guide.group(group, &own));
+        }
+        Ok(())
+    }
+
+    pub fn study(&mut self, tried: &[Profile]) {
+        let taught: Vec<_> = tried.par_iter().map(|lists| self.lessons_of(lists).1).collect();
+        for (seat, [lesson, mistakes]) in taught.iter().flat_map(|lessons| lessons.iter().enumerate()) {
+            self.lessons[seat].tried.blend(lesson, 1.0 / 16.0);
+            self.lessons[seat].blamed.blend(mistakes, 1.0 / 32.0);
+        }
+    }
+
+    /// A random blend of what is known, so that no one blind spot lasts.
+    pub fn table(&self, seat: usize, impatience: f64, rng: &mut Rng) -> Vec<f64> {
+        let Lessons { optimal, tried, blamed, incumbent, gradient } = &self.lessons[seat];
+        let mut weight = || 10f64.powf(-3.0 * rng.f64());
+        let lessons = [optimal, tried, blamed, incumbent].map(|lesson| (lesson, weight()));
+        let local = 100.0 * weight();
+        let entry = |index: usize| {
+            let terms =
+                lessons.iter().map(|(lesson, w)| w * (lesson.regret[index] + impatience * lesson.idling[index]));
+            terms.sum::<f64>() + local * gradient[index]
+        };
+        (0..gradient.len()).map(entry).collect()
+    }
+}
