@@ -1,8 +1,8 @@
 //! The complete search: lists by rising total size, one for each meaning, with hopeless prefixes cut off.
 //!
-//! A node is a prefix, and its level is the least total size of its completions. A prefix is judged on the game only
-//! once a completion of it has passed the cheap test of [`Losses`]. Work comes in batches of fixed size that are judged
-//! in parallel against the same bar and accepted in order, so the outcome does not depend on the number of threads.
+//! A node is a prefix, and its level is the least total size of its completions. Judging a prefix on the game can cost
+//! as much as solving a thousand lists, so it waits until its completions have cost that much. Work comes in batches
+//! that are judged in parallel against one bar and accepted in order, so the number of threads changes no outcome.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -21,6 +21,8 @@ use crate::strategy::{ClassSet, Rule, UNDECIDED};
 /// Guards for one task, and tasks for one batch, where classes are few.
 const CHUNK: usize = 256;
 const TASKS: usize = 64;
+/// The work that a batch of lists should take, to be worth sharing among threads.
+const BATCH_WORK: u64 = 8_000_000;
 
 /// Says which lists are wanted. What it wants may shrink as it accepts findings, but never grows.
 pub trait Judge: Sync {
@@ -84,6 +86,15 @@ struct Node {
     own: u32,
     level: u32,
     standing: Standing,
+    /// The work that solving its completions has taken.
+    rent: u64,
+}
+
+struct Unsolved {
+    node: NodeId,
+    /// That of its last seat, by [`Losses`].
+    loss: f64,
+    profile: Profile,
 }
 
 struct Child {
@@ -98,6 +109,8 @@ pub struct Enumerator<'a> {
     budget: &'a Budget,
     /// How many nodes are judged in one batch.
     batch: usize,
+    /// The rent at which a prefix is judged.
+    pub price: u64,
     nodes: Vec<Node>,
     /// By seat and size, from 1.
     guards: Vec<Vec<Guards>>,
@@ -107,6 +120,9 @@ pub struct Enumerator<'a> {
     /// The next parent and guard to try at this level.
     cursor: (usize, usize),
     unclosed: VecDeque<NodeId>,
+    /// Least loss first, and how many of them the next batch takes.
+    unsolved: VecDeque<Unsolved>,
+    stride: usize,
     /// The least `own` of each meaning made; the level and `own` of each meaning judged; the closed profiles.
     made: FxHashMap<u128, u32>,
     judged: FxHashMap<u128, (u32, u32)>,
@@ -123,10 +139,13 @@ impl<'a> Enumerator<'a> {
             Standing::Open { outlook: Box::new(Outlook { score: f64::INFINITY, reached: None }), twin: false };
         let own = seats[0].bare().size() as u32;
         Enumerator {
-            nodes: vec![Node { parent: 0, step: Step::Start, seat: 0, own, level: level as u32, standing }],
+            nodes: vec![Node { parent: 0, step: Step::Start, seat: 0, own, level: level as u32, standing, rent: 0 }],
             guards: vec![Vec::new(); seats.len()],
             cursor: (0, 0),
             unclosed: [0].into(),
+            unsolved: VecDeque::new(),
+            stride: 2,
+            price: 0,
             made: FxHashMap::default(),
             judged: FxHashMap::default(),
             evaluated: FxHashSet::default(),
@@ -148,16 +167,13 @@ impl<'a> Enumerator<'a> {
     /// Does one batch of work. After an error the enumerator must not be used again.
     pub fn step(&mut self, judge: &mut impl Judge) -> Result<(), Stop> {
         self.budget.check()?;
-        if !self.unclosed.is_empty() {
-            let batch: Vec<NodeId> = self.unclosed.drain(..self.batch.min(self.unclosed.len())).collect();
-            // Solving a list is cheaper than solving its prefix, which pays only if that has other completions.
-            let to_judge = |&id: &NodeId| {
-                let Node { parent, seat, own, .. } = self.nodes[id as usize];
-                let is_full = self.level == self.last_level || own as usize == self.sizes.each;
-                let is_plain = |seat: &Seat| !seat.kind.recall && !seat.has_coins();
-                if is_full && matches!(&self.seats[seat as usize..], [seat] if is_plain(seat)) { parent } else { id }
-            };
-            self.judge_prefixes(&batch.iter().map(to_judge).collect::<Vec<_>>(), judge)?;
+        if !self.unsolved.is_empty() {
+            self.solve(judge)
+        } else if !self.unclosed.is_empty() {
+            let cells: usize = self.seats.iter().map(|seat| seat.classes.count).sum();
+            let count = if self.price == 0 { self.batch } else { ((1 << 19) / cells).clamp(2, 1024) };
+            let batch: Vec<NodeId> = self.unclosed.drain(..count.min(self.unclosed.len())).collect();
+            self.judge_prefixes(&batch, judge)?;
             self.close(&batch, judge)
         } else if self.nodes.get(self.cursor.0).is_some_and(|node| (node.level as usize) < self.level) {
             self.extend(judge)
@@ -228,7 +244,15 @@ impl<'a> Enumerator<'a> {
             Entry::Occupied(least) if *least.get() <= own => return Ok(None),
             entry => entry.insert_entry(own),
         };
-        self.nodes.push(Node { parent, step, seat, own, level: self.level as u32, standing: Standing::Unjudged });
+        self.nodes.push(Node {
+            parent,
+            step,
+            seat,
+            own,
+            level: self.level as u32,
+            standing: Standing::Unjudged,
+            rent: 0,
+        });
         self.bytes += 2 * size_of::<Node>() + 80;
         if self.bytes > MEMORY / 2 { Err(out_of_memory()) } else { Ok(Some(self.nodes.len() as NodeId - 1)) }
     }
@@ -314,13 +338,14 @@ impl<'a> Enumerator<'a> {
         Ok(children)
     }
 
-    /// Judges `nodes` and their ancestors, from the top down.
+    /// Judges those of `nodes` and their ancestors that are due, from the top down.
     fn judge_prefixes(&mut self, nodes: &[NodeId], judge: &impl Judge) -> Result<(), Stop> {
         loop {
-            let unjudged = |&node: &NodeId| matches!(self.nodes[node as usize].standing, Standing::Unjudged);
+            let is_due = |node: &Node| matches!(node.standing, Standing::Unjudged) && node.rent >= self.price;
             let hopeful = nodes.iter().filter(|&&node| !self.is_hopeless(node, judge));
-            let mut round: Vec<NodeId> =
-                hopeful.filter_map(|&node| self.ancestry(node).filter(unjudged).last()).collect();
+            let mut round: Vec<NodeId> = hopeful
+                .filter_map(|&node| self.ancestry(node).filter(|&id| is_due(&self.nodes[id as usize])).last())
+                .collect();
             round.sort_unstable();
             round.dedup();
             if round.is_empty() {
@@ -347,7 +372,7 @@ impl<'a> Enumerator<'a> {
     }
 
     /// Gives last rules to the open lists of `nodes`.
-    fn close(&mut self, nodes: &[NodeId], judge: &mut impl Judge) -> Result<(), Stop> {
+    fn close(&mut self, nodes: &[NodeId], judge: &impl Judge) -> Result<(), Stop> {
         let closings = |&node: &NodeId| {
             let (open, index) = (self.profile(node)?, self.nodes[node as usize].seat as usize);
             let (seat, mut all) = (&self.seats[index], Vec::new());
@@ -355,27 +380,45 @@ impl<'a> Enumerator<'a> {
                 let mut profile = open.clone();
                 profile.close(seat, last, self.budget)?;
                 let machine = &profile.meanings[index].machine;
-                if judge.losses(index).is_none_or(|(table, room)| table.of(seat, machine) <= room) {
-                    all.push((node, last, fingerprint(&profile.meanings), profile));
+                let (loss, room) =
+                    judge.losses(index).map_or((0.0, 0.0), |(table, room)| (table.of(seat, machine), room));
+                if loss <= room {
+                    all.push((last, fingerprint(&profile.meanings), Unsolved { node, loss, profile }));
                 }
             }
             Ok(all)
         };
         let hopeful = nodes.par_iter().filter(|&&node| !self.is_hopeless(node, judge));
-        let mut complete = Vec::new();
-        for (node, last, print, profile) in
-            hopeful.map(closings).collect::<Result<Vec<_>, Stop>>()?.into_iter().flatten()
-        {
-            if profile.closed < self.seats.len() {
-                let next = self.add(node, Step::Close(last), print)?;
+        for (last, print, closed) in hopeful.map(closings).collect::<Result<Vec<_>, Stop>>()?.into_iter().flatten() {
+            if closed.profile.closed < self.seats.len() {
+                let next = self.add(closed.node, Step::Close(last), print)?;
                 self.unclosed.extend(next);
             } else if self.evaluated.insert(print) {
                 self.bytes += 40;
-                complete.push(profile);
+                self.unsolved.push_back(closed);
             }
         }
-        let findings =
-            complete.into_par_iter().map(|profile| judge.evaluate(profile)).collect::<Result<Vec<_>, Stop>>()?;
+        self.unsolved.make_contiguous().sort_by(|a, b| a.loss.total_cmp(&b.loss));
+        Ok(())
+    }
+
+    /// Has the next few closed lists evaluated, and charges the work to their prefixes.
+    fn solve(&mut self, judge: &mut impl Judge) -> Result<(), Stop> {
+        let room = judge.losses(self.seats.len() - 1).map_or(0.0, |(_, room)| room);
+        self.unsolved.truncate(self.unsolved.partition_point(|list| list.loss <= room));
+        let count = if self.price == 0 { self.unsolved.len() } else { self.stride.min(self.unsolved.len()) };
+        let mut batch: Vec<Unsolved> = self.unsolved.drain(..count).collect();
+        batch.retain(|list| !self.is_hopeless(list.node, judge));
+        let (nodes, before): (Vec<NodeId>, _) = (batch.iter().map(|list| list.node).collect(), self.budget.spent());
+        let findings = batch.into_par_iter().map(|list| judge.evaluate(list.profile));
+        let findings = findings.collect::<Result<Vec<_>, Stop>>()?;
+        self.budget.spend(nodes.len() * 3000);
+        if let Some(each) = (self.budget.spent() - before).checked_div(nodes.len() as u64) {
+            self.stride = ((BATCH_WORK / each) as usize).clamp(2, 2 * self.stride).next_multiple_of(2);
+            for node in nodes.iter().flat_map(|&node| self.ancestry(node)).collect::<Vec<_>>() {
+                self.nodes[node as usize].rent += each;
+            }
+        }
         findings.into_iter().flatten().try_for_each(|finding| judge.accept(finding))
     }
 }

@@ -43,9 +43,7 @@ impl Losses {
     /// A table for each seat, or none. Replies that are equally good against the best play are told apart by `hint`.
     pub fn of_seats(relaxed: &Relaxed, seats: &[Seat], hint: &[Interval], effort: Effort) -> Result<Vec<Self>, Stop> {
         let (arena, goal, side) = (relaxed.arena, &relaxed.objective.goal, relaxed.side());
-        if seats.iter().any(|seat| seat.kind.recall || seat.has_coins())
-            || !matches!(goal.ending, Ending::Total(..) | Ending::Parity(_))
-        {
+        if !seats.iter().all(Seat::is_plain) || !matches!(goal.ending, Ending::Total(..) | Ending::Parity(_)) {
             return Ok(Vec::new());
         }
         let bellman = Bellman::<Interval>::new(arena, goal.rewards.as_ref());

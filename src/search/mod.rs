@@ -13,6 +13,7 @@ mod moves;
 mod played;
 mod pool;
 mod portfolio;
+mod precedent;
 mod project;
 mod referee;
 mod relaxed;

@@ -1,6 +1,8 @@
 //! Three searches take turns, by counted work rather than by the clock, so that every run goes the same way: the
 //! complete one, the scout, and the complete one on a projection.
 
+use std::cell::LazyCell;
+
 use super::Problem;
 use super::enumerate::{Enumerator, Judge};
 use super::learn::values_from;
@@ -43,10 +45,16 @@ pub fn run(referee: &mut Referee, sizes: Sizes, top: &mut f64) -> Result<(), Sto
     let (roots, empty) = ([root], Profile::default());
     let played = Played::new(objective, &roots, seats, &empty, budget)?;
     let arena = played.arena(side);
+    let before = budget.spent();
+    referee.problem.count(&arena);
     let ceiling = Values::new(&arena, &objective.goal, Effort { budget, ..referee.problem.effort_for_bound(&arena) })?;
     *top = hope(side, ceiling.at(root).bounds);
     let batch = (30_000 / arena.states().len()).clamp(2, 128);
-    let enumerator = Enumerator::new(seats, sizes, batch, budget);
+    let mut enumerator = Enumerator::new(seats, sizes, batch, budget);
+    // With recall or coins a list costs about as much as a prefix, whose judgement also merges it with others.
+    if seats.iter().all(Seat::is_plain) {
+        enumerator.price = (budget.spent() - before) / 2;
+    }
     Portfolio { referee, sizes, ceiling, top, enumerator, limit: None, spent: 0, compared: None }.run()
 }
 
@@ -73,6 +81,13 @@ impl Portfolio<'_, '_> {
 
     fn is_small(&self) -> bool {
         self.ceiling.arena.states().len() < 5000
+    }
+
+    /// Whether there are so few lists that the complete search needs little help.
+    fn is_short(&self) -> bool {
+        let seats = self.referee.problem.seats;
+        let rules: usize = seats.iter().map(|seat| (seat.member.observables.len() + 1) * seat.plays.len()).sum();
+        self.sizes.range(seats).is_none_or(|sizes| (rules as f64).powf((sizes.end() - sizes.start()) as f64) < 2e6)
     }
 
     fn enumerate(&mut self) -> Result<(), Stop> {
@@ -140,9 +155,11 @@ impl Portfolio<'_, '_> {
     fn take_turns(&mut self, relaxed: &Relaxed) -> Result<(), Stop> {
         let problem @ Problem { seats, budget, .. } = self.referee.problem;
         budget.check()?;
-        let mut scout = Scout::new(problem, relaxed, self.sizes);
+        let (sizes, is_short) = (self.sizes, self.is_short());
+        let mut scout = LazyCell::new(|| Scout::new(problem, relaxed, sizes));
+        let opens = !self.is_small() && !is_short;
         let opening = PATIENCE + OPENING * relaxed.arena.states().len() as u64;
-        while !self.is_small() && scout.work < opening && !self.is_done()? {
+        while opens && scout.work < opening && !self.is_done()? {
             self.scout(&mut scout)?;
         }
         if self.is_done()? {
@@ -154,7 +171,8 @@ impl Portfolio<'_, '_> {
         let views = table.as_ref().and_then(|table| Views::new(&seats[0], table));
         let prices = views.as_ref().map(Views::prices).unwrap_or_default();
         // What the scout may still spend. Its share shrinks while it finds nothing.
-        let (mut credit, mut projecting) = (if self.is_small() { -HEAD_START } else { 0 }, 0);
+        let (mut credit, mut projecting) = (if opens { 0 } else { -HEAD_START }, 0);
+        let mut staleness = 0;
         loop {
             let (room, bar) =
                 (self.referee.losses(0).map_or(f64::INFINITY, |(_, room)| room), self.referee.bar_score());
@@ -162,7 +180,12 @@ impl Portfolio<'_, '_> {
             if prices.iter().filter(|&&price| price > room).count() >= self.sizes.each.min(self.sizes.total) {
                 return Ok(());
             }
-            let core = views.as_ref().filter(|_| room.is_finite()).map(|views| views.core(room)).transpose()?.flatten();
+            let core = views
+                .as_ref()
+                .filter(|_| room.is_finite() && !is_short)
+                .map(|views| views.core(room))
+                .transpose()?
+                .flatten();
             let mut projection = core.as_ref().map(|(seat, losses)| {
                 let enumerator = Enumerator::new(std::slice::from_ref(seat), self.sizes, 256, budget);
                 (enumerator, CoreJudge { losses, room, fitting: Vec::new() })
@@ -171,12 +194,14 @@ impl Portfolio<'_, '_> {
                 if self.is_done()? {
                     return Ok(());
                 }
-                if let Some(limit) = self.limit.clone().filter(|_| scout.staleness() > 100 * PATIENCE) {
+                if let Some(limit) = self.limit.clone().filter(|_| staleness > 100 * PATIENCE) {
                     return Err(limit);
                 }
-                let before = (scout.work, self.spent + projecting);
+                let before = self.spent + projecting;
                 if credit > 0 || self.limit.is_some() && projection.is_none() {
+                    let work = scout.work;
                     self.scout(&mut scout)?;
+                    (credit, staleness) = (credit - (scout.work - work) as i64, scout.staleness());
                 } else if let Some((enumerator, judge)) = &mut projection
                     && (projecting <= 4 * self.spent || self.limit.is_some())
                 {
@@ -195,8 +220,8 @@ impl Portfolio<'_, '_> {
                 } else {
                     self.enumerate()?;
                 }
-                let share = 8.0 / (1.0 + scout.staleness() as f64 / PATIENCE as f64).min(32.0);
-                credit += ((self.spent + projecting - before.1) as f64 * share) as i64 - (scout.work - before.0) as i64;
+                let share = if is_short { 0.25 } else { 0.25f64.max(8.0 / (1.0 + staleness as f64 / PATIENCE as f64)) };
+                credit += ((self.spent + projecting - before) as f64 * share) as i64;
             }
         }
     }

@@ -4,8 +4,9 @@ use super::coins::{Boxes, Family};
 use super::enumerate::{Judge, Outlook};
 use super::loss::Losses;
 use super::played::Played;
+use super::precedent::{Precedents, Trail};
 use super::relaxed::{guarantee, hope};
-use super::space::Profile;
+use super::space::{Profile, Seat};
 use super::{Aim, Problem, Witness};
 use crate::budget::Stop;
 use crate::number::Interval;
@@ -25,6 +26,7 @@ pub struct Referee<'a> {
     pub improvements: usize,
     pub losses: Vec<Losses>,
     pub boxes: Boxes,
+    precedents: Precedents,
 }
 
 pub struct Finding {
@@ -32,6 +34,7 @@ pub struct Finding {
     witness: Option<(Witness, bool)>,
     /// The same lists, if other probabilities may do better.
     family: Option<(Family, f64)>,
+    trail: Option<Trail>,
 }
 
 impl Problem<'_> {
@@ -86,6 +89,7 @@ impl<'a> Referee<'a> {
             improvements: 0,
             losses: Vec::new(),
             boxes: Boxes::default(),
+            precedents: Precedents::default(),
             problem,
             aim,
         }
@@ -185,24 +189,31 @@ impl Judge for Referee<'_> {
 
     fn evaluate(&self, profile: Profile) -> Result<Option<Finding>, Stop> {
         let Problem { objective, seats, budget, side, root } = self.problem;
+        if self.precedents.cover(&profile) {
+            return Ok(None);
+        }
         budget.check()?;
         let assess = |values: &mut Values, roots: &[u32]| self.assess(values, roots[0]);
         let witness = |(value, meets)| (Witness { lists: profile.lists.clone(), value }, meets);
         // Whether a probability is 0 or 1 does not depend on how a coin is biased.
         let qualitative = matches!(self.aim, Aim::Meet(threshold) if threshold.is_qualitative(&objective.goal));
         if qualitative || !profile.meanings.iter().flat_map(|meaning| &meaning.coins).any(|coin| coin.1) {
-            let witness = self.problem.solve(&profile, &[root], assess)?.map(witness);
-            return Ok(witness.is_some().then_some(Finding { witness, family: None }));
+            return self.problem.solve(&profile, &[root], |values, roots| {
+                let is_plain = seats.iter().all(Seat::is_plain);
+                let trail = is_plain.then(|| Trail::new(&self.problem, &profile, values.arena)).flatten();
+                Ok(Some(Finding { witness: assess(values, roots)?.map(witness), family: None, trail }))
+            });
         }
         let roots = [root];
         let played = Played::new(objective, &roots, seats, &profile, budget)?;
         let Some(score) = self.bound(&played, &played.arena(side))? else { return Ok(None) };
         let family = Family::new(&self.problem, &played, profile.clone())?.without_phases(budget)?;
         let witness = family.solve(&self.problem, &profile.lists, assess)?.map(witness);
-        Ok(Some(Finding { witness, family: Some((family, score)) }))
+        Ok(Some(Finding { witness, family: Some((family, score)), trail: None }))
     }
 
-    fn accept(&mut self, Finding { witness, family }: Finding) -> Result<(), Stop> {
+    fn accept(&mut self, Finding { witness, family, trail }: Finding) -> Result<(), Stop> {
+        trail.into_iter().for_each(|trail| self.precedents.add(trail));
         if let Some((witness, meets)) = witness {
             self.take(witness, meets);
         }

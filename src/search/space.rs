@@ -201,6 +201,11 @@ impl Seat {
         self.kind.randomised || self.member.head.iter().chain(&self.member.tail).any(|rule| rule.play.len() > 1)
     }
 
+    /// Whether its lists have neither memory nor coins.
+    pub fn is_plain(&self) -> bool {
+        !self.kind.recall && !self.has_coins()
+    }
+
     /// The last actions that make a difference.
     pub fn last_actions(&self) -> &[ActionId] {
         &self.member.last_actions[..if self.member.tail.is_empty() { self.member.last_actions.len() } else { 1 }]

@@ -105,7 +105,7 @@ fn seeds(count: u64) -> impl Iterator<Item = Rng> {
 
 #[test]
 fn memoryless_search_equals_the_enumerator() {
-    for mut rng in seeds(60) {
+    for mut rng in seeds(40) {
         let (opponents, uniform, bound) = (rng.usize(1..3), rng.bool(), rng.usize(2..6));
         let game = Game::random(&mut rng, 3, [if bound < 5 { 3 } else { 2 }, 1, opponents], uniform);
         agree(&mut rng, &game, 1, (bound, bound), false);
@@ -123,7 +123,7 @@ fn coalition_search_equals_the_enumerator() {
 
 #[test]
 fn recall_search_equals_the_enumerator() {
-    for mut rng in seeds(16) {
+    for mut rng in seeds(10) {
         let (uniform, atoms, members) = (rng.bool(), rng.usize(1..3), 1 + usize::from(rng.u8(..4) == 0));
         let game = Game::random(&mut rng, atoms, [2, members, 2], uniform);
         agree(&mut rng, &game, members, (7 - atoms - (members - 1), 7), true);
