@@ -45,6 +45,7 @@ impl Objective<'_> {
         let first = if coalition_first { side } else { side.other() };
         // The rows with one number for the first side's moves and one for the second's.
         let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
+        let mut roles = Vec::new();
         let mut seen: SmallVec<[Move; 16]> = SmallVec::new();
         Arena::explore(&game.matrix, roots, first, order == Order::Simultaneous, |state, choices| {
             let rows = game.rows(state);
@@ -55,15 +56,20 @@ impl Objective<'_> {
             }
             keyed.clear();
             keyed.extend(rows.map(|row| (0, 0, row)));
-            let (mut first_has_say, mut second_has_say) = (false, false);
-            for player in 0..game.players {
-                if game.moves(keyed[0].2)[player] == Move::Idle {
-                    continue;
-                }
-                let role = role(state, player);
+            let moving = (0..game.players).filter(|&player| game.moves(keyed[0].2)[player] != Move::Idle);
+            roles.clear();
+            roles.extend(moving.map(|player| (player, role(state, player))));
+            for &(player, role) in &roles {
                 if let Role::Among(actions) = role {
                     keyed.retain(|entry| matches!(game.moves(entry.2)[player], Move::Named(a) if actions.contains(&a)));
                 }
+            }
+            let has_no_choice = |(_, role): &(_, Role)| matches!(role, Role::Opponent | Role::Among([_]));
+            if order == Order::CoalitionFirst && roles.iter().all(has_no_choice) {
+                return choices.group(keyed.iter().map(|entry| entry.2));
+            }
+            let (mut first_has_say, mut second_has_say) = (false, false);
+            for &(player, role) in &roles {
                 let is_first = matches!(role, Role::Opponent) != coalition_first;
                 first_has_say |= is_first;
                 second_has_say |= !is_first;
