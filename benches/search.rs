@@ -78,7 +78,7 @@ impl Query<'_> {
         let atoms = self.search(2, limit)["atoms"][0]["observes"].take();
         let (size, best, plain, count) =
             self.enumerate(&serde_json::from_value::<Vec<_>>(atoms).expect("atoms"), limit);
-        let same = median(|| self.search(size, limit));
+        let same = median([(); 3].map(|()| self.search(size, limit)));
         assert!((number(&same["value"]) - best).abs() <= 2e-6 * best, "{}: {same} against {best}", self.name());
         let larger = (size + 1..=25).map(|size| (size, self.search(size, limit)));
         let (largest, last) =
@@ -89,11 +89,12 @@ impl Query<'_> {
     }
 
     fn on_two_threads(&self) {
-        let [one, two] = ["1", "2"].map(|threads| {
-            let result = median(|| self.run(self.field("refute"), &["--threads", threads]));
-            assert_eq!(result["value"], false, "{}", self.name());
-            number(&result["seconds"])
-        });
+        // They take turns, so that other load falls on both alike.
+        let run = |threads| self.run(self.field("refute"), &["--threads", threads]);
+        let runs = [(); 3].map(|()| ["1", "2"].map(run));
+        assert!(runs.as_flattened().iter().all(|result| result["value"] == false), "{}", self.name());
+        let [one, two] =
+            [0, 1].map(|index| number(&median(runs.clone().map(|mut pair| pair[index].take()))["seconds"]));
         println!("| {} | `{}` | {one:.2} | {two:.2} | {:.2} |", self.name(), self.field("refute"), one / two);
     }
 }
@@ -102,8 +103,7 @@ fn number(field: &Json) -> f64 {
     field.as_f64().expect("a number")
 }
 
-fn median(run: impl Fn() -> Json) -> Json {
-    let mut results = [run(), run(), run()];
+fn median(mut results: [Json; 3]) -> Json {
     results.sort_by(|a, b| number(&a["seconds"]).total_cmp(&number(&b["seconds"])));
     results[1].take()
 }

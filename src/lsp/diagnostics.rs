@@ -11,7 +11,8 @@ use super::workspace::{Scope, Workspace, model_path};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::FileKind;
 
-pub fn of(workspace: &Workspace, document: &Rc<Document>) -> Vec<lsp::Diagnostic> {
+/// The analysis comes too, so that freeing it need not delay them.
+pub fn of(workspace: &Workspace, document: &Rc<Document>) -> (Vec<lsp::Diagnostic>, Analysis) {
     let scope = workspace.scope(document);
     let analysis = Analysis::new(&scope);
     let (file, diagnostics) = (analysis.file(), analysis.diagnostics());
@@ -48,7 +49,7 @@ pub fn of(workspace: &Workspace, document: &Rc<Document>) -> Vec<lsp::Diagnostic
     if let Some((severity, message)) = missing_model(workspace, &scope) {
         show(model_line(), severity, message, Vec::new());
     }
-    shown
+    (shown, analysis)
 }
 
 fn wording(diagnostic: &Diagnostic) -> String {

@@ -61,6 +61,8 @@ impl<'a> Scout<'a> {
     fn fit(&self, run: usize, best: &Profile) -> Result<(usize, Vec<Profile>), Stop> {
         let Problem { seats, budget, .. } = self.problem;
         let (index, mut rng) = (run % seats.len(), Rng::with_seed(run as u64));
+        // The runs of a round are equally long, so that no thread waits for another.
+        let mut shared = Rng::with_seed(!(self.rounds as u64));
         let (seat, own) = (&seats[index], &best.lists[index]);
         if seat.action_count() == 0 {
             return Ok((0, Vec::new()));
@@ -74,7 +76,7 @@ impl<'a> Scout<'a> {
         };
         let size = self.sizes.each.min(self.sizes.total - (total_size(&best.lists) - own.size()));
         // A run starts from nothing, from the best list, or from a part of it.
-        let (mut start, kept_share) = (own.clone(), [0.0, 0.7, 0.7, 1.0][rng.usize(..4)]);
+        let (mut start, kept_share) = (own.clone(), [0.0, 0.7, 0.7, 1.0][shared.usize(..4)]);
         for at in seat.searched(own).rev().filter(|_| rng.f64() >= kept_share) {
             start.rules.remove(at);
         }
@@ -90,7 +92,8 @@ impl<'a> Scout<'a> {
             .min(examples.words * 128 * size)
             .max(1500);
         // Costs mislead far from the lists that they were learnt from, so some runs stay close to the best.
-        let steps = if afresh { steps } else { (steps as f64 * 0.03f64.powf(rng.f64().powi(2))) as usize };
+        let steps =
+            if kept_share == 0.0 { steps } else { (steps as f64 * 0.03f64.powf(shared.f64().powi(2))) as usize };
         let moves = Moves { seat, examples: &examples, keeps_last };
         let fitted = anneal(&moves, &start, Schedule { size, heat, steps }, &mut rng, budget)?;
         let profile = |list| {
