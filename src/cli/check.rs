@@ -159,6 +159,10 @@ impl Job<'_> {
                 let Some(selection) = self.console.log.ok(self.input.selection(&scopes, &self.arguments.only)) else {
                     return;
                 };
+                if selection.is_empty() && self.input.file.is_some() {
+                    let warning = "the property file holds no property, so the model is only built";
+                    self.console.log.diagnostics.insert(Diagnostic::warning(warning));
+                }
                 let is_whole = |formula: &Formula| !matches!(formula.kind, FormulaKind::Comp(_));
                 let whole =
                     selection.is_empty() || selection.iter().flat_map(|(_, property)| &property.formula).any(is_whole);

@@ -79,6 +79,12 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
 }
 
 #[test]
+fn an_empty_property_file_gets_a_warning() {
+    let (status, json) = check(&[("m.nsg", COIN.as_bytes()), ("p.props", b"")], &[]);
+    assert!(status == 0 && json["diagnostics"].to_string().contains("holds no property"), "{json}");
+}
+
+#[test]
 fn long_flat_input_is_ordinary() {
     let commands = each(50_000, |i| format!("[a{i}] s={i} -> (s'={});\n", (i + 1) % 50_000));
     let model = format!("mdp module m s : [0..50000]; {commands} endmodule");
