@@ -11,8 +11,7 @@ use super::workspace::{Scope, Workspace, model_path};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::FileKind;
 
-/// The analysis comes too, so that freeing it need not delay them.
-pub fn of(workspace: &Workspace, document: &Rc<Document>) -> (Vec<lsp::Diagnostic>, Analysis) {
+pub fn of(workspace: &Workspace, document: &Rc<Document>) -> Vec<lsp::Diagnostic> {
     let scope = workspace.scope(document);
     let analysis = Analysis::new(&scope);
     let (file, diagnostics) = (analysis.file(), analysis.diagnostics());
@@ -49,7 +48,7 @@ pub fn of(workspace: &Workspace, document: &Rc<Document>) -> (Vec<lsp::Diagnosti
     if let Some((severity, message)) = missing_model(workspace, &scope) {
         show(model_line(), severity, message, Vec::new());
     }
-    (shown, analysis)
+    shown
 }
 
 fn wording(diagnostic: &Diagnostic) -> String {

@@ -132,8 +132,7 @@ impl Server {
         let Some(uri) = self.stale.pop_first() else { return Ok(()) };
         let document = self.workspace.open.get(&uri);
         let bug = || vec![ls_types::Diagnostic::new_simple(Default::default(), BUG.to_owned())];
-        let found = document.map(|open| survive(|| diagnostics::of(&self.workspace, open)).unzip());
-        let (diagnostics, _analysis) = found.map(|(found, analysis)| (found.unwrap_or_else(bug), analysis)).unzip();
+        let diagnostics = document.map(|open| survive(|| diagnostics::of(&self.workspace, open)).unwrap_or_else(bug));
         let version = document.and_then(|document| document.version);
         let params = PublishDiagnosticsParams::new(uri, diagnostics.unwrap_or_default(), version);
         Ok(self

@@ -15,7 +15,7 @@ use crate::number::Interval;
 use crate::solve::{self, Effort};
 
 /// Costs by class and action, from the visits under one way to play.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Lesson {
     regret: Vec<f64>,
     idling: Vec<f64>,
@@ -47,7 +47,6 @@ impl Lesson {
 }
 
 /// What is known about one seat without recall.
-#[derive(Clone, Default)]
 struct Lessons {
     optimal: Lesson,
     tried: Lesson,

@@ -93,6 +93,11 @@ impl Losses {
         Ok(seats.iter().map(losses).collect())
     }
 
+    /// The greatest loss of a list that reaches `score`.
+    pub fn room(&self, score: f64) -> f64 {
+        (self.ceiling - score).next_up()
+    }
+
     /// The loss of the classes that `machine` decides.
     pub fn of(&self, seat: &Seat, machine: &Machine) -> f64 {
         let action = |&label| seat.action_index(Meaning::action(label)?);

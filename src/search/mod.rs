@@ -30,7 +30,6 @@ pub use tradeoff::{Compromise, Findings, TradeOff};
 use self::enumerate::Judge;
 use self::played::Played;
 use self::referee::Referee;
-use self::relaxed::guarantee;
 use self::space::Profile;
 use crate::budget::{Budget, Stop};
 use crate::game::StateId;
@@ -100,8 +99,8 @@ impl Problem<'_> {
             // An untidy witness is still a witness.
             referee.tidy().ok();
         }
+        let least = referee.best_score();
         let Referee { best, satisfied, .. } = referee;
-        let least = best.as_ref().map_or(f64::NEG_INFINITY, |best| guarantee(self.side, best.value.bounds));
         let scores = Interval::new(least, top.max(least));
         let bounds = if self.side == Side::Max { scores } else { scores.negated() }.meet(self.objective.goal.range());
         let optimum = match (&best, aim) {

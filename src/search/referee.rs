@@ -108,7 +108,7 @@ impl<'a> Referee<'a> {
     /// Whether the tables of losses show that closed lists score less than `score`.
     pub fn must_lose(&self, profile: &Profile, score: f64) -> bool {
         let mut seats = self.losses.iter().zip(self.problem.seats).zip(&profile.meanings);
-        seats.any(|((table, seat), own)| table.of(seat, &own.machine) > (table.ceiling - score).next_up())
+        seats.any(|((table, seat), own)| table.of(seat, &own.machine) > table.room(score))
     }
 
     /// The value of `root`, if it is the best so far or meets the bar; and whether it does the latter.
@@ -171,7 +171,7 @@ impl Judge for Referee<'_> {
     type Finding = Finding;
 
     fn losses(&self, seat: usize) -> Option<(&Losses, f64)> {
-        self.losses.get(seat).map(|losses| (losses, (losses.ceiling - self.bar_score()).next_up()))
+        self.losses.get(seat).map(|losses| (losses, losses.room(self.bar_score())))
     }
 
     fn outlook(&self, profile: &Profile) -> Result<Option<Outlook>, Stop> {
