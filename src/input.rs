@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Sources, listing};
-use crate::program::{Constants, Model, Properties, Property, sweep, undefined_constants};
+use crate::program::{Constants, MAX_POINTS, Model, Properties, Property, sweep};
 use crate::syntax::{FileKind, Item, Tree, names_model};
 
 /// Formulas are compiled and evaluated by recursion, to the depth that the parser allows.
 pub const STACK: usize = 64 << 20;
-const MAX_POINTS: usize = 100_000;
 
 /// Every text that was read, and what was said about them.
 #[derive(Default)]
@@ -59,13 +58,29 @@ impl Log {
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
     let bytes =
         std::fs::read(path).map_err(|why| Diagnostic::error(format!("cannot read {}: {why}", path.display())))?;
+    if bytes.contains(&0) {
+        let error =
+            Diagnostic::error(format!("{} is no UTF-8 text: it holds NUL bytes, as UTF-16 does", path.display()));
+        return Err(error.help("save the file as UTF-8"));
+    }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Says what an argument that names no file may have been meant as.
+fn misplaced(error: Diagnostic, path: &Path) -> Diagnostic {
+    match path.to_string_lossy() {
+        _ if path.exists() => error,
+        word if word.contains('[') => error.help("a property on the command line goes after `-p`"),
+        word if word.contains('=') => error.help("values of constants go after `--const`, with two dashes"),
+        _ => error,
+    }
 }
 
 impl Input {
     /// `files` are a model and perhaps a property file, or a property file that names its model.
     pub fn read(files: &[PathBuf], texts: &[String], log: &mut Log) -> Option<Input> {
-        let contents: Vec<Option<String>> = files.iter().map(|path| log.ok(read(path))).collect();
+        let contents: Vec<Option<String>> =
+            files.iter().map(|path| log.ok(read(path).map_err(|error| misplaced(error, path)))).collect();
         let contents: Vec<String> = contents.into_iter().collect::<Option<_>>()?;
         let kind = |index: usize| FileKind::guess(&files[index], &contents[index]);
         let name = |path: &Path| path.display().to_string();
@@ -73,6 +88,12 @@ impl Input {
             let error =
                 Diagnostic::error(format!("{} is a model, so it must come before the property file", name(&files[1])));
             return log.ok(Err(error.help(format!("write `{} {}`", name(&files[1]), name(&files[0])))));
+        } else if files.len() == 2 && names_model(&contents[0]) {
+            let error =
+                Diagnostic::error(format!("{} is a property file, so it cannot stand for the model", name(&files[0])));
+            return log.ok(Err(error.help("nsg takes one model and one property file")));
+        } else if texts.iter().any(|text| text.trim().is_empty()) {
+            return log.ok(Err(Diagnostic::error("a `--property` is empty")));
         }
         let names_model = files.len() == 1 && names_model(&contents[0]);
         let file = (names_model || files.len() == 2).then(|| files.len() - 1);
@@ -83,6 +104,7 @@ impl Input {
                 paths.push(files[0].with_file_name(&named.text));
                 (&paths[1], log.ok(read(&paths[1]).map_err(|error| error.at(named.span)))?)
             }
+            None if names_model && log.has_errors() => return None,
             None if files.len() == 1
                 && kind(0) == FileKind::Properties
                 && FileKind::by_extension(&files[0]) != Some(FileKind::Model) =>
@@ -109,17 +131,17 @@ impl Input {
         let trees = || [&self.model].into_iter().chain(&self.file).chain(&self.texts);
         let open: Vec<_> = trees()
             .enumerate()
-            .flat_map(|(index, tree)| undefined_constants(tree).into_iter().map(move |c| (index, c)))
+            .flat_map(|(index, tree)| tree.undefined_constants().map(move |constant| (index, constant)))
             .collect();
         let mut sweeps = [vec![Constants::default()], vec![Constants::default()]];
         for assignment in assignments.iter().filter(|assignment| !assignment.trim().is_empty()) {
             let error = |why: String| Diagnostic::error(format!("in `--const {assignment}`: {why}"));
             let (name, values) = assignment.split_once('=').ok_or_else(|| error("expected `name=value`".into()))?;
             let name = name.trim();
-            let Some((index, (_, ty))) = open.iter().find(|(_, (own, _))| own == name) else {
+            let Some((index, constant)) = open.iter().find(|(_, own)| own.name.text == name) else {
                 let declared =
                     |item: &Item| if let Item::Constant(constant) = item { Some(constant.name.clone()) } else { None };
-                let names = || open.iter().map(|(_, (name, _))| name.as_str());
+                let names = || open.iter().map(|(_, own)| own.name.text.as_str());
                 return Err(
                     match trees().flat_map(|tree| &tree.items).filter_map(declared).find(|own| own.text == name) {
                         Some(own) => error(format!("`{name}` has a value already"))
@@ -131,7 +153,7 @@ impl Input {
                     },
                 );
             };
-            let values = sweep(values, *ty).map_err(error)?;
+            let values = sweep(values, constant.ty).map_err(error)?;
             if sweeps.iter().any(|points| points[0].contains_key(name)) {
                 return Err(error(format!("`{name}` is given twice")));
             } else if sweeps[0].len() * sweeps[1].len() * values.len() > MAX_POINTS {

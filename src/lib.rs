@@ -50,5 +50,5 @@ mod syntax;
 mod testing;
 
 #[doc(hidden)]
-pub use cli::main;
+pub use cli::{Allocator, main};
 pub use facade::{Answer, Error, Model, Options, Strategy, Value};

@@ -1,5 +1,8 @@
 //! The `nsg` program.
 
+#[global_allocator]
+static ALLOCATOR: nsg::Allocator = nsg::Allocator;
+
 fn main() -> std::process::ExitCode {
     nsg::main()
 }

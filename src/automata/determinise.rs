@@ -13,8 +13,8 @@ use super::tableau::{Clause, Tableau};
 use super::{Letter, Ltl};
 use crate::budget::{Budget, Stop};
 
-/// The most runs of the tableau that all states may hold between them: about 1 GB.
-const MAX_RUNS: usize = 5_000_000;
+/// What a run of the tableau costs in each state that holds it, with its share of the product.
+const RUN_BYTES: usize = 400;
 /// The priority of a step in which nothing happens. It is odd, and above all others.
 const QUIET: u32 = (1 << 30) + 1;
 
@@ -70,7 +70,8 @@ impl<'a> Automaton<'a> {
         self.budget.check()?;
         let tree = self.states[state as usize].clone();
         let mut moves = Vec::new();
-        for ((obligations, awaited), node) in &tree.runs {
+        for (step, ((obligations, awaited), node)) in tree.runs.iter().enumerate() {
+            self.budget.tick(step)?;
             let clauses = self.tableau.expand_all(obligations, letter)?;
             moves.extend(clauses.into_iter().map(|clause| (clause, *awaited, *node)));
         }
@@ -83,10 +84,7 @@ impl<'a> Automaton<'a> {
             let runs = tree.runs.len();
             let (index, new) = self.states.insert_full(tree);
             self.runs += if new { runs } else { 0 };
-            if self.runs > MAX_RUNS {
-                let limit = format!("the automaton of the path formula would hold more than {MAX_RUNS} tableau states");
-                return Err(Stop::Limit(limit));
-            }
+            self.budget.hold(RUN_BYTES * self.runs, "the automaton of the path formula")?;
             index as u32
         };
         self.steps.insert((state, letter), next);

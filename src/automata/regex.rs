@@ -1,5 +1,7 @@
 //! Regular expressions, and their position automata (Glushkov 1961).
 
+use crate::game::{StateSet, set_of};
+
 /// A regular expression whose letters are tests of type `L`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Regex<L> {
@@ -27,6 +29,19 @@ impl<'a, L> Positions<'a, L> {
         positions.link(&[0], &first);
         positions.accepting = last.into_iter().chain(nullable.then_some(0)).collect();
         positions
+    }
+
+    pub fn start(&self) -> StateSet {
+        set_of(self.before.len(), |state| state == 0)
+    }
+
+    /// The states after `now`, where `passes` says which of [`Self::letters`] hold.
+    pub fn step(&self, now: &StateSet, passes: impl Fn(usize) -> bool) -> StateSet {
+        set_of(now.len(), |state| state > 0 && passes(state - 1) && self.before[state].iter().any(|&other| now[other]))
+    }
+
+    pub fn accepts(&self, now: &StateSet) -> bool {
+        self.accepting.iter().any(|&state| now[state])
     }
 
     fn link(&mut self, from: &[usize], to: &[usize]) {

@@ -10,10 +10,9 @@ use super::{Act, Checked, Checker, Play, Step};
 use crate::budget::Stop;
 use crate::diagnostic::Diagnostic;
 use crate::explore::Stepper;
-use crate::game::{Move, PlayerId, StateId, StateSet, complement, set_of};
-use crate::paths::{Graph, Kripke, Walk};
+use crate::game::{Graph, Move, Partition, PlayerId, StateId, StateSet, complement, everything, set_of, set_with};
+use crate::paths::{Kripke, Walk};
 use crate::program::{Filter, Formula, FormulaKind, ModelKind, Op, Path, Type};
-use crate::strategy::Partition;
 
 const MAX_TRACE_STEPS: usize = 100_000;
 
@@ -69,12 +68,15 @@ impl Evidence {
 }
 
 impl Checker<'_> {
-    fn kripke<'k>(&'k self, atoms: &'k [StateSet]) -> Kripke<'k> {
-        Kripke { graph: self.graph(), atoms, budget: &self.budget }
-    }
-
-    fn graph(&self) -> &Graph {
-        self.evidence.graph.get_or_init(|| Graph::of(&self.space.game))
+    fn kripke<'k>(&'k self, atoms: &'k [StateSet]) -> Result<Kripke<'k>, Stop> {
+        let graph = match self.evidence.graph.get() {
+            Some(graph) => graph,
+            None => {
+                let graph = Graph::of(&self.space.game, &self.budget)?;
+                self.evidence.graph.get_or_init(|| graph)
+            }
+        };
+        Ok(Kripke { graph, atoms, budget: &self.budget })
     }
 
     /// `A ψ` is `!E !ψ`.
@@ -82,13 +84,13 @@ impl Checker<'_> {
         let claim = self.path_claim(path)?;
         let sought = if all { claim.formula.negated() } else { claim.formula.clone() };
         let holding = |atoms: &Vec<StateSet>| {
-            self.kripke(atoms).exists(&sought, states).map(|found| if all { complement(&found) } else { found })
+            self.kripke(atoms)?.exists(&sought, states).map(|found| if all { complement(&found) } else { found })
         };
         let sets: Result<Vec<StateSet>, Stop> = claim.readings().iter().map(holding).collect();
         self.evidence.claims.insert(address(formula), claim);
         Ok(match self.absorb(sets)? {
             Some(sets) => Truth { sure: sets[0].clone(), maybe: sets[sets.len() - 1].clone() },
-            None => Truth { sure: self.graph().set([]), maybe: self.graph().everywhere() },
+            None => Truth { sure: StateSet::with_capacity(states.len()), maybe: everything(states.len()) },
         })
     }
 
@@ -97,8 +99,8 @@ impl Checker<'_> {
         let (mut partition, mut settled) = (Partition::whole(self.state_count()), true);
         for seen in self.properties.observables(player) {
             if let Some(expr) = seen.value.expr().filter(|_| seen.value.ty == Type::Int) {
-                let values = self.space.integers(expr)?;
-                partition.split(|state| values[state as usize]);
+                let values = self.space.integers(expr, &self.overtime)?;
+                partition.split(&self.overtime, |state| values[state as usize])?;
             } else {
                 // Leaving out an undecided atom can only make the player know less.
                 match self.inside(|checker| checker.everywhere(&seen.value))? {
@@ -124,9 +126,9 @@ impl Checker<'_> {
         let walk = match &formula.kind {
             // The operand was asked only about the filter's states, and perhaps about undecided ones.
             FormulaKind::Filter { kind, operand, .. } if (*kind == Filter::Exists) == value && self.stop.is_none() => {
-                self.walk(operand, value, &self.graph().everywhere())
+                self.walk(operand, value, &everything(self.state_count()))
             }
-            _ => self.walk(formula, value, &self.graph().set(self.space.game.initial.iter().copied())),
+            _ => self.walk(formula, value, &set_with(self.state_count(), self.space.game.initial.iter().copied())),
         };
         let why_not = match walk.map(|walk| walk.map(Walk::tightened)) {
             Ok(None) => return,
@@ -180,8 +182,8 @@ impl Checker<'_> {
                 // The path must do its job however the undecided states turn out.
                 let readings = claim.readings();
                 let atoms = &readings[if value { 0 } else { readings.len() - 1 }];
-                let Some(walk) = self.kripke(atoms).witness(&sought, &starts)? else { return Ok(None) };
-                let end = self.graph().set([walk.end()]);
+                let Some(walk) = self.kripke(atoms)?.witness(&sought, &starts)? else { return Ok(None) };
+                let end = set_with(self.state_count(), [walk.end()]);
                 let last = final_formula(path, value).filter(|_| walk.cycle.is_none());
                 let rest = last.map(|(last, value)| self.walk(last, value, &end)).transpose()?.flatten();
                 Ok(Some(rest.into_iter().fold(walk, Walk::then)))

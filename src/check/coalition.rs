@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::sight::Sight;
 use super::{Checked, Checker, Gap};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Diagnostic, Span, listing};
 use crate::game::{Move, PlayerId, StateId};
 use crate::objective::Objective;
 use crate::program::{Bounds, Coalition, Declared};
 use crate::search::{Kind, Member, Seat, Sizes};
-use crate::strategy::{Applied, Follower, Guard, Machine, Rule, UNDECIDED, apply};
+use crate::strategy::{Applied, Follower, Guard, Machine, Rule, Strategy, UNDECIDED, apply};
 
 const MAX_SIZE: usize = 10_000;
+const SHOWN_DEAD_RULES: usize = 20;
 
 #[derive(Default)]
 pub struct Team {
@@ -31,18 +34,30 @@ impl Team {
         })
     }
 
+    /// The searched members with `lists`, each with the names of its atoms.
+    pub fn found<'f>(&'f self, lists: &'f [Strategy]) -> impl Iterator<Item = (Follower<'f>, &'f [String])> {
+        self.searched.iter().zip(lists).map(|((member, sight), strategy)| {
+            (Follower { player: member.player, classes: &sight.classes, strategy }, &sight.names[..])
+        })
+    }
+
+    /// The declared members, and the searched ones with `lists`.
+    pub fn following<'f>(&'f self, lists: &'f [Strategy]) -> Vec<Follower<'f>> {
+        self.followers().chain(self.found(lists).map(|(follower, _)| follower)).collect()
+    }
+
     pub fn sizes(&self) -> Sizes {
         let bounds = self.bounds.expect("a search has bounds");
         Sizes { each: bounds.size.unwrap_or(usize::MAX), total: bounds.total.unwrap_or(usize::MAX) }
     }
 
     /// The searched members, in the plays of `objectives`.
-    pub fn seats(&self, objectives: &[&Objective]) -> Result<Vec<Seat>, Stop> {
+    pub fn seats(&self, objectives: &[&Objective], budget: &Budget) -> Result<Vec<Seat>, Stop> {
         let kind =
             self.bounds.map_or(Kind::default(), |bounds| Kind { recall: bounds.recall, randomised: bounds.randomised });
         self.searched
             .iter()
-            .map(|(member, sight)| Seat::new(member.clone(), &sight.classes, kind, objectives))
+            .map(|(member, sight)| Seat::new(member.clone(), &sight.classes, kind, objectives, budget))
             .collect()
     }
 }
@@ -54,7 +69,7 @@ impl Checker<'_> {
             .bounds
             .is_some_and(|bounds| bounds.size.into_iter().chain(bounds.total).all(|size| size > MAX_SIZE))
         {
-            return Err(Diagnostic::error(format!("a search may go up to size {MAX_SIZE}")).at(span));
+            return Err(Diagnostic::error(format!("a search may go up to size {MAX_SIZE}")).at(span).into());
         }
         for member in &coalition.members {
             match &member.strategy {
@@ -81,7 +96,7 @@ impl Checker<'_> {
 
     fn searched(&mut self, player: PlayerId, sketch: Option<&Declared>, span: Span) -> Checked<(Member, Sight)> {
         let tests = sketch.map_or(&[][..], |sketch| &sketch.tests);
-        let sight = self.sight(player, self.properties.observables(player), tests, span)?;
+        let sight = self.sight(player, &self.properties.observables(player), tests, span)?;
         let always = sight.classes.always_enabled();
         let last_actions = if always.is_empty() { self.model.actions_of[player].clone() } else { always };
         if last_actions.is_empty() {
@@ -89,7 +104,7 @@ impl Checker<'_> {
                 "player `{}` has no named action for a rule to choose",
                 self.model.players[player]
             ));
-            return Err(error.at(span).help("give its commands labels, as in `[go] x=0 -> …`"));
+            return Err(error.at(span).help("give its commands labels, as in `[go] x=0 -> …`").into());
         }
         let mut member = Member { player, observables: sight.observables.clone(), last_actions, ..Member::default() };
         if let Some(sketch @ &Declared { hole: Some(hole), .. }) = sketch {
@@ -131,16 +146,17 @@ impl Checker<'_> {
                 "always enabled: {}",
                 listing(always.iter().map(|action| format!("`{}`", name(action))), "and")
             ))
-            .help(format!("append `{guard} -> {};`", name(&always[0]))))
+            .help(format!("append `{guard} -> {};`", name(&always[0])))
+            .into())
     }
 
     fn audit(&mut self, declared: &Declared, sight: &Sight) -> Checked<()> {
         self.audit_last_rule(declared, sight)?;
         let rules = &declared.strategy.rules;
         let Ok(machine) = Machine::of(rules, &sight.classes, &self.budget) else { return Ok(()) };
-        for (label, span) in
-            (0..).zip(&declared.rule_spans[..rules.len() - 1]).filter(|(label, _)| !machine.labels.contains(label))
-        {
+        let deciding: FxHashSet<_> = machine.labels.iter().collect();
+        let dead = (0..).zip(&declared.rule_spans[..rules.len() - 1]).filter(|(label, _)| !deciding.contains(label));
+        for (label, span) in dead.take(SHOWN_DEAD_RULES) {
             let alone = Machine::of(&rules[label as usize..=label as usize], &sight.classes, &self.budget);
             let why = match alone.is_ok_and(|alone| alone.labels.contains(&0)) {
                 true => "an earlier rule decides wherever this one could",

@@ -1,6 +1,5 @@
 //! How play goes for one property under fixed lists: where it is over, and what it is then worth.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::stage::Cast;
@@ -48,7 +47,7 @@ fn spent(objective: &Objective, budget: &Budget) -> Result<StateSet, Stop> {
     let one = set_of(game.state_count(), matters);
     let zero = set_of(game.state_count(), |state| !one[state] && ends.contains(state as StateId));
     let (arena, effort) =
-        (objective.contest(&objective.roots, &[], Side::Min), Effort { sweeps: 0, ..Effort::new(budget) });
+        (objective.contest(&objective.roots, &[], Side::Min, budget)?, Effort { sweeps: 0, ..Effort::new(budget) });
     let chances = solve::bounds(&arena, &Goal::total(solve::Ends { one, zero }, Forever::Sum, None), effort)?;
     Ok(set_of(game.state_count(), |state| chances[state].upper == 0.0))
 }
@@ -113,9 +112,9 @@ impl Course<'_> {
     }
 
     /// Play until it is over, through `rows` or else through all rows.
-    pub fn arena(&self, rows: Option<&[RowId]>) -> Arena<'_> {
+    pub fn arena(&self, rows: Option<&[RowId]>, budget: &Budget) -> Result<Arena<'_>, Stop> {
         let game = self.stage.objective.game();
-        Arena::explore(&game.matrix, &[self.root()], self.chooser, false, |state, choices| {
+        Arena::explore(&game.matrix, &[self.root()], self.chooser, false, budget, |state, choices| {
             let taken =
                 |row: &RowId| !self.over[state as usize] && rows.is_none_or(|rows| rows[state as usize] == *row);
             choices.group(game.rows(state).filter(taken));
@@ -124,38 +123,34 @@ impl Course<'_> {
 
     /// What the rest of a play is worth from each state that settles it, if every row of `arena` has its chance. Those are
     /// the states of bottom components; for a parity goal, the ones of least priority. A long-run mean counts as 0.
-    pub fn fates(&self, arena: &Arena) -> Vec<Option<f64>> {
+    pub fn fates(&self, arena: &Arena, budget: &Budget) -> Result<Vec<Option<f64>>, Stop> {
         let goal = &self.stage.objective.goal;
         let (mut fates, mut done) = (vec![None; arena.capacity()], StateSet::with_capacity(arena.capacity()));
-        let Ok(()) = strongly_connected::<_, Infallible>(
-            arena.capacity(),
-            arena.roots(),
-            |s| arena.successors(s),
-            |part| {
-                let is_bottom = part.iter().flat_map(|&state| arena.successors(state)).all(|to| !done[to as usize]);
-                done.extend(part.iter().map(|&state| state as usize));
-                if !is_bottom {
-                    return Ok(());
+        let successors = |state| arena.successors(state);
+        strongly_connected(arena.capacity(), arena.roots(), successors, budget, |part| {
+            let is_bottom = part.iter().flat_map(|&state| arena.successors(state)).all(|to| !done[to as usize]);
+            done.extend(part.iter().map(|&state| state as usize));
+            if !is_bottom {
+                return Ok(());
+            }
+            let priority =
+                |&state: &StateId| if let Ending::Parity(all) = &goal.ending { all[state as usize] } else { 0 };
+            let least = part.iter().map(priority).min();
+            let worth = match &goal.ending {
+                Ending::Total(..) if earns(goal, part.iter().flat_map(|&s| arena.all_rows(s)).copied()) => {
+                    f64::INFINITY
                 }
-                let priority =
-                    |&state: &StateId| if let Ending::Parity(all) = &goal.ending { all[state as usize] } else { 0 };
-                let least = part.iter().map(priority).min();
-                let worth = match &goal.ending {
-                    Ending::Total(..) if earns(goal, part.iter().flat_map(|&s| arena.all_rows(s)).copied()) => {
-                        f64::INFINITY
-                    }
-                    Ending::Total(ends, forever) => {
-                        ends.payoff::<Interval>(part[0]).map_or(endless_worth(*forever), |end| end.lower)
-                    }
-                    Ending::Parity(_) if least.is_some_and(|least| least % 2 == 0) => 1.0,
-                    _ => 0.0,
-                };
-                part.iter()
-                    .filter(|state| Some(priority(state)) == least)
-                    .for_each(|&state| fates[state as usize] = Some(worth));
-                Ok(())
-            },
-        );
-        fates
+                Ending::Total(ends, forever) => {
+                    ends.payoff::<Interval>(part[0]).map_or(endless_worth(*forever), |end| end.lower)
+                }
+                Ending::Parity(_) if least.is_some_and(|least| least % 2 == 0) => 1.0,
+                _ => 0.0,
+            };
+            part.iter()
+                .filter(|state| Some(priority(state)) == least)
+                .for_each(|&state| fates[state as usize] = Some(worth));
+            Ok(())
+        })?;
+        Ok(fates)
     }
 }

@@ -1,9 +1,9 @@
 //! `filter(…)`: one result from those of many states.
 
-use super::truth::{Truth, members};
+use super::truth::Truth;
 use super::{Checked, Checker, Number};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::game::{StateId, StateSet, complement};
+use crate::game::{StateId, StateSet, everything, members};
 use crate::number::Interval;
 use crate::program::{Filter, Formula, Op, Type, Value};
 
@@ -11,27 +11,39 @@ impl Checker<'_> {
     fn among(&mut self, states: Option<&Formula>) -> Checked<Truth> {
         match states {
             Some(states) => self.inside(|checker| checker.everywhere(states)),
-            None => Ok(Truth::decided(complement(&StateSet::with_capacity(self.state_count())))),
+            None => Ok(Truth::decided(everything(self.state_count()))),
         }
     }
 
     /// The states whose values a filter combines, unless some are undecided.
     fn chosen(&mut self, kind: Filter, states: Option<&Formula>, span: Span) -> Checked<Option<Vec<StateId>>> {
         let among = self.among(states)?;
-        let (all, span) = (members(&among.sure), states.map_or(span, |states| states.span));
-        let order = |&state: &StateId| self.space.valuation(state).iter().map(Value::integer).collect::<Vec<_>>();
+        let (all, span) = (Vec::from_iter(members(&among.sure)), states.map_or(span, |states| states.span));
+
         Ok(Some(match (kind, all.len()) {
             _ if !among.is_decided() => return Ok(None),
             (Filter::State, count @ (0 | 2..)) => {
                 let error = Diagnostic::error(format!("this filter needs exactly one state, but {count} satisfy it"));
-                return Err(error.at(span).help("`filter(min, …)`, `max`, `avg` and `forall` combine several"));
+                return Err(error.at(span).help("`filter(min, …)`, `max`, `avg` and `forall` combine several").into());
             }
             (Filter::Sum | Filter::ArgMin | Filter::ArgMax | Filter::Print | Filter::PrintAll, _) => all,
-            (_, 0) => return Err(Diagnostic::error("no reachable state satisfies this filter").at(span)),
+            (_, 0) => return Err(Diagnostic::error("no reachable state satisfies this filter").at(span).into()),
             // PRISM orders states by their valuations.
-            (Filter::First, _) => all.into_iter().min_by_key(order).into_iter().collect(),
+            (Filter::First, _) => {
+                all.into_iter().min_by(|&a, &b| self.space.values(a).cmp(self.space.values(b))).into_iter().collect()
+            }
             _ => all,
         }))
+    }
+
+    /// `op` over any number of values, a few hundred at a time.
+    fn combined(&self, op: Op, numbers: &[Number], span: Span) -> Checked<Number> {
+        let part = |numbers| {
+            self.overtime.check()?;
+            Ok(Number::apply(op, numbers).map_err(|why| Diagnostic::error(why).at(span))?)
+        };
+        let mut parts = numbers.chunks(256).map(part).collect::<Checked<Vec<_>>>()?;
+        if parts.len() == 1 { Ok(parts.remove(0)) } else { self.combined(op, &parts, span) }
     }
 
     fn print(&mut self, kind: Filter, operand: &Formula, among: Option<&Formula>, span: Span) -> Checked<()> {
@@ -44,7 +56,8 @@ impl Checker<'_> {
         };
         let shown =
             states.iter().zip(texts).filter(|(_, text)| kind == Filter::PrintAll || text != "0" && text != "false");
-        self.details.printed = shown.map(|(&state, text)| (self.space.describe(state), text)).collect();
+        let line = |(&state, text)| self.overtime.check().map(|()| (self.space.describe(state), text));
+        self.details.printed = shown.map(line).collect::<Result<_, _>>()?;
         Ok(())
     }
 
@@ -53,7 +66,7 @@ impl Checker<'_> {
             Some(states) => self.numbers(operand, &states)?,
             None => vec![Number::Within(Interval::ANY)],
         };
-        Ok([Op::Min, Op::Max].map(|op| Number::apply(op, &numbers).expect("no extreme fails")))
+        Ok([self.combined(Op::Min, &numbers, span)?, self.combined(Op::Max, &numbers, span)?])
     }
 
     pub(super) fn filtered_numbers(
@@ -65,14 +78,16 @@ impl Checker<'_> {
         states: &[StateId],
     ) -> Checked<Vec<Number>> {
         let whole = |count: usize| Number::Known(Value::Int(count as i64));
-        let apply = |op, numbers: &[Number]| Number::apply(op, numbers).map_err(|why| Diagnostic::error(why).at(span));
+
         let result = match kind {
             Filter::Print | Filter::PrintAll => {
                 self.print(kind, operand, among, span)?;
                 return self.numbers(operand, states);
             }
             Filter::Range => {
-                return Err(Diagnostic::error("a range is no number, so it must be the whole property").at(span));
+                return Err(Diagnostic::error("a range is no number, so it must be the whole property")
+                    .at(span)
+                    .into());
             }
             Filter::Count => {
                 let among = self.among(among)?;
@@ -85,11 +100,12 @@ impl Checker<'_> {
                 Some(chosen) if chosen.is_empty() => whole(0),
                 Some(chosen) => {
                     let numbers = self.numbers(operand, &chosen)?;
+                    let all = |op| self.combined(op, &numbers, span);
                     match kind {
-                        Filter::Sum => apply(Op::Add, &numbers)?,
-                        Filter::Avg => apply(Op::Div, &[apply(Op::Add, &numbers)?, whole(numbers.len())])?,
-                        Filter::Max => apply(Op::Max, &numbers)?,
-                        _ => apply(Op::Min, &numbers)?,
+                        Filter::Sum => all(Op::Add)?,
+                        Filter::Avg => self.combined(Op::Div, &[all(Op::Add)?, whole(numbers.len())], span)?,
+                        Filter::Max => all(Op::Max)?,
+                        _ => all(Op::Min)?,
                     }
                 }
             },
@@ -125,7 +141,7 @@ impl Checker<'_> {
                 None => None,
             },
         };
-        Ok(Truth::from_verdicts(states.len(), &members(states), std::iter::repeat(verdict)))
+        Ok(Truth::from_verdicts(states.len(), &Vec::from_iter(members(states)), std::iter::repeat(verdict)))
     }
 
     /// Those of `states` in which `operand` is least or greatest. Floats narrow them down, and rationals decide.
@@ -141,7 +157,7 @@ impl Checker<'_> {
             } else {
                 self.numbers(operand, &states)
             }?;
-            let best = Number::apply(op, &numbers).expect("no extreme fails");
+            let best = self.combined(op, &numbers, operand.span)?;
             let compared =
                 states.iter().zip(&numbers).map(|(&state, number)| (state, Number::compare(Op::Eq, number, &best)));
             (states, verdicts) = compared.filter(|entry| entry.1 != Some(false)).unzip();

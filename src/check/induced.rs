@@ -62,12 +62,17 @@ impl<'a> Checker<'a> {
         let endless =
             |rewards| Objective::new(game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards }, roots);
         let mut stage = self.stage(&endless(None), &cast)?;
-        let followers: Vec<_> = cast.followers().into_iter().map(|(follower, _)| follower).collect();
+        let followers = cast.team.following(&cast.lists);
         let earnings = |structure| -> Result<Earnings, Failure> {
             // Coins mix rewards as they mix probabilities, and the rows come out in the same order each time.
-            let applied = apply(&endless(Some(self.space.step_rewards(structure)?)), roots, &followers, &self.budget)?;
+            let applied = apply(
+                &endless(Some(self.space.step_rewards(structure, &self.budget)?)),
+                roots,
+                &followers,
+                &self.budget,
+            )?;
             let steps = applied.objective.goal.rewards.expect("the rewards that went in");
-            Ok(Earnings { states: self.space.state_rewards(structure)?, steps })
+            Ok(Earnings { states: self.space.state_rewards(structure, &self.budget)?, steps })
         };
         let rewards = (0..self.model.rewards.len()).map(earnings).collect::<Result<_, _>>()?;
         let mut question = None;

@@ -8,7 +8,7 @@ use super::{Checked, Checker};
 use crate::automata::Ltl;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::Failure;
-use crate::game::{Rewards, StateId, StateSet, complement};
+use crate::game::{Rewards, StateId, StateSet, set_of};
 use crate::number::NumberId;
 use crate::objective::{Objective, states_where};
 use crate::program::{Formula, Measure, ModelKind, Path, RewardObjective};
@@ -122,10 +122,10 @@ impl<'a> Checker<'a> {
                 endless(Ending::LongRun, Rewards::indicator(&target()).select(sources))
             }
             Measure::Reward { structure, objective: RewardObjective::Instantaneous(steps) } => {
-                after(steps, Ending::Payoff(self.space.state_rewards(structure)?), None)
+                after(steps, Ending::Payoff(self.space.state_rewards(structure, &self.budget)?), None)
             }
             Measure::Reward { structure, ref objective } => {
-                let rewards = self.space.step_rewards(structure)?;
+                let rewards = self.space.step_rewards(structure, &self.budget)?;
                 let total = |zero| Ending::Total(Ends { zero, ..Ends::default() }, Forever::Sum);
                 match *objective {
                     RewardObjective::Until(_) => {
@@ -163,15 +163,16 @@ impl<'a> Checker<'a> {
         let mut spent = StateSet::with_capacity(game.state_count());
         if forever == Forever::Sum {
             let earning = |s: usize| game.rows(s as StateId).any(|row| rewards.values[row as usize] != NumberId::ZERO);
-            let reach = Goal::reach(crate::game::set_of(game.state_count(), earning));
-            let arena = objective.contest(&objective.roots, &[], Side::Min);
+            let reach = Goal::reach(set_of(game.state_count(), earning));
+            let arena = objective.contest(&objective.roots, &[], Side::Min, &self.budget)?;
             let chances = solve::bounds(&arena, &reach, Effort { sweeps: 0, ..Effort::new(&self.budget) })?;
-            spent = complement(&crate::game::set_of(game.state_count(), |state| chances[state].upper > 0.0));
+            spent = set_of(game.state_count(), |state| chances[state].upper == 0.0);
         }
         if let Ending::Total(ends, _) = &mut objective.goal.ending {
             ends.zero.union_with(&spent);
         }
-        match solve::end_components(&objective.contest(&objective.roots, &[], Side::Min)).0.first() {
+        let arena = objective.contest(&objective.roots, &[], Side::Min, &self.budget)?;
+        match solve::end_components(&arena, &self.budget)?.0.first() {
             Some(component) => {
                 let state = self.space.describe(objective.origin(component[0]));
                 refusal(&format!("play can go on for ever through {state}, so the sum need not exist"))

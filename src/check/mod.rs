@@ -16,6 +16,7 @@ mod number;
 mod play;
 mod query;
 mod sight;
+mod spelling;
 mod stage;
 mod truth;
 mod witness;
@@ -27,14 +28,14 @@ pub use induced::{Earnings, Induced, Reduced};
 pub use multi::{Composition, ParetoPoint, ParetoSet, Plan, PlanMove};
 pub use number::Number;
 pub use play::{Act, Play, Step};
+pub use spelling::spelled_play;
 pub use stage::Stage;
-pub use witness::spelled_play;
 
 use self::truth::Truth;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::{Failure, StateSpace};
-use crate::game::StateId;
+use crate::game::{StateId, everything};
 use crate::program::{Filter, Formula, FormulaKind, Model, Properties, Type, Value};
 use crate::strategy::Strategy;
 
@@ -77,7 +78,10 @@ pub struct Checker<'a> {
     space: &'a StateSpace,
     properties: &'a Properties,
     settings: Settings,
+    /// That of the operator in hand.
     budget: Budget,
+    /// That of the whole property, with grace: for evaluating expressions, and for confirming and explaining what was found.
+    overtime: Budget,
     /// Whether an operator is being evaluated for another one, rather than for the user.
     nested: bool,
     /// Whether expected ratios are read as ones on almost every path.
@@ -93,7 +97,7 @@ pub struct Checker<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-type Checked<T> = Result<T, Diagnostic>;
+type Checked<T> = Result<T, Failure>;
 
 impl<'a> Checker<'a> {
     pub fn new(
@@ -109,6 +113,7 @@ impl<'a> Checker<'a> {
             space,
             properties,
             settings,
+            overtime: budget.with_grace(),
             budget,
             nested: false,
             pathwise: false,
@@ -122,7 +127,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn check(mut self, formula: &Formula) -> Checked<Answer> {
+    pub fn check(mut self, formula: &Formula) -> Result<Answer, Diagnostic> {
+        let verdict = self.decide(formula);
+        let verdict = self.absorb(verdict)?.unwrap_or(Verdict::Truth(None));
+        Ok(self.answer(verdict))
+    }
+
+    fn decide(&mut self, formula: &Formula) -> Checked<Verdict> {
         let mut verdict = self.verdict(formula)?;
         // Arithmetic can cancel the digits that floats have proved.
         if formula.ty != Type::Bool && !verdict.is_within(self.settings.precision) && self.stop.is_none() {
@@ -136,7 +147,7 @@ impl<'a> Checker<'a> {
             self.details.explanation = Some(self.explanation(formula));
             (self.stop, self.warnings) = (stop, warnings);
         }
-        Ok(self.answer(verdict))
+        Ok(verdict)
     }
 
     fn answer(self, mut verdict: Verdict) -> Answer {
@@ -201,7 +212,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Keeps the reason for a stop, and passes an error on.
-    fn absorb<T>(&mut self, result: Result<T, impl Into<Failure>>) -> Checked<Option<T>> {
+    fn absorb<T>(&mut self, result: Result<T, impl Into<Failure>>) -> Result<Option<T>, Diagnostic> {
         match result.map_err(Into::into) {
             Ok(value) => Ok(Some(value)),
             Err(Failure::Error(error)) => Err(error),
@@ -217,6 +228,6 @@ impl<'a> Checker<'a> {
     }
 
     fn everywhere(&mut self, formula: &Formula) -> Checked<Truth> {
-        self.truth(formula, &crate::game::complement(&crate::game::StateSet::with_capacity(self.state_count())))
+        self.truth(formula, &everything(self.state_count()))
     }
 }

@@ -1,7 +1,8 @@
 //! Queries with searched members: thresholds, optima, smallest witnesses and fronts.
 
 use super::query::{Results, Task};
-use super::{Checker, FrontPoint, Number};
+use super::witness::{Confirmed, Record};
+use super::{Checked, Checker, FrontPoint, Number};
 use crate::explore::Failure;
 use crate::number::Interval;
 use crate::search::{Aim, Outcome, Problem, Sizes, Witness};
@@ -10,10 +11,18 @@ use crate::solve::{self, Effort, Ending, Threshold};
 /// The unrestricted optimum of a concurrent game is added only up to this many transitions.
 const CHEAP_TRANSITIONS: usize = 200_000;
 
+/// Whether `work` came to its end. An error is passed on.
+pub(super) fn unless_stopped(work: Checked<()>) -> Checked<bool> {
+    match work {
+        Err(Failure::Stopped(_)) => Ok(false),
+        work => work.map(|()| true),
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn search(&mut self, task: &Task, results: &mut Results) -> Result<(), Failure> {
         let (objective, budget) = (task.objective, self.budget.clone());
-        let seats = task.team.seats(&[objective])?;
+        let seats = task.team.seats(&[objective], &budget)?;
         let sizes = task.team.sizes();
         if task.reported {
             self.details.atoms = self.atoms_of(task.team);
@@ -48,7 +57,7 @@ impl Checker<'_> {
             (None, roots) => {
                 for (&root, number) in roots.iter().zip(&mut results.numbers[first..]) {
                     budget.check()?;
-                    let outcome = Problem { root, ..problem }.search(sizes, &aim, None);
+                    let outcome = Problem { root, ..problem }.search(sizes, &aim);
                     *number = outcome.optimum.into();
                     self.stop = self.stop.take().or(outcome.stop);
                 }
@@ -57,50 +66,83 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn search_for_user(&mut self, task: &Task, problem: Problem, sizes: Sizes, aim: &Aim) -> Result<Outcome, Failure> {
-        let mut outcome = match aim {
-            Aim::Best { .. } if self.settings.front => self.front(task, problem, sizes, aim)?,
-            _ => problem.search(sizes, aim, None),
+    fn search_for_user(&mut self, task: &Task, problem: Problem, sizes: Sizes, aim: &Aim) -> Checked<Outcome> {
+        let mut record = Record::new();
+        let outcome = match aim {
+            Aim::Best { .. } if self.settings.front => self.front(task, problem, sizes, aim, &mut record)?,
+            _ => problem.search_from(None, sizes, aim, &mut |best| self.confirm_in_passing(task, best, &mut record)),
         };
-        let answered =
-            outcome.satisfied || task.threshold.is_none() && outcome.optimum.bounds.is_within(self.settings.precision);
-        if let Some(witness) = outcome.best.as_mut().filter(|_| answered && self.settings.smallest) {
-            let attained = |witness: &Witness| {
-                Ok(Threshold { side: task.side, strict: false, bar: problem.exact_value(&witness.lists)? })
-            };
-            let threshold = task.threshold.cloned().map_or_else(|| attained(witness), Ok);
-            self.details.minimal =
-                Some(threshold.and_then(|threshold| problem.minimise(sizes, threshold, witness)).is_ok());
-        }
         if task.threshold.is_some() {
             self.details.bounds = Some(outcome.optimum.bounds);
-        } else if outcome.stop.is_none() {
-            self.details.unrestricted = self.unrestricted(task);
         }
+        let answered =
+            outcome.satisfied || task.threshold.is_none() && outcome.optimum.bounds.is_within(self.settings.precision);
+        let mut confirmed = Ok(());
         if let Some(witness) = outcome.best.as_ref().filter(|_| answered || outcome.stop.is_some()) {
-            let confirmed = self.confirm(task, witness, task.threshold.filter(|_| outcome.satisfied))?;
-            (self.details.strategies, self.details.gaps) = (confirmed.strategies, confirmed.gaps);
-            self.details.guarantee = Some(confirmed.value);
-            self.lists = witness.lists.clone();
+            confirmed = self.confirm(task, witness, task.threshold.filter(|_| outcome.satisfied), &mut record);
+            if answered && confirmed.is_ok() && self.settings.smallest {
+                self.details.minimal = Some(self.minimise(task, problem, sizes, witness.clone(), &mut record)?);
+            }
+            if let Some(Confirmed { lists, strategies, value, gaps }) = record.last {
+                (self.details.strategies, self.details.gaps) = (strategies, gaps);
+                (self.details.guarantee, self.lists) = (Some(value), lists);
+            }
+        }
+        // An answer needs its witness. Without an answer, earlier lists will do.
+        if answered {
+            confirmed?
+        } else {
+            unless_stopped(confirmed).map(drop)?
+        }
+        if task.threshold.is_none() && outcome.stop.is_none() {
+            self.details.unrestricted = self.unrestricted(task);
         }
         Ok(outcome)
     }
 
+    /// Records the smallest lists that do as well as `witness`, and says whether they are proved to be.
+    fn minimise(
+        &self,
+        task: &Task,
+        problem: Problem,
+        sizes: Sizes,
+        mut witness: Witness,
+        record: &mut Record,
+    ) -> Checked<bool> {
+        let attained = || Ok(Threshold { side: task.side, strict: false, bar: problem.exact_value(&witness.lists)? });
+        let threshold = task.threshold.cloned().map_or_else(attained, Ok);
+        let is_smallest = threshold.and_then(|threshold| problem.minimise(sizes, threshold, &mut witness)).is_ok();
+        let is_confirmed =
+            record.has(&witness) || unless_stopped(self.confirm(task, &witness, task.threshold, record))?;
+        Ok(is_smallest && is_confirmed)
+    }
+
     /// Searches each bound from the least up, each starting from the last one's witness, and returns the last outcome.
-    fn front(&mut self, task: &Task, problem: Problem, sizes: Sizes, aim: &Aim) -> Result<Outcome, Failure> {
+    fn front(
+        &mut self,
+        task: &Task,
+        problem: Problem,
+        sizes: Sizes,
+        aim: &Aim,
+        record: &mut Record,
+    ) -> Checked<Outcome> {
         let rising = sizes.rising(problem.seats);
         let (mut points, mut previous) = (Vec::<FrontPoint>::new(), None::<Outcome>);
         for (index, &(size, sizes)) in rising.iter().enumerate() {
             let budget = problem.budget.share(1.0 / (rising.len() - index) as f64);
-            let seed = previous.and_then(|outcome| outcome.best);
-            let outcome = Problem { budget: &budget, ..problem }.search(sizes, aim, seed.clone());
-            let strategies = match (&outcome.best, seed.zip(points.last())) {
-                (Some(best), Some((seed, point))) if best.lists == seed.lists => point.strategies.clone(),
-                (Some(best), _) => self.confirm(task, best, None)?.strategies,
-                (None, _) => Vec::new(),
-            };
+            let (seed, mut watch) =
+                (previous.and_then(|outcome| outcome.best), |best: &_| self.confirm_in_passing(task, best, record));
+            let outcome = Problem { budget: &budget, ..problem }.search_from(seed, sizes, aim, &mut watch);
+            let is_confirmed =
+                unless_stopped(outcome.best.iter().try_for_each(|best| self.confirm(task, best, None, record)))?;
+            let strategies = record.last.as_ref().map(|last| last.strategies.clone()).unwrap_or_default();
             let value = Number::from(outcome.optimum.clone());
-            points.push(FrontPoint { size, solved: value.is_within(self.settings.precision), value, strategies });
+            points.push(FrontPoint {
+                size,
+                solved: is_confirmed && value.is_within(self.settings.precision),
+                value,
+                strategies,
+            });
             previous = Some(outcome);
         }
         self.details.front = Some(points);
@@ -111,7 +153,7 @@ impl Checker<'_> {
     fn unrestricted(&self, task: &Task) -> Option<Interval> {
         let (objective, root) = (task.objective, task.objective.roots[0]);
         let members: Vec<_> = task.team.searched.iter().map(|(member, _)| member.player).collect();
-        let arena = objective.contest(&[root], &members, task.side);
+        let arena = objective.contest(&[root], &members, task.side, &self.budget).ok()?;
         let solvable = matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..));
         if arena.simultaneous && (!solvable || arena.matrix.transition_count() > CHEAP_TRANSITIONS) {
             return None;

@@ -119,12 +119,13 @@ impl Number {
 
     /// `None` if the bounds do not tell. Nothing compares with no number.
     pub(super) fn compare(op: Op, left: &Number, right: &Number) -> Option<bool> {
+        if let (Number::Known(a), Number::Known(b)) = (left, right) {
+            return op.apply(&[a.clone(), b.clone()]).ok().map(|holds| holds.is_true());
+        }
         let (a, b) = (left.bounds(), right.bounds());
         match (left, right, op) {
             (Number::Nothing, ..) | (_, Number::Nothing, _) => Some(false),
-            (Number::Known(a), Number::Known(b), _) => {
-                op.apply(&[a.clone(), b.clone()]).ok().map(|holds| holds.is_true())
-            }
+
             (.., Op::Eq | Op::Ne) => a.compare(&b).map(|order| order.is_eq() == (op == Op::Eq)),
             (.., Op::Lt | Op::Ge) => {
                 (a.upper < b.lower || a.lower >= b.upper).then_some((a.upper < b.lower) == (op == Op::Lt))
@@ -162,15 +163,21 @@ impl Checker<'_> {
                     bounds if expr.approximate && bounds.lower.is_finite() => Number::Within(rough(bounds)),
                     _ => number,
                 };
-                states.iter().map(|&state| Ok(blurred(Number::Known(self.space.value(expr, state)?)))).collect()
+                let number = |(step, &state)| {
+                    self.overtime.tick(step)?;
+                    Ok(blurred(Number::Known(self.space.value(expr, state)?)))
+                };
+                states.iter().enumerate().map(number).collect()
             }
             FormulaKind::Apply(Op::Ite, operands) => self.cases(operands, states, formula.ty),
             FormulaKind::Apply(op, operands) => {
                 let columns =
                     operands.iter().map(|operand| self.numbers(operand, states)).collect::<Checked<Vec<_>>>()?;
                 let row = |index: usize| columns.iter().map(|column| column[index].clone()).collect::<Vec<_>>();
-                let apply =
-                    |index| Number::apply(*op, &row(index)).map_err(|why| Diagnostic::error(why).at(formula.span));
+                let apply = |index| {
+                    self.overtime.tick(index)?;
+                    Ok(Number::apply(*op, &row(index)).map_err(|why| Diagnostic::error(why).at(formula.span))?)
+                };
                 (0..states.len()).map(apply).collect()
             }
             FormulaKind::Query(query) => self.query_values(query, formula.span, states),
@@ -178,7 +185,7 @@ impl Checker<'_> {
             FormulaKind::Filter { kind, operand, states: among } => {
                 self.filtered_numbers(*kind, operand, among.as_deref(), formula.span, states)
             }
-            _ => Err(Diagnostic::error("this kind of query is unsupported").at(formula.span)),
+            _ => Err(Diagnostic::error("this kind of query is unsupported").at(formula.span).into()),
         }
     }
 
@@ -209,8 +216,8 @@ impl Checker<'_> {
     /// Floats first, and rationals where their bounds overlap.
     pub(super) fn comparisons(&mut self, op: Op, sides: &[Formula], states: &[StateId]) -> Checked<Vec<Option<bool>>> {
         let (left, right) = (self.numbers(&sides[0], states)?, self.numbers(&sides[1], states)?);
-        let mut verdicts: Vec<_> =
-            left.iter().zip(&right).map(|(left, right)| Number::compare(op, left, right)).collect();
+        let compare = |index| self.overtime.tick(index).map(|()| Number::compare(op, &left[index], &right[index]));
+        let mut verdicts = (0..states.len()).map(compare).collect::<Result<Vec<_>, _>>()?;
         let open: Vec<StateId> =
             states.iter().zip(&verdicts).filter(|entry| entry.1.is_none()).map(|entry| *entry.0).collect();
         if !open.is_empty() && !self.settings.exact {

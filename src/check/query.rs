@@ -143,19 +143,19 @@ impl Checker<'_> {
                 if thrown && team.bounds.is_some_and(|bounds| bounds.recall) && !team.searched.is_empty() =>
             {
                 let message = "`F0` is unsupported for a search with recall beside a declared randomised strategy";
-                return Err(Diagnostic::error(message).at(coalition.span));
+                return Err(Diagnostic::error(message).at(coalition.span).into());
             }
             _ => return Ok(()),
         };
         let error =
             Diagnostic::error(format!("{what} is unsupported for unrestricted strategies in a concurrent game"));
-        Err(error.at(coalition.span).help("search for natural strategies, with `{size<=k}` after `>>`"))
+        Err(error.at(coalition.span).help("search for natural strategies, with `{size<=k}` after `>>`").into())
     }
 
     /// No member is searched for.
     fn contest(&mut self, task: &Task, results: &mut Results) -> Result<(), Failure> {
         let (objective, roots) = (task.objective, &task.objective.roots);
-        let arena = objective.contest(roots, &task.team.unrestricted, task.side);
+        let arena = objective.contest(roots, &task.team.unrestricted, task.side, &self.budget)?;
         let mut values = Values::new(&arena, &objective.goal, Effort::new(&self.budget))?;
         let stop: Option<Stop> = if let Some(threshold) = task.threshold {
             let stop;

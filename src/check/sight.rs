@@ -1,10 +1,11 @@
 //! A player's atoms, and the classes of states that they tell apart.
 
 use super::{Checked, Checker};
+use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::game::{PlayerId, StateId, StateSet, set_of};
+use crate::game::{Partition, PlayerId, StateId, StateSet, set_of};
 use crate::program::{Observable, Test, Type};
-use crate::strategy::{Classes, Partition};
+use crate::strategy::Classes;
 
 const MAX_VALUES: usize = 10_000;
 /// Atoms times classes: 250 MB.
@@ -34,7 +35,7 @@ impl Checker<'_> {
     pub(super) fn sight(
         &mut self,
         player: PlayerId,
-        observables: &[Observable],
+        observables: &[&Observable],
         tests: &[Test],
         span: Span,
     ) -> Checked<Sight> {
@@ -45,9 +46,9 @@ impl Checker<'_> {
         let (mut partition, mut columns, mut atoms) = (Partition::whole(self.state_count()), Vec::new(), 0);
         for (text, formula) in named {
             let column = if let Some(expr) = formula.expr().filter(|_| formula.ty == Type::Int) {
-                let values = self.space.integers(expr)?;
-                let distinct: Vec<i64> =
-                    values.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+                let values = self.space.integers(expr, &self.overtime)?;
+                let mut distinct = Vec::from_iter(values.iter().copied().collect::<rustc_hash::FxHashSet<_>>());
+                distinct.sort_unstable();
                 if distinct.len() > MAX_VALUES {
                     let message = format!(
                         "`{text}` takes {} values, and an observed integer may take {MAX_VALUES}",
@@ -55,16 +56,17 @@ impl Checker<'_> {
                     );
                     return Err(Diagnostic::error(message)
                         .at(formula.span)
-                        .help(format!("observe some comparisons instead, such as `({text}>100)`")));
+                        .help(format!("observe some comparisons instead, such as `({text}>100)`"))
+                        .into());
                 }
-                partition.split(|state| values[state as usize]);
+                partition.split(&self.overtime, |state| values[state as usize])?;
                 atoms += RELATIONS.len() * distinct.len();
                 Column::Integer(values, distinct)
             } else {
                 let truth = self.inside(|checker| checker.everywhere(formula))?;
                 if !truth.is_decided() {
-                    return Err(Diagnostic::error("a strategy cannot test this: it is undecided in some states")
-                        .at(formula.span));
+                    let why = self.stop.take().map_or(String::new(), |stop| format!(": {stop}"));
+                    return Err(Stop::Limit(format!("the atom {text} is undecided in some states{why}")).into());
                 }
                 partition.split_by(&truth.sure);
                 atoms += 1;
@@ -78,31 +80,33 @@ impl Checker<'_> {
             return Err(Diagnostic::error(message)
                 .at(span)
                 .note(format!("their product may be {MAX_BITS}"))
-                .help("observe less"));
+                .help("observe less")
+                .into());
         }
         let (mut names, mut sources) = (Vec::new(), Vec::new());
-        let classes = Classes::new(&self.space.game, player, partition, |states: &[StateId]| {
+        let classes = Classes::new(&self.space.game, player, partition, &self.overtime, |states: &[StateId]| {
             let mut sets = Vec::new();
             for (index, (text, column)) in columns.iter().enumerate() {
                 let mut atom = |name: String, holds: &dyn Fn(usize) -> bool| {
                     sets.push(set_of(states.len(), |class| holds(states[class] as usize)));
                     names.push(name);
                     sources.extend((index < observables.len()).then_some(index));
+                    self.overtime.check()
                 };
                 match column {
-                    Column::Boolean(set) => atom(text.to_string(), &|state| set[state]),
+                    Column::Boolean(set) => atom(text.to_string(), &|state| set[state])?,
                     Column::Integer(values, distinct) => {
                         for (constant, (symbol, holds)) in
                             distinct.iter().flat_map(|value| RELATIONS.map(|r| (value, r)))
                         {
-                            atom(format!("{text}{symbol}{constant}"), &|state| holds(&values[state], constant));
+                            atom(format!("{text}{symbol}{constant}"), &|state| holds(&values[state], constant))?;
                         }
-                        atom(format!("{text}<{}", distinct[0]), &|_| false);
+                        atom(format!("{text}<{}", distinct[0]), &|_| false)?;
                     }
                 }
             }
-            sets
-        });
+            Ok(sets)
+        })?;
         Ok(Sight { classes, names, observables: sources })
     }
 }

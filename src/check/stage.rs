@@ -46,10 +46,7 @@ impl Cast {
     /// Each with the names of its atoms.
     pub fn followers(&self) -> Vec<(Follower<'_>, &[String])> {
         let declared = self.team.followers().zip(self.team.declared.iter().map(|(_, sight)| &sight.names[..]));
-        let found = self.team.searched.iter().zip(&self.lists).map(|((member, sight), strategy)| {
-            (Follower { player: member.player, classes: &sight.classes, strategy }, &sight.names[..])
-        });
-        declared.chain(found).collect()
+        declared.chain(self.team.found(&self.lists)).collect()
     }
 
     /// The side that makes all the choices that the lists leave, unless two sides share them.
@@ -128,7 +125,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn stage(&mut self, base: &Objective, cast: &Cast) -> Result<Stage<'a>, Failure> {
-        let followers: Vec<Follower> = cast.followers().into_iter().map(|(follower, _)| follower).collect();
+        let followers = cast.team.following(&cast.lists);
         let Applied { objective, labels: deciding } = apply(base, &base.roots, &followers, &self.budget)?;
         Ok(Stage {
             model: self.model,

@@ -2,7 +2,8 @@
 
 use super::{Checked, Checker};
 use crate::diagnostic::Diagnostic;
-use crate::game::{StateId, StateSet, complement};
+use crate::explore::Failure;
+use crate::game::{StateId, StateSet, complement, members, set_with};
 use crate::program::{Expr, Formula, FormulaKind, Op, Type};
 
 /// Where a formula is proved to hold, and where it is not proved to fail. Only the states asked about mean anything.
@@ -10,10 +11,6 @@ use crate::program::{Expr, Formula, FormulaKind, Op, Type};
 pub struct Truth {
     pub sure: StateSet,
     pub maybe: StateSet,
-}
-
-pub fn members(set: &StateSet) -> Vec<StateId> {
-    set.ones().map(|state| state as StateId).collect()
 }
 
 impl Truth {
@@ -58,12 +55,11 @@ impl Truth {
 
 impl Checker<'_> {
     pub(super) fn truth_in(&mut self, formula: &Formula, states: &[StateId]) -> Checked<Truth> {
-        let mut set = StateSet::with_capacity(self.state_count());
-        set.extend(states.iter().map(|&state| state as usize));
-        self.truth(formula, &set)
+        self.truth(formula, &set_with(self.state_count(), states.iter().copied()))
     }
 
     pub(super) fn truth(&mut self, formula: &Formula, states: &StateSet) -> Checked<Truth> {
+        self.overtime.check()?;
         let count = self.state_count();
         let truth = match &formula.kind {
             _ if states.is_clear() => Truth::decided(states.clone()),
@@ -74,19 +70,21 @@ impl Checker<'_> {
             FormulaKind::Deadlock => Truth::decided(self.space.deadlocks.clone()),
             FormulaKind::Enabled(action) => Truth::decided(self.space.enabled(*action)),
             FormulaKind::Apply(op, sides) if sides[0].ty != Type::Bool => {
-                let states = members(states);
+                let states = Vec::from_iter(members(states));
                 Truth::from_verdicts(count, &states, self.comparisons(*op, sides, &states)?)
             }
             FormulaKind::Apply(op, operands) => self.connective(*op, operands, states)?,
             FormulaKind::Query(query) => {
-                let states = members(states);
+                let states = Vec::from_iter(members(states));
                 Truth::from_verdicts(count, &states, self.query_verdicts(query, formula.span, &states)?)
             }
             FormulaKind::Multi(multi) => {
-                let states = members(states);
+                let states = Vec::from_iter(members(states));
                 Truth::from_verdicts(count, &states, self.several_verdicts(multi, formula.span, &states)?)
             }
-            FormulaKind::Comp(_) => return Err(Diagnostic::error("`comp` must be a whole property").at(formula.span)),
+            FormulaKind::Comp(_) => {
+                return Err(Diagnostic::error("`comp` must be a whole property").at(formula.span).into());
+            }
             FormulaKind::Paths { all, path } => self.on_paths(formula, *all, path, states)?,
             FormulaKind::Knows { player, claim } => self.knowledge(*player, claim)?,
             FormulaKind::Filter { kind, operand, states: among } => {
@@ -99,14 +97,18 @@ impl Checker<'_> {
 
     /// An expression may well fail to evaluate in states that were not asked about.
     fn expression(&self, expr: &Expr, states: &StateSet) -> Checked<Truth> {
-        if states.count_ones(..) > self.state_count() / 16
-            && let Ok(set) = self.space.satisfying(expr)
-        {
-            return Ok(Truth::decided(set));
+        if states.count_ones(..) > self.state_count() / 16 {
+            match self.space.satisfying(expr, &self.overtime) {
+                Err(Failure::Error(_)) => {}
+                set => return set.map(Truth::decided),
+            }
         }
-        let states = members(states);
-        let verdicts = states.iter().map(|&state| Ok(Some(self.space.value(expr, state)?.is_true())));
-        Ok(Truth::from_verdicts(self.state_count(), &states, verdicts.collect::<Checked<Vec<_>>>()?))
+        let mut holding = StateSet::with_capacity(states.len());
+        for (step, state) in members(states).enumerate() {
+            self.overtime.tick(step)?;
+            holding.set(state as usize, self.space.value(expr, state)?.is_true());
+        }
+        Ok(Truth::decided(holding))
     }
 
     /// Each operand is evaluated only where those before it leave the result open.

@@ -7,10 +7,11 @@ use clap::Args;
 use super::console::Console;
 use super::expect::{Reader, expectation, expects_error};
 use super::reports::{Reports, illustrated};
+use super::watchdog::Watchdog;
 use super::{Files, Status};
 use crate::budget::{Budget, Stop};
 use crate::check::{Answer, Composition, Settings, Verdict};
-use crate::diagnostic::Diagnostic;
+
 use crate::explore::{Failure, Spaces};
 use crate::input::{Input, Point};
 use crate::program::{Constants, Formula, FormulaKind, Model, Properties, Property};
@@ -49,7 +50,7 @@ pub struct Arguments {
     /// Put the unrestricted strategies for several objectives into the JSON, in full
     #[arg(long, requires = "json")]
     plans: bool,
-    /// Give up on the build, or on a property, after this long
+    /// Give up on reading the files, on the build, or on a property, after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     /// The greatest relative distance between a value's bounds
@@ -80,22 +81,32 @@ struct Job<'a> {
     input: &'a Input,
     console: &'a mut Console,
     budget: Budget,
+    /// Until the first build.
+    watchdog: Option<Watchdog>,
     runs: Vec<Run>,
     status: Status,
 }
 
 impl Arguments {
     pub fn run(&self, console: &mut Console) -> Status {
+        let mut watchdog = self.timeout.map(|timeout| Watchdog::new(timeout, self.json));
         let input = Input::read(&self.files.paths(), &self.property, &mut console.log);
         let input = input.filter(|input| console.log.ok(self.reports.admit(&input.paths, self.json)).is_some());
         let points = input.as_ref().and_then(|input| console.log.ok(input.points(&self.files.constants)));
         let (mut runs, mut status) = (Vec::new(), Status::Answered);
         if let Some((input, points)) = input.as_ref().zip(points) {
-            let mut job = Job { arguments: self, input, budget: console.budget(), console, runs, status };
+            let budget = console.budget(self.files.max_memory);
+            let mut job = Job { arguments: self, input, budget, watchdog: watchdog.take(), console, runs, status };
             points.iter().for_each(|point| job.point(point));
+            drop(job.watchdog);
             (runs, status) = (job.runs, job.status);
+            let is_compared = runs.iter().flat_map(|run| &run.results).any(|checked| checked.test.is_some());
+            if self.test && !is_compared && status == Status::Answered && !console.log.has_errors() {
+                console.warn("`--test` compared nothing: no property has a `// RESULT: value` above it that applies");
+            }
             self.reports.write(&runs, &input.paths, console);
         }
+        drop(watchdog);
         if self.json {
             console.print(format!("{:#}\n", json::document(&runs, &console.log)));
         }
@@ -113,6 +124,8 @@ impl Job<'_> {
     }
 
     fn build(&mut self, model: &Model, whole: bool) -> Result<(Spaces, Built), Option<Stop>> {
+        self.watchdog = None;
+        self.console.catch_interrupts();
         let start = Instant::now();
         match Spaces::new(model, whole, self.arguments.files.max_states, &self.budget.within(self.arguments.timeout)) {
             Ok(space) => {
@@ -126,7 +139,7 @@ impl Job<'_> {
                 Ok((space, built))
             }
             Err(Failure::Stopped(stop @ (Stop::Timeout | Stop::Cancelled))) => {
-                self.console.log.diagnostics.insert(Diagnostic::warning(format!("the model was not built: {stop}")));
+                self.console.warn(format!("the model was not built: {stop}"));
                 self.status = self.status.max(Status::Unknown);
                 Err(Some(stop))
             }
@@ -137,15 +150,21 @@ impl Job<'_> {
         }
     }
 
+    fn is_interrupted(&mut self) -> bool {
+        self.budget.check().inspect_err(|_| self.status = self.status.max(Status::Unknown)).is_err()
+    }
+
     /// Builds the game once, and checks the properties for each value of their own constants.
     fn point(&mut self, point: &Point) {
-        if !self.runs.is_empty() && self.budget.check().is_err() {
-            self.status = self.status.max(Status::Unknown);
+        if self.is_interrupted() {
             return;
         }
         let model = self.console.log.compile(&self.input.model, &point.model);
         let mut built = None;
         for own in &point.properties {
+            if self.is_interrupted() {
+                return;
+            }
             let constants: Constants = point.model.clone().into_iter().chain(own.clone()).collect();
             let gap = if self.runs.is_empty() { "" } else { "\n" };
             self.say(if constants.is_empty() {
@@ -159,9 +178,8 @@ impl Job<'_> {
                 let Some(selection) = self.console.log.ok(self.input.selection(&scopes, &self.arguments.only)) else {
                     return;
                 };
-                if selection.is_empty() && self.input.file.is_some() {
-                    let warning = "the property file holds no property, so the model is only built";
-                    self.console.log.diagnostics.insert(Diagnostic::warning(warning));
+                if selection.is_empty() && self.input.file.is_some() && !self.console.log.has_errors() {
+                    self.console.warn("the property file holds no property, so the model is only built");
                 }
                 let is_whole = |formula: &Formula| !matches!(formula.kind, FormulaKind::Comp(_));
                 let whole =
@@ -197,18 +215,17 @@ impl Job<'_> {
         let explain = self.arguments.explain || is_paged;
         let (start, settings) =
             (Instant::now(), Settings { explain, precision, exact, smallest, front, pareto, plans });
-        let mut answer = property.formula.as_ref().map_err(Clone::clone).and_then(|formula| match space {
-            Ok(spaces) => {
-                Composition { model, spaces, properties: scope, settings, budget: self.budget.within(timeout) }
-                    .check(formula)
-                    .map_err(|error| vec![error])
-            }
-            Err(stop) => stop.clone().map(Answer::unknown).ok_or(Vec::new()),
-        });
+        let budget = self.budget.within(timeout);
+        let checker = |spaces| Composition { model, spaces, properties: scope, settings, budget: budget.clone() };
+        let mut answer =
+            property.formula.as_ref().map_err(Clone::clone).and_then(|formula| match (space, self.budget.check()) {
+                (Ok(spaces), Ok(())) => checker(spaces).check(formula).map_err(|error| vec![error]),
+                (Ok(_), Err(stop)) => Ok(Answer::unknown(stop)),
+                (Err(stop), _) => stop.clone().map(Answer::unknown).ok_or(Vec::new()),
+            });
         let seconds = start.elapsed().as_secs_f64();
         if let (Ok(answer), Ok(spaces), Ok(formula), true) = (&mut answer, space, &property.formula, is_paged) {
-            let again = Composition { model, spaces, properties: scope, settings, budget: self.budget.within(timeout) };
-            page = Some(illustrated(answer, formula, again));
+            page = Some(illustrated(answer, formula, checker(spaces)));
             answer.details.explanation.take_if(|_| !self.arguments.explain);
         }
         let expected = expectation(property, constants).filter(|_| test && space.is_ok());

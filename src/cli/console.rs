@@ -3,13 +3,13 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Status;
-use crate::budget::{Budget, Observer, Progress};
+use crate::budget::{Budget, Cancellation, Observer, Progress};
 use crate::diagnostic::Diagnostic;
 use crate::input::Log;
 use crate::report::text::counted;
@@ -19,7 +19,7 @@ pub struct Console {
     /// How many diagnostics have been printed.
     shown: usize,
     progress: ProgressBar,
-    cancelled: Arc<AtomicBool>,
+    cancelled: Cancellation,
 }
 
 impl Console {
@@ -29,15 +29,18 @@ impl Console {
         Console { log: Log::default(), shown: 0, progress, cancelled: Arc::default() }
     }
 
-    /// From now on, Ctrl-C ends the budget and a second one the process.
-    pub fn budget(&self) -> Budget {
+    /// From now on, Ctrl-C ends the budget and a second one the process. Before, there is no result to lose.
+    pub fn catch_interrupts(&self) {
         let cancelled = self.cancelled.clone();
-        // Without a handler Ctrl-C still ends the process, which is all that is lost.
+        // There is a handler already, or else Ctrl-C still ends the process.
         let _ = ctrlc::set_handler(move || {
-            if cancelled.swap(true, Ordering::Relaxed) {
+            if cancelled.set(Instant::now()).is_err() {
                 std::process::exit(130);
             }
         });
+    }
+
+    pub fn budget(&self, megabytes: usize) -> Budget {
         let progress = self.progress.clone();
         let observe = move |reached| {
             if progress.elapsed() > Duration::from_millis(300) {
@@ -51,7 +54,11 @@ impl Console {
                 progress.tick();
             }
         };
-        Budget::new(self.cancelled.clone(), (!self.progress.is_hidden()).then(|| Arc::new(observe) as Observer))
+        Budget::new(
+            self.cancelled.clone(),
+            megabytes,
+            (!self.progress.is_hidden()).then(|| Arc::new(observe) as Observer),
+        )
     }
 
     /// Prints the diagnostics that are new.
@@ -74,6 +81,10 @@ impl Console {
             Err(why) if why.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
             Err(why) => _ = self.refuse(Diagnostic::error(format!("cannot write the output: {why}"))),
         }
+    }
+
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.log.diagnostics.insert(Diagnostic::warning(message));
     }
 
     pub fn refuse(&mut self, error: Diagnostic) -> Status {

@@ -3,7 +3,7 @@
 use crate::check::{Answer, Number, Verdict};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::program::{Constants, Model, Properties, Property, Type, Value, sweep};
-use crate::syntax::{Expected, Tree, parse_properties};
+use crate::syntax::{Expected, FileKind, Tree};
 
 /// Relative, as in PRISM.
 const TOLERANCE: f64 = 1e-5;
@@ -37,7 +37,7 @@ impl Reader<'_> {
         if let Some(infinity) = text.parse::<f64>().ok().filter(|float| !float.is_finite()) {
             return Some(Value::NonFinite(infinity));
         }
-        let (tree, errors) = parse_properties(Sources::default().add("", text), text);
+        let (tree, errors) = FileKind::Properties.parse(Sources::default().add("", text), text);
         let trees: Vec<&Tree> = self.file.into_iter().chain([&tree]).collect();
         let mut list = Properties::compile(self.model, &trees, self.constants).list;
         let formula = list.pop().filter(|last| errors.is_empty() && last.span.file == tree.file)?.formula.ok()?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::Console;
+use super::output::Interruptible;
 use super::subject::{self, Subject};
 use super::{Status, output};
 use crate::diagnostic::Diagnostic;
@@ -15,7 +16,7 @@ use crate::report::export::{self, Format};
 pub struct Arguments {
     #[command(flatten)]
     subject: subject::Arguments,
-    /// [default: by the extension of the output]
+    /// The format to write [default: by the extension of the output]
     #[arg(short, long)]
     format: Option<Format>,
     /// Write to this file instead of standard output
@@ -41,14 +42,20 @@ impl Arguments {
     }
 
     fn export(&self, subject: &Subject, console: &mut Console) -> Result<(), Failure> {
-        let unnamed =
-            || Diagnostic::error("no format is named").help("add `--format` with `dot`, `drn`, `prism` or `json`");
+        let unnamed = || {
+            let message = match self.output.extension() {
+                Some(extension) => format!("the extension `.{}` names no format", extension.display()),
+                None => "no format is named".into(),
+            };
+            Diagnostic::error(message).help("add `--format` with `dot`, `drn`, `prism` or `json`")
+        };
         let format = self.format().ok_or_else(unnamed)?;
         output::admit([&self.output].into_iter(), &subject.inputs)?;
-        let budget = console.budget();
+        console.catch_interrupts();
+        let budget = console.budget(subject.max_memory);
         let space = subject.explore(&budget, &mut console.log)?;
         let induced = subject.checker(&space, &budget).induced(subject.formula.as_ref(), &subject.strategies)?;
-        console.save(&self.output, |out| export::write(out, &induced, format));
-        Ok(())
+        console.save(&self.output, |out| export::write(&mut Interruptible(out, &budget), &induced, format));
+        Ok(budget.check()?)
     }
 }

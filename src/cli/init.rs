@@ -22,6 +22,7 @@ pub fn run(directory: &Path, console: &mut Console) -> Status {
         return console.refuse(Diagnostic::error(format!("cannot write to {}: {why}", directory.display())));
     }
     let (model, properties) = (model.display(), properties.display());
-    console.print(format!("Wrote {model} and {properties}. Try: nsg check {properties}\n"));
+    let word = shlex::try_quote(&properties.to_string()).map_or(properties.to_string(), Into::into);
+    console.print(format!("Wrote {model} and {properties}. Try: nsg check {word}\n"));
     Status::Answered
 }

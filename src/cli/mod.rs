@@ -6,11 +6,13 @@ mod expect;
 mod export;
 mod fmt;
 mod init;
+mod memory;
 mod output;
 mod reports;
 mod simulate;
 mod subject;
 mod tools;
+mod watchdog;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -18,6 +20,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 
 use self::console::Console;
+pub use self::memory::Allocator;
+use crate::budget::{MAX_MEGABYTES, MEGABYTES};
 use crate::explore::MAX_STATES;
 use crate::input::STACK;
 
@@ -38,7 +42,10 @@ enum Command {
     /// Write the game, or the MDP that strategies leave of it, for another tool
     Export(export::Arguments),
     /// Write a small model and its properties to start from
-    Init { directory: PathBuf },
+    Init {
+        /// Where to write robot.nsg and robot.props; made if it is missing
+        directory: PathBuf,
+    },
     /// Lay out models and property files in the standard way
     Fmt(fmt::Arguments),
     /// Run the language server on standard input and output
@@ -54,12 +61,22 @@ struct Files {
     model: PathBuf,
     /// A property file
     props: Option<PathBuf>,
-    /// Values of constants, as `a=1,b=0.5`; `lo:hi` and `lo:step:hi` sweep
+    /// Values of constants, as `a=1,b=0.5`; in `check`, `lo:hi` and `lo:step:hi` sweep
     #[arg(short = 'c', long = "const", value_name = "NAME=VALUE", value_delimiter = ',')]
     constants: Vec<String>,
     /// Refuse a model with more states than this
     #[arg(long, value_name = "N", default_value_t = MAX_STATES)]
     max_states: usize,
+    /// Give up where a product, an automaton or a search needs more megabytes than this
+    #[arg(long, value_name = "MB", default_value_t = MEGABYTES, value_parser = megabytes)]
+    max_memory: usize,
+}
+
+fn megabytes(text: &str) -> Result<usize, String> {
+    text.parse()
+        .ok()
+        .filter(|number| (1..=MAX_MEGABYTES).contains(number))
+        .ok_or_else(|| format!("expected a whole number of megabytes, from 1 to {MAX_MEGABYTES}"))
 }
 
 impl Files {
@@ -77,14 +94,14 @@ enum Status {
     BadInput,
 }
 
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        ExitCode::from(match status {
+impl Status {
+    fn code(self) -> u8 {
+        match self {
             Status::Answered => 0,
             Status::Failed => 1,
             Status::BadInput => 2,
             Status::Unknown => 3,
-        })
+        }
     }
 }
 
@@ -112,5 +129,6 @@ pub fn main() -> ExitCode {
         Command::Lsp => on_threads(1, tools::lsp),
         Command::Completions { shell } => on_threads(1, |console| tools::completions(shell, console)),
     }
+    .code()
     .into()
 }

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::console::Console;
+use crate::budget::{Budget, Stop};
 use crate::diagnostic::Diagnostic;
 
 /// Where `path` leads, whether or not there is a file yet.
@@ -32,12 +33,26 @@ pub fn admit<'p>(outputs: impl Iterator<Item = &'p PathBuf>, inputs: &[PathBuf])
             return Err(failure(path, "it is an input").help("choose another name"));
         } else if taken.contains(&target) {
             return Err(failure(path, "it is named for two outputs"));
-        } else if target.is_dir() {
+        } else if target.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(failure(path, "it is a directory"));
         }
         taken.push(target);
     }
     Ok(())
+}
+
+/// Fails once the budget has ended.
+pub struct Interruptible<'a>(pub &'a mut dyn Write, pub &'a Budget);
+
+impl Write for Interruptible<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.check().map_err(io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 fn buffered(sink: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -64,11 +79,12 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
 }
 
 impl Console {
-    /// `-` is standard output. A reader that has gone away is no error.
+    /// `-` is standard output. A reader that has gone away is no error, and neither is a [`Stop`].
     pub fn save(&mut self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         self.flush();
         let written = if is_standard(path) { buffered(io::stdout().lock(), fill) } else { replace(path, fill) };
-        if let Some(why) = written.err().filter(|why| why.kind() != io::ErrorKind::BrokenPipe) {
+        let is_stop = |why: &io::Error| why.get_ref().is_some_and(|cause| cause.is::<Stop>());
+        if let Some(why) = written.err().filter(|why| why.kind() != io::ErrorKind::BrokenPipe && !is_stop(why)) {
             self.refuse(failure(path, why));
         }
     }

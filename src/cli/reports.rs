@@ -65,7 +65,7 @@ impl Reports {
             match saved::fragment(runs).as_str() {
                 "" => {
                     let message = format!("no strategy was found, so {} is not written", path.display());
-                    console.log.diagnostics.insert(Diagnostic::warning(message));
+                    console.warn(message);
                 }
                 fragment => console.save(path, |out| out.write_all(fragment.as_bytes())),
             }

@@ -105,7 +105,10 @@ impl Arguments {
         let Some(subject) = self.subject.load(&mut console.log) else { return Status::BadInput };
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
         // At a prompt, Ctrl-C is to end the process at once.
-        let budget = if self.interactive { Budget::default() } else { console.budget() };
+        if !self.interactive {
+            console.catch_interrupts();
+        }
+        let budget = console.budget(subject.max_memory);
         let document = json!({"format": 1, "seed": seed});
         let mut session = Session { arguments: self, console, budget, rng: Rng::with_seed(seed), document };
         let outcome = session.simulate(&subject);

@@ -37,6 +37,7 @@ pub struct Subject {
     pub strategies: Vec<Arc<Declared>>,
     pub formula: Option<Formula>,
     pub inputs: Vec<PathBuf>,
+    pub max_memory: usize,
     max_states: usize,
 }
 
@@ -59,8 +60,16 @@ impl Arguments {
             }
         };
         let strategies = self.strategies(&input, &model, constants, log)?;
-        let (scope, inputs, max_states) = (scopes.pop()?, input.paths, self.files.max_states);
-        (!log.has_errors()).then_some(Subject { model, scope, strategies, formula, inputs, max_states })
+        let (scope, inputs, Files { max_states, max_memory, .. }) = (scopes.pop()?, input.paths, &self.files);
+        (!log.has_errors()).then_some(Subject {
+            model,
+            scope,
+            strategies,
+            formula,
+            inputs,
+            max_states: *max_states,
+            max_memory: *max_memory,
+        })
     }
 
     fn strategies(
@@ -93,7 +102,7 @@ impl Arguments {
                 return log
                     .ok(Err(error(&format!("`{}` follows `{}` already", model.players[other.player], other.name))));
             }
-            chosen.push(Arc::new(declared));
+            chosen.push(declared);
         }
         Some(chosen)
     }
@@ -116,7 +125,7 @@ impl Console {
         match outcome {
             Ok(()) => Status::Answered,
             Err(Failure::Stopped(stop @ (Stop::Timeout | Stop::Cancelled))) => {
-                self.log.diagnostics.insert(Diagnostic::warning(stop.to_string()));
+                self.warn(stop.to_string());
                 Status::Unknown
             }
             Err(failure) => self.refuse(failure.into()),

@@ -5,11 +5,10 @@ use clap_complete::Shell;
 
 use super::console::Console;
 use super::{Cli, Status};
-use crate::diagnostic::Diagnostic;
 
 pub fn lsp(console: &mut Console) -> Status {
     let Err(why) = crate::lsp::serve() else { return Status::Answered };
-    console.log.diagnostics.insert(Diagnostic::warning(format!("the language server stopped: {why}")));
+    console.warn(format!("the language server stopped: {why}"));
     // The protocol asks for status 1 after any end but `shutdown` and `exit`.
     Status::Failed
 }

@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFile, SimpleFiles};
-use codespan_reporting::term::{self, termcolor::Buffer};
+use codespan_reporting::term::{self, DisplayStyle, termcolor::Buffer};
 
 use super::{Diagnostic, Severity};
+
+/// A longer line, in bytes, is named but not quoted.
+const LONGEST_SHOWN: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
@@ -58,6 +61,11 @@ impl Sources {
         (location.line_number, location.column_number)
     }
 
+    fn line_length(&self, span: Span) -> usize {
+        let file = self.file(span.file);
+        file.line_index((), span.start as usize).and_then(|line| file.line_range((), line)).map_or(0, |line| line.len())
+    }
+
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
         let primary = diagnostic.span.map(|span| Label::primary(span.file.0 as usize, span.range()));
         let secondary = (diagnostic.secondary.iter())
@@ -69,9 +77,20 @@ impl Sources {
         .with_message(&diagnostic.message)
         .with_labels_iter(primary.map(|label| label.with_message(&diagnostic.label)).into_iter().chain(secondary))
         .with_notes(diagnostic.notes.clone());
+        let mut spans = diagnostic.span.iter().chain(diagnostic.secondary.iter().map(|(span, _)| span));
+        let display_style = if spans.any(|&span| self.line_length(span) > LONGEST_SHOWN) {
+            DisplayStyle::Medium
+        } else {
+            DisplayStyle::Rich
+        };
         let mut buffer = if colour { Buffer::ansi() } else { Buffer::no_color() };
-        term::emit_to_write_style(&mut buffer, &term::Config::default(), &self.files, &report)
-            .expect("spans within their files");
+        term::emit_to_write_style(
+            &mut buffer,
+            &term::Config { display_style, ..Default::default() },
+            &self.files,
+            &report,
+        )
+        .expect("spans within their files");
         String::from_utf8_lossy(buffer.as_slice()).into_owned()
     }
 }

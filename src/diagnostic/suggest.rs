@@ -5,6 +5,10 @@ use super::Diagnostic;
 impl Diagnostic {
     /// Offers the candidate nearest to `name`, if one is near enough to be a slip of the fingers.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        // The distance takes quadratic time.
+        if name.len() > 100 {
+            return self;
+        }
         let lowercase = name.to_lowercase();
         let reach = (name.len() + 1) / 3;
         let nearest = (candidates.into_iter())

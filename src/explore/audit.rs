@@ -4,7 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Memo, conjuncts};
-use super::{StateSpace, Stepper, bracketed};
+use super::{Failure, StateSpace, Stepper, bracketed};
+use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, StateId};
 use crate::program::{Model, ModelKind, Value};
@@ -62,7 +63,7 @@ pub fn deadlocks(space: &StateSpace) -> Option<Diagnostic> {
 }
 
 /// In a pomdp, states that look alike must offer the same actions, each once.
-pub fn look_alikes(model: &Model, space: &StateSpace) -> Result<(), Diagnostic> {
+pub fn look_alikes(model: &Model, space: &StateSpace, budget: &Budget) -> Result<(), Failure> {
     if model.kind != ModelKind::Pomdp {
         return Ok(());
     }
@@ -76,7 +77,7 @@ pub fn look_alikes(model: &Model, space: &StateSpace) -> Result<(), Diagnostic> 
         actions
     };
     let (mut first_alike, mut first_showing) = (Memo::new(observables(), model.variables.len()), FxHashMap::default());
-    space.scan(observables(), |state, values| {
+    space.scan(observables(), budget, |state, values| {
         let first = first_alike.get(values, || {
             let look: Result<Vec<_>, Diagnostic> =
                 observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();

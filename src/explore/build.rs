@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::step::{Arm, Fan, Stepper};
 use super::table::StateTable;
 use super::{Counts, Failure, StateSpace, audit, bracketed, describe, initial_states};
-use crate::budget::{Budget, Progress, Stop};
+use crate::budget::{Budget, Progress, Stop, fallibly};
 use crate::diagnostic::Diagnostic;
 use crate::game::{Game, Matrix, RowId, StateId, StateSet};
 use crate::number::NumberId;
@@ -13,7 +13,7 @@ use crate::program::{Model, ModelKind};
 
 /// Rows and transitions are indexed in 32 bits.
 const MAX_TRANSITIONS: usize = u32::MAX as usize - 2 * super::step::MAX_OUTCOMES;
-const TRANSITIONS_BETWEEN_CHECKS: usize = 1 << 12;
+const STATES_BETWEEN_REPORTS: StateId = 1 << 12;
 
 /// How many successors are looked up together.
 const BATCH: usize = 256;
@@ -58,7 +58,7 @@ pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<Stat
     builder.search(max_states.min(i32::MAX as usize), budget)?;
     let mut warnings = audit::commands(&builder.stepper);
     let mut space = builder.finish();
-    audit::look_alikes(model, &space)?;
+    audit::look_alikes(model, &space, budget)?;
     warnings.extend(audit::deadlocks(&space));
     space.warnings = warnings;
     Ok(space)
@@ -79,24 +79,24 @@ impl Builder<'_> {
             within(&self.states, max_states)
         })?;
         self.initial = self.states.len();
-        let (mut fan, mut next, mut unchecked) = (Fan::default(), 0, 0);
+        let (mut fan, mut next, mut reported) = (Fan::default(), 0, 0);
         while next < self.states.len() as StateId {
+            budget.check()?;
             fan.clear();
             while next < self.states.len() as StateId && fan.probabilities.len() < BATCH {
+                budget.tick(next as usize)?;
                 self.stepper.step(self.states.get(next), &mut fan).map_err(|error| self.locate(*error, next))?;
                 next += 1;
             }
             self.reserve(fan.probabilities.len())?;
             self.record(&fan);
             within(&self.states, max_states)?;
-            unchecked += fan.successors.len();
-            if unchecked > TRANSITIONS_BETWEEN_CHECKS {
-                unchecked = 0;
-                budget.check()?;
+            if self.successors.len() > MAX_TRANSITIONS {
+                return Err(Stop::Limit(format!("the model has more than {MAX_TRANSITIONS} transitions")).into());
+            }
+            if next - reported > STATES_BETWEEN_REPORTS {
+                reported = next;
                 budget.report(Progress::Exploring { states: self.states.len() });
-                if self.successors.len() > MAX_TRANSITIONS {
-                    return Err(Stop::Limit(format!("the model has more than {MAX_TRANSITIONS} transitions")).into());
-                }
             }
         }
         Ok(())
@@ -105,10 +105,12 @@ impl Builder<'_> {
     /// Makes room for `more` of everything, so that a model too large for the memory is refused with a reason.
     fn reserve(&mut self, more: usize) -> Result<(), Stop> {
         let lists = [&mut self.first_row, &mut self.events, &mut self.starts, &mut self.successors];
-        (lists.into_iter().try_for_each(|list| list.try_reserve(more)))
-            .and_then(|()| self.probabilities.try_reserve(more))
-            .and_then(|()| self.states.reserve(more))
-            .map_err(|_| Stop::Limit(format!("the memory is full after {} states", self.states.len())))
+        let reserve = || {
+            lists.into_iter().try_for_each(|list| list.try_reserve(more))?;
+            self.probabilities.try_reserve(more)?;
+            self.states.reserve(more)
+        };
+        fallibly(reserve).map_err(|_| Stop::Limit(format!("the memory is full after {} states", self.states.len())))
     }
 
     fn record(&mut self, fan: &Fan) {

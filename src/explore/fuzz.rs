@@ -69,7 +69,9 @@ fn digest(sources: &mut Sources, model: &str, properties: &str) -> Vec<Diagnosti
     let is_parsed = said.is_empty();
     let (properties, syntax_errors) = FileKind::Properties.parse(sources.add("properties", properties), properties);
     let (partial, doubts) = Model::analyse(&tree);
-    said.extend(doubts.into_iter().chain(Properties::survey(&partial, &[&properties]).diagnostics));
+    said.extend(
+        doubts.into_iter().chain(Properties::survey(&partial, &[&properties], &Constants::default()).diagnostics),
+    );
     let model = match Model::compile(&tree, &Constants::default()) {
         Ok(model) if is_parsed => model,
         other => return [said, other.err().unwrap_or_default()].concat(),
@@ -79,10 +81,16 @@ fn digest(sources: &mut Sources, model: &str, properties: &str) -> Vec<Diagnosti
         assert!(!errors.is_empty() || !syntax_errors.is_empty(), "a property was refused without a reason");
         said.extend(errors);
     }
-    match explore(&model, 2000, &Budget::default().within(Some(Duration::from_secs(1)))) {
+    let budget = Budget::default().within(Some(Duration::from_secs(1)));
+    match explore(&model, 2000, &budget) {
         Ok(space) => {
-            said.extend((0..model.rewards.len()).filter_map(|structure| space.step_rewards(structure).err()));
-            said.extend(model.labels.iter().filter_map(|(_, label)| space.satisfying(label).err()));
+            said.extend(
+                (0..model.rewards.len())
+                    .filter_map(|structure| space.step_rewards(structure, &budget).err().map(Into::into)),
+            );
+            said.extend(
+                model.labels.iter().filter_map(|(_, label)| space.satisfying(label, &budget).err().map(Into::into)),
+            );
             said.extend(space.warnings);
         }
         Err(Failure::Error(error)) => said.push(error),

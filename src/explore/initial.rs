@@ -77,12 +77,10 @@ pub fn initial_states(
     }
     let claim = Claim::Junction { is_any: false, operands };
     let is_possible = ranges.iter().all(|(low, high)| low <= high);
-    let (mut set, mut is_empty, mut misses, mut tries) = (0, true, 0, 0_u64);
+    let (mut set, mut is_empty, mut misses, mut tries) = (0, true, 0, 0);
     while misses <= MAX_MISSES {
         tries += 1;
-        if tries % 1024 == 0 {
-            budget.check()?;
-        }
+        budget.tick(tries)?;
         if !is_possible || claim.judge(&values, set).map_err(|error| *error)? == Some(false) {
             misses += 1;
         } else if set < values.len() {

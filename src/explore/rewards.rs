@@ -1,8 +1,9 @@
 //! The numbers of a reward structure, worked out when a property asks for them.
 
-use super::StateSpace;
 use super::code::{Code, Memo, fault};
 use super::table::Arithmetic;
+use super::{Failure, StateSpace};
+use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
 use crate::game::Rewards;
 use crate::number::NumberId;
@@ -31,16 +32,16 @@ impl Item<'_> {
 
 impl StateSpace {
     /// For each state, its own reward.
-    pub fn state_rewards(&self, structure: usize) -> Result<Rewards, Diagnostic> {
-        self.collect_rewards(structure, false)
+    pub fn state_rewards(&self, structure: usize, budget: &Budget) -> Result<Rewards, Failure> {
+        self.collect_rewards(structure, false, budget)
     }
 
     /// For each row, the reward of the state that it leaves plus that of its actions.
-    pub fn step_rewards(&self, structure: usize) -> Result<Rewards, Diagnostic> {
-        self.collect_rewards(structure, true)
+    pub fn step_rewards(&self, structure: usize, budget: &Budget) -> Result<Rewards, Failure> {
+        self.collect_rewards(structure, true, budget)
     }
 
-    fn collect_rewards(&self, structure: usize, by_row: bool) -> Result<Rewards, Diagnostic> {
+    fn collect_rewards(&self, structure: usize, by_row: bool, budget: &Budget) -> Result<Rewards, Failure> {
         let (sources, variables) = (&self.rewards[structure].items, self.variables.len());
         let item = |source| Item {
             source,
@@ -52,7 +53,7 @@ impl StateSpace {
         let mut arithmetic = Arithmetic::default();
         let shares = self.shares(&of_actions, &mut arithmetic);
         let mut rewards = Vec::with_capacity(if by_row { self.counts.choices } else { self.counts.states });
-        self.scan(sources.iter().flat_map(|item| [&item.guard, &item.value]), |state, values| {
+        self.scan(sources.iter().flat_map(|item| [&item.guard, &item.value]), budget, |state, values| {
             let mut own = NumberId::ZERO;
             for item in &mut of_states {
                 let earned = item.earned(values, &mut arithmetic)?;

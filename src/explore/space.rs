@@ -2,7 +2,8 @@
 
 use super::code::{Code, fault, reads};
 use super::layout::Layout;
-use super::{Event, describe, value_of};
+use super::{Event, Failure, describe, value_of};
+use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
 use crate::game::{ActionId, Game, RowId, StateId, StateSet, set_of};
 use crate::program::{Expr, ModelKind, RewardStructure, Value, Variable};
@@ -40,10 +41,12 @@ impl StateSpace {
     pub(super) fn scan<'e>(
         &self,
         exprs: impl IntoIterator<Item = &'e Expr>,
+        budget: &Budget,
         mut visit: impl FnMut(StateId, &[i32]) -> Result<(), Diagnostic>,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<(), Failure> {
         let (read, mut values) = (reads(exprs, self.variables.len()), vec![0; self.variables.len()]);
         for (state, packed) in (0..).zip(self.packed.chunks_exact(self.layout.words)) {
+            budget.tick(state as usize)?;
             read.iter().for_each(|&variable| values[variable] = self.layout.fields[variable].read(packed));
             visit(state, &values).map_err(|error| self.in_state(error, state))?;
         }
@@ -54,23 +57,28 @@ impl StateSpace {
         error.note(format!("in the state {}", self.describe(state)))
     }
 
-    fn for_each_integer(&self, expr: &Expr, mut visit: impl FnMut(StateId, i32)) -> Result<(), Diagnostic> {
+    fn for_each_integer(
+        &self,
+        expr: &Expr,
+        budget: &Budget,
+        mut visit: impl FnMut(StateId, i32),
+    ) -> Result<(), Failure> {
         let code = Code::new(expr, self.variables.len());
-        self.scan([expr], |state, values| {
+        self.scan([expr], budget, |state, values| {
             code.run(values).map(|value| visit(state, value)).ok_or_else(|| fault(expr, values))
         })
     }
 
-    pub fn satisfying(&self, condition: &Expr) -> Result<StateSet, Diagnostic> {
+    pub fn satisfying(&self, condition: &Expr, budget: &Budget) -> Result<StateSet, Failure> {
         let mut states = StateSet::with_capacity(self.counts.states);
-        self.for_each_integer(condition, |state, truth| states.set(state as usize, truth != 0))?;
+        self.for_each_integer(condition, budget, |state, truth| states.set(state as usize, truth != 0))?;
         Ok(states)
     }
 
     /// The value in each state of an int, or of a bool as 0 or 1.
-    pub fn integers(&self, expr: &Expr) -> Result<Vec<i64>, Diagnostic> {
+    pub fn integers(&self, expr: &Expr, budget: &Budget) -> Result<Vec<i64>, Failure> {
         let mut integers = Vec::with_capacity(self.counts.states);
-        self.for_each_integer(expr, |_, value| integers.push(value.into()))?;
+        self.for_each_integer(expr, budget, |_, value| integers.push(value.into()))?;
         Ok(integers)
     }
 
@@ -78,13 +86,14 @@ impl StateSpace {
         expr.evaluate(&self.layout.values(self.state(state))).map_err(|error| self.in_state(error, state))
     }
 
+    /// As [`Self::valuation`], with truth values as 0 and 1.
+    pub fn values(&self, state: StateId) -> impl Iterator<Item = i32> {
+        self.layout.fields.iter().map(move |field| field.read(self.state(state)))
+    }
+
     /// One value for each of the model's variables.
     pub fn valuation(&self, state: StateId) -> Vec<Value> {
-        self.variables
-            .iter()
-            .zip(self.layout.values(self.state(state)))
-            .map(|(of, value)| value_of(of, value))
-            .collect()
+        self.variables.iter().zip(self.values(state)).map(|(of, value)| value_of(of, value)).collect()
     }
 
     pub fn describe(&self, state: StateId) -> String {

@@ -96,8 +96,8 @@ fn a_chain_weighs_its_commands_and_their_rewards_equally() {
     assert_eq!(first_choices(text), ["[a,b] 1/3: x=2; 2/3: x=1"]);
     let (_, space) = build(text);
     assert_eq!(space.counts, Counts { states: 3, choices: 3, transitions: 5 });
-    assert_eq!(numbers(space.step_rewards(0).unwrap()), ["37/3", "10", "10"]);
-    assert_eq!(numbers(space.state_rewards(0).unwrap()), ["10", "10", "10"]);
+    assert_eq!(numbers(space.step_rewards(0, &Budget::default()).unwrap()), ["37/3", "10", "10"]);
+    assert_eq!(numbers(space.state_rewards(0, &Budget::default()).unwrap()), ["10", "10", "10"]);
     assert_eq!(space.deadlocks.ones().collect::<Vec<_>>(), [1, 2]);
     assert_eq!(space.enabled(1).ones().collect::<Vec<_>>(), [0]);
 }
@@ -119,7 +119,7 @@ fn the_longest_match_fires_in_a_concurrent_game() {
         rewards [] true : 1; [c] true : 10; [c,a] true : 100; endrewards"
     );
     assert_eq!(first_choices(&text), ["[a,c] 1: z=2", "[a,d] 1: z=1", "[b,c] 1: z=3", "[b,d] 1: z=3"]);
-    assert_eq!(numbers(build(&text).1.step_rewards(0).unwrap())[..4], ["111", "1", "11", "1"]);
+    assert_eq!(numbers(build(&text).1.step_rewards(0, &Budget::default()).unwrap())[..4], ["111", "1", "11", "1"]);
 }
 
 #[test]

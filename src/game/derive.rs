@@ -9,9 +9,6 @@ use super::{Game, Matrix, RowId, StateId};
 use crate::budget::{Budget, Stop};
 use crate::number::{NumberId, Numbers};
 
-/// About 3 GB.
-const MAX_TRANSITIONS: usize = 200_000_000;
-
 /// Rows of a matrix, written one after the other.
 pub struct Rows {
     starts: Vec<u32>,
@@ -28,6 +25,11 @@ impl Rows {
 
     pub fn count(&self) -> RowId {
         self.starts.len() as RowId - 1
+    }
+
+    /// With the room that a growing vector keeps.
+    pub fn bytes(&self) -> usize {
+        15 * self.successors.len()
     }
 
     pub fn add(&mut self, successor: StateId, probability: NumberId) {
@@ -76,12 +78,8 @@ impl<M: Hash + Eq + Clone> Derived<M> {
         let mut rows = Rows::new(game.matrix.numbers.clone());
         let (mut first_row, mut source_rows) = (vec![0], Vec::new());
         while let Some((state, memory)) = states.get_index(first_row.len() - 1).cloned() {
-            if first_row.len() % 4096 == 0 {
-                budget.check()?;
-                if rows.successors.len() + 4 * states.len() > MAX_TRANSITIONS {
-                    return Err(Stop::Limit("the game with its memory and automaton would pass 3 GB".into()));
-                }
-            }
+            budget.tick(first_row.len())?;
+            budget.hold(rows.bytes() + 60 * states.len(), "the game with its memory and automaton")?;
             for row in game.rows(state).filter(|&row| keep(state, &memory, row)) {
                 for (successor, probability) in game.matrix.row(row) {
                     let index = states.insert_full((successor, step(&memory, row, successor)?)).0;

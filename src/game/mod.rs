@@ -2,12 +2,16 @@
 //! players choose.
 
 mod derive;
+mod graph;
 mod matrix;
+mod partition;
 
 use std::ops::Range;
 
 pub use derive::{Derived, Rows};
+pub use graph::Graph;
 pub use matrix::Matrix;
+pub use partition::Partition;
 
 use crate::number::{NumberId, Numbers, Rational};
 
@@ -97,6 +101,23 @@ pub fn set_of(count: usize, test: impl Fn(usize) -> bool) -> StateSet {
     let mut set = StateSet::with_capacity(count);
     set.extend((0..count).filter(|&index| test(index)));
     set
+}
+
+/// The set of `states`, among `count`.
+pub fn set_with(count: usize, states: impl IntoIterator<Item = StateId>) -> StateSet {
+    let mut set = StateSet::with_capacity(count);
+    set.extend(states.into_iter().map(|state| state as usize));
+    set
+}
+
+pub fn everything(count: usize) -> StateSet {
+    let mut set = StateSet::with_capacity(count);
+    set.insert_range(..);
+    set
+}
+
+pub fn members(set: &StateSet) -> impl Iterator<Item = StateId> {
+    set.ones().map(|state| state as StateId)
 }
 
 pub fn complement(set: &StateSet) -> StateSet {

@@ -80,7 +80,7 @@ impl Analysis {
     pub fn describe(&self, kind: Kind, home: &Document, declaration: &Mention) -> Option<String> {
         let (model, _) = self.model.as_ref()?;
         let name = home.name(declaration);
-        let survey = || Properties::survey(model, &self.property_trees());
+        let survey = || Properties::survey(model, &self.property_trees(), &Default::default());
         Some(match kind {
             Kind::Variable => match model.variables.iter().find(|variable| variable.name == name)? {
                 variable if variable.ty == Type::Int && variable.is_settled && variable.low > i32::MIN => {
@@ -114,7 +114,7 @@ impl Analysis {
     pub fn repertoire(&self, player: &str) -> Option<Repertoire> {
         let (model, _) = self.model.as_ref()?;
         let player = model.player(player)?;
-        let properties = Properties::survey(model, &self.property_trees());
+        let properties = Properties::survey(model, &self.property_trees(), &Default::default());
         Some(Repertoire {
             actions: actions(model, player),
             atoms: properties.observables(player).iter().map(|observable| observable.text.clone()).collect(),

@@ -30,13 +30,15 @@ impl Document {
     pub fn new(uri: Uri, text: String, version: Option<i32>) -> Self {
         let path = uri.to_file_path().filter(|_| uri.scheme().as_str() == "file").map(|path| canonical(&path));
         let kind = FileKind::guess(path.as_deref().unwrap_or(Path::new("")), &text);
-        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(index, _)| index + 1)).collect();
+        let ends = text.match_indices(['\n', '\r']).filter(|&(index, _)| !text[index..].starts_with("\r\n"));
+        let line_starts = [0].into_iter().chain(ends.map(|(index, _)| index + 1)).collect();
         Document { uri, path, kind, text, version, line_starts, mentions: OnceCell::new() }
     }
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        Position::new(line as u32, self.text[self.line_starts[line]..offset].encode_utf16().count() as u32)
+        let before = &self.text[self.line_starts[line]..offset];
+        Position::new(line as u32, if before.is_ascii() { before.len() } else { before.encode_utf16().count() } as u32)
     }
 
     /// A position beyond its line means the end of that line.

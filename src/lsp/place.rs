@@ -2,6 +2,9 @@
 //!
 //! The tree loses what the parser skips, and that is the very line being typed. So names are read off the outline.
 
+use std::sync::LazyLock;
+
+use crate::program::{OPTIONS, filter_words};
 use crate::syntax::{Outline, Role, Statement, Token, Token::*};
 
 /// What a name can be declared as.
@@ -55,12 +58,7 @@ pub enum Place {
     ModelPath,
 }
 
-const OPTIONS: &[&str] = &["size", "total", "recall", "randomised"];
-const REWARD_MODES: &[&str] = &["path", "exp"];
-const FILTERS: &[&str] = &[
-    "min", "max", "argmin", "argmax", "count", "sum", "avg", "first", "range", "forall", "exists", "state", "print",
-    "printall",
-];
+static FILTER_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| filter_words().collect());
 
 /// A word of a statement. `bracket` is the innermost one that is open there.
 pub struct Word<'a> {
@@ -164,11 +162,11 @@ impl Word<'_> {
         Some(match (before, self.outline.token(bracket)) {
             (_, OpenCoalition | OpenDual) if self.previous() == Equal => Place::Names(Kind::Strategy),
             (_, OpenCoalition | OpenDual) => Place::Names(Kind::Player),
-            (CloseCoalition | CloseDual, OpenBrace) if is_first || self.previous() == Comma => Place::Keyword(OPTIONS),
+            (CloseCoalition | CloseDual, OpenBrace) if is_first || self.previous() == Comma => Place::Keyword(&OPTIONS),
             (R | Rmin | Rmax | Slash, OpenBrace) => Place::Names(Kind::Rewards),
             (CloseParen, OpenBrace) if self.is_reward_mode(bracket.checked_sub(3)?) => Place::Names(Kind::Rewards),
-            (R, OpenParen) if is_first && self.is_reward_mode(bracket) => Place::Keyword(REWARD_MODES),
-            (Filter, OpenParen) if is_first => Place::Keyword(FILTERS),
+            (R, OpenParen) if is_first && self.is_reward_mode(bracket) => Place::Keyword(&["path"]),
+            (Filter, OpenParen) if is_first => Place::Keyword(&FILTER_WORDS),
             (Func, OpenParen) if is_first => Place::Keyword(&[]),
             (Function, OpenParen) if is_first => match self.outline.word(bracket - 1) {
                 "enabled" => Place::Names(Kind::Action),

@@ -4,13 +4,16 @@
 //! fails just if a hyperplane separates the two, so a clause holds just if some weighted sum of its bounds does (Chen,
 //! Forejt, Kwiatkowska, Simaitis, Wiltsche 2013). The weights are found, or all ruled out, by bisection.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
+use rustc_hash::FxHashSet;
+
+use super::amounts::{combined, dot, magnitude};
 use super::conjunction::{Demand, Verdict};
 use super::geometry::axis;
-use super::score::{Score, combined, dot, magnitude};
+use super::score::Score;
 use super::{Bound, Contest, Criterion, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY, RESOLUTION};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::game::Rewards;
 use crate::number::{Rational, to_float};
 
@@ -52,8 +55,9 @@ pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
             |(bound, criterion): (&Bound, _)| Bound { criterion, bar: bound.bar.clone(), strict: !bound.strict };
         let failing: Vec<Bound> = clause.iter().zip(&criteria).map(opposite).collect();
         // Each path ends in an end component, and the opponents can give any of them a chance.
-        let firsts = || contest.end_components(|_, _| true).0.iter().map(|states| states[0]).collect();
-        let roots = if clause[0].criterion.surely { firsts() } else { vec![contest.root] };
+        let firsts = |(components, _): (Vec<Vec<_>>, _)| components.iter().map(|states| states[0]).collect();
+        let roots =
+            if clause[0].criterion.surely { firsts(contest.end_components(|_, _| true)?) } else { vec![contest.root] };
         let (demand, mut opponents) = (Demand::of(&failing), contest.turned());
         all(roots.into_iter().map(|root| {
             opponents.root = root;
@@ -70,28 +74,49 @@ pub fn decide(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
     decide_within(contest, claim, MAX_CELLS)
 }
 
+/// Sets of bounds with one from each clause. Every way to choose those holds all of one of these sets.
+fn selections<'c>(
+    claim: &'c [Clause<'c>],
+    budget: &'c Budget,
+) -> impl Iterator<Item = Result<Vec<&'c Bound<'c>>, Stop>> {
+    let key = |bound: &Bound| (std::ptr::from_ref(bound.criterion), bound.bar.clone(), bound.strict);
+    let (mut stack, mut seen) = (vec![BTreeMap::new()], FxHashSet::default());
+    std::iter::from_fn(move || {
+        loop {
+            let chosen = stack.pop()?;
+            if let Err(stop) = budget.check() {
+                return Some(Err(stop));
+            }
+            let Some(open) = claim.iter().find(|clause| !clause.iter().any(|bound| chosen.contains_key(&key(bound))))
+            else {
+                return Some(Ok(chosen.into_values().collect()));
+            };
+            for bound in open.iter().rev() {
+                let mut more = chosen.clone();
+                more.insert(key(bound), bound);
+                if seen.insert(Vec::from_iter(more.keys().cloned())) {
+                    stack.push(more);
+                }
+            }
+        }
+    })
+}
+
 pub fn decide_within(contest: &Contest, claim: &[Clause], max_cells: usize) -> Result<Verdict, Stop> {
-    if !contest.has_choice(true) {
+    if !contest.has_choice(true)? {
         return Ok(if holds(contest, claim)? { Verdict::Met(None) } else { Verdict::Missed(None) });
     } else if claim.iter().all(|clause| clause.len() == 1) {
         return Demand::of(claim.iter().flatten()).decide(contest, RESOLUTION);
     }
     // First one bound from each clause. Without opponents there is nothing else to try.
-    let count = claim.iter().fold(1usize, |count, clause| count.saturating_mul(clause.len()));
-    let (opposed, mut witness) = (contest.has_choice(false), None);
-    let missed = all((0..if opposed { count.min(64) } else { count }).map(|mut number| {
-        contest.budget.check()?;
-        let pick = claim.iter().map(|clause| {
-            let bound = &clause[number % clause.len()];
-            number /= clause.len();
-            bound
-        });
-        let verdict = Demand::of(pick).decide(contest, 1e-3)?;
+    let (opposed, mut witness) = (contest.has_choice(false)?, None);
+    let missed = all(selections(claim, contest.budget).take(if opposed { 64 } else { usize::MAX }).map(|bounds| {
+        let verdict = Demand::of(bounds?).decide(contest, 1e-3)?;
         Ok(!witness.insert(verdict).is_met())
     }));
     match missed {
         Ok(false) => Ok(witness.expect("a choice that was met")),
-        _ if opposed && count > 0 => by_weights(contest, claim, max_cells),
+        _ if opposed && !claim.iter().any(Vec::is_empty) => by_weights(contest, claim, max_cells),
         _ => missed.map(|_| Verdict::Missed(None)),
     }
 }
@@ -113,17 +138,20 @@ impl Weighable {
         let mean = scores[0].is_mean();
         if scores.iter().any(|score| score.is_parity() || score.is_mean() != mean) {
             return Err(Stop::Limit(MIXED_KINDS.into()));
-        } else if scores.iter().any(|score| !score.endless(contest).is_empty()) {
-            return Err(Stop::Limit(NOT_STOPPING.into()));
+        }
+        for score in &scores {
+            if !score.endless(contest)?.is_empty() {
+                return Err(Stop::Limit(NOT_STOPPING.into()));
+            }
         }
         let scaled = |(score, target): (&Score, Rational)| {
-            let form = score.linear(contest);
+            let form = score.linear(contest)?;
             // A mean's target is paid at every step, so that it varies with the weights as the rewards do.
             let (each, once) = if mean { (target, Rational::ZERO) } else { (Rational::ZERO, target - form.offset) };
             let unit = magnitude(&form.rewards);
-            (combined(&[&form.rewards], |amount| (amount[0] - &each) / &unit), once / unit)
+            Ok((combined(&[&form.rewards], |amount| (amount[0] - &each) / &unit), once / unit))
         };
-        let (rewards, targets) = scores.iter().zip(targets).map(scaled).unzip();
+        let (rewards, targets) = scores.iter().zip(targets).map(scaled).collect::<Result<_, Stop>>()?;
         Ok(Weighable { rewards, targets, mean, surely: scores[0].surely })
     }
 

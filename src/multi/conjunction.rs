@@ -1,13 +1,14 @@
 //! Whether one strategy meets a target for each of several scores.
 
+use super::amounts::dot;
 use super::controller::Witness;
 use super::frontier::{Frontier, Mixture, Reach};
 use super::geometry::axis;
 use super::means::{Outcome, approach};
-use super::score::{Score, dot};
+use super::score::{Score, first_unbounded};
 use super::{Bound, Contest, NOT_CONTROLLABLE, ON_THE_BOUNDARY};
 use crate::budget::Stop;
-use crate::game::{RowId, StateId, set_of};
+use crate::game::{StateId, set_with};
 use crate::number::{NumberId, Rational, from_float};
 use crate::solve::{Ending, Ends, Forever, Goal, Side};
 
@@ -49,7 +50,7 @@ impl Demand {
 
     /// Asks of the first `count` scores only that they are finite.
     pub fn leaving_open(mut self, count: usize) -> Self {
-        self.targets[..count].fill(from_float(-1e100));
+        self.targets[..count].fill(from_float(-1e300));
         self.strict[..count].fill(false);
         self
     }
@@ -93,17 +94,14 @@ impl Demand {
     }
 
     /// A score that is to be large and can grow for ever, where there are no opponents.
-    pub fn unbounded(&self, contest: &Contest) -> Option<usize> {
-        let found = self.scores.iter().position(|score| score.side == Side::Max && !score.endless(contest).is_empty());
-        found.filter(|_| !contest.has_choice(false))
+    pub fn unbounded(&self, contest: &Contest) -> Result<Option<usize>, Stop> {
+        if contest.has_choice(false)? { Ok(None) } else { first_unbounded(contest, &self.scores) }
     }
 
     /// A strategy that makes the score at `index` infinite and meets the other targets, if one is found.
     pub fn infinite(&self, contest: &Contest, index: usize) -> Option<Witness> {
-        let (score, (_, stays)) = (&self.scores[index], contest.end_components(|_, _| true));
-        let rewards = score.goal.rewards.as_ref()?;
-        let earns = |row: RowId| stays[row as usize] && rewards.values[row as usize] != NumberId::ZERO;
-        let priority = |state| u32::from(!score.is_pending(state) && !contest.rows(state).any(earns));
+        let (score, (_, stays)) = (&self.scores[index], contest.end_components(|_, _| true).ok()?);
+        let priority = |state| u32::from(!score.grows_at(contest, &stays, state));
         let ending = Ending::Parity(contest.game.states().map(priority).collect());
         let demand = self.instead(index, Goal { phases: Vec::new(), ending, rewards: None });
         let Ok(Verdict::Met(Some(witness))) = demand.decide(contest, 0.0) else { return None };
@@ -118,15 +116,14 @@ impl Demand {
     /// Whether the other targets keep play away from where the score at `index` can grow for ever.
     pub fn keeps_finite(&self, contest: &Contest, index: usize) -> Result<bool, Stop> {
         let game = contest.game;
-        let (mut component_of, endless) = (vec![usize::MAX; game.state_count()], self.scores[index].endless(contest));
-        for (number, states) in contest.end_components(|_, _| true).0.iter().enumerate() {
+        let (mut component_of, endless) = (vec![usize::MAX; game.state_count()], self.scores[index].endless(contest)?);
+        for (number, states) in contest.end_components(|_, _| true)?.0.iter().enumerate() {
             states.iter().for_each(|&state| component_of[state as usize] = number);
         }
         if endless.contains(&contest.root) {
             return Ok(false);
         }
-        let mut inside = set_of(game.state_count(), |_| false);
-        inside.extend(endless.iter().map(|&state| state as usize));
+        let inside = set_with(game.state_count(), endless);
         // No row that may enter a maximal end component lies in one, so the number of such steps is finite.
         let mut rewards = crate::game::Rewards::default();
         for (state, row) in game.states().flat_map(|state| game.rows(state).map(move |row| (state, row))) {
@@ -168,11 +165,11 @@ impl Demand {
     }
 
     fn together(&self, contest: &Contest, resolution: f64) -> Result<Verdict, Stop> {
-        if let Some(index) = self.unbounded(contest) {
+        if let Some(index) = self.unbounded(contest)? {
             if let Some(witness) = self.infinite(contest, index) {
                 return Ok(Verdict::Met(Some(witness)));
             }
-            let rest = contest.avoiding(self.scores[index].endless(contest));
+            let rest = contest.avoiding(self.scores[index].endless(contest)?)?;
             let verdict = rest.map_or(Ok(Verdict::Missed(None)), |rest| self.together(&rest, resolution))?;
             if verdict.is_met() {
                 return Ok(verdict);

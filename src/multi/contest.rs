@@ -1,11 +1,9 @@
 //! A game in which each state belongs to the coalition or to its opponents, and its graph.
 
-use std::convert::Infallible;
-
-use crate::budget::Budget;
-use crate::game::{Game, PlayerId, RowId, StateId, StateSet, complement, set_of};
+use crate::budget::{Budget, Stop};
+use crate::game::{Game, PlayerId, RowId, StateId, StateSet, complement, everything, members, set_of};
 use crate::objective::Objective;
-use crate::solve::{Arena, Side, end_components, strongly_connected};
+use crate::solve::{Arena, Side, Sources, end_components, strongly_connected};
 
 #[derive(Clone)]
 pub struct Contest<'a> {
@@ -20,27 +18,41 @@ pub struct Contest<'a> {
 
 impl<'a> Contest<'a> {
     /// `None` if in some state both `members` and the others have a choice.
-    pub fn between(board: &'a Objective, members: &[PlayerId], budget: &'a Budget) -> Option<Self> {
-        let arena = board.contest(&board.roots, members, Side::Max);
+    pub fn between(board: &'a Objective, members: &[PlayerId], budget: &'a Budget) -> Result<Option<Self>, Stop> {
+        let arena = board.contest(&board.roots, members, Side::Max, budget)?;
         let mut contest = Contest::against(board.game(), board.roots[0], budget);
         for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
             if arena.all_rows(state).len() > arena.groups(state).len() {
-                return None;
+                return Ok(None);
             }
             contest.own.insert(state as usize);
         }
-        Some(contest)
+        Ok(Some(contest))
     }
 
     /// Every choice is the opponents'.
     pub fn against(game: &'a Game, root: StateId, budget: &'a Budget) -> Self {
-        let allowed = set_of(game.matrix.row_count(), |_| true);
+        let allowed = everything(game.matrix.row_count());
         Contest { game, own: StateSet::with_capacity(game.state_count()), allowed, root, budget }
     }
 
     /// As the opponents see it.
     pub fn turned(&self) -> Self {
         Contest { own: complement(&self.own), ..self.clone() }
+    }
+
+    /// Every choice is the coalition's.
+    pub fn friendly(&self) -> Self {
+        Contest { own: everything(self.own.len()), ..self.clone() }
+    }
+
+    /// Every choice is the opponents'.
+    pub fn helpless(&self) -> Self {
+        self.friendly().turned()
+    }
+
+    pub fn within(&self, budget: &'a Budget) -> Self {
+        Contest { budget, ..self.clone() }
     }
 
     pub fn owns(&self, state: StateId) -> bool {
@@ -56,58 +68,57 @@ impl<'a> Contest<'a> {
     }
 
     /// The arena in which the coalition is `side`, and may take the rows that pass `keep`.
-    pub fn arena(&self, roots: &[StateId], side: Side, keep: impl Fn(StateId, RowId) -> bool) -> Arena<'a> {
-        Arena::explore(&self.game.matrix, roots, side, false, |state, choices| {
+    pub fn arena(
+        &self,
+        roots: &[StateId],
+        side: Side,
+        keep: impl Fn(StateId, RowId) -> bool,
+    ) -> Result<Arena<'a>, Stop> {
+        Arena::explore(&self.game.matrix, roots, side, false, self.budget, |state, choices| {
             let rows = self.rows(state).filter(|&row| keep(state, row));
             if self.owns(state) { rows.for_each(|row| choices.group([row])) } else { choices.group(rows) }
         })
     }
 
     /// The strongly connected components that play can reach, each after all that it can reach.
-    pub fn components(&self) -> Vec<Vec<StateId>> {
+    pub fn components(&self) -> Result<Vec<Vec<StateId>>, Stop> {
         let mut all = Vec::new();
         let visit = |component: &[StateId]| {
             all.push(component.to_vec());
-            Ok::<_, Infallible>(())
+            Ok(())
         };
-        let Ok(()) = strongly_connected(self.game.state_count(), &[self.root], |state| self.successors(state), visit);
-        all
+        strongly_connected(self.game.state_count(), &[self.root], |state| self.successors(state), self.budget, visit)?;
+        Ok(all)
     }
 
-    pub fn states(&self) -> Vec<StateId> {
-        self.components().concat()
+    pub fn states(&self) -> Result<Vec<StateId>, Stop> {
+        Ok(self.components()?.concat())
     }
 
     /// Whether the coalition, or else its opponents, can ever choose.
-    pub fn has_choice(&self, coalition: bool) -> bool {
-        self.states().into_iter().any(|state| self.owns(state) == coalition && self.rows(state).nth(1).is_some())
+    pub fn has_choice(&self, coalition: bool) -> Result<bool, Stop> {
+        Ok(self.states()?.into_iter().any(|state| self.owns(state) == coalition && self.rows(state).nth(1).is_some()))
     }
 
     /// The maximal end components of the rows that pass `keep`, and the rows that stay in them.
-    pub fn end_components(&self, keep: impl Fn(StateId, RowId) -> bool) -> (Vec<Vec<StateId>>, StateSet) {
-        end_components(&self.arena(&self.states(), Side::Max, keep))
+    pub fn end_components(&self, keep: impl Fn(StateId, RowId) -> bool) -> Result<(Vec<Vec<StateId>>, StateSet), Stop> {
+        end_components(&self.arena(&self.states()?, Side::Max, keep)?, self.budget)
     }
 
-    /// By state, the rows that can lead to it, each with its own state.
-    pub fn predecessors(&self) -> Vec<Vec<(StateId, RowId)>> {
-        let mut before = vec![Vec::new(); self.game.state_count()];
-        for state in self.game.states() {
-            for row in self.rows(state) {
-                self.game.matrix.successors(row).iter().for_each(|&to| before[to as usize].push((state, row)));
-            }
-        }
-        before
+    pub fn sources(&self) -> Result<Sources, Stop> {
+        Sources::new(&self.arena(&Vec::from_iter(self.game.states()), Side::Max, |_, _| true)?, self.budget)
     }
 
     /// The states from which some play takes a row that is `wanted`.
-    pub fn leading_to(&self, wanted: impl Fn(RowId) -> bool) -> StateSet {
-        let before = self.predecessors();
-        let mut found = set_of(before.len(), |state| self.rows(state as StateId).any(&wanted));
-        let mut queue: Vec<usize> = found.ones().collect();
+    pub fn leading_to(&self, wanted: impl Fn(RowId) -> bool) -> Result<StateSet, Stop> {
+        let sources = self.sources()?;
+        let mut found = set_of(self.game.state_count(), |state| self.rows(state as StateId).any(&wanted));
+        let mut queue = Vec::from_iter(members(&found));
         while let Some(state) = queue.pop() {
-            queue.extend(before[state].iter().map(|&(from, _)| from as usize).filter(|&from| !found.put(from)));
+            self.budget.tick(state as usize)?;
+            queue.extend(sources.of(state).iter().map(|&(from, _)| from).filter(|&from| !found.put(from as usize)));
         }
-        found
+        Ok(found)
     }
 
     /// What is left if the coalition takes the rows of `policy`, where that has one.
@@ -122,19 +133,20 @@ impl<'a> Contest<'a> {
     }
 
     /// What is left if the coalition must keep away from `states` for sure; `None` if it cannot.
-    pub fn avoiding(&self, states: impl IntoIterator<Item = StateId>) -> Option<Self> {
-        let (before, mut rest) = (self.predecessors(), self.clone());
-        let mut lost = StateSet::with_capacity(before.len());
+    pub fn avoiding(&self, states: impl IntoIterator<Item = StateId>) -> Result<Option<Self>, Stop> {
+        let (sources, mut rest) = (self.sources()?, self.clone());
+        let mut lost = StateSet::with_capacity(self.game.state_count());
         let mut queue: Vec<StateId> = states.into_iter().filter(|&state| !lost.put(state as usize)).collect();
         while let Some(state) = queue.pop() {
+            self.budget.tick(state as usize)?;
             self.rows(state).for_each(|row| rest.allowed.remove(row as usize));
-            for &(from, row) in &before[state as usize] {
+            for &(from, row) in sources.of(state) {
                 rest.allowed.remove(row as usize);
                 if (!self.owns(from) || rest.rows(from).next().is_none()) && !lost.put(from as usize) {
                     queue.push(from);
                 }
             }
         }
-        (!lost[self.root as usize]).then_some(rest)
+        Ok((!lost[self.root as usize]).then_some(rest))
     }
 }

@@ -65,16 +65,14 @@ impl Controller {
     pub fn explore<M: Hash + Eq + Clone>(
         contest: &Contest,
         starts: impl IntoIterator<Item = M>,
-        mut play: impl FnMut(StateId, &M, Option<RowId>) -> Vec<Branch<M>>,
+        mut play: impl FnMut(StateId, &M, Option<RowId>) -> Result<Vec<Branch<M>>, Stop>,
     ) -> Result<Self, Stop> {
         let matrix = &contest.game.matrix;
         let mut nodes = IndexSet::<_, FxBuildHasher>::default();
         let initial = starts.into_iter().map(|memory| nodes.insert_full((contest.root, memory)).0 as StateId).collect();
         let (mut rows, mut first_row, mut mixes) = (Rows::new(matrix.numbers.clone()), vec![0], Vec::new());
         while let Some((state, memory)) = nodes.get_index(first_row.len() - 1).cloned() {
-            if first_row.len() % 1024 == 0 {
-                contest.budget.check()?;
-            }
+            contest.budget.tick(first_row.len())?;
             let taken: SmallVec<[_; 4]> = if contest.owns(state) {
                 [None].into_iter().collect()
             } else {
@@ -82,7 +80,7 @@ impl Controller {
             };
             for taken in taken {
                 let mut mix = SmallVec::new();
-                for Branch { chance, row, memories } in play(state, &memory, taken) {
+                for Branch { chance, row, memories } in play(state, &memory, taken)? {
                     let certain = chance == Rational::ONE;
                     for ((to, p), memory) in matrix.row(row).zip(memories) {
                         let p = if certain { p } else { rows.numbers.intern(matrix.numbers.exact(p) * &chance) };

@@ -1,9 +1,10 @@
 //! Objectives as they are asked about: a value, or a ratio of two long-run means, with a bound on it.
 
 use super::Contest;
-use super::score::{Score, Worth, combined, magnitude, signed};
+use super::amounts::{combined, magnitude, signed};
+use super::score::{Score, Worth};
 use crate::budget::Stop;
-use crate::game::{Rewards, StateSet};
+use crate::game::Rewards;
 use crate::number::{Exact, Interval, Rational, Scalar, from_float, simplest_between};
 use crate::solve::{Goal, Side};
 
@@ -64,9 +65,9 @@ impl Criterion {
         let at_root =
             |score: &Score, contest: &Contest, exact| Ok(score.worth(contest, &[contest.root], exact)?.remove(0));
         let Some(per) = &self.per else { return at_root(&self.score(), contest, exact) };
-        let mut helpless = contest.clone();
-        helpless.own = StateSet::with_capacity(contest.own.len());
-        let least = at_root(&Score { surely: self.surely, ..Score::of(per.clone(), true) }, &helpless, false)?;
+
+        let least =
+            at_root(&Score { surely: self.surely, ..Score::of(per.clone(), true) }, &contest.helpless(), false)?;
         if least.bounds.lower <= 0.0 {
             return Err(Stop::Limit("a ratio has no value, since the mean of its denominator can be 0".into()));
         }

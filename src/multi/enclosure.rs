@@ -6,9 +6,8 @@
 
 use super::geometry::{Coordinates, HalfSpace, axis, support};
 use super::score::Score;
-use super::sets::{Set, Sets};
-use super::sums::settle;
-use crate::budget::Stop;
+use super::sets::{Set, Sets, settle};
+use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, RowId, StateId};
 use crate::number::{Interval, Scalar, from_float};
 
@@ -20,9 +19,11 @@ pub struct Enclosure {
 
 impl Enclosure {
     /// All that is at most `top`, with half-spaces `like` those of a set.
-    fn below(top: Coordinates, like: &Set) -> Self {
-        let space =
-            |facet: &HalfSpace| HalfSpace { normal: facet.normal.clone(), offset: support(&top, &[], &facet.normal).0 };
+    fn below(top: Coordinates, like: &Set, budget: &Budget) -> Self {
+        let space = |facet: &HalfSpace| HalfSpace {
+            normal: facet.normal.clone(),
+            offset: support(&top, &[], &facet.normal, budget).0,
+        };
         Enclosure { spaces: like.facets.iter().map(space).collect(), top }
     }
 
@@ -38,10 +39,10 @@ impl Enclosure {
         self.spaces.iter_mut().for_each(|space| space.offset = (space.offset + distance * (1.0 + 1e-6)).next_up());
     }
 
-    fn support(&self, weights: &[f64]) -> f64 {
+    fn support(&self, weights: &[f64], budget: &Budget) -> f64 {
         match self.spaces.iter().find(|space| space.normal[..] == *weights) {
             Some(same) => same.offset,
-            None => support(&self.top, &self.spaces.iter().collect::<Vec<_>>(), weights).0,
+            None => support(&self.top, &self.spaces.iter().collect::<Vec<_>>(), weights, budget).0,
         }
     }
 
@@ -75,7 +76,8 @@ impl Encloser<'_> {
     /// Holds all that one step from `state` into `all` can give. `normals` are by row, where the opponents choose.
     fn step(&self, all: &[Enclosure], normals: &[Vec<Coordinates>], state: StateId) -> Enclosure {
         let (contest, own) = (&self.sets.contest, &all[state as usize]);
-        let after = |row, weights: &[f64]| self.through(row, weights, |to| all[to as usize].support(weights));
+        let after =
+            |row, weights: &[f64]| self.through(row, weights, |to| all[to as usize].support(weights, contest.budget));
         let highest = |j| {
             contest.rows(state).map(move |row| self.through(row, &axis(own.top.len(), j), |to| all[to as usize].top[j]))
         };
@@ -90,7 +92,7 @@ impl Encloser<'_> {
         let limits: Vec<HalfSpace> = contest.rows(state).flat_map(of_row).collect();
         let limits: Vec<&HalfSpace> = limits.iter().collect();
         let bound = |weights: &[f64]| match opposed {
-            true => support(&top, &limits, weights).0,
+            true => support(&top, &limits, weights, contest.budget).0,
             false => contest.rows(state).map(|row| after(row, weights)).fold(f64::MIN, f64::max),
         };
         let spaces = own
@@ -111,9 +113,8 @@ impl Encloser<'_> {
             let error = errors.numbers.intern(from_float(error * (1.0 + 1e-6)));
             contest.rows(state).for_each(|row| errors.values[row as usize] = error);
         }
-        let mut together = contest.clone();
-        together.own.insert_range(..);
-        for (&state, sum) in live.iter().zip(Score::of(errors, false).worth(&together, &live, false)?) {
+
+        for (&state, sum) in live.iter().zip(Score::of(errors, false).worth(&contest.friendly(), &live, false)?) {
             if !sum.bounds.upper.is_finite() {
                 return Ok(None);
             }
@@ -127,12 +128,16 @@ impl Encloser<'_> {
         let contest = &self.sets.contest;
         let (mut all, mut normals) =
             (vec![Enclosure::default(); self.tops.len()], vec![Vec::new(); self.rewards.len()]);
-        for state in contest.states() {
-            all[state as usize] =
-                Enclosure::below(self.tops[state as usize].clone(), &self.sets.of_state[state as usize]);
+        for state in contest.states()? {
+            contest.budget.check()?;
+            all[state as usize] = Enclosure::below(
+                self.tops[state as usize].clone(),
+                &self.sets.of_state[state as usize],
+                contest.budget,
+            );
             for row in contest.rows(state).filter(|_| !contest.owns(state) && contest.rows(state).nth(1).is_some()) {
                 normals[row as usize] =
-                    self.sets.of_row(row, self.rounding / 2.0).facets.into_iter().map(|facet| facet.normal).collect();
+                    self.sets.of_row(row, self.rounding / 2.0)?.facets.into_iter().map(|facet| facet.normal).collect();
             }
         }
         let lower = |own: &mut Enclosure, other: &Enclosure| {
@@ -142,7 +147,7 @@ impl Encloser<'_> {
             moved
         };
         if let Some(near) = stopping.then(|| self.by_errors(&normals)).transpose()?.flatten() {
-            contest.states().into_iter().for_each(|state| _ = lower(&mut all[state as usize], &near[state as usize]));
+            contest.states()?.into_iter().for_each(|state| _ = lower(&mut all[state as usize], &near[state as usize]));
         }
         settle(contest, self.components, self.rounding * if stopping { 1.0 } else { 0.25 }, |state| {
             contest.budget.check()?;

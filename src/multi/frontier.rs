@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use dashu_base::Abs;
 
+use super::amounts::dot;
 use super::controller::{Controller, Witness};
 use super::geometry::{axis, project};
 use super::rests::Rests;
-use super::score::{Linear, Score, dot, earns, stops_at};
+use super::score::{Linear, Score, earns, first_unbounded, stops_at};
 use super::sums::Sums;
 use super::weighted::optimise;
 use super::{Contest, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{Rational, from_float, simplest_between, to_float};
-use crate::solve::Side;
 
 /// Relative differences below this are the noise of floats.
 const NOISE: f64 = 1e-8;
@@ -64,16 +64,15 @@ pub struct Frontier<'a> {
 /// A power of two of about the size of the largest of `scores`.
 pub fn unit_of<'a>(scores: impl Iterator<Item = &'a Rational>) -> Rational {
     let size = scores.map(|score| to_float(score).abs()).fold(0.0, f64::max);
-    from_float(if size > 1e-100 { size.log2().floor().exp2() } else { 1.0 })
+    from_float(if size > 1e-300 { size.log2().floor().exp2() } else { 1.0 })
 }
 
 impl<'a> Frontier<'a> {
     /// `None` if no strategy keeps all scores finite.
     pub fn new(contest: &Contest<'a>, scores: &'a [Score], resolution: f64) -> Result<Option<Self>, Stop> {
-        let forms: Vec<Linear> = scores.iter().map(|score| score.linear(contest)).collect();
-        let opposed = contest.has_choice(false);
-        let unbounded = |score: &Score| score.side == Side::Max && !score.endless(contest).is_empty();
-        if scores.iter().any(unbounded) {
+        let forms: Vec<Linear> = scores.iter().map(|score| score.linear(contest)).collect::<Result<_, _>>()?;
+        let opposed = contest.has_choice(false)?;
+        if first_unbounded(contest, scores)?.is_some() {
             let alone = "a total that is to be large can grow for ever, and is traded against other objectives";
             return Err(Stop::Limit(if opposed { NOT_STOPPING } else { alone }.into()));
         } else if opposed && scores.iter().any(|score| score.is_parity() || score.is_mean() != scores[0].is_mean()) {
@@ -168,7 +167,7 @@ impl<'a> Frontier<'a> {
         let spent = self.sums.as_ref().is_some_and(|sums| sums.is_enclosed && sums.rounding < self.resolution);
         if spent || !self.is_opposed() || self.scores[0].is_mean() {
             let stalls =
-                spent && stops_at(&self.contest, &[self.contest.root], |row| earns(&self.forms, row)).is_none();
+                spent && stops_at(&self.contest, &[self.contest.root], |row| earns(&self.forms, row))?.is_none();
             return Err(Stop::Limit(if stalls { NOT_STOPPING } else { ON_THE_BOUNDARY }.into()));
         }
         let sums = match &mut self.sums {
@@ -203,7 +202,7 @@ impl<'a> Frontier<'a> {
             reach.mixture.push((self.points.len().checked_sub(1)?, Rational::ONE));
         }
         let points: Vec<&[Rational]> = self.points.iter().map(|point| &point.at[..]).collect();
-        let mut projection = project(&points, &self.mean(&reach.mixture), target, direction)?;
+        let mut projection = project(&points, &self.mean(&reach.mixture), target, direction, self.contest.budget)?;
         let rest = projection.shares.iter().fold(Rational::ONE, |rest, share| rest - share);
         reach.mixture.iter().for_each(|(index, p)| projection.shares[*index] += p * &rest);
         reach.mixture = projection.shares.into_iter().enumerate().filter(|(_, share)| !share.is_zero()).collect();

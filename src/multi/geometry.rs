@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 
+use crate::budget::{Budget, Stop};
 use crate::number::{Interval, Scalar};
 use crate::solve::simplex::{Field, maximise};
 
@@ -56,18 +57,21 @@ impl<T: Field> Polyhedron<T> {
         Self::simplex((0..count).map(corner).chain([(axis(count + 1, count), true)]), count)
     }
 
-    pub fn cover(&mut self, point: &[T]) {
+    pub fn cover(&mut self, point: &[T], budget: &Budget) -> Result<(), Stop> {
         let normal: Coordinates<T> = point.iter().cloned().chain([T::ZERO - T::ONE]).collect();
-        self.cut(&normal, T::ZERO);
+        self.cut(&normal, T::ZERO, budget)
     }
 
     /// Keeps the part with `normal · x <= offset`. No ray may point out of it.
-    pub fn cut(&mut self, normal: &[T], offset: T) {
+    pub fn cut(&mut self, normal: &[T], offset: T, budget: &Budget) -> Result<(), Stop> {
         let excess = |corner: &Corner<T>| inner(normal, &corner.at) - if corner.ray { T::ZERO } else { offset.clone() };
         let noise = (0..6).fold(T::NOISE, |noise, _| noise.clone() + noise);
         let outside: Vec<_> = self.corners.extract_if(.., |corner| !corner.ray && excess(corner) > noise).collect();
         let mut fresh = Vec::new();
         for out in &outside {
+            if self.corners.len() > 64 {
+                budget.check()?;
+            }
             let beyond = excess(out);
             for kept in &self.corners {
                 let shared = || kept.facets.iter().copied().filter(|facet| out.facets.contains(facet));
@@ -88,6 +92,7 @@ impl<T: Field> Polyhedron<T> {
         }
         self.corners.append(&mut fresh);
         self.facets += 1;
+        Ok(())
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = &Coordinates<T>> {
@@ -112,8 +117,14 @@ pub struct Projection<T> {
 }
 
 /// The greatest `distance` such that a mixture of `base` and `points` is at least `target + distance · direction`.
-/// Where `direction` is 0, `base` must be at least `target`.
-pub fn project<T: Field>(points: &[&[T]], base: &[T], target: &[T], direction: &[T]) -> Option<Projection<T>> {
+/// Where `direction` is 0, `base` must be at least `target`. `None` if it is not found, or not in time.
+pub fn project<T: Field>(
+    points: &[&[T]],
+    base: &[T],
+    target: &[T],
+    direction: &[T],
+    budget: &Budget,
+) -> Option<Projection<T>> {
     let (count, dimensions) = (points.len(), base.len());
     let spare = |j: usize| base[j].clone() - target[j].clone();
     let reached = (0..dimensions).filter(|&j| direction[j] > T::ZERO).map(|j| spare(j) / direction[j].clone());
@@ -130,7 +141,7 @@ pub fn project<T: Field>(points: &[&[T]], base: &[T], target: &[T], direction: &
     };
     let profit = |i: usize| if i == count { T::ONE } else { T::ZERO };
     let noise = (0..10).fold(T::NOISE, |noise, _| noise.clone() + noise);
-    let [primal, dual] = maximise(dimensions + 1, count + 1, entry, limit, profit, noise)?;
+    let [primal, dual] = maximise(dimensions + 1, count + 1, entry, limit, profit, noise, budget).ok()??;
     let distance = start + primal[count].clone();
     Some(Projection { distance, shares: primal[..count].to_vec(), weights: dual[..dimensions].to_vec() })
 }
@@ -146,14 +157,14 @@ pub struct HalfSpace {
 ///
 /// Any multipliers whose normals sum to at most `weights` give a bound, so the floats of the linear program need not be
 /// trusted (Neumaier, Shcherbina 2004).
-pub fn support(top: &[f64], spaces: &[&HalfSpace], weights: &[f64]) -> (f64, Coordinates) {
+pub fn support(top: &[f64], spaces: &[&HalfSpace], weights: &[f64], budget: &Budget) -> (f64, Coordinates) {
     let product = |a: f64, b: f64| Interval::point(a).times(&Interval::point(b));
     let at_top = |normal: &[f64]| normal.iter().zip(top).fold(Interval::ZERO, |sum, (&w, &x)| sum.plus(&product(w, x)));
     let usable = |space: &&&HalfSpace| space.normal.iter().zip(weights).all(|(&n, &w)| n == 0.0 || w > 0.0);
     let spaces: Vec<&HalfSpace> = spaces.iter().filter(usable).copied().collect();
     let depth = |k: usize| inner(&spaces[k].normal, top) - spaces[k].offset;
-    let solution = maximise(top.len(), spaces.len(), |j, k| spaces[k].normal[j], |j| weights[j], depth, 1e-12);
-    let Some([multipliers, drop]) = solution else { return (at_top(weights).upper, top.into()) };
+    let solution = maximise(top.len(), spaces.len(), |j, k| spaces[k].normal[j], |j| weights[j], depth, 1e-12, budget);
+    let Ok(Some([multipliers, drop])) = solution else { return (at_top(weights).upper, top.into()) };
     let used = || spaces.iter().zip(&multipliers).filter(|&(_, &multiplier)| multiplier > 0.0);
     let mut shrink: f64 = 1.0;
     for (j, &weight) in weights.iter().enumerate() {

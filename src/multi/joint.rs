@@ -111,13 +111,12 @@ impl Joint {
                     let priority = |state| if let Cell::At(own) = cell(state) { priorities[own as usize] } else { 1 };
                     Ending::Parity((0..memories.len()).map(priority).collect())
                 }
-                Ending::IfReached(_) => {
-                    return Err(Stop::Limit("`F0` cannot be traded against other objectives".into()));
-                }
+                Ending::IfReached(_) => unreachable!("`F0` is refused among several objectives"),
             };
             let rewards = (!goal.is_probability()).then(|| {
                 let (mut values, mut numbers) = (Vec::new(), Numbers::default());
                 for (state, (cells, time)) in (0..).zip(&memories) {
+                    budget.tick(state as usize)?;
                     for choice in 0..product.rows(state).len() as RowId {
                         let earned = match (cells[index], aim.last_payoff(*time), &goal.rewards) {
                             (Cell::At(own), Some(payoff), _) => Some(payoff.exact(own)),
@@ -129,8 +128,9 @@ impl Joint {
                         values.push(earned.map_or(NumberId::ZERO, |earned| numbers.intern(earned.clone())));
                     }
                 }
-                Rewards { values, numbers }
+                Ok(Rewards { values, numbers })
             });
+            let rewards = rewards.transpose()?;
             let rows = 0..product.matrix.row_count() as RowId;
             let per = aim.per.as_ref().map(|per| per.select(rows.map(|row| board.parent_row(row))));
             Ok(Criterion {

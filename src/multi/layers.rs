@@ -31,14 +31,15 @@ enum Memory {
 }
 
 impl Layers {
-    pub fn new(sets: &mut Sets, policies: Vec<Policy>) -> Self {
-        for state in sets.contest.states() {
+    pub fn new(sets: &mut Sets, policies: Vec<Policy>) -> Result<Self, Stop> {
+        for state in sets.contest.states()? {
+            sets.contest.budget.check()?;
             let points = || policies.iter().map(|policy| &policy.secures[state as usize]);
             let dimensions = policies[0].secures[state as usize].len();
             sets.of_state[state as usize] =
-                Set::inscribed(dimensions, 0.0, |weights| best_of(points(), weights).1.clone());
+                Set::inscribed(dimensions, 0.0, sets.contest.budget, |weights| best_of(points(), weights).1.clone())?;
         }
-        Layers { policies, history: sets.of_state.iter().map(|set| vec![(0, set.clone())]).collect(), clock: 0 }
+        Ok(Layers { policies, history: sets.of_state.iter().map(|set| vec![(0, set.clone())]).collect(), clock: 0 })
     }
 
     /// As [`Sets::update`], but a set changes only if it grows by more than `rounding`.
@@ -72,7 +73,7 @@ impl Layers {
         let controller = Controller::explore(&contest, starts, |state, memory, taken| match *memory {
             Memory::Policy(policy) => {
                 let row = taken.or(self.policies[policy].rows[state as usize]).or(contest.rows(state).next());
-                vec![Branch::keeping(contest.game, Rational::ONE, row.expect("a row"), memory.clone())]
+                Ok(vec![Branch::keeping(contest.game, Rational::ONE, row.expect("a row"), memory.clone())])
             }
             Memory::Point { layer, index } => {
                 let (time, set) = &self.history[state as usize][layer];
@@ -88,8 +89,8 @@ impl Layers {
                         memories: next.map(|(&to, index)| self.memory(to, before(to), index)).collect(),
                     }
                 };
-                let branches = sets.branches(state, &set.points[index], taken, rounding, &mut Default::default());
-                branches.into_iter().map(earlier).collect()
+                let branches = sets.branches(state, &set.points[index], taken, rounding, &mut Default::default())?;
+                Ok(branches.into_iter().map(earlier).collect())
             }
         });
         sets.of_state = present;

@@ -8,11 +8,12 @@
 use std::sync::Arc;
 
 use super::Contest;
+use super::amounts::{dot, magnitude};
 use super::conjunction::Demand;
 use super::controller::Witness;
 use super::frontier::Cut;
 use super::geometry::{Coordinates, inner};
-use super::score::{Linear, Score, Worth, dot, magnitude};
+use super::score::{Linear, Worth};
 use super::sets::Sets;
 use super::weighted::{best_mean, weighted};
 use crate::budget::Stop;
@@ -41,7 +42,7 @@ struct Means<'a> {
 
 impl<'a> Means<'a> {
     fn worths(&self, contest: &Contest, weights: &[Rational]) -> Result<Vec<Worth>, Stop> {
-        let arena = contest.arena(&[contest.root], Side::Max, |_, _| true);
+        let arena = contest.arena(&[contest.root], Side::Max, |_, _| true)?;
         let rewards = weighted(&self.demand.scores, &self.forms, weights, true);
         Ok(best_mean(&arena, &rewards, false, Effort::new(contest.budget))?.0)
     }
@@ -49,13 +50,13 @@ impl<'a> Means<'a> {
     /// The states of `contest` in which the weighted mean is proved to fall short of `bar`.
     fn short(&self, contest: &Contest, weights: &[Rational], bar: &Rational) -> Result<Vec<StateId>, Stop> {
         let worths = self.worths(contest, weights)?;
-        Ok(contest.states().into_iter().filter(|&s| worths[s as usize].meets(bar, false) == Some(false)).collect())
+        Ok(contest.states()?.into_iter().filter(|&s| worths[s as usize].meets(bar, false) == Some(false)).collect())
     }
 
     /// Takes out of `safe` what `weights` rule out. The outcome, if that is the root.
     fn rule_out(&mut self, weights: &[Rational]) -> Result<Option<Outcome>, Stop> {
         let bar = dot(weights, &self.demand.targets);
-        let Some(rest) = self.safe.avoiding(self.short(&self.safe, weights, &bar)?) else {
+        let Some(rest) = self.safe.avoiding(self.short(&self.safe, weights, &bar)?)? else {
             let at_root = self.short(self.whole, weights, &bar)?.contains(&self.whole.root);
             return Ok(Some(Outcome::Missed(at_root.then(|| weights.to_vec()))));
         };
@@ -64,9 +65,9 @@ impl<'a> Means<'a> {
     }
 
     /// Weights along which the sets have moved furthest since they had the depths `before`.
-    fn drifts(&self, sets: &Sets, before: &mut [f64], least: f64) -> Vec<Vec<Rational>> {
+    fn drifts(&self, sets: &Sets, before: &mut [f64], least: f64) -> Result<Vec<Vec<Rational>>, Stop> {
         let mut moves = Vec::new();
-        for state in sets.contest.states() {
+        for state in sets.contest.states()? {
             let facets = sets.of_state[state as usize].facets.iter();
             let deepest = facets.min_by(|a, b| a.offset.total_cmp(&b.offset)).expect("a facet");
             moves.push((
@@ -84,7 +85,7 @@ impl<'a> Means<'a> {
         }
         let weight =
             |(&w, unit): (&f64, &f64)| simplest_between(w * (1.0 - 1e-9), w * (1.0 + 1e-9)) / from_float(*unit);
-        normals.into_iter().map(|normal| normal.iter().zip(&self.units).map(weight).collect()).collect()
+        Ok(normals.into_iter().map(|normal| normal.iter().zip(&self.units).map(weight).collect()).collect())
     }
 
     /// Aims higher than the targets by `margins`, which pays for rounding and for stopping early.
@@ -95,10 +96,11 @@ impl<'a> Means<'a> {
             let amount = |j: usize| self.forms[j].rewards.numbers.float(self.forms[j].rewards.values[row]);
             (0..aims.len()).map(|j| (amount(j) - aims[j]) / self.units[j]).collect()
         };
-        let mut sets = Sets::new(self.safe.clone(), (0..self.safe.game.matrix.row_count()).map(reward).collect(), true);
+        let mut sets =
+            Sets::new(self.safe.clone(), (0..self.safe.game.matrix.row_count()).map(reward).collect(), true)?;
         let margin = margins.iter().copied().fold(0.0, f64::max);
         let (rounding, mut depths) = (margin / 4.0, vec![0.0; sets.of_state.len()]);
-        let (mut states, mut calm) = (sets.contest.states(), 0);
+        let (mut states, mut calm) = (sets.contest.states()?, 0);
         for sweep in 1..=MAX_SWEEPS {
             let moved = states.iter().try_fold(0.0, |most: f64, &state| Ok(most.max(sets.update(state, rounding)?)))?;
             let due = sweep >= 8 && sweep.is_power_of_two();
@@ -121,7 +123,7 @@ impl<'a> Means<'a> {
                     break;
                 }
             }
-            for weights in if due { self.drifts(&sets, &mut depths, margin) } else { Vec::new() } {
+            for weights in if due { self.drifts(&sets, &mut depths, margin)? } else { Vec::new() } {
                 let bar = dot(&weights, &aims.iter().map(|&aim| from_float(aim)).collect::<Vec<_>>());
                 let short = self.short(&sets.contest, &weights, &bar)?;
                 if short.is_empty() {
@@ -129,8 +131,8 @@ impl<'a> Means<'a> {
                 } else if let Some(outcome) = self.rule_out(&weights)? {
                     return Ok(Some(outcome));
                 }
-                let Some(rest) = sets.contest.avoiding(short) else { return Ok(None) };
-                (states, sets.contest) = (rest.states(), rest);
+                let Some(rest) = sets.contest.avoiding(short)? else { return Ok(None) };
+                (states, sets.contest) = (rest.states()?, rest);
             }
         }
         Ok(None)
@@ -139,7 +141,7 @@ impl<'a> Means<'a> {
 
 /// Gives up when the targets are within about `resolution` of the boundary, relative to the largest reward.
 pub fn approach(contest: &Contest, demand: &Demand, cuts: &[Cut], resolution: f64) -> Result<Option<Outcome>, Stop> {
-    let forms: Vec<Linear> = demand.scores.iter().map(|score: &Score| score.linear(contest)).collect();
+    let forms: Vec<Linear> = demand.scores.iter().map(|score| score.linear(contest)).collect::<Result<_, _>>()?;
     let units = forms.iter().map(|form| to_float(&magnitude(&form.rewards))).collect();
     let mut means = Means { demand, forms, units, whole: contest, safe: contest.clone() };
     // No margin may use up the room that known weights leave: that of one score, and that of all.

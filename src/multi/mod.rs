@@ -4,6 +4,7 @@
 //! by `solve`; what is not, by a half-space that provably holds all achievable vectors. In between, the answer is a
 //! [`Stop`](crate::budget::Stop) that names the reason.
 
+mod amounts;
 mod claim;
 mod conjunction;
 mod contest;

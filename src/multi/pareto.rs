@@ -3,20 +3,22 @@
 //! Each facet of the hull of the points in hand is compared with the half-spaces in hand, and where they are apart one of
 //! the two is moved (Forejt, Kwiatkowska, Parker 2012).
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::conjunction::Demand;
+use super::amounts::signed;
+use super::conjunction::{Demand, Verdict};
 use super::frontier::{Frontier, unit_of};
 use super::geometry::axis;
 use super::optimum::is_linear;
 use super::sandwich::Sandwich;
-use super::score::signed;
 use super::sources::{Asking, Slicing, Source, Weighing};
 use super::staircase::{Staircase, range};
-use super::{Clause, Contest, Criterion, RESOLUTION, Witness};
+use super::{Clause, Contest, Criterion, RESOLUTION, Witness, decide};
 use crate::budget::Stop;
-use crate::game::RowId;
+use crate::game::{RowId, StateId, StateSet, members, set_with};
 use crate::number::Rational;
+use crate::solve::{self, Effort, Goal, Side};
 
 /// With more vertices than this, a set without opponents is traced only as finely as one with them.
 const FEW_VERTICES: usize = 64;
@@ -38,31 +40,80 @@ pub struct Pareto {
     pub stop: Option<Stop>,
 }
 
-fn trace(
+pub(super) fn trace(
     contest: &Contest,
     source: &mut dyn Source,
     units: &[Rational],
     tolerance: impl Fn(usize) -> f64,
 ) -> Result<Pareto, Stop> {
-    let (mut stop, mut wanted) = (None, tolerance(0));
+    let (mut found, mut wanted) =
+        (Pareto { vertices: Vec::new(), convex: true, gap: f64::INFINITY, stop: None }, tolerance(0));
+    let budget = &contest.budget.with_grace();
     for round in 0.. {
         let (points, cuts) = source.known();
-        let sandwich = Sandwich { points, cuts, units };
-        let kept = sandwich.needed(wanted / 2.0);
-        let mut facets = if kept.is_empty() { Vec::new() } else { sandwich.facets(&kept) };
+        let sandwich = Sandwich { points, cuts, units, budget };
+        let measured = sandwich
+            .needed(wanted / 2.0)
+            .and_then(|kept| Ok((if kept.is_empty() { Vec::new() } else { sandwich.facets(&kept)? }, kept)));
+        let (mut facets, kept) = match measured {
+            Ok(measured) => measured,
+            Err(stop) => return Ok(Pareto { stop: Some(stop), ..found }),
+        };
+        let vertex = |&index: &usize| Vertex { at: sandwich.points[index].to_vec(), witness: source.witness(index) };
+        found.vertices = kept.iter().map(vertex).collect();
+        found.gap = facets.first().map_or(f64::INFINITY, |widest| widest.gap);
         wanted = wanted.max(tolerance(kept.len()));
-        let gap = facets.first().map_or(f64::INFINITY, |widest| widest.gap);
-        if gap <= wanted || stop.is_some() {
-            let vertex = |index: usize| Vertex { at: sandwich.points[index].to_vec(), witness: source.witness(index) };
-            let vertices = kept.into_iter().map(vertex).collect();
-            return Ok(Pareto { vertices, convex: true, gap, stop: stop.filter(|_| gap > wanted) });
+        if found.gap <= wanted || found.stop.is_some() {
+            found.stop.take_if(|_| found.gap <= wanted);
+            return Ok(found);
         }
         facets.retain(|facet| facet.gap > wanted);
         let spent =
             (round == MAX_ROUNDS).then(|| Stop::Limit(format!("the set was not traced in {MAX_ROUNDS} rounds")));
-        stop = contest.budget.check().and_then(|()| source.narrow(&facets, wanted)).err().or(spent);
+        found.stop = contest.budget.check().and_then(|()| source.narrow(&facets, wanted)).err().or(spent);
     }
     unreachable!("the rounds are limited")
+}
+
+/// Whether the coalition can get, almost surely, from wherever one of the witnesses leads to where each other one does.
+/// A mean on almost every path holds from each such state, so taking turns for ever longer then secures their hull.
+/// A coin thrown once does not.
+fn can_take_turns(contest: &Contest, vertices: &[Vertex]) -> Result<bool, Stop> {
+    let visited = |witness: &Witness| {
+        let states = witness
+            .starts
+            .iter()
+            .flat_map(|(_, own, node)| own.nodes_from(*node).into_iter().map(|node| own.states[node as usize]));
+        set_with(contest.game.state_count(), states)
+    };
+    // Where there is no witness, any strategy will do.
+    let regions: IndexSet<StateSet> = vertices.iter().flat_map(|vertex| &vertex.witness).map(visited).collect();
+    let anywhere: Vec<StateId> = members(&regions.iter().fold(StateSet::new(), |all, region| &all | region)).collect();
+    let arena = contest.arena(&anywhere, Side::Max, |_, _| true)?;
+    for region in regions {
+        let chances = solve::bounds(&arena, &Goal::reach(region), Effort { sweeps: 0, ..Effort::new(contest.budget) })?;
+        if anywhere.iter().any(|&state| chances[state as usize].lower < 1.0) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The hull of means and ratios with one denominator; `None` if it is not shown to be achievable.
+fn by_asking(contest: &Contest, claim: &[Clause], free: &[&Criterion], tolerance: f64) -> Result<Option<Pareto>, Stop> {
+    let surely = free[0].surely;
+    if !share_denominator(contest, free) || free.iter().any(|criterion| criterion.surely != surely) {
+        return Ok(None);
+    }
+    let ranges = free.iter().map(|criterion| range(contest, claim, criterion)).collect::<Result<Vec<_>, _>>()?;
+    let units: Vec<Rational> = ranges.iter().map(|range| unit_of(range.iter())).collect();
+    // Any strategy secures the least scores.
+    let points = vec![(ranges.into_iter().map(|[least, _]| least).collect(), None)];
+    let mut asking = Asking { contest, claim, criteria: free, units: &units, points, cuts: Vec::new() };
+    (0..free.len()).try_for_each(|j| asking.cut(&axis(free.len(), j)).map(drop))?;
+    let found = trace(contest, &mut asking, &units, |_| tolerance)?;
+    let budget = &contest.budget.with_grace();
+    Ok((!surely || can_take_turns(&contest.within(budget), &found.vertices)?).then_some(found))
 }
 
 fn share_denominator(contest: &Contest, criteria: &[&Criterion]) -> bool {
@@ -84,11 +135,16 @@ pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precisio
     let leads = |(clause, &own): (&Clause, &&Criterion)| std::ptr::eq(clause[0].criterion, own);
     let conjunctive = claim.iter().all(|clause| clause.len() == 1) && claim.iter().zip(free).all(leads);
     let convex = conjunctive && claim.len() == free.len();
-    let mut found = if conjunctive && is_linear(contest, free) && claim.iter().all(|clause| !clause[0].criterion.surely)
-    {
+    let nothing = Pareto { vertices: Vec::new(), convex: true, gap: 0.0, stop: None };
+    let mut found = if conjunctive && is_linear(contest, free, claim)? {
         let demand = Demand::of(claim.iter().flatten()).leaving_open(free.len());
-        let frontier = Frontier::new(contest, &demand.scores, RESOLUTION)?.filter(|frontier| frontier.has_axes());
-        let frontier = frontier.ok_or_else(|| Stop::Limit("no strategy keeps all objectives finite".into()))?;
+        let Some(frontier) = Frontier::new(contest, &demand.scores, RESOLUTION)?.filter(|frontier| frontier.has_axes())
+        else {
+            return match decide(contest, &claim[free.len()..])? {
+                Verdict::Missed(_) => Ok(nothing),
+                Verdict::Met(_) => Err(Stop::Limit("no strategy keeps all objectives finite".into())),
+            };
+        };
         let (units, opposed) = (frontier.units(), frontier.is_opposed());
         let tolerance =
             |vertices| if opposed || precision > 0.0 && vertices > FEW_VERTICES { coarse } else { precision };
@@ -99,17 +155,10 @@ pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precisio
         {
             trace(contest, &mut slicing, &units[..free.len()], |vertices| tolerance(vertices).max(1e-9))?
         } else {
-            Pareto { vertices: Vec::new(), convex: true, gap: 0.0, stop: None }
+            nothing
         }
-    } else if convex && share_denominator(contest, free) {
-        let ranges = free.iter().map(|criterion| range(contest, claim, criterion)).collect::<Result<Vec<_>, _>>()?;
-        let unit = |range: &[Rational; 2]| unit_of(range.iter());
-        let units: Vec<Rational> = ranges.iter().map(unit).collect();
-        // Any strategy secures the least scores.
-        let points = vec![(ranges.into_iter().map(|[least, _]| least).collect(), None)];
-        let mut asking = Asking { contest, claim, criteria: free, units: &units, points, cuts: Vec::new() };
-        (0..free.len()).try_for_each(|j| asking.cut(&axis(free.len(), j)).map(drop))?;
-        trace(contest, &mut asking, &units, |_| coarse)?
+    } else if convex && let Some(found) = by_asking(contest, claim, free, coarse)? {
+        found
     } else {
         let stairs = Staircase::climb(contest, claim, free, |stairs| stairs.widest().0 <= coarse)?;
         let gap = if stairs.points.is_empty() { 0.0 } else { stairs.widest().0 };

@@ -40,9 +40,15 @@ pub struct Plan {
 }
 
 /// The rows of the maximal end components among `rows` whose least priority is even for each of `conditions`.
-fn meeting(contest: &Contest, states: &[StateId], mut rows: StateSet, conditions: &[&Vec<u32>]) -> StateSet {
+fn meeting(
+    contest: &Contest,
+    states: &[StateId],
+    mut rows: StateSet,
+    conditions: &[&Vec<u32>],
+) -> Result<StateSet, Stop> {
     loop {
-        let (components, stays) = end_components(&contest.arena(states, Side::Max, |_, row| rows[row as usize]));
+        let (components, stays) =
+            end_components(&contest.arena(states, Side::Max, |_, row| rows[row as usize])?, contest.budget)?;
         rows.clone_from(&stays);
         for (component, priorities) in components.iter().flat_map(|c| conditions.iter().map(move |p| (c, p))) {
             let least = component.iter().map(|&state| priorities[state as usize]).min().expect("a state");
@@ -51,7 +57,7 @@ fn meeting(contest: &Contest, states: &[StateId], mut rows: StateSet, conditions
             }
         }
         if rows == stays {
-            return rows;
+            return Ok(rows);
         }
     }
 }
@@ -59,20 +65,19 @@ fn meeting(contest: &Contest, states: &[StateId], mut rows: StateSet, conditions
 impl<'a> Rests<'a> {
     /// `None` if every strategy has an infinite cost. No score may be able to grow for ever.
     pub fn new(contest: &Contest<'a>, scores: &[Score], forms: &[Linear]) -> Result<Option<Self>, Stop> {
-        let (game, mut contest) = (contest.game, contest.clone());
-        contest.own.insert_range(..);
+        let (game, mut contest) = (contest.game, contest.friendly());
         let (_, quiet) = contest.end_components(|state, row| {
             let changes = |form: &Linear| form.rewards.values[row as usize] != NumberId::ZERO;
             scores.iter().zip(forms).all(|(score, form)| score.is_mean() || !changes(form) && !score.is_pending(state))
-        });
+        })?;
         loop {
             contest.budget.check()?;
-            let hopeful = contest.leading_to(|row| quiet[row as usize]);
-            let lost: Vec<StateId> = contest.states().into_iter().filter(|&state| !hopeful[state as usize]).collect();
+            let hopeful = contest.leading_to(|row| quiet[row as usize])?;
+            let lost: Vec<StateId> = contest.states()?.into_iter().filter(|&state| !hopeful[state as usize]).collect();
             if lost.is_empty() {
                 break;
             }
-            let Some(rest) = contest.avoiding(lost) else { return Ok(None) };
+            let Some(rest) = contest.avoiding(lost)? else { return Ok(None) };
             contest = rest;
         }
 
@@ -88,16 +93,17 @@ impl<'a> Rests<'a> {
             let limit = "a long-run mean cannot be traded against a path formula that is neither safe nor co-safe";
             return Err(Stop::Limit(limit.into()));
         }
-        let (states, mut kinds) = (contest.states(), Vec::new());
+        let (states, mut kinds) = (contest.states()?, Vec::new());
         for subset in 0..1usize << conditions.len() {
             contest.budget.check()?;
             let chosen = conditions.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 == 1);
             let (met, priorities): (Vec<usize>, Vec<_>) = chosen.map(|(_, (index, p))| (*index, p)).unzip();
-            kinds.push(Kind { met, rows: meeting(&contest, &states, quiet.clone(), &priorities) });
+            kinds.push(Kind { met, rows: meeting(&contest, &states, quiet.clone(), &priorities)? });
         }
 
         let mut rows = Rows::new(game.matrix.numbers.clone());
         for row in 0..game.matrix.row_count() as RowId {
+            contest.budget.tick(row as usize)?;
             game.matrix.row(row).for_each(|(to, p)| rows.add(to, p));
             rows.close();
         }
@@ -113,9 +119,9 @@ impl<'a> Rests<'a> {
     }
 
     /// The stopping problem's choices. Its last state is where play has stopped.
-    pub fn arena(&self) -> Arena<'_> {
+    pub fn arena(&self) -> Result<Arena<'_>, Stop> {
         let game = self.contest.game;
-        Arena::explore(&self.matrix, &[self.contest.root], Side::Max, false, |state, choices| {
+        Arena::explore(&self.matrix, &[self.contest.root], Side::Max, false, self.contest.budget, |state, choices| {
             if (state as usize) < game.state_count() {
                 let moving = self.contest.rows(state).filter(|&row| game.matrix.successors(row) != [state]);
                 let stop = self.resting(0, state).next().map(|_| game.matrix.row_count() as RowId + state);
@@ -136,7 +142,7 @@ impl<'a> Rests<'a> {
         let rests_at = |kind, state| self.resting(kind, state).next().is_some();
         let means = means.map(|rewards| {
             let states: Vec<StateId> = contest.game.states().filter(|&state| rests_at(0, state)).collect();
-            let arena = contest.arena(&states, Side::Max, |_, row| self.kinds[0].rows[row as usize]);
+            let arena = contest.arena(&states, Side::Max, |_, row| self.kinds[0].rows[row as usize])?;
             best_mean(&arena, &rewards, exact, Effort::new(contest.budget))
         });
         let (gains, means) = means.transpose()?.unzip();
@@ -144,6 +150,7 @@ impl<'a> Rests<'a> {
         let worths: Vec<Rational> = self.kinds.iter().map(worth).collect();
         let mut kinds = Vec::new();
         for state in contest.game.states() {
+            contest.budget.tick(state as usize)?;
             let kind = (0..worths.len()).filter(|&kind| rests_at(kind, state)).max_by_key(|&kind| &worths[kind]);
             let earned = kind.map(|kind| match &gains {
                 Some(gains) => gains[state as usize].upper().ok_or_else(|| Stop::Limit("a mean has no bound".into())),
@@ -164,12 +171,12 @@ impl<'a> Rests<'a> {
                 policy[state as usize].filter(|&row| rest.is_none() && (row as usize) < game.matrix.row_count());
             let kind = rest.unwrap_or(plan.kinds[state as usize]);
             let rows: Vec<RowId> = match (moving, &plan.means) {
-                (Some(row), _) => return vec![Branch::keeping(game, Rational::ONE, row, None)],
+                (Some(row), _) => return Ok(vec![Branch::keeping(game, Rational::ONE, row, None)]),
                 (None, Some(means)) => vec![means[state as usize]],
                 (None, None) => self.resting(kind, state).take(if kind == 0 { 1 } else { usize::MAX }).collect(),
             };
             let chance = Rational::ONE / Rational::from(rows.len());
-            rows.into_iter().map(|row| Branch::keeping(game, chance.clone(), row, Some(kind))).collect()
+            Ok(rows.into_iter().map(|row| Branch::keeping(game, chance.clone(), row, Some(kind))).collect())
         })
     }
 }

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::amounts::dot;
 use super::frontier::Cut;
 use super::geometry::{Coordinates, HalfSpace, Polyhedron, inner, project, support};
-use super::score::dot;
+use crate::budget::{Budget, Stop};
 use crate::number::{Interval, Rational, from_float, to_float};
 
 /// A facet of the inner approximation, and how far the outer one lies beyond it.
@@ -22,6 +23,7 @@ pub struct Sandwich<'a> {
     /// The first are those of the single scores.
     pub cuts: &'a [Cut],
     pub units: &'a [Rational],
+    pub budget: &'a Budget,
 }
 
 impl Sandwich<'_> {
@@ -30,26 +32,28 @@ impl Sandwich<'_> {
     }
 
     /// Few points whose hull is within about `slack` of that of all.
-    pub fn needed(&self, slack: f64) -> Vec<usize> {
+    pub fn needed(&self, slack: f64) -> Result<Vec<usize>, Stop> {
         let mut kept: Vec<usize> = (0..self.points.len()).collect();
         let near: Vec<Vec<f64>> = kept.iter().map(|&index| self.scaled(index).iter().map(to_float).collect()).collect();
         let mut order = kept.clone();
         order.sort_by(|&a, &b| near[a].iter().sum::<f64>().total_cmp(&near[b].iter().sum()));
         let mut dropped = Vec::new();
         for candidate in order {
+            self.budget.check()?;
             let others = || kept.iter().copied().filter(|&index| index != candidate);
             let covers = |index: usize, slack: f64| {
                 if slack == 0.0 {
                     let points: Vec<&[Rational]> = others().map(|other| self.points[other]).collect();
-                    let projection =
-                        points.first().and_then(|base| project(&points, base, self.points[index], self.units));
+                    let projection = points
+                        .first()
+                        .and_then(|base| project(&points, base, self.points[index], self.units, self.budget));
                     return projection.is_some_and(|projection| projection.distance >= Rational::ZERO);
                 }
                 let points: Vec<&[f64]> = others().map(|other| &near[other][..]).collect();
                 let ones = vec![1.0; self.units.len()];
                 points
                     .first()
-                    .and_then(|base| project(&points, base, &near[index], &ones))
+                    .and_then(|base| project(&points, base, &near[index], &ones, self.budget))
                     .is_some_and(|p| p.distance >= -slack)
             };
             // Points that only just went must stay covered.
@@ -60,14 +64,14 @@ impl Sandwich<'_> {
                 kept.retain(|&index| index != candidate);
             }
         }
-        kept
+        Ok(kept)
     }
 
     /// The facets of the hull of the points `kept`, widest first.
-    pub fn facets(&self, kept: &[usize]) -> Vec<Facet> {
+    pub fn facets(&self, kept: &[usize]) -> Result<Vec<Facet>, Stop> {
         let count = self.units.len();
         let mut envelope = Polyhedron::envelope(&self.scaled(kept[0]));
-        kept[1..].iter().for_each(|&index| envelope.cover(&self.scaled(index)));
+        kept[1..].iter().try_for_each(|&index| envelope.cover(&self.scaled(index), self.budget))?;
         let top: Coordinates =
             (0..count).map(|j| Interval::around(&(&self.cuts[j].bound / &self.units[j])).upper).collect();
         let exact_top: Vec<Rational> = top.iter().map(|&x| from_float(x)).collect();
@@ -87,16 +91,17 @@ impl Sandwich<'_> {
             let (normal, height) = (&corner[..count], &corner[count]);
             let weights: Vec<Rational> = normal.iter().zip(self.units).map(|(w, unit)| w / unit).collect();
             let near: Coordinates = normal.iter().map(|w| Interval::around(w).lower.max(0.0)).collect();
-            let bound = support(&top, &spaces, &near).0;
+            let bound = support(&top, &spaces, &near, self.budget).0;
             // A weight of 0 would leave that coordinate of the peak open.
-            let peak = support(&top, &spaces, &near.iter().map(|w| w + 1e-7).collect::<Vec<_>>()).1;
+            let peak = support(&top, &spaces, &near.iter().map(|w| w + 1e-7).collect::<Vec<_>>(), self.budget).1;
             let rounding = 4.0 * f64::EPSILON * (1.0 + inner(&top, &top).sqrt() + bound.abs());
             let direct =
                 self.cuts.iter().filter(|cut| cut.weights == weights).map(|cut| to_float(&(&cut.bound - height)));
             Facet { gap: direct.fold(bound - to_float(height) + rounding, f64::min).max(0.0), weights, peak }
         };
-        let mut facets: Vec<Facet> = corners.into_iter().map(facet).collect();
+        let mut facets: Vec<Facet> =
+            corners.into_iter().map(|corner| self.budget.check().map(|()| facet(corner))).collect::<Result<_, _>>()?;
         facets.sort_by(|a, b| b.gap.total_cmp(&a.gap).then_with(|| a.weights.cmp(&b.weights)));
-        facets
+        Ok(facets)
     }
 }

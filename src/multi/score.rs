@@ -1,13 +1,10 @@
 //! Objectives turned so that more is better, their linear forms, and what each is worth by itself.
 
-use dashu_base::Abs;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
 use super::Contest;
+use super::amounts::{combined, signed};
 use crate::budget::Stop;
 use crate::game::{Rewards, RowId, StateId, StateSet, complement};
-use crate::number::{Exact, Interval, NumberId, Numbers, Rational, Scalar, from_float};
+use crate::number::{Exact, Interval, NumberId, Rational, Scalar, from_float};
 use crate::solve::{self, Effort, Ending, Ends, Forever, Goal, Side};
 
 /// The value of `goal` if `side` is Max, else its negative. The goal has no phases.
@@ -68,33 +65,6 @@ pub fn earns(forms: &[Linear], row: RowId) -> bool {
     forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO)
 }
 
-pub fn signed(side: Side, value: Rational) -> Rational {
-    if side == Side::Max { value } else { -value }
-}
-
-/// Row by row, `combine` of the numbers in `parts`. It is called once for each combination.
-pub fn combined(parts: &[&Rewards], combine: impl Fn(&[&Rational]) -> Rational) -> Rewards {
-    let (mut numbers, mut known) = (Numbers::default(), FxHashMap::default());
-    let mut value = |row: usize| {
-        let key: SmallVec<[NumberId; 4]> = parts.iter().map(|part| part.values[row]).collect();
-        let amounts = || parts.iter().map(|part| part.exact(row as RowId)).collect::<Vec<_>>();
-        *known.entry(key).or_insert_with(|| numbers.intern(combine(&amounts())))
-    };
-    let values = (0..parts[0].values.len()).map(&mut value).collect();
-    Rewards { values, numbers }
-}
-
-pub fn dot<'a>(weights: &[Rational], amounts: impl IntoIterator<Item = &'a Rational>) -> Rational {
-    weights.iter().zip(amounts).fold(Rational::ZERO, |sum, (weight, amount)| sum + weight * amount)
-}
-
-/// The largest amount, or 1 if all are 0.
-pub fn magnitude(rewards: &Rewards) -> Rational {
-    let amounts = rewards.numbers.ids().map(|id| rewards.numbers.exact(id).clone().abs());
-    let used = |id: usize| id > 1 || id == 1 && rewards.values.contains(&NumberId::ONE);
-    amounts.enumerate().filter(|&(id, _)| used(id)).map(|(_, amount)| amount).max().unwrap_or(Rational::ONE)
-}
-
 impl Score {
     /// The sum of `rewards`, which may have either sign, or their `mean`.
     pub fn of(rewards: Rewards, mean: bool) -> Self {
@@ -115,12 +85,12 @@ impl Score {
         matches!(&self.goal.ending, Ending::Total(ends, Forever::Infinity) if !ends.contains(state))
     }
 
-    pub fn linear(&self, contest: &Contest) -> Linear {
+    pub fn linear(&self, contest: &Contest) -> Result<Linear, Stop> {
         let game = contest.game;
         let (ends, safety) = match (&self.goal.ending, &self.goal.rewards) {
             (_, Some(rewards)) => {
                 let rewards = combined(&[rewards], |amount| signed(self.side, amount[0].clone()));
-                return Linear { rewards, offset: Rational::ZERO };
+                return Ok(Linear { rewards, offset: Rational::ZERO });
             }
             (Ending::Total(ends, forever), None) => (ends, *forever == Forever::One),
             // To make a parity condition unlikely is to make its opposite likely.
@@ -130,6 +100,7 @@ impl Score {
         let (counted, side) = if safety { (&ends.zero, self.side.other()) } else { (&ends.one, self.side) };
         let mut rewards = Rewards::default();
         for state in game.states() {
+            contest.budget.tick(state as usize)?;
             for row in game.rows(state) {
                 let entering = game.matrix.row(row).filter(|&(to, _)| counted.contains(to as usize));
                 let chances = entering.filter(|_| !ends.contains(state)).map(|(_, p)| game.matrix.numbers.exact(p));
@@ -138,30 +109,35 @@ impl Score {
             }
         }
         let start = u8::from(safety != counted.contains(contest.root as usize));
-        Linear { rewards, offset: signed(self.side, Rational::from(start)) }
+        Ok(Linear { rewards, offset: signed(self.side, Rational::from(start)) })
+    }
+
+    /// Whether coming back to `state` for ever, by rows that `stays` in an end component, can make the value infinite.
+    pub fn grows_at(&self, contest: &Contest, stays: &StateSet, state: StateId) -> bool {
+        let earns =
+            |row: RowId| self.goal.rewards.as_ref().is_some_and(|own| own.values[row as usize] != NumberId::ZERO);
+        self.is_pending(state) || contest.rows(state).any(|row| stays[row as usize] && earns(row))
     }
 
     /// Whether some play, with both sides helping, makes the goal's value infinite: the states of the maximal end
     /// components in which that happens.
-    pub fn endless(&self, contest: &Contest) -> Vec<StateId> {
-        let (Ending::Total(..), Some(rewards)) = (&self.goal.ending, &self.goal.rewards) else { return Vec::new() };
-        let (mut components, stays) = contest.end_components(|_, _| true);
-        let earns = |row: RowId| stays[row as usize] && rewards.values[row as usize] != NumberId::ZERO;
-        components
-            .retain(|states| states.iter().any(|&state| self.is_pending(state) || contest.rows(state).any(earns)));
-        components.concat()
+    pub fn endless(&self, contest: &Contest) -> Result<Vec<StateId>, Stop> {
+        let (Ending::Total(..), Some(_)) = (&self.goal.ending, &self.goal.rewards) else { return Ok(Vec::new()) };
+        let (mut components, stays) = contest.end_components(|_, _| true)?;
+        components.retain(|states| states.iter().any(|&state| self.grows_at(contest, &stays, state)));
+        Ok(components.concat())
     }
 
     /// What the coalition can secure from each of `roots`. An almost-sure mean needs a contest without its choices.
     pub fn worth(&self, contest: &Contest, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
         match &self.goal.rewards {
             Some(rewards) if !self.is_mean() && rewards.any_negative() => {
-                sum_worth(contest, &combined(&[rewards], |amount| signed(self.side, amount[0].clone())), roots, exact)
+                sum_worth(contest, &self.linear(contest)?.rewards, roots, exact)
             }
             // Play ends in an end component, and the opponents can give each one's worst mean a chance.
             _ if self.surely => (roots.iter())
                 .map(|&root| {
-                    let states = contest.arena(&[root], Side::Max, |_, _| true).states().to_vec();
+                    let states = contest.arena(&[root], Side::Max, |_, _| true)?.states().to_vec();
                     let all = solved(contest, &self.goal, self.side, &states, exact)?;
                     let bounds = all.iter().map(|worth| worth.bounds).reduce(|a, b| a.extreme(b, Side::Min.better()));
                     Ok(Worth {
@@ -181,8 +157,18 @@ impl Score {
     }
 }
 
+/// The first score that is to be large and can grow for ever.
+pub fn first_unbounded(contest: &Contest, scores: &[Score]) -> Result<Option<usize>, Stop> {
+    for (index, score) in scores.iter().enumerate() {
+        if score.side == Side::Max && !score.endless(contest)?.is_empty() {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
+}
+
 fn solved(contest: &Contest, goal: &Goal, side: Side, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
-    let arena = contest.arena(roots, side, |state, _| !goal.ends_at(state));
+    let arena = contest.arena(roots, side, |state, _| !goal.ends_at(state))?;
     Ok(values(&arena, goal, roots, exact, Effort::new(contest.budget))?.into_iter().map(|w| w.turned(side)).collect())
 }
 
@@ -202,10 +188,10 @@ pub fn values(
 }
 
 /// The states from which nothing more can be earned, if play gets there almost surely whatever is chosen.
-pub fn stops_at(contest: &Contest, roots: &[StateId], earns: impl Fn(RowId) -> bool) -> Option<StateSet> {
-    let live = contest.leading_to(earns);
-    let arena = contest.arena(roots, Side::Max, |state, _| live[state as usize]);
-    solve::end_components(&arena).0.is_empty().then(|| complement(&live))
+pub fn stops_at(contest: &Contest, roots: &[StateId], earns: impl Fn(RowId) -> bool) -> Result<Option<StateSet>, Stop> {
+    let live = contest.leading_to(earns)?;
+    let arena = contest.arena(roots, Side::Max, |state, _| live[state as usize])?;
+    Ok(solve::end_components(&arena, contest.budget)?.0.is_empty().then(|| complement(&live)))
 }
 
 /// Bounds on the sum of rewards of either sign. They are wide unless the game stops or there is only one sign.
@@ -218,14 +204,13 @@ fn sum_worth(contest: &Contest, rewards: &Rewards, roots: &[StateId], exact: boo
             return alone(contest, side, exact);
         }
     }
-    if let Some(ends) = stops_at(contest, roots, |row| rewards.values[row as usize] != NumberId::ZERO) {
+    if let Some(ends) = stops_at(contest, roots, |row| rewards.values[row as usize] != NumberId::ZERO)? {
         return solved(contest, &sum(ends, rewards.clone()), Side::Max, roots, exact);
     }
     // One side plays for the gains alone, and the losses go as badly for it as they can.
-    let mut friendly = contest.clone();
-    friendly.own.insert_range(..);
+
     let gains = alone(contest, Side::Max, false)?;
-    let (least, most) = (alone(&friendly.turned(), Side::Min, false)?, alone(&friendly, Side::Min, false)?);
+    let (least, most) = (alone(&contest.helpless(), Side::Min, false)?, alone(&contest.friendly(), Side::Min, false)?);
     let bounds = |index: usize| {
         let sum = gains[index].bounds.plus(&Interval::new(least[index].bounds.lower, most[index].bounds.upper));
         Worth::within(if sum.lower <= sum.upper { sum } else { Interval::ANY })

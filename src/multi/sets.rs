@@ -5,16 +5,19 @@
 //! and the opponents leave it their intersection. All of this is in plain floats and proves nothing: what counts is the
 //! value of the strategy, which is found afresh.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::Contest;
 use super::controller::{Branch, Controller};
 use super::geometry::{Coordinates, HalfSpace, Polyhedron, inner, project};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId};
 use crate::number::{Rational, simplest_between};
 
 const MAX_VERTICES: usize = 1000;
+const MAX_SWEEPS: usize = 20_000;
 
 /// All that lies below a mixture of `points`.
 #[derive(Clone)]
@@ -31,12 +34,17 @@ pub fn best_of<'a>(points: impl Iterator<Item = &'a Coordinates>, weights: &[f64
 }
 
 impl Set {
-    fn origin(dimensions: usize) -> Self {
-        Set::inscribed(dimensions, 0.0, |_| std::iter::repeat_n(0.0, dimensions).collect())
+    fn origin(dimensions: usize, budget: &Budget) -> Result<Self, Stop> {
+        Set::inscribed(dimensions, 0.0, budget, |_| std::iter::repeat_n(0.0, dimensions).collect())
     }
 
     /// A set within `rounding` of the one whose `best` point is known for all weights.
-    pub fn inscribed(dimensions: usize, rounding: f64, best: impl Fn(&[f64]) -> Coordinates) -> Self {
+    pub fn inscribed(
+        dimensions: usize,
+        rounding: f64,
+        budget: &Budget,
+        best: impl Fn(&[f64]) -> Coordinates,
+    ) -> Result<Self, Stop> {
         let even: Coordinates = std::iter::repeat_n(1.0, dimensions).collect();
         let (mut points, mut found_by) = (vec![best(&even)], vec![even]);
         let mut envelope = Polyhedron::envelope(&points[0]);
@@ -48,36 +56,39 @@ impl Set {
             // The best of each single score is kept in full, for bounds that leave no room.
             let ignored = if weights.contains(&1.0) { 0.0 } else { rounding };
             if inner(weights, &point) > height + ignored + 1e-11 * (1.0 + height.abs()) {
-                envelope.cover(&point);
+                envelope.cover(&point, budget)?;
                 points.push(point);
                 found_by.push(tilted);
             }
         }
         let mut facets: Vec<HalfSpace> = Vec::new();
         for corner in envelope.vertices() {
+            budget.tick(facets.len())?;
             let normal: Coordinates = corner[..dimensions].iter().map(|&w| if w < 1e-11 { 0.0 } else { w }).collect();
             if !facets.iter().any(|facet| facet.normal.iter().zip(&normal).all(|(a, b)| (a - b).abs() < 1e-11)) {
                 facets.push(HalfSpace { normal, offset: corner[dimensions] });
             }
         }
-        Set { points, found_by, facets }
+        Ok(Set { points, found_by, facets })
     }
 
-    fn intersection(sets: &[&Set], rounding: f64) -> Self {
+    fn intersection(sets: &[&Set], rounding: f64, budget: &Budget) -> Result<Self, Stop> {
         let dimensions = sets[0].points[0].len();
         if let Some(&least) =
             sets.iter().find(|set| sets.iter().all(|other| std::ptr::eq(**set, *other) || set.beyond(other) < 1e-12))
         {
-            return least.clone();
+            return Ok(least.clone());
         }
         let all = |j: usize| sets.iter().flat_map(|set| &set.points).map(move |point| point[j]);
         let top: Coordinates = (0..dimensions).map(|j| all(j).fold(f64::MIN, f64::max)).collect();
         let floor: Coordinates = (0..dimensions).map(|j| all(j).fold(f64::MAX, f64::min)).collect();
         let mut common = Polyhedron::below(&top);
-        sets.iter().flat_map(|set| &set.facets).for_each(|facet| common.cut(&facet.normal, facet.offset));
+        sets.iter()
+            .flat_map(|set| &set.facets)
+            .try_for_each(|facet| common.cut(&facet.normal, facet.offset, budget))?;
         let raised = |vertex: &Coordinates| vertex.iter().zip(&floor).map(|(x, floor)| x.max(*floor)).collect();
         let vertices: Vec<Coordinates> = common.vertices().map(raised).chain([floor.clone()]).collect();
-        Set::inscribed(dimensions, rounding, |weights| best_of(vertices.iter(), weights).1.clone())
+        Set::inscribed(dimensions, rounding, budget, |weights| best_of(vertices.iter(), weights).1.clone())
     }
 
     /// How far all its points must be lowered to lie in `other`.
@@ -99,14 +110,14 @@ pub struct Sets<'a> {
 
 impl<'a> Sets<'a> {
     /// The sets of no steps. If they are `capped` at 0 they hold deficits: how far the expected sum can fall behind.
-    pub fn new(contest: Contest<'a>, rewards: Vec<Coordinates>, capped: bool) -> Self {
-        let origin = Set::origin(rewards[0].len());
-        Sets {
+    pub fn new(contest: Contest<'a>, rewards: Vec<Coordinates>, capped: bool) -> Result<Self, Stop> {
+        let origin = Set::origin(rewards[0].len(), contest.budget)?;
+        Ok(Sets {
             of_state: vec![origin.clone(); contest.game.state_count()],
             contest,
             rewards,
             ceiling: capped.then_some(origin),
-        }
+        })
     }
 
     fn best_after(&self, row: RowId, weights: &[f64]) -> Coordinates {
@@ -118,15 +129,17 @@ impl<'a> Sets<'a> {
         sum
     }
 
-    pub fn of_row(&self, row: RowId, rounding: f64) -> Set {
+    pub fn of_row(&self, row: RowId, rounding: f64) -> Result<Set, Stop> {
         let reward = &self.rewards[row as usize];
         let &[to] = self.contest.game.matrix.successors(row) else {
-            return Set::inscribed(reward.len(), rounding, |weights| self.best_after(row, weights));
+            return Set::inscribed(reward.len(), rounding, self.contest.budget, |weights| {
+                self.best_after(row, weights)
+            });
         };
         let mut set = self.of_state[to as usize].clone();
         set.points.iter_mut().for_each(|point| point.iter_mut().zip(reward).for_each(|(x, reward)| *x += reward));
         set.facets.iter_mut().for_each(|facet| facet.offset += inner(&facet.normal, reward));
-        set
+        Ok(set)
     }
 
     /// Takes one more step from `state`, in place, and says by how much that moved its set.
@@ -134,14 +147,15 @@ impl<'a> Sets<'a> {
         self.contest.budget.check()?;
         let rows = self.contest.rows(state);
         let options: Vec<Set> = if self.contest.owns(state) && rows.clone().count() > 1 {
-            vec![Set::inscribed(self.rewards[0].len(), rounding, |weights| {
+            vec![Set::inscribed(self.rewards[0].len(), rounding, self.contest.budget, |weights| {
                 let each: Vec<Coordinates> = rows.clone().map(|row| self.best_after(row, weights)).collect();
                 best_of(each.iter(), weights).1.clone()
-            })]
+            })?]
         } else {
-            rows.map(|row| self.of_row(row, rounding)).collect()
+            rows.map(|row| self.of_row(row, rounding)).collect::<Result<_, _>>()?
         };
-        let set = Set::intersection(&options.iter().chain(&self.ceiling).collect::<Vec<_>>(), rounding);
+        let set =
+            Set::intersection(&options.iter().chain(&self.ceiling).collect::<Vec<_>>(), rounding, self.contest.budget)?;
         if set.points.len() >= MAX_VERTICES {
             return Err(Stop::Limit(format!("the set of one state needs more than {MAX_VERTICES} vertices")));
         }
@@ -169,9 +183,13 @@ impl<'a> Sets<'a> {
         taken: Option<RowId>,
         rounding: f64,
         known: &mut FxHashMap<RowId, Set>,
-    ) -> Vec<Branch<usize>> {
+    ) -> Result<Vec<Branch<usize>>, Stop> {
         let rows: Vec<RowId> = taken.map_or_else(|| self.contest.rows(state).collect(), |row| vec![row]);
-        rows.iter().for_each(|&row| _ = known.entry(row).or_insert_with(|| self.of_row(row, rounding / 16.0)));
+        for &row in &rows {
+            if let Entry::Vacant(entry) = known.entry(row) {
+                entry.insert(self.of_row(row, rounding / 16.0)?);
+            }
+        }
         let options: Vec<(RowId, usize)> =
             rows.iter().flat_map(|&row| (0..known[&row].points.len()).map(move |index| (row, index))).collect();
         let points: Vec<&[f64]> = options.iter().map(|(row, index)| &known[row].points[*index][..]).collect();
@@ -184,15 +202,16 @@ impl<'a> Sets<'a> {
             };
             Branch { chance, row, memories: successors.iter().map(next).collect() }
         };
-        mixture_above(&points, target).into_iter().map(branch).collect()
+        Ok(mixture_above(&points, target, self.contest.budget).into_iter().map(branch).collect())
     }
 }
 
 /// A distribution over `points`, in small fractions, whose mean passes `target` by as much as can be.
-fn mixture_above(points: &[&[f64]], target: &[f64]) -> Vec<(usize, Rational)> {
+fn mixture_above(points: &[&[f64]], target: &[f64], budget: &Budget) -> Vec<(usize, Rational)> {
     let spare = |index: &usize| points[*index].iter().zip(target).map(|(x, t)| x - t).fold(f64::MAX, f64::min);
     let base = (0..points.len()).max_by(|a, b| spare(a).total_cmp(&spare(b))).expect("a point");
-    let mixed = (spare(&base) < -1e-12).then(|| project(points, points[base], target, &vec![1.0; target.len()]));
+    let mixed =
+        (spare(&base) < -1e-12).then(|| project(points, points[base], target, &vec![1.0; target.len()], budget));
     let mut shares = mixed.flatten().map_or(vec![0.0; points.len()], |projection| projection.shares);
     shares[base] += 1.0 - shares.iter().sum::<f64>();
     let rounded = |(index, share): (usize, f64)| (index, simplest_between(share - 1e-10, share + 1e-10));
@@ -200,4 +219,36 @@ fn mixture_above(points: &[&[f64]], target: &[f64]) -> Vec<(usize, Rational)> {
     chances.sort_by(|a, b| b.1.cmp(&a.1));
     chances[0].1 = chances[1..].iter().fold(Rational::ONE, |rest, (_, chance)| rest - chance);
     chances
+}
+
+/// Sweeps each component until no state's successors have moved by more than `enough` since its own last `update`.
+pub fn settle(
+    contest: &Contest,
+    components: &[Vec<StateId>],
+    enough: f64,
+    mut update: impl FnMut(StateId) -> Result<f64, Stop>,
+) -> Result<(), Stop> {
+    let (matrix, sources) = (&contest.game.matrix, contest.sources()?);
+    let mut pending = vec![f64::INFINITY; contest.game.state_count()];
+    for states in components {
+        for _ in 0..MAX_SWEEPS {
+            let mut updated = false;
+            for &state in states {
+                if pending[state as usize] <= enough {
+                    continue;
+                }
+                (pending[state as usize], updated) = (0.0, true);
+                let moved = update(state)?;
+                for rows in sources.of(state).chunk_by(|a, b| a.0 == b.0) {
+                    let entries = rows.iter().flat_map(|&(_, row)| matrix.row(row)).filter(|&(to, _)| to == state);
+                    pending[rows[0].0 as usize] +=
+                        moved * entries.map(|(_, p)| matrix.numbers.float(p)).fold(0.0, f64::max);
+                }
+            }
+            if !updated {
+                break;
+            }
+        }
+    }
+    Ok(())
 }

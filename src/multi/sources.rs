@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::amounts::{combined, dot, signed};
 use super::conjunction::{Demand, Verdict};
 use super::frontier::{Cut, Frontier, Mixture, Reach};
 use super::geometry::axis;
 use super::sandwich::Facet;
-use super::score::{combined, dot, signed};
 use super::staircase::with_bars;
 use super::{Clause, Contest, Criterion, NOT_CONTROLLABLE, RESOLUTION, Witness};
 use crate::budget::Stop;

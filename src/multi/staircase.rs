@@ -3,17 +3,18 @@
 //! This uses only that weaker bounds are easier to meet, so it serves where the achievable set need not be convex. With
 //! one criterion it is bisection.
 
+use super::amounts::signed;
 use super::claim::{MAX_CELLS, decide_within};
 use super::conjunction::Verdict;
 use super::controller::Witness;
-use super::score::signed;
 use super::{Bound, Clause, Contest, Criterion};
 use crate::budget::Stop;
-use crate::game::StateSet;
+
 use crate::number::{Rational, from_float, simplest_between, to_float};
 
 const MAX_QUESTIONS: usize = 200;
-const MAX_UNDECIDED: usize = 4;
+/// Where in a gap to ask: in the middle, and off it after each question that lies on the boundary.
+const SHARES: [f64; 5] = [0.5, 0.25, 0.75, 0.1, 0.9];
 /// Of a set, many points matter more than any one, so each question gets only this many simplices of weights.
 const FEW_CELLS: usize = 16;
 
@@ -46,11 +47,13 @@ pub fn with_bars<'a>(claim: &[Clause<'a>], free: &[&Criterion], scores: &[Ration
 
 /// The least and the greatest score that is worth asking for.
 pub fn range(contest: &Contest, claim: &[Clause], criterion: &Criterion) -> Result<[Rational; 2], Stop> {
-    let mut helpless = contest.clone();
-    helpless.own = StateSet::with_capacity(contest.own.len());
     let needed = claim.iter().any(|clause| matches!(&clause[..], [only] if std::ptr::eq(only.criterion, criterion)));
-    let best = criterion.ceiling(&if needed { contest.clone() } else { helpless.turned() })?;
-    let ends = criterion.worth(&helpless, false)?.lower().zip(best.upper()).filter(|_| best.bounds.upper.is_finite());
+    let best = criterion.ceiling(&if needed { contest.clone() } else { contest.friendly() })?;
+    let ends = criterion
+        .worth(&contest.helpless(), false)?
+        .lower()
+        .zip(best.upper())
+        .filter(|_| best.bounds.upper.is_finite());
     ends.map(|(low, high)| [low, high]).ok_or_else(|| Stop::Limit("an objective can be infinite".into()))
 }
 
@@ -91,8 +94,8 @@ impl Staircase {
             if close(&stairs) {
                 return Ok(Staircase { stop: None, ..stairs });
             }
-            // After a question on the boundary, ask off the middle.
-            let ((gap, corner), share) = (stairs.widest_of(&hopes), [0.5, 0.25, 0.75, 0.1, 0.9][undecided]);
+
+            let ((gap, corner), share) = (stairs.widest_of(&hopes), SHARES[undecided]);
             let lowered = |(top, unit): (&Rational, &f64)| {
                 top - from_float(*unit) * from_float(gap * share) + from_float(gap * unit / 64.0)
             };
@@ -111,7 +114,7 @@ impl Staircase {
                 Err(Stop::Limit(_)) if free.len() > 1 => exclude(&mut hopes, &scores),
                 Err(stop) => {
                     undecided += 1;
-                    let last = undecided > MAX_UNDECIDED || !matches!(stop, Stop::Limit(_));
+                    let last = undecided == SHARES.len() || !matches!(stop, Stop::Limit(_));
                     stairs.stop = Some(stop);
                     if last {
                         return Ok(stairs);

@@ -4,19 +4,19 @@
 //! In a stopping game the fixpoint is unique, and the two meet.
 
 use super::Contest;
+use super::amounts::{combined, dot};
 use super::controller::Controller;
 use super::enclosure::Encloser;
 use super::frontier::Cut;
 use super::geometry::{Coordinates, HalfSpace, axis};
 use super::layers::{Layers, Policy};
-use super::score::{Linear, Score, combined, dot, earns, stops_at};
-use super::sets::Sets;
+use super::score::{Linear, Score, earns, stops_at};
+use super::sets::{Sets, settle};
 use super::weighted::best_sum;
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{Interval, Rational, Scalar, from_float};
 
-const MAX_SWEEPS: usize = 20_000;
 /// Stands for an infinite cost, in units.
 const FAR: f64 = -1e4;
 
@@ -37,41 +37,9 @@ pub struct Sums<'a> {
     pub is_enclosed: bool,
 }
 
-/// Sweeps each component until no state's successors have moved by more than `enough` since its own last `update`.
-pub fn settle(
-    contest: &Contest,
-    components: &[Vec<StateId>],
-    enough: f64,
-    mut update: impl FnMut(StateId) -> Result<f64, Stop>,
-) -> Result<(), Stop> {
-    let (matrix, before) = (&contest.game.matrix, contest.predecessors());
-    let mut pending = vec![f64::INFINITY; before.len()];
-    for states in components {
-        for _ in 0..MAX_SWEEPS {
-            let mut updated = false;
-            for &state in states {
-                if pending[state as usize] <= enough {
-                    continue;
-                }
-                (pending[state as usize], updated) = (0.0, true);
-                let moved = update(state)?;
-                for rows in before[state as usize].chunk_by(|a, b| a.0 == b.0) {
-                    let entries = rows.iter().flat_map(|&(_, row)| matrix.row(row)).filter(|&(to, _)| to == state);
-                    pending[rows[0].0 as usize] +=
-                        moved * entries.map(|(_, p)| matrix.numbers.float(p)).fold(0.0, f64::max);
-                }
-            }
-            if !updated {
-                break;
-            }
-        }
-    }
-    Ok(())
-}
-
 impl<'a> Sums<'a> {
     pub fn new(contest: &Contest<'a>, forms: &[Linear]) -> Result<Self, Stop> {
-        let (game, states) = (contest.game, contest.states());
+        let (game, states) = (contest.game, contest.states()?);
         let (mut tops, mut units) = (vec![Coordinates::new(); game.state_count()], Vec::new());
         for form in forms {
             let score = Score::of(form.rewards.clone(), false);
@@ -79,7 +47,7 @@ impl<'a> Sums<'a> {
                 (score.worth(contest, &states, false)?, score.worth(&contest.turned(), &states, false)?);
             let sizes = best.iter().chain(&worst).map(|worth| worth.bounds.upper.abs()).filter(|size| size.is_finite());
             let size = sizes.fold(0.0, f64::max);
-            let unit = if size > 1e-100 { size.log2().ceil().exp2() } else { 1.0 };
+            let unit = if size > 1e-300 { size.log2().ceil().exp2() } else { 1.0 };
             for (&state, worth) in states.iter().zip(&best) {
                 if worth.bounds.upper == f64::INFINITY {
                     return Err(Stop::Limit("a sum has no bound, since the game is not stopping".into()));
@@ -96,14 +64,14 @@ impl<'a> Sums<'a> {
             forms.iter().zip(&units).map(scaled).collect::<Vec<_>>()
         };
         let rewards: Vec<_> = (0..game.matrix.row_count()).map(of_row).collect();
-        let live = contest.leading_to(|row| earns(forms, row));
-        let mut components = contest.components();
+        let live = contest.leading_to(|row| earns(forms, row))?;
+        let mut components = contest.components()?;
         components.retain(|states| live[states[0] as usize]);
         let nearest = rewards.iter().map(|row| row.iter().map(|reward| reward.middle()).collect()).collect();
-        let mut sets = Sets::new(contest.clone(), nearest, false);
-        let stopping = stops_at(contest, &[contest.root], |row| earns(forms, row)).is_some();
+        let mut sets = Sets::new(contest.clone(), nearest, false)?;
+        let stopping = stops_at(contest, &[contest.root], |row| earns(forms, row))?.is_some();
         let policies = (!stopping).then(|| policies(contest, forms, &units)).transpose()?;
-        let layers = policies.map(|policies| Layers::new(&mut sets, policies));
+        let layers = policies.map(|policies| Layers::new(&mut sets, policies)).transpose()?;
         Ok(Sums { sets, components, units, rewards, tops, layers, rounding: 0.01, is_enclosed: true })
     }
 
@@ -136,7 +104,7 @@ impl<'a> Sums<'a> {
 
 /// The best policy for each score alone, and that for their sum.
 fn policies(contest: &Contest, forms: &[Linear], units: &[f64]) -> Result<Vec<Policy>, Stop> {
-    let (states, parts) = (contest.states(), forms.iter().map(|form| &form.rewards).collect::<Vec<_>>());
+    let (states, parts) = (contest.states()?, forms.iter().map(|form| &form.rewards).collect::<Vec<_>>());
     let policy = |weights: Vec<Rational>| {
         let (_, rows) =
             best_sum(contest, forms, &combined(&parts, |amounts| dot(&weights, amounts.iter().copied())), false)?;

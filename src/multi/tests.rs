@@ -2,8 +2,14 @@
 
 use proptest::prelude::*;
 
+use super::claim::decide_within;
+use super::frontier::Cut;
 use super::geometry::project;
-use super::pareto::Pareto;
+use super::pareto::{Pareto, trace};
+use super::sandwich::Facet;
+use super::sets::Sets;
+use super::sources::Source;
+use super::staircase::Staircase;
 use super::*;
 use crate::budget::{Budget, Stop};
 use crate::game::{Game, Rewards, Rows, StateId, set_of};
@@ -140,6 +146,44 @@ fn the_opponents_defeat_a_disjunction_by_randomising() {
     assert_eq!(either(&table, &criteria, ["1", "1"]), Ok(false));
     assert_eq!(either(&table, &criteria, ["1/3", "2/3"]), Ok(true));
     assert_eq!(either(&table, &criteria, ["1/3", "667/1000"]), Ok(false));
+    let close = [bounds(&criteria, &["1/3", "667/1000"].map(fraction))];
+    assert!(matches!(decide_within(&table.contest(), &close, 1), Err(Stop::Limit(_))));
+}
+
+#[track_caller]
+fn assert_limit(stop: Option<Stop>, limit: &str) {
+    assert!(matches!(&stop, Some(Stop::Limit(text)) if text.contains(limit)), "{stop:?}");
+}
+
+#[test]
+fn tracing_a_set_has_an_end() {
+    struct Idle(Vec<Rational>, Vec<Cut>);
+    impl Source for Idle {
+        fn known(&self) -> (Vec<&[Rational]>, &[Cut]) {
+            (vec![&self.0], &self.1)
+        }
+        fn witness(&self, _: usize) -> Option<Witness> {
+            None
+        }
+        fn narrow(&mut self, _: &[Facet], _: f64) -> Result<(), Stop> {
+            Ok(())
+        }
+    }
+    let table = Table::new(&[(true, vec![go([1, 0], 1), go([0, 1], 1)]), (true, vec![go([0, 0], 1)])]);
+    let mut idle = Idle(vec![Rational::ZERO], vec![Cut { weights: vec![Rational::ONE], bound: Rational::ONE }]);
+    assert_limit(trace(&table.contest(), &mut idle, &[Rational::ONE], |_| 1e-3).unwrap().stop, "200 rounds");
+
+    let criteria = table.criteria(false, [Side::Max; 2]);
+    let claim = each(&criteria, &[Rational::ZERO, Rational::ZERO]);
+    let stairs = Staircase::climb(&table.contest(), &claim, &[&criteria[0], &criteria[1]], |_| false);
+    assert_limit(stairs.unwrap().stop, "200 questions");
+}
+
+#[test]
+fn the_vertices_of_a_state_are_limited() {
+    let table = Table::new(&[(true, vec![go([0, 0], 1); 1100]), (true, vec![go([0, 0], 1)])]);
+    let arc = (0..=1100).map(|row| f64::from(row) / 701.0).map(|angle| [angle.cos(), angle.sin()][..].into());
+    assert_limit(Sets::new(table.contest(), arc.collect(), false).unwrap().update(0, 1e-12).err(), "1000 vertices");
 }
 
 #[test]
@@ -225,11 +269,11 @@ fn by_policies(states: &[State], mean: bool, sides: [Side; 2]) -> Vec<Vec<Ration
 /// How far the hull of `points` passes `target`.
 fn room(points: &[Vec<Rational>], target: &[Rational]) -> Rational {
     let points: Vec<&[Rational]> = points.iter().map(Vec::as_slice).collect();
-    project(&points, points[0], target, &[Rational::ONE, Rational::ONE]).unwrap().distance
+    project(&points, points[0], target, &[Rational::ONE, Rational::ONE], &Budget::default()).unwrap().distance
 }
 
 fn turned(at: &[Rational], sides: [Side; 2]) -> Vec<Rational> {
-    at.iter().zip(sides).map(|(x, side)| score::signed(side, x.clone())).collect()
+    at.iter().zip(sides).map(|(x, side)| amounts::signed(side, x.clone())).collect()
 }
 
 proptest! {

@@ -7,13 +7,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Contest;
+use super::amounts::{combined, dot};
 use super::controller::{Branch, Controller};
 use super::rests::Rests;
-use super::score::{Linear, Score, Worth, combined, dot, earns, values};
-use crate::budget::Stop;
+use super::score::{Linear, Score, Worth, earns, values};
+use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, RowId, StateId};
 use crate::number::{Exact, Interval, NumberId, Rational, to_float};
-use crate::solve::{Arena, Bellman, Effort, Side, long_run_with_policy};
+use crate::solve::{Arena, Bellman, Effort, Side, Sources, long_run_with_policy};
 
 /// The weighted rewards of the means, or of all other scores.
 pub fn weighted(scores: &[Score], forms: &[Linear], weights: &[Rational], means: bool) -> Rewards {
@@ -63,28 +64,27 @@ fn regret(arena: &Arena, rewards: &Rewards, worths: &[Worth], state: StateId, ro
 
 /// By state, a row that gives away as little of `worths` as it can while play gets closer to a state without rows.
 /// Merely keeping the value is not enough, since a cycle does that too.
-pub fn progressing(arena: &Arena, rewards: &Rewards, worths: &[Worth]) -> Vec<Option<RowId>> {
-    let matrix = arena.matrix;
-    let (mut before, mut heap) = (vec![Vec::new(); arena.capacity()], BinaryHeap::new());
-    for &state in arena.states() {
-        for &row in arena.all_rows(state) {
-            matrix.successors(row).iter().for_each(|&to| before[to as usize].push((state, row)));
-        }
-        if arena.all_rows(state).is_empty() {
-            heap.push(Reverse((0, 0, state, None)));
-        }
-    }
+fn progressing(
+    arena: &Arena,
+    rewards: &Rewards,
+    worths: &[Worth],
+    budget: &Budget,
+) -> Result<Vec<Option<RowId>>, Stop> {
+    let (sources, ends) =
+        (Sources::new(arena, budget)?, arena.states().iter().filter(|&&state| arena.groups(state).is_empty()));
+    let mut heap: BinaryHeap<_> = ends.map(|&state| Reverse((0, 0, state, None))).collect();
     let (mut policy, mut done) = (vec![None; arena.capacity()], vec![false; arena.capacity()]);
     while let Some(Reverse((_, distance, state, row))) = heap.pop() {
         if !std::mem::replace(&mut done[state as usize], true) {
+            budget.check()?;
             policy[state as usize] = row;
-            let open = before[state as usize].iter().filter(|(from, _)| !done[*from as usize]);
+            let open = sources.of(state).iter().filter(|(from, _)| !done[*from as usize]);
             // The bits of floats that are not negative have the order of the floats.
             let rank = |from, row| regret(arena, rewards, worths, from, row).to_bits();
             heap.extend(open.map(|&(from, row)| Reverse((rank(from, row), distance + 1u32, from, Some(row)))));
         }
     }
-    policy
+    Ok(policy)
 }
 
 /// The best sum of `rewards` against opponents, and by state a row that aims at it.
@@ -95,15 +95,16 @@ pub fn best_sum(
     exact: bool,
 ) -> Result<(Worth, Vec<Option<RowId>>), Stop> {
     let (states, mut worths) =
-        (contest.states(), vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()]);
+        (contest.states()?, vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()]);
     for (&state, worth) in states.iter().zip(Score::of(rewards.clone(), false).worth(contest, &states, exact)?) {
         worths[state as usize] = worth;
     }
-    let live = contest.leading_to(|row| earns(forms, row));
-    let arena = contest.arena(&states, Side::Max, |state, _| live[state as usize]);
-    let mut policy = progressing(&arena, rewards, &worths);
+    let live = contest.leading_to(|row| earns(forms, row))?;
+    let arena = contest.arena(&states, Side::Max, |state, _| live[state as usize])?;
+    let mut policy = progressing(&arena, rewards, &worths, contest.budget)?;
     // Where going on costs more than stalling, stall.
     for &state in &states {
+        contest.budget.check()?;
         let loss = |row: RowId| regret(&arena, rewards, &worths, state, row);
         let (least, own) =
             (contest.rows(state).min_by(|&a, &b| loss(a).total_cmp(&loss(b))), &mut policy[state as usize]);
@@ -128,22 +129,22 @@ pub fn optimise(
     if let Some(rests) = rests {
         let means = scores.iter().any(Score::is_mean).then(|| of(true));
         let plan = rests.plan(of(false), means, weights, exact)?;
-        let arena = rests.arena();
+        let arena = rests.arena()?;
         let everywhere: Vec<StateId> = (0..arena.capacity() as StateId).collect();
         let mut worths = values(&arena, &plan.goal, &everywhere, exact, effort)?;
-        let policy = progressing(&arena, plan.goal.rewards.as_ref().expect("a sum"), &worths);
+        let policy = progressing(&arena, plan.goal.rewards.as_ref().expect("a sum"), &worths, contest.budget)?;
         return Ok((worths.swap_remove(root), rests.controller(&plan, &policy)?));
     }
     let (worth, policy) = if scores[0].is_mean() {
         let (mut worths, rows) =
-            best_mean(&contest.arena(&[contest.root], Side::Max, |_, _| true), &of(true), exact, effort)?;
+            best_mean(&contest.arena(&[contest.root], Side::Max, |_, _| true)?, &of(true), exact, effort)?;
         (worths.swap_remove(root), rows.into_iter().map(Some).collect())
     } else {
         best_sum(contest, forms, &of(false), exact)?
     };
     let controller = Controller::explore(contest, [()], |state, _, taken| {
         let row = taken.or(policy[state as usize]).or(contest.rows(state).next()).expect("a row");
-        vec![Branch::keeping(contest.game, Rational::ONE, row, ())]
+        Ok(vec![Branch::keeping(contest.game, Rational::ONE, row, ())])
     })?;
     Ok((worth, controller))
 }

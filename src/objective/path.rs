@@ -117,7 +117,7 @@ impl<'a> Objective<'a> {
         atoms: &[StateSet],
         budget: &Budget,
     ) -> Result<(Objective<'static>, Ends, Vec<u32>), Stop> {
-        let (letters, letter_of) = letters(atoms, self.game().state_count());
+        let (letters, letter_of) = letters(atoms, self.game().state_count(), budget)?;
         let mut automaton = Automaton::new(formula, letters, budget);
         let start = |&root: &StateId| Ok((root, automaton.step(Automaton::START, letter_of[root as usize])?));
         let roots: Vec<(StateId, u32)> = self.roots.iter().map(start).collect::<Result<_, Stop>>()?;

@@ -6,54 +6,67 @@
 use super::Objective;
 use super::unroll::MAX_UNROLLED;
 use crate::budget::{Budget, Stop};
-use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
+use crate::game::{Rewards, RowId, StateId, StateSet, members, set_of};
 use crate::number::{Interval, NumberId, Scalar};
-use crate::solve::{self, Arena, Bellman, Effort, Ending, Ends, Forever, Goal, Side, end_components};
+use crate::solve::{self, Arena, Bellman, Effort, Ending, Ends, Forever, Goal, Side, Sources, end_components};
 
 const TOLERANCE: f64 = 1e-6;
 
 struct Policy<'a> {
     arena: &'a Arena<'a>,
+    budget: &'a Budget,
     rows: Vec<RowId>,
     decided: StateSet,
-    /// By state, the rows that may lead to it, with the states that they leave.
-    sources: Vec<Vec<(StateId, RowId)>>,
+    sources: Sources,
 }
 
 impl Policy<'_> {
     /// Decides the states that can reach `targets` through `usable` rows.
-    fn attract(&mut self, targets: impl Iterator<Item = StateId>, usable: impl Fn(StateId, RowId) -> bool) {
+    fn attract(
+        &mut self,
+        targets: impl Iterator<Item = StateId>,
+        usable: impl Fn(StateId, RowId) -> bool,
+    ) -> Result<(), Stop> {
         let mut queue: std::collections::VecDeque<StateId> = targets.collect();
         queue.iter().for_each(|&state| self.decided.insert(state as usize));
+        let mut steps = 0;
         while let Some(target) = queue.pop_front() {
-            for &(state, row) in &self.sources[target as usize] {
+            steps += 1;
+            self.budget.tick(steps)?;
+            for &(state, row) in self.sources.of(target) {
                 if usable(state, row) && !self.decided.put(state as usize) {
                     self.rows[state as usize] = row;
                     queue.push_back(state);
                 }
             }
         }
+        Ok(())
     }
 
     /// Makes play stay in each end component of `allowed` states that has a `wanted` row, and take that row for ever.
-    fn settle(&mut self, allowed: impl Fn(StateId) -> bool, wanted: impl Fn(StateId, RowId) -> bool) {
-        let arena = self.arena.restricted(self.arena.states(), |state, _, _| allowed(state));
-        let (components, stays) = end_components(&arena);
+    fn settle(
+        &mut self,
+        allowed: impl Fn(StateId) -> bool,
+        wanted: impl Fn(StateId, RowId) -> bool,
+    ) -> Result<(), Stop> {
+        let arena = self.arena.restricted(self.arena.states(), self.budget, |state, _, _| allowed(state))?;
+        let (components, stays) = end_components(&arena, self.budget)?;
         for component in components {
             let rows = component.iter().flat_map(|&state| arena.all_rows(state).iter().map(move |&row| (state, row)));
             let anchor = rows.filter(|&(_, row)| stays[row as usize]).find(|&(state, row)| wanted(state, row));
             if let Some((state, row)) = anchor.filter(|&(state, _)| !self.decided[state as usize]) {
                 self.rows[state as usize] = row;
-                self.attract([state].into_iter(), |_, row| stays[row as usize]);
+                self.attract([state].into_iter(), |_, row| stays[row as usize])?;
             }
         }
+        Ok(())
     }
 }
 
 impl Objective<'_> {
     /// Bounds on the value of each state if `side` makes all choices.
     pub fn values_for(&self, side: Side, budget: &Budget) -> Result<Vec<Interval>, Stop> {
-        solve::bounds(&self.contest(&self.roots, &[], side.other()), &self.goal, Effort::new(budget))
+        solve::bounds(&self.contest(&self.roots, &[], side.other(), budget)?, &self.goal, Effort::new(budget))
     }
 
     /// As [`Self::unrolled`], also where the last state pays any amount: leaving it then earns that amount.
@@ -86,18 +99,18 @@ impl Objective<'_> {
     /// For each state that play can reach, the row to take. The goal counts no steps, and `values` are those for `side`.
     pub fn best_rows(&self, side: Side, values: &[Interval], budget: &Budget) -> Result<Vec<RowId>, Stop> {
         let (game, goal, effort) = (self.game(), &self.goal, Effort::new(budget));
-        let arena = Arena::explore(&game.matrix, &self.roots, side, false, |state, choices| {
+        let arena = Arena::explore(&game.matrix, &self.roots, side, false, budget, |state, choices| {
             game.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
-        });
+        })?;
         let bellman = Bellman::<Interval>::new(&arena, goal.rewards.as_ref());
         let rows = match goal.ending {
             Ending::LongRun => {
                 let groups = solve::long_run_with_policy(&bellman, effort)?.1;
                 groups.iter().map(|&group| arena.rows(group)[0]).collect()
             }
-            _ => self.progressing(&bellman, values),
+            _ => self.progressing(&bellman, values, budget)?,
         };
-        let chain = arena.restricted(&self.roots, |state, _, row| rows[state as usize] == row);
+        let chain = arena.restricted(&self.roots, budget, |state, _, row| rows[state as usize] == row)?;
         let root = self.roots[0] as usize;
         let reached = solve::bounds(&chain, goal, effort)?[root];
         if reached.compare(&values[root]).is_some_and(|order| order.is_ne())
@@ -108,40 +121,44 @@ impl Objective<'_> {
         Ok(rows)
     }
 
-    fn progressing(&self, bellman: &Bellman<Interval>, values: &[Interval]) -> Vec<RowId> {
+    fn progressing(
+        &self,
+        bellman: &Bellman<Interval>,
+        values: &[Interval],
+        budget: &Budget,
+    ) -> Result<Vec<RowId>, Stop> {
         let (arena, goal, side) = (bellman.arena, &self.goal, bellman.arena.first);
         let keeps = |state: StateId, row| {
             bellman.row(row, values).compare(&values[state as usize]) != Some(side.other().better())
         };
-        let (mut rows, mut sources) = (vec![0; arena.capacity()], vec![Vec::new(); arena.capacity()]);
-        for &state in arena.states() {
+        let (mut rows, sources) = (vec![0; arena.capacity()], Sources::new(arena, budget)?);
+        for (step, &state) in arena.states().iter().enumerate() {
+            budget.tick(step)?;
             let mut own = arena.all_rows(state).iter().copied();
-            for row in own.clone() {
-                arena.matrix.successors(row).iter().for_each(|&to| sources[to as usize].push((state, row)));
-            }
+
             rows[state as usize] = own.find(|&row| keeps(state, row)).unwrap_or(self.game().rows(state).start);
         }
-        let mut policy = Policy { arena, rows, decided: StateSet::with_capacity(arena.capacity()), sources };
+        let mut policy = Policy { arena, budget, rows, decided: StateSet::with_capacity(arena.capacity()), sources };
         let states = || arena.states().iter().copied();
         match (&goal.ending, side) {
-            (Ending::Total(_, Forever::Infinity), Side::Max) => policy.settle(|_| true, |_, _| true),
+            (Ending::Total(_, Forever::Infinity), Side::Max) => policy.settle(|_| true, |_, _| true)?,
             (Ending::Total(_, Forever::Sum), Side::Max) if bellman.has_rewards() => {
-                policy.settle(|_| true, |_, row| bellman.reward(row).is_some());
+                policy.settle(|_| true, |_, row| bellman.reward(row).is_some())?;
             }
             (Ending::Parity(priorities), _) => {
                 let priority = |state: StateId| priorities[state as usize];
                 let own = states().map(priority).filter(|least| (least % 2 == 0) == (side == Side::Max));
                 for least in own.collect::<std::collections::BTreeSet<_>>() {
-                    policy.settle(|state| priority(state) >= least, |state, _| priority(state) == least);
+                    policy.settle(|state| priority(state) >= least, |state, _| priority(state) == least)?;
                 }
             }
             _ => {}
         }
         let settled = policy.decided.clone();
-        policy.attract(settled.ones().map(|state| state as StateId), keeps);
+        policy.attract(members(&settled), keeps)?;
         let may_rest = side == Side::Max && !bellman.is_signed();
         let is_spent = |state: StateId| may_rest && values[state as usize] == Interval::ZERO;
-        policy.attract(states().filter(|&state| goal.ends_at(state) || is_spent(state)), keeps);
-        policy.rows
+        policy.attract(states().filter(|&state| goal.ends_at(state) || is_spent(state)), keeps)?;
+        Ok(policy.rows)
     }
 }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Objective;
+use crate::budget::{Budget, Stop};
 use crate::game::{ActionId, Move, PlayerId, RowId, StateId};
 use crate::solve::{Arena, Side};
 
@@ -27,9 +28,15 @@ pub enum Order {
 
 impl Objective<'_> {
     /// The arena in which unrestricted `members` are `side`, and all other players are against them.
-    pub fn contest(&self, roots: &[StateId], members: &[PlayerId], side: Side) -> Arena<'_> {
+    pub fn contest(
+        &self,
+        roots: &[StateId],
+        members: &[PlayerId],
+        side: Side,
+        budget: &Budget,
+    ) -> Result<Arena<'_>, Stop> {
         let role = |_, player| if members.contains(&player) { Role::Free } else { Role::Opponent };
-        self.arena(roots, side, Order::Simultaneous, role)
+        self.arena(roots, side, Order::Simultaneous, budget, role)
     }
 
     /// The arena in which the coalition is `side`.
@@ -38,8 +45,9 @@ impl Objective<'_> {
         roots: &[StateId],
         side: Side,
         order: Order,
+        budget: &Budget,
         role: impl Fn(StateId, PlayerId) -> Role<'r>,
-    ) -> Arena<'_> {
+    ) -> Result<Arena<'_>, Stop> {
         let game = self.game();
         let coalition_first = order != Order::OpponentsFirst;
         let first = if coalition_first { side } else { side.other() };
@@ -47,7 +55,7 @@ impl Objective<'_> {
         let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
         let mut roles = Vec::new();
         let mut seen: SmallVec<[Move; 16]> = SmallVec::new();
-        Arena::explore(&game.matrix, roots, first, order == Order::Simultaneous, |state, choices| {
+        Arena::explore(&game.matrix, roots, first, order == Order::Simultaneous, budget, |state, choices| {
             let rows = game.rows(state);
             if self.goal.ends_at(state) {
                 return;

@@ -1,12 +1,18 @@
 //! `E X`, `E U` and `E R` on sets of states, each in time linear in the graph.
 
-use super::graph::{Graph, Walk, members};
+use super::Walk;
 use crate::budget::{Budget, Stop};
-use crate::game::{StateId, StateSet, set_of};
+use crate::game::{Graph, StateId, StateSet, members, set_of};
 
 /// The states that can reach `target` through `allowed` ones, in at most `steps` steps.
-pub fn until(graph: &Graph, allowed: &StateSet, target: StateSet, steps: Option<u32>) -> StateSet {
-    let (backward, mut queue, mut reached) = (graph.reversed(), Vec::from_iter(members(&target)), target);
+pub fn until(
+    graph: &Graph,
+    allowed: &StateSet,
+    target: StateSet,
+    steps: Option<u32>,
+    budget: &Budget,
+) -> Result<StateSet, Stop> {
+    let (backward, mut queue, mut reached) = (graph.reversed(budget)?, Vec::from_iter(members(&target)), target);
     let mut done = 0;
     for _ in 0..steps.unwrap_or(u32::MAX) {
         let layer = std::mem::replace(&mut done, queue.len())..queue.len();
@@ -14,6 +20,7 @@ pub fn until(graph: &Graph, allowed: &StateSet, target: StateSet, steps: Option<
             break;
         }
         for index in layer {
+            budget.tick(index)?;
             for &source in backward.successors(queue[index]) {
                 if allowed[source as usize] && !reached.put(source as usize) {
                     queue.push(source);
@@ -21,7 +28,7 @@ pub fn until(graph: &Graph, allowed: &StateSet, target: StateSet, steps: Option<
             }
         }
     }
-    reached
+    Ok(reached)
 }
 
 /// By state, through how many states some path can keep an invariant. It is kept for ever once it is released.
@@ -30,8 +37,8 @@ pub struct Survival(Vec<u32>);
 impl Survival {
     const FOR_EVER: u32 = u32::MAX;
 
-    pub fn new(graph: &Graph, release: &StateSet, invariant: &StateSet) -> Self {
-        let states = 0..graph.len() as StateId;
+    pub fn new(graph: &Graph, release: &StateSet, invariant: &StateSet, budget: &Budget) -> Result<Self, Stop> {
+        let (states, backward) = (0..graph.len() as StateId, graph.reversed(budget)?);
         let mut ways: Vec<u32> = states.map(|state| graph.successors(state).len() as u32).collect();
         let mut survival = vec![Self::FOR_EVER; graph.len()];
         let mut queue: Vec<StateId> = invariant.zeroes().map(|state| state as StateId).collect();
@@ -40,7 +47,8 @@ impl Survival {
         // The queue is in order of survival, so a state's last successor to fail is its best.
         while let Some(&failed) = queue.get(head) {
             head += 1;
-            for &source in graph.reversed().successors(failed) {
+            budget.tick(head)?;
+            for &source in backward.successors(failed) {
                 let state = source as usize;
                 ways[state] -= 1;
                 if ways[state] == 0 && invariant[state] && !release[state] {
@@ -49,7 +57,7 @@ impl Survival {
                 }
             }
         }
-        Survival(survival)
+        Ok(Survival(survival))
     }
 
     /// The states from which it can be kept for `steps` steps, or without end.

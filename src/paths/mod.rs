@@ -4,23 +4,20 @@
 //! then takes one pass over the graph (Clarke, Emerson and Sistla 1986), and only what is left needs an automaton.
 
 mod ctl;
-mod graph;
 mod product;
 #[cfg(test)]
 mod tests;
+mod walk;
 
-pub use graph::{Graph, Walk};
+pub use walk::Walk;
 
 use self::ctl::{Delay, Survival};
-use self::graph::members;
+
 use self::product::Product;
 use crate::automata::{Ltl, Steps};
 use crate::budget::{Budget, Stop};
-use crate::game::{StateId, StateSet};
+use crate::game::{Graph, StateId, StateSet, members};
 use crate::objective::states_where;
-
-/// Steps times states, when a path is sought through a delay: 128 MB.
-const MAX_DELAY_BITS: usize = 1 << 30;
 
 /// A graph, and the states in which each atom holds.
 pub struct Kripke<'a> {
@@ -80,7 +77,7 @@ impl Kripke<'_> {
     /// The states from which some path satisfies `formula`. Only those `asked` about mean anything.
     pub fn exists(&self, formula: &Ltl, asked: &StateSet) -> Result<StateSet, Stop> {
         self.budget.check()?;
-        let graph = self.graph;
+        let Kripke { graph, budget, .. } = *self;
         let anywhere = |formula| self.exists(formula, &graph.everywhere());
         Ok(match &self.shape(formula) {
             Shape::State(set) => set.clone(),
@@ -88,10 +85,12 @@ impl Kripke<'_> {
                 operands.iter().try_fold(graph.set([]), |any, operand| Ok(&any | &self.exists(operand, asked)?))?
             }
             Shape::Guarded(guard, rest) => guard & &self.exists(rest, &(asked & guard))?,
-            Shape::Delayed(delay, rest) => delay.before(graph, anywhere(rest)?, self.budget)?,
-            Shape::Until(allowed, steps, target) => ctl::until(graph, allowed, anywhere(target)?, *steps),
-            Shape::Release(release, steps, invariant) => Survival::new(graph, release, invariant).lasting(*steps),
-            Shape::General => Product::new(self, formula, asked)?.satisfying(),
+            Shape::Delayed(delay, rest) => delay.before(graph, anywhere(rest)?, budget)?,
+            Shape::Until(allowed, steps, target) => ctl::until(graph, allowed, anywhere(target)?, *steps, budget)?,
+            Shape::Release(release, steps, invariant) => {
+                Survival::new(graph, release, invariant, budget)?.lasting(*steps)
+            }
+            Shape::General => Product::new(self, formula, asked)?.satisfying(budget)?,
         })
     }
 
@@ -99,7 +98,7 @@ impl Kripke<'_> {
     /// For `a U b` with state formulas it is a shortest one.
     pub fn witness(&self, formula: &Ltl, starts: &StateSet) -> Result<Option<Walk>, Stop> {
         self.budget.check()?;
-        let graph = self.graph;
+        let Kripke { graph, budget, .. } = *self;
         let followed = |walk: Option<Walk>, rest: &Ltl| {
             let Some(walk) = walk else { return Ok(None) };
             Ok(self.witness(rest, &graph.set([walk.end()]))?.map(|rest| walk.then(rest)))
@@ -111,26 +110,29 @@ impl Kripke<'_> {
                 each.collect::<Result<Vec<_>, Stop>>()?.into_iter().flatten().min_by_key(|walk| walk.states.len())
             }
             Shape::Guarded(guard, rest) => self.witness(rest, &(starts & &guard))?,
-            Shape::Delayed(delay, _) if delay.steps as usize * graph.len().max(1024) > MAX_DELAY_BITS => {
-                return Err(Stop::Limit(format!("a bound that starts at step {} is too late to follow", delay.steps)));
-            }
             Shape::Delayed(delay, rest) => {
-                match delay.walk(graph, starts, self.exists(&rest, &graph.everywhere())?, self.budget)? {
+                let what = format!("a path to a bound that starts at step {}", delay.steps);
+                // A set for each step, and a step of the trace.
+                budget.hold(delay.steps as usize * (graph.len() / 8 + 2000), &what)?;
+                match delay.walk(graph, starts, self.exists(&rest, &graph.everywhere())?, budget)? {
                     Some(released) if released.steps() < delay.steps as usize => Some(released),
                     walk => followed(walk, &rest)?,
                 }
             }
             Shape::Until(allowed, steps, target) => {
                 let good = self.exists(target, &graph.everywhere())?;
-                let walk = graph.shortest(members(starts), &allowed, |state| good[state as usize]);
+                let walk = graph.shortest(members(starts), &allowed, budget, |state| good[state as usize])?;
                 followed(walk.filter(|walk| steps.is_none_or(|steps| walk.steps() <= steps as usize)), target)?
             }
             Shape::Release(release, steps, invariant) => {
-                let survival = Survival::new(graph, &release, &invariant);
+                let survival = Survival::new(graph, &release, &invariant, budget)?;
                 let for_ever = survival.lasting(None);
                 let released = |state: StateId| release[state as usize] && invariant[state as usize];
-                let endless = graph.shortest(members(starts), &invariant, released);
-                match (endless.or_else(|| graph.lasso(starts, &for_ever, &[])), steps) {
+                let endless = graph.shortest(members(starts), &invariant, budget, released)?;
+                match (
+                    endless.map_or_else(|| graph.lasso(starts, &for_ever, &[], budget), |walk| Ok(Some(walk)))?,
+                    steps,
+                ) {
                     (Some(walk), Some(steps)) if walk.steps() > steps as usize => {
                         Some(Walk::finite(walk.states[..=steps as usize].to_vec()))
                     }
@@ -138,7 +140,7 @@ impl Kripke<'_> {
                     (walk, _) => walk,
                 }
             }
-            Shape::General => Product::new(self, formula, starts)?.witness(),
+            Shape::General => Product::new(self, formula, starts)?.witness(budget)?,
         })
     }
 }

@@ -4,16 +4,13 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::graph::{Graph, Walk, members};
-use super::{Kripke, ctl};
+use super::{Kripke, Walk, ctl};
 use crate::automata::{Clause, Ltl, Tableau, letters};
-use crate::budget::Stop;
-use crate::game::{StateId, StateSet, set_of};
+use crate::budget::{Budget, Stop};
+use crate::game::{Graph, StateId, StateSet, members, set_of, set_with};
 
-/// In words of 32 bits: 2 GB.
-const MAX_WORDS: usize = 500_000_000;
-const WORDS_PER_NODE: usize = 16;
-const WORDS_PER_CLAUSE: usize = 60;
+const NODE_BYTES: usize = 64;
+const CLAUSE_BYTES: usize = 240;
 
 pub struct Product {
     graph: Graph,
@@ -32,7 +29,7 @@ struct Runs<'a> {
     tableau: Tableau<'a>,
     clauses: IndexSet<Clause, FxBuildHasher>,
     steps: FxHashMap<(u32, u32), Vec<u32>>,
-    words: usize,
+    bytes: usize,
 }
 
 impl Runs<'_> {
@@ -42,14 +39,14 @@ impl Runs<'_> {
         if !self.steps.contains_key(&(clause, letter)) {
             let next = self.tableau.expand_all(&self.clauses[clause as usize].obligations, letter)?;
             let number = |clause: Clause| {
-                let words = WORDS_PER_CLAUSE + clause.obligations.len() + clause.postponed.len();
+                let bytes = CLAUSE_BYTES + 4 * (clause.obligations.len() + clause.postponed.len());
                 let (index, new) = self.clauses.insert_full(clause);
-                self.words += if new { words } else { 1 };
+                self.bytes += if new { bytes } else { 4 };
                 index as u32
             };
             let next = next.into_iter().map(number).collect();
             self.steps.insert((clause, letter), next);
-            self.words += WORDS_PER_NODE;
+            self.bytes += NODE_BYTES;
         }
         Ok(&self.steps[&(clause, letter)])
     }
@@ -58,29 +55,29 @@ impl Runs<'_> {
 impl Product {
     /// A node is a state, with what the formula still asks for after that state has been read.
     pub fn new(kripke: &Kripke, formula: &Ltl, starts: &StateSet) -> Result<Self, Stop> {
-        let state_count = kripke.graph.len();
-        let (letters, letter_of) = letters(kripke.atoms, state_count);
-        let tableau = Tableau::new(formula, letters, kripke.budget);
+        let (state_count, budget) = (kripke.graph.len(), kripke.budget);
+        let (letters, letter_of) = letters(kripke.atoms, state_count, budget)?;
+        let hold = |bytes| budget.hold(bytes, "the game with the automaton of the path formula");
+        let tableau = Tableau::new(formula, letters, budget);
         let start = Clause { obligations: vec![tableau.root], postponed: Vec::new() };
-        let mut runs = Runs { tableau, clauses: [start].into_iter().collect(), steps: FxHashMap::default(), words: 0 };
+        let mut runs = Runs { tableau, clauses: [start].into_iter().collect(), steps: FxHashMap::default(), bytes: 0 };
         let mut nodes = IndexSet::<(StateId, u32), FxBuildHasher>::default();
-        for state in members(starts) {
+        for (step, state) in members(starts).enumerate() {
+            budget.tick(step)?;
             nodes.extend(runs.step(Runs::START, letter_of[state as usize])?.iter().map(|&clause| (state, clause)));
-            within_limit(WORDS_PER_NODE * nodes.len() + runs.words)?;
+            hold(NODE_BYTES * nodes.len() + runs.bytes)?;
         }
-        let (root_count, mut first_edge, mut targets) = (nodes.len(), vec![0], Vec::new());
-        while let Some(&(state, clause)) = nodes.get_index(first_edge.len() - 1) {
-            if first_edge.len().is_multiple_of(256) {
-                kripke.budget.check()?;
-            }
+        let (root_count, mut graph, mut targets) = (nodes.len(), Graph::default(), Vec::new());
+        while let Some(&(state, clause)) = nodes.get_index(graph.len()) {
+            budget.tick(graph.len())?;
             if !runs.clauses[clause as usize].obligations.is_empty() {
                 for &next in kripke.graph.successors(state) {
                     let clauses = runs.step(clause, letter_of[next as usize])?;
                     targets.extend(clauses.iter().map(|&clause| nodes.insert_full((next, clause)).0 as StateId));
-                    within_limit(2 * targets.len() + WORDS_PER_NODE * nodes.len() + runs.words)?;
+                    hold(8 * (graph.edge_count() + targets.len()) + NODE_BYTES * nodes.len() + runs.bytes)?;
                 }
             }
-            first_edge.push(targets.len() as u32);
+            graph.push(targets.drain(..));
         }
         let having = |test: &dyn Fn(&Clause) -> bool| {
             let passes: Vec<bool> = runs.clauses.iter().map(test).collect();
@@ -88,7 +85,7 @@ impl Product {
         };
         let eventualities = runs.tableau.eventualities.iter();
         Ok(Product {
-            graph: Graph::new(first_edge, targets),
+            graph,
             origins: nodes.iter().map(|&(state, _)| state).collect(),
             state_count,
             roots: set_of(nodes.len(), |node| node < root_count),
@@ -98,26 +95,21 @@ impl Product {
     }
 
     /// The starts from which some path satisfies the formula.
-    pub fn satisfying(&self) -> StateSet {
+    pub fn satisfying(&self, budget: &Budget) -> Result<StateSet, Stop> {
         let all = self.graph.everywhere();
-        let good = &self.finished | &self.graph.on_fair_cycles(&self.roots, &all, &self.fairness);
-        let mut states = StateSet::with_capacity(self.state_count);
-        let accepted = ctl::until(&self.graph, &all, good, None);
-        states.extend(accepted.intersection(&self.roots).map(|node| self.origins[node] as usize));
-        states
+        let good = &self.finished | &self.graph.on_fair_cycles(&self.roots, &all, &self.fairness, budget)?;
+        let accepted = ctl::until(&self.graph, &all, good, None, budget)?;
+        Ok(set_with(self.state_count, accepted.intersection(&self.roots).map(|node| self.origins[node])))
     }
 
     /// A finite path if one settles the formula, else a lasso.
-    pub fn witness(&self) -> Option<Walk> {
+    pub fn witness(&self, budget: &Budget) -> Result<Option<Walk>, Stop> {
         let all = self.graph.everywhere();
-        let finite = self.graph.shortest(members(&self.roots), &all, |node| self.finished[node as usize]);
-        let mut walk = finite.or_else(|| self.graph.lasso(&self.roots, &all, &self.fairness))?;
-        walk.states.iter_mut().for_each(|node| *node = self.origins[*node as usize]);
-        Some(walk)
+        let mut walk = self.graph.shortest(members(&self.roots), &all, budget, |node| self.finished[node as usize])?;
+        if walk.is_none() {
+            walk = self.graph.lasso(&self.roots, &all, &self.fairness, budget)?;
+        }
+        walk.iter_mut().flat_map(|walk| &mut walk.states).for_each(|node| *node = self.origins[*node as usize]);
+        Ok(walk)
     }
-}
-
-fn within_limit(words: usize) -> Result<(), Stop> {
-    let limit = || Stop::Limit("the game with the automaton of the path formula would pass 2 GB".into());
-    if words > MAX_WORDS { Err(limit()) } else { Ok(()) }
 }

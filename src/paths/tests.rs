@@ -16,8 +16,8 @@ fn tables() -> impl Strategy<Value = Table> {
 }
 
 fn on<T>(table: &Table, work: impl FnOnce(&Kripke) -> T) -> T {
-    let starts = (0..=table.len()).map(|end| table[..end].iter().map(|row| row.1.len() as u32).sum()).collect();
-    let graph = Graph::new(starts, table.iter().flat_map(|row| row.1.clone()).collect());
+    let mut graph = Graph::default();
+    table.iter().for_each(|row| graph.push(row.1.clone()));
     let atoms = [0, 1].map(|atom| set_of(table.len(), |state| table[state].0 >> atom & 1 == 1));
     work(&Kripke { graph: &graph, atoms: &atoms, budget: &Budget::default() })
 }
@@ -71,7 +71,7 @@ proptest! {
     fn the_automaton_agrees_with_the_fixpoints(table in tables(), formula in formulas()) {
         on(&table, |kripke| {
             let all = kripke.graph.everywhere();
-            assert_eq!(Product::new(kripke, &formula, &all).unwrap().satisfying(), kripke.exists(&formula, &all).unwrap());
+            assert_eq!(Product::new(kripke, &formula, &all).unwrap().satisfying(kripke.budget), kripke.exists(&formula, &all));
         });
     }
 

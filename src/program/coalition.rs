@@ -8,6 +8,9 @@ use crate::solve::Comparison;
 use crate::strategy::{Condition, Guard};
 use crate::syntax::{self, ExprKind as Written, Group, Infix};
 
+/// What the braces of a coalition may hold.
+pub const OPTIONS: [&str; 4] = ["size", "total", "recall", "randomised"];
+
 pub fn equilibrium(span: Span) -> Diagnostic {
     Diagnostic::error("equilibrium queries are unsupported")
         .at(span)
@@ -47,6 +50,9 @@ impl<'a> Scope<'a> {
             }
             FormulaKind::Multi(multi) if formula.ty == Type::Bool => {
                 multi.claim = Condition::Not(Box::new(multi.claim.clone()));
+            }
+            FormulaKind::Filter { .. } => {
+                return self.fail(span, "under `[[…]]`, write a filter as `filter(…)` around the whole operator");
             }
             _ => return self.fail(written.span, "`[[…]]` goes with a threshold; for a value write `<<…>>`"),
         }
@@ -108,8 +114,8 @@ impl<'a> Scope<'a> {
                 ("randomised" | "randomized", None) => std::mem::replace(&mut randomised, true),
                 _ => {
                     let error = Diagnostic::error("expected `size<=k`, `total<=k`, `recall` or `randomised`");
-                    let words = ["size", "total", "recall", "randomised"];
-                    return Err(self.report(error.at(option.span).suggest(&word, words)));
+
+                    return Err(self.report(error.at(option.span).suggest(&word, OPTIONS)));
                 }
             };
             if repeated { self.fail(option.span, format!("`{word}` is given twice")) } else { Ok(()) }
@@ -150,7 +156,9 @@ impl<'a> Scope<'a> {
                 players => format!("the players are {}", listing(players.iter().map(|p| format!("`{p}`")), "and")),
             };
             let error = Diagnostic::error(format!("unknown player `{name}`")).at(span);
-            self.report(error.suggest(name, model.players.iter().map(String::as_str)).note(known))
+            self.report(
+                error.suggest(name, self.while_few_errors(model.players.iter().map(String::as_str))).note(known),
+            )
         })
     }
 
@@ -158,7 +166,7 @@ impl<'a> Scope<'a> {
         let model = self.in_property(span)?;
         self.actions.get(name).copied().ok_or_else(|| {
             let error = Diagnostic::error(format!("unknown action `{name}`")).at(span);
-            self.report(error.suggest(name, model.actions.iter().map(String::as_str)))
+            self.report(error.suggest(name, self.while_few_errors(model.actions.iter().map(String::as_str))))
         })
     }
 

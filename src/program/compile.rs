@@ -117,7 +117,7 @@ impl<'a> Compiler<'a> {
             match item {
                 Item::ModelType(name) => {
                     let first = word.replace(name);
-                    self.scope.repeat(Vec::from_iter(first.map(|f| clash("a model has one type", f.span, name.span))));
+                    self.scope.repeat(first.map(|f| clash("a model has one type", f.span, name.span)));
                 }
                 Item::Observables(names) => observable = observable.or(names.first().map(|name| name.span)),
                 Item::Observable(definition) => observable = observable.or(Some(definition.name.span)),
@@ -156,7 +156,7 @@ impl<'a> Compiler<'a> {
             match item {
                 Item::Rewards(rewards) => {
                     let clash = rewards.name.as_ref().and_then(|name| insert(&mut reward_names, &name.text, name, ()));
-                    self.scope.repeat(Vec::from_iter(clash));
+                    self.scope.repeat(clash);
                     let items = rewards.items.iter().flat_map(|item| self.reward(item)).collect();
                     let name = rewards.name.as_ref().map(|name| name.text.clone());
                     self.model.rewards.push(RewardStructure { name, items });

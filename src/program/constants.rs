@@ -5,17 +5,12 @@ use indexmap::IndexMap;
 
 use super::{Type, Value};
 use crate::number::Rational;
-use crate::syntax::Tree;
 
-pub const MAX_SWEEP: usize = 100_000;
+/// Of one sweep.
+pub const MAX_POINTS: usize = 100_000;
 const MAX_DIGITS: usize = 2000;
 
 pub type Constants = IndexMap<String, Value>;
-
-/// The constants that are left for `--const`.
-pub fn undefined_constants(tree: &Tree) -> Vec<(String, Type)> {
-    tree.undefined_constants().map(|constant| (constant.name.text.clone(), constant.ty.into())).collect()
-}
 
 /// The values of `v`, `lo:hi` or `lo:step:hi`.
 pub fn sweep(text: &str, ty: Type) -> Result<Vec<Value>, String> {
@@ -33,8 +28,8 @@ pub fn sweep(text: &str, ty: Type) -> Result<Vec<Value>, String> {
     } else if high < low {
         return Err(format!("the range `{text}` is empty: its end is below its start"));
     }
-    let steps = usize::try_from(((high - low) / step).floor()).ok().filter(|&steps| steps < MAX_SWEEP);
-    let steps = steps.ok_or_else(|| format!("the range `{text}` has more than {MAX_SWEEP} points"))?;
+    let steps = usize::try_from(((high - low) / step).floor()).ok().filter(|&steps| steps < MAX_POINTS);
+    let steps = steps.ok_or_else(|| format!("the range `{text}` has more than {MAX_POINTS} points"))?;
     let points = (0..=steps).map(|index| low + step * Rational::from(index));
     let integer = |point: Rational| Value::Int(point.floor().try_into().expect("between two integers"));
     Ok(if ty == Type::Int { points.map(integer).collect() } else { points.map(Value::Real).collect() })

@@ -84,30 +84,15 @@ impl Expr {
             ExprKind::Undefined => return Err(Diagnostic::error("this constant has no value").at(self.span)),
             ExprKind::Apply(op, operands) => (*op, operands),
         };
-        let (last, leading) = operands.split_last().expect("an operand");
-        let decisive = match op {
-            Op::And | Op::Or | Op::Implies => {
-                for operand in leading {
-                    if operand.evaluate(values)?.is_true() == (op == Op::Or) {
-                        return Ok(Value::Bool(op != Op::And));
-                    }
-                }
-                last
-            }
-            Op::Ite => 'chosen: {
-                for case in leading.chunks(2) {
-                    if case[0].evaluate(values)?.is_true() {
-                        break 'chosen &case[1];
-                    }
-                }
-                last
-            }
-            _ => {
-                let operands: Result<Vec<_>, _> = operands.iter().map(|operand| operand.evaluate(values)).collect();
-                let operands = operands?;
+        match op.lazily(operands, |operand| operand.evaluate(values))? {
+            Some(value) => Ok(value.widened(self.ty)),
+            None => {
+                let exponent = operands[operands.len() - 1].ty;
+                let operands =
+                    operands.iter().map(|operand| operand.evaluate(values)).collect::<Result<Vec<_>, _>>()?;
                 // Nothing has marked this power as approximate, so it must not be rounded.
                 if op == Op::Pow
-                    && (self.ty, last.ty) == (Type::Real, Type::Int)
+                    && (self.ty, exponent) == (Type::Real, Type::Int)
                     && operands[0].float() != 0.0
                     && op.rounds(&operands)
                 {
@@ -115,9 +100,8 @@ impl Expr {
                         Diagnostic::error("this power has too many digits to be computed exactly").at(self.span);
                     return Err(error.help("an exponent of type double, such as `n*1.0`, allows rounding"));
                 }
-                return op.apply(&operands).map_err(|cause| Diagnostic::error(cause).at(self.span));
+                op.apply(&operands).map_err(|cause| Diagnostic::error(cause).at(self.span))
             }
-        };
-        Ok(decisive.evaluate(values)?.widened(self.ty))
+        }
     }
 }

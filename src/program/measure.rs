@@ -111,7 +111,7 @@ impl<'a> Scope<'a> {
             return rewards.iter().position(|structure| structure.name.as_ref() == Some(name)).ok_or_else(|| {
                 let known = listing(names().map(|name| format!("\"{name}\"")), "and");
                 let error = Diagnostic::error(format!("unknown reward structure \"{name}\"")).at(written.span);
-                self.report(error.suggest(name, names()).note(format!("the model has {known}")))
+                self.report(error.suggest(name, self.while_few_errors(names())).note(format!("the model has {known}")))
             });
         }
         match self.integer(written)? {

@@ -4,6 +4,7 @@
 mod coalition;
 mod compile;
 mod constants;
+mod expand;
 mod expr;
 mod measure;
 mod model;
@@ -23,9 +24,13 @@ mod tests;
 mod typing;
 mod value;
 
-pub use constants::{Constants, sweep, undefined_constants};
+pub use coalition::OPTIONS;
+pub use constants::{Constants, MAX_POINTS, sweep};
 pub use expr::{Expr, ExprKind, VariableId};
 pub use model::*;
 pub use properties::{Properties, Property};
 pub use query::*;
-pub use value::{Op, Type, Value};
+pub use typing::filter_words;
+pub use value::{Op, Value};
+
+pub use crate::syntax::Type;

@@ -6,9 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::compile::Compiler;
 use super::scope::{Checked, Meaning, Renaming, Reported, Table, all, clash, insert};
-use super::{Assignment, Branch, Command, Expr, ModelKind, Module, ModuleId, Type, Value, Variable, VariableId};
+use super::{
+    Assignment, Branch, Command, Expr, ExprKind, ModelKind, Module, ModuleId, Type, Value, Variable, VariableId,
+};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::{self, Direction, Domain, Item, ModuleBody, ModuleMember, Name};
+
+const TWO_ASSIGNMENTS: &str = "each assignment has parentheses of its own: `(x'=…) & (y'=…)`";
 
 /// The text of a module, and how to read its names.
 #[derive(Clone, Default)]
@@ -36,7 +40,7 @@ impl<'a> Compiler<'a> {
         for item in &self.tree.items {
             if let Item::Module(module) = item {
                 let clash = insert(&mut bodies, module.name.text.as_str(), &module.name, &module.body);
-                self.scope.repeat(Vec::from_iter(clash));
+                self.scope.repeat(clash);
             }
         }
         if bodies.is_empty() {
@@ -202,6 +206,11 @@ impl<'a> Compiler<'a> {
                 return Err(self.scope.report(clash(format!("this update assigns `{name}` twice"), first, *span)));
             }
         }
+        let is_unchanged = |leaf: &ExprKind| matches!(leaf, ExprKind::Primed(own) if self.model.variables[*own].module == Some(module) && !assigned.contains_key(own));
+        if let Some(primed) = assignments.iter().find_map(|assignment| assignment.value.find_leaf(is_unchanged)) {
+            let warning = Diagnostic::warning("this reads the new value of a variable that the update leaves as it is");
+            self.scope.report(warning.at(primed.span).help(TWO_ASSIGNMENTS));
+        }
         Ok(Branch { probability: probability?, assignments })
     }
 
@@ -216,9 +225,10 @@ impl<'a> Compiler<'a> {
             return Err(self.scope.report(error.help("any module can assign a `global` variable")));
         }
         let value = self.scope.assigned(&written.value, ty)?;
-        let primed = value.find_leaf(|leaf| matches!(leaf, super::ExprKind::Primed(_)));
+        let primed = value.find_leaf(|leaf| matches!(leaf, ExprKind::Primed(_)));
         if let Some(primed) = primed.filter(|_| self.model.kind != ModelKind::Csg) {
-            return Err(self.error(primed.span, "only the updates of a csg can read a primed variable"));
+            let error = Diagnostic::error("only the updates of a csg can read a primed variable");
+            return Err(self.scope.report(error.at(primed.span).help(TWO_ASSIGNMENTS)));
         }
         Ok(Assignment { variable, value, span: written.name.span.to(written.value.span) })
     }

@@ -16,16 +16,9 @@ fn path_mean(query: &syntax::Query) -> Option<(&syntax::Query, Span)> {
         .then_some((mean, inner.span))
 }
 
-fn structures(query: &syntax::Query) -> &[syntax::Expr] {
-    match &query.measure {
-        Measure::Reward { structures, .. } => structures,
-        _ => &[],
-    }
-}
-
 /// Whether this is a goal that only a query with several objectives can have.
 pub fn needs_several(query: &syntax::Query) -> bool {
-    structures(query).len() > 1 || path_mean(query).is_some()
+    query.structures().len() > 1 || path_mean(query).is_some()
 }
 
 impl<'a> Scope<'a> {
@@ -106,8 +99,8 @@ impl<'a> Scope<'a> {
         if !matches!(mean.objective, Objective::LongRun) {
             return self.fail(mean_span, "a ratio of rewards, or `R(path)`, needs the objective `S`");
         }
-        let numerator = self.structure(structures(mean).first(), mean_span)?;
-        let denominator = structures(mean).get(1).map(|written| self.structure(Some(written), span)).transpose()?;
+        let numerator = self.structure(mean.structures().first(), mean_span)?;
+        let denominator = mean.structures().get(1).map(|written| self.structure(Some(written), span)).transpose()?;
         if let (Measure::Reward { mode: None, .. }, Some(denominator)) = (&mean.measure, denominator) {
             return Ok(Goal { aim: Aim::Ratio { numerator, denominator }, question, text, span });
         }

@@ -1,32 +1,25 @@
 //! What each player can see: its `observe` line, else a pomdp's observables, else the labels.
 
-use super::scope::{Checked, Meaning, Reported, Scope, all, clash};
-use super::{Formula, FormulaKind, ModelKind, Observable, Type};
+use std::sync::Arc;
+
+use super::scope::{Checked, Meaning, Reported, Scope, Table, all, clash};
+use super::{ModelKind, Observable, Type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
 use crate::syntax::{self, ExprKind as Written, Infix, Item, Tree};
 
+/// By their spelling without spaces and outer parentheses.
+pub type Observables = Table<String, Observable>;
+
 #[derive(Clone, Default)]
 pub struct Sight {
-    /// By their spelling without spaces and outer parentheses.
-    pub observables: super::scope::Table<String, Observable>,
+    pub observables: Arc<Observables>,
     /// Its `observe` line.
     pub line: Option<Span>,
     /// Whether a declared strategy may test nothing else.
     pub is_binding: bool,
     /// Why some observables are missing. That matters only to properties that depend on them.
     pub errors: Option<Vec<Diagnostic>>,
-}
-
-impl Formula {
-    /// Whether its value in a state can be told from that state alone.
-    fn is_local(&self) -> bool {
-        match &self.kind {
-            FormulaKind::Expr(_) | FormulaKind::Initial | FormulaKind::Deadlock | FormulaKind::Enabled(_) => true,
-            FormulaKind::Apply(_, operands) => operands.iter().all(Formula::is_local),
-            _ => false,
-        }
-    }
 }
 
 impl<'a> Scope<'a> {
@@ -61,7 +54,7 @@ impl<'a> Scope<'a> {
         let errors = self.take_diagnostics();
         let is_whole = errors.is_empty() && all(observables.iter().cloned()).is_ok();
         Sight {
-            observables: observables.into_iter().flatten().collect(),
+            observables: Arc::new(observables.into_iter().flatten().collect()),
             line,
             is_binding: line.is_some() || self.model.is_some_and(|model| model.kind == ModelKind::Pomdp),
             errors: (!is_whole).then_some(errors),

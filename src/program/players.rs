@@ -61,7 +61,7 @@ impl<'a> Compiler<'a> {
     fn declare_players(&mut self, blocks: &[&'a syntax::Player]) -> Owners {
         let (mut names, mut owners, mut listed) = (Table::default(), Owners::default(), FxHashMap::default());
         for (player, block) in blocks.iter().enumerate() {
-            self.scope.repeat(Vec::from_iter(insert(&mut names, &block.name.text, &block.name, ())));
+            self.scope.repeat(insert(&mut names, &block.name.text, &block.name, ()));
             self.model.players.push(block.name.text.clone());
             for owned in &block.owns {
                 let (name, first) = match owned {
@@ -85,7 +85,7 @@ impl<'a> Compiler<'a> {
                     }
                 };
                 let twice = first.map(|first| clash(format!("`{}` is listed twice", name.text), first, name.span));
-                self.scope.repeat(Vec::from_iter(twice));
+                self.scope.repeat(twice);
             }
         }
         owners

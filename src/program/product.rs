@@ -9,6 +9,7 @@ use super::{
 };
 use crate::diagnostic::Span;
 use crate::game::ActionId;
+use crate::syntax::Identifiers;
 
 /// `all` or any of `operands`.
 fn junction(all: bool, mut operands: Vec<Expr>, span: Span) -> Expr {
@@ -59,8 +60,9 @@ impl Model {
         let span = self.commands.first().map_or(self.modules[0].span, |command| command.span);
         let mut product = Model { subsystems: Vec::new(), synchronisations: Vec::new(), ..self.clone() };
         let outputs: Vec<Expr> = (0..normal.len()).map(|index| self.has_output(index, span)).collect();
+        let mut names: Identifiers = self.variables.iter().map(|variable| variable.name.clone()).collect();
         let mut flag = |(subsystem, &normal): (&super::Subsystem, &bool)| {
-            let name = format!("{}_active", subsystem.name);
+            let name = names.add(&format!("{}_active", subsystem.name));
             let variable =
                 Variable { name, ty: Type::Bool, low: 0, high: 1, initial: 0, is_settled: true, module: None, span };
             product.variables.extend((!normal).then_some(variable));

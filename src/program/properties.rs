@@ -1,7 +1,10 @@
 //! The properties of some files, with the declarations that they share.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::observe::Observables;
 use super::scope::{Meaning, Scope};
 use super::{Constants, Declared, Formula, Model, ModelKind, Observable};
 use crate::diagnostic::{Diagnostic, Span};
@@ -17,10 +20,10 @@ pub struct Properties {
     /// The declared labels that are in order.
     pub labels: Vec<(String, Formula)>,
     /// Those of these trees that are in order.
-    pub strategies: Vec<Declared>,
+    pub strategies: Vec<Arc<Declared>>,
     /// For each player, whether a declared strategy may test nothing but its atoms.
     pub atoms_only: Vec<bool>,
-    observables: Vec<Vec<Observable>>,
+    observables: Vec<Arc<Observables>>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,8 +44,8 @@ impl Properties {
     }
 
     /// Checks the model's own strategies too, so that `strategies` has them.
-    pub fn survey(model: &Model, trees: &[&Tree]) -> Properties {
-        Self::check(model, trees, &[&[&*model.declarations], trees].concat(), &Constants::default())
+    pub fn survey(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
+        Self::check(model, trees, &[&[&*model.declarations], trees].concat(), constants)
     }
 
     /// The strategy of this name in the model or in `trees`, or else the errors of all strategies.
@@ -51,8 +54,8 @@ impl Properties {
         trees: &[&Tree],
         constants: &Constants,
         name: &str,
-    ) -> Result<Declared, Vec<Diagnostic>> {
-        let all = Self::check(model, trees, &[&[&*model.declarations], trees].concat(), constants);
+    ) -> Result<Arc<Declared>, Vec<Diagnostic>> {
+        let all = Self::survey(model, trees, constants);
         let unnamed = Diagnostic::error(format!("the strategy `{name}` cannot be used"));
         let errors =
             all.diagnostics.into_iter().chain(all.list.into_iter().filter_map(|own| own.formula.err()).flatten());
@@ -68,7 +71,7 @@ impl Properties {
             scope.names.insert(&variable.name, (variable.span, Meaning::Variable(id, variable.ty)));
         }
         all.iter().for_each(|tree| scope.declare_items(tree));
-        // In the order of the text, a long chain of definitions needs no deep recursion.
+
         scope.check_definitions(&model.declarations);
         let mut diagnostics = scope.settle_sights(&all, model.kind == ModelKind::Pomdp, model.players.len());
         let mut strategies = Vec::new();
@@ -94,18 +97,19 @@ impl Properties {
         };
         let labels = all.iter().flat_map(|tree| &tree.items).filter_map(label).collect();
         let atoms_only = scope.sights.iter().map(|sight| sight.is_binding).collect();
-        let observables = scope.sights.into_iter().map(|sight| sight.observables.into_values().collect()).collect();
+        let observables = scope.sights.into_iter().map(|sight| sight.observables).collect();
         Properties { list, diagnostics, definitions, labels, strategies, atoms_only, observables }
     }
 
-    pub fn observables(&self, player: PlayerId) -> &[Observable] {
-        &self.observables[player]
+    pub fn observables(&self, player: PlayerId) -> Vec<&Observable> {
+        self.observables[player].values().collect()
     }
 }
 
 impl<'a> Scope<'a> {
     fn property(&mut self, written: &'a syntax::Property) -> Property {
         let span = written.formula.span;
+        self.define_inside_out(Meaning::Named(&written.formula));
         let formula = match &written.name {
             Some(name) => self.expand(name.span, Meaning::Named(&written.formula), span),
             None => self.formula(&written.formula),

@@ -230,6 +230,15 @@ impl Formula {
         }
     }
 
+    /// Whether its value in a state can be told from that state alone.
+    pub fn is_local(&self) -> bool {
+        match &self.kind {
+            FormulaKind::Expr(_) | FormulaKind::Initial | FormulaKind::Deadlock | FormulaKind::Enabled(_) => true,
+            FormulaKind::Apply(_, operands) => operands.iter().all(Formula::is_local),
+            _ => false,
+        }
+    }
+
     /// The same formula, used at another place.
     pub(super) fn at(self, span: Span) -> Formula {
         match self.kind {

@@ -29,28 +29,38 @@ impl<'a> Scope<'a> {
         if self.open_strategies.contains(&definition) {
             return Err(self.cycle(definition, name.span));
         }
-        self.spend(written.span.range().len(), name.span)?;
-        let declared = self.strategy(written)?;
+        let declared = match self.checked_strategies.get(&definition) {
+            Some(declared) => declared.clone(),
+            None => {
+                self.spend(written.span.range().len(), name.span)?;
+                self.strategy(written)?
+            }
+        };
         if declared.player != player {
             let players = &self.in_property(name.span)?.players;
             let (owner, other) = (&players[declared.player], &players[player]);
             let error = Diagnostic::error(format!("`{}` is a strategy for `{owner}`, not for `{other}`", name.text));
             return Err(self.report(error.at(name.span).secondary(written.player.span, "declared here")));
         }
-        Ok(Arc::new(declared))
+        Ok(declared)
     }
 
-    pub fn strategy(&mut self, written: &'a syntax::Strategy) -> Checked<Declared> {
+    pub fn strategy(&mut self, written: &'a syntax::Strategy) -> Checked<Arc<Declared>> {
         let player = self.player(&written.player.text, written.player.span)?;
         if self.sights.get(player).is_some_and(|sight| sight.is_binding) {
             self.require_sight(player)?;
         }
-        let context = take(&mut self.context);
+        let (context, raised) = (take(&mut self.context), self.raised.len());
         self.open_strategies.push(written.name.span);
         let declared = List { scope: self, player, tests: &mut Table::default() }.check(written);
         self.open_strategies.pop();
         self.context = context;
-        declared
+        let declared = Arc::new(declared?);
+        // What it raises must be raised at each use.
+        if self.raised.len() == raised {
+            self.checked_strategies.insert(written.name.span, declared.clone());
+        }
+        Ok(declared)
     }
 }
 

@@ -10,7 +10,8 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::game::ActionId;
 use crate::syntax::{Item, MAX_DEPTH, Name, Shared, System, SystemKind, too_deep};
 
-const MAX_SYNCHRONISATIONS: usize = 1_000_000;
+/// Ways in which modules move together, times the modules that take part in each.
+const MAX_PORTS: usize = 10_000_000;
 
 /// For each action of its alphabet, and for no action, the sets of ports that can perform it.
 type Process = Table<Option<ActionId>, Vec<Vec<Port>>>;
@@ -22,6 +23,8 @@ struct Composer<'c, 'a> {
     modules: Vec<(Process, Option<Span>)>,
     subsystems: Vec<Subsystem>,
     depth: u32,
+    /// How many ports synchronising has added to those of the modules.
+    ports: usize,
 }
 
 fn synchronisations(process: Process) -> Vec<Synchronisation> {
@@ -42,7 +45,7 @@ impl Compiler<'_> {
                 Some(name) => insert(&mut named, name.text.as_str(), name, body),
                 None => top.replace(body).map(|first| clash("only one `system` can be unnamed", first.span, body.span)),
             };
-            self.scope.repeat(Vec::from_iter(error));
+            self.scope.repeat(error);
         }
         if self.model.kind == ModelKind::Csg {
             return;
@@ -52,7 +55,7 @@ impl Compiler<'_> {
             modules[port.0].0.entry(port.1).or_insert_with(|| vec![vec![port]]);
         }
         let top = top.or(named.first().map(|(_, &(_, body))| body));
-        let mut composer = Composer { compiler: self, named, modules, subsystems: Vec::new(), depth: 0 };
+        let mut composer = Composer { compiler: self, named, modules, subsystems: Vec::new(), depth: 0, ports: 0 };
         let (process, subsystems) = (composer.whole(top), composer.subsystems);
         self.model.synchronisations = process.map(synchronisations).unwrap_or_default();
         if self.direction.is_some() {
@@ -147,17 +150,21 @@ impl<'a> Composer<'_, 'a> {
             }
             for (action, ways) in part {
                 let is_shared = action.is_some_and(|action| shared.as_ref().is_none_or(|only| only.contains(&action)));
-                match whole.get_mut(&action).filter(|_| is_shared) {
-                    None => whole.entry(action).or_default().extend(ways),
-                    Some(others) if ways.len() == 1 => others.iter_mut().for_each(|ports| ports.extend(&ways[0])),
-                    Some(others) if others.len() * ways.len() > MAX_SYNCHRONISATIONS => {
-                        let message = format!("modules can move together in more than {MAX_SYNCHRONISATIONS} ways");
-                        return Err(self.compiler.error(span, message));
-                    }
-                    Some(others) => {
-                        *others =
-                            (others.iter().flat_map(|a| ways.iter().map(move |b| [&a[..], b].concat()))).collect();
-                    }
+                let Some(others) = whole.get_mut(&action).filter(|_| is_shared) else {
+                    whole.entry(action).or_default().extend(ways);
+                    continue;
+                };
+                let ports = |ways: &[Vec<Port>]| ways.iter().map(Vec::len).sum::<usize>();
+                self.ports +=
+                    ports(others) * ways.len().saturating_sub(1) + ports(&ways) * others.len().saturating_sub(1);
+                if self.ports > MAX_PORTS {
+                    let error = Diagnostic::error("the modules can move together in too many ways").at(span);
+                    let note = format!("the ways, times the modules that take part in each, may come to {MAX_PORTS}");
+                    return Err(self.compiler.scope.report(error.note(note)));
+                } else if let [only] = &ways[..] {
+                    others.iter_mut().for_each(|ports| ports.extend(only));
+                } else {
+                    *others = (others.iter().flat_map(|a| ways.iter().map(move |b| [&a[..], b].concat()))).collect();
                 }
             }
         }

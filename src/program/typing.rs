@@ -74,6 +74,9 @@ impl<'a> Scope<'a> {
         let wanted = if ty == Type::Real { "a number" } else { phrase(ty) };
         let error = Diagnostic::error(format!("expected {wanted}, found {}", phrase(formula.ty))).at(formula.span);
         Err(self.report(match (formula.ty, ty) {
+            (Type::Real, Type::Int) if formula.expr().is_some_and(|expr| expr.constant().is_some()) => error.help(
+                "a constant is an int unless it is declared `const double`; `floor`, `ceil` and `round` give an int",
+            ),
             (Type::Real, Type::Int) => error.help("`floor`, `ceil` and `round` give an int; `/` always gives a double"),
             (Type::Bool, _) => error.help("`condition ? 1 : 0` turns a bool into a number"),
             _ => error.help("compare it with something, as in `… > 0`"),
@@ -91,6 +94,10 @@ impl<'a> Scope<'a> {
             Written::Primed(name) => self.primed(name, span),
             Written::Parenthesised(inner) => self.formula(inner),
             Written::Not(operand) => self.operation(Op::Not, std::slice::from_ref(operand), span),
+            // The least integer has no positive twin.
+            Written::Negate(operand) if let Written::Integer(text) = &operand.kind => {
+                self.literal(constants::integer(&format!("-{text}")), span)
+            }
             Written::Negate(operand) => self.operation(Op::Neg, std::slice::from_ref(operand), span),
             Written::Infix(infix, operands) => self.operation(operator(*infix), operands, span),
             Written::Conditional(operands) => self.operation(Op::Ite, operands, span),
@@ -132,6 +139,13 @@ impl<'a> Scope<'a> {
     }
 
     fn operation(&mut self, op: Op, operands: &'a [syntax::Expr], span: Span) -> Checked<Formula> {
+        if let (
+            Op::Lt | Op::Le | Op::Gt | Op::Ge,
+            Written::Infix(Infix::Less | Infix::AtMost | Infix::AtLeast | Infix::Greater, _),
+        ) = (op, &operands[0].kind)
+        {
+            return Err(self.report(Diagnostic::error("comparisons do not chain").at(span).help("write `a<x & x<b`")));
+        }
         let operands = all(operands.iter().map(|operand| self.formula(operand)))?;
         self.apply(op, operands, span)
     }
@@ -230,10 +244,9 @@ impl<'a> Scope<'a> {
     fn filter(&mut self, name: &Name, arguments: &'a [syntax::Expr], span: Span) -> Checked<Formula> {
         self.in_property(span)?;
         let Some(&(_, kind)) = FILTERS.iter().find(|(word, _)| *word == name.text) else {
-            let words = || FILTERS.iter().map(|&(word, _)| word).filter(|word| word.len() > 1);
             let error = Diagnostic::error(format!("unknown filter `{}`", name.text)).at(name.span);
-            let known = format!("the filters are {}", listing(words(), "and"));
-            return Err(self.report(error.suggest(&name.text, words()).note(known)));
+            let known = format!("the filters are {}", listing(filter_words(), "and"));
+            return Err(self.report(error.suggest(&name.text, filter_words()).note(known)));
         };
         if let Some(extra) = arguments.get(2) {
             return self.fail(extra.span, "a filter takes an operator, a property and at most one set of states");
@@ -262,6 +275,11 @@ impl<'a> Scope<'a> {
         self.expect(&operand, takes)?;
         Ok(Formula { kind: FormulaKind::Filter { kind, operand, states }, ty, span })
     }
+}
+
+/// The filters that are no symbols.
+pub fn filter_words() -> impl Iterator<Item = &'static str> {
+    FILTERS.iter().map(|&(word, _)| word).filter(|word| word.len() > 1)
 }
 
 const FILTERS: [(&str, Filter); 17] = [

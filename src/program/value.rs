@@ -5,17 +5,11 @@ use std::fmt;
 
 use dashu_base::BitTest;
 
+use super::Type;
 use crate::number::{Rational, from_float, to_float};
 
 /// Repeated squaring would otherwise fill the memory.
 const MAX_BITS: usize = 1 << 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Type {
-    Bool,
-    Int,
-    Real,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -99,7 +93,7 @@ impl Value {
         if float.is_finite() { Value::Real(from_float(float)) } else { Value::NonFinite(float) }
     }
 
-    pub(super) fn widened(self, ty: Type) -> Value {
+    pub fn widened(self, ty: Type) -> Value {
         match self {
             Value::Int(integer) if ty == Type::Real => Value::Real(integer.into()),
             _ => self,
@@ -141,6 +135,29 @@ impl Op {
             _ => return operands[1..].iter().try_fold(first.clone(), |left, right| self.combine(&left, right)),
         };
         Ok(Value::Bool(holds))
+    }
+
+    /// The value of `&`, `|`, `=>` or `?:`, which evaluate only the operands that they need. `None` for other operators.
+    pub fn lazily<T, E>(self, operands: &[T], evaluate: impl Fn(&T) -> Result<Value, E>) -> Result<Option<Value>, E> {
+        let (last, leading) = operands.split_last().expect("an operand");
+        match self {
+            Op::And | Op::Or | Op::Implies => {
+                for operand in leading {
+                    if evaluate(operand)?.is_true() == (self == Op::Or) {
+                        return Ok(Some(Value::Bool(self != Op::And)));
+                    }
+                }
+            }
+            Op::Ite => {
+                for case in leading.chunks(2) {
+                    if evaluate(&case[0])?.is_true() {
+                        return evaluate(&case[1]).map(Some);
+                    }
+                }
+            }
+            _ => return Ok(None),
+        }
+        evaluate(last).map(Some)
     }
 
     /// The result of an arithmetic operator on two integers, unless that is an error.
@@ -231,8 +248,7 @@ fn power(base: &Rational, exponent: i32) -> Option<Rational> {
     if bits(base).saturating_mul(steps) > MAX_BITS || (base.is_zero() && exponent < 0) {
         return None;
     }
-    let power = Rational::from_parts(base.numerator().pow(steps), base.denominator().pow(steps));
-    Some(if exponent < 0 { Rational::ONE / power } else { power })
+    Some(base.pow(exponent as isize))
 }
 
 impl fmt::Display for Value {
@@ -241,26 +257,6 @@ impl fmt::Display for Value {
             Value::Bool(truth) => truth.fmt(f),
             Value::Int(integer) => integer.fmt(f),
             _ => self.float().fmt(f),
-        }
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Type::Bool => "bool",
-            Type::Int => "int",
-            Type::Real => "double",
-        })
-    }
-}
-
-impl From<crate::syntax::Type> for Type {
-    fn from(ty: crate::syntax::Type) -> Self {
-        match ty {
-            crate::syntax::Type::Bool => Type::Bool,
-            crate::syntax::Type::Int => Type::Int,
-            crate::syntax::Type::Double => Type::Real,
         }
     }
 }

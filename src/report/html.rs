@@ -15,14 +15,15 @@ use crate::program::Type;
 /// The page of a longer sweep plots every point, and gives the details of the first ones.
 const MAX_DETAILED: usize = 200;
 
-fn plain(styled: impl ToString) -> String {
+pub(super) fn plain(styled: impl ToString) -> String {
     anstream::adapter::strip_str(&styled.to_string()).to_string()
 }
 
 /// The verdict alone, and what is said after it.
 fn outcome(checked: &Checked) -> (Markup, String) {
     let text = checked.answer.as_ref().map_or("error".into(), |answer| plain(verdict(answer)));
-    let (head, rest) = text.split_at(text.find([',', ':']).unwrap_or(text.len()));
+    let (head, rest) =
+        text.split_at([", ", ": "].into_iter().filter_map(|joint| text.find(joint)).min().unwrap_or(text.len()));
     let class = ["true", "false", "unknown", "error"].contains(&head).then_some(head);
     (html! { strong class=[class] { (head) } }, rest.replace('\n', ";"))
 }
@@ -50,7 +51,7 @@ pub(super) fn rules(found: &Found, facts: &[RuleFacts]) -> Markup {
     }
 }
 
-pub fn steps(shown: &Play) -> Markup {
+fn steps(shown: &Play) -> Markup {
     html! {
         table.rules {
             thead { tr { th { "Step" } th { "State" } th { "Then" } } }

@@ -93,7 +93,7 @@ pub fn section(answer: &Answer) -> Markup {
             ul { @for (label, _, number) in &details.secured { li { code { (label) } ": " (number) " at worst" } } }
         }
         @for part in &details.parts {
-            h3 { (part.name) ": " (anstream::adapter::strip_str(&verdict(&part.answer))) }
+            h3 { (part.name) ": " (super::html::plain(verdict(&part.answer))) }
             (section(&part.answer))
             @for found in &part.answer.details.strategies { (rules(found, &[])) }
         }

@@ -7,9 +7,13 @@ use crate::check::{Act, Play, Step};
 /// Of a longer play, a person is shown the start and the end.
 const SHOWN: usize = 60;
 
-/// To four digits, but never rounded to 1.
 pub fn rounded(number: f64) -> String {
-    let short: f64 = format!("{number:.3e}").parse().unwrap_or(number);
+    significant(number, 4)
+}
+
+/// To so many `digits`, but never rounded to 1.
+pub fn significant(number: f64, digits: usize) -> String {
+    let short: f64 = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
     let shown = if short == 1.0 && (number - 1.0).abs() > 1e-12 { number } else { short + 0.0 };
     if shown != 0.0 && shown.abs() < 1e-5 { format!("{shown:e}") } else { shown.to_string() }
 }

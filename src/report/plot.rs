@@ -8,6 +8,8 @@ const WIDTH: f64 = 440.0;
 const HEIGHT: f64 = 270.0;
 /// Left, right, top and bottom.
 const MARGINS: [f64; 4] = [62.0, 18.0, 12.0, 44.0];
+/// An axis cannot resolve less than this, or more than its inverse.
+const TINY: f64 = 1e-300;
 /// As many as `page.css` has.
 const COLOURS: usize = 8;
 
@@ -37,8 +39,8 @@ impl Axis {
     /// With round ticks that enclose `values`, and whole ones if those are whole.
     fn new(values: impl Iterator<Item = f64> + Clone, ends: [f64; 2]) -> Axis {
         let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.clone().fold(f64::MIN, f64::max));
-        let is_flat = high - low <= 1e-9 * low.abs().max(high.abs());
-        let (low, high) = if is_flat { (low.min(0.0), if high > 0.0 { high } else { 1.0 }) } else { (low, high) };
+        let is_flat = high - low <= 1e-9 * low.abs().max(high.abs()) + TINY;
+        let (low, high) = if is_flat { (low.min(0.0), if high > TINY { high } else { 1.0 }) } else { (low, high) };
         let least = ((high - low) / 6.0).max(if values.clone().all(|value| value.fract() == 0.0) { 1.0 } else { 0.0 });
         let unit = 10f64.powf(least.log10().floor());
         let step = unit * [1.0, 2.0, 5.0].into_iter().find(|factor| unit * factor >= least).unwrap_or(10.0);
@@ -60,7 +62,7 @@ fn tick(value: f64) -> String {
 
 /// Nothing if no point is finite.
 pub fn chart(title: &str, x_name: &str, y_name: &str, all: &[Series]) -> Markup {
-    let is_finite = |point: &(f64, f64)| point.0.is_finite() && point.1.is_finite();
+    let is_finite = |point: &(f64, f64)| point.0.abs() < 1.0 / TINY && point.1.abs() < 1.0 / TINY;
     let points = all.iter().flat_map(|series| &series.points).copied().filter(is_finite);
     if points.clone().next().is_none() {
         return html! {};

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::Run;
 use super::text::assignments;
 use crate::check::Found;
+use crate::syntax::Identifiers;
 
 /// Each list once, under the properties that it was found for. The second of a name gets `_2`, and so on.
 pub fn fragment(runs: &[Run]) -> String {
@@ -18,10 +19,9 @@ pub fn fragment(runs: &[Run]) -> String {
             origins.entry(found.text()).or_insert((found, Vec::new())).1.push(origin);
         }
     }
-    let mut taken = std::collections::HashSet::new();
+    let mut taken = Identifiers::default();
     let declaration = |(found, comments): (&Found, Vec<String>)| {
-        let mut names = [found.name.clone()].into_iter().chain((2..).map(|number| format!("{}_{number}", found.name)));
-        let name = names.find(|name| taken.insert(name.clone())).expect("names without end");
+        let name = taken.add(&found.name);
         format!("{}{}\n", comments.concat(), Found { name, ..found.clone() }.text())
     };
     origins.into_values().map(declaration).collect::<Vec<_>>().join("\n")

@@ -1,15 +1,20 @@
 //! What `nsg simulate` estimates, and the choices that it offers.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::json::float;
-use super::play::{acts, changes, rounded};
+use super::play::{acts, changes, significant};
 use super::text::counted;
 use crate::simulate::{Estimate, Estimates, Offer};
 
 pub fn estimates(all: &Estimates) -> String {
     let line = |Estimate { of, mean, interval }: &Estimate| {
-        format!("  {of}: {}, between {} and {}\n", rounded(*mean), rounded(interval.lower), rounded(interval.upper))
+        // Enough digits to tell the ends apart.
+        let differ = |&digits: &usize| significant(interval.lower, digits) != significant(interval.upper, digits);
+        let digits = (3..16).find(differ).map_or(4, |digits| digits + 1);
+        let [mean, lower, upper] = [*mean, interval.lower, interval.upper].map(|value| significant(value, digits));
+        format!("  {of}: {mean}, between {lower} and {upper}\n")
     };
     let cut = (all.unfinished > 0).then(|| {
         format!(
@@ -28,8 +33,10 @@ pub fn estimates_json(all: &Estimates) -> Json {
 
 /// Numbered from 1, for the user to pick from in `state`.
 pub fn offers(all: &[Offer], state: &str) -> String {
+    let mut counts = FxHashMap::<_, usize>::default();
+    all.iter().for_each(|offer| *counts.entry(&offer.acts).or_default() += 1);
     let line = |(number, offer): (usize, &Offer)| {
-        let is_ambiguous = all.iter().filter(|other| other.acts == offer.acts).count() > 1;
+        let is_ambiguous = counts[&offer.acts] > 1;
         let example =
             if is_ambiguous { format!(", which may give {}", changes(&offer.example, state)) } else { String::new() };
         format!("      [{number}] {}{example}\n", acts(&offer.acts))

@@ -53,8 +53,8 @@ fn broken(support: &Play, chances: impl Iterator<Item = Rational>) -> Play {
 }
 
 impl Family {
-    pub fn new(problem: &Problem, played: &Played, profile: Profile) -> Result<Self, Stop> {
-        let (product, cells) = played.multiplied(problem.budget)?;
+    pub fn new(played: &Played, profile: Profile) -> Result<Self, Stop> {
+        let (product, cells) = played.multiplied()?;
         let mut family = Family { profile, product, cells, free: Vec::new() };
         let thrown = family.product.game().states().flat_map(|state| family.coins_at(state));
         let mut free: Vec<CoinId> =
@@ -126,7 +126,7 @@ impl Family {
                 .collect()
         };
         let (objective, _) = self.mixed(problem, plays)?;
-        let arena = objective.contest(&objective.roots, &[], problem.side);
+        let arena = objective.contest(&objective.roots, &[], problem.side, problem.budget)?;
         read(&mut Values::new(&arena, &objective.goal, Effort::new(problem.budget))?, &objective.roots)
     }
 
@@ -148,11 +148,18 @@ impl Family {
         let plays = |id| corners.get(&id).cloned().unwrap_or_else(|| vec![self.play(id).clone()]);
         let (objective, runs) = self.mixed(problem, plays)?;
         let game = objective.game();
-        let arena = Arena::explore(&game.matrix, &objective.roots, problem.side.other(), false, |state, choices| {
-            let run = runs[state as usize];
-            let starts = game.rows(state).step_by(run as usize).filter(|_| !objective.goal.ends_at(state));
-            starts.for_each(|start| choices.group(start..start + run));
-        });
+        let arena = Arena::explore(
+            &game.matrix,
+            &objective.roots,
+            problem.side.other(),
+            false,
+            problem.budget,
+            |state, choices| {
+                let run = runs[state as usize];
+                let starts = game.rows(state).step_by(run as usize).filter(|_| !objective.goal.ends_at(state));
+                starts.for_each(|start| choices.group(start..start + run));
+            },
+        )?;
         let bounds = solve::bounds(&arena, &objective.goal, Effort::new(problem.budget))?;
         Ok(hope(problem.side, bounds[objective.roots[0] as usize]))
     }

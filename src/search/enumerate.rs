@@ -10,10 +10,10 @@ use std::collections::hash_map::Entry;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hold_half;
 use super::loss::Losses;
 use super::pool::Guards;
 use super::space::{Profile, Seat, Sizes, fingerprint};
-use super::{MEMORY, out_of_memory};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionId, set_of};
 use crate::strategy::{ClassSet, Rule, UNDECIDED};
@@ -254,7 +254,8 @@ impl<'a> Enumerator<'a> {
             rent: 0,
         });
         self.bytes += 2 * size_of::<Node>() + 80;
-        if self.bytes > MEMORY / 2 { Err(out_of_memory()) } else { Ok(Some(self.nodes.len() as NodeId - 1)) }
+        hold_half(self.budget, self.bytes)?;
+        Ok(Some(self.nodes.len() as NodeId - 1))
     }
 
     /// Adds one rule to some nodes of lower levels.
@@ -307,6 +308,9 @@ impl<'a> Enumerator<'a> {
         let (mut decided, mut rest, mut children) = (open.clone(), open.clone(), Vec::new());
         for guard in range {
             let Some(matcher) = self.guards[index][size - 1].matcher(guard) else { continue };
+            if seat.classes.count > 4096 {
+                self.budget.check()?;
+            }
             for (number, (play, enabled)) in seat.plays.iter().enumerate() {
                 let mut may_close = true;
                 if !seat.kind.recall {

@@ -6,9 +6,10 @@ use fastrand::Rng;
 use super::examples::Examples;
 use super::relaxed::{Relaxed, normalise};
 use super::space::{Meaning, Profile, Seat, class_of};
+use crate::budget::Stop;
 use crate::game::{RowId, StateId};
 use crate::number::Interval;
-use crate::solve::Ending;
+use crate::solve::{Arena, Ending};
 
 const PLAY_STEPS: usize = 16;
 
@@ -30,24 +31,30 @@ pub struct Guide<'a> {
     step_value: f64,
 }
 
+/// The states in which the coalition has a choice.
+fn choosing<'a>(arena: &'a Arena) -> impl Iterator<Item = StateId> + 'a {
+    arena.states().iter().copied().filter(|&state| arena.groups(state).len() > 1)
+}
+
 impl<'a> Guide<'a> {
     /// Also gives the visits under best play.
-    pub fn new(relaxed: &'a Relaxed<'a>) -> (Self, Vec<f64>) {
+    pub fn new(relaxed: &'a Relaxed<'a>) -> Result<(Self, Vec<f64>), Stop> {
         let arena = relaxed.arena;
         let best = Scores { of_state: Vec::new(), tie: 0.0 };
         let mut guide =
             Guide { relaxed, best, regret: vec![0.0; arena.group_count()], idle: Vec::new(), step_value: 1.0 };
         guide.best = guide.scores(&relaxed.values);
-        for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
+        for (step, state) in choosing(arena).enumerate() {
+            relaxed.budget.tick(step)?;
             for group in arena.groups(state) {
                 let regret = guide.best.of_state[state as usize] - guide.group(group, &guide.best);
                 guide.regret[group as usize] = if regret > guide.best.tie { regret as f32 } else { 0.0 };
             }
         }
-        guide.idle = guide.idle_groups();
-        let (visits, stake) = (guide.visits(&[], None), guide.best.of_state[relaxed.root() as usize].abs());
+        guide.idle = guide.idle_groups()?;
+        let (visits, stake) = (guide.visits(&[], None)?, guide.best.of_state[relaxed.root() as usize].abs());
         guide.step_value = stake.max(1e-30) / visits.iter().sum::<f64>();
-        (guide, visits)
+        Ok((guide, visits))
     }
 
     pub fn scores(&self, values: &[Interval]) -> Scores {
@@ -70,11 +77,11 @@ impl<'a> Guide<'a> {
         self.relaxed.arena.rows(group).iter().map(|&row| self.row(row, scores)).fold(f64::INFINITY, f64::min)
     }
 
-    fn idle_groups(&self) -> Vec<bool> {
+    fn idle_groups(&self) -> Result<Vec<bool>, Stop> {
         let (arena, mut idle) = (self.relaxed.arena, vec![false; self.regret.len()]);
-        let Ending::Total(ends, forever) = &self.relaxed.objective.goal.ending else { return idle };
+        let Ending::Total(ends, forever) = &self.relaxed.objective.goal.ending else { return Ok(idle) };
         if forever.impatient() != arena.first {
-            return idle;
+            return Ok(idle);
         }
         let wanted = if ends.one.is_clear() || arena.first.sign() < 0.0 { &ends.zero } else { &ends.one };
         let mut distance: Vec<u32> =
@@ -83,10 +90,13 @@ impl<'a> Guide<'a> {
             let nearest = |&row: &RowId| arena.matrix.successors(row).iter().map(|&to| distance[to as usize]).min();
             arena.rows(group).iter().filter_map(nearest).max().unwrap_or(u32::MAX)
         };
+        let mut steps = 0;
         for component in self.relaxed.components().rev() {
             for _ in 0..component.len().min(100) {
                 let mut changed = false;
                 for &state in component.iter().rev() {
+                    steps += 1;
+                    self.relaxed.budget.tick(steps)?;
                     let good = arena.groups(state).filter(|&group| self.regret[group as usize] == 0.0);
                     let nearest = good.map(|group| after(group, &distance).saturating_add(1)).min();
                     if let Some(nearest) = nearest.filter(|&nearest| nearest < distance[state as usize]) {
@@ -98,12 +108,13 @@ impl<'a> Guide<'a> {
                 }
             }
         }
-        for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
+        for (step, state) in choosing(arena).enumerate() {
+            self.relaxed.budget.tick(step)?;
             arena
                 .groups(state)
                 .for_each(|group| idle[group as usize] = after(group, &distance) >= distance[state as usize]);
         }
-        idle
+        Ok(idle)
     }
 
     pub fn regret(&self, group: u32) -> f64 {
@@ -152,7 +163,7 @@ impl<'a> Guide<'a> {
     }
 
     /// Visits under memoryless lists, or under best play, against the best replies to best play.
-    pub fn visits(&self, seats: &[Seat], lists: Option<&Profile>) -> Vec<f64> {
+    pub fn visits(&self, seats: &[Seat], lists: Option<&Profile>) -> Result<Vec<f64>, Stop> {
         self.relaxed.visits(|state, edges| {
             let class = |seat: usize| class_of(&seats[seat], self.relaxed.objective, state);
             let rows = self.chosen(state, seats, lists, class).map(|group| self.replies(group)).unwrap_or_default();

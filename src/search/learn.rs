@@ -10,7 +10,7 @@ use super::played::Played;
 use super::relaxed::{Relaxed, normalise};
 use super::space::{Meaning, Profile, Seat};
 use crate::budget::Stop;
-use crate::game::{StateId, StateSet};
+use crate::game::{StateId, members, set_with};
 use crate::number::Interval;
 use crate::solve::{self, Effort};
 
@@ -22,9 +22,9 @@ struct Lesson {
 }
 
 impl Lesson {
-    fn new(guide: &Guide, seat: &Seat, visits: &[f64]) -> Self {
-        let regret = guide.relaxed.table(seat, visits, |_, group| guide.regret(group));
-        Lesson { regret, idling: guide.relaxed.table(seat, visits, |_, group| guide.idling(group)) }
+    fn new(guide: &Guide, seat: &Seat, visits: &[f64]) -> Result<Self, Stop> {
+        let regret = guide.relaxed.table(seat, visits, |_, group| guide.regret(group))?;
+        Ok(Lesson { regret, idling: guide.relaxed.table(seat, visits, |_, group| guide.idling(group))? })
     }
 
     /// Only what `list` plays, beyond what the best action for each class costs.
@@ -73,69 +73,70 @@ pub fn values_from(
     roots: &[StateId],
 ) -> Result<Vec<Interval>, Stop> {
     let played = Played::new(relaxed.objective, roots, problem.seats, lists, problem.budget)?;
-    let arena = played.arena(problem.side);
+    let arena = played.arena(problem.side)?;
     problem.count(&arena);
     let effort = Effort { slack: 1e-9, sweeps: 2000, ..Effort::new(problem.budget) };
     solve::bounds(&arena, &relaxed.objective.goal, effort)
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(problem: Problem<'a>, relaxed: &'a Relaxed<'a>) -> Self {
-        let (guide, visits) = Guide::new(relaxed);
+    pub fn new(problem: Problem<'a>, relaxed: &'a Relaxed<'a>) -> Result<Self, Stop> {
+        let (guide, visits) = Guide::new(relaxed)?;
         let first = |seat| {
-            let lesson = Lesson::new(&guide, seat, &visits);
+            let lesson = Lesson::new(&guide, seat, &visits)?;
             let gradient = vec![0.0; lesson.regret.len()];
-            Lessons {
+            Ok(Lessons {
                 optimal: lesson.clone(),
                 tried: lesson.clone(),
                 blamed: lesson.clone(),
                 incumbent: lesson,
                 gradient,
-            }
+            })
         };
-        let lessons = problem.seats.iter().map(first).collect();
-        Learner { problem, guide, lessons, most_visits: visits.iter().copied().fold(1.0, f64::max) }
+        let lessons = problem.seats.iter().map(first).collect::<Result<_, Stop>>()?;
+        Ok(Learner { problem, guide, lessons, most_visits: visits.iter().copied().fold(1.0, f64::max) })
     }
 
-    /// The visits under memoryless `lists`, and for each seat what they teach, and its mistakes.
-    fn lessons_of(&self, lists: &Profile) -> (Vec<f64>, Vec<[Lesson; 2]>) {
-        let (seats, arena) = (self.problem.seats, self.guide.relaxed.arena);
-        let visits = self.guide.visits(seats, Some(lists));
+    /// The visits under memoryless `lists`: capped, and as they are. Where a list is stuck, other lists need not be, so
+    /// only its own actions answer for the visits above the cap.
+    fn visits(&self, lists: &Profile) -> Result<[Vec<f64>; 2], Stop> {
+        let visits = self.guide.visits(self.problem.seats, Some(lists))?;
         let visited = visits.iter().filter(|&&visits| visits > 0.0).count();
-        self.problem.budget.spend(20 * arena.capacity() + 1000 * visited);
-        // Where a list is stuck, other lists need not be: only its own actions answer for those visits.
-        let capped: Vec<f64> = visits.iter().map(|visits| visits.min(self.most_visits)).collect();
-        let lessons = |(seat, list)| {
-            let lesson = Lesson::new(&self.guide, seat, &capped);
-            let uncapped = if capped == visits { lesson.clone() } else { Lesson::new(&self.guide, seat, &visits) };
-            [lesson, uncapped.mistakes(seat, list)]
-        };
-        let lessons = seats.iter().zip(&lists.meanings).map(lessons).collect();
-        (capped, lessons)
+        self.problem.budget.spend(20 * visits.len() + 1000 * visited);
+        Ok([visits.iter().map(|visits| visits.min(self.most_visits)).collect(), visits])
     }
 
     /// Learns from the best lists so far. Their values are needed only one step off the plays that they allow.
     pub fn study_best(&mut self, lists: &Profile) -> Result<(), Stop> {
-        let ((visits, taught), arena) = (self.lessons_of(lists), self.guide.relaxed.arena);
-        let mut nearby = StateSet::with_capacity(arena.capacity());
-        for &state in arena.states().iter().filter(|&&state| visits[state as usize] > 0.0) {
-            nearby.extend(arena.successors(state).chain([state]).map(|state| state as usize));
-        }
-        let roots: Vec<StateId> = nearby.ones().map(|state| state as StateId).collect();
-        let own = self.guide.scores(&values_from(&self.problem, self.guide.relaxed, lists, &roots)?);
-        for ((seat, lessons), [lesson, _]) in self.problem.seats.iter().zip(&mut self.lessons).zip(taught) {
-            lessons.incumbent = lesson;
-            lessons.gradient = self.guide.relaxed.table(seat, &visits, |_, group| -self.guide.group(group, &own));
+        let ([visits, _], relaxed) = (self.visits(lists)?, self.guide.relaxed);
+        let visited = relaxed.arena.states().iter().filter(|&&state| visits[state as usize] > 0.0);
+        let nearby = set_with(visits.len(), visited.flat_map(|&state| relaxed.arena.successors(state).chain([state])));
+        let own = self.guide.scores(&values_from(&self.problem, relaxed, lists, &Vec::from_iter(members(&nearby)))?);
+        for (seat, lessons) in self.problem.seats.iter().zip(&mut self.lessons) {
+            lessons.incumbent = Lesson::new(&self.guide, seat, &visits)?;
+            lessons.gradient = relaxed.table(seat, &visits, |_, group| -self.guide.group(group, &own))?;
         }
         Ok(())
     }
 
-    pub fn study(&mut self, tried: &[Profile]) {
-        let taught: Vec<_> = tried.par_iter().map(|lists| self.lessons_of(lists).1).collect();
+    /// For each seat, what `lists` teach, and its mistakes.
+    fn lessons_of(&self, lists: &Profile) -> Result<Vec<[Lesson; 2]>, Stop> {
+        let [capped, visits] = self.visits(lists)?;
+        let lessons = |(seat, list)| {
+            let lesson = Lesson::new(&self.guide, seat, &capped)?;
+            let uncapped = if capped == visits { lesson.clone() } else { Lesson::new(&self.guide, seat, &visits)? };
+            Ok([lesson, uncapped.mistakes(seat, list)])
+        };
+        self.problem.seats.iter().zip(&lists.meanings).map(lessons).collect()
+    }
+
+    pub fn study(&mut self, tried: &[Profile]) -> Result<(), Stop> {
+        let taught = tried.par_iter().map(|lists| self.lessons_of(lists)).collect::<Result<Vec<_>, _>>()?;
         for (seat, [lesson, mistakes]) in taught.iter().flat_map(|lessons| lessons.iter().enumerate()) {
             self.lessons[seat].tried.blend(lesson, 1.0 / 16.0);
             self.lessons[seat].blamed.blend(mistakes, 1.0 / 32.0);
         }
+        Ok(())
     }
 
     /// A random blend of what is known, so that no one blind spot lasts.

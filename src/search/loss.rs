@@ -56,10 +56,13 @@ impl Losses {
             best.min_by(|&a, &b| score(a, hint).total_cmp(&score(b, hint))).expect("a best reply")
         };
         let groups = 0..arena.group_count() as u32;
-        let replies: Vec<RowId> = groups.map(|g| if let [row] = arena.rows(g) { *row } else { reply(g) }).collect();
+        let only_or_best = |group| if let [row] = arena.rows(group) { *row } else { reply(group) };
+        let replies = groups.map(|group| effort.budget.tick(group as usize).map(|()| only_or_best(group)));
+        let replies: Vec<RowId> = replies.collect::<Result<_, _>>()?;
         let against;
         let values = if arena.has_choice(side.other()) {
-            let fixed = arena.restricted(arena.roots(), |_, group, row| replies[group as usize] == row);
+            let fixed =
+                arena.restricted(arena.roots(), effort.budget, |_, group, row| replies[group as usize] == row)?;
             against = solve::bounds(&fixed, goal, effort)?;
             &against
         } else {
@@ -79,18 +82,18 @@ impl Losses {
                     others.next_if(|other| other.0 == *to).inspect(|other| *p = p.min(other.1)).is_some()
                 });
             }
-        });
+        })?;
         let given_away = |state: StateId, group: u32| {
             let gap =
                 guarantee(side, values[state as usize]) - hope(side, bellman.row(replies[group as usize], values));
             if gap > 0.0 { gap.min(1e200) * SHRINK } else { 0.0 }
         };
         let losses = |seat| {
-            let mut table = relaxed.table(seat, &visits, given_away);
+            let mut table = relaxed.table(seat, &visits, given_away)?;
             let ceiling = (top - normalise(seat, &mut table)).next_up();
-            Losses::new(seat, ceiling, table)
+            Ok(Losses::new(seat, ceiling, table))
         };
-        Ok(seats.iter().map(losses).collect())
+        seats.iter().map(losses).collect()
     }
 
     /// The greatest loss of a list that reaches `score`.

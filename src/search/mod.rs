@@ -38,11 +38,9 @@ use crate::objective::Objective;
 use crate::solve::{Side, Threshold, Value, Values};
 use crate::strategy::Strategy;
 
-/// What the guards and prefixes of one search may take, in bytes.
-const MEMORY: usize = 2 << 30;
-
-fn out_of_memory() -> Stop {
-    Stop::Limit(format!("the complete search would need more than {} GB", MEMORY >> 30))
+/// The guards and the prefixes of a search may each take half of its memory.
+fn hold_half(budget: &Budget, bytes: usize) -> Result<(), Stop> {
+    budget.hold(2 * bytes, "the complete search")
 }
 
 #[derive(Clone, Copy)]
@@ -83,11 +81,23 @@ pub struct Outcome {
 }
 
 impl Problem<'_> {
-    /// Some lists must fit `sizes`, as `seed` does.
-    pub fn search(self, sizes: Sizes, aim: &Aim, seed: Option<Witness>) -> Outcome {
+    /// Some lists must fit `sizes`.
+    pub fn search(self, sizes: Sizes, aim: &Aim) -> Outcome {
+        self.search_from(None, sizes, aim, &mut |_| ())
+    }
+
+    /// As [`Self::search`], with a `seed` that fits `sizes`. `watch` is shown the best lists between batches of work.
+    pub fn search_from(
+        self,
+        seed: Option<Witness>,
+        sizes: Sizes,
+        aim: &Aim,
+        watch: &mut dyn FnMut(&Witness),
+    ) -> Outcome {
+        let tidying;
         let (mut referee, mut top) = (Referee::new(self, aim), f64::INFINITY);
         seed.into_iter().for_each(|witness| referee.take(witness, false));
-        let mut stop = portfolio::run(&mut referee, sizes, &mut top).err();
+        let mut stop = portfolio::run(&mut referee, sizes, &mut top, watch).err();
         let mut unsettled = std::mem::take(&mut referee.boxes.unsettled);
         unsettled.retain(|(score, _)| referee.still_wants(*score));
         if stop.is_none() && !referee.satisfied {
@@ -96,7 +106,9 @@ impl Problem<'_> {
         }
         stop = stop.or(unsettled.pop().map(|entry| entry.1));
         if referee.satisfied || matches!(aim, Aim::Best { .. }) {
-            // An untidy witness is still a witness.
+            // An untidy witness is still a witness, but one that there is no time to confirm is lost.
+            tidying = self.budget.share(0.5);
+            referee.problem.budget = &tidying;
             referee.tidy().ok();
         }
         let least = referee.best_score();
@@ -118,7 +130,7 @@ impl Problem<'_> {
             if smaller.range(self.seats).is_none() {
                 return Ok(());
             }
-            match self.search(smaller, &aim, None) {
+            match self.search(smaller, &aim) {
                 Outcome { satisfied: true, best: Some(best), .. } => *witness = best,
                 Outcome { stop, .. } => return stop.map_or(Ok(()), Err),
             }
@@ -142,7 +154,7 @@ impl Problem<'_> {
     ) -> Result<(), Stop> {
         let (empty, aim) = (Profile::default(), Aim::Meet(threshold.clone()));
         let played = Played::new(self.objective, roots, self.seats, &empty, self.budget)?;
-        let arena = played.arena(self.side);
+        let arena = played.arena(self.side)?;
         let mut ceiling = Values::new(&arena, &self.objective.goal, self.effort_for_bound(&arena))?;
         let (hopes, _) = ceiling.verdicts(roots, threshold);
         for (verdict, hope) in verdicts.iter_mut().zip(hopes) {
@@ -153,7 +165,7 @@ impl Problem<'_> {
             if verdicts[index].is_some() {
                 continue;
             }
-            let outcome = Problem { root: roots[index], ..self }.search(sizes, &aim, None);
+            let outcome = Problem { root: roots[index], ..self }.search(sizes, &aim);
             verdicts[index] = outcome.stop.is_none().then_some(outcome.satisfied);
             match outcome.stop {
                 Some(Stop::Limit(_)) => unsettled = outcome.stop,

@@ -13,6 +13,7 @@ pub struct Played<'a> {
     roots: &'a [StateId],
     seats: &'a [Seat],
     profile: &'a Profile,
+    budget: &'a Budget,
     /// By seat and coin.
     supports: Vec<Vec<Vec<ActionId>>>,
 }
@@ -23,26 +24,26 @@ impl<'a> Played<'a> {
         roots: &'a [StateId],
         seats: &'a [Seat],
         profile: &'a Profile,
-        budget: &Budget,
+        budget: &'a Budget,
     ) -> Result<Self, Stop> {
         let support =
             |meaning: &Meaning| meaning.coins.iter().map(|coin| coin.0.iter().map(|e| e.0).collect()).collect();
         let supports = profile.meanings.iter().map(support).collect();
-        let mut played = Played { base, product: None, roots, seats, profile, supports };
+        let mut played = Played { base, product: None, roots, seats, profile, budget, supports };
         if !profile.meanings.iter().all(|meaning| meaning.machine.is_memoryless()) {
-            played.product = Some(played.multiplied(budget)?);
+            played.product = Some(played.multiplied()?);
         }
         Ok(played)
     }
 
     /// The game with the lists' memories, and with only the rows that they allow.
-    pub fn multiplied(&self, budget: &Budget) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
+    pub fn multiplied(&self) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
         let machines = self.seats.iter().zip(&self.profile.meanings);
         let machines: Vec<_> = machines.map(|(seat, own)| (seat.member.player, &seat.classes, &own.machine)).collect();
         let allows = |seat, label, own| {
             self.actions(seat, &label).is_none_or(|actions| actions.iter().any(|&action| own == Move::Named(action)))
         };
-        with_memory(self.base, self.roots, &machines, allows, budget)
+        with_memory(self.base, self.roots, &machines, allows, self.budget)
     }
 
     fn actions<'l>(&'l self, seat: usize, label: &'l Label) -> Option<&'l [ActionId]> {
@@ -67,7 +68,7 @@ impl<'a> Played<'a> {
 
     /// The arena in which the coalition is `side`, may do anything where an open list has not decided, and picks how
     /// its coins fall. Its value is that of closed lists without coins, and otherwise bounds that of any completion.
-    pub fn arena(&self, side: Side) -> Arena<'_> {
+    pub fn arena(&self, side: Side) -> Result<Arena<'_>, Stop> {
         let (objective, profile) = (self.objective(), self.profile);
         let thrown = profile.meanings.iter().any(|meaning| !meaning.coins.is_empty());
         // A list without coins can be foreseen, so the coalition may as well move first.
@@ -76,7 +77,7 @@ impl<'a> Played<'a> {
             Ending::Payoff(_) | Ending::Total(..) => Order::Simultaneous,
             _ => Order::OpponentsFirst,
         };
-        objective.arena(self.roots(), side, order, |state, player| {
+        objective.arena(self.roots(), side, order, self.budget, |state, player| {
             let Some(index) = self.seats.iter().position(|seat| seat.member.player == player) else {
                 return Role::Opponent;
             };

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::edit::Term;
+use super::hold_half;
 use super::space::{Seat, fingerprint};
-use super::{MEMORY, out_of_memory};
 use crate::automata::{Positions, Regex};
 use crate::budget::{Budget, Stop};
 use crate::game::complement;
@@ -77,23 +77,22 @@ impl<T: Term + Send + Sync> Levels<T> {
         let mut recipes = leaves.into_iter().map(Recipe::Leaf).chain(unary).chain(binary).peekable();
         let (mut level, mut fresh, mut bytes) = (Vec::new(), FxHashSet::default(), self.bytes);
         while recipes.peek().is_some() {
-            budget.check()?;
             let batch: Vec<Recipe<T>> = recipes.by_ref().take(BATCH).collect();
-            let unseen = |recipe| {
+            let unseen = |(step, recipe)| {
+                budget.tick(step)?;
                 let meaning = meaning(recipe)?;
                 let print = fingerprint(&meaning);
                 Ok((!self.seen.contains(&print) && !fresh.contains(&print)).then_some((print, meaning.0)))
             };
-            let meanings: Vec<_> = batch.par_iter().with_min_len(64).map(unseen).collect::<Result<_, Stop>>()?;
+            let meanings: Vec<_> =
+                batch.par_iter().enumerate().with_min_len(64).map(unseen).collect::<Result<_, Stop>>()?;
             for (recipe, (print, matcher)) in batch.iter().zip(meanings).filter_map(|(r, m)| Some((r, m?))) {
                 if fresh.insert(print) {
                     bytes += 200 + 80 * size + 4 * matcher.next.len() + matcher.cells.len() / 8;
                     level.push(Entry { term: recipe.term(), matcher });
                 }
             }
-            if bytes > MEMORY / 2 {
-                return Err(out_of_memory());
-            }
+            hold_half(budget, bytes)?;
         }
         drop(recipes);
         self.seen.extend(fresh);

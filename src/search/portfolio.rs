@@ -1,9 +1,6 @@
 //! Three searches take turns, by counted work rather than by the clock, so that every run goes the same way: the
 //! complete one, the scout, and the complete one on a projection.
 
-use std::cell::LazyCell;
-
-use super::Problem;
 use super::enumerate::{Enumerator, Judge};
 use super::learn::values_from;
 use super::loss::Losses;
@@ -13,6 +10,7 @@ use super::referee::{Referee, may_meet};
 use super::relaxed::{Relaxed, guarantee, hope};
 use super::scout::Scout;
 use super::space::{Profile, Seat, Sizes};
+use super::{Problem, Witness};
 use crate::budget::{Progress, Stop};
 use crate::objective::{Order, Role};
 use crate::solve::{self, Effort, Values};
@@ -31,6 +29,7 @@ pub struct Portfolio<'a, 'r> {
     /// The values with the searched members unrestricted, and the best score that they allow.
     ceiling: Values<'r>,
     top: &'r mut f64,
+    watch: &'r mut dyn FnMut(&Witness),
     enumerator: Enumerator<'a>,
     /// The complete search has met this limit.
     limit: Option<Stop>,
@@ -40,14 +39,15 @@ pub struct Portfolio<'a, 'r> {
 }
 
 /// Searches until the bar is met or known to be out of reach. `top` ends as a score that no lists pass.
-pub fn run(referee: &mut Referee, sizes: Sizes, top: &mut f64) -> Result<(), Stop> {
+pub fn run(referee: &mut Referee, sizes: Sizes, top: &mut f64, watch: &mut dyn FnMut(&Witness)) -> Result<(), Stop> {
     let Problem { objective, root, seats, side, budget } = referee.problem;
     let (roots, empty) = ([root], Profile::default());
+    budget.check()?;
     let played = Played::new(objective, &roots, seats, &empty, budget)?;
-    let arena = played.arena(side);
+    let arena = played.arena(side)?;
     let before = budget.spent();
     referee.problem.count(&arena);
-    let ceiling = Values::new(&arena, &objective.goal, Effort { budget, ..referee.problem.effort_for_bound(&arena) })?;
+    let ceiling = Values::new(&arena, &objective.goal, referee.problem.effort_for_bound(&arena))?;
     *top = hope(side, ceiling.at(root).bounds);
     let batch = (30_000 / arena.states().len()).clamp(2, 128);
     let mut enumerator = Enumerator::new(seats, sizes, batch, budget);
@@ -55,18 +55,19 @@ pub fn run(referee: &mut Referee, sizes: Sizes, top: &mut f64) -> Result<(), Sto
     if seats.iter().all(Seat::is_plain) {
         enumerator.price = (budget.spent() - before) / 2;
     }
-    Portfolio { referee, sizes, ceiling, top, enumerator, limit: None, spent: 0, compared: None }.run()
+    Portfolio { referee, sizes, ceiling, top, watch, enumerator, limit: None, spent: 0, compared: None }.run()
 }
 
 impl Portfolio<'_, '_> {
     fn is_done(&mut self) -> Result<bool, Stop> {
         let Referee { problem, best, bar, satisfied, improvements, .. } = &*self.referee;
         let value = |score: f64| score * problem.side.sign() + 0.0;
-        let best = best.as_ref().map(|best| value(guarantee(problem.side, best.value.bounds)));
-        problem.budget.report(Progress::Searching { best, bound: value(*self.top), size: self.enumerator.level });
+        let sure = best.as_ref().map(|best| value(guarantee(problem.side, best.value.bounds)));
+        problem.budget.report(Progress::Searching { best: sure, bound: value(*self.top), size: self.enumerator.level });
         if *satisfied || !self.referee.still_wants(*self.top) {
             return Ok(true);
         }
+        best.iter().for_each(&mut self.watch);
         if self.compared.replace(*improvements) != Some(*improvements)
             && let Some(bar) = bar
             && !may_meet(&mut self.ceiling, problem.root, bar)?
@@ -123,14 +124,14 @@ impl Portfolio<'_, '_> {
         }
         if !counted && !seats.iter().any(Seat::has_coins) {
             let (arena, values) = (self.ceiling.arena, self.ceiling.bounds.clone());
-            return self.take_turns(&Relaxed::new(objective, arena, values));
+            return self.take_turns(&Relaxed::new(objective, arena, values, budget)?);
         }
         let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
         let role =
             |_, player| if seats.iter().any(|seat| seat.member.player == player) { Role::Free } else { Role::Opponent };
-        let arena = objective.arena(&[root], side, Order::CoalitionFirst, role);
+        let arena = objective.arena(&[root], side, Order::CoalitionFirst, budget, role)?;
         let values = solve::bounds(&arena, &objective.goal, Effort::new(budget))?;
-        self.take_turns(&Relaxed::new(objective, &arena, values))
+        self.take_turns(&Relaxed::new(objective, &arena, values, budget)?)
     }
 
     fn scout(&mut self, scout: &mut Scout) -> Result<(), Stop> {
@@ -156,7 +157,7 @@ impl Portfolio<'_, '_> {
         let problem @ Problem { seats, budget, .. } = self.referee.problem;
         budget.check()?;
         let (sizes, is_short) = (self.sizes, self.is_short());
-        let mut scout = LazyCell::new(|| Scout::new(problem, relaxed, sizes));
+        let mut scout = Scout::new(problem, relaxed, sizes);
         let opens = !self.is_small() && !is_short;
         let opening = PATIENCE + OPENING * relaxed.arena.states().len() as u64;
         while opens && scout.work < opening && !self.is_done()? {
@@ -169,10 +170,10 @@ impl Portfolio<'_, '_> {
         *self.top = self.referee.losses.iter().map(|losses| losses.ceiling).fold(*self.top, f64::min);
         let table = self.referee.losses.first().filter(|_| seats.len() == 1).map(|losses| losses.table.clone());
         let views = table.as_ref().and_then(|table| Views::new(&seats[0], table));
-        let prices = views.as_ref().map(Views::prices).unwrap_or_default();
+        let prices = views.as_ref().map(|views| views.prices(budget)).transpose()?.unwrap_or_default();
         // What the scout may still spend. Its share shrinks while it finds nothing.
         let (mut credit, mut projecting) = (if opens { 0 } else { -HEAD_START }, 0);
-        let mut staleness = 0;
+
         loop {
             let (room, bar) =
                 (self.referee.losses(0).map_or(f64::INFINITY, |(_, room)| room), self.referee.bar_score());
@@ -183,7 +184,7 @@ impl Portfolio<'_, '_> {
             let core = views
                 .as_ref()
                 .filter(|_| room.is_finite() && !is_short)
-                .map(|views| views.core(room))
+                .map(|views| views.core(room, budget))
                 .transpose()?
                 .flatten();
             let mut projection = core.as_ref().map(|(seat, losses)| {
@@ -194,14 +195,14 @@ impl Portfolio<'_, '_> {
                 if self.is_done()? {
                     return Ok(());
                 }
-                if let Some(limit) = self.limit.clone().filter(|_| staleness > 100 * PATIENCE) {
+                if let Some(limit) = self.limit.clone().filter(|_| scout.staleness() > 100 * PATIENCE) {
                     return Err(limit);
                 }
                 let before = self.spent + projecting;
                 if credit > 0 || self.limit.is_some() && projection.is_none() {
                     let work = scout.work;
                     self.scout(&mut scout)?;
-                    (credit, staleness) = (credit - (scout.work - work) as i64, scout.staleness());
+                    credit -= (scout.work - work) as i64;
                 } else if let Some((enumerator, judge)) = &mut projection
                     && (projecting <= 4 * self.spent || self.limit.is_some())
                 {
@@ -220,7 +221,8 @@ impl Portfolio<'_, '_> {
                 } else {
                     self.enumerate()?;
                 }
-                let share = if is_short { 0.25 } else { 0.25f64.max(8.0 / (1.0 + staleness as f64 / PATIENCE as f64)) };
+                let share =
+                    if is_short { 0.25 } else { 0.25f64.max(8.0 / (1.0 + scout.staleness() as f64 / PATIENCE as f64)) };
                 credit += ((self.spent + projecting - before) as f64 * share) as i64;
             }
         }

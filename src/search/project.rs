@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::enumerate::{Judge, Outlook};
 use super::loss::{Losses, SHRINK};
 use super::space::{Profile, Seat, fingerprint};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::game::set_of;
 use crate::strategy::{ClassSet, Classes, Strategy};
 
@@ -75,14 +75,16 @@ impl<'a> Views<'a> {
     }
 
     /// For each observable, the least loss of a list that does not test it.
-    pub fn prices(&self) -> Vec<f64> {
-        (0..self.parts.len()).map(|observable| self.least_loss(&self.without(&self.keys, observable))).collect()
+    pub fn prices(&self, budget: &Budget) -> Result<Vec<f64>, Stop> {
+        let price = |observable| budget.check().map(|()| self.least_loss(&self.without(&self.keys, observable)));
+        (0..self.parts.len()).map(price).collect()
     }
 
     /// The same problem over the observables that matter beside `room`, if some do not.
-    pub fn core(&self, room: f64) -> Result<Option<(Seat, Losses)>, Stop> {
+    pub fn core(&self, room: f64, budget: &Budget) -> Result<Option<(Seat, Losses)>, Stop> {
         let (seat, mut keys, mut dropped) = (self.seat, self.keys.clone(), Vec::new());
         for observable in 0..self.parts.len() {
+            budget.check()?;
             let fewer = self.without(&keys, observable);
             if self.least_loss(&fewer) <= room / 64.0 {
                 keys = fewer;

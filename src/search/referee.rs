@@ -37,7 +37,7 @@ pub struct Finding {
     trail: Option<Trail>,
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
     /// Hands the values of closed lists from `roots`, and the states that stand for those, to `read`.
     pub fn solve<T>(
         &self,
@@ -47,10 +47,10 @@ impl Problem<'_> {
     ) -> Result<T, Stop> {
         let played = Played::new(self.objective, roots, self.seats, profile, self.budget)?;
         if profile.meanings.iter().any(|meaning| !meaning.coins.is_empty()) {
-            let family = Family::new(self, &played, profile.clone())?;
+            let family = Family::new(&played, profile.clone())?;
             return family.solve(self, &profile.lists, read);
         }
-        let arena = played.arena(self.side);
+        let arena = played.arena(self.side)?;
         read(&mut Values::new(&arena, &played.objective().goal, Effort::new(self.budget))?, played.roots())
     }
 
@@ -60,7 +60,7 @@ impl Problem<'_> {
     }
 
     /// For bounds, which need not be tight: a concurrent game can take very long to converge.
-    pub fn effort_for_bound(&self, arena: &Arena) -> Effort<'_> {
+    pub fn effort_for_bound(&self, arena: &Arena) -> Effort<'a> {
         let effort = Effort::new(self.budget);
         if arena.simultaneous { Effort { sweeps: 2000, ..effort } } else { effort }
     }
@@ -153,6 +153,7 @@ impl<'a> Referee<'a> {
         self.problem.count(arena);
         let root = played.roots()[0];
         let (effort, goal) = (self.problem.effort_for_bound(arena), &played.objective().goal);
+        // There are many prefixes and only one ceiling, so they get fewer sweeps.
         let sweeps = effort.sweeps.min(60.max(BOUNDING_STEPS / arena.states().len()));
         let mut values = Values::new(arena, goal, Effort { sweeps, ..effort })?;
         let hopeful = match &self.bar {
@@ -178,7 +179,7 @@ impl Judge for Referee<'_> {
         let Problem { objective, seats, budget, side, root } = self.problem;
         let roots = [root];
         let played = Played::new(objective, &roots, seats, profile, budget)?;
-        let arena = played.arena(side);
+        let arena = played.arena(side)?;
         Ok(self.bound(&played, &arena)?.map(|score| Outlook { score, reached: Some(played.reached(&arena)) }))
     }
 
@@ -206,8 +207,8 @@ impl Judge for Referee<'_> {
         }
         let roots = [root];
         let played = Played::new(objective, &roots, seats, &profile, budget)?;
-        let Some(score) = self.bound(&played, &played.arena(side))? else { return Ok(None) };
-        let family = Family::new(&self.problem, &played, profile.clone())?.without_phases(budget)?;
+        let Some(score) = self.bound(&played, &played.arena(side)?)? else { return Ok(None) };
+        let family = Family::new(&played, profile.clone())?.without_phases(budget)?;
         let witness = family.solve(&self.problem, &profile.lists, assess)?.map(witness);
         Ok(Some(Finding { witness, family: Some((family, score)), trail: None }))
     }

@@ -1,8 +1,7 @@
 //! The game in which the searched members may do anything but must move first, and how often play visits its states.
 
-use std::convert::Infallible;
-
 use super::space::{Seat, class_of};
+use crate::budget::{Budget, Stop};
 use crate::game::{Move, RowId, StateId};
 use crate::number::Interval;
 use crate::objective::Objective;
@@ -26,28 +25,30 @@ pub struct Relaxed<'a> {
     pub objective: &'a Objective<'a>,
     pub arena: &'a Arena<'a>,
     pub values: Vec<Interval>,
+    pub budget: &'a Budget,
     /// The states in topological order of their components, and where each component ends.
     order: Vec<StateId>,
     ends: Vec<u32>,
 }
 
 impl<'a> Relaxed<'a> {
-    pub fn new(objective: &'a Objective<'a>, arena: &'a Arena<'a>, values: Vec<Interval>) -> Self {
+    pub fn new(
+        objective: &'a Objective<'a>,
+        arena: &'a Arena<'a>,
+        values: Vec<Interval>,
+        budget: &'a Budget,
+    ) -> Result<Self, Stop> {
         let (mut order, mut ends) = (Vec::new(), Vec::new());
         let count = arena.states().len();
-        let Ok(()) = strongly_connected::<_, Infallible>(
-            arena.capacity(),
-            arena.roots(),
-            |s| arena.successors(s),
-            |part| {
-                ends.push((count - order.len()) as u32);
-                order.extend(part);
-                Ok(())
-            },
-        );
+        let successors = |state| arena.successors(state);
+        strongly_connected(arena.capacity(), arena.roots(), successors, budget, |part| {
+            ends.push((count - order.len()) as u32);
+            order.extend(part);
+            Ok(())
+        })?;
         order.reverse();
         ends.reverse();
-        Relaxed { objective, arena, values, order, ends }
+        Ok(Relaxed { objective, arena, values, budget, order, ends })
     }
 
     pub fn side(&self) -> Side {
@@ -90,10 +91,11 @@ impl<'a> Relaxed<'a> {
     }
 
     /// By class and action of `seat`, the sum over states of `visits` times [`Self::costs`].
-    pub fn table(&self, seat: &Seat, visits: &[f64], cost: impl Fn(StateId, u32) -> f64) -> Vec<f64> {
+    pub fn table(&self, seat: &Seat, visits: &[f64], cost: impl Fn(StateId, u32) -> f64) -> Result<Vec<f64>, Stop> {
         let actions = seat.action_count();
         let (mut table, mut costs) = (vec![0.0; seat.classes.count * actions], Vec::new());
-        for &state in self.arena.states().iter().filter(|&&state| visits[state as usize] > 0.0) {
+        for (step, &state) in self.arena.states().iter().filter(|&&state| visits[state as usize] > 0.0).enumerate() {
+            self.budget.tick(step)?;
             let class = class_of(seat, self.objective, state);
             if seat.choosing[class] {
                 self.costs(seat, state, |group| cost(state, group), &mut costs);
@@ -101,14 +103,15 @@ impl<'a> Relaxed<'a> {
                 sums.zip(&costs).for_each(|(sum, cost)| *sum += cost * visits[state as usize]);
             }
         }
-        table
+        Ok(table)
     }
 
     /// The expected visits to each state, from below, where `edges` lists a state's successors and their chances.
-    pub fn visits(&self, edges: impl Fn(StateId, &mut Vec<(StateId, f64)>)) -> Vec<f64> {
+    pub fn visits(&self, edges: impl Fn(StateId, &mut Vec<(StateId, f64)>)) -> Result<Vec<f64>, Stop> {
         let (mut visits, mut waiting) = (vec![0.0; self.arena.capacity()], vec![0.0; self.arena.capacity()]);
         waiting[self.root() as usize] = 1.0;
         let (mut all, mut starts, mut own) = (Vec::new(), Vec::new(), Vec::new());
+        let mut steps = 0;
         for component in self.components() {
             let inflow: f64 = component.iter().map(|&state| waiting[state as usize]).sum();
             all.clear();
@@ -118,6 +121,8 @@ impl<'a> Relaxed<'a> {
                 let mut moved = 0.0;
                 for (&state, span) in component.iter().zip(&mut starts) {
                     let mass = std::mem::take(&mut waiting[state as usize]);
+                    steps += 1;
+                    self.budget.tick(steps)?;
                     if mass > 0.0 {
                         let &mut (start, end) = span.get_or_insert_with(|| {
                             own.clear();
@@ -135,7 +140,7 @@ impl<'a> Relaxed<'a> {
                 }
             }
         }
-        visits
+        Ok(visits)
     }
 }
 

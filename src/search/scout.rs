@@ -14,13 +14,16 @@ use super::referee::Referee;
 use super::relaxed::Relaxed;
 use super::space::{Profile, Sizes, fingerprint, total_size};
 use crate::budget::Stop;
+use crate::strategy::Strategy;
 
 /// Fitted side by side in each round, however many threads there are.
 const CHAINS: usize = 2;
 
 pub struct Scout<'a> {
     problem: Problem<'a>,
-    learner: Learner<'a>,
+    relaxed: &'a Relaxed<'a>,
+    /// Made in the first round, which a short search never comes to.
+    learner: Option<Learner<'a>>,
     sizes: Sizes,
     seen: FxHashSet<u128>,
     /// The referee's count when the last round began, and whether its best lists have been learnt from.
@@ -38,7 +41,8 @@ pub struct Scout<'a> {
 impl<'a> Scout<'a> {
     pub fn new(problem: Problem<'a>, relaxed: &'a Relaxed<'a>, sizes: Sizes) -> Self {
         Scout {
-            learner: Learner::new(problem, relaxed),
+            learner: None,
+            relaxed,
             seen: FxHashSet::default(),
             improvements: 0,
             is_studied: true,
@@ -58,7 +62,7 @@ impl<'a> Scout<'a> {
     }
 
     /// One run of the annealer for one seat, beside the others' `best` lists: its work, and its results, best first.
-    fn fit(&self, run: usize, best: &Profile) -> Result<(usize, Vec<Profile>), Stop> {
+    fn fit(&self, learner: &Learner, run: usize, best: &Profile) -> Result<(usize, Vec<Vec<Strategy>>), Stop> {
         let Problem { seats, budget, .. } = self.problem;
         let (index, mut rng) = (run % seats.len(), Rng::with_seed(run as u64));
         // The runs of a round are equally long, so that no thread waits for another.
@@ -71,8 +75,8 @@ impl<'a> Scout<'a> {
         // Mostly few examples, which allow many steps; now and then enough to show what is rare.
         let count = 1024 << (run / (CHAINS * seats.len()) + 1).trailing_zeros().min(5);
         let examples = match seat.kind.recall {
-            true => self.learner.guide.plays(seats, index, best, impatience, 2 * count, &mut rng),
-            false => Guide::classes(seat, self.learner.table(index, impatience, &mut rng), 2 * count, &mut rng),
+            true => learner.guide.plays(seats, index, best, impatience, 2 * count, &mut rng),
+            false => Guide::classes(seat, learner.table(index, impatience, &mut rng), 2 * count, &mut rng),
         };
         let size = self.sizes.each.min(self.sizes.total - (total_size(&best.lists) - own.size()));
         // A run starts from nothing, from the best list, or from a part of it.
@@ -96,18 +100,19 @@ impl<'a> Scout<'a> {
             if kept_share == 0.0 { steps } else { (steps as f64 * 0.03f64.powf(shared.f64().powi(2))) as usize };
         let moves = Moves { seat, examples: &examples, keeps_last };
         let fitted = anneal(&moves, &start, Schedule { size, heat, steps }, &mut rng, budget)?;
-        let profile = |list| {
+        let beside_others = |list| {
             let mut lists = best.lists.clone();
             lists[index] = list;
-            Profile::of(seats, lists, budget)
+            lists
         };
         let work = steps * step + seat.classes.count * (200 + 20 * size);
-        Ok((work, fitted.into_iter().map(profile).collect::<Result<_, _>>()?))
+        Ok((work, fitted.into_iter().map(beside_others).collect()))
     }
 
     /// Fits lists, solves some of them, and learns from those. The three get about equal shares of the work.
     pub fn round(&mut self, referee: &mut Referee) -> Result<(), Stop> {
         let Problem { seats, budget, .. } = self.problem;
+        let mut learner = self.learner.take().map_or_else(|| Learner::new(self.problem, self.relaxed), Ok)?;
         let bare = || seats.iter().map(|seat| seat.bare()).collect();
         let best = Profile::of(seats, referee.best.as_ref().map_or_else(bare, |best| best.lists.clone()), budget)?;
         self.seen.insert(fingerprint(&best.meanings));
@@ -115,7 +120,7 @@ impl<'a> Scout<'a> {
             (self.fruitful, self.is_studied) = (self.work, seats[0].kind.recall);
         }
         let runs = (self.rounds * CHAINS..(self.rounds + 1) * CHAINS).into_par_iter();
-        let fits = runs.map(|run| self.fit(run, &best)).collect::<Result<Vec<_>, Stop>>()?;
+        let fits = runs.map(|run| self.fit(&learner, run, &best)).collect::<Result<Vec<_>, Stop>>()?;
         let fitting = fits.iter().map(|(work, _)| *work as i64).sum::<i64>() + 1000;
         (self.solving, self.learning) = (self.solving.min(0) + fitting, self.learning.min(0) + fitting / 2);
         self.work += fitting as u64;
@@ -123,10 +128,18 @@ impl<'a> Scout<'a> {
         let mut queues: Vec<_> = fits.into_iter().map(|(_, fitted)| fitted.into_iter()).collect();
         let mut tried = Vec::new();
         while !referee.satisfied && (self.solving > 0 || tried.is_empty()) {
-            let mut is_new = |profile: &Profile| {
-                !referee.must_lose(profile, referee.best_score()) && self.seen.insert(fingerprint(&profile.meanings))
-            };
-            let batch: Vec<Profile> = queues.iter_mut().filter_map(|queue| queue.find(&mut is_new)).collect();
+            let mut batch = Vec::new();
+            for queue in &mut queues {
+                for lists in queue {
+                    let profile = Profile::of(seats, lists, budget)?;
+                    if !referee.must_lose(&profile, referee.best_score())
+                        && self.seen.insert(fingerprint(&profile.meanings))
+                    {
+                        batch.push(profile);
+                        break;
+                    }
+                }
+            }
             if batch.is_empty() {
                 break;
             }
@@ -141,13 +154,13 @@ impl<'a> Scout<'a> {
         if self.learning > 0 && !referee.satisfied && !seats[0].kind.recall {
             let before = budget.spent();
             if !self.is_studied && self.improvements == referee.improvements {
-                self.learner.study_best(&best)?;
+                learner.study_best(&best)?;
                 self.is_studied = true;
             }
-            self.learner.study(&tried);
+            learner.study(&tried)?;
             self.learning -= (budget.spent() - before) as i64;
         }
-        self.rounds += 1;
+        (self.learner, self.rounds) = (Some(learner), self.rounds + 1);
         Ok(())
     }
 }

@@ -46,7 +46,7 @@ fn sentence(problem: &Problem, family: &Family, threshold: &Threshold) -> Result
     let coin = |id| Coin { player: Family::player(problem, id), plays: vec![family.play(id).clone()] };
     let (fair, _) = mixed(objective, |state| family.coins_at(state).map(coin).collect(), budget)?;
     let states: Vec<StateId> = game.states().collect();
-    let values = solve::bounds(&fair.contest(&states, &[], problem.side), &fair.goal, Effort::new(budget))?;
+    let values = solve::bounds(&fair.contest(&states, &[], problem.side, budget)?, &fair.goal, Effort::new(budget))?;
     let infinite = |state: StateId| values[state as usize].lower == f64::INFINITY;
     let signed = goal.rewards.as_ref().is_some_and(|rewards| rewards.any_negative());
     let settled = |state: StateId| match values[state as usize] {

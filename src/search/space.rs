@@ -147,12 +147,19 @@ fn coins(classes: &Classes) -> Result<Vec<Play>, Stop> {
 
 impl Seat {
     /// `member`, whose classes in the model are `all`, in the plays of `objectives` from their roots.
-    pub fn new(member: Member, all: &Classes, kind: Kind, objectives: &[&Objective]) -> Result<Self, Stop> {
+    pub fn new(
+        member: Member,
+        all: &Classes,
+        kind: Kind,
+        objectives: &[&Objective],
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
         let (mut seen, mut choosing) = (ClassSet::with_capacity(all.count), ClassSet::with_capacity(all.count));
         let acting = all.acting();
         for objective in objectives {
-            let (game, arena) = (objective.game(), objective.contest(&objective.roots, &[], Side::Max));
-            for &state in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)) {
+            let (game, arena) = (objective.game(), objective.contest(&objective.roots, &[], Side::Max, budget)?);
+            for (step, &state) in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)).enumerate() {
+                budget.tick(step)?;
                 let class = all.class_of[objective.origin(state) as usize] as usize;
                 let own = |row| game.moves(row)[member.player];
                 seen.insert(class);
@@ -167,12 +174,13 @@ impl Seat {
         let mut renumbered = vec![rest as u32; all.count];
         (0..).zip(&kept).for_each(|(new, &old)| renumbered[old] = new);
         kept.push(kept.first().copied().unwrap_or(0));
+        let atom = |set: &ClassSet| budget.check().map(|()| set_of(kept.len(), |new| set[kept[new]]));
         let choice = |set: &ClassSet| set_of(kept.len(), |new| new < rest && choosing[kept[new]] && set[kept[new]]);
         let enabled = all.enabled.iter().map(|(&action, set)| (action, choice(set)));
         let classes = Classes {
             class_of: all.class_of.iter().map(|&old| renumbered[old as usize]).collect(),
             count: kept.len(),
-            atoms: all.atoms.iter().map(|set| set_of(kept.len(), |new| set[kept[new]])).collect(),
+            atoms: all.atoms.iter().map(atom).collect::<Result<_, _>>()?,
             enabled: enabled.filter(|(_, set)| !set.is_clear()).collect(),
         };
         Seat::over(member, classes, kind)

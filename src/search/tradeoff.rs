@@ -128,7 +128,7 @@ impl TradeOff<'_> {
     fn is_hopeless_unrestricted(&self) -> bool {
         let members: Vec<_> = self.seats.iter().map(|seat| seat.member.player).collect();
         let budget = self.budget.share(0.1).within(Some(Duration::from_secs(5)));
-        let contest = Contest::between(&self.joint.board, &members, &budget);
+        let contest = Contest::between(&self.joint.board, &members, &budget).ok().flatten();
         let claim = bounding(&self.joint.criteria, self.claim);
         contest.is_some_and(|contest| multi::decide(&contest, &claim).is_ok_and(|verdict| !verdict.is_met()))
     }
@@ -185,7 +185,7 @@ impl Arbiter<'_> {
     fn bound(&self, profile: &Profile) -> Result<Option<(Vec<f64>, Outlook)>, Stop> {
         let TradeOff { joint: Joint { board, .. }, seats, budget, .. } = self.problem;
         let played = Played::new(board, &board.roots, seats, profile, budget)?;
-        let (objective, arenas) = (played.objective(), [Side::Max, Side::Min].map(|side| played.arena(side)));
+        let (objective, arenas) = (played.objective(), [played.arena(Side::Max)?, played.arena(Side::Min)?]);
         let hopes = self.hopes(|_, gauge| {
             let lifted = (!std::ptr::eq(objective, board)).then(|| objective.lift(&gauge.objective.goal));
             let arena = &arenas[usize::from(gauge.side == Side::Min)];
@@ -215,13 +215,9 @@ impl Arbiter<'_> {
     }
 
     fn coins(&self, profile: &Profile) -> Result<Coins, Stop> {
+        let TradeOff { seats, budget, .. } = self.problem;
         let family = |objective: &Objective| {
-            let problem = self.problem_of(objective, Side::Max);
-            Family::new(
-                &problem,
-                &Played::new(objective, &objective.roots, problem.seats, profile, problem.budget)?,
-                profile.clone(),
-            )
+            Family::new(&Played::new(objective, &objective.roots, seats, profile, budget)?, profile.clone())
         };
         let board = &self.problem.joint.board;
         let mut coins = Coins { shape: family(board)?, gauges: Vec::new() };

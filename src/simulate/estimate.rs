@@ -28,6 +28,7 @@ pub struct Estimate {
 pub struct Tally {
     count: f64,
     pub sum: f64,
+    /// Of the distances from the mean.
     squares: f64,
 }
 
@@ -40,12 +41,14 @@ pub fn wilson(hits: f64, count: f64) -> Interval {
 
 impl Tally {
     pub fn add(&mut self, value: f64) {
-        self.merge(Tally { count: 1.0, sum: value, squares: value * value });
+        self.merge(Tally { count: 1.0, sum: value, squares: 0.0 });
     }
 
+    /// Without the cancellation of a plain sum of squares (Chan, Golub, LeVeque 1979).
     fn merge(&mut self, other: Tally) {
-        *self =
-            Tally { count: self.count + other.count, sum: self.sum + other.sum, squares: self.squares + other.squares };
+        let (count, apart) = (self.count + other.count, self.sum / self.count - other.sum / other.count);
+        let between = if apart.is_finite() { apart * apart * self.count * other.count / count } else { 0.0 };
+        *self = Tally { count, sum: self.sum + other.sum, squares: self.squares + other.squares + between };
     }
 
     pub fn probability(self, of: String) -> Estimate {
@@ -55,7 +58,7 @@ impl Tally {
     /// By the central limit theorem.
     pub fn mean(self, of: String) -> Estimate {
         let mean = self.sum / self.count;
-        let error = Z * ((self.squares / self.count - mean * mean).max(0.0) / (self.count - 1.0)).sqrt();
+        let error = Z * (self.squares / self.count / (self.count - 1.0)).sqrt();
         let interval = match () {
             _ if mean.is_infinite() => Interval::point(mean),
             _ if self.count < 2.0 => Interval::ANY,
@@ -88,6 +91,19 @@ pub fn tallies(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_large_mean_leaves_the_interval_as_wide() {
+        let width = |offset: f64| {
+            let mut tally = Tally::default();
+            (0..100).for_each(|index| tally.add(offset + f64::from(index % 2)));
+            let Interval { lower, upper } = tally.mean(String::new()).interval;
+            upper - lower
+        };
+        for offset in [0.0, 1e9] {
+            assert!((width(offset) - Z / 99f64.sqrt()).abs() < 1e-6);
+        }
+    }
 
     #[test]
     fn the_interval_of_a_share_has_its_ends_where_the_score_is_z() {

@@ -84,7 +84,7 @@ impl World for Guided<'_> {
         let goal = &self.course.stage.objective.goal;
         let is_mean = matches!(goal.ending, Ending::LongRun);
         let steps = steps.unwrap_or(if is_mean { LONG_RUN } else { u64::MAX });
-        let mut fates = self.course.fates(&self.course.arena(self.rows.as_deref()));
+        let mut fates = self.course.fates(&self.course.arena(self.rows.as_deref(), budget)?, budget)?;
         fates.iter_mut().filter(|_| is_mean).for_each(|fate| *fate = None);
         let batch = |count, rng: &mut Rng, own: &mut [Tally]| {
             (0..count).try_for_each(|_| {

@@ -2,6 +2,7 @@
 
 mod estimate;
 mod guided;
+mod history;
 mod plan;
 mod walk;
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use dashu_int::UBig;
 use serde_json::Value as Json;
 
 use super::{Rng, draw};
@@ -74,7 +75,12 @@ impl Plan {
 
     fn of(json: &Json) -> Option<Self> {
         let count = json["nodes"].as_array()?.len();
-        let chance = |json: &Json| Some(to_float(&json.as_str()?.parse().ok()?)).filter(|p| (0.0..=1.0).contains(p));
+        let chance = |json: &Json| {
+            let (numerator, denominator) = json.as_str().map(|text| text.split_once('/').unwrap_or((text, "1")))?;
+            let (numerator, denominator) =
+                (numerator.parse().ok()?, denominator.parse().ok().filter(|whole| *whole != UBig::ZERO)?);
+            Some(to_float(&Rational::from_parts(numerator, denominator))).filter(|p| (0.0..=1.0).contains(p))
+        };
         let node = |json: &Json| Some(json["node"].as_u64()? as usize).filter(|&node| node < count);
         let distribution = |json: &Json| {
             list(json, |entry| node(entry).zip(chance(&entry["probability"]))).filter(|all| !all.is_empty())

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::estimate::{Tally, tallies};
+use super::history::History;
 use super::{Estimates, Offer, Plan, Rng, World, draw};
-use crate::automata::Positions;
+
 use crate::budget::{Budget, Stop};
 use crate::check::{Act, Step, spelled_play};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Choice, Failure, Stepper, describe, initial_states};
-use crate::game::{Move, StateSet, set_of};
+use crate::game::Move;
 use crate::number::to_float;
-use crate::program::{Declared, Formula, FormulaKind, Model, Op, RewardStructure, Value};
-use crate::strategy::{Condition, Guard, Rule};
+use crate::program::{Declared, Formula, FormulaKind, Model, RewardStructure, Value};
+use crate::strategy::Rule;
 
 /// How far the plays of an estimate go, unless the user says.
 const STEPS: u64 = 100;
@@ -29,40 +30,18 @@ struct Setting<'a> {
     plan: Option<&'a Plan>,
 }
 
-/// For a rule with recall, its automaton and the states that the history has led it to.
-type Match<'a> = Option<(Positions<'a, Condition>, StateSet)>;
-
 pub struct Walk<'a> {
     setting: Setting<'a>,
     stepper: Stepper<'a>,
     start: Vec<i32>,
     values: Vec<i32>,
     choices: Vec<Choice>,
-    /// By strategy and rule.
-    matches: Vec<Vec<Match<'a>>>,
+    /// By strategy.
+    histories: Vec<History<'a>>,
     /// By strategy, the rule that decides now.
     deciding: Vec<Option<usize>>,
     /// Where the plan is, once it has begun.
     node: Option<usize>,
-}
-
-fn holds(condition: &Condition, tests: &[bool]) -> bool {
-    match condition {
-        Condition::True => true,
-        Condition::Atom(test) => tests[*test],
-        Condition::Not(operand) => !holds(operand, tests),
-        Condition::And(all) => all.iter().all(|operand| holds(operand, tests)),
-        Condition::Or(any) => any.iter().any(|operand| holds(operand, tests)),
-    }
-}
-
-/// Whether the current state alone tells its value.
-fn is_local(formula: &Formula) -> bool {
-    match &formula.kind {
-        FormulaKind::Expr(_) | FormulaKind::Initial | FormulaKind::Deadlock | FormulaKind::Enabled(_) => true,
-        FormulaKind::Apply(_, operands) => operands.iter().all(is_local),
-        _ => false,
-    }
 }
 
 impl<'a> Walk<'a> {
@@ -73,7 +52,7 @@ impl<'a> Walk<'a> {
         labels: &'a [(String, Formula)],
         budget: &Budget,
     ) -> Result<Self, Failure> {
-        if let Some(test) = strategies.iter().flat_map(|own| &own.tests).find(|test| !is_local(&test.formula)) {
+        if let Some(test) = strategies.iter().flat_map(|own| &own.tests).find(|test| !test.formula.is_local()) {
             let error = Diagnostic::error("this test needs the state space").at(test.formula.span);
             return Err(error.help(BUILD).into());
         }
@@ -100,11 +79,7 @@ impl<'a> Walk<'a> {
     }
 
     fn from(setting: Setting<'a>, start: Vec<i32>) -> Result<Self, Failure> {
-        let automaton = |rule: &'a Rule| match &rule.guard {
-            Guard::State(_) => None,
-            Guard::History(regex) => Some((Positions::new(regex), StateSet::new())),
-        };
-        let matches = setting.strategies.iter().map(|own| own.strategy.rules.iter().map(automaton).collect()).collect();
+        let histories = setting.strategies.iter().map(|own| History::new(&own.strategy.rules)).collect();
         let stepper = Stepper::new(setting.model);
         let mut walk = Walk {
             setting,
@@ -112,7 +87,7 @@ impl<'a> Walk<'a> {
             start,
             values: Vec::new(),
             choices: Vec::new(),
-            matches,
+            histories,
             deciding: Vec::new(),
             node: None,
         };
@@ -121,9 +96,7 @@ impl<'a> Walk<'a> {
     }
 
     fn restart(&mut self) -> Result<(), Diagnostic> {
-        for (positions, now) in self.matches.iter_mut().flatten().flatten() {
-            *now = set_of(positions.before.len(), |position| position == 0);
-        }
+        self.histories.iter_mut().for_each(History::clear);
         self.node = None;
         self.enter(self.start.clone())
     }
@@ -142,10 +115,15 @@ impl<'a> Walk<'a> {
             FormulaKind::Enabled(action) => {
                 Value::Bool(self.choices.iter().flat_map(|choice| choice.event.actions()).any(|own| own == *action))
             }
+            FormulaKind::Apply(op, operands)
+                if let Some(value) = op.lazily(operands, |operand| self.value(operand))? =>
+            {
+                value.widened(formula.ty)
+            }
             FormulaKind::Apply(op, operands) => {
                 let values: Vec<Value> =
                     operands.iter().map(|operand| self.value(operand)).collect::<Result<_, _>>()?;
-                Op::apply(*op, &values).map_err(|why| Diagnostic::error(why).at(formula.span))?
+                op.apply(&values).map_err(|why| Diagnostic::error(why).at(formula.span))?
             }
             _ => unreachable!("only local formulas are evaluated"),
         })
@@ -162,22 +140,9 @@ impl<'a> Walk<'a> {
         for (member, own) in self.setting.strategies.iter().enumerate() {
             let tests = own.tests.iter().map(|test| Ok(self.value(&test.formula)?.is_true()));
             let tests: Vec<bool> = tests.collect::<Result<_, Diagnostic>>()?;
-            for (positions, now) in self.matches[member].iter_mut().flatten() {
-                let follows = |p: usize| positions.before[p].iter().any(|&q| now[q]);
-                *now = set_of(now.len(), |p| p > 0 && holds(positions.letters[p - 1], &tests) && follows(p));
-            }
             let is_enabled =
                 |action| self.choices.iter().any(|choice| choice.event.moves[own.player] == Move::Named(action));
-            let decides = |(rule, matched): (&Rule, &Match)| {
-                let applies = match &rule.guard {
-                    Guard::State(condition) => holds(condition, &tests),
-                    Guard::History(_) => {
-                        matched.iter().any(|(positions, now)| positions.accepting.iter().any(|&p| now[p]))
-                    }
-                };
-                applies && rule.actions().all(is_enabled)
-            };
-            self.deciding.push(own.strategy.rules.iter().zip(&self.matches[member]).position(decides));
+            self.deciding.push(self.histories[member].read(&tests, is_enabled));
         }
         Ok(())
     }
@@ -244,7 +209,7 @@ impl<'a> Walk<'a> {
     }
 
     fn labels(&self) -> impl Iterator<Item = &'a (String, Formula)> + use<'a> {
-        self.setting.labels.iter().filter(|(_, formula)| is_local(formula))
+        self.setting.labels.iter().filter(|(_, formula)| formula.is_local())
     }
 
     fn earned(&self, structure: &RewardStructure, choice: usize) -> Result<f64, Diagnostic> {
@@ -263,7 +228,7 @@ impl<'a> Walk<'a> {
         let (mut seen, mut earned) = (vec![0.0; self.labels().count()], vec![0.0; self.setting.model.rewards.len()]);
         self.restart()?;
         for step in 0..=steps {
-            if step % 1024 == 0 {
+            if step % 16 == 0 {
                 budget.check()?;
             }
             for (seen, (_, formula)) in seen.iter_mut().zip(self.labels()).filter(|(seen, _)| **seen == 0.0) {

@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, RowId, StateId, StateSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,8 +74,9 @@ impl<'a> Arena<'a> {
         roots: &[StateId],
         first: Side,
         simultaneous: bool,
+        budget: &Budget,
         mut choose: impl FnMut(StateId, &mut Choices),
-    ) -> Self {
+    ) -> Result<Self, Stop> {
         let mut seen = StateSet::with_capacity(matrix.state_count());
         let mut states: Vec<StateId> = roots.iter().copied().filter(|&root| !seen.put(root as usize)).collect();
         let mut groups = vec![[0; 2]; matrix.state_count()];
@@ -83,6 +85,7 @@ impl<'a> Arena<'a> {
         while next < states.len() {
             within.push(states.len() as u32);
             for index in std::mem::replace(&mut next, states.len())..states.len() {
+                budget.tick(index)?;
                 let state = states[index];
                 let (group, entry) = (choices.first_entry.len() - 1, choices.entries.len());
                 choose(state, &mut choices);
@@ -98,20 +101,25 @@ impl<'a> Arena<'a> {
                 }
             }
         }
-        Arena { matrix, first, simultaneous: simultaneous && any_matrix, states, within, groups, choices }
+        Ok(Arena { matrix, first, simultaneous: simultaneous && any_matrix, states, within, groups, choices })
     }
 
     /// The same play from `roots`, but for the rows that fail `keep(state, group, row)`. The sides move in turn.
-    pub fn restricted(&self, roots: &[StateId], keep: impl Fn(StateId, u32, RowId) -> bool) -> Self {
-        Arena::explore(self.matrix, roots, self.first, false, |state, choices| {
+    pub fn restricted(
+        &self,
+        roots: &[StateId],
+        budget: &Budget,
+        keep: impl Fn(StateId, u32, RowId) -> bool,
+    ) -> Result<Self, Stop> {
+        Arena::explore(self.matrix, roots, self.first, false, budget, |state, choices| {
             for group in self.groups(state) {
                 choices.group(self.rows(group).iter().copied().filter(|&row| keep(state, group, row)));
             }
         })
     }
 
-    pub fn rooted_at(&self, roots: &[StateId]) -> Self {
-        Arena::explore(self.matrix, roots, self.first, self.simultaneous, |state, choices| {
+    pub fn rooted_at(&self, roots: &[StateId], budget: &Budget) -> Result<Self, Stop> {
+        Arena::explore(self.matrix, roots, self.first, self.simultaneous, budget, |state, choices| {
             self.groups(state).for_each(|group| choices.group(self.rows(group).iter().copied()));
         })
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::total::Part;
 use super::{Arena, Side, iteration, long_run, matrix_game, policy};
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, Rewards, RowId, StateId};
 use crate::number::{Exact, Interval, NumberId, Scalar};
 
@@ -13,7 +13,7 @@ pub trait Solver: Scalar {
     /// The mean of `values` over a row's successors.
     fn expectation(matrix: &Matrix, row: RowId, values: &[Self]) -> Self;
     /// The value of a matrix game, written row by row, in which `side` picks the row.
-    fn matrix_game(entries: &[Self], columns: usize, side: Side) -> Self;
+    fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop>;
     /// Fills in the values of a cyclic part whose qualitative values are already known.
     fn cyclic(part: &Part<Self>, values: &mut [Self]) -> Result<(), Stop>;
     /// The best mean reward within an end component.
@@ -29,8 +29,8 @@ impl Solver for Interval {
         widened_expectation(matrix, row, values, [0.0; 2])
     }
 
-    fn matrix_game(entries: &[Self], columns: usize, side: Side) -> Self {
-        matrix_game::bounds(entries, columns, side)
+    fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop> {
+        matrix_game::bounds(entries, columns, side, budget)
     }
 
     fn cyclic(part: &Part<Self>, values: &mut [Self]) -> Result<(), Stop> {
@@ -56,8 +56,8 @@ impl Solver for Exact {
         terms.fold(Exact::ZERO, |sum, term| sum.plus(&term))
     }
 
-    fn matrix_game(entries: &[Self], columns: usize, side: Side) -> Self {
-        matrix_game::exact(entries, columns, side).0
+    fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop> {
+        Ok(matrix_game::exact(entries, columns, side, budget)?.0)
     }
 
     fn cyclic(part: &Part<Self>, values: &mut [Self]) -> Result<(), Stop> {
@@ -171,25 +171,26 @@ impl<'a, S: Solver> Bellman<'a, S> {
     }
 
     #[inline]
-    pub fn state(&self, state: StateId, values: &[S]) -> S {
-        self.play(state, |row| self.row(row, values))
+    pub fn state(&self, state: StateId, values: &[S], budget: &Budget) -> Result<S, Stop> {
+        self.play(state, budget, |row| self.row(row, values))
     }
 
     /// The value of a state's one-step game, given what each row is worth.
     #[inline]
-    pub(super) fn play(&self, state: StateId, worth: impl Fn(RowId) -> S) -> S {
+    pub(super) fn play(&self, state: StateId, budget: &Budget, worth: impl Fn(RowId) -> S) -> Result<S, Stop> {
         let arena = self.arena;
         if let [row] = arena.all_rows(state) {
-            return worth(*row);
+            return Ok(worth(*row));
         }
         if arena.is_matrix_game(state) {
             let entries: SmallVec<[S; 32]> = arena.all_rows(state).iter().map(|&row| worth(row)).collect();
-            return S::matrix_game(&entries, entries.len() / arena.groups(state).len(), arena.first);
+            return S::matrix_game(&entries, entries.len() / arena.groups(state).len(), arena.first, budget);
         }
         let order = arena.first.better();
         let reply =
             |group| arena.rows(group).iter().map(|&row| worth(row)).reduce(|a, b| a.extreme(b, order.reverse()));
-        arena.groups(state).filter_map(reply).reduce(|a, b| a.extreme(b, order)).expect("a state where play goes on")
+        let best = arena.groups(state).filter_map(reply).reduce(|a, b| a.extreme(b, order));
+        Ok(best.expect("a state where play goes on"))
     }
 
     /// Whether two rows are the same move under two names.

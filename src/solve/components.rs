@@ -1,19 +1,22 @@
 //! Strongly connected components and maximal end components, without recursion.
 
 use super::Arena;
+use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet};
 
 /// Hands each component reachable from `roots` to `visit`, after all that it can reach (Tarjan 1972, with the single
 /// index array of Pearce 2016). Within a component, later finished states come later.
-pub fn strongly_connected<I: Iterator<Item = StateId>, E>(
+pub fn strongly_connected<I: Iterator<Item = StateId>>(
     capacity: usize,
     roots: &[StateId],
     successors: impl Fn(StateId) -> I,
-    mut visit: impl FnMut(&[StateId]) -> Result<(), E>,
-) -> Result<(), E> {
+    budget: &Budget,
+    mut visit: impl FnMut(&[StateId]) -> Result<(), Stop>,
+) -> Result<(), Stop> {
     const DONE: u32 = u32::MAX;
     let mut index = vec![0u32; capacity];
     let (mut path, mut finished, mut clock) = (Vec::new(), Vec::new(), 0);
+    let mut steps = 0;
     for &root in roots {
         let mut entering = Some(root).filter(|&root| index[root as usize] == 0);
         loop {
@@ -23,6 +26,8 @@ pub fn strongly_connected<I: Iterator<Item = StateId>, E>(
                 path.push((state, clock, finished.len() as u32, successors(state)));
             }
             let Some((state, own, start, rest)) = path.last_mut() else { break };
+            steps += 1;
+            budget.tick(steps)?;
             let mut low = index[*state as usize];
             entering = rest.find(|&next| {
                 let seen = index[next as usize];
@@ -49,7 +54,7 @@ pub fn strongly_connected<I: Iterator<Item = StateId>, E>(
 }
 
 /// The largest sets in which play can stay for ever if both sides help (de Alfaro 1997), and the rows that stay.
-pub fn end_components(arena: &Arena) -> (Vec<Vec<StateId>>, StateSet) {
+pub fn end_components(arena: &Arena, budget: &Budget) -> Result<(Vec<Vec<StateId>>, StateSet), Stop> {
     let mut stays = StateSet::with_capacity(arena.matrix.row_count());
     stays.extend(arena.states().iter().flat_map(|&state| arena.all_rows(state)).map(|&row| row as usize));
     let mut component_of = vec![0; arena.capacity()];
@@ -58,19 +63,19 @@ pub fn end_components(arena: &Arena) -> (Vec<Vec<StateId>>, StateSet) {
         let mut components = Vec::new();
         let staying = |state| arena.all_rows(state).iter().filter(|&&row| stays[row as usize]);
         let successors = |state| staying(state).flat_map(|&row| arena.matrix.successors(row)).copied();
-        let Ok(()) =
-            strongly_connected::<_, std::convert::Infallible>(arena.capacity(), &candidates, successors, |c| {
-                count += 1;
-                c.iter().for_each(|&state| component_of[state as usize] = count);
-                components.push(c.to_vec());
-                Ok(())
-            });
+        strongly_connected(arena.capacity(), &candidates, successors, budget, |c| {
+            count += 1;
+            c.iter().for_each(|&state| component_of[state as usize] = count);
+            components.push(c.to_vec());
+            Ok(())
+        })?;
         candidates.clear();
-        for component in components {
+        for (number, component) in components.into_iter().enumerate() {
             let own = component_of[component[0] as usize];
             let (mut intact, mut any) = (true, false);
             // Sweeps in both directions peel a long chain at once, instead of one state for each round.
-            for &state in component.iter().chain(component.iter().rev()) {
+            for (step, &state) in (number..).zip(component.iter().chain(component.iter().rev())) {
+                budget.tick(step)?;
                 let inside =
                     |row: RowId| arena.matrix.successors(row).iter().all(|&to| component_of[to as usize] == own);
                 let mut keeps = false;
@@ -93,5 +98,5 @@ pub fn end_components(arena: &Arena) -> (Vec<Vec<StateId>>, StateSet) {
             }
         }
     }
-    (found, stays)
+    Ok((found, stays))
 }

@@ -36,6 +36,7 @@ pub fn solve<S: Scalar>(
 ) -> Result<Option<Vec<S>>, Stop> {
     let mut users = vec![Vec::new(); equations.len()];
     for (index, equation) in (0u32..).zip(&equations) {
+        budget.tick(index as usize)?;
         equation.terms.iter().for_each(|&(to, _)| users[to as usize].push(index));
     }
     // Markowitz's order: least fill-in first. Costs in the heap are refreshed when they surface.
@@ -43,6 +44,8 @@ pub fn solve<S: Scalar>(
     let (mut order, mut gone) = (Vec::new(), vec![false; equations.len()]);
     let mut steps = 0usize;
     while let Some(Reverse((cost, pivot))) = heap.pop() {
+        steps += 1;
+        budget.tick(steps)?;
         let own = pivot as usize;
         users[own].retain(|&user| !gone[user as usize] && user != pivot);
         let actual = users[own].len() * equations[own].terms.len();
@@ -56,10 +59,7 @@ pub fn solve<S: Scalar>(
             let target = &mut equations[user as usize];
             let Some(left) = work.checked_sub(solved.terms.len() + 1) else { return Ok(None) };
             work = left;
-            steps += 1;
-            if steps.is_multiple_of(64) {
-                budget.check()?;
-            }
+            budget.check()?;
             let index = target.terms.binary_search_by_key(&pivot, |term| term.0).expect("a user of the pivot");
             let (_, weight) = target.terms.remove(index);
             target.exit = target.exit.plus(&weight.times(&solved.exit));

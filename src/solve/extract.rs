@@ -3,6 +3,7 @@
 
 use super::bellman::{Bellman, Solver};
 use super::{Arena, Choices};
+use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, Rows, StateId};
 use crate::number::NumberId;
 
@@ -20,10 +21,15 @@ pub struct Extract {
 
 impl Extract {
     /// Unless it does not pay. `positions` is scratch space, by state.
-    pub fn new<S: Solver>(bellman: &Bellman<S>, component: &[StateId], positions: &mut [u32]) -> Option<Self> {
+    pub fn new<S: Solver>(
+        bellman: &Bellman<S>,
+        component: &[StateId],
+        positions: &mut [u32],
+        budget: &Budget,
+    ) -> Result<Option<Self>, Stop> {
         let arena = bellman.arena;
         if component.len() < LEAST_STATES.max(arena.matrix.numbers.ids().len()) {
-            return None;
+            return Ok(None);
         }
         let (mut origin, members) = (component.to_vec(), Vec::from_iter(0..component.len() as StateId));
         component.iter().zip(&members).for_each(|(&state, &member)| positions[state as usize] = member);
@@ -37,14 +43,14 @@ impl Extract {
                 }
                 rows.add(*position, probability);
             }
-            rows.close();
+            budget.tick(rows.close() as usize)?;
             earned.extend(bellman.earned.get(row as usize));
         }
-        Some(Extract { matrix: rows.into_matrix(origin.len()), origin, members, earned })
+        Ok(Some(Extract { matrix: rows.into_matrix(origin.len()), origin, members, earned }))
     }
 
     /// The groups that the members have in `whole`. Play ends at the exits.
-    pub fn arena(&self, whole: &Arena) -> Arena<'_> {
+    pub fn arena(&self, whole: &Arena, budget: &Budget) -> Result<Arena<'_>, Stop> {
         let mut rows = 0..;
         // The members are the roots, so they are visited in the order in which their rows were copied.
         let choose = |state: StateId, choices: &mut Choices| {
@@ -54,7 +60,7 @@ impl Extract {
                 }
             }
         };
-        Arena::explore(&self.matrix, &self.members, whole.first, whole.simultaneous, choose)
+        Arena::explore(&self.matrix, &self.members, whole.first, whole.simultaneous, budget, choose)
     }
 
     pub fn bellman<'a, S: Solver>(&'a self, arena: &'a Arena<'a>, whole: &Bellman<S>) -> Bellman<'a, S> {

@@ -7,7 +7,7 @@ use super::bellman::{Bellman, Solver};
 use crate::budget::{Budget, Stop};
 use crate::game::StateId;
 
-const CHUNK: usize = 2048;
+const CHUNK: usize = 256;
 
 /// The values before `phases`, given those after them.
 pub fn solve<S: Solver>(
@@ -23,21 +23,24 @@ pub fn solve<S: Solver>(
         for step in (0..u64::from(phase.steps)).rev() {
             // What play cannot have reached by now needs no value.
             let states = bellman.arena.states_within(start + step);
-            let value = |&state: &StateId| phase.ends.payoff(state).unwrap_or_else(|| bellman.state(state, &values));
-            let mut changed = false;
-            fresh.clear();
-            budget.spend(50 * states.len());
-            for slice in states.chunks(64 * CHUNK) {
+            let fill = |(states, fresh): (&[StateId], &mut [S])| {
                 budget.check()?;
-                if slice.len() > CHUNK {
-                    fresh.par_extend(slice.par_iter().with_min_len(CHUNK / 4).map(value));
-                } else {
-                    fresh.extend(slice.iter().map(value));
+                for (&state, value) in states.iter().zip(fresh) {
+                    *value = phase.ends.payoff(state).map_or_else(|| bellman.state(state, &values, budget), Ok)?;
                 }
+                Ok(())
+            };
+            budget.spend(50 * states.len());
+            fresh.resize(states.len(), S::ZERO);
+            if states.len() > 8 * CHUNK {
+                states.par_chunks(CHUNK).zip(fresh.par_chunks_mut(CHUNK)).try_for_each(fill)?;
+            } else {
+                states.chunks(CHUNK).zip(fresh.chunks_mut(CHUNK)).try_for_each(fill)?;
             }
-            for (&state, value) in states.iter().zip(fresh.drain(..)) {
-                changed |= values[state as usize] != value;
-                values[state as usize] = value;
+            let mut changed = false;
+            for (&state, value) in states.iter().zip(&mut fresh) {
+                changed |= values[state as usize] != *value;
+                std::mem::swap(&mut values[state as usize], value);
             }
             if !changed {
                 break;

@@ -12,12 +12,14 @@ use crate::budget::Stop;
 use crate::game::{Rewards, RowId, Rows, StateId, StateSet, set_of};
 use crate::number::{Exact, Interval, NumberId, Numbers, Rational, Scalar};
 
-const MAX_UNFOLDED: usize = 5_000_000;
+/// A pair of a state and a reward so far, with its groups and its value.
+const PAIR_BYTES: usize = 400;
 
 /// `(P, R)`, which compare as `w·P + R` does for large `w`.
 type Line = (Rational, Rational);
 
 pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, effort: Effort) -> Result<Vec<S>, Stop> {
+    let budget = effort.budget;
     let chance = super::bounds(arena, &Goal::reach(target.clone()), effort)?;
     let zero = set_of(arena.capacity(), |state| target.contains(state) || chance[state] == Interval::ZERO);
     let over = Ends { zero, ..Ends::default() };
@@ -26,9 +28,9 @@ pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, eff
     let bounded = |&state: &StateId| collected[state as usize] != Interval::INFINITY;
     let safe = |&row: &RowId| arena.matrix.successors(row).iter().all(bounded);
     let roots: Vec<StateId> = arena.states().iter().copied().filter(bounded).collect();
-    let finite = arena.restricted(&roots, |state, group, row| {
+    let finite = arena.restricted(&roots, budget, |state, group, row| {
         !over.contains(state) && if arena.first == Side::Min { arena.rows(group).iter().all(safe) } else { safe(&row) }
-    });
+    })?;
 
     let (lines, level) = lines(&finite, rewards, target, &over, effort)?;
     let mut unfolded: IndexSet<(StateId, Rational)> = roots.iter().map(|&state| (state, Rational::ZERO)).collect();
@@ -37,12 +39,8 @@ pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, eff
     // State 0 is the sink, to which a last row pays the value.
     let mut groups = vec![Vec::new()];
     while let Some((state, so_far)) = unfolded.get_index(groups.len() - 1).cloned() {
-        effort.budget.check()?;
-        if unfolded.len() > MAX_UNFOLDED {
-            return Err(Stop::Limit(format!(
-                "`F0` needs more than {MAX_UNFOLDED} pairs of a state and a reward so far"
-            )));
-        }
+        budget.check()?;
+        budget.hold(PAIR_BYTES * unfolded.len() + rows.bytes(), "the game with the reward so far, for `F0`,")?;
         if over.contains(state) || so_far >= level {
             let (chance, reward) = &lines[state as usize];
             rows.add(0, NumberId::ONE);
@@ -61,9 +59,9 @@ pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, eff
     }
     let matrix = rows.into_matrix(groups.len());
     let starts: Vec<StateId> = (1..=roots.len() as StateId).collect();
-    let game = Arena::explore(&matrix, &starts, arena.first, false, |state, choices| {
+    let game = Arena::explore(&matrix, &starts, arena.first, false, budget, |state, choices| {
         groups[state as usize].iter().for_each(|rows| choices.group(rows.iter().copied()));
-    });
+    })?;
     let sink = Ends { zero: set_of(1, |_| true), ..Ends::default() };
     let solved = total::solve::<S>(&Bellman::new(&game, Some(&payoffs)), &sink, Forever::Sum, effort, None)?;
     let mut values = vec![S::INFINITY; arena.capacity()];
@@ -85,12 +83,13 @@ fn lines(
     let finite = |value: &Exact| value.finite().cloned().unwrap_or_default();
     let chance_after = |row| finite(&Exact::expectation(arena.matrix, row, &chance));
     let reply = |group| arena.rows(group).iter().map(|&row| chance_after(row));
-    let keeping = arena.restricted(arena.states(), |state, group, row| {
+    let keeping = arena.restricted(arena.states(), effort.budget, |state, group, row| {
         let own = finite(&chance[state as usize]);
         chance_after(row) == own && reply(group).all(|other| other.cmp(&own) != arena.first.other().better())
-    });
+    })?;
     let mut weighted = Rewards { values: vec![NumberId::ZERO; rewards.values.len()], numbers: Numbers::default() };
     for &row in arena.states().iter().flat_map(|&state| arena.all_rows(state)) {
+        effort.budget.check()?;
         weighted.values[row as usize] = weighted.numbers.intern(chance_after(row) * rewards.exact(row));
     }
     let reward = exactly(&keeping, &Goal::total(over.clone(), Forever::Sum, Some(weighted.clone())))?;
@@ -110,6 +109,7 @@ fn lines(
         Some(best)
     };
     for &state in arena.states() {
+        effort.budget.check()?;
         let replies =
             arena.groups(state).filter_map(|g| envelope(arena.first.other(), arena.rows(g).iter().map(line).collect()));
         let replies = replies.collect();

@@ -19,7 +19,7 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
     let Part { bellman, region, forever, effort, .. } = *part;
     let states = region.states();
     // Without a free cycle the two fixpoints are one, and zero is the better start.
-    let climbing = forever == Forever::Sum || part.signed || !region.can_stay(|row| bellman.reward(row).is_none());
+    let climbing = forever == Forever::Sum || part.signed || !region.can_stay(|row| bellman.reward(row).is_none())?;
     let range = match (part.signed, bellman.has_rewards()) {
         (true, _) => Interval::ANY,
         (false, true) => Interval::new(0.0, f64::INFINITY),
@@ -30,7 +30,7 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
 
     let slack = if climbing { [0.0, effort.slack] } else { [effort.slack, 0.0] };
     let step = |state, values: &[Interval], slack| {
-        bellman.play(state, |row| {
+        bellman.play(state, effort.budget, |row| {
             let future = widened_expectation(bellman.arena.matrix, row, values, slack);
             bellman.reward(row).map_or(future, |reward| {
                 let size = reward.upper.abs();
@@ -46,19 +46,19 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
     for sweep in 0..effort.sweeps {
         let mut moved = false;
         effort.budget.spend(work);
-        for chunk in states.chunks(1 << 16) {
-            if states.len() > 1024 || sweep % 64 == 63 {
+        for chunk in states.chunks(256) {
+            if states.len() > 256 || sweep % 64 == 63 {
                 effort.budget.check()?;
             }
             for &state in chunk {
                 let old = values[state as usize];
                 if checking {
-                    let plain = step(state, values, [0.0; 2]);
+                    let plain = step(state, values, [0.0; 2])?;
                     if if climbing { plain.upper <= old.upper } else { plain.lower >= old.lower } {
                         continue;
                     }
                 }
-                let new = step(state, values, slack);
+                let new = step(state, values, slack)?;
                 let new = Interval::new(onward(old.lower, new.lower), onward(old.upper, new.upper));
                 let far = |old: f64, new: f64| (new - old).abs() > effort.slack / 2.0 * new.abs();
                 moved |= checking || far(old.lower, new.lower) || far(old.upper, new.upper);

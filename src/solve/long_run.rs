@@ -40,7 +40,8 @@ pub fn with_policy<S: Solver>(bellman: &Bellman<S>, effort: Effort) -> Result<(V
             effort.budget.check()?;
             let before = bias.clone();
             let worth = |&row: &RowId| estimate(bellman, row, &before);
-            for &state in arena.states() {
+            for (step, &state) in arena.states().iter().enumerate() {
+                effort.budget.tick(step)?;
                 for group in arena.groups(state) {
                     replies[group as usize] = best(arena.first.other(), arena.rows(group).iter().copied(), worth);
                 }
@@ -50,8 +51,10 @@ pub fn with_policy<S: Solver>(bellman: &Bellman<S>, effort: Effort) -> Result<(V
                 bias[state as usize] = (before[state as usize] + worth(&replies[pick as usize])) / 2.0;
             }
         }
-        let first_fixed = arena.restricted(arena.states(), |state, group, _| picks[state as usize] == group);
-        let second_fixed = arena.restricted(arena.states(), |_, group, row| replies[group as usize] == row);
+        let first_fixed =
+            arena.restricted(arena.states(), effort.budget, |state, group, _| picks[state as usize] == group)?;
+        let second_fixed =
+            arena.restricted(arena.states(), effort.budget, |_, group, row| replies[group as usize] == row)?;
         let secured = one_sided(&bellman.on(&first_fixed), arena.first.other(), effort)?;
         let conceded = one_sided(&bellman.on(&second_fixed), arena.first, effort)?;
         let (low, high) = if arena.first == Side::Max { (secured, conceded) } else { (conceded, secured) };
@@ -67,7 +70,7 @@ pub fn with_policy<S: Solver>(bellman: &Bellman<S>, effort: Effort) -> Result<(V
 
 fn one_sided<S: Solver>(bellman: &Bellman<S>, side: Side, effort: Effort) -> Result<Vec<S>, Stop> {
     let arena = bellman.arena;
-    let (components, stays) = end_components(arena);
+    let (components, stays) = end_components(arena, effort.budget)?;
     let mut gains = vec![S::ZERO];
     let mut gain_of = vec![NumberId::ZERO; arena.capacity()];
     let mut local = vec![0; arena.capacity()];
@@ -82,7 +85,8 @@ fn one_sided<S: Solver>(bellman: &Bellman<S>, side: Side, effort: Effort) -> Res
     let sink = arena.capacity() as StateId;
     let mut rows = Rows::new(arena.matrix.numbers.clone());
     let (mut earned, mut own_rows) = (Vec::new(), vec![0..0; arena.capacity() + 1]);
-    for &state in arena.states() {
+    for (step, &state) in arena.states().iter().enumerate() {
+        effort.budget.tick(step)?;
         let start = rows.count();
         for &row in arena.all_rows(state) {
             arena.matrix.row(row).for_each(|(to, p)| rows.add(to, p));
@@ -98,9 +102,9 @@ fn one_sided<S: Solver>(bellman: &Bellman<S>, side: Side, effort: Effort) -> Res
         own_rows[state as usize] = start..rows.count();
     }
     let matrix = rows.into_matrix(arena.capacity() + 1);
-    let stopping = Arena::explore(&matrix, arena.states(), side.other(), false, |state, choices| {
+    let stopping = Arena::explore(&matrix, arena.states(), side.other(), false, effort.budget, |state, choices| {
         choices.group(own_rows[state as usize].clone());
-    });
+    })?;
     let ends = Ends { zero: set_of(sink as usize + 1, |state| state == sink as usize), ..Ends::default() };
     let forever = if side == Side::Max { Forever::Sum } else { Forever::Infinity };
     let mut values = total::solve(&Bellman::earning(&stopping, &earned, gains), &ends, forever, effort, None)?;
@@ -129,6 +133,7 @@ fn gain<S: Solver>(
     let mut rows = Rows::new(arena.matrix.numbers.clone());
     let mut first_row = vec![0];
     for &state in states {
+        effort.budget.tick(first_row.len())?;
         for row in staying(state) {
             arena.matrix.row(row).for_each(|(to, p)| rows.add(local[to as usize], p));
             rows.close();
@@ -137,9 +142,9 @@ fn gain<S: Solver>(
     }
     let earned: Vec<NumberId> = (1..=rows.count()).map(NumberId).collect();
     let matrix = rows.into_matrix(states.len());
-    let own = Arena::explore(&matrix, &[0], side.other(), false, |state, choices| {
+    let own = Arena::explore(&matrix, &[0], side.other(), false, effort.budget, |state, choices| {
         choices.group(first_row[state as usize]..first_row[state as usize + 1]);
-    });
+    })?;
     S::gain(&Component { bellman: Bellman::earning(&own, &earned, amounts), side, effort })
 }
 
@@ -161,7 +166,10 @@ impl Component<'_, Interval> {
         for _ in 0..self.effort.sweeps {
             self.effort.budget.check()?;
             changes.clear();
-            changes.extend((0..).zip(&bias).map(|(state, own)| self.bellman.state(state, &bias).minus(own)));
+            for (state, own) in (0..).zip(&bias) {
+                self.effort.budget.tick(state as usize)?;
+                changes.push(self.bellman.state(state, &bias, self.effort.budget)?.minus(own));
+            }
             gain = gain.meet(changes.iter().copied().reduce(Interval::hull).expect("a state"));
             let noise = changes.iter().map(|change| change.upper - change.lower).fold(0.0, f64::max);
             if gain.is_within(self.effort.slack) || gain.upper - gain.lower <= 4.0 * noise {
@@ -188,22 +196,23 @@ impl Component<'_, Exact> {
             // A recurrent class with a switched state has a better gain than before; else the old class is still there.
             let successors = |state: StateId| arena.matrix.successors(policy[state as usize]).iter().copied();
             let mut finished = StateSet::with_capacity(states.len());
-            strongly_connected(states.len(), &states, successors, |class| {
+            strongly_connected(states.len(), &states, successors, budget, |class| {
                 let closed = class.iter().all(|&state| successors(state).all(|to| !finished[to as usize]));
                 anchor = class.iter().copied().find(|&state| closed && switched[state as usize]).unwrap_or(anchor);
                 finished.extend(class.iter().map(|&state| state as usize));
-                budget.check()
+                Ok(())
             })?;
-            let mut region = Region::new(arena, &states, &mut positions);
+            let mut region = Region::new(arena, &states, &mut positions, budget)?;
             region.take_out(&set_of(states.len(), |state| state == anchor as usize), true, |_| ());
             let returns = |row, set: &StateSet| region.touches(row, set, |_| true);
-            let kept = region.closure(region.everything(), |state, set| returns(policy[state as usize], set));
+            let kept = region.closure(region.everything(), |state, set| returns(policy[state as usize], set))?;
             region.closure(region.everything(), |state, set| {
                 let found = || arena.all_rows(state).iter().find(|&&row| returns(row, set));
                 kept[state as usize] || found().inspect(|&&row| policy[state as usize] = row).is_some()
-            });
+            })?;
             // The reward and the time until play is next at the anchor.
-            let earning: Vec<_> = policy.iter().map(|&row| equation(bellman, &region, row, &zeros)).collect();
+            let earning = policy.iter().map(|&row| budget.check().map(|()| equation(bellman, &region, row, &zeros)));
+            let earning = earning.collect::<Result<Vec<_>, _>>()?;
             let counting = earning.iter().map(|e| Equation { constant: Exact::ONE, ..e.clone() }).collect();
             let solve = |equations| elimination::solve(equations, usize::MAX, budget).map(Option::unwrap_or_default);
             let (reward, time) = (solve(earning)?, solve(counting)?);
@@ -211,6 +220,7 @@ impl Component<'_, Exact> {
             let bias: Vec<Exact> = reward.iter().zip(&time).map(|(r, t)| r.minus(&gain.times(t))).collect();
             switched.clear();
             for (&state, current) in states.iter().zip(&mut policy) {
+                budget.check()?;
                 for &row in arena.all_rows(state) {
                     if row != *current
                         && bellman.row(row, &bias).cmp(&bellman.row(*current, &bias)) == self.side.better()

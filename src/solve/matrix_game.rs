@@ -5,6 +5,7 @@ use std::ops::Add;
 use super::Side;
 use super::bellman::weighted_mean;
 use super::simplex::{Field, Vector, maximise};
+use crate::budget::{Budget, Stop};
 use crate::number::{Exact, Interval, Rational, Scalar};
 
 /// A matrix turned so that Max picks the row.
@@ -35,25 +36,33 @@ impl<'a, S> Oriented<'a, S> {
 }
 
 /// Optimal mixed strategies for the rows (Max) and the columns (Min).
-fn optimal<T: Field>(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> T) -> Option<[Vector<T>; 2]> {
+fn optimal<T: Field>(
+    rows: usize,
+    columns: usize,
+    budget: &Budget,
+    entry: impl Fn(usize, usize) -> T,
+) -> Result<Option<[Vector<T>; 2]>, Stop> {
     let all = || (0..rows).flat_map(|i| (0..columns).map(move |j| (i, j))).map(|(i, j)| entry(i, j));
-    let least = all().reduce(|a, b| if b < a { b } else { a })?;
-    let spread = all().reduce(|a, b| if b > a { b } else { a })? - least.clone();
+    let Some(least) = all().reduce(|a, b| if b < a { b } else { a }) else { return Ok(None) };
+    let spread = all().fold(least.clone(), |a, b| if b > a { b } else { a }) - least.clone();
     let scale = if spread > T::ZERO { T::ONE / spread } else { T::ONE };
     // With entries moved into [1, 2], Min's strategy is the optimum of "max Σy with Ay <= 1", normalised.
     let moved = |i, j| (entry(i, j) - least.clone()) * scale.clone() + T::ONE;
-    let [primal, dual] = maximise(rows, columns, moved, |_| T::ONE, |_| T::ONE, T::NOISE)?;
+    let solution = maximise(rows, columns, moved, |_| T::ONE, |_| T::ONE, T::NOISE, budget)?;
+    let Some([primal, dual]) = solution else { return Ok(None) };
     let mut mixes = [dual, primal];
     for mix in &mut mixes {
-        let sum = mix.iter().filter(|&weight| *weight > T::NOISE).cloned().reduce(Add::add)?;
+        let Some(sum) = mix.iter().filter(|&weight| *weight > T::NOISE).cloned().reduce(Add::add) else {
+            return Ok(None);
+        };
         for weight in mix {
             *weight = if *weight > T::NOISE { weight.clone() / sum.clone() } else { T::ZERO };
         }
     }
-    Some(mixes)
+    Ok(Some(mixes))
 }
 
-pub fn bounds(entries: &[Interval], width: usize, side: Side) -> Interval {
+pub fn bounds(entries: &[Interval], width: usize, side: Side, budget: &Budget) -> Result<Interval, Stop> {
     let game = Oriented::new(entries, width, side);
     // The columns that may be finite, and those that surely are.
     let open = game.columns_where(|entry| entry.lower < f64::INFINITY);
@@ -71,25 +80,26 @@ pub fn bounds(entries: &[Interval], width: usize, side: Side) -> Interval {
         }
     }
     if finite.is_empty() || pure.upper - pure.lower <= noise + 8.0 * f64::EPSILON * pure.upper.abs() {
-        return pure;
+        return Ok(pure);
     }
-    let Some([x, y]) = optimal(game.rows, finite.len(), |i, j| game.at(i, finite[j]).middle()) else { return pure };
+    let mixes = optimal(game.rows, finite.len(), budget, |i, j| game.at(i, finite[j]).middle())?;
+    let Some([x, y]) = mixes else { return Ok(pure) };
     // The weights sum to 1 only up to rounding.
     let slack = [(game.rows + game.columns) as f64 * f64::EPSILON; 2];
     let support = |mix: &[f64]| mix.iter().copied().enumerate().filter(|&(_, w)| w > 0.0).collect::<Vector<_>>();
     let (x, y) = (support(&x), support(&y));
     let against = |j: usize| weighted_mean(x.iter().map(|&(i, w)| (w, *game.at(i, j))), slack).lower;
     let facing = |i: usize| weighted_mean(y.iter().map(|&(j, w)| (w, *game.at(i, finite[j]))), slack).upper;
-    pure.meet(Interval::new(least(&mut open.iter().map(|&j| against(j))), most(&mut (0..game.rows).map(facing))))
+    Ok(pure.meet(Interval::new(least(&mut open.iter().map(|&j| against(j))), most(&mut (0..game.rows).map(facing)))))
 }
 
 /// The value, and for Max and Min which of their moves an optimal strategy uses.
-pub fn exact(entries: &[Exact], width: usize, side: Side) -> (Exact, [Vec<bool>; 2]) {
+pub fn exact(entries: &[Exact], width: usize, side: Side, budget: &Budget) -> Result<(Exact, [Vec<bool>; 2]), Stop> {
     let game = Oriented::new(entries, width, side);
     let finite = game.columns_where(|entry| entry.finite().is_some());
     let entry = |i: usize, j: usize| game.at(i, finite[j]).finite().expect("a finite column").clone();
-    let Some([x, y]) = optimal(game.rows, finite.len(), entry) else {
-        return (Exact::Infinite, [vec![true; game.rows], vec![true; game.columns]]);
+    let Some([x, y]) = optimal(game.rows, finite.len(), budget, entry)? else {
+        return Ok((Exact::Infinite, [vec![true; game.rows], vec![true; game.columns]]));
     };
     let facing = |i| y.iter().enumerate().fold(Rational::ZERO, |sum, (j, weight)| sum + weight * entry(i, j));
     let value = (0..game.rows).map(facing).max().expect("a row");
@@ -97,5 +107,5 @@ pub fn exact(entries: &[Exact], width: usize, side: Side) -> (Exact, [Vec<bool>;
     for (&column, weight) in finite.iter().zip(&y) {
         columns[column] = !weight.is_zero();
     }
-    (Exact::Finite(value), [x.iter().map(|weight| !weight.is_zero()).collect(), columns])
+    Ok((Exact::Finite(value), [x.iter().map(|weight| !weight.is_zero()).collect(), columns]))
 }

@@ -18,6 +18,7 @@ mod parity;
 mod policy;
 mod qualitative;
 pub mod simplex;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod total;
@@ -28,6 +29,7 @@ pub use bellman::Bellman;
 pub use components::{end_components, strongly_connected};
 pub use goal::{Ending, Ends, Forever, Goal, Phase};
 pub use long_run::with_policy as long_run_with_policy;
+pub use sources::Sources;
 pub use value::{Comparison, Threshold, Value, Values};
 
 use crate::budget::{Budget, Stop};

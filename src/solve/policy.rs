@@ -9,7 +9,7 @@ use super::bellman::{Bellman, Solver};
 use super::elimination::{self, Equation};
 use super::qualitative::{Region, moves};
 use super::total::Part;
-use super::{Arena, Side, matrix_game};
+use super::{Arena, Effort, Side, matrix_game};
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, StateSet};
 use crate::number::{Exact, Interval, simplest_between};
@@ -71,7 +71,7 @@ impl<S: Solver> Policies<'_, S> {
         current: bool,
         usable: impl Fn(RowId) -> bool,
         good: impl Fn(RowId, &StateSet) -> bool,
-    ) -> bool {
+    ) -> Result<bool, Stop> {
         let (region, arena) = (self.part.region, self.arena);
         let mut done = StateSet::with_capacity(region.capacity());
         for changing in [false, true] {
@@ -95,13 +95,13 @@ impl<S: Solver> Policies<'_, S> {
                         found.inspect(|&row| choice.replies[group] = row).is_some()
                     })
                 }
-            });
+            })?;
         }
-        done == *region.everything()
+        Ok(done == *region.everything())
     }
 
     /// Switches `side` to strictly better choices. Says whether any changed, and whether all comparisons were decided.
-    fn improve(&mut self, side: Side, values: &[S]) -> (bool, bool) {
+    fn improve(&mut self, side: Side, values: &[S]) -> Result<(bool, bool), Stop> {
         let (bellman, arena) = (self.part.bellman, self.arena);
         let (mut changed, mut decided) = (false, true);
         let mut prefers = |side: Side, new: RowId, old: RowId| {
@@ -114,7 +114,8 @@ impl<S: Solver> Policies<'_, S> {
             order == Some(side.better())
         };
         let improver = self.part.forever.impatient();
-        for &state in self.part.region.states() {
+        for (step, &state) in self.part.region.states().iter().enumerate() {
+            self.part.effort.budget.tick(step)?;
             let position = self.position(state);
             let choice = &mut self.choices[position];
             for (index, group) in arena.groups(state).enumerate() {
@@ -134,7 +135,7 @@ impl<S: Solver> Policies<'_, S> {
                 }
             }
         }
-        (changed, decided)
+        Ok((changed, decided))
     }
 }
 
@@ -148,7 +149,8 @@ pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Resu
         future + bellman.reward(row).map_or(0.0, |reward| reward.bounds().lower)
     };
     let mut policies = Policies { part, arena, choices: vec![Choice::default(); region.capacity()] };
-    for &state in region.states() {
+    for (step, &state) in region.states().iter().enumerate() {
+        effort.budget.tick(step)?;
         let reply = |group| best(arena.first.other(), arena.rows(group).iter().copied(), guess);
         let replies: Vec<RowId> = arena.groups(state).map(reply).collect();
         let group = best(arena.first, 0..replies.len(), |&group| guess(&replies[group]));
@@ -166,9 +168,9 @@ pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Resu
     let improver = forever.impatient();
     let earns = |row| improver == Side::Max && !part.signed && bellman.reward(row).is_some();
     let usable = |row| improver == Side::Max || finite(row);
-    let mut proper = policies.repair(improver, false, usable, |row, set| earns(row) || leaves(row, set));
+    let mut proper = policies.repair(improver, false, usable, |row, set| earns(row) || leaves(row, set))?;
     loop {
-        proper &= policies.repair(improver.other(), true, finite, leaves);
+        proper &= policies.repair(improver.other(), true, finite, leaves)?;
         if !proper {
             assert!(work != usize::MAX, "graph analysis leaves only states that can make progress");
             return Ok(false);
@@ -176,18 +178,19 @@ pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Resu
         let decided = loop {
             let mut equations =
                 vec![Equation { terms: Vec::new(), exit: S::ONE, constant: S::ZERO }; region.capacity()];
-            for position in region.everything().ones() {
+            for (step, position) in region.everything().ones().enumerate() {
+                effort.budget.tick(step)?;
                 equations[position] = equation(bellman, region, policies.choices[position].row(), values);
             }
             let Some(solution) = elimination::solve(equations, work, effort.budget)? else { return Ok(false) };
             for (&state, position) in region.states().iter().zip(region.everything().ones()) {
                 values[state as usize] = solution[position].clone();
             }
-            if let (false, decided) = policies.improve(improver.other(), values) {
+            if let (false, decided) = policies.improve(improver.other(), values)? {
                 break decided;
             }
         };
-        match policies.improve(improver, values) {
+        match policies.improve(improver, values)? {
             (true, _) if decided => {}
             (changed, also_decided) => return Ok(!changed && decided && also_decided),
         }
@@ -197,18 +200,33 @@ pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Resu
 /// For a part with matrix games, whose values may be irrational: tries the simplest rationals within the float bounds.
 /// They are the values if they are a fixpoint, and the side that must make progress does so by playing optimally.
 pub fn confirm_simplest(part: &Part<Exact>, values: &mut [Exact]) -> Result<(), Stop> {
-    let Part { bellman, region, forever, .. } = *part;
+    let Part { bellman, region, forever, effort: Effort { budget, .. }, .. } = *part;
     let (arena, side) = (bellman.arena, forever.impatient());
     let unproven =
         || Stop::Limit("no rational value could be proved, and in a concurrent game there may be none".into());
     let near = part.near.ok_or_else(unproven)?;
     for &state in region.states() {
+        budget.check()?;
         let Interval { lower, upper } =
             Some(near[state as usize]).filter(|b| b.is_within(1e-3)).ok_or_else(unproven)?;
         values[state as usize] = Exact::Finite(simplest_between(lower, upper));
     }
-    if region.states().iter().any(|&state| bellman.state(state, values) != values[state as usize]) {
-        return Err(unproven());
+    // By position, the moves that `side` uses in a matrix game.
+    let mut used = vec![Vec::new(); region.capacity()];
+    for (&state, position) in region.states().iter().zip(region.everything().ones()) {
+        budget.check()?;
+        let value = if arena.is_matrix_game(state) {
+            let entries: Vec<Exact> = arena.all_rows(state).iter().map(|&row| bellman.row(row, values)).collect();
+            let columns = entries.len() / arena.groups(state).len();
+            let (value, [max, min]) = matrix_game::exact(&entries, columns, arena.first, budget)?;
+            used[position] = if side == Side::Max { max } else { min };
+            value
+        } else {
+            bellman.state(state, values, budget)?
+        };
+        if value != values[state as usize] {
+            return Err(unproven());
+        }
     }
     let progressing = region.closure(region.everything(), |state, set| {
         let earns = |row| side == Side::Max && bellman.reward(row).is_some();
@@ -217,11 +235,9 @@ pub fn confirm_simplest(part: &Part<Exact>, values: &mut [Exact]) -> Result<(), 
             let keeps = |row| bellman.row(row, values).cmp(&values[state as usize]) != side.other().better();
             return arena.can_force(state, side, |row| keeps(row) && progress(row));
         }
-        let entries: Vec<Exact> = arena.all_rows(state).iter().map(|&row| bellman.row(row, values)).collect();
-        let [max, min] = matrix_game::exact(&entries, entries.len() / arena.groups(state).len(), arena.first).1;
-        let used = if side == Side::Max { max } else { min };
+        let used = &used[region.position(state).expect("a state of the part")];
         let (own, replies, row) = moves(arena, state, side);
         (0..replies).all(|b| (0..own).any(|a| used[a] && progress(row(a, b))))
-    });
+    })?;
     if progressing == *region.everything() { Ok(()) } else { Err(unproven()) }
 }

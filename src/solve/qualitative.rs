@@ -10,6 +10,7 @@ use crate::game::{RowId, StateId, StateSet, complement};
 /// Some states of an arena, numbered among themselves. Sets of them are over those positions.
 pub struct Region<'a> {
     pub arena: &'a Arena<'a>,
+    budget: &'a Budget,
     all: &'a [StateId],
     /// By state; right only for members, which `all` confirms.
     positions: &'a [u32],
@@ -21,12 +22,18 @@ pub struct Region<'a> {
 }
 
 impl<'a> Region<'a> {
-    pub fn new(arena: &'a Arena<'a>, states: &'a [StateId], positions: &'a mut [u32]) -> Self {
+    pub fn new(
+        arena: &'a Arena<'a>,
+        states: &'a [StateId],
+        positions: &'a mut [u32],
+        budget: &'a Budget,
+    ) -> Result<Self, Stop> {
         for (position, &state) in states.iter().enumerate() {
             positions[state as usize] = position as u32;
         }
         let mut region = Region {
             arena,
+            budget,
             all: states,
             positions,
             open: complement(&StateSet::with_capacity(states.len())),
@@ -35,26 +42,28 @@ impl<'a> Region<'a> {
             predecessors: Vec::new(),
         };
         let mut ends = vec![0; states.len() + 1];
-        region.for_each_edge(|_, to| ends[to] += 1);
+        region.for_each_edge(|_, to| ends[to] += 1)?;
         (1..ends.len()).for_each(|position| ends[position] += ends[position - 1]);
         let mut predecessors = vec![0; ends[states.len()] as usize];
         region.for_each_edge(|from, to| {
             ends[to] -= 1;
             predecessors[ends[to] as usize] = from;
-        });
+        })?;
         (region.first_predecessor, region.predecessors) = (ends, predecessors);
-        region
+        Ok(region)
     }
 
-    fn for_each_edge(&self, mut edge: impl FnMut(u32, usize)) {
+    fn for_each_edge(&self, mut edge: impl FnMut(u32, usize)) -> Result<(), Stop> {
         let mut last = vec![u32::MAX; self.all.len()];
         for (from, &state) in (0..).zip(self.all) {
+            self.budget.tick(from as usize)?;
             for to in self.arena.successors(state).filter_map(|to| self.position(to)) {
                 if std::mem::replace(&mut last[to], from) != from {
                     edge(from, to);
                 }
             }
         }
+        Ok(())
     }
 
     pub fn states(&self) -> &[StateId] {
@@ -85,11 +94,18 @@ impl<'a> Region<'a> {
     }
 
     /// The least set of `candidates` that is closed under the monotone test `joins`.
-    pub fn closure(&self, candidates: &StateSet, mut joins: impl FnMut(StateId, &StateSet) -> bool) -> StateSet {
+    pub fn closure(
+        &self,
+        candidates: &StateSet,
+        mut joins: impl FnMut(StateId, &StateSet) -> bool,
+    ) -> Result<StateSet, Stop> {
         let mut set = StateSet::with_capacity(self.all.len());
         let mut queued = candidates.clone();
         let mut queue: std::collections::VecDeque<usize> = candidates.ones().collect();
+        let mut steps = 0;
         while let Some(position) = queue.pop_front() {
+            steps += 1;
+            self.budget.tick(steps)?;
             if !joins(self.all[position], &set) {
                 queued.remove(position);
                 continue;
@@ -99,7 +115,7 @@ impl<'a> Region<'a> {
             let before = self.predecessors[edges].iter().map(|&from| from as usize);
             queue.extend(before.filter(|&from| candidates[from] && !queued.put(from)));
         }
-        set
+        Ok(set)
     }
 
     pub fn everything(&self) -> &StateSet {
@@ -143,7 +159,12 @@ impl<'a> Region<'a> {
     }
 
     /// Where `side` has a chance of an exit that passes `target`, or of a row that is `wanted`.
-    pub fn possibly(&self, side: Side, target: impl Fn(StateId) -> bool, wanted: impl Fn(RowId) -> bool) -> StateSet {
+    pub fn possibly(
+        &self,
+        side: Side,
+        target: impl Fn(StateId) -> bool,
+        wanted: impl Fn(RowId) -> bool,
+    ) -> Result<StateSet, Stop> {
         self.closure(&self.open, |state, set| {
             self.advances(state, side, false, |_| true, |row| wanted(row) || self.touches(row, set, &target))
         })
@@ -156,7 +177,6 @@ impl<'a> Region<'a> {
         limit: bool,
         safe: impl Fn(RowId, &StateSet) -> bool,
         progress: impl Fn(RowId, &StateSet) -> bool,
-        budget: &Budget,
     ) -> Result<StateSet, Stop> {
         let mut winning = self.open.clone();
         loop {
@@ -165,16 +185,16 @@ impl<'a> Region<'a> {
             let doomed = self.closure(&self.open, |state, doomed| {
                 lost[self.positions[state as usize] as usize]
                     || !self.advances(state, side, limit, |row| safe(row, doomed), |_| true)
-            });
+            })?;
             winning.difference_with(&doomed);
             let next = self.closure(&winning, |state, set| {
                 self.advances(state, side, limit, |row| safe(row, &doomed), |row| progress(row, set))
-            });
+            })?;
             if next == winning {
                 return Ok(next);
             }
             winning = next;
-            budget.check()?;
+            self.budget.check()?;
         }
     }
 
@@ -185,10 +205,9 @@ impl<'a> Region<'a> {
         target: impl Fn(StateId) -> bool,
         allowed: impl Fn(RowId) -> bool,
         limit: bool,
-        budget: &Budget,
     ) -> Result<StateSet, Stop> {
         let safe = |row, lost: &StateSet| allowed(row) && !self.touches(row, lost, |to| !target(to));
-        self.recurrently(side, limit, safe, |row, set| self.touches(row, set, &target), budget)
+        self.recurrently(side, limit, safe, |row, set| self.touches(row, set, &target))
     }
 
     /// Where `side` has a chance of an exit that passes `target`, or of taking `wanted` rows infinitely often.
@@ -197,18 +216,17 @@ impl<'a> Region<'a> {
         side: Side,
         target: impl Fn(StateId) -> bool,
         wanted: impl Fn(RowId) -> bool,
-        budget: &Budget,
     ) -> Result<StateSet, Stop> {
         let mut won = StateSet::with_capacity(self.all.len());
         loop {
             won = self.closure(&self.open, |state, set| {
                 won[self.positions[state as usize] as usize]
                     || self.advances(state, side, false, |_| true, |row| self.touches(row, set, &target))
-            });
+            })?;
             let wins = |row| self.touches(row, &won, &target);
             let safe = |row, lost: &StateSet| wins(row) || !self.touches(row, lost, |_| true);
             let progress = |row, set: &StateSet| wins(row) || wanted(row) || self.touches(row, set, |_| false);
-            let more = self.recurrently(side, false, safe, progress, budget)?;
+            let more = self.recurrently(side, false, safe, progress)?;
             if more.is_subset(&won) {
                 return Ok(won);
             }
@@ -217,11 +235,11 @@ impl<'a> Region<'a> {
     }
 
     /// Whether play can stay in the region for ever by rows that are `allowed`, if both sides help.
-    pub fn can_stay(&self, allowed: impl Fn(RowId) -> bool) -> bool {
+    pub fn can_stay(&self, allowed: impl Fn(RowId) -> bool) -> Result<bool, Stop> {
         let leaving = self.closure(&self.open, |state, set| {
             self.arena.all_rows(state).iter().all(|&row| !allowed(row) || self.touches(row, set, |_| true))
-        });
-        leaving != self.open
+        })?;
+        Ok(leaving != self.open)
     }
 }
 

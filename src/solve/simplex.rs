@@ -4,6 +4,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::budget::{Budget, Stop};
 use crate::number::Rational;
 
 pub type Vector<T> = SmallVec<[T; 16]>;
@@ -38,7 +39,8 @@ pub fn maximise<T: Field>(
     limit: impl Fn(usize) -> T,
     profit: impl Fn(usize) -> T,
     noise: T,
-) -> Option<[Vector<T>; 2]> {
+    budget: &Budget,
+) -> Result<Option<[Vector<T>; 2]>, Stop> {
     let width = columns + 1;
     let mut table: SmallVec<[T; 64]> = SmallVec::with_capacity((rows + 1) * width);
     for i in 0..rows {
@@ -55,17 +57,21 @@ pub fn maximise<T: Field>(
         let improving = (0..columns).filter(|&j| costs[j] < worthwhile);
         let Some(enter) = improving.reduce(|a, b| if prefers(a, b) { b } else { a }) else { break };
         if noise > T::ZERO && pivots > 50 * (rows + columns) {
-            return None;
+            return Ok(None);
         }
         let ratio = |i: usize| (table[i * width + columns].clone() / table[i * width + enter].clone(), basic[i], i);
         let candidates = (0..rows).filter(|&i| table[i * width + enter] > noise).map(ratio);
-        let leave = candidates.reduce(|a, b| if b < a { b } else { a })?.2;
+        let Some((_, _, leave)) = candidates.reduce(|a, b| if b < a { b } else { a }) else { return Ok(None) };
         let inverse = T::ONE / std::mem::replace(&mut table[leave * width + enter], T::ONE);
         let table = table.as_mut_slice();
         for cell in &mut table[leave * width..][..width] {
             *cell = cell.clone() * inverse.clone();
         }
         for i in (0..=rows).filter(|&i| i != leave) {
+            // A row of rationals can take long.
+            if noise == T::ZERO || i % 32 == 31 {
+                budget.check()?;
+            }
             let factor = std::mem::replace(&mut table[i * width + enter], T::ZERO);
             if factor == T::ZERO {
                 continue;
@@ -83,5 +89,5 @@ pub fn maximise<T: Field>(
     for (i, &variable) in basic.iter().enumerate().filter(|&(_, &variable)| variable < columns) {
         primal[variable] = table[i * width + columns].clone();
     }
-    Some([primal, dual])
+    Ok(Some([primal, dual]))
 }

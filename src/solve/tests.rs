@@ -35,9 +35,10 @@ impl Table {
 
     fn arena(&self, first: Side, simultaneous: bool) -> Arena<'_> {
         let roots: Vec<StateId> = (0..self.groups.len() as StateId).collect();
-        Arena::explore(&self.matrix, &roots, first, simultaneous, |state, choices| {
+        Arena::explore(&self.matrix, &roots, first, simultaneous, &Budget::default(), |state, choices| {
             self.groups[state as usize].iter().for_each(|rows| choices.group(rows.iter().copied()));
         })
+        .unwrap()
     }
 
     fn only(&self, state: usize) -> crate::game::StateSet {
@@ -119,10 +120,10 @@ fn pickings(counts: &[usize]) -> Vec<Vec<usize>> {
 /// The value of state 0 by definition, for goals at which positional policies are optimal.
 fn by_enumeration(table: &Table, first: Side, goal: &Goal) -> Exact {
     let outcome = |groups: &[usize], replies: &[usize]| {
-        let chain = Arena::explore(&table.matrix, &[0], first, false, |state, choices| {
+        let chain = Arena::explore(&table.matrix, &[0], first, false, &Budget::default(), |state, choices| {
             choices.group([table.groups[state as usize][groups[state as usize]][replies[state as usize]]]);
         });
-        solved(&chain, goal).1[0].clone()
+        solved(&chain.unwrap(), goal).1[0].clone()
     };
     let secured = |groups: &Vec<usize>| {
         let counts: Vec<usize> = table.groups.iter().zip(groups).map(|(state, &group)| state[group].len()).collect();

@@ -47,17 +47,17 @@ pub fn solve<S: Solver>(
     effort: Effort,
     near: Option<&[Interval]>,
 ) -> Result<Vec<S>, Stop> {
-    let arena = bellman.arena;
+    let (arena, budget) = (bellman.arena, effort.budget);
     let signed = bellman.is_signed();
     let mut values = vec![S::ZERO; arena.capacity()];
     let mut positions = Vec::new();
-    let mut solved = 0usize;
+
     let successors = |state| {
         let rows = if ends.contains(state) { &[] } else { arena.all_rows(state) };
         rows.iter().flat_map(|&row| arena.matrix.successors(row)).copied()
     };
     let cyclic = |bellman: &Bellman<S>, states: &[_], near: Option<&[_]>, positions: &mut [_], values: &mut [S]| {
-        let mut region = Region::new(bellman.arena, states, positions);
+        let mut region = Region::new(bellman.arena, states, positions, budget)?;
         if !signed {
             settle(bellman, &mut region, forever, effort, values)?;
         }
@@ -66,18 +66,18 @@ pub fn solve<S: Solver>(
         }
         S::cyclic(&Part { bellman, region: &region, forever, signed, effort, near }, values)
     };
-    strongly_connected(arena.capacity(), arena.states(), successors, |component| {
-        solved += 1;
-        if solved.is_multiple_of(1024) {
-            effort.budget.check()?;
-        }
+    strongly_connected(arena.capacity(), arena.states(), successors, budget, |component| {
         if let &[state] = component {
             let direct = if ends.contains(state) {
                 ends.payoff(state)
             } else if arena.is_matrix_game(state) {
-                arena.successors(state).all(|to| to != state).then(|| bellman.state(state, &values))
+                arena
+                    .successors(state)
+                    .all(|to| to != state)
+                    .then(|| bellman.state(state, &values, budget))
+                    .transpose()?
             } else {
-                Some(bellman.play(state, |row| until_leaving(bellman, state, row, forever, &values)))
+                Some(bellman.play(state, budget, |row| until_leaving(bellman, state, row, forever, &values))?)
             };
             if let Some(value) = direct {
                 values[state as usize] = value;
@@ -85,10 +85,10 @@ pub fn solve<S: Solver>(
             }
         }
         positions.resize(arena.capacity(), 0);
-        let Some(extract) = Extract::new(bellman, component, &mut positions) else {
+        let Some(extract) = Extract::new(bellman, component, &mut positions, budget)? else {
             return cyclic(bellman, component, near, &mut positions, &mut values);
         };
-        let (arena, mut own) = (extract.arena(arena), extract.select(&values));
+        let (arena, mut own) = (extract.arena(arena, budget)?, extract.select(&values));
         let near = near.map(|near| extract.select(near));
         cyclic(&extract.bellman(&arena, bellman), &extract.members, near.as_deref(), &mut positions, &mut own)?;
         component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
@@ -125,13 +125,13 @@ fn settle<S: Solver>(
     effort: Effort,
     values: &mut [S],
 ) -> Result<(), Stop> {
-    let (side, budget) = (forever.impatient(), effort.budget);
+    let side = forever.impatient();
     let earns = |row| bellman.reward(row).is_some();
     let idle: S = forever.payoff();
     let hopeful = if forever == Forever::Infinity {
-        region.almost_surely(side, |to| values[to as usize] != idle, |_| true, false, budget)?
+        region.almost_surely(side, |to| values[to as usize] != idle, |_| true, false)?
     } else {
-        region.possibly(side, |to| values[to as usize] != idle, earns)
+        region.possibly(side, |to| values[to as usize] != idle, earns)?
     };
     region.take_out(&hopeful, false, |state| values[state as usize] = idle.clone());
 
@@ -142,9 +142,9 @@ fn settle<S: Solver>(
     };
     let is_best = |to: StateId| values[to as usize] == best;
     let sure = if best == S::INFINITY {
-        region.possibly_for_ever(side, is_best, earns, budget)?
+        region.possibly_for_ever(side, is_best, earns)?
     } else {
-        region.almost_surely(side, is_best, |row| !earns(row), effort.limits && !bellman.has_rewards(), budget)?
+        region.almost_surely(side, is_best, |row| !earns(row), effort.limits && !bellman.has_rewards())?
     };
     region.take_out(&sure, true, |state| values[state as usize] = best.clone());
     Ok(())

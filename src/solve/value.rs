@@ -122,7 +122,8 @@ impl<'a> Values<'a> {
             open = wanting(self);
         }
         if !open.is_empty() {
-            let exact = super::exact(&self.arena.rooted_at(&open), self.goal, self.effort, &self.bounds)?;
+            let exact =
+                super::exact(&self.arena.rooted_at(&open, self.effort.budget)?, self.goal, self.effort, &self.bounds)?;
             self.exact.resize(self.bounds.len(), None);
             open.iter().for_each(|&state| self.exact[state as usize] = Some(exact[state as usize].clone()));
         }

@@ -9,9 +9,11 @@ use rustc_hash::FxBuildHasher;
 use super::{ClassSet, Classes, Guard, Rule};
 use crate::automata::Positions;
 use crate::budget::{Budget, Stop};
-use crate::game::set_of;
+use crate::game::{Partition, set_of};
 
+/// Memories times classes, where a memory costs at least as much as [`LEAST_CLASSES`] cells.
 const MAX_CELLS: usize = 1 << 24;
+const LEAST_CLASSES: usize = 64;
 
 pub type Label = u32;
 pub const UNDECIDED: Label = Label::MAX;
@@ -44,15 +46,13 @@ fn explore<M: std::hash::Hash + Eq + Clone, T>(
     budget: &Budget,
 ) -> Result<(Vec<u32>, Vec<T>), Stop> {
     let mut memories: IndexSet<M, FxBuildHasher> = [start].into_iter().collect();
-    let (mut next, mut outputs) = (Vec::new(), Vec::new());
+    let (mut next, mut outputs, limit) = (Vec::new(), Vec::new(), (MAX_CELLS / classes.max(LEAST_CLASSES)).max(1));
     while let Some(memory) = memories.get_index(next.len() / classes).cloned() {
-        if next.len() > 4096 {
-            budget.check()?;
-        }
-        if memories.len() * classes > MAX_CELLS.max(classes) {
-            return Err(Stop::Limit(format!("the automaton of a strategy needs more than {MAX_CELLS} transitions")));
+        if memories.len() > limit {
+            return Err(Stop::Limit(format!("the automaton of a strategy needs more than {limit} states")));
         }
         for class in 0..classes {
+            budget.tick(next.len())?;
             let (after, output) = step(&memory, class);
             next.push(memories.insert_full(after).0 as u32);
             outputs.push(output);
@@ -69,12 +69,11 @@ impl Matcher {
         };
         let tests: Vec<ClassSet> = positions.letters.iter().map(|letter| classes.satisfying(letter)).collect();
         let step = |now: &ClassSet, class: usize| {
-            let entered = |p: usize| p > 0 && tests[p - 1][class] && positions.before[p].iter().any(|&q| now[q]);
-            let after = set_of(now.len(), entered);
-            let label = if positions.accepting.iter().any(|&p| after[p]) { 0 } else { UNDECIDED };
+            let after = positions.step(now, |letter| tests[letter][class]);
+            let label = if positions.accepts(&after) { 0 } else { UNDECIDED };
             (after, label)
         };
-        let (next, labels) = explore(classes.count, set_of(tests.len() + 1, |p| p == 0), step, budget)?;
+        let (next, labels) = explore(classes.count, positions.start(), step, budget)?;
         let Machine { next, labels, .. } = Machine { classes: classes.count, next, labels }.minimal(budget)?;
         Ok(Matcher { next, cells: set_of(labels.len(), |cell| labels[cell] == 0) })
     }
@@ -145,13 +144,13 @@ impl Machine {
             return Ok(self);
         }
         let classes = self.classes;
-        let mut partition = super::Partition::whole(self.labels.len() / classes);
+        let mut partition = Partition::whole(self.labels.len() / classes);
         let cells = |memory: u32| memory as usize * classes..(memory as usize + 1) * classes;
-        partition.split(|memory| &self.labels[cells(memory)]);
+        partition.split(budget, |memory| &self.labels[cells(memory)])?;
         let targets = loop {
             let blocks = partition.representatives.len();
             let targets: Vec<u32> = self.next.iter().map(|&memory| partition.block_of[memory as usize]).collect();
-            partition.split(|memory| &targets[cells(memory)]);
+            partition.split(budget, |memory| &targets[cells(memory)])?;
             if partition.representatives.len() == blocks {
                 break targets;
             }

@@ -7,7 +7,7 @@ mod mix;
 mod rules;
 
 pub use apply::{Applied, Cells, Follower, apply, with_memory};
-pub use classes::{ClassSet, Classes, Partition};
+pub use classes::{ClassSet, Classes};
 pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
 pub use mix::{Coin, mixed, mixtures};
 pub use rules::{Condition, Guard, Play, Rule, Strategy};

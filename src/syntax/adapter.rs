@@ -1,6 +1,6 @@
 //! Passes between lexer and parser that keep the grammar LR(1), and leave free the words that PRISM does not reserve.
 
-use super::lexer::{Lexeme, Token, Token::*};
+use super::lexer::{Lexeme, Token, Token::*, lex};
 
 pub const FUNCTIONS: [&str; 12] =
     ["floor", "ceil", "round", "pow", "mod", "log", "multi", "comp", "forall", "exists", "enabled", "knows"];
@@ -8,16 +8,17 @@ pub const FUNCTIONS: [&str; 12] =
 /// PRISM's other model types. They are known only so that they can be refused by name.
 pub const FOREIGN_TYPES: [&str; 9] = ["ctmc", "stochastic", "ctmdp", "pta", "popta", "tptg", "idtmc", "imdp", "ipomdp"];
 
-/// `marker` says which kind of file the tokens are from, and leads the result.
-pub fn adapt(marker: Token, text: &str, tokens: Vec<Lexeme>) -> Vec<Lexeme> {
+/// What the parser reads, and the comments. `marker` says which kind of file this is, and leads the former.
+pub fn tokenise(marker: Token, text: &str) -> (Vec<Lexeme>, Vec<Lexeme>) {
+    let (comments, tokens) = lex(text).partition(|lexeme| lexeme.1 == Comment);
     let mut tokens = pair_duals(marker, tokens);
     retag_words(text, &mut tokens);
     retag_signs(&mut tokens);
     if marker == ModelFile {
         retag_assignments(&mut tokens);
-        tokens
+        (tokens, comments)
     } else {
-        insert_semicolons(text, &tokens)
+        (insert_semicolons(text, &tokens), comments)
     }
 }
 
@@ -137,10 +138,11 @@ fn unclosed(tokens: &[Lexeme]) -> Vec<bool> {
 }
 
 /// The `;` after a property is optional. An empty one goes where an operand ends and another starts, outside brackets.
+/// Within a line or a declaration that is mostly a slip, as in `observe p : a b;`, so it takes a clearer sign there.
 fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
     let unclosed = unclosed(tokens);
     let mut result = vec![tokens[0]];
-    let (mut depth, mut broken, mut in_strategy) = (0_usize, false, false);
+    let (mut depth, mut broken, mut in_strategy, mut declares) = (0_usize, false, false, false);
     for index in 1..=tokens.len() {
         let (_, before, end) = tokens[index - 1];
         let lexeme = tokens.get(index).copied();
@@ -148,19 +150,23 @@ fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
             // After a bracket that is never closed, and in `unknown(…)`, one property is the likelier reading.
             let doubtful = broken || (before, token) == (Name, OpenParen);
             let adjoins = depth == 0 && !in_strategy && token.starts_operand() && ends_operand(tokens, index - 1);
+            let is_apart = text[end..start].contains(['\n', '\r']);
+            let starts_property = token.starts_query() || (token, token_at(tokens, index + 1)) == (Quoted, Colon);
+            let is_clear = starts_property || !declares && (is_apart || before == CloseBracket);
             matches!(token, Const | Formula | Label | Observe | Strategy)
-                || (adjoins && (!doubtful || text[end..start].contains('\n')))
+                || adjoins && is_clear && (!doubtful || is_apart)
         });
         if parts && !matches!(before, PropertyFile | Semicolon | EndStrategy) {
             result.push((end, Semicolon, end));
-            (depth, broken) = (0, false);
+            (depth, broken, declares) = (0, false, false);
         }
         let Some(lexeme) = lexeme else { break };
         match lexeme.1 {
             _ if unclosed[index] => broken = true,
             OpenParen | OpenBracket | OpenBrace => depth += 1,
             CloseParen | CloseBracket | CloseBrace => depth = depth.saturating_sub(1),
-            Semicolon => (depth, broken) = (0, false),
+            Semicolon => (depth, broken, declares) = (0, false, false),
+            Const | Formula | Label | Observe => declares = true,
             Strategy => in_strategy = true,
             EndStrategy => in_strategy = false,
             _ => {}

@@ -57,6 +57,52 @@ impl Parsed<'_> {
             && !matches!(self.tokens[index].1, Token::Name | Token::Function)
     }
 
+    /// The fix for a construct that is written as in a paper or in another language.
+    fn slip(&self, index: usize, expected: &[&str]) -> Option<String> {
+        use Token::*;
+        let (found, before, in_model) = (self.word(index), self.word(index - 1), self.tokens[0].1 == ModelFile);
+        let ends = |token: Token| matches!(token, Semicolon | ModelFile | PropertyFile) || token.ends_block();
+        let statement: Vec<Token> =
+            self.tokens[..index].iter().rev().map(|lexeme| lexeme.1).take_while(|&token| !ends(token)).collect();
+        let rest = || self.tokens[index..].iter().map(|lexeme| lexeme.1).take_while(|&token| !ends(token));
+        let opening = self.word(index - statement.len());
+        let help = match (self.tokens[index - 1].1, self.tokens.get(index)?.1) {
+            (Name, _) if before == "not" => "write `!` for `not`",
+            (Name, _) if let [b'A' | b'E', b'X' | b'F' | b'G'] = before.as_bytes() => {
+                return Some(format!("a CTL operator is written `{} [ {} … ]`", &before[..1], &before[1..]));
+            }
+            (Name, _) if matches!(before, "GF" | "FG") => {
+                return Some(format!("write `{} {}`, with a space", &before[..1], &before[1..]));
+            }
+            (Equal, Question) if matches!(self.word(index - 2), "Smin" | "Smax") => {
+                "write `S min=?` or `S max=?`, with a space"
+            }
+            (CloseCoalition | CloseBrace, F | G | X) if expected.contains(&"P") => {
+                "a coalition needs a probability for its path formula, as in `P>=1 [ F … ]`"
+            }
+            (Name, Colon) if statement.len() == 1 && !in_model => "the name of a property goes in quotes",
+            (_, Bool | Int) if expected.contains(&"endmodule") => {
+                "a variable is declared as `x : bool;` or `x : [0..9];`"
+            }
+            (_, Semicolon) if in_model && expected.contains(&":") && statement.contains(&Arrow) => {
+                "an assignment is written `(x'=value)`"
+            }
+            (Name, _) if in_model && expected == [":"] && rest().any(|token| token == Arrow) => {
+                "a command starts with its action in brackets, or with `[]`"
+            }
+            _ if expected.contains(&"endmodule") || statement.len() > 1 => return None,
+            _ => match opening {
+                "strategy" if statement.len() == 1 || expected.contains(&"strategy") => {
+                    "write `strategy NAME for PLAYER … endstrategy`"
+                }
+                "observe" if found != ";" => "write `observe PLAYER : item, …;`",
+                "model" if !in_model => "write `model \"FILE\";`, with quotes",
+                _ => return None,
+            },
+        };
+        Some(help.into())
+    }
+
     fn unexpected(&self, index: usize, expected: &[&str]) -> Diagnostic {
         let (found, before) = (self.word(index), self.word(index - 1));
         let token = self.tokens.get(index).map(|lexeme| lexeme.1);
@@ -72,8 +118,24 @@ impl Parsed<'_> {
         let gap = &self.text[self.span(index - 1).end as usize..self.span(index).start as usize];
         let in_model = self.tokens[0].1 == Token::ModelFile;
         let reserved = |index| format!("`{}` is a reserved word, so it cannot be a name", self.word(index));
-        if let Some(help) = respelling(before, found) {
+        let starts_line = gap.contains('\n') || index == 1;
+        let after = self.tokens.get(index + 1).map(|lexeme| lexeme.1);
+        if matches!((before, found, self.word(index + 1)), ("/", "*", _) | (_, "/", "*") | (_, "#", _))
+            || found == "%" && starts_line
+        {
+            error.help("a comment starts with `//` and ends with its line")
+        } else if matches!(found, "→" | "->") && !expected.contains(&"->") && expected.contains(&"=>") {
+            error.help("implication is written `=>`")
+        } else if let Some(help) = respelling(before, found) {
             error.help(help)
+        } else if let Some(help) = self.slip(index, expected).filter(|_| token.is_some()) {
+            error.help(help)
+        } else if in_model
+            && expected.contains(&"endmodule")
+            && matches!(token, Some(Token::Module | Token::Label | Token::Rewards | Token::Formula))
+            && after != Some(Token::Colon)
+        {
+            error.help("an `endmodule` may be missing before this")
         } else if !in_model && expected.contains(&"const") && matches!(token, Some(Token::ModelType | Token::Module)) {
             error.help("this looks like a model; give the model first and the properties second")
         } else if matches!(token, Some(Token::F | Token::G | Token::X)) && !in_model && expected.contains(&"(") {
@@ -95,10 +157,6 @@ impl Parsed<'_> {
             && token.is_some_and(|t| t != Token::Name && t.starts_operand())
         {
             error.help("properties go in a file of their own, which comes after the model")
-        } else if expected.contains(&"strategy") && matches!(found, "strategy" | "observe") {
-            error.help("write `strategy NAME for PLAYER … endstrategy` or `observe PLAYER : item, …;`")
-        } else if in_model && expected.contains(&":") && token == Some(Token::Semicolon) && before == ")" {
-            error.help("an assignment is written `(x'=value)`")
         } else {
             let types = ["csg", "smg", "mdp", "pomdp", "dtmc"].into_iter().filter(|_| expected.contains(&"model_type"));
             error.suggest(found, expected.iter().copied().filter(|word| is_keyword(word)).chain(types))
@@ -161,7 +219,11 @@ fn respelling(before: &str, found: &str) -> Option<String> {
         (_, "…") => "...",
         (_, "%") => "mod(a, b)",
         ("=", "=") => "=",
-        (_, "#") => "// comment",
+        (_, "□" | "◻") => "G",
+        (_, "◇" | "◊" | "⋄") => "F",
+        (_, "○" | "◯") => "X",
+        (_, "⊤") => "true",
+        (_, "⊥") => "false",
         (_, "\u{a0}") => return Some("this is a non-breaking space; write an ordinary one".to_owned()),
         (_, "\u{fffd}" | "\0") => return Some("save the file as UTF-8".to_owned()),
         _ => return None,

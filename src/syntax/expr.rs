@@ -184,11 +184,14 @@ impl Expr {
 }
 
 impl Query {
-    fn parts(&self) -> impl Iterator<Item = &Expr> {
-        let structures = match &self.measure {
-            Measure::Reward { structures, .. } => structures.as_slice(),
+    pub fn structures(&self) -> &[Expr] {
+        match &self.measure {
+            Measure::Reward { structures, .. } => structures,
             _ => &[],
-        };
+        }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Expr> {
         let threshold = match &self.question {
             Some(Question::Threshold(_, threshold)) => Some(threshold),
             _ => None,
@@ -201,7 +204,11 @@ impl Query {
             | Objective::Instantaneous(operand) => Some(operand),
             Objective::Total | Objective::LongRun => None,
         };
-        structures.iter().chain(threshold).chain(operand).chain(self.filter.as_ref().map(|filter| &filter.states))
+        self.structures()
+            .iter()
+            .chain(threshold)
+            .chain(operand)
+            .chain(self.filter.as_ref().map(|filter| &filter.states))
     }
 }
 

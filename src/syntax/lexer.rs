@@ -129,8 +129,14 @@ impl Token {
     pub fn starts_operand(self) -> bool {
         use Token::*;
         matches!(self, Name | Quoted | Integer | Decimal | True | False | OpenParen | Not)
-            || matches!(self, Function | Func | Min | Max | Filter | OpenCoalition | OpenDual)
-            || matches!(self, P | Pmin | Pmax | R | Rmin | Rmax | S | A | E)
+            || matches!(self, Func | Min | Max)
+            || self.starts_query()
+    }
+
+    /// Whether it opens an operator that no model has, or a call, which may be one.
+    pub fn starts_query(self) -> bool {
+        use Token::*;
+        matches!(self, Function | Filter | OpenCoalition | OpenDual | P | Pmin | Pmax | R | Rmin | Rmax | S | A | E)
     }
 
     pub fn ends_block(self) -> bool {

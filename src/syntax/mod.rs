@@ -5,8 +5,10 @@ mod builder;
 mod errors;
 mod expr;
 mod format;
+mod identifiers;
 mod lexer;
 mod outline;
+mod results;
 mod tree;
 
 lalrpop_util::lalrpop_mod!(
@@ -18,6 +20,7 @@ lalrpop_util::lalrpop_mod!(
 pub use adapter::FUNCTIONS;
 pub use expr::*;
 pub use format::format;
+pub use identifiers::Identifiers;
 pub use lexer::Token;
 pub use outline::{FileKind, Outline, Role, Statement};
 pub use tree::*;
@@ -25,25 +28,20 @@ pub use tree::*;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use lexer::Lexeme;
 
-/// What could not be read stays in the tree as an error node, so the other properties can still be checked.
-pub fn parse_properties(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
-    parse(Token::PropertyFile, file, text)
-}
-
-/// Whether a file starts with `model "…"`, as only a property file can.
+/// Whether a file starts with `model`, as only a property file can.
 pub fn names_model(text: &str) -> bool {
-    let mut words =
-        lexer::lex(text).filter(|lexeme| lexeme.1 != Token::Comment).map(|(start, _, end)| &text[start..end]);
-    words.next() == Some("model") && words.next().is_some_and(|word| word.starts_with('"'))
+    lexer::lex(text)
+        .find(|lexeme| lexeme.1 != Token::Comment)
+        .is_some_and(|(start, _, end)| &text[start..end] == "model")
 }
 
+/// What could not be read stays in the tree as an error node, so the other properties can still be checked.
 fn parse(marker: Token, file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     let mut tree = Tree { file, text: text.into(), items: Vec::new() };
     if u32::try_from(text.len()).is_err() {
         return (tree, vec![Diagnostic::error("a file may hold at most 4 GB")]);
     }
-    let (comments, tokens): (Vec<_>, _) = lexer::lex(text).partition(|lexeme| lexeme.1 == Token::Comment);
-    let tokens = adapter::adapt(marker, text, tokens);
+    let (tokens, comments) = adapter::tokenise(marker, text);
     // Such a model has syntax of its own, and errors about that would hide the cause.
     if let Some(refusal) = foreign_type(file, text, &tokens) {
         return (tree, vec![refusal]);
@@ -55,7 +53,7 @@ fn parse(marker: Token, file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     }
     let mut diagnostics = errors::Parsed { file, text, tokens: &tokens }.explain(&builder.errors);
     diagnostics.extend(builder.too_deep.map(too_deep));
-    attach_results(&mut tree, &comments);
+    results::attach(&mut tree, &comments);
     (tree, diagnostics)
 }
 
@@ -71,30 +69,4 @@ fn foreign_type(file: FileId, text: &str, tokens: &[Lexeme]) -> Option<Diagnosti
     })?;
     let error = Diagnostic::error(format!("`{}` models are not supported", &text[start..end]));
     Some(error.at(Span::new(file, start..end)).note("the model types are csg, smg, mdp, pomdp, dtmc and lts"))
-}
-
-/// Gives each `// RESULT` comment to the next property.
-fn attach_results(tree: &mut Tree, comments: &[Lexeme]) {
-    let mut results = (comments.iter())
-        .filter_map(|&(start, _, end)| expected(&tree.text[start..end], Span::new(tree.file, start..end)))
-        .peekable();
-    for item in &mut tree.items {
-        if let Item::Property(property) = item {
-            let start = property.formula.span.start;
-            property.results.extend(std::iter::from_fn(|| results.next_if(|result| result.span.start < start)));
-        }
-    }
-}
-
-fn expected(comment: &str, span: Span) -> Option<Expected> {
-    let (condition, value) = comment.trim_start_matches('/').trim_start().strip_prefix("RESULT")?.split_once(':')?;
-    let constants = match condition.trim() {
-        "" => Vec::new(),
-        list => (list.strip_prefix('(')?.strip_suffix(')')?.split(','))
-            .filter_map(|pair| pair.split_once('='))
-            .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
-            .collect(),
-    };
-    let value = value.split_once("//").map_or(value, |(value, _remark)| value);
-    Some(Expected { constants, value: value.trim().to_owned(), span })
 }

@@ -70,8 +70,7 @@ pub enum Role {
 
 impl<'text> Outline<'text> {
     pub fn new(kind: FileKind, text: &'text str) -> Self {
-        let (comments, tokens) = lex(text).partition(|lexeme| lexeme.1 == Comment);
-        let tokens = adapter::adapt(kind.marker(), text, tokens);
+        let (tokens, comments) = adapter::tokenise(kind.marker(), text);
         let mut outline = Outline { kind, text, tokens, comments, statements: Vec::new() };
         let (mut start, mut open) = (1, None);
         while start < outline.tokens.len() {

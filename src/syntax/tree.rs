@@ -51,7 +51,8 @@ pub struct Name {
 pub enum Type {
     Bool,
     Int,
-    Double,
+    /// `double`
+    Real,
 }
 
 #[derive(Clone, Debug)]
@@ -247,6 +248,16 @@ impl Tree {
         })
     }
 
+    /// The names in a span, without their quotes, and whether each has any.
+    pub fn names(&self, span: Span) -> impl Iterator<Item = (&str, bool)> {
+        let text = &self.text[span.range()];
+        lex(text).filter_map(|(start, token, end)| match token {
+            Token::Name => Some((&text[start..end], false)),
+            Token::Quoted => Some((&text[start + 1..end - 1], true)),
+            _ => None,
+        })
+    }
+
     /// The text of a span on one line, without comments.
     pub fn spelling(&self, span: Span) -> String {
         let text = &self.text[span.range()];
@@ -267,7 +278,7 @@ impl fmt::Display for Type {
         f.write_str(match self {
             Type::Bool => "bool",
             Type::Int => "int",
-            Type::Double => "double",
+            Type::Real => "double",
         })
     }
 }

@@ -1,11 +1,11 @@
 //! `A`, `E` and `knows` against their definitions, and the traces that come with them.
 
-use std::process::Command;
-
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+
+use crate::scratch::Scratch;
 
 const STATES: usize = 6;
 const ALL: Set = (1 << STATES) - 1;
@@ -14,13 +14,10 @@ const ALL: Set = (1 << STATES) - 1;
 type Set = u8;
 
 fn check(model: &str, properties: &[&str]) -> Value {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("m.nsg"), model).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
-    command.current_dir(&folder).args(["check", "m.nsg", "--json"]);
-    let output = command.args(properties.iter().flat_map(|property| ["-p", property])).output().unwrap();
-    assert!(matches!(output.status.code(), Some(0 | 3)), "{}", String::from_utf8_lossy(&output.stdout));
-    serde_json::from_slice(&output.stdout).unwrap()
+    let options = properties.iter().flat_map(|property| ["-p", property]);
+    let (status, document) = Scratch::new(model).check(&Vec::from_iter(["m.nsg"].into_iter().chain(options)));
+    assert!(matches!(status, 0 | 3), "{document:#}");
+    document
 }
 
 fn result(model: &str, property: &str) -> Value {
@@ -258,7 +255,5 @@ fn a_trace_that_is_too_long_leaves_the_verdict_and_a_warning() {
 
 #[test]
 fn the_textbook_spelling_of_an_operator_gets_a_hint() {
-    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/task.nsg");
-    let output = Command::new(env!("CARGO_BIN_EXE_nsg")).args(["check", model, "-p", "AG !held"]).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("is written `A [ G … ]`"));
+    Scratch::new(FORK).refuses("check m.nsg -p", &["AG !(s=1)"], "is written `A [ G … ]`");
 }

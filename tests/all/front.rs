@@ -1,54 +1,16 @@
-//! Input as strangers bring it: files saved in odd ways, very long ones, and ones that pass a limit.
-
-use std::process::Command;
+//! Input as strangers bring it: files saved in odd ways, very long ones, and slips of the pen.
 
 use serde_json::Value;
 
-const COIN: &str = "// A coin that is thrown until it shows heads.
-dtmc
-module coin
-  heads : bool;
-  [] !heads -> 0.25 : (heads'=true) + 0.75 : true;
-  []  heads -> true;
-endmodule
-label \"done\" = heads;
-";
-const TWO_THROWS: &str = "// RESULT: 7/16\nP=? [ F<=2 \"done\" ]\n";
+use crate::scratch::{COIN, KITCHEN, Scratch, assert_refused, check, each};
 
-/// The exit status and the JSON of `nsg check` on these files.
-fn check(files: &[(&str, &[u8])], options: &[&str]) -> (i32, Value) {
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
-    command.current_dir(&folder).args(["check", "--json"]).args(options);
-    for (name, content) in files {
-        std::fs::write(folder.path().join(name), content).unwrap();
-        command.arg(name);
-    }
-    let output = command.output().unwrap();
-    let json = serde_json::from_slice(&output.stdout);
-    (output.status.code().unwrap(), json.unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr))))
-}
+const TWO_THROWS: &str = "// RESULT: 7/16\nP=? [ F<=2 \"done\" ]\n";
 
 /// The first run, which must have gone well.
 fn run(model: &str, properties: &str) -> Value {
-    let (status, mut json) = check(&[("m.nsg", model.as_bytes()), ("p.props", properties.as_bytes())], &[]);
+    let (status, mut json) = check(model, properties, &[]);
     assert_eq!(status, 0, "{}", json["diagnostics"]);
     json["runs"][0].take()
-}
-
-#[track_caller]
-fn assert_refused((status, json): (i32, Value), cause: &str) {
-    let said = json["diagnostics"].to_string();
-    assert!(status == 2 && said.contains(cause), "exit {status}, should say `{cause}`: {said:.600}");
-}
-
-#[track_caller]
-fn assert_limit(model: &str, properties: &str, limit: &str) {
-    assert_refused(check(&[("m.nsg", model.as_bytes()), ("p.props", properties.as_bytes())], &[]), limit);
-}
-
-fn each(count: usize, text: impl Fn(usize) -> String) -> String {
-    (0..count).map(text).collect()
 }
 
 #[test]
@@ -63,25 +25,119 @@ fn files_mean_the_same_however_they_are_saved() {
         |text| [b"// M\xfcnze\n", text.as_bytes()].concat(),
     ];
     for (index, saved) in variants.iter().enumerate() {
-        let (status, json) =
-            check(&[("Münze 1.nsg", &saved(COIN)), ("硬币.props", &saved(TWO_THROWS))], &["--exact", "--test"]);
-        assert_eq!((status, &json["runs"][0]["results"][0]["exact"]), (0, &Value::from("7/16")), "variant {index}");
+        let scratch = Scratch::new("");
+        scratch.write("Münze 1.nsg", saved(COIN));
+        scratch.write("硬币.props", saved(TWO_THROWS));
+        assert_eq!(
+            scratch.results(&["Münze 1.nsg", "硬币.props", "--exact", "--test"], 0)[0]["exact"],
+            "7/16",
+            "variant {index}"
+        );
     }
 }
 
 #[test]
 fn what_cannot_be_read_is_refused_with_its_cause() {
-    assert_limit(COIN, "P=? [ F “done” ]", "unexpected character `“`");
-    assert_limit(COIN, "P≥1 [ F heads ]", "unexpected character `≥`");
-    assert_limit("", "", "no module");
-    assert_refused(check(&[("p.props", TWO_THROWS.as_bytes()), ("m.nsg", COIN.as_bytes())], &[]), "must come before");
-    assert_refused(check(&[], &["absent.nsg"]), "cannot read absent.nsg");
+    let scratch = Scratch::new(COIN);
+    scratch.write("p.props", TWO_THROWS);
+    scratch.write("named.props", "model \"m.nsg\";");
+    scratch.write("curly.props", "model “m.nsg”;");
+    scratch.write("wide.props", TWO_THROWS.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    scratch.write("empty.nsg", "");
+    for (arguments, cause) in [
+        (&["p.props", "m.nsg"][..], "must come before"),
+        (&["named.props", "p.props"], "cannot stand for the model"),
+        (&["curly.props"], "unexpected character `“`"),
+        (&["m.nsg", "wide.props"], "as UTF-16 does"),
+        (&["empty.nsg"], "no module"),
+        (&["absent.nsg"], "cannot read absent.nsg"),
+        (&["m.nsg", "P=? [ F heads ]"], "goes after `-p`"),
+        (&["m.nsg", "-const", "N=2"], "with two dashes"),
+        (&["m.nsg", "-p", ""], "is empty"),
+        (&["m.nsg", "--html", "new/"], "it is a directory"),
+    ] {
+        scratch.refuses("check", arguments, cause);
+    }
 }
 
 #[test]
-fn an_empty_property_file_gets_a_warning() {
-    let (status, json) = check(&[("m.nsg", COIN.as_bytes()), ("p.props", b"")], &[]);
-    assert!(status == 0 && json["diagnostics"].to_string().contains("holds no property"), "{json}");
+fn a_slip_gets_its_fix() {
+    for (properties, fix) in [
+        ("P≥1 [ F fed ]", "write `>=`"),
+        ("A [ □ fed ]", "write `G`"),
+        ("A [ G busy → fed ]", "implication is written `=>`"),
+        ("AG !fed", "written `A [ G … ]`"),
+        ("A [ GF fed ]", "write `G F`"),
+        ("E [ F not fed ]", "write `!` for `not`"),
+        ("E [ F 0<scares<2 ]", "write `a<x & x<b`"),
+        ("<<cat>>{size<=2} F fed", "needs a probability"),
+        ("Smax=? [ fed ]", "with a space"),
+        ("short: E [ F fed ]", "goes in quotes"),
+        ("/* none */", "a comment starts with `//`"),
+        ("% none", "a comment starts with `//`"),
+        ("const half = 0.5;", "`const double`"),
+        ("observe cat busy;", "write `observe PLAYER"),
+        ("strategy s true -> sit; endstrategy", "write `strategy NAME for"),
+        ("strategy s for cat else -> sit; endstrategy", "always holds is `true`"),
+    ] {
+        assert_refused(check(KITCHEN, properties, &[]), fix);
+    }
+    for (module, fix) in [
+        ("x : bool; module n", "`endmodule` may be missing"),
+        ("bool x;", "is declared as `x : bool;`"),
+        ("x : [0..2]; [] x<2 -> x'=x+1;", "an assignment is written"),
+        ("x : [0..2]; x<2 -> (x'=x+1);", "starts with its action in brackets"),
+        ("x : bool; y : bool; [] true -> (x'=true & y'=true);", "parentheses of its own"),
+    ] {
+        assert_refused(check(&format!("mdp module m {module} endmodule"), "", &[]), fix);
+    }
+}
+
+/// Read as two items, each of these would change an answer in silence.
+#[test]
+fn a_missing_operator_is_no_missing_semicolon() {
+    for properties in [
+        "observe cat : busy fed;",
+        "observe cat : busy\n fed;",
+        "label \"l\" = fed !busy;",
+        "const k = 1 000;",
+        "scares=0 !fed",
+    ] {
+        assert_refused(check(KITCHEN, properties, &[]), "expected");
+    }
+    let apart = "fed\n!fed E [ F fed ] \"a\": busy \"b\": A [ F fed ] busy label \"l\" = fed <<cat>> P>0 [ F \"l\" ]";
+    assert_eq!(run(KITCHEN, apart)["results"].as_array().unwrap().len(), 7);
+}
+
+#[test]
+fn an_unfinished_rule_spoils_only_its_strategy() {
+    let (_, json) = check(KITCHEN, "strategy s for cat true -> sit\nendstrategy\nE [ F fed ]", &[]);
+    assert_eq!(
+        (json["diagnostics"].as_array().unwrap().len(), &json["runs"][0]["results"][0]["value"]),
+        (1, &true.into())
+    );
+}
+
+#[test]
+fn what_is_legal_but_hardly_meant_gets_a_warning() {
+    let joined = "csg player p m endplayer module m x : bool; y : bool; [go] true -> (x'=true & y'=true); endmodule";
+    for (model, properties, warning) in [
+        (COIN, "", "holds no property"),
+        (COIN, "heads; // RESULT: true", "compared nothing"),
+        (joined, "x", "parentheses of its own"),
+    ] {
+        let (status, json) = check(model, properties, &["--test"]);
+        assert!(status == 0 && json["diagnostics"].to_string().contains(warning), "{json}");
+    }
+}
+
+#[test]
+fn definitions_may_come_in_any_order() {
+    let constants = each(2000, |i| format!("const c{i} = c{}+1;", i + 1));
+    let names = each(2000, |i| format!("\"p{i}\": \"p{}\";", i + 1));
+    let (_, json) =
+        check(COIN, &format!("{constants} const c2000 = -2147483648; {names} \"p2000\": c0"), &["--only", "p0"]);
+    assert_eq!(json["runs"][0]["results"][0]["value"], f64::from(i32::MIN + 2000));
 }
 
 #[test]
@@ -103,93 +159,4 @@ fn a_probability_follows_its_conditions() {
     let model = "dtmc formula p = x=0 ? 1 : mod(6,x)=0 ? 0.25 : x/8;
         module m x : [0..7]; [] x<6 -> p : (x'=x+1) + 1-p : (x'=7); endmodule";
     assert_eq!(run(model, "P=? [ F x=6 ]")["results"][0]["value"], 20.0 / 4096.0);
-}
-
-#[test]
-fn nesting_works_up_to_its_limit() {
-    let nested = |open: &str, close: &str, depth| format!("{}heads{}", open.repeat(depth), close.repeat(depth));
-    for (open, close, depth) in [("(", ")", 490), ("!!", "", 245), ("heads | (", ")", 245), ("P>=1 [ X ", "]", 160)] {
-        assert_eq!(run(COIN, &nested(open, close, depth))["results"][0]["value"], false, "{open}");
-        assert_limit(COIN, &nested(open, close, 20_000), "more than 500 levels");
-    }
-    let formulas = each(2000, |i| format!("formula f{i} = !f{};", i + 1));
-    assert_limit(&format!("{COIN} {formulas} formula f2000 = heads;"), "", "more than 500 levels");
-}
-
-#[test]
-fn expansion_is_limited() {
-    let limit = "more than 5000000 symbols";
-    let doubling = each(60, |i| format!("formula f{} = f{i} | f{i};", i + 1));
-    assert_limit(&format!("{COIN} formula f0 = heads; {doubling}"), "", limit);
-    assert_limit(COIN, "forall(i, 1, 2000000000, heads)", limit);
-    assert_limit(COIN, "forall(i, 1, 4000000, exists(j, 1, 4000000, i=j))", limit);
-}
-
-#[test]
-fn numbers_are_limited() {
-    assert_limit(COIN, &format!("0.{}", "1".repeat(3000)), "at most 2000 digits");
-    let squares = each(40, |i| format!("const double c{} = c{i}*c{i};", i + 1));
-    assert_limit(COIN, &format!("const double c0 = 0.3; {squares} c40"), "more than 65536 bits");
-}
-
-#[test]
-fn the_choices_of_a_state_are_limited() {
-    let module =
-        |i| format!("player p{i} m{i} endplayer module m{i} [a{i}] true -> true; [b{i}] true -> true; endmodule\n");
-    assert_limit(&format!("csg {}", each(70, module)), "", "more than 250000 choices");
-    let module = |i| format!("module m{i} [a] true -> true; [a] true -> true; endmodule\n");
-    assert_limit(&each(70, module), "", "more than 250000 choices");
-    let module = |i| format!("module m{i} [a] true -> 0.5 : true + 0.5 : true; endmodule\n");
-    assert_limit(&each(70, module), "", "more than 16777216 outcomes");
-}
-
-#[test]
-fn synchronisation_is_limited() {
-    let modules = each(2002, |i| format!("module m{i} [a] true -> true; endmodule\n"));
-    let side = |from: usize| (from..from + 1001).map(|i| format!("m{i}")).collect::<Vec<_>>().join("|||");
-    assert_limit(
-        &format!("{modules} system ({}) || ({}) endsystem", side(0), side(1001)),
-        "",
-        "more than 1000000 ways",
-    );
-}
-
-#[test]
-fn an_init_block_is_limited() {
-    assert_limit("module m x : int; endmodule init mod(x,1)=1 endinit", "", "more than 20000000 valuations");
-}
-
-#[test]
-fn states_and_time_are_limited() {
-    let endless: [(&str, &[u8]); 1] = [("m.nsg", b"module m x : int; [] true -> (x'=x+1); endmodule")];
-    assert_refused(check(&endless, &["--max-states", "1000"]), "more than 1000 states");
-    assert_eq!(check(&endless, &["--timeout", "0.05"]).0, 3);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_model_too_large_for_the_memory_is_refused() {
-    let wide = each(200, |i| format!("y{i} : int;"));
-    let model = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&model, format!("module m x : int; {wide} [] true -> (x'=x+1); endmodule")).unwrap();
-    let script = r#"ulimit -v 300000; exec "$0" check "$1" --threads 1"#;
-    let output = Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_nsg")]).arg(model.path()).output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(2) && said.contains("the memory is full"), "{said}");
-}
-
-#[test]
-fn what_a_search_may_use_is_limited() {
-    let model = "mdp module m x : [0..9999]; y : [0..5];
-        [a] true -> (x'=min(x+1, 9999)); [b] true -> (y'=min(y+1, 5)); endmodule observe 1 : x, y;";
-    assert_limit(model, "<<1>>{size<=2} P>0 [ F x=2 ]", "tell 60000 states apart are too many");
-    let model = format!("mdp module m x : [0..13]; {} endmodule", each(13, |i| format!("[a{i}] true -> (x'={i});")));
-    let (status, json) = check(&[("m.nsg", model.as_bytes())], &["-p", "<<1>>{size<=2, randomised} P>0 [ F x=2 ]"]);
-    assert!(status == 3 && json.to_string().contains("only among 12 actions"), "{json}");
-}
-
-#[test]
-fn a_sweep_is_limited() {
-    let model = format!("{COIN} const K;");
-    assert_refused(check(&[("m.nsg", model.as_bytes())], &["--const", "K=1:1000000"]), "more than 100000 points");
 }

@@ -1,18 +1,14 @@
 //! Several objectives, through the program: against values worked out by hand, and against trying every list.
 
-use std::process::Command;
-
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
+use crate::scratch::{Scratch, assert_near, assert_refused, assert_unknown, check, each};
+
 /// The whole JSON report.
 fn report(model: &str, properties: &str, flags: &[&str]) -> Value {
-    let file = tempfile::Builder::new().suffix(".nsg").tempfile().unwrap();
-    std::fs::write(&file, model).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
-    let output = command.args(["check", "--json", "-p", properties]).args(flags).arg(file.path()).output().unwrap();
-    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
+    check(model, properties, flags).1
 }
 
 fn field(report: &Value, name: &str) -> Vec<Value> {
@@ -42,7 +38,21 @@ const FORK: &str = r#"mdp
     endmodule
     rewards "tries" [right] true : 1; endrewards
     rewards "height" true : s; endrewards
-    rewards "steps" true : 1; endrewards"#;
+    rewards "steps" true : 1; endrewards
+    rewards "one" s=1 : 1; endrewards
+    rewards "two" s=2 : 1; endrewards"#;
+
+/// `q` sends half of the plays, or none, straight to 2. In the others `p` picks between 2 and 3.
+const RELAY: &str = r#"smg player p [x], [y] endplayer player q [u], [v] endplayer
+    module m
+      s : [0..3];
+      [u] s=0 -> (s'=1);
+      [v] s=0 -> 0.5 : (s'=1) + 0.5 : (s'=2);
+      [x] s=1 -> (s'=2);
+      [y] s=1 -> (s'=3);
+      [x] s>1 -> true;
+    endmodule
+    rewards "a" s=2 : 1; endrewards rewards "b" s=3 : 1; endrewards rewards "c" true : 1; endrewards"#;
 
 #[test]
 fn an_mdp_trades_every_kind_of_objective() {
@@ -126,35 +136,121 @@ fn what_is_unsupported_is_named() {
         (FORK, "multi(Pmax=? [ F s=1 ], Pmax=? [ F s=2 ]) + 1", "cannot be an operand"),
         (FORK, "<<1>> (P>=1 [ R(path){\"height\"}>=1 [ S ] ] | P>0 [ F s=1 ])", "only by `&`"),
         (PENNIES, "<<me>>{size<=2, randomised} multi(Pmax=? [ F s=1 ], Pmax=? [ F s=2 ])", "randomised rules"),
+        (FORK, r#"multi(R{"tries"}<=1 [ F0 s=2 ], P>=0.5 [ F s=1 ])"#, "`F0` is unsupported"),
+        (
+            "mdp module m s : [0..1]; [] true -> true; endmodule init true endinit",
+            "multi(Pmax=? [ F s=0 ], Pmax=? [ F s=1 ])",
+            "one initial state",
+        ),
     ] {
         assert!(messages(&report(model, property, &[])).contains(cause), "{property}");
     }
 }
 
 #[test]
-fn a_saved_plan_earns_in_simulation_what_it_promises() {
-    let (folder, nsg) = (tempfile::tempdir().unwrap(), || Command::new(env!("CARGO_BIN_EXE_nsg")));
-    let [model, saved, page] = ["m.nsg", "plan.json", "page.html"].map(|name| folder.path().join(name));
-    std::fs::write(&model, FORK).unwrap();
-    let best = r#"multi(R{"tries"}min=? [ C ], P>=0.75 [ F s=2 ])"#;
-    std::fs::write(&saved, report(FORK, best, &["--plans"]).to_string()).unwrap();
-    let simulate = |model: &std::path::Path| {
-        nsg()
-            .args(["simulate", "--json", "--seed=1", "--runs=4000", "--steps=30", "--plan"])
-            .arg(&saved)
-            .arg(model)
-            .output()
-            .unwrap()
+fn what_no_method_decides_is_unknown_with_its_reason() {
+    for (model, property, cause) in [
+        (RELAY, "<<p>> (P>1 [ F s=2 ] | P>0.5 [ F s=3 ])", "on the boundary"),
+        (RELAY, r#"<<p>> (P>=0.4 [ F s=2 ] & R{"b"}>=0.1 [ S ])"#, "must be all means"),
+        (RELAY, r#"<<p>> (R{"a"}<=-1 [ C ] | R{"c"}<=1 [ C ])"#, "not stopping"),
+        (RELAY, r#"<<p>> (R{"a"}>=0.45 [ S ] & R{"b"}>=0.45 [ S ])"#, "not controllable"),
+        (FORK, r#"multi(Pmax=? [ G F s=3 ], R{"height"}>=1 [ S ])"#, "mean cannot be traded"),
+        (FORK, r#"multi(R{"height"}max=? [ C ], Pmax=? [ F s=2 ])"#, "can grow for ever"),
+        (FORK, r#"multi(R{"steps"}min=? [ C ], Pmax=? [ F s=2 ])"#, "keeps all objectives finite"),
+        (FORK, r#"multi(R{"height"}/{"steps"}max=? [ S ], R{"steps"}min=? [ C ])"#, "can be infinite"),
+        (
+            FORK,
+            r#"<<1>> (P>=1 [ R(path){"height"}>=1 [ S ] ] & P>=0.5 [ F s=1 ] & P>=0.5 [ F s=2 ])"#,
+            "only with other means",
+        ),
+        (
+            PENNIES,
+            r#"<<me>>{size<=2, randomised} (R{"heads"}>0.3 [ C ] & R{"heads"}<=0.3 [ C ])"#,
+            "neither found nor ruled out",
+        ),
+    ] {
+        assert_unknown(check(model, property, &[]), cause);
+    }
+}
+
+#[test]
+fn the_size_of_a_query_is_limited() {
+    let parities = format!("multi(P>=0 [ G F s=3 ]{})", ", P>=0 [ G F s=3 ]".repeat(10));
+    assert_unknown(check(FORK, &parities, &[]), "more than 10 path formulas");
+    let pairs = ["P>0 [ F s=1 ] & P>0 [ F s=2 ]"; 13].join(" | ");
+    assert_refused(check(FORK, &format!("<<1>> ({pairs})"), &[]), "more than 4096 clauses");
+}
+
+#[test]
+fn the_product_of_the_sets_of_subsystems_is_limited() {
+    let part = |i| {
+        format!(
+            r#"system "s{i}" m{i} endsystem
+        module m{i} x{i} : [0..2]; [g{i}?] x{i}=0 -> (x{i}'=1); [e{i}?] x{i}=2 -> true;
+          [a{i}!] x{i}=1 -> (x{i}'=2); [b{i}!] x{i}=1 -> (x{i}'=2); endmodule
+        rewards "u{i}" [b{i}] true : 1; endrewards rewards "v{i}" [a{i}] true : 4; [b{i}] true : 3; endrewards "#
+        )
     };
-    let tries = &serde_json::from_slice::<Value>(&simulate(&model).stdout).unwrap()["estimates"][0];
+    let joined = |joint, text: fn(usize) -> String| (0..17).map(text).collect::<Vec<_>>().join(joint);
+    let model = format!("smg system {} endsystem {}", joined(" || ", |i| format!("\"s{i}\"")), each(17, part));
+    let queries = joined(", ", |i| format!(r#"<<1>> (R{{"u{i}"}}>=0 [ C ] & R{{"v{i}"}}>=0 [ C ])"#));
+    assert_unknown(check(&model, &format!("comp({queries})"), &["--pareto"]), "more than 100000 vertices");
+}
+
+/// Each mean can be 1 on every path, but a path has only one of them.
+#[test]
+fn almost_sure_means_are_mixed_only_where_strategies_can_take_turns() {
+    let both = r#"<<1>> (P>=1 [ R(path){"one"}>=0.4 [ S ] ] & P>=1 [ R(path){"two"}>=0.4 [ S ] ])"#;
+    let is_convex = |model: &str| field(&report(model, both, &["--pareto"]), "pareto")[0]["convex"].clone();
+    assert_eq!((values(FORK, both), is_convex(FORK)), (json!([false]), json!(false)));
+    let returning = FORK.replace("endmodule", "[back] s>0 -> (s'=0); endmodule");
+    assert_eq!((values(&returning, both), is_convex(&returning)), (json!([true]), json!(true)));
+}
+
+#[test]
+fn rewards_may_be_of_any_magnitude() {
+    let model = r#"mdp module m s : [0..2]; [a] s=0 -> (s'=1); [b] s=0 -> (s'=2); [] s>0 -> true; endmodule
+        rewards "tiny" [a] true : 1e-120; endrewards rewards "huge" [a] true : 1e120; [b] true : 2e120; endrewards"#;
+    let found = values(
+        model,
+        r#"multi(R{"huge"}min=? [ C ], P>=0.5 [ F s=2 ]); multi(R{"tiny"}max=? [ C ], Pmax=? [ F s=2 ])"#,
+    );
+    assert_near(&found[0], 1.5e120);
+    assert_near(&found[1][1][0], 1e-120);
+    assert_eq!(found[1][0], json!([0.0, 1.0]));
+}
+
+#[test]
+fn a_disjunction_of_conjunctions_is_decided_by_its_few_ways() {
+    let pair = |left: f64, right: f64| format!("P>={left} [ F s=1 ] & P>={right} [ F s=2 ]");
+    let claim =
+        |last| format!("<<1>> ({} | {} | {} | {});", pair(0.1, 0.99), pair(0.2, 0.99), pair(0.5, 0.6), pair(0.3, last));
+    assert_eq!(values(FORK, &(claim(0.7) + &claim(0.8))), json!([true, false]));
+}
+
+#[test]
+fn a_best_ratio_of_zero_and_an_empty_set_are_found() {
+    let properties = r#"multi(R{"two"}/{"steps"}max=? [ S ], P>=1 [ F s=1 ]); multi(Pmax=? [ F s=1 ], Pmax=? [ F s=2 ], R{"steps"}<=3 [ C ])"#;
+    assert_eq!(values(FORK, properties), json!([0.0, []]));
+}
+
+#[test]
+fn a_saved_plan_earns_in_simulation_what_it_promises() {
+    let (scratch, best) = (Scratch::new(FORK), r#"multi(R{"tries"}min=? [ C ], P>=0.75 [ F s=2 ])"#);
+    let saved = report(FORK, best, &["--plans"]).to_string();
+    scratch.write("plan.json", &saved);
+    let simulate = "simulate m.nsg --json --seed=1 --runs=4000 --steps=30 --plan plan.json";
+    let tries = &scratch.json(simulate, &[])["estimates"][0];
     assert!((tries["value"].as_f64().unwrap() - 1.5).abs() < 0.1, "{tries}");
 
-    let curve = "multi(Pmax=? [ F s=1 ], Pmax=? [ F s=2 ])";
-    assert!(nsg().arg("check").arg(&model).args(["-p", curve, "--html"]).arg(&page).output().unwrap().status.success());
-    assert_eq!(std::fs::read_to_string(&page).unwrap().matches("<circle").count(), 2);
+    scratch.output("check m.nsg --html page.html -p", &["multi(Pmax=? [ F s=1 ], Pmax=? [ F s=2 ])"]);
+    assert_eq!(scratch.read("page.html").matches("<circle").count(), 2);
 
-    std::fs::write(&model, PENNIES).unwrap();
-    assert!(String::from_utf8_lossy(&simulate(&model).stderr).contains("does not fit this model"));
+    scratch.write("plan.json", saved.replace(r#""probability":"1""#, r#""probability":"1/0""#));
+    scratch.refuses(simulate, &[], "is damaged");
+    scratch.write("plan.json", &saved);
+    scratch.write("m.nsg", PENNIES);
+    scratch.refuses(simulate, &[], "does not fit this model");
 }
 
 const HEATING: &str = include_str!("../../examples/heating.nsg");

@@ -46,7 +46,7 @@ fn no_input_is_overwritten_and_a_failure_leaves_the_old_file() {
     scratch.refuses("check m.nsg --csv old.csv --html ./old.csv", &[], "two outputs");
     scratch.refuses("check m.nsg --csv nowhere/new.csv", &[], "cannot write nowhere/new.csv");
     scratch.refuses("check m.nsg --csv old.csv --max-states 2", &[], "states");
-    scratch.refuses("export m.nsg -o old.csv", &[], "no format is named");
+    scratch.refuses("export m.nsg -o old.csv", &[], "names no format");
     assert_eq!([scratch.read("m.nsg"), scratch.read("old.csv")], [KITCHEN, "old"]);
     scratch.output("export m.nsg -f drn -o old.csv", &[]);
     assert!(scratch.read("old.csv").contains("@type: MDP"));

@@ -34,6 +34,16 @@ strategy fickle for cat true -> 1/3 : leap + 2/3 : sit; true -> sit; endstrategy
 strategy late for cat {true}* . {busy} . {true} -> leap; {true}* -> sit; endstrategy
 "#;
 
+pub const COIN: &str = "// A coin that is thrown until it shows heads.
+dtmc
+module coin
+  heads : bool;
+  [] !heads -> 0.25 : (heads'=true) + 0.75 : true;
+  []  heads -> true;
+endmodule
+label \"done\" = heads;
+";
+
 /// Properties of `KITCHEN` whose plays all come to an end, with every kind of strategy and of bound.
 pub const QUERIES: [&str; 10] = [
     r#"<<cat=sly>> Pmax=? [ F "fish" ]"#,
@@ -47,6 +57,32 @@ pub const QUERIES: [&str; 10] = [
     r#"<<cat=late>> R{"time"}min=? [ C<=6 ]"#,
     r#"<<cat=sly>> R{"time"}max=? [ I=4 ]"#,
 ];
+
+/// The texts of `0..count`, one after the other.
+pub fn each(count: usize, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect()
+}
+
+/// The exit status and the JSON for a model and a property file.
+pub fn check(model: &str, properties: &str, options: &[&str]) -> (i32, Value) {
+    let scratch = Scratch::new(model);
+    scratch.write("p.props", properties);
+    scratch.check(&[&["m.nsg", "p.props"], options].concat())
+}
+
+/// Exit status 2, with a diagnostic that names `cause`.
+#[track_caller]
+pub fn assert_refused((status, json): (i32, Value), cause: &str) {
+    let said = json["diagnostics"].to_string();
+    assert!(status == 2 && said.contains(cause), "exit {status}, should say `{cause}`: {said:.600}");
+}
+
+/// Exit status 3, with a first result whose reason names `cause`.
+#[track_caller]
+pub fn assert_unknown((status, json): (i32, Value), cause: &str) {
+    let said = json["runs"][0]["results"][0]["reason"].to_string();
+    assert!(status == 3 && said.contains(cause), "exit {status}, should say `{cause}`: {said} {}", json["diagnostics"]);
+}
 
 /// It holds the model as `m.nsg`.
 pub struct Scratch(TempDir);
@@ -62,8 +98,8 @@ impl Scratch {
         self.0.path().join(name)
     }
 
-    pub fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.path(name), text).unwrap();
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -86,9 +122,19 @@ impl Scratch {
     }
 
     /// The JSON of `nsg check`, which must exit with `status`.
+    #[track_caller]
     pub fn document(&self, arguments: &[&str], status: i32) -> Value {
-        let assert = self.command("check --json", arguments).assert().code(status);
-        serde_json::from_slice(&assert.get_output().stdout).unwrap()
+        let (own, document) = self.check(arguments);
+        assert_eq!(own, status, "{document:#}");
+        document
+    }
+
+    /// The exit status and the JSON of `nsg check`.
+    pub fn check(&self, arguments: &[&str]) -> (i32, Value) {
+        let output = self.command("check --json", arguments).output().unwrap();
+        let document = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+        (output.status.code().unwrap(), document)
     }
 
     pub fn results(&self, arguments: &[&str], status: i32) -> Vec<Value> {

@@ -75,7 +75,7 @@ fn loss(side: Side, value: Interval, other: Interval) -> f64 {
 impl Checker<'_> {
     pub(super) fn explanation(&mut self, formula: &Formula) -> Explanation {
         let mut explanation = Explanation::default();
-        self.budget = self.grace();
+        self.budget = self.overtime.clone();
         let Some(subject) = self.subject.take() else {
             let note = || "only a `P`, `R` or `S` operator with one objective is explained".into();
             explanation.notes.extend(self.details.trace.is_none().then(note));
@@ -113,10 +113,10 @@ impl Checker<'_> {
         };
         let course = self.course_of(&base, &cast, chooser)?;
         let rows = course.best_rows(&self.budget)?;
-        let chain = course.arena(Some(&rows));
+        let chain = course.arena(Some(&rows), &self.budget)?;
         explanation.value = Some(course.value());
         explanation.reply = course.reply(&chain, side, &self.budget)?;
-        explanation.play = Some(course.likeliest(&chain, side));
+        explanation.play = Some(course.likeliest(&chain, side, &self.budget)?);
         for (part, explained) in explanation.strategies.iter_mut().enumerate() {
             for (rule, facts) in explained.rules.iter_mut().enumerate() {
                 facts.usage = Some(course.usage(&chain, part, rule, &self.budget)?);
@@ -146,7 +146,7 @@ impl Checker<'_> {
         }
         let guarantee = |followers: &[Follower]| -> Result<Interval, Stop> {
             let objective = apply(base, &base.roots, followers, &self.budget)?.objective;
-            let arena = objective.contest(&objective.roots, &cast.team.unrestricted, side);
+            let arena = objective.contest(&objective.roots, &cast.team.unrestricted, side, &self.budget)?;
             Ok(solve::bounds(&arena, &objective.goal, Effort::new(&self.budget))?[objective.roots[0] as usize])
         };
         let value = *explanation.value.insert(guarantee(&followers)?);

@@ -50,23 +50,29 @@ pub struct Likeliest {
 }
 
 /// The likeliest path of at least one step from `start` to a `target` (Dijkstra 1959), without `start`.
-fn likeliest_path(chain: &Arena, start: StateId, target: impl Fn(StateId) -> bool) -> Option<Vec<StateId>> {
+fn likeliest_path(
+    chain: &Arena,
+    start: StateId,
+    budget: &Budget,
+    target: impl Fn(StateId) -> bool,
+) -> Result<Option<Vec<StateId>>, Stop> {
     // The bits of floats that are not negative order as the floats do.
     let mut heap = BinaryHeap::new();
     let (mut before, mut state, mut cost) = (FxHashMap::default(), start, 0.0f64);
     loop {
+        budget.tick(before.len())?;
         for (to, p) in chain.all_rows(state).iter().flat_map(|&row| chain.matrix.row(row)) {
             heap.push(Reverse(((cost - chain.matrix.numbers.float(p).ln()).to_bits(), to, state)));
         }
-        let (bits, to, from) =
-            std::iter::from_fn(|| heap.pop()).map(|entry| entry.0).find(|entry| !before.contains_key(&entry.1))?;
+        let next = std::iter::from_fn(|| heap.pop()).map(|entry| entry.0).find(|entry| !before.contains_key(&entry.1));
+        let Some((bits, to, from)) = next else { return Ok(None) };
         before.insert(to, from);
         (state, cost) = (to, f64::from_bits(bits));
         if target(state) {
             let mut path: Vec<_> =
                 std::iter::successors(Some(state), |state| Some(before[state]).filter(|&from| from != start)).collect();
             path.reverse();
-            return Some(path);
+            return Ok(Some(path));
         }
     }
 }
@@ -90,14 +96,15 @@ impl Course<'_> {
     /// `None` where nobody is left with a choice. The coalition is `side`.
     pub(super) fn reply(&self, chain: &Arena, side: Side, budget: &Budget) -> Result<Option<Reply>, Stop> {
         let (objective, game) = (&self.stage.objective, self.stage.objective.game());
-        if !self.arena(None).has_choice(self.chooser.other()) {
+        if !self.arena(None, budget)?.has_choice(self.chooser.other()) {
             return Ok(None);
         }
         let opposite = objective.values_for(self.chooser.other(), budget)?;
         let earned = |row: RowId| objective.goal.rewards.as_ref().map(|rewards| rewards.values[row as usize]);
         let differ = |a, b| earned(a) != earned(b) || !game.matrix.row(a).eq(game.matrix.row(b));
         let mut moves = IndexMap::<Vec<Act>, IndexSet<StateId>>::new();
-        for &state in chain.states() {
+        for (step, &state) in chain.states().iter().enumerate() {
+            budget.tick(step)?;
             let at_stake =
                 opposite[state as usize].compare(&self.values[state as usize]).is_some_and(|order| order.is_ne());
             if let &[row] = chain.all_rows(state)
@@ -118,8 +125,8 @@ impl Course<'_> {
         Ok(Some(Reply { is_own: self.chooser == side, opposite: opposite[self.root() as usize], moves, remembers }))
     }
 
-    pub(super) fn likeliest(&self, chain: &Arena, side: Side) -> Likeliest {
-        let (fates, root) = (self.fates(chain), self.root());
+    pub(super) fn likeliest(&self, chain: &Arena, side: Side, budget: &Budget) -> Result<Likeliest, Stop> {
+        let (fates, root) = (self.fates(chain, budget)?, self.root());
         let failure = match (self.stage.objective.goal.is_probability(), side) {
             (true, Side::Max) => Some(0.0),
             (true, Side::Min) => Some(1.0),
@@ -131,30 +138,34 @@ impl Course<'_> {
             |state: StateId| if fails { fates[state as usize] == failure } else { fates[state as usize].is_some() };
         let mut path = vec![root];
         if !is_target(root) {
-            path.extend(likeliest_path(chain, root, is_target).expect("a fate lies ahead"));
+            path.extend(likeliest_path(chain, root, budget, is_target)?.expect("a fate lies ahead"));
         }
         let (stem, last) = (path.len() - 1, path[path.len() - 1]);
-        let cycle = likeliest_path(chain, last, |state| state == last);
+        let cycle = likeliest_path(chain, last, budget, |state| state == last)?;
         let loops_to = cycle.is_some().then_some(stem);
         path.extend(cycle.into_iter().flatten());
         let leave = |pair: &[StateId]| {
+            budget.check()?;
             let row = chain.all_rows(pair[0])[0];
             let falls = self.stage.falls(pair[0], row, pair[1]);
             let moves = falls.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
             let chance =
                 chain.matrix.row(row).find(|entry| entry.0 == pair[1]).map(|entry| chain.matrix.numbers.float(entry.1));
-            Step { acts: self.stage.acts(pair[0], moves), chance, ..self.stage.step(pair[0]) }
+            Ok(Step { acts: self.stage.acts(pair[0], moves), chance, ..self.stage.step(pair[0]) })
         };
-        let steps: Vec<Step> =
-            path.windows(2).map(leave).chain(loops_to.is_none().then(|| self.stage.step(last))).collect();
+        let steps: Vec<Step> = path
+            .windows(2)
+            .map(leave)
+            .chain(loops_to.is_none().then(|| Ok(self.stage.step(last))))
+            .collect::<Result<_, Stop>>()?;
         let ending = loops_to.is_none().then(|| self.ending(last));
         let chance = steps[..stem].iter().filter_map(|step| step.chance).product();
-        Likeliest {
+        Ok(Likeliest {
             play: Play { steps, loops_to },
             fails,
             is_safe: !fails && self.stage.objective.goal.is_probability(),
             chance,
             ending,
-        }
+        })
     }
 }

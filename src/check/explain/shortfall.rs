@@ -1,7 +1,8 @@
 //! Why no lists meet a threshold. Each cause is proved by solving a game that leaves out the restrictions after it.
 
-use super::PATIENCE;
 use std::collections::BTreeMap;
+
+use super::PATIENCE;
 
 use crate::budget::{Budget, Stop};
 use crate::check::coalition::Team;
@@ -50,14 +51,14 @@ impl<'a> Tables<'a> {
         self.team.searched[member].1.classes.class_of[self.objective.origin(state) as usize] as usize
     }
 
-    fn arena(&self) -> Arena<'a> {
+    fn arena(&self) -> Result<Arena<'a>, Stop> {
         let role = |state, player| match self.team.searched.iter().position(|(member, _)| member.player == player) {
             Some(member) => self.actions[member][self.class(member, state)]
                 .as_ref()
                 .map_or(Role::Free, |action| Role::Among(std::slice::from_ref(action))),
             None => Role::Opponent,
         };
-        self.objective.arena(&self.objective.roots, self.threshold.side, Order::CoalitionFirst, role)
+        self.objective.arena(&self.objective.roots, self.threshold.side, Order::CoalitionFirst, &self.budget, role)
     }
 
     /// The open class whose states disagree most about the best action, with its actions from the best to the worst.
@@ -65,7 +66,8 @@ impl<'a> Tables<'a> {
         let (bellman, sign) = (Bellman::new(arena, self.objective.goal.rewards.as_ref()), self.threshold.side.sign());
         let score = |value: Interval| (sign * value.middle()).clamp(-1e100, 1e100);
         let mut regrets = indexmap::IndexMap::<(usize, usize), BTreeMap<ActionId, f64>>::new();
-        for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
+        for (step, &state) in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1).enumerate() {
+            self.budget.tick(step).ok()?;
             for (member, (own, _)) in self.team.searched.iter().enumerate() {
                 let mut least = BTreeMap::new();
                 for rows in arena.groups(state).map(|group| arena.rows(group)) {
@@ -91,7 +93,7 @@ impl<'a> Tables<'a> {
     fn all_fail(&mut self) -> Result<bool, Stop> {
         self.budget.check()?;
         let contested = {
-            let (arena, objective) = (self.arena(), self.objective);
+            let (arena, objective) = (self.arena()?, self.objective);
             let mut values = Values::new(&arena, &objective.goal, Effort::new(&self.budget))?;
             if values.meets(objective.roots[0], self.threshold)? == Some(false) {
                 return Ok(true);
@@ -114,7 +116,6 @@ impl<'a> Tables<'a> {
 /// atom against each other class, and a last rule.
 fn ample(seat: &Seat) -> usize {
     let classes = seat.choosing.count_ones(..);
-
     classes * (3 * classes.saturating_sub(1)).max(1) + 1
 }
 
@@ -138,11 +139,12 @@ impl Checker<'_> {
         if team.searched.is_empty() {
             return Ok(Some(Shortfall { cause: Cause::Game, unrestricted, best: None }));
         }
-        let (seats, sizes, budget) = (team.seats(&[objective])?, team.sizes(), self.budget.within(Some(PATIENCE)));
+        let (seats, sizes, budget) =
+            (team.seats(&[objective], &self.budget)?, team.sizes(), self.budget.within(Some(PATIENCE)));
         let problem =
             Problem { objective, root: objective.roots[0], side: threshold.side, seats: &seats, budget: &budget };
         let aim = Aim::Best { precision: self.settings.precision, exact: false };
-        let outcome = sizes.range(&seats).map(|_| problem.search(sizes, &aim, None));
+        let outcome = sizes.range(&seats).map(|_| problem.search(sizes, &aim));
         let cause =
             if met == Some(false) { Cause::Game } else { self.cause(problem, team, threshold, met == Some(true)) };
         let best = outcome.as_ref().map(|outcome| outcome.optimum.bounds);
@@ -157,12 +159,12 @@ impl Checker<'_> {
         threshold: &Threshold,
     ) -> Result<(Option<bool>, Option<Interval>), Stop> {
         let (roots, budget) = (&objective.roots, self.budget.within(Some(PATIENCE)));
-        let mut arena = objective.contest(roots, members, threshold.side);
+        let mut arena = objective.contest(roots, members, threshold.side, &budget)?;
         // Where the concurrent game cannot be solved, members who see the opponents' move do at least as well.
         let is_bound = arena.simultaneous && !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..));
         if is_bound {
             let role = |_, player| if members.contains(&player) { Role::Free } else { Role::Opponent };
-            arena = objective.arena(roots, threshold.side, Order::OpponentsFirst, role);
+            arena = objective.arena(roots, threshold.side, Order::OpponentsFirst, &budget, role)?;
         }
         let mut values = Values::new(&arena, &objective.goal, Effort { sweeps: 2000, ..Effort::new(&budget) })?;
         let met = values.verdicts(roots, threshold).0[0].filter(|&met| !met || !is_bound);
@@ -182,9 +184,10 @@ impl Checker<'_> {
         let mut tables =
             Tables { objective, team, threshold, budget: self.budget.within(Some(PATIENCE)), actions: blank };
         if !coins {
-            let arena = tables.arena();
-            let met = Values::new(&arena, &objective.goal, Effort::new(&tables.budget))
-                .and_then(|mut values| values.meets(problem.root, threshold));
+            let effort = Effort::new(&tables.budget);
+            let met = tables
+                .arena()
+                .and_then(|arena| Values::new(&arena, &objective.goal, effort)?.meets(problem.root, threshold));
             if met == Ok(Some(false)) {
                 return if is_winnable { Cause::Coins } else { Cause::Unproved };
             } else if !recall && tables.all_fail() == Ok(true) {
@@ -198,12 +201,9 @@ impl Checker<'_> {
             if larger.range(seats).is_none() {
                 continue;
             }
-            let outcome = Problem { budget: &budget, ..problem }.search(larger, &aim, None);
+            let outcome = Problem { budget: &budget, ..problem }.search(larger, &aim);
             if let Some(witness) = outcome.best.filter(|_| outcome.satisfied) {
-                let found = team.searched.iter().zip(&witness.lists);
-                return Cause::Size(
-                    found.map(|((member, sight), list)| self.spelled(member.player, list, &sight.names)).collect(),
-                );
+                return Cause::Size(self.spelled_all(team, &witness.lists));
             }
             let is_ample = seats.iter().all(|seat| ample(seat) <= larger.each)
                 && seats.iter().map(ample).sum::<usize>() <= larger.total;

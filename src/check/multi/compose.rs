@@ -4,7 +4,7 @@ use super::contract::Contract;
 use super::goals::guarantees;
 use super::{ParetoPoint, ParetoSet};
 use crate::budget::{Budget, Stop};
-use crate::check::{Answer, Checked, Checker, Details, Settings, Verdict};
+use crate::check::{Answer, Checker, Details, Settings, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::explore::Spaces;
 use crate::program::{Aim, Formula, FormulaKind, Goal, Model, Multi, Properties};
@@ -42,7 +42,7 @@ fn as_multi(formula: &Formula) -> Option<Multi> {
 }
 
 /// Every point of `left` with every point of `right`. Of two guarantees for one objective, the better holds.
-fn joined(left: ParetoSet, right: &ParetoSet) -> ParetoSet {
+fn joined(left: ParetoSet, right: &ParetoSet, budget: &Budget) -> Result<ParetoSet, Stop> {
     let mut axes = left.axes.clone();
     axes.extend(right.axes.iter().filter(|axis| !left.axes.contains(axis)).cloned());
     let both = |a: &ParetoPoint, b: &ParetoPoint| {
@@ -60,12 +60,12 @@ fn joined(left: ParetoSet, right: &ParetoSet) -> ParetoSet {
     };
     let points = left.points.iter().flat_map(|a| right.points.iter().map(move |b| both(a, b))).collect();
     let gap = left.gap.into_iter().chain(right.gap).reduce(f64::max);
-    let convex = left.convex && right.convex && axes.len() == left.axes.len() + right.axes.len();
-    let mut set = ParetoSet { axes, points, convex, gap };
-    if !convex {
-        set.tidy();
+    let are_apart = axes.len() == left.axes.len() + right.axes.len();
+    let mut set = ParetoSet { axes, points, convex: left.convex && right.convex && are_apart, gap };
+    if !are_apart {
+        set.tidy(budget)?;
     }
-    set
+    Ok(set)
 }
 
 impl Composition<'_> {
@@ -76,7 +76,7 @@ impl Composition<'_> {
         Checker { pathwise, ..Checker::new(model, space, self.properties, settings, self.budget.clone()) }
     }
 
-    pub fn check(&self, formula: &Formula) -> Checked<Answer> {
+    pub fn check(&self, formula: &Formula) -> Result<Answer, Diagnostic> {
         if let FormulaKind::Comp(queries) = &formula.kind {
             return self.compose(queries);
         }
@@ -84,7 +84,7 @@ impl Composition<'_> {
         Checker::new(model, space, self.properties, self.settings, self.budget.clone()).check(formula)
     }
 
-    fn compose(&self, queries: &[Formula]) -> Checked<Answer> {
+    fn compose(&self, queries: &[Formula]) -> Result<Answer, Diagnostic> {
         let (multis, mut contract): (Vec<_>, _) = (queries.iter().map(as_multi).collect(), Contract::default());
         for (part, multi) in multis.iter().enumerate() {
             match multi {
@@ -107,8 +107,9 @@ impl Composition<'_> {
                 free.retain(|&index| !before.relied_on.iter().any(|fact| (fact.part, fact.index) == (part, index)));
                 if !free.is_empty() {
                     let mut checker = self.checker(part, true, true);
-                    let set = checker.set_of(multi, free, query.span)?;
-                    answers.push(checker.answer(Verdict::Set(set)));
+                    let set = checker.set_of(multi, free, query.span);
+                    let verdict = checker.absorb(set)?.map_or(Verdict::Truth(None), Verdict::Set);
+                    answers.push(checker.answer(verdict));
                     continue;
                 }
             }
@@ -150,7 +151,10 @@ impl Composition<'_> {
             let unproved = answers.iter().any(|answer| matches!(answer.verdict, Verdict::Truth(None)));
             let nothing = ParetoPoint { at: Vec::new(), strategies: Vec::new(), plan: None };
             let points = Vec::from_iter((!failed && !unproved && !too_many).then_some(nothing));
-            Verdict::Set(sets().fold(ParetoSet { axes: Vec::new(), points, convex: true, gap: None }, joined))
+            let (start, budget) =
+                (ParetoSet { axes: Vec::new(), points, convex: true, gap: None }, self.budget.with_grace());
+            let set = sets().try_fold(start, |all, set| joined(all, set, &budget));
+            set.map_err(|stop| unknown = Some(stop)).map_or(Verdict::Truth(None), Verdict::Set)
         } else {
             details.guarantees = if failed || unknown.is_some() { Vec::new() } else { consequences.texts(self.model) };
             Verdict::Truth(unknown.is_none().then_some(!failed))

@@ -69,7 +69,8 @@ impl Reading {
                 if matches!(goal.aim, Aim::AlmostSure { .. }) && (!positive || clause.len() > 1) {
                     let error = Diagnostic::error("an almost-sure bound can be combined only by `&`").at(goal.span);
                     return Err(error
-                        .help("without `P>=1 [ R(path) … ]` the bound is on the expected value, and combines freely"));
+                        .help("without `P>=1 [ R(path) … ]` the bound is on the expected value, and combines freely")
+                        .into());
                 }
                 reading.sides[index] = if positive { comparison.side() } else { comparison.side().other() };
                 requirements.push(Requirement { index, bar: bar.clone(), strict: comparison.is_strict() == positive });

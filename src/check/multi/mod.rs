@@ -76,7 +76,8 @@ impl Checker<'_> {
         if free.len() > 1 {
             return Err(Diagnostic::error("a Pareto set cannot be an operand")
                 .at(span)
-                .label("this has more than one `=?`"));
+                .label("this has more than one `=?`")
+                .into());
         }
         let outcomes = self.several(multi, &Reading::of(multi, free)?, span, states, false)?;
         let number =
@@ -87,13 +88,17 @@ impl Checker<'_> {
     /// The Pareto set, if the query or `--pareto` asks for one.
     pub(super) fn several_set(&mut self, multi: &Multi, span: Span) -> Checked<Option<ParetoSet>> {
         let free = if self.settings.pareto { goals::guarantees(multi) } else { questions(multi) };
+        if self.settings.pareto && free.is_empty() {
+            let error = Diagnostic::error("this query has no objective for `--pareto` to trace").at(span);
+            return Err(error.note("the assumptions of `=>` keep their bounds").into());
+        }
         (self.settings.pareto || free.len() > 1).then(|| self.set_of(multi, free, span)).transpose()
     }
 
     fn set_of(&mut self, multi: &Multi, free: Vec<usize>, span: Span) -> Checked<ParetoSet> {
         let initial = &self.space.game.initial;
         if initial.len() > 1 {
-            return Err(Diagnostic::error("a Pareto set needs a model with one initial state").at(span));
+            return Err(Diagnostic::error("a Pareto set needs a model with one initial state").at(span).into());
         }
         let reading = Reading::of(multi, free)?;
         Ok(match self.several(multi, &reading, span, initial, true)?.remove(0) {
@@ -178,13 +183,13 @@ impl Checker<'_> {
                 return Ok(multi::Aim { objective, side, per: None, surely: false });
             }
         };
-        let per = denominator.map(|structure| self.space.step_rewards(structure)).transpose()?;
+        let per = denominator.map(|structure| self.space.step_rewards(structure, &self.budget)).transpose()?;
         if per.as_ref().is_some_and(|per| per.any_negative()) {
             return Err(Diagnostic::error("the denominator of a ratio cannot have negative rewards")
                 .at(goal.span)
                 .into());
         }
-        let rewards = Some(self.space.step_rewards(numerator)?);
+        let rewards = Some(self.space.step_rewards(numerator, &self.budget)?);
         let mean = crate::solve::Goal { phases: Vec::new(), ending: Ending::LongRun, rewards };
         let surely = self.pathwise || matches!(goal.aim, Aim::AlmostSure { .. });
         Ok(multi::Aim {
@@ -203,7 +208,7 @@ impl Checker<'_> {
     /// No member is searched for.
     fn unrestricted_case(&mut self, case: &Case, as_set: bool) -> Result<Outcome, Failure> {
         let (Joint { board, criteria }, budget) = (case.joint, self.budget.clone());
-        let Some(contest) = Contest::between(board, &case.team.unrestricted, &budget) else {
+        let Some(contest) = Contest::between(board, &case.team.unrestricted, &budget)? else {
             let error = Diagnostic::error(
                 "several objectives are unsupported for unrestricted strategies in a concurrent game",
             );

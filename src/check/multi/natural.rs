@@ -2,26 +2,16 @@
 
 use super::goals::label;
 use super::{Case, Outcome, ParetoPoint};
+use crate::budget::Budget;
 use crate::check::{Checker, Found, FrontPoint, Number};
 use crate::diagnostic::Diagnostic;
 use crate::explore::Failure;
 use crate::multi::{self, Contest, Joint, Worth};
 use crate::number::{Interval, Scalar};
 use crate::search::{Compromise, Findings, Sizes, TradeOff};
-use crate::strategy::{Follower, Strategy, apply};
+use crate::strategy::{Strategy, apply};
 
 impl Case<'_> {
-    /// The declared members, and the searched ones with `lists`.
-    fn followers<'f>(&'f self, lists: &'f [Strategy]) -> Vec<Follower<'f>> {
-        let found = self.team.searched.iter().zip(lists);
-        let found = found.map(|((member, sight), strategy)| Follower {
-            player: member.player,
-            classes: &sight.classes,
-            strategy,
-        });
-        self.team.followers().chain(found).collect()
-    }
-
     /// What is proved of the best value of the one free goal.
     fn optimum(&self, findings: &Findings, exact: bool) -> Number {
         let best = match findings.kept.first().map(|best| &best.scores[0]) {
@@ -50,7 +40,7 @@ impl Checker<'_> {
                 "join the objectives by `&`",
             );
         }
-        let (seats, sizes) = (case.team.seats(&[&case.joint.board])?, case.team.sizes());
+        let (seats, sizes) = (case.team.seats(&[&case.joint.board], &budget)?, case.team.sizes());
         let problem = TradeOff {
             joint: case.joint,
             claim: &claim,
@@ -75,13 +65,12 @@ impl Checker<'_> {
                     .iter()
                     .zip(free)
                     .map(|(score, &goal)| score.clone().turned(case.reading.sides[goal]).into());
-                set.points.push(ParetoPoint {
-                    at: at.collect(),
-                    strategies: self.confirm_lists(case, problem, found)?,
-                    plan: None,
-                });
+                let confirmed = self.confirm_lists(case, problem, found);
+                let Some(strategies) = self.absorb(confirmed)? else { break };
+                set.points.push(ParetoPoint { at: at.collect(), strategies, plan: None });
             }
-            set.tidy();
+            // The search keeps few points, and each took longer to confirm than this takes.
+            set.tidy(&Budget::default())?;
             return Ok(Outcome::Set(set));
         }
         if let Some(best) = findings.kept.first().filter(|_| case.reported) {
@@ -116,20 +105,18 @@ impl Checker<'_> {
 
     /// Spells the lists out, unless they fail as declared ones to do what the search claims.
     fn confirm_lists(&self, case: &Case, problem: TradeOff, found: &Compromise) -> Result<Vec<Found>, Failure> {
-        let budget = self.grace();
-        let again = TradeOff { joint: case.base, budget: &budget, ..problem }
-            .assess(&case.followers(&found.lists), |_| true)?;
+        let again = TradeOff { joint: case.base, budget: &self.overtime, ..problem }
+            .assess(&case.team.following(&found.lists), |_| true)?;
         let agree = |(a, b): (&Worth, &Worth)| a.bounds.compare(&b.bounds).is_none_or(|order| order.is_eq());
         if !again.is_some_and(|scores| scores.iter().zip(&found.scores).all(agree)) {
             return Err(crate::check::witness::unconfirmed(case.span));
         }
-        let members = case.team.searched.iter().zip(&found.lists);
-        Ok(members.map(|((member, sight), list)| self.spelled(member.player, list, &sight.names)).collect())
+        Ok(self.spelled_all(case.team, &found.lists))
     }
 
     /// Notes the gaps of the declared lists and of `lists`, and if they are `all` there is, what they guarantee.
     pub(super) fn describe_lists(&mut self, case: &Case, lists: &[Strategy], all: bool) -> Result<(), Failure> {
-        let (followers, budget, base) = (case.followers(lists), self.grace(), &case.base.board);
+        let (followers, budget, base) = (case.team.following(lists), self.overtime.clone(), &case.base.board);
         self.details.gaps = self.gaps(&apply(&case.base.played(), &base.roots, &followers, &budget)?, &followers);
         let Joint { board, criteria } = case.base.following(&followers, &budget)?;
         let contest = Contest::against(board.game(), board.roots[0], &budget);

@@ -40,7 +40,7 @@ impl Checker<'_> {
         let size = witness.starts.iter().map(|(_, controller, node)| controller.nodes_from(*node).len()).sum();
         let (mut plan, board) = (Plan { size, ..Plan::default() }, &case.joint.board);
         if !self.settings.plans || !case.team.declared.is_empty() {
-            return contest.has_choice(true).then_some(plan);
+            return (contest.has_choice(true) != Ok(false)).then_some(plan);
         }
         plan.variables = self.model.variables.iter().map(|variable| variable.name.clone()).collect();
         let settled = case.joint.played();

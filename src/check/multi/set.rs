@@ -1,6 +1,7 @@
 //! Pareto sets, as plain data.
 
 use super::Plan;
+use crate::budget::{Budget, Stop};
 use crate::check::{Found, Number};
 
 #[derive(Clone, Debug)]
@@ -37,17 +38,21 @@ impl ParetoPoint {
 
 impl ParetoSet {
     /// Drops the points that another is as good as, and sorts the rest.
-    pub(super) fn tidy(&mut self) {
-        let scores = |point: &ParetoPoint| -> Vec<f64> {
-            point.floats().into_iter().zip(&self.axes).map(|(x, axis)| if axis.larger { x } else { -x }).collect()
+    pub(super) fn tidy(&mut self, budget: &Budget) -> Result<(), Stop> {
+        let mut kept: Vec<(Vec<f64>, ParetoPoint)> = Vec::new();
+        let covers = |a: &[f64], b: &[f64]| {
+            a.iter().zip(b).zip(&self.axes).all(|((a, b), axis)| if axis.larger { a >= b } else { a <= b })
         };
-        let covers = |a: &ParetoPoint, b: &ParetoPoint| scores(a).into_iter().zip(scores(b)).all(|(a, b)| a >= b);
         for point in std::mem::take(&mut self.points) {
-            if !self.points.iter().any(|old| covers(old, &point)) {
-                self.points.retain(|old| !covers(&point, old));
-                self.points.push(point);
+            budget.check()?;
+            let at = point.floats();
+            if !kept.iter().any(|(old, _)| covers(old, &at)) {
+                kept.retain(|(old, _)| !covers(&at, old));
+                kept.push((at, point));
             }
         }
-        self.points.sort_by(|a, b| a.floats().partial_cmp(&b.floats()).unwrap_or(std::cmp::Ordering::Equal));
+        kept.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
+        self.points = kept.into_iter().map(|(_, point)| point).collect();
+        Ok(())
     }
 }

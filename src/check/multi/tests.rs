@@ -84,7 +84,7 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
 
     let rewards = |name: &str| {
         let structure = model.rewards.iter().position(|own| own.name.as_deref() == Some(name)).unwrap();
-        let (each, mut numbers) = (space.step_rewards(structure).unwrap(), Numbers::default());
+        let (each, mut numbers) = (space.step_rewards(structure, &Default::default()).unwrap(), Numbers::default());
         let mean =
             |mix: &Vec<(RowId, Rational)>| mix.iter().fold(Rational::ZERO, |sum, (row, p)| sum + p * each.exact(*row));
         Some(Rewards { values: mixes.iter().map(|mix| numbers.intern(mean(mix))).collect(), numbers })

@@ -8,12 +8,11 @@ mod question;
 
 use std::io::{self, Write};
 
-use indexmap::IndexSet;
-
-use crate::check::{Earnings, Induced};
+use crate::check::{Earnings, Induced, Stage};
 use crate::game::{Game, Move, RowId, StateId};
 use crate::number::{Rational, to_float};
 use crate::program::ModelKind;
+use crate::syntax::Identifiers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -31,35 +30,25 @@ struct Export<'a> {
     induced: &'a Induced<'a>,
     game: &'a Game,
     /// As identifiers, for the formats that take no other names.
-    labels: IndexSet<String>,
-    rewards: IndexSet<String>,
+    labels: Vec<String>,
+    rewards: Vec<String>,
 }
 
-/// Adds `name` to `taken` as an identifier that is not there yet.
-fn add_identifier(taken: &mut IndexSet<String>, name: &str) -> String {
-    let mut word = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    if word.starts_with(|c: char| c.is_ascii_digit()) {
-        word.insert(0, '_');
-    }
-    let mut words = [word.clone()].into_iter().chain((2..).map(|number| format!("{word}_{number}")));
-    words.find(|word| taken.insert(word.clone())).expect("names without end")
-}
-
-/// Exact, unless it would overflow PRISM's integers.
+/// Exact, unless it would overflow PRISM's integers and a float can stand for it.
 fn literal(number: &Rational) -> String {
     let fits = i32::try_from(number.numerator()).is_ok() && i32::try_from(number.denominator()).is_ok();
-    if fits { number.to_string() } else { format!("{:e}", to_float(number)) }
+    if fits || to_float(number).is_infinite() { number.to_string() } else { format!("{:e}", to_float(number)) }
 }
 
 pub fn write(out: &mut dyn Write, induced: &Induced, format: Format) -> io::Result<()> {
-    let (mut labels, mut rewards) = (IndexSet::new(), IndexSet::new());
-    let named = |name: &'_ str, unnamed: &str| if name.is_empty() { unnamed.to_owned() } else { name.to_owned() };
-    for (name, _) in &induced.stage.labels {
-        add_identifier(&mut labels, &named(name, "label"));
-    }
-    for structure in &induced.stage.model.rewards {
-        add_identifier(&mut rewards, &named(structure.name.as_deref().unwrap_or_default(), "reward"));
-    }
+    let identifiers = |names: Vec<&str>, unnamed| {
+        let mut taken = Identifiers::default();
+        names.into_iter().map(|name| taken.add(if name.is_empty() { unnamed } else { name })).collect()
+    };
+    let Stage { labels, model, .. } = &induced.stage;
+    let labels = identifiers(labels.iter().map(|(name, _)| name.as_str()).collect(), "label");
+    let rewards =
+        identifiers(model.rewards.iter().map(|own| own.name.as_deref().unwrap_or_default()).collect(), "reward");
     let export = Export { induced, game: induced.stage.objective.game(), labels, rewards };
     match format {
         Format::Dot => export.dot(out),
@@ -101,14 +90,11 @@ impl Export<'_> {
 
     /// The rows of a state, each with a name of its own: its actions, joined. One may be empty.
     fn named_rows(&self, state: StateId) -> impl Iterator<Item = (RowId, String)> {
-        let (mut taken, actions) = (IndexSet::new(), &self.induced.stage.model.actions);
+        let (mut taken, actions) = (Identifiers::default(), &self.induced.stage.model.actions);
         let name =
             |own: &Move| if let Move::Named(action) = own { Some(actions[*action as usize].as_str()) } else { None };
         self.game.rows(state).map(move |row| {
-            (
-                row,
-                add_identifier(&mut taken, &self.game.moves(row).iter().filter_map(name).collect::<Vec<_>>().join("_")),
-            )
+            (row, taken.add(&self.game.moves(row).iter().filter_map(name).collect::<Vec<_>>().join("_")))
         })
     }
 

@@ -3,10 +3,11 @@
 
 use std::io::{self, Write};
 
-use super::{Export, add_identifier, literal};
+use super::{Export, literal};
 use crate::game::StateId;
 use crate::number::Rational;
 use crate::program::Type;
+use crate::syntax::Identifiers;
 
 /// In brackets that keep it shallow, since other tools parse and evaluate by recursion.
 fn any_of(cases: &[String]) -> String {
@@ -21,8 +22,8 @@ impl Export<'_> {
     pub(super) fn prism(&self, out: &mut dyn Write) -> io::Result<()> {
         let (game, stage) = (self.game, &self.induced.stage);
         let variables = &stage.model.variables;
-        let mut taken = variables.iter().map(|variable| variable.name.clone()).collect();
-        let (index, module) = (add_identifier(&mut taken, "state"), add_identifier(&mut taken, "game"));
+        let mut taken: Identifiers = variables.iter().map(|variable| variable.name.clone()).collect();
+        let (index, module) = (taken.add("state"), taken.add("game"));
         let values = |state: StateId| stage.space.valuation(self.origin(state));
         let is_single = game.initial.len() == 1;
         let initially =

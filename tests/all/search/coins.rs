@@ -4,7 +4,7 @@ use nsg::{Model, Value};
 
 use super::oracle::{Game, Goal};
 use super::{answer, number, seeds};
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, assert_unknown, check};
 
 /// Matching pennies, in which a match on heads wins surely and a match on tails half the time. In a second round, if
 /// the first is skipped by chance, it is the other way about.
@@ -73,6 +73,15 @@ fn a_tie_needs_z3_and_says_so() {
     if has_z3 {
         scratch.command("check", &tie).assert().code(0).stdout(predicates::str::contains("\n  false"));
     }
+}
+
+#[test]
+fn a_tie_in_a_large_game_is_not_put_to_z3() {
+    let model = "smg player me [heads], [tails] endplayer player you [wait], [left], [right] endplayer
+      module m s : [0..4]; t : [0..2000];
+        [wait] t<2000 -> (t'=t+1); [left] t=2000 & s=0 -> (s'=1); [right] t=2000 & s=0 -> (s'=2);
+        [heads] s=1 | s=2 -> (s'=s+2); [tails] s=1 -> (s'=4); [tails] s=2 -> 1/2 : (s'=3) + 1/2 : (s'=4); endmodule";
+    assert_unknown(check(model, "<<me>>{size<=2, randomised} P>1/3 [ F s=3 ]", &[]), "on up to 2000 states");
 }
 
 #[test]

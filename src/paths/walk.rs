@@ -1,29 +1,16 @@
-//! A directed graph, with its shortest paths and fair cycles.
+//! Shortest paths and fair cycles.
 
-use std::cell::OnceCell;
-use std::convert::Infallible;
-
-use crate::game::{Game, StateId, StateSet, complement};
+use crate::budget::{Budget, Stop};
+use crate::game::{Graph, StateId, StateSet, members};
 use crate::solve::strongly_connected;
 
 const NONE: StateId = StateId::MAX;
-
-pub struct Graph {
-    /// The successors of `s` are `targets[starts[s]..starts[s + 1]]`.
-    starts: Vec<u32>,
-    targets: Vec<StateId>,
-    reversed: OnceCell<Box<Graph>>,
-}
 
 /// A finite path, or a lasso: then the last state is the one at index `cycle`, and what lies between repeats.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Walk {
     pub states: Vec<StateId>,
     pub cycle: Option<usize>,
-}
-
-pub fn members(set: &StateSet) -> impl Iterator<Item = StateId> {
-    set.ones().map(|state| state as StateId)
 }
 
 impl Walk {
@@ -63,81 +50,25 @@ impl Walk {
 }
 
 impl Graph {
-    pub fn new(starts: Vec<u32>, targets: Vec<StateId>) -> Self {
-        Graph { starts, targets, reversed: OnceCell::new() }
-    }
-
-    /// One edge wherever some choice can lead from one state to another.
-    pub fn of(game: &Game) -> Self {
-        let (mut starts, mut targets) = (Vec::with_capacity(game.state_count() + 1), Vec::new());
-        let mut last_source = vec![NONE; game.state_count()];
-        starts.push(0);
-        for state in game.states() {
-            for row in game.rows(state) {
-                for &next in game.matrix.successors(row) {
-                    if std::mem::replace(&mut last_source[next as usize], state) != state {
-                        targets.push(next);
-                    }
-                }
-            }
-            starts.push(targets.len() as u32);
-        }
-        Graph::new(starts, targets)
-    }
-
-    pub fn len(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    pub fn set(&self, states: impl IntoIterator<Item = StateId>) -> StateSet {
-        let mut set = StateSet::with_capacity(self.len());
-        set.extend(states.into_iter().map(|state| state as usize));
-        set
-    }
-
-    pub fn everywhere(&self) -> StateSet {
-        complement(&self.set([]))
-    }
-
-    #[inline]
-    pub fn successors(&self, state: StateId) -> &[StateId] {
-        &self.targets[self.starts[state as usize] as usize..self.starts[state as usize + 1] as usize]
-    }
-
-    pub fn reversed(&self) -> &Graph {
-        self.reversed.get_or_init(|| {
-            // Each state's entry starts as the end of its range, and moves down as the range is filled.
-            let mut starts = vec![0; self.starts.len()];
-            self.targets.iter().for_each(|&target| starts[target as usize] += 1);
-            (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-            let mut sources = vec![0; self.targets.len()];
-            for state in (0..self.len() as StateId).rev() {
-                for &target in self.successors(state) {
-                    starts[target as usize] -= 1;
-                    sources[starts[target as usize] as usize] = state;
-                }
-            }
-            Box::new(Graph::new(starts, sources))
-        })
-    }
-
     /// A shortest path from one of `starts` to a `goal`, with every state before that `allowed`.
     pub fn shortest(
         &self,
         starts: impl IntoIterator<Item = StateId>,
         allowed: &StateSet,
+        budget: &Budget,
         goal: impl Fn(StateId) -> bool,
-    ) -> Option<Walk> {
+    ) -> Result<Option<Walk>, Stop> {
         let (mut queue, mut parent) = (Vec::from_iter(starts), vec![NONE; self.len()]);
         queue.iter().for_each(|&start| parent[start as usize] = start);
         let mut head = 0;
         while let Some(&state) = queue.get(head) {
             head += 1;
+            budget.tick(head)?;
             if goal(state) {
                 let back = |&state: &StateId| Some(parent[state as usize]).filter(|&parent| parent != state);
                 let mut states: Vec<StateId> = std::iter::successors(Some(state), back).collect();
                 states.reverse();
-                return Some(Walk::finite(states));
+                return Ok(Some(Walk::finite(states)));
             }
             for &next in if allowed[state as usize] { self.successors(state) } else { &[] } {
                 if parent[next as usize] == NONE {
@@ -146,42 +77,57 @@ impl Graph {
                 }
             }
         }
-        None
+        Ok(None)
     }
 
     /// The states of `region`, reached from `starts` within it, on a cycle there that meets every set of `fairness`.
-    pub fn on_fair_cycles(&self, starts: &StateSet, region: &StateSet, fairness: &[StateSet]) -> StateSet {
+    pub fn on_fair_cycles(
+        &self,
+        starts: &StateSet,
+        region: &StateSet,
+        fairness: &[StateSet],
+        budget: &Budget,
+    ) -> Result<StateSet, Stop> {
         let roots: Vec<StateId> = members(&(starts & region)).collect();
         let successors = |state| self.successors(state).iter().copied().filter(|&next| region[next as usize]);
         let mut fair = StateSet::with_capacity(self.len());
-        let Ok(()) = strongly_connected::<_, Infallible>(self.len(), &roots, successors, |component| {
+        strongly_connected(self.len(), &roots, successors, budget, |component| {
             let cyclic = component.len() > 1 || self.successors(component[0]).contains(&component[0]);
             if cyclic && fairness.iter().all(|set| component.iter().any(|&state| set[state as usize])) {
                 fair.extend(component.iter().map(|&state| state as usize));
             }
             Ok(())
-        });
-        fair
+        })?;
+        Ok(fair)
     }
 
     /// A lasso within `region` whose cycle meets every set of `fairness`. It goes to the nearest such cycle, and then
     /// the shortest way from each set to the next (Clarke, Grumberg, McMillan and Zhao 1995).
-    pub fn lasso(&self, starts: &StateSet, region: &StateSet, fairness: &[StateSet]) -> Option<Walk> {
-        let fair = self.on_fair_cycles(starts, region, fairness);
-        let mut walk = self.shortest(members(starts), region, |state| fair[state as usize])?;
+    pub fn lasso(
+        &self,
+        starts: &StateSet,
+        region: &StateSet,
+        fairness: &[StateSet],
+        budget: &Budget,
+    ) -> Result<Option<Walk>, Stop> {
+        let fair = self.on_fair_cycles(starts, region, fairness, budget)?;
+        let Some(mut walk) = self.shortest(members(starts), region, budget, |state| fair[state as usize])? else {
+            return Ok(None);
+        };
         let (entry, cycle) = (walk.end(), walk.steps());
         // A path from the entry that stays where the entry can be reached stays in its component.
         let returning =
-            if fairness.is_empty() { fair } else { super::ctl::until(self, &fair, self.set([entry]), None) };
+            if fairness.is_empty() { fair } else { super::ctl::until(self, &fair, self.set([entry]), None, budget)? };
         for set in fairness {
             if !walk.states[cycle..].iter().any(|&state| set[state as usize]) {
                 let meets = |state: StateId| set[state as usize] && returning[state as usize];
-                let leg = self.shortest([walk.end()], &returning, meets)?;
-                walk = walk.then(leg);
+                let leg = self.shortest([walk.end()], &returning, budget, meets)?;
+                walk = walk.then(leg.expect("the component meets every set"));
             }
         }
-        let back = self.shortest(self.successors(walk.end()).iter().copied(), &returning, |state| state == entry)?;
-        walk.states.extend(back.states);
-        Some(Walk { cycle: Some(cycle), ..walk })
+        let back =
+            self.shortest(self.successors(walk.end()).iter().copied(), &returning, budget, |state| state == entry)?;
+        walk.states.extend(back.expect("the entry lies on a cycle").states);
+        Ok(Some(Walk { cycle: Some(cycle), ..walk }))
     }
 }

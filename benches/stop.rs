@@ -1,0 +1,75 @@
+//! How late `--timeout` and Ctrl-C act, at several moments of each kind of work: `cargo bench --bench stop`.
+//!
+//! The environment variable `NSG` names another binary to time, and `SIDE` another side of the square.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+const LIMIT: f64 = 1.0;
+/// Seconds after the game is built.
+const MOMENTS: [f64; 4] = [0.1, 0.5, 1.5, 4.0];
+
+/// A walker and the wind take turns on a square.
+const GRID: &str = r#"smg const N;
+    player walker [east], [north] endplayer player wind [gust], [calm] endplayer
+    module walk x : [0..N]; y : [0..N]; blows : bool;
+      [east] !blows -> 0.9 : (x'=min(x+1, N)) & (blows'=true) + 0.1 : (y'=max(y-1, 0));
+      [north] !blows -> 0.9 : (y'=min(y+1, N)) & (blows'=true) + 0.1 : (x'=max(x-1, 0));
+      [gust] blows -> 0.5 : (x'=max(x-1, 0)) & (blows'=false) + 0.5 : (y'=max(y-1, 0)) & (blows'=false);
+      [calm] blows -> (blows'=false); endmodule
+    label "goal" = x=N & y=N; label "pit" = mod(x, 7)=3 & mod(y, 5)=2 & mod(x+y, 3)=0;
+    rewards "time" true : 1; endrewards rewards "east" [east] true : 1; endrewards
+    observe walker : (x<y), (mod(x, 7)=2), (mod(y, 5)=1), (x=N), (y=N);
+    strategy even for walker x<y -> east; true -> north; endstrategy"#;
+
+const WORK: [(&str, &str, &str); 12] = [
+    ("reachability", "", r#"<<walker>> Pmax=? [ !"pit" U "goal" ]"#),
+    ("exact arithmetic", "--exact", r#"<<walker=even>> Pmax=? [ !"pit" U x=20 ]"#),
+    ("total reward", "", r#"<<walker>> R{"time"}min=? [ F "goal" ]"#),
+    ("long run", "", r#"<<walker>> R{"east"}max=? [ S ]"#),
+    ("LTL", "", r#"<<walker>> Pmax=? [ (G F x=0) & (G F y=N) & (F G !"pit") ]"#),
+    ("claim", "", r#"A [ (G F x=N) & (G F "pit") => G (y=0 => F<=20 y=2) ]"#),
+    ("search", "", r#"<<walker>>{size<=8} Pmax=? [ !"pit" U x+y=60 ]"#),
+    ("search with recall", "--front", r#"<<walker>>{size<=8, recall} Pmax=? [ !"pit" U "goal" ]"#),
+    ("search with coins", "--smallest", r#"<<walker>>{size<=4, randomised} Pmax=? [ F<=3000 "goal" ]"#),
+    ("explanation", "--explain", r#"<<walker=even>> P>=0.5 [ F<=5 "goal" ]"#),
+    ("several objectives", "", r#"multi(Pmax=? [ !"pit" U x=N ], Pmax=? [ !"pit" U y=N ])"#),
+    ("several means", "", r#"multi(R{"east"}max=? [ S ], R{"time"}/{"east"}max=? [ S ])"#),
+];
+
+/// The seconds from `moment` to the end of the process; negative if the work was done before.
+fn delay(model: &Path, (_, option, property): (&str, &str, &str), moment: f64, interrupt: bool) -> f64 {
+    let mut command = Command::new(std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into()));
+    let side = std::env::var("SIDE").unwrap_or("707".into());
+    command.arg("check").arg(model).args(["-c", &format!("N={side}"), "-p", property]).args(option.split_whitespace());
+    if !interrupt {
+        command.args(["--timeout", &moment.to_string()]);
+    }
+    let mut child = command.stdout(Stdio::piped()).spawn().expect("a program");
+    let mut lines = BufReader::new(child.stdout.take().expect("a pipe")).lines();
+    lines.next();
+    let (built, id) = (Instant::now(), child.id().to_string());
+    if interrupt {
+        std::thread::sleep(Duration::from_secs_f64(moment));
+        Command::new("sh").args(["-c", r#"kill -INT "$0""#, &id]).status().expect("a shell");
+    }
+    lines.for_each(drop);
+    assert!(matches!(child.wait().expect("a status").code(), Some(0 | 3)), "{property}");
+    built.elapsed().as_secs_f64() - moment
+}
+
+fn main() {
+    let model = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&model, GRID).expect("a model file");
+    println!("{:<20}{:>10}{:>10}", "seconds late", "--timeout", "Ctrl-C");
+    let mut latest = 0f64;
+    for work in WORK {
+        let worst = |interrupt| MOMENTS.map(|moment| delay(model.path(), work, moment, interrupt));
+        let [timeout, interrupt] = [false, true].map(|interrupt| worst(interrupt).into_iter().fold(0.0, f64::max));
+        println!("{:<20}{timeout:>10.2}{interrupt:>10.2}", work.0);
+        latest = latest.max(timeout).max(interrupt);
+    }
+    assert!(latest < LIMIT, "a stop must act within {LIMIT} s");
+}

@@ -1,0 +1,73 @@
+//! Lists of rules in words that parse back.
+
+use super::coalition::Team;
+use super::{Checker, Found};
+use crate::automata::Regex;
+use crate::game::PlayerId;
+use crate::program::Model;
+use crate::strategy::{Condition, Guard, Play, Strategy};
+
+fn condition(written: &Condition, names: &[String]) -> String {
+    let operand = |operand: &Condition| match (written, operand) {
+        (Condition::Not(_) | Condition::And(_), Condition::Or(_))
+        | (Condition::Not(_) | Condition::Or(_), Condition::And(_)) => {
+            format!("({})", condition(operand, names))
+        }
+        (Condition::Not(_), Condition::Atom(atom))
+            if !names[*atom].ends_with([')', '"']) && names[*atom].contains(['<', '=', '>']) =>
+        {
+            format!("({})", names[*atom])
+        }
+        _ => condition(operand, names),
+    };
+    match written {
+        Condition::True => "true".into(),
+        Condition::Atom(atom) => names[*atom].clone(),
+        Condition::Not(inner) => format!("!{}", operand(inner)),
+        Condition::And(all) => all.iter().map(operand).collect::<Vec<_>>().join(" & "),
+        Condition::Or(any) => any.iter().map(operand).collect::<Vec<_>>().join(" | "),
+    }
+}
+
+fn regex(written: &Regex<Condition>, names: &[String]) -> String {
+    let operand = |operand: &Regex<Condition>| match (written, operand) {
+        (_, Regex::Letter(_)) | (Regex::Union(_), _) | (Regex::Concat(_), Regex::Star(_) | Regex::Concat(_)) => {
+            regex(operand, names)
+        }
+        _ => format!("({})", regex(operand, names)),
+    };
+    match written {
+        Regex::Letter(letter) => format!("{{{}}}", condition(letter, names)),
+        Regex::Star(inner) => format!("{}*", operand(inner)),
+        Regex::Concat(all) => all.iter().map(operand).collect::<Vec<_>>().join(" . "),
+        Regex::Union(any) => any.iter().map(operand).collect::<Vec<_>>().join(" | "),
+    }
+}
+
+pub fn spelled_play(model: &Model, play: &Play) -> String {
+    let action = |action: u32| &model.actions[action as usize];
+    match &play[..] {
+        [(only, _)] => action(*only).clone(),
+        several => {
+            several.iter().map(|(own, chance)| format!("{chance} : {}", action(*own))).collect::<Vec<_>>().join(" + ")
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// `list`, whose atoms are called `names`.
+    pub(super) fn spelled(&self, player: PlayerId, list: &Strategy, names: &[String]) -> Found {
+        let guard = |guard: &Guard| match guard {
+            Guard::State(written) => condition(written, names),
+            Guard::History(written) => regex(written, names),
+        };
+        let player = self.model.players[player].clone();
+        let rules = list.rules.iter().map(|rule| (guard(&rule.guard), spelled_play(self.model, &rule.play))).collect();
+        Found { name: format!("found_{player}"), player, size: list.size(), rules }
+    }
+
+    /// The `lists` of the searched members.
+    pub(super) fn spelled_all(&self, team: &Team, lists: &[Strategy]) -> Vec<Found> {
+        team.found(lists).map(|(follower, names)| self.spelled(follower.player, follower.strategy, names)).collect()
+    }
+}

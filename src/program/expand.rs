@@ -1,0 +1,243 @@
+//! Definitions, and the limits on what they expand to. A definition is checked when it is first used, so declarations may
+//! come in any order, and its errors are repeated at each use, so every property knows its own.
+
+use std::mem::{replace, take};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::scope::{Checked, Context, Meaning, Renaming, Reported, Scope};
+use super::{Expr, ExprKind, Formula, Type};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::{self, Item, MAX_DEPTH, Name, Tree};
+
+/// How many symbols the formulas, quantifiers and renamings of a model, or of one property, may expand to. It also bounds
+/// what all definitions hold between them.
+const MAX_EXPANSION: usize = 5_000_000;
+
+/// The errors of one definition that are repeated where it is used.
+const REPEATED_ERRORS: usize = 20;
+
+#[derive(Clone)]
+struct Expansion {
+    formula: Checked<Formula>,
+    errors: Vec<usize>,
+    symbols: usize,
+    height: u32,
+}
+
+#[derive(Default)]
+pub struct Expansions {
+    /// By the place of the definition and whether it is renamed; `None` while it is being checked.
+    known: FxHashMap<(Span, bool), Option<Expansion>>,
+    renamed: Vec<(Span, bool)>,
+    /// All symbols that were checked, and those of them that come from an expansion.
+    symbols: usize,
+    pub expanded: usize,
+    /// How many definitions are being checked, and the symbols that were written out for all so far.
+    open: usize,
+    kept: usize,
+    depth: u32,
+    deepest: u32,
+}
+
+impl<'a> Scope<'a> {
+    /// Checks the definitions of a tree, used or not. A constant that lacks its value matters only where it is used.
+    pub fn check_definitions(&mut self, tree: &'a Tree) {
+        let earlier = take(&mut self.raised);
+        for item in &tree.items {
+            let (name, meaning) = match item {
+                Item::Constant(constant) => (&constant.name, Meaning::Constant(constant)),
+                Item::Formula(formula) => (&formula.name, Meaning::Formula(&formula.value)),
+                Item::Label(label) => (&label.name, Meaning::Label(&label.value)),
+                _ => continue,
+            };
+            let expanded = self.expansions.expanded;
+            self.define_inside_out(meaning);
+            let _ = self.expand(name.span, meaning, name.span);
+            self.expansions.expanded = expanded;
+        }
+        self.raised.retain(|&index| !self.diagnostics[index].undefined_constant);
+        self.raised.extend(earlier);
+    }
+
+    /// Checks what `meaning` uses, each definition after those that it uses itself. A long chain of them then needs no
+    /// deep recursion, in whatever order it is written.
+    pub fn define_inside_out(&mut self, meaning: Meaning<'a>) {
+        let outer = (take(&mut self.raised), self.expansions.expanded);
+        let (mut stack, mut seen) =
+            (Vec::from_iter(self.uses(meaning).map(|used| (used, false))), FxHashSet::default());
+        while let Some((used @ (definition, meaning), is_ready)) = stack.pop() {
+            let is_new = !self.expansions.known.contains_key(&(definition, false));
+            if is_new && is_ready {
+                self.define((definition, false), meaning);
+            } else if is_new && seen.insert(definition) {
+                stack.push((used, true));
+                stack.extend(self.uses(meaning).map(|used| (used, false)));
+            }
+        }
+        (self.raised, self.expansions.expanded) = outer;
+    }
+
+    /// The definitions whose names occur in `meaning`.
+    fn uses(&self, meaning: Meaning<'a>) -> impl Iterator<Item = (Span, Meaning<'a>)> {
+        let value = match meaning {
+            Meaning::Variable(..) => None,
+            Meaning::Constant(constant) => constant.value.as_ref(),
+            Meaning::Formula(value) | Meaning::Label(value) | Meaning::Named(value) => Some(value),
+        };
+        let names = value.into_iter().flat_map(|value| self.tree(value.span).names(value.span));
+        let meanings =
+            names.filter_map(|(name, is_quoted)| if is_quoted { &self.quoted } else { &self.names }.get(name));
+        meanings.copied().filter(|(_, meaning)| !matches!(meaning, Meaning::Variable(..)))
+    }
+
+    pub fn definitions(&mut self) -> FxHashMap<Span, Formula> {
+        self.expansions
+            .known
+            .drain()
+            .filter_map(|((span, _), expansion)| Some((span, expansion?.formula.ok()?)))
+            .collect()
+    }
+
+    pub fn rename(&mut self, renaming: Option<Renaming<'a>>) {
+        for key in self.expansions.renamed.drain(..) {
+            self.expansions.known.remove(&key);
+        }
+        self.context.renaming = renaming;
+    }
+
+    /// The meaning of what was declared at `definition`, for a use at `span`.
+    pub fn expand(&mut self, definition: Span, meaning: Meaning<'a>, span: Span) -> Checked<Formula> {
+        if let Meaning::Variable(variable, ty) = meaning {
+            return Ok(Expr::new(ExprKind::Variable(variable), ty, span).into());
+        }
+        let key = (definition, self.context.renaming.is_some() && !matches!(meaning, Meaning::Constant(_)));
+        let (symbols, height) = match self.expansions.known.get(&key) {
+            Some(Some(expansion)) => (expansion.symbols, expansion.height),
+            Some(None) => return Err(self.cycle(definition, span)),
+            None => self.define(key, meaning),
+        };
+        self.reach(self.expansions.depth + height, span)?;
+        self.spend(symbols, span)?;
+        self.expansions.symbols += symbols;
+        // A plain expression is shared, and any other formula is copied.
+        let is_copied = self.expansions.known[&key].iter().flat_map(|own| &own.formula).any(|own| own.expr().is_none());
+        self.keep(if is_copied { symbols } else { 0 }, span)?;
+        let expansion = self.expansions.known[&key].clone().expect("a finished expansion");
+        self.raised.extend(expansion.errors);
+        expansion.formula.map(|formula| formula.at(span))
+    }
+
+    pub fn cycle(&mut self, definition: Span, span: Span) -> Reported {
+        let error = Diagnostic::error(format!("`{}` is defined in terms of itself", self.spelling(definition)));
+        self.report(error.at(span).label("used here").secondary(definition, "while this is being worked out"))
+    }
+
+    fn define(&mut self, key: (Span, bool), meaning: Meaning<'a>) -> (usize, u32) {
+        self.expansions.known.insert(key, None);
+        self.expansions.renamed.extend(key.1.then_some(key));
+        let renaming = self.context.renaming.clone().filter(|_| key.1);
+        let context = replace(&mut self.context, Context { renaming, bound: Vec::new() });
+        let outer = (take(&mut self.raised), take(&mut self.expansions.symbols), take(&mut self.expansions.expanded));
+        let deepest = replace(&mut self.expansions.deepest, self.expansions.depth);
+        self.expansions.open += 1;
+        let formula = match meaning {
+            Meaning::Constant(constant) => self.define_constant(constant).map(Formula::from),
+            Meaning::Label(value) => self.typed(value, Type::Bool),
+            Meaning::Formula(value) | Meaning::Named(value) => self.formula(value),
+            Meaning::Variable(..) => unreachable!("a variable has no definition"),
+        };
+        self.expansions.open -= 1;
+        let mut errors = take(&mut self.raised);
+        errors.sort_unstable();
+        errors.dedup();
+        errors.truncate(REPEATED_ERRORS);
+        let is_leaf = formula
+            .as_ref()
+            .map_or(true, |formula| formula.expr().is_some_and(|expr| !matches!(expr.kind, ExprKind::Apply(..))));
+        let (symbols, height) =
+            if is_leaf { (0, 0) } else { (self.expansions.symbols, self.expansions.deepest - self.expansions.depth) };
+        (self.raised, self.expansions.symbols, self.expansions.expanded) = outer;
+        (self.context, self.expansions.deepest) = (context, deepest);
+        self.expansions.known.insert(key, Some(Expansion { formula, errors, symbols, height }));
+        (symbols, height)
+    }
+
+    fn define_constant(&mut self, constant: &'a syntax::Constant) -> Checked<Expr> {
+        let (Name { text: name, span }, ty) = (&constant.name, constant.ty);
+        let undefined = Expr::new(ExprKind::Undefined, ty, *span);
+        if let Some(written) = &constant.value {
+            let expr = self.expr(written, ty)?;
+            return Ok(match self.fixed(&expr)? {
+                Some(value) => Expr { approximate: expr.approximate, ..Expr::literal(value.widened(ty), *span) },
+                None => undefined,
+            });
+        }
+        match self.given.get(name).map(|value| value.clone().widened(ty)) {
+            Some(value) if value.ty() == ty => Ok(Expr::literal(value, *span)),
+            Some(value) => self.fail(*span, format!("`{name}` has the type {ty}, but was given {value}")),
+            None => {
+                let example = match ty {
+                    Type::Bool => "true",
+                    Type::Int => "2",
+                    Type::Real => "0.5",
+                };
+                let error = Diagnostic::error(format!("the constant `{name}` has no value"))
+                    .at(*span)
+                    .help(format!("give it one, as in `--const {name}={example}`"));
+                self.report(Diagnostic { undefined_constant: true, ..error });
+                Ok(undefined)
+            }
+        }
+    }
+
+    /// Runs `check` one level down, for one more symbol.
+    pub fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.reach(self.expansions.depth + 1, span)?;
+        self.spend(usize::from(!self.context.bound.is_empty() || self.context.renaming.is_some()), span)?;
+        self.keep(usize::from(!self.context.bound.is_empty()), span)?;
+        self.expansions.symbols += 1;
+        self.expansions.depth += 1;
+        let result = check(self);
+        self.expansions.depth -= 1;
+        result
+    }
+
+    fn reach(&mut self, depth: u32, span: Span) -> Checked<()> {
+        if depth > MAX_DEPTH + 1 {
+            return Err(self.report(syntax::too_deep(span).note("the definitions that it uses count too")));
+        }
+        self.expansions.deepest = self.expansions.deepest.max(depth);
+        Ok(())
+    }
+
+    /// Counts symbols that are written out, if that is for a definition, which is kept to the end.
+    fn keep(&mut self, symbols: usize, span: Span) -> Checked<()> {
+        if self.expansions.open == 0 || symbols == 0 {
+            return Ok(());
+        }
+        self.expansions.kept += symbols;
+        if self.expansions.kept > MAX_EXPANSION {
+            return self.fail(
+                span,
+                format!("the definitions of this file expand to more than {MAX_EXPANSION} symbols in all"),
+            );
+        }
+        Ok(())
+    }
+
+    fn is_spent(&self) -> bool {
+        self.expansions.expanded > MAX_EXPANSION
+    }
+
+    pub fn spend(&mut self, symbols: usize, span: Span) -> Checked<()> {
+        let was_spent = self.is_spent();
+        self.expansions.expanded = self.expansions.expanded.saturating_add(symbols);
+        match (was_spent, self.is_spent()) {
+            (false, true) => self
+                .fail(span, format!("formulas, quantifiers and renamings expand to more than {MAX_EXPANSION} symbols")),
+            (true, _) if symbols > 0 => Err(Reported),
+            _ => Ok(()),
+        }
+    }
+}

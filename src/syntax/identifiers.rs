@@ -1,0 +1,30 @@
+//! Names that nsg makes up for the files that it writes.
+
+use rustc_hash::FxHashMap;
+
+/// The names that are taken, each with the last number that was tried after it.
+#[derive(Default)]
+pub struct Identifiers(FxHashMap<String, usize>);
+
+impl Identifiers {
+    /// Takes `name` as an identifier. The second of a name gets `_2`, and so on.
+    pub fn add(&mut self, name: &str) -> String {
+        let mut stem = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        if stem.starts_with(|c: char| c.is_ascii_digit()) {
+            stem.insert(0, '_');
+        }
+        let mut word = stem.clone();
+        while self.0.contains_key(&word) {
+            let number = self.0.entry(stem.clone()).and_modify(|number| *number += 1).or_default();
+            word = format!("{stem}_{number}");
+        }
+        self.0.insert(word.clone(), 1);
+        word
+    }
+}
+
+impl FromIterator<String> for Identifiers {
+    fn from_iter<I: IntoIterator<Item = String>>(taken: I) -> Self {
+        Identifiers(taken.into_iter().map(|name| (name, 1)).collect())
+    }
+}
