@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 const LIMIT: f64 = 1.0;
-/// Seconds after the game is built.
-const MOMENTS: [f64; 4] = [0.1, 0.5, 1.5, 4.0];
+/// Seconds after the game is built. A timeout that is shorter than the build stops that instead.
+const MOMENTS: [f64; 4] = [0.2, 0.7, 2.0, 4.0];
 
 /// A walker and the wind take turns on a square.
 const GRID: &str = r#"smg const N;
@@ -30,7 +30,7 @@ const WORK: [(&str, &str, &str); 12] = [
     ("total reward", "", r#"<<walker>> R{"time"}min=? [ F "goal" ]"#),
     ("long run", "", r#"<<walker>> R{"east"}max=? [ S ]"#),
     ("LTL", "", r#"<<walker>> Pmax=? [ (G F x=0) & (G F y=N) & (F G !"pit") ]"#),
-    ("claim", "", r#"A [ (G F x=N) & (G F "pit") => G (y=0 => F<=20 y=2) ]"#),
+    ("claim", "", r#"A [ (G F x=N) & (G F "pit") => (G (y=0 => (F<=20 y=2))) ]"#),
     ("search", "", r#"<<walker>>{size<=8} Pmax=? [ !"pit" U x+y=60 ]"#),
     ("search with recall", "--front", r#"<<walker>>{size<=8, recall} Pmax=? [ !"pit" U "goal" ]"#),
     ("search with coins", "--smallest", r#"<<walker>>{size<=4, randomised} Pmax=? [ F<=3000 "goal" ]"#),
@@ -47,17 +47,18 @@ fn delay(model: &Path, (_, option, property): (&str, &str, &str), moment: f64, i
     if !interrupt {
         command.args(["--timeout", &moment.to_string()]);
     }
-    let mut child = command.stdout(Stdio::piped()).spawn().expect("a program");
+    let started = Instant::now();
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("a program");
     let mut lines = BufReader::new(child.stdout.take().expect("a pipe")).lines();
-    lines.next();
-    let (built, id) = (Instant::now(), child.id().to_string());
+    let is_built = lines.any(|line| line.expect("text").contains(" states"));
+    let (since, id) = (if is_built { Instant::now() } else { started }, child.id().to_string());
     if interrupt {
         std::thread::sleep(Duration::from_secs_f64(moment));
         Command::new("sh").args(["-c", r#"kill -INT "$0""#, &id]).status().expect("a shell");
     }
     lines.for_each(drop);
     assert!(matches!(child.wait().expect("a status").code(), Some(0 | 3)), "{property}");
-    built.elapsed().as_secs_f64() - moment
+    since.elapsed().as_secs_f64() - moment
 }
 
 fn main() {
