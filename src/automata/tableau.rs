@@ -70,15 +70,19 @@ impl<'a> Tableau<'a> {
         self.intern(node)
     }
 
-    /// Knows only that a nearer deadline is harder to meet. Without that, `G (a => F<=n b)` would have 2^n states.
-    fn implies(&self, strong: NodeId, weak: NodeId) -> bool {
-        let deadline = |id: NodeId| match self.nodes[id as usize] {
+    /// The formula without its last step, and how lenient that step is.
+    fn deadline(&self, id: NodeId) -> Option<((bool, NodeId, NodeId), i64)> {
+        match self.nodes[id as usize] {
             Node::Temporal { until, left, steps: Steps { from: 0, to: Some(to) }, right } => {
                 Some(((until, left, right), if until { i64::from(to) } else { -i64::from(to) }))
             }
             _ => None,
-        };
-        strong == weak || deadline(strong).zip(deadline(weak)).is_some_and(|(a, b)| a.0 == b.0 && a.1 <= b.1)
+        }
+    }
+
+    /// Knows only that a nearer deadline is harder to meet. Without that, `G (a => F<=n b)` would have 2^n states.
+    fn implies(&self, strong: NodeId, weak: NodeId) -> bool {
+        strong == weak || self.deadline(strong).zip(self.deadline(weak)).is_some_and(|(a, b)| a.0 == b.0 && a.1 <= b.1)
     }
 
     /// Drops each alternative that asks for more than another.
@@ -109,31 +113,41 @@ impl<'a> Tableau<'a> {
         Ok(kept.into_iter().map(|(_, clause)| clause).collect())
     }
 
+    /// Sorted, and without what other obligations imply.
+    fn tidy(&self, mut clause: Clause) -> Clause {
+        for nodes in [&mut clause.obligations, &mut clause.postponed] {
+            nodes.sort_unstable();
+            nodes.dedup();
+        }
+        let timed: Vec<NodeId> = clause.obligations.iter().copied().filter(|&id| self.deadline(id).is_some()).collect();
+        clause.obligations.retain(|&node| !timed.iter().any(|&by| by != node && self.implies(by, node)));
+        clause
+    }
+
     fn both(&self, left: &[Clause], right: &[Clause]) -> Result<Vec<Clause>, Stop> {
         if left.len() * right.len() > 64 * MAX_ALTERNATIVES {
             return Err(too_many_alternatives());
         }
-        let union = |a: &[NodeId], b: &[NodeId]| {
-            let all = [a, b].concat();
-            let redundant = |node: NodeId| all.iter().any(|&by| by != node && self.implies(by, node));
-            let mut needed: Vec<NodeId> = all.iter().copied().filter(|&node| !redundant(node)).collect();
-            needed.sort_unstable();
-            needed.dedup();
-            needed
-        };
-        let join = |a: &Clause, b: &Clause| Clause {
-            obligations: union(&a.obligations, &b.obligations),
-            postponed: union(&a.postponed, &b.postponed),
+        let join = |a: &Clause, b: &Clause| {
+            let obligations = [&a.obligations[..], &b.obligations].concat();
+            self.tidy(Clause { obligations, postponed: [&a.postponed[..], &b.postponed].concat() })
         };
         self.weakest(left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).map(|(a, b)| join(a, b)).collect())
     }
 
     /// The ways to meet all of `nodes`, when the next letter is the one numbered `letter`.
     pub fn expand_all(&mut self, nodes: &[NodeId], letter: u32) -> Result<Vec<Clause>, Stop> {
-        nodes.iter().try_fold(vec![Clause::default()], |so_far, &node| {
-            let next = self.expand(node, letter)?;
-            self.both(&so_far, &next)
-        })
+        // Most nodes leave no choice. Joining those at once keeps a step linear in the obligations.
+        let (mut forced, mut choices) = (Clause::default(), Vec::new());
+        for &node in nodes {
+            if let Some([only]) = self.expansions.get(&(node, letter)).map(Vec::as_slice) {
+                forced.obligations.extend(&only.obligations);
+                forced.postponed.extend(&only.postponed);
+            } else {
+                choices.push(self.expand(node, letter)?);
+            }
+        }
+        choices.iter().try_fold(vec![self.tidy(forced)], |so_far, ways| self.both(&so_far, ways))
     }
 
     fn expand(&mut self, id: NodeId, letter: u32) -> Result<Vec<Clause>, Stop> {
