@@ -7,7 +7,7 @@ use super::table::StateTable;
 use super::{Counts, Failure, StateSpace, audit, bracketed, describe, initial_states};
 use crate::budget::{Budget, Progress, Stop, fallibly};
 use crate::diagnostic::Diagnostic;
-use crate::game::{Game, Matrix, RowId, StateId, StateSet};
+use crate::game::{Game, Matrix, RowId, StateId, StateSet, memory_is_full};
 use crate::number::NumberId;
 use crate::program::{Model, ModelKind};
 
@@ -74,7 +74,7 @@ fn within(states: &StateTable, max_states: usize) -> Result<(), Failure> {
 impl Builder<'_> {
     fn search(&mut self, max_states: usize, budget: &Budget) -> Result<(), Failure> {
         initial_states(self.model, budget, |values| {
-            self.reserve(1)?;
+            self.reserve(1, budget)?;
             self.states.insert(&self.stepper.updates.layout.pack(values));
             within(&self.states, max_states)
         })?;
@@ -88,7 +88,7 @@ impl Builder<'_> {
                 self.stepper.step(self.states.get(next), &mut fan).map_err(|error| self.locate(*error, next))?;
                 next += 1;
             }
-            self.reserve(fan.probabilities.len())?;
+            self.reserve(fan.probabilities.len(), budget)?;
             self.record(&fan);
             within(&self.states, max_states)?;
             if self.successors.len() > MAX_TRANSITIONS {
@@ -103,14 +103,14 @@ impl Builder<'_> {
     }
 
     /// Makes room for `more` of everything, so that a model too large for the memory is refused with a reason.
-    fn reserve(&mut self, more: usize) -> Result<(), Stop> {
+    fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Stop> {
         let lists = [&mut self.first_row, &mut self.events, &mut self.starts, &mut self.successors];
         let reserve = || {
             lists.into_iter().try_for_each(|list| list.try_reserve(more))?;
-            self.probabilities.try_reserve(more)?;
-            self.states.reserve(more)
+            self.probabilities.try_reserve(more)
         };
-        fallibly(reserve).map_err(|_| Stop::Limit(format!("the memory is full after {} states", self.states.len())))
+        fallibly(reserve).map_err(|_| memory_is_full(self.states.len()))?;
+        self.states.reserve(more, budget)
     }
 
     fn record(&mut self, fan: &Fan) {

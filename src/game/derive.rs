@@ -2,10 +2,7 @@
 
 use std::hash::Hash;
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
-use super::{Game, Matrix, RowId, StateId};
+use super::{Game, Matrix, Numbering, RowId, StateId};
 use crate::budget::{Budget, Stop};
 use crate::number::{NumberId, Numbers};
 
@@ -58,7 +55,7 @@ impl Rows {
 /// A game whose states are those of another, each with some memory. Its initial states stand for the roots, in order.
 pub struct Derived<M> {
     pub game: Game,
-    pub states: IndexSet<(StateId, M), FxBuildHasher>,
+    pub states: Vec<(StateId, M)>,
     /// The row that each row copies.
     pub source_rows: Vec<RowId>,
 }
@@ -73,17 +70,16 @@ impl<M: Hash + Eq + Clone> Derived<M> {
         mut step: impl FnMut(&M, RowId, StateId) -> Result<M, Stop>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let mut states = IndexSet::<_, FxBuildHasher>::default();
-        let initial = roots.into_iter().map(|root| states.insert_full(root).0 as StateId).collect();
+        let mut states = Numbering::new();
+        let initial = roots.into_iter().map(|root| states.insert(root, budget)).collect::<Result<_, _>>()?;
         let mut rows = Rows::new(game.matrix.numbers.clone());
         let (mut first_row, mut source_rows) = (vec![0], Vec::new());
-        while let Some((state, memory)) = states.get_index(first_row.len() - 1).cloned() {
+        while let Some((state, memory)) = states.get(first_row.len() - 1).cloned() {
             budget.tick(first_row.len())?;
             budget.hold(rows.bytes() + 60 * states.len(), "the game with its memory and automaton")?;
             for row in game.rows(state).filter(|&row| keep(state, &memory, row)) {
                 for (successor, probability) in game.matrix.row(row) {
-                    let index = states.insert_full((successor, step(&memory, row, successor)?)).0;
-                    rows.add(index as StateId, probability);
+                    rows.add(states.insert((successor, step(&memory, row, successor)?), budget)?, probability);
                 }
                 rows.close();
                 source_rows.push(row);
@@ -103,6 +99,6 @@ impl<M: Hash + Eq + Clone> Derived<M> {
             joint_move_of_row: source_rows.iter().map(|&row| game.joint_move_of_row[row as usize]).collect(),
             joint_moves: game.joint_moves.clone(),
         };
-        Ok(Derived { game, states, source_rows })
+        Ok(Derived { game, states: states.into_states(), source_rows })
     }
 }

@@ -4,6 +4,7 @@
 mod derive;
 mod graph;
 mod matrix;
+mod numbering;
 mod partition;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use std::ops::Range;
 pub use derive::{Derived, Rows};
 pub use graph::Graph;
 pub use matrix::Matrix;
+pub use numbering::{Numbering, StateIndex, memory_is_full, scramble};
 pub use partition::Partition;
 
 use crate::number::{NumberId, Numbers, Rational};

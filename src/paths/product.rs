@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Kripke, Walk, ctl};
 use crate::automata::{Clause, Ltl, Tableau, letters};
 use crate::budget::{Budget, Stop};
-use crate::game::{Graph, StateId, StateSet, members, set_of, set_with};
+use crate::game::{Graph, Numbering, StateId, StateSet, members, set_of, set_with};
 
 const NODE_BYTES: usize = 64;
 const CLAUSE_BYTES: usize = 240;
@@ -61,19 +61,22 @@ impl Product {
         let tableau = Tableau::new(formula, letters, budget);
         let start = Clause { obligations: vec![tableau.root], postponed: Vec::new() };
         let mut runs = Runs { tableau, clauses: [start].into_iter().collect(), steps: FxHashMap::default(), bytes: 0 };
-        let mut nodes = IndexSet::<(StateId, u32), FxBuildHasher>::default();
+        let mut nodes = Numbering::<(StateId, u32)>::new();
         for (step, state) in members(starts).enumerate() {
             budget.tick(step)?;
-            nodes.extend(runs.step(Runs::START, letter_of[state as usize])?.iter().map(|&clause| (state, clause)));
+            for &clause in runs.step(Runs::START, letter_of[state as usize])? {
+                nodes.insert((state, clause), budget)?;
+            }
             hold(NODE_BYTES * nodes.len() + runs.bytes)?;
         }
         let (root_count, mut graph, mut targets) = (nodes.len(), Graph::default(), Vec::new());
-        while let Some(&(state, clause)) = nodes.get_index(graph.len()) {
+        while let Some(&(state, clause)) = nodes.get(graph.len()) {
             budget.tick(graph.len())?;
             if !runs.clauses[clause as usize].obligations.is_empty() {
                 for &next in kripke.graph.successors(state) {
-                    let clauses = runs.step(clause, letter_of[next as usize])?;
-                    targets.extend(clauses.iter().map(|&clause| nodes.insert_full((next, clause)).0 as StateId));
+                    for &clause in runs.step(clause, letter_of[next as usize])? {
+                        targets.push(nodes.insert((next, clause), budget)?);
+                    }
                     hold(8 * (graph.edge_count() + targets.len()) + NODE_BYTES * nodes.len() + runs.bytes)?;
                 }
             }

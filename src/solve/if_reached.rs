@@ -4,12 +4,10 @@
 //! all else, and the value is `w·P + R`, with `R` the best reward among the moves that keep `P`. Below that level the
 //! game is unfolded by `w`. Telling which moves keep `P` needs rationals.
 
-use indexmap::IndexSet;
-
 use super::bellman::{Bellman, Solver};
 use super::{Arena, Effort, Ends, Forever, Goal, Side, total};
 use crate::budget::Stop;
-use crate::game::{Rewards, RowId, Rows, StateId, StateSet, set_of};
+use crate::game::{Numbering, Rewards, RowId, Rows, StateId, StateSet, set_of};
 use crate::number::{Exact, Interval, NumberId, Numbers, Rational, Scalar};
 
 /// A pair of a state and a reward so far, with its groups and its value.
@@ -33,12 +31,13 @@ pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, eff
     })?;
 
     let (lines, level) = lines(&finite, rewards, target, &over, effort)?;
-    let mut unfolded: IndexSet<(StateId, Rational)> = roots.iter().map(|&state| (state, Rational::ZERO)).collect();
+    let mut unfolded = Numbering::new();
+    roots.iter().try_for_each(|&state| unfolded.insert((state, Rational::ZERO), budget).map(drop))?;
     let mut rows = Rows::new(arena.matrix.numbers.clone());
     let mut payoffs = Rewards::default();
     // State 0 is the sink, to which a last row pays the value.
     let mut groups = vec![Vec::new()];
-    while let Some((state, so_far)) = unfolded.get_index(groups.len() - 1).cloned() {
+    while let Some((state, so_far)) = unfolded.get(groups.len() - 1).cloned() {
         budget.check()?;
         budget.hold(PAIR_BYTES * unfolded.len() + rows.bytes(), "the game with the reward so far, for `F0`,")?;
         if over.contains(state) || so_far >= level {
@@ -50,12 +49,13 @@ pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, eff
         }
         let mut copy = |&row: &RowId| {
             for (to, p) in arena.matrix.row(row) {
-                rows.add(unfolded.insert_full((to, &so_far + rewards.exact(row))).0 as StateId + 1, p);
+                rows.add(unfolded.insert((to, &so_far + rewards.exact(row)), budget)? + 1, p);
             }
             payoffs.values.push(NumberId::ZERO);
-            rows.close()
+            Ok(rows.close())
         };
-        groups.push(finite.groups(state).map(|group| finite.rows(group).iter().map(&mut copy).collect()).collect());
+        let copies = finite.groups(state).map(|group| finite.rows(group).iter().map(&mut copy).collect());
+        groups.push(copies.collect::<Result<_, Stop>>()?);
     }
     let matrix = rows.into_matrix(groups.len());
     let starts: Vec<StateId> = (1..=roots.len() as StateId).collect();
