@@ -8,6 +8,8 @@ use super::{Letter, Ltl, Steps};
 use crate::budget::{Budget, Stop};
 
 const MAX_ALTERNATIVES: usize = 4096;
+/// Summed over all transitions. A formula that blows up meets this in seconds, long before the limit on memory.
+const MAX_OBLIGATIONS: usize = 50_000_000;
 
 type NodeId = u32;
 
@@ -35,13 +37,14 @@ pub struct Tableau<'a> {
     pub eventualities: Vec<NodeId>,
     letters: Vec<Letter>,
     expansions: FxHashMap<(NodeId, u32), Vec<Clause>>,
+    obligations: usize,
     budget: &'a Budget,
 }
 
 impl<'a> Tableau<'a> {
     pub fn new(formula: &Ltl, letters: Vec<Letter>, budget: &'a Budget) -> Self {
         let (nodes, eventualities, expansions) = Default::default();
-        let mut tableau = Tableau { nodes, root: 0, eventualities, letters, expansions, budget };
+        let mut tableau = Tableau { nodes, root: 0, eventualities, letters, expansions, obligations: 0, budget };
         tableau.root = tableau.add(formula);
         tableau
     }
@@ -137,6 +140,11 @@ impl<'a> Tableau<'a> {
 
     /// The ways to meet all of `nodes`, when the next letter is the one numbered `letter`.
     pub fn expand_all(&mut self, nodes: &[NodeId], letter: u32) -> Result<Vec<Clause>, Stop> {
+        self.obligations += nodes.len();
+        if self.obligations > MAX_OBLIGATIONS {
+            let limit = format!("the automaton of the path formula has more than {MAX_OBLIGATIONS} obligations");
+            return Err(Stop::Limit(limit));
+        }
         // Most nodes leave no choice. Joining those at once keeps a step linear in the obligations.
         let (mut forced, mut choices) = (Clause::default(), Vec::new());
         for &node in nodes {

@@ -1,5 +1,5 @@
-//! Each stated limit, with its refusal. Those of several objectives are in `multi`, and that of a path
-//! formula's alternatives is in the tests of `automata`.
+//! Each stated limit, with its refusal. Those of several objectives are in `multi`, and those of a path
+//! formula's tableau are in the tests of `automata`.
 
 use crate::scratch::{COIN, KITCHEN, Scratch, assert_refused, assert_unknown, check, each};
 
