@@ -9,7 +9,7 @@ use crate::budget::{Budget, Stop};
 
 const MAX_ALTERNATIVES: usize = 4096;
 /// Summed over all transitions. A formula that blows up meets this in seconds, long before the limit on memory.
-const MAX_OBLIGATIONS: usize = 50_000_000;
+const MAX_OBLIGATIONS: usize = 10_000_000;
 
 type NodeId = u32;
 

@@ -134,6 +134,6 @@ fn a_formula_that_blows_up_meets_a_limit() {
     let budget = Budget::default();
     let outcome = Automaton::new(&formula, letters(1), &budget).step(Automaton::START, 0);
     assert!(matches!(outcome, Err(Stop::Limit(limit)) if limit.contains("alternatives")));
-    let outcome = Tableau::new(&formula, letters(1), &budget).expand_all(&vec![0; 50_000_001], 0);
+    let outcome = Tableau::new(&formula, letters(1), &budget).expand_all(&vec![0; 10_000_001], 0);
     assert!(matches!(outcome, Err(Stop::Limit(limit)) if limit.contains("obligations")));
 }

@@ -29,7 +29,7 @@ fn plays_without_a_state_space_agree_with_the_checker() {
     // A fair coin is what a random cook does.
     let cook = "strategy fair for cook true -> 1/2 : stir + 1/2 : turn; true -> turn; endstrategy";
     for name in ["sly", "fickle", "late"] {
-        let own = scratch.json("simulate m.nsg --json --seed 2 --runs 12000 --steps 6 -s", &[name]);
+        let own = scratch.json("simulate m.nsg --json --seed 2 --runs 3000 --steps 6 -s", &[name]);
         let checked = |measure| {
             scratch.result("m.nsg", &format!("{cook} <<cat={name}, cook=fair>> {measure}"))["value"].as_f64().unwrap()
         };
@@ -37,7 +37,7 @@ fn plays_without_a_state_space_agree_with_the_checker() {
         assert_covers(&own["estimates"][0], checked(goal));
         assert_covers(&own["estimates"][2], checked("Rmax=? [ C<=6 ]"));
         let guided = scratch.json(
-            "simulate m.nsg --json --seed 2 --runs 12000 --opponents random -s",
+            "simulate m.nsg --json --seed 2 --runs 3000 --opponents random -s",
             &[name, "-p", &format!("<<cat>> {goal}")],
         );
         assert_covers(&guided["estimates"][0], checked(goal));

@@ -17,8 +17,8 @@ fn every_engine_meets_the_timeout() {
         (FLIP, format!("Pmax=? [ {late} ]")),
         (FLIP, format!("E [ {late} ]")),
         (FLIP, "Rmax=? [ C<=2000000000 ]".into()),
-        (counter, "filter(count, forall(i, 1, 30000, x+i>0))".into()),
-        (counter, "observe 1 : (forall(i, 1, 30000, x+i>0)); E [ F knows(1, x=0) ]".into()),
+        (counter, "filter(count, forall(i, 1, 4000, x+i>0))".into()),
+        (counter, "observe 1 : (forall(i, 1, 4000, x+i>0)); E [ F knows(1, x=0) ]".into()),
     ] {
         assert_unknown(check(model, &property, &["--timeout", "0.4"]), "the time limit was reached");
     }
