@@ -245,11 +245,16 @@ fn an_undecided_operand_spoils_only_what_depends_on_it() {
 #[test]
 fn a_trace_that_is_too_long_leaves_the_verdict_and_a_warning() {
     let counter = "lts module m s : [0..100001]; [] true -> (s'=min(s+1, 100001)); endmodule";
-    for (model, property) in [(counter, "E [ F s=100001 ]"), (FORK, "E [ F=2000000000 s=3 ]")] {
-        let report = check(model, &[property]);
+    for (model, property, cause) in [
+        (counter, "E [ F s=100001 ]", "the limit is 100000"),
+        (FORK, "E [ F=2000000000 s=3 ]", "starts at step 2000000000"),
+        (FORK, "E [ F>=2000000000 s=3 ]", "starts at step 2000000000"),
+    ] {
+        let report = Scratch::new(model).document(&["m.nsg", "-p", property], 0);
         let result = &report["runs"][0]["results"][0];
         assert!(result["value"] == true && result.get("trace").is_none());
         assert!(report["diagnostics"][0]["message"].as_str().unwrap().starts_with("no trace is shown"));
+        assert!(report["diagnostics"].to_string().contains(cause), "{report}");
     }
 }
 

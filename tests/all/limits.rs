@@ -1,5 +1,5 @@
 //! Each stated limit, with its refusal. Those of several objectives are in `multi`, and those of a path
-//! formula's tableau are in the tests of `automata`.
+//! formula's tableau are in the tests of `automata`. Those of traces are in `claims`.
 
 use crate::scratch::{COIN, KITCHEN, Scratch, assert_refused, assert_unknown, check, each};
 
@@ -155,16 +155,7 @@ fn what_a_search_may_use_is_limited() {
 }
 
 #[test]
-fn what_is_too_long_to_show_leaves_the_answer_standing() {
-    let chain = "mdp module m x : [0..100001]; [] true -> (x'=min(x+1, 100001)); endmodule";
-    for (model, property, cause) in [
-        (chain, "E [ F x=100001 ]", "the limit is 100000"),
-        (NOISE, "E [ F>=2000000000 a ]", "starts at step 2000000000"),
-    ] {
-        let (status, json) = check(model, property, &[]);
-        assert_eq!((status, &json["runs"][0]["results"][0]["value"]), (0, &true.into()));
-        assert!(json["diagnostics"].to_string().contains(cause), "{json}");
-    }
+fn the_counted_steps_of_a_best_reply_are_limited() {
     let counted = "<<cat=sly>> Pmax=? [ F<=100000000 \"fish\" ]";
     Scratch::new(KITCHEN).refuses("simulate m.nsg -p", &[counted], "so many counted steps");
 }
