@@ -10,7 +10,9 @@ use super::{Act, Checked, Checker, Play, Step};
 use crate::budget::Stop;
 use crate::diagnostic::Diagnostic;
 use crate::explore::Stepper;
-use crate::game::{Graph, Move, Partition, PlayerId, StateId, StateSet, complement, everything, set_of, set_with};
+use crate::game::{
+    Graph, Move, Moves, Partition, PlayerId, StateId, StateSet, complement, everything, set_of, set_with,
+};
 use crate::paths::{Kripke, Walk};
 use crate::program::{Filter, Formula, FormulaKind, ModelKind, Op, Path, Type};
 use crate::strategy::Classes;
@@ -121,8 +123,8 @@ impl Checker<'_> {
         let truth = self.inside(|checker| checker.everywhere(claim))?;
         let throughout = |set: &StateSet| {
             let mut doubted = StateSet::with_capacity(classes.count);
-            doubted.extend(set.zeroes().map(|state| classes.class_of[state] as usize));
-            set_of(set.len(), |state| !doubted[classes.class_of[state] as usize])
+            doubted.extend(set.zeroes().map(|state| classes.class_of[state].index()));
+            set_of(set.len(), |state| !doubted[classes.class_of[state].index()])
         };
         Ok(Truth { sure: throughout(&truth.sure), maybe: if settled { throughout(&truth.maybe) } else { truth.maybe } })
     }
@@ -137,7 +139,7 @@ impl Checker<'_> {
             FormulaKind::Filter { kind, operand, .. } if (*kind == Filter::Exists) == value && self.stop.is_none() => {
                 self.walk(operand, value, &everything(self.state_count()))
             }
-            _ => self.walk(formula, value, &set_with(self.state_count(), self.space.game.initial.iter().copied())),
+            _ => self.walk(formula, value, &set_with(self.state_count(), self.space.game.initial().iter().copied())),
         };
         let why_not = match walk.map(|walk| walk.map(Walk::tightened)) {
             Ok(None) => return,
@@ -159,9 +161,11 @@ impl Checker<'_> {
         let mut stepper = (model.kind == ModelKind::Dtmc).then(|| Stepper::new(model));
         let mut acts = |from: StateId, to: StateId| match &mut stepper {
             _ if space.deadlocks[from as usize] => Vec::new(),
-            Some(stepper) => Act::all(model, stepper.action_between(space, from, to).map(Move::Named).as_slice()),
+            Some(stepper) => {
+                Act::all(model, Moves::new(stepper.action_between(space, from, to).map(Move::Named).as_slice()))
+            }
             None => {
-                let row = game.rows(from).find(|&row| game.matrix.successors(row).contains(&to));
+                let row = game.rows(from).find(|&row| game.matrix().successors(row).contains(&to));
                 Act::all(model, game.moves(row.expect("an edge of the game")))
             }
         };

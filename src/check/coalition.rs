@@ -8,7 +8,7 @@ use super::sight::Sight;
 use super::{Checked, Checker, Gap, Visible};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Diagnostic, Span, listing};
-use crate::game::{Move, PlayerId, StateId};
+use crate::game::{ActionId, Move, PlayerId, StateId};
 use crate::objective::Objective;
 use crate::program::{Bounds, Coalition, Declared};
 use crate::search::{Kind, Member, Seat, Sizes};
@@ -105,7 +105,7 @@ impl Checker<'_> {
     /// All players, unrestricted.
     pub(super) fn everybody(&mut self) -> Team {
         let mut team = Team::default();
-        (0..self.space.game.players).for_each(|player| self.leave_unrestricted(&mut team, player));
+        self.space.game.players().for_each(|player| self.leave_unrestricted(&mut team, player));
         team
     }
 
@@ -157,14 +157,14 @@ impl Checker<'_> {
             return Ok(());
         }
         let (acting, enabled) = (classes.acting(), classes.enabling(last.actions()));
-        let stuck = classes.class_of.iter().position(|&class| acting[class as usize] && !enabled[class as usize]);
-        let name = |&action: &u32| &self.model.actions[action as usize];
+        let stuck = classes.class_of.iter().position(|&class| acting[class.index()] && !enabled[class.index()]);
+        let name = |&action: &ActionId| &self.model.actions[action];
         let guard = if matches!(last.guard, Guard::History(_)) { "{true}*" } else { "true" };
         Err(Diagnostic::error("the last rule must name an action that is always enabled")
             .at(span)
             .label(format!(
                 "`{}` is not enabled in {}",
-                name(&last.play[0].0),
+                name(&last.actions().next().expect("an action")),
                 self.space.describe(stuck.unwrap_or(0) as StateId)
             ))
             .note(format!(

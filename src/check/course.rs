@@ -70,9 +70,9 @@ impl<'a> Checker<'a> {
         strategies: &[Arc<Declared>],
         starts: usize,
     ) -> Result<Course<'a>, Failure> {
-        let starts = &self.space.game.initial[..starts];
+        let starts = &self.space.game.initial()[..starts];
         let (query, cast) = self.cast(formula, strategies, starts)?;
-        let Some(chooser) = cast.chooser(&query, self.space.game.players) else {
+        let Some(chooser) = cast.chooser(&query, self.space.game.player_count()) else {
             let name = &self.model.players[cast.team.unrestricted[0]];
             let error = Diagnostic::error(format!("`{name}` has no list of rules to follow")).at(formula.span);
             return Err(error.help("name one with `--strategy`, or search for one with `{size<=k}` after `>>`").into());
@@ -178,7 +178,7 @@ impl Course<'_> {
     /// Play until it is over, through `rows` or else through all rows.
     pub fn arena(&self, rows: Option<&[RowId]>, budget: &Budget) -> Result<Arena<'_>, Stop> {
         let game = self.stage.objective.game();
-        Arena::explore(&game.matrix, self.roots(), self.chooser, false, budget, |state, choices| {
+        Arena::explore(game.matrix(), self.roots(), self.chooser, false, budget, |state, choices| {
             let taken =
                 |row: &RowId| !self.over[state as usize] && rows.is_none_or(|rows| rows[state as usize] == *row);
             choices.group(game.rows(state).filter(taken));
@@ -201,9 +201,7 @@ impl Course<'_> {
                 |&state: &StateId| if let Ending::Parity(all) = &goal.ending { all[state as usize] } else { 0 };
             let least = part.iter().map(priority).min();
             let worth = match &goal.ending {
-                Ending::Total(..) if earns(goal, part.iter().flat_map(|&s| arena.all_rows(s)).copied()) => {
-                    f64::INFINITY
-                }
+                Ending::Total(..) if earns(goal, part.iter().flat_map(|&s| arena.all_rows(s))) => f64::INFINITY,
                 Ending::Total(ends, forever) => {
                     ends.payoff::<Interval>(part[0]).map_or(endless_worth(*forever), |end| end.lower)
                 }

@@ -216,7 +216,7 @@ impl<'a> Checker<'a> {
 
     /// With several initial states a claim must hold in all, and a value is their range.
     fn verdict(&mut self, formula: &Formula) -> Checked<Verdict> {
-        let initial = &self.space.game.initial;
+        let initial = self.space.game.initial();
         if let FormulaKind::Multi(multi) = &formula.kind
             && let Some(set) = self.several_set(multi, formula.span)?
         {

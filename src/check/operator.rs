@@ -45,7 +45,7 @@ impl Checker<'_> {
             return work(self);
         }
         let (key, first) = (std::ptr::from_ref(operator).addr(), states[0]);
-        let is_outermost = first == self.space.game.initial[0] && *self.outermost.get_or_insert(key) == key;
+        let is_outermost = first == self.space.game.initial()[0] && *self.outermost.get_or_insert(key) == key;
         let earlier = (take(&mut self.lists), self.subject.take());
         let result = work(self);
         if !is_outermost {
@@ -89,12 +89,12 @@ impl Checker<'_> {
 
     /// Whether a witness for the first of `states` could be taken to hold elsewhere.
     pub(super) fn has_other_starts(&self, states: &[StateId]) -> bool {
-        self.space.game.initial.len() > 1 || states != self.space.game.initial
+        self.space.game.initial().len() > 1 || states != self.space.game.initial()
     }
 
     /// `serves` says, as far as that is known, whether the witness for the first of `states` does as well in each.
     pub(super) fn start(&self, states: &[StateId], serves: &[Option<bool>]) -> Start {
-        let initial = set_with(self.state_count(), self.space.game.initial.iter().copied());
+        let initial = set_with(self.state_count(), self.space.game.initial().iter().copied());
         let [served, missed] = [true, false].map(|wanted| {
             let own = || states.iter().zip(serves).filter(|entry| *entry.1 == Some(wanted));
             (own().count(), own().take(NAMED_STATES).map(|(&state, _)| self.space.describe(state)).collect())

@@ -1,6 +1,6 @@
 //! A path through the game, step by step, in the model's own words.
 
-use crate::game::Move;
+use crate::game::{Move, Moves, PlayerId};
 use crate::program::Model;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,16 +35,16 @@ pub struct Act {
 
 impl Act {
     /// Nothing for a player who has no say.
-    pub fn new(model: &Model, player: usize, own: Move) -> Option<Act> {
+    pub fn new(model: &Model, player: PlayerId, own: Move) -> Option<Act> {
         let action = match own {
             Move::Idle => return None,
             Move::Unnamed => "[]".into(),
-            Move::Named(action) => model.actions[action as usize].clone(),
+            Move::Named(action) => model.actions[action].clone(),
         };
         Some(Act { player: (model.players.len() > 1).then(|| model.players[player].clone()), action, rule: None })
     }
 
-    pub fn all(model: &Model, moves: &[Move]) -> Vec<Act> {
-        moves.iter().enumerate().filter_map(|(player, &own)| Act::new(model, player, own)).collect()
+    pub fn all(model: &Model, moves: &Moves) -> Vec<Act> {
+        moves.iter_enumerated().filter_map(|(player, &own)| Act::new(model, player, own)).collect()
     }
 }

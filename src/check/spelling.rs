@@ -3,9 +3,9 @@
 use super::coalition::Team;
 use super::{Checker, Found};
 use crate::automata::Regex;
-use crate::game::PlayerId;
+use crate::game::{ActionDistribution, PlayerId};
 use crate::program::Model;
-use crate::strategy::{Condition, Guard, Play, Strategy};
+use crate::strategy::{Condition, Guard, Strategy};
 
 /// What the name of a strategy that a search has found starts with.
 pub const FOUND_PREFIX: &str = "found_";
@@ -47,13 +47,14 @@ fn regex(written: &Regex<Condition>, names: &[String]) -> String {
     }
 }
 
-pub fn spelled_play(model: &Model, play: &Play) -> String {
-    let action = |action: u32| &model.actions[action as usize];
-    match &play[..] {
-        [(only, _)] => action(*only).clone(),
-        several => {
-            several.iter().map(|(own, chance)| format!("{chance} : {}", action(*own))).collect::<Vec<_>>().join(" + ")
-        }
+pub fn spelled_play(model: &Model, distribution: &ActionDistribution) -> String {
+    match distribution {
+        ActionDistribution::Action(action) => model.actions[*action].clone(),
+        ActionDistribution::Coin(coin) => coin
+            .iter()
+            .map(|(own, chance)| format!("{chance} : {}", model.actions[*own]))
+            .collect::<Vec<_>>()
+            .join(" + "),
     }
 }
 
@@ -65,7 +66,8 @@ impl Checker<'_> {
             Guard::History(written) => regex(written, names),
         };
         let player = self.model.players[player].clone();
-        let rules = list.rules.iter().map(|rule| (guard(&rule.guard), spelled_play(self.model, &rule.play))).collect();
+        let rules =
+            list.rules.iter().map(|rule| (guard(&rule.guard), spelled_play(self.model, &rule.distribution))).collect();
         Found { name: format!("{FOUND_PREFIX}{player}"), player, size: list.size(), rules }
     }
 

@@ -11,7 +11,7 @@ use super::{Act, Checked, Checker, Found, Start, Step};
 use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::{Failure, StateSpace};
-use crate::game::{Move, PlayerId, RowId, StateId, StateSet};
+use crate::game::{Move, Moves, PlayerId, RowId, StateId, StateSet};
 use crate::number::to_float;
 use crate::objective::Objective;
 use crate::program::{Coalition, Declared, Formula, FormulaKind, Member, Model, Query};
@@ -101,7 +101,7 @@ impl<'a> Checker<'a> {
                 return Err(stop.into());
             } else if self.lists.is_empty() {
                 let mut error = Diagnostic::error("no strategy meets this property").at(formula.span);
-                if let [first, _, ..] = self.space.game.initial[..] {
+                if let [first, _, ..] = self.space.game.initial()[..] {
                     error = error.note(format!("in the initial state {}", self.space.describe(first)));
                 }
                 return Err(error.help("`max=?` or `min=?` gives the best one of this size").into());
@@ -188,34 +188,36 @@ impl Stage<'_> {
     }
 
     /// `moves`, each with the rule behind it. A coin that has not fallen is shown as its distribution.
-    pub fn acts(&self, state: StateId, moves: &[Move]) -> Vec<Act> {
-        let act = |(player, &own): (usize, &Move)| {
+    pub fn acts(&self, state: StateId, moves: &Moves) -> Vec<Act> {
+        let act = |(player, &own): (PlayerId, &Move)| {
             let Some((part, index, rule)) = self.rule_of(player, state) else {
                 return Act::new(self.model, player, own);
             };
             let unthrown = || {
-                let act = Act::new(self.model, player, Move::Named(rule.play[0].0))?;
+                let act = Act::new(self.model, player, Move::Named(rule.actions().next()?))?;
                 Some(Act { action: part.spelled.rules[index].1.clone(), ..act })
             };
             Some(Act { rule: Some(index + 1), ..Act::new(self.model, player, own).or_else(unthrown)? })
         };
-        moves.iter().enumerate().filter_map(act).collect()
+        moves.iter_enumerated().filter_map(act).collect()
     }
 
     /// The joint moves of the model that `row` mixes and that can lead to `successor`, each with a weight in proportion to
     /// the chance that it was the one.
-    pub fn falls(&self, state: StateId, row: RowId, successor: StateId) -> Vec<(&[Move], f64)> {
+    pub fn falls(&self, state: StateId, row: RowId, successor: StateId) -> Vec<(&Moves, f64)> {
         let (game, mixed) = (&self.space.game, self.objective.game().moves(row));
         let fall = |source: RowId| {
-            let (_, chance) = game.matrix.row(source).find(|&(to, _)| to == self.objective.origin(successor))?;
-            let share = |(player, own): (usize, &Move)| match self.rule_of(player, state) {
-                Some((_, _, rule)) => {
-                    rule.play.iter().find(|entry| Move::Named(entry.0) == *own).map(|entry| to_float(&entry.1))
-                }
+            let (_, chance) = game.matrix().row(source).find(|&(to, _)| to == self.objective.origin(successor))?;
+            let share = |(player, own): (PlayerId, &Move)| match self.rule_of(player, state) {
+                Some((_, _, rule)) => rule
+                    .distribution
+                    .probabilities()
+                    .find(|entry| Move::Named(entry.0) == *own)
+                    .map(|entry| to_float(entry.1)),
                 None => (*own == mixed[player]).then_some(1.0),
             };
-            let coins: Option<f64> = game.moves(source).iter().enumerate().map(share).product();
-            Some((game.moves(source), coins? * game.matrix.numbers.float(chance)))
+            let coins: Option<f64> = game.moves(source).iter_enumerated().map(share).product();
+            Some((game.moves(source), coins? * game.matrix().numbers.float(chance)))
         };
         game.rows(self.objective.origin(state)).filter_map(fall).collect()
     }

@@ -68,7 +68,7 @@ impl Checker<'_> {
                 truth => truth?,
             },
             FormulaKind::Initial => {
-                Truth::from_verdicts(count, &self.space.game.initial, std::iter::repeat(Some(true)))
+                Truth::from_verdicts(count, self.space.game.initial(), std::iter::repeat(Some(true)))
             }
             FormulaKind::Deadlock => Truth::decided(self.space.deadlocks.clone()),
             FormulaKind::Enabled(action) => Truth::decided(self.space.enabled(*action)),

@@ -222,7 +222,7 @@ impl Session<'_> {
         self.say(simulation::checked(&course, extremes));
         simulation::checked_json(&mut self.document, &course, extremes);
         course.caveat.iter().for_each(|caveat| self.note(caveat.clone()));
-        if let [first, _, ..] = built.1.game.initial[..] {
+        if let [first, _, ..] = built.1.game.initial()[..] {
             self.note_starts(starts, built.1.describe(first), false);
         }
         let at_random = self.arguments.opponents == Some(Opponents::Random);

@@ -8,7 +8,7 @@ use super::table::StateTable;
 use super::{Counts, Failure, StateSpace, audit, bracketed, describe, initial_states};
 use crate::budget::{Budget, Progress, Stop, fallibly};
 use crate::diagnostic::{Diagnostic, listing};
-use crate::game::{Game, Matrix, RowId, StateId, StateSet, memory_is_full};
+use crate::game::{Game, JointMoves, Matrix, RowId, StateId, StateSet, memory_is_full};
 use crate::number::NumberId;
 use crate::program::{Model, ModelKind};
 
@@ -255,14 +255,10 @@ impl<'m> Builder<'m> {
         deadlocks
             .extend((0..count).filter(|&state| events[self.events[first_row[state] as usize] as usize].is_deadlock()));
         let counts = Counts { states: count, choices: self.events.len(), transitions: successors.len() + self.merged };
-        let game = Game {
-            players: model.players.len(),
-            initial: (0..self.initial as StateId).collect(),
-            first_row,
-            matrix: Matrix::new(count, starts, successors, probabilities, stepper.updates.arithmetic.numbers),
-            joint_move_of_row: self.events,
-            joint_moves: events.iter().map(|event| event.moves.clone()).collect(),
-        };
+        let matrix = Matrix::new(count, starts, successors, probabilities, stepper.updates.arithmetic.numbers);
+        let table = events.iter().map(|event| event.moves.clone()).collect();
+        let moves = JointMoves { players: model.players.len(), of_row: self.events, table };
+        let game = Game::new((0..self.initial as StateId).collect(), first_row, matrix, moves);
         StateSpace {
             game,
             deadlocks,

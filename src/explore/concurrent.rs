@@ -17,7 +17,7 @@ impl Planner<'_> {
             let (module, head) = self.command(id).port();
             by_head.entry(head).or_default().push(id);
             if let Some(player) = self.model.modules[module].player {
-                options[player].extend(head);
+                options[player.index()].extend(head);
             }
         }
         for actions in &mut options {
@@ -33,9 +33,9 @@ impl Planner<'_> {
             let joint: Vec<ActionId> = chosen().flatten().collect();
             let heads = joint.iter().copied().map(Some).chain([None]);
             let fired = self.best_matches(heads.filter_map(|head| by_head.get(&head)).flatten().copied(), &joint)?;
-            let acts = |player| fired.iter().any(|&id| self.player_of(id) == Some(player));
+            let acts = |player| fired.iter().any(|&id| self.player_of(id) == Some(PlayerId::new(player)));
             if let Some((player, head)) = chosen().enumerate().find(|&(player, head)| head.is_some() && !acts(player)) {
-                let own = by_head[&head].iter().find(|&&id| self.player_of(id) == Some(player));
+                let own = by_head[&head].iter().find(|&&id| self.player_of(id) == Some(PlayerId::new(player)));
                 dropped.push((joint, *own.expect("the command that gave this move")));
             } else if !fired.is_empty() {
                 let moves = chosen().map(|action| action.map_or(Move::Idle, Move::Named)).collect();
@@ -74,7 +74,7 @@ impl Planner<'_> {
             let mut list = command.actions.clone();
             list.sort_unstable();
             list.dedup();
-            for (player, own) in self.model.actions_of.iter().enumerate().filter(|_| list.len() > 1) {
+            for (player, own) in self.model.actions_of.iter_enumerated().filter(|_| list.len() > 1) {
                 if list.iter().filter(|action| own.binary_search(action).is_ok()).count() > 1 {
                     let error = format!("this command lists two actions of `{}`", self.model.players[player]);
                     return Err(Diagnostic::error(error).at(command.span).note("a player takes one action at a time"));

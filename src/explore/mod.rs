@@ -78,6 +78,6 @@ pub fn describe(variables: &[Variable], values: &[i32]) -> String {
 
 /// Actions as `[a,b]`.
 fn bracketed(model: &Model, actions: impl IntoIterator<Item = crate::game::ActionId>) -> String {
-    let names: Vec<&str> = actions.into_iter().map(|action| model.actions[action as usize].as_str()).collect();
+    let names: Vec<&str> = actions.into_iter().map(|action| model.actions[action].as_str()).collect();
     format!("[{}]", names.join(","))
 }

@@ -17,8 +17,8 @@ fn is_normal(space: &StateSpace) -> bool {
     let game = &space.game;
     let is_active = |&state: &StateId| game.moves(game.rows(state).start)[0] != Move::Idle;
     let mut rows = game.states().flat_map(|state| game.rows(state));
-    !game.initial.iter().any(is_active)
-        && rows.all(|row| !game.matrix.successors(row).iter().any(is_active) || space.actions(row).is_empty())
+    !game.initial().iter().any(is_active)
+        && rows.all(|row| !game.matrix().successors(row).iter().any(is_active) || space.actions(row).is_empty())
 }
 
 /// `model` with ranges that hold every value of `space`, so that an export can declare them.

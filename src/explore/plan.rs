@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
+use index_vec::index_vec;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::guards::CommandId;
 use crate::diagnostic::Diagnostic;
-use crate::game::{ActionId, JointMove, Move};
+use crate::game::{ActionId, JointMove, Move, PlayerId};
 use crate::number::Rational;
 use crate::program::{Command, Model, ModelKind, Port, Synchronisation};
 
@@ -115,7 +116,7 @@ impl<'m> Planner<'m> {
         let mut plan =
             if self.model.kind == ModelKind::Csg { self.concurrent(enabled) } else { self.in_turn(enabled) }?;
         if plan.firings.is_empty() {
-            plan.push(self.event(vec![Move::Idle; self.model.players.len()].into(), Vec::new()), None, []);
+            plan.push(self.event(self.model.players.iter().map(|_| Move::Idle).collect(), Vec::new()), None, []);
         }
         Ok(plan)
     }
@@ -152,19 +153,19 @@ impl<'m> Planner<'m> {
         }
         let owner = self.owner(&sources, plan.firings.len())?;
         for firing in &mut plan.firings {
-            let mut moves = vec![Move::Idle; self.model.players.len()];
+            let mut moves = index_vec![Move::Idle; self.model.players.len()];
             moves[owner] = firing.action.map_or(Move::Unnamed, Move::Named);
-            firing.event = self.event(moves.into(), vec![Vec::from_iter(firing.action)]);
+            firing.event = self.event(moves.into_boxed_slice(), vec![Vec::from_iter(firing.action)]);
         }
         Ok(plan)
     }
 
     /// The one player that has choices here. It also gets those of nobody.
-    fn owner(&self, sources: &[(&Synchronisation, &Command)], choices: usize) -> Result<usize, Diagnostic> {
+    fn owner(&self, sources: &[(&Synchronisation, &Command)], choices: usize) -> Result<PlayerId, Diagnostic> {
         let mut owned = sources.iter().filter_map(|(source, command)| Some((source.owner?, command.span)));
         let Some((owner, first)) = owned.next() else {
             if choices <= 1 {
-                return Ok(0);
+                return Ok(PlayerId::new(0));
             }
             let mut error = Diagnostic::error("a state has several choices, but none belongs to a player");
             error.secondary.extend(sources.get(1).map(|(_, other)| (other.span, "nor does this".to_owned())));
@@ -172,7 +173,7 @@ impl<'m> Planner<'m> {
             return Err(error.help("a `player` block lists actions, as `[a]`, and modules for their `[]` commands"));
         };
         let Some((other, second)) = owned.find(|&(other, _)| other != owner) else { return Ok(owner) };
-        let choice_of = |player: usize| format!("a choice of `{}`", self.model.players[player]);
+        let choice_of = |player: PlayerId| format!("a choice of `{}`", self.model.players[player]);
         Err(Diagnostic::error("two players have choices in one state of a turn-based game")
             .at(second)
             .label(choice_of(other))

@@ -65,7 +65,7 @@ impl StateSpace {
             }
             for row in self.game.rows(state) {
                 let mut total = own;
-                for &(item, share) in &shares[self.game.joint_move_of_row[row as usize] as usize] {
+                for &(item, share) in &shares[self.game.joint_move_index(row)] {
                     let earned = of_actions[item].earned(values, &mut arithmetic)?;
                     let earned = arithmetic.product(share, earned);
                     total = arithmetic.sum(total, earned);

@@ -101,7 +101,7 @@ impl StateSpace {
     }
 
     pub fn event(&self, row: RowId) -> &Event {
-        &self.events[self.game.joint_move_of_row[row as usize] as usize]
+        &self.events[self.game.joint_move_index(row)]
     }
 
     /// The named actions of a choice. In a dtmc, those of all the commands that it mixes.
@@ -112,7 +112,7 @@ impl StateSpace {
     /// The states in which some choice has this action.
     pub fn enabled(&self, action: ActionId) -> StateSet {
         let has: Vec<bool> = self.events.iter().map(|event| event.actions().any(|other| other == action)).collect();
-        let offers = |row: RowId| has[self.game.joint_move_of_row[row as usize] as usize];
+        let offers = |row: RowId| has[self.game.joint_move_index(row)];
         set_of(self.counts.states, |state| self.game.rows(state as StateId).any(offers))
     }
 }

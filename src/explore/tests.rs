@@ -4,7 +4,7 @@ use super::code::Code;
 use super::guards::Guards;
 use super::*;
 use crate::budget::Budget;
-use crate::game::{Move, Rewards, StateId};
+use crate::game::{ActionId, Move, Rewards, StateId};
 use crate::testing::{compile, documented_models, render, seeded};
 
 fn try_build(text: &str) -> Result<(Model, StateSpace), String> {
@@ -23,7 +23,7 @@ fn build(text: &str) -> (Model, StateSpace) {
 /// The choices of the first state, as `[a] 1/2: x=0; 1/2: x=1`, sorted.
 fn first_choices(text: &str) -> Vec<String> {
     let (model, space) = build(text);
-    let matrix = &space.game.matrix;
+    let matrix = space.game.matrix();
     let choice = |row| {
         let outcome = |(state, number)| format!("{}: {}", matrix.numbers.exact(number), space.describe(state));
         let mut outcomes: Vec<String> = matrix.row(row).map(outcome).collect();
@@ -99,14 +99,17 @@ fn a_chain_weighs_its_commands_and_their_rewards_equally() {
     assert_eq!(numbers(space.step_rewards(0, &Budget::default()).unwrap()), ["37/3", "10", "10"]);
     assert_eq!(numbers(space.state_rewards(0, &Budget::default()).unwrap()), ["10", "10", "10"]);
     assert_eq!(space.deadlocks.ones().collect::<Vec<_>>(), [1, 2]);
-    assert_eq!(space.enabled(1).ones().collect::<Vec<_>>(), [0]);
+    assert_eq!(space.enabled(ActionId::new(1)).ones().collect::<Vec<_>>(), [0]);
 }
 
 #[test]
 fn a_choice_of_nobody_goes_to_the_owner_of_the_state() {
     let text = "smg player p endplayer player q [b] endplayer module m [a] true -> true; [b] true -> true; endmodule";
     let (_, space) = build(text);
-    assert_eq!([0, 1].map(|row| space.game.moves(row)), [0, 1].map(|action| [Move::Idle, Move::Named(action)]));
+    assert_eq!(
+        [0, 1].map(|row| space.game.moves(row).as_raw_slice()),
+        [0, 1].map(|action| [Move::Idle, Move::Named(ActionId::new(action))])
+    );
 }
 
 const DUEL: &str = "csg player p m endplayer player q n endplayer
@@ -136,7 +139,7 @@ fn an_init_block_selects_its_states_without_trying_all() {
     let text = "module m x : int; y : [0..1000000]; b : bool; [] true -> true; endmodule
         init x>=-1 & x<=0 & y<3 & (b & y=x+1 | y=2 & x=0 & !b) endinit";
     let (_, space) = build(text);
-    let states: Vec<String> = space.game.initial.iter().map(|&state| space.describe(state)).collect();
+    let states: Vec<String> = space.game.initial().iter().map(|&state| space.describe(state)).collect();
     assert_eq!(states, ["x=-1, y=0, b=true", "x=0, y=1, b=true", "x=0, y=2, b=false"]);
 }
 
@@ -233,7 +236,7 @@ fn a_widened_range_is_as_if_it_had_been_declared() {
         let [(model, space), (_, expected)] = ["[0..1]", "[-9..999]"].map(|range| widened(&text, range).unwrap());
         assert_eq!(space.counts, expected.counts, "{text}");
         assert_eq!(space.warnings.len(), expected.warnings.len() + leavers, "{text}");
-        let (mut stepper, matrix) = (Stepper::new(&model), &space.game.matrix);
+        let (mut stepper, matrix) = (Stepper::new(&model), space.game.matrix());
         for state in space.game.states() {
             let values = Vec::from_iter(space.values(state));
             assert_eq!(space.describe(state), expected.describe(state));
@@ -262,7 +265,7 @@ fn single_steps_agree_with_the_state_space() {
     for text in documented_models().chain(["dtmc module m x : [0..2]; [] x<2 -> (x'=x+1); [] x=1 -> true; endmodule"]) {
         let (model, space) = build(text);
         let values = |state: StateId| space.valuation(state).iter().map(|it| it.integer().unwrap() as i32).collect();
-        let (mut stepper, matrix) = (Stepper::new(&model), &space.game.matrix);
+        let (mut stepper, matrix) = (Stepper::new(&model), space.game.matrix());
         for state in space.game.states() {
             let valuation: Vec<i32> = values(state);
             let choices = stepper.choices(&valuation).unwrap();

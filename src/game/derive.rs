@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use super::{Game, Matrix, Numbering, RowId, StateId};
+use super::{Game, JointMoves, Matrix, Numbering, RowId, StateId};
 use crate::budget::{Budget, Stop};
 use crate::number::{NumberId, Numbers};
 
@@ -91,14 +91,9 @@ impl<M: Hash + Eq + Clone> Derived<M> {
             }
             first_row.push(rows.count());
         }
-        let game = Game {
-            players: game.players,
-            initial,
-            first_row,
-            matrix: rows.into_matrix(states.len()),
-            joint_move_of_row: source_rows.iter().map(|&row| game.joint_move_of_row[row as usize]).collect(),
-            joint_moves: game.joint_moves.clone(),
-        };
+        let of_row = source_rows.iter().map(|&row| game.moves.of_row[row as usize]).collect();
+        let moves = JointMoves { players: game.moves.players, of_row, table: game.moves.table.clone() };
+        let game = Game::new(initial, first_row, rows.into_matrix(states.len()), moves);
         Ok(Derived { game, states: states.into_states(), source_rows })
     }
 }

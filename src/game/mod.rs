@@ -4,6 +4,7 @@
 mod derive;
 mod graph;
 mod matrix;
+mod moves;
 mod numbering;
 mod partition;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 pub use derive::{Derived, Rows};
 pub use graph::Graph;
 pub use matrix::Matrix;
+pub use moves::{ActionDistribution, ActionId, Coin, JointMove, Move, Moves, PlayerId, PlayerRow};
 pub use numbering::{Numbering, StateIndex, memory_is_full, scramble};
 pub use partition::Partition;
 
@@ -19,37 +21,62 @@ use crate::number::{NumberId, Numbers, Rational};
 
 pub type StateId = u32;
 pub type RowId = u32;
-pub type ActionId = u32;
-pub type PlayerId = usize;
 pub type StateSet = fixedbitset::FixedBitSet;
 
-/// What one player does in a choice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Move {
-    /// It has no say here.
-    Idle,
-    /// It takes a command without a label.
-    Unnamed,
-    Named(ActionId),
-}
-
-/// One move for each player.
-pub type JointMove = Box<[Move]>;
-
-/// In each state the joint moves are a full product of the players' moves. Several choices share a joint move only
+/// In each state the joint moves are a full product of the players' moves. Several rows share a joint move only
 /// where one player alone has a say (two commands with one name, or with none).
 pub struct Game {
+    initial: Vec<StateId>,
+    /// The rows of state `s` are `first_row[s]..first_row[s + 1]`; there is at least one.
+    first_row: Vec<RowId>,
+    matrix: Matrix,
+    moves: JointMoves,
+}
+
+/// The joint move of each row. Few are distinct, so a row holds an index into a table of them.
+pub struct JointMoves {
     pub players: usize,
-    pub initial: Vec<StateId>,
-    /// The choices of state `s` are the rows `first_row[s]..first_row[s + 1]`; there is at least one.
-    pub first_row: Vec<RowId>,
-    pub matrix: Matrix,
-    /// For each row, an index into `joint_moves`. An entry may occur there more than once, in any order.
-    pub joint_move_of_row: Vec<u32>,
-    pub joint_moves: Vec<JointMove>,
+    /// For each row, an index into `table`.
+    pub of_row: Vec<u32>,
+    /// An entry may occur more than once, in any order.
+    pub table: Vec<JointMove>,
 }
 
 impl Game {
+    pub fn new(initial: Vec<StateId>, first_row: Vec<RowId>, matrix: Matrix, moves: JointMoves) -> Self {
+        debug_assert_eq!((first_row.len() - 1, moves.of_row.len()), (matrix.state_count(), matrix.row_count()));
+        Game { initial, first_row, matrix, moves }
+    }
+
+    /// A decision process whose rows belong to no player.
+    pub fn without_players(initial: Vec<StateId>, first_row: Vec<RowId>, matrix: Matrix) -> Self {
+        let moves = JointMoves { players: 0, of_row: vec![0; matrix.row_count()], table: vec![JointMove::default()] };
+        Game::new(initial, first_row, matrix, moves)
+    }
+
+    pub fn initial(&self) -> &[StateId] {
+        &self.initial
+    }
+
+    /// Puts the initial states that pass `test` before the others, and counts them.
+    pub fn bring_forward(&mut self, test: impl Fn(StateId) -> bool) -> usize {
+        self.initial.sort_by_cached_key(|&state| !test(state));
+        self.initial.partition_point(|&state| test(state))
+    }
+
+    #[inline]
+    pub fn matrix(&self) -> &Matrix {
+        &self.matrix
+    }
+
+    pub fn player_count(&self) -> usize {
+        self.moves.players
+    }
+
+    pub fn players(&self) -> impl Iterator<Item = PlayerId> + Clone + use<> {
+        (0..self.moves.players).map(PlayerId::new)
+    }
+
     pub fn state_count(&self) -> usize {
         self.first_row.len() - 1
     }
@@ -63,9 +90,25 @@ impl Game {
         self.first_row[state as usize]..self.first_row[state as usize + 1]
     }
 
+    /// The state that has `row`, by binary search.
+    pub fn state_of(&self, row: RowId) -> StateId {
+        self.first_row.partition_point(|&first| first <= row) as StateId - 1
+    }
+
+    /// The place of the joint move of `row` in the [`JointMoves::table`] that the game was made with.
     #[inline]
-    pub fn moves(&self, row: RowId) -> &[Move] {
-        &self.joint_moves[self.joint_move_of_row[row as usize] as usize]
+    pub fn joint_move_index(&self, row: RowId) -> usize {
+        self.moves.of_row[row as usize] as usize
+    }
+
+    #[inline]
+    pub fn moves(&self, row: RowId) -> &Moves {
+        &self.moves.table[self.joint_move_index(row)]
+    }
+
+    #[inline]
+    pub fn player_row(&self, player: PlayerId, row: RowId) -> PlayerRow {
+        PlayerRow::new(self.moves(row), player)
     }
 }
 

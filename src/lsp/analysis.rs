@@ -124,5 +124,5 @@ impl Analysis {
 }
 
 fn actions(model: &Model, player: PlayerId) -> Vec<String> {
-    model.actions_of.get(player).into_iter().flatten().map(|&action| model.actions[action as usize].clone()).collect()
+    model.actions_of.get(player).into_iter().flatten().map(|&action| model.actions[action].clone()).collect()
 }

@@ -136,7 +136,7 @@ impl Demand {
         for (state, row) in game.states().flat_map(|state| game.rows(state).map(move |row| (state, row))) {
             let enters =
                 |&to: &StateId| inside[to as usize] && component_of[to as usize] != component_of[state as usize];
-            rewards.values.push(if game.matrix.successors(row).iter().any(enters) {
+            rewards.values.push(if game.matrix().successors(row).iter().any(enters) {
                 NumberId::ONE
             } else {
                 NumberId::ZERO

@@ -32,7 +32,7 @@ impl<'a> Contest<'a> {
 
     /// Every choice is the opponents'.
     pub fn against(game: &'a Game, root: StateId, budget: &'a Budget) -> Self {
-        let allowed = everything(game.matrix.row_count());
+        let allowed = everything(game.matrix().row_count());
         Contest { game, own: StateSet::with_capacity(game.state_count()), allowed, root, budget }
     }
 
@@ -64,7 +64,7 @@ impl<'a> Contest<'a> {
     }
 
     pub fn successors(&self, state: StateId) -> impl Iterator<Item = StateId> {
-        self.rows(state).flat_map(|row| self.game.matrix.successors(row)).copied()
+        self.rows(state).flat_map(|row| self.game.matrix().successors(row)).copied()
     }
 
     /// The arena in which the coalition is `side`, and may take the rows that pass `keep`.
@@ -74,7 +74,7 @@ impl<'a> Contest<'a> {
         side: Side,
         keep: impl Fn(StateId, RowId) -> bool,
     ) -> Result<Arena<'a>, Stop> {
-        Arena::explore(&self.game.matrix, roots, side, false, self.budget, |state, choices| {
+        Arena::explore(self.game.matrix(), roots, side, false, self.budget, |state, choices| {
             let rows = self.rows(state).filter(|&row| keep(state, row));
             if self.owns(state) { rows.for_each(|row| choices.group([row])) } else { choices.group(rows) }
         })
@@ -135,7 +135,7 @@ impl<'a> Contest<'a> {
     /// What is left if play starts in the end component `states` and stays there.
     pub fn confined(&self, states: &[StateId]) -> Self {
         let inside = set_with(self.game.state_count(), states.iter().copied());
-        let stays = |&row: &RowId| self.game.matrix.successors(row).iter().all(|&to| inside[to as usize]);
+        let stays = |&row: &RowId| self.game.matrix().successors(row).iter().all(|&to| inside[to as usize]);
         let rows = states.iter().flat_map(|&state| self.rows(state)).filter(stays);
         Contest { allowed: set_with(self.allowed.len(), rows), root: states[0], ..self.clone() }
     }

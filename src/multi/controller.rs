@@ -22,7 +22,7 @@ pub struct Branch<M> {
 
 impl<M: Clone> Branch<M> {
     pub fn keeping(game: &Game, chance: Rational, row: RowId, memory: M) -> Self {
-        Branch { chance, row, memories: vec![memory; game.matrix.successors(row).len()] }
+        Branch { chance, row, memories: vec![memory; game.matrix().successors(row).len()] }
     }
 }
 
@@ -67,7 +67,7 @@ impl Controller {
         starts: impl IntoIterator<Item = M>,
         mut play: impl FnMut(StateId, &M, Option<RowId>) -> Result<Vec<Branch<M>>, Stop>,
     ) -> Result<Self, Stop> {
-        let matrix = &contest.game.matrix;
+        let matrix = contest.game.matrix();
         let mut nodes = IndexSet::<_, FxBuildHasher>::default();
         let initial = starts.into_iter().map(|memory| nodes.insert_full((contest.root, memory)).0 as StateId).collect();
         let (mut rows, mut first_row, mut mixes) = (Rows::new(matrix.numbers.clone()), vec![0], Vec::new());
@@ -93,14 +93,7 @@ impl Controller {
             }
             first_row.push(rows.count());
         }
-        let process = Game {
-            players: 0,
-            initial,
-            first_row,
-            matrix: rows.into_matrix(nodes.len()),
-            joint_move_of_row: vec![0; mixes.len()],
-            joint_moves: vec![Box::default()],
-        };
+        let process = Game::without_players(initial, first_row, rows.into_matrix(nodes.len()));
         Ok(Controller { process, states: nodes.iter().map(|node| node.0).collect(), mixes })
     }
 
@@ -108,7 +101,7 @@ impl Controller {
     pub fn nodes_from(&self, start: StateId) -> IndexSet<StateId, FxBuildHasher> {
         let (mut nodes, mut next): (IndexSet<_, _>, _) = ([start].into_iter().collect(), 0);
         while let Some(&node) = nodes.get_index(next) {
-            nodes.extend(self.process.rows(node).flat_map(|row| self.process.matrix.successors(row)));
+            nodes.extend(self.process.rows(node).flat_map(|row| self.process.matrix().successors(row)));
             next += 1;
         }
         nodes
@@ -116,7 +109,7 @@ impl Controller {
 
     /// The expected reward of each row of the process.
     pub fn rewards(&self, rewards: &Rewards) -> Rewards {
-        let (chances, mut numbers) = (&self.process.matrix.numbers, rewards.numbers.clone());
+        let (chances, mut numbers) = (&self.process.matrix().numbers, rewards.numbers.clone());
         let mut mean = |mix: &[(RowId, NumberId)]| match mix {
             [(row, _)] => rewards.values[*row as usize],
             _ => numbers

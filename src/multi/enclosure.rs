@@ -67,7 +67,7 @@ pub struct Encloser<'a> {
 impl Encloser<'_> {
     /// At least `weights` times the reward of `row` and the mean of `after` over its successors.
     fn through(&self, row: RowId, weights: &[f64], after: impl Fn(StateId) -> f64) -> f64 {
-        let matrix = &self.sets.contest.game.matrix;
+        let matrix = self.sets.contest.game.matrix();
         let earned = self.rewards[row as usize].iter().zip(weights).map(|(r, &w)| r.times(&Interval::point(w)));
         let later = matrix.row(row).map(|(to, p)| Interval::of(&matrix.numbers, p).times(&Interval::point(after(to))));
         earned.chain(later).fold(Interval::ZERO, |sum, term| sum.plus(&term)).upper

@@ -145,7 +145,7 @@ impl<'a> Frontier<'a> {
 
     fn add_points(&mut self, controller: Controller, exact: bool) -> Result<(), Stop> {
         let controller = Arc::new(controller);
-        let nodes = &controller.process.initial;
+        let nodes = controller.process.initial();
         for (at, &node) in self.guarantees(&controller, nodes, exact)?.into_iter().zip(nodes) {
             let is_new = |at: &Vec<Rational>| !self.points.iter().any(|old| old.at.iter().zip(at).all(|(a, b)| a >= b));
             if let Some(at) = at.filter(is_new) {

@@ -69,7 +69,7 @@ impl Aim<'_> {
             return Cell::Ended(false);
         }
         let game = self.objective.game();
-        let successors = game.rows(state).nth(choice).map_or(&[][..], |row| game.matrix.successors(row));
+        let successors = game.rows(state).nth(choice).map_or(&[][..], |row| game.matrix().successors(row));
         // An automaton that has made up its mind no longer follows the model.
         let next = successors.iter().copied().find(|&next| self.objective.origin(next) == to);
         self.enter(next.unwrap_or(state), time + 1)
@@ -86,7 +86,7 @@ impl Joint {
             let read = aims.iter().zip(&cells).any(|(aim, cell)| going_on(cell) && aim.horizon() > 0);
             (cells, if read { time.min(last) } else { last })
         };
-        let choice = |row: RowId| (row - game.first_row[game.first_row.partition_point(|&r| r <= row) - 1]) as usize;
+        let choice = |row: RowId| (row - game.rows(game.state_of(row)).start) as usize;
         let step = |(cells, time): &Memory, row, to| {
             let choice = choice(row);
             Ok(timed(aims.iter().zip(cells).map(|(aim, &cell)| aim.step(cell, *time, choice, to)).collect(), time + 1))
@@ -133,7 +133,7 @@ impl Joint {
                 Ok(Rewards { values, numbers })
             });
             let rewards = rewards.transpose()?;
-            let rows = 0..product.matrix.row_count() as RowId;
+            let rows = 0..product.matrix().row_count() as RowId;
             let per = aim.per.as_ref().map(|per| per.select(rows.map(|row| board.parent_row(row))));
             Ok(Criterion {
                 goal: Goal { phases: Vec::new(), ending, rewards },
@@ -157,7 +157,7 @@ impl Joint {
     pub fn following(&self, followers: &[Follower], budget: &Budget) -> Result<Self, Stop> {
         let play = |board: &Objective| Ok(apply(board, &board.roots, followers, budget)?.objective);
         let board = play(&self.board)?;
-        let thrown = followers.iter().flat_map(|follower| &follower.strategy.rules).any(|rule| rule.play.len() > 1);
+        let thrown = followers.iter().flat_map(|follower| &follower.strategy.rules).any(|rule| rule.is_randomised());
         let carried = |rewards: &Option<Rewards>| match rewards {
             // Coins mix rows, and so their rewards. The product comes out the same each time.
             Some(_) if thrown => {
@@ -166,7 +166,7 @@ impl Joint {
                     .rewards)
             }
             _ => {
-                let rows = (0..board.game().matrix.row_count() as RowId).map(|row| board.parent_row(row));
+                let rows = (0..board.game().matrix().row_count() as RowId).map(|row| board.parent_row(row));
                 Ok(rewards.as_ref().map(|rewards| rewards.select(rows)))
             }
         };

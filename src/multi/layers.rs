@@ -82,7 +82,7 @@ impl Layers {
                     sets.of_state[to as usize].clone_from(&self.history[to as usize][before(to)].1);
                 }
                 let earlier = |Branch { chance, row, memories }| {
-                    let next = contest.game.matrix.successors(row).iter().zip(memories);
+                    let next = contest.game.matrix().successors(row).iter().zip(memories);
                     Branch {
                         chance,
                         row,

@@ -104,7 +104,7 @@ impl<'a> Means<'a> {
             self.forms.iter().zip(&excesses).map(|(form, own)| own[form.rewards.values[row].0 as usize]).collect()
         };
         let mut sets =
-            Sets::new(self.safe.clone(), (0..self.safe.game.matrix.row_count()).map(reward).collect(), true)?;
+            Sets::new(self.safe.clone(), (0..self.safe.game.matrix().row_count()).map(reward).collect(), true)?;
         let margin = margins.iter().copied().fold(0.0, f64::max);
         let (rounding, mut depths) = (margin / 4.0, vec![0.0; sets.of_state.len()]);
         let (mut states, mut calm) = (sets.contest.states()?, 0);

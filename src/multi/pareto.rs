@@ -116,7 +116,7 @@ fn by_asking(contest: &Contest, claim: &[Clause], free: &[&Criterion], tolerance
 }
 
 fn share_denominator(contest: &Contest, criteria: &[&Criterion]) -> bool {
-    let rows = 0..contest.game.matrix.row_count() as RowId;
+    let rows = 0..contest.game.matrix().row_count() as RowId;
     criteria.iter().all(|criterion| {
         criterion.score().is_mean()
             && match (&criterion.per, &criteria[0].per) {

@@ -101,10 +101,10 @@ impl<'a> Rests<'a> {
             kinds.push(Kind { met, rows: meeting(&contest, &states, quiet.clone(), &priorities)? });
         }
 
-        let mut rows = Rows::new(game.matrix.numbers.clone());
-        for row in 0..game.matrix.row_count() as RowId {
+        let mut rows = Rows::new(game.matrix().numbers.clone());
+        for row in 0..game.matrix().row_count() as RowId {
             contest.budget.tick(row as usize)?;
-            game.matrix.row(row).for_each(|(to, p)| rows.add(to, p));
+            game.matrix().row(row).for_each(|(to, p)| rows.add(to, p));
             rows.close();
         }
         for _ in game.states() {
@@ -123,8 +123,8 @@ impl<'a> Rests<'a> {
         let game = self.contest.game;
         Arena::explore(&self.matrix, &[self.contest.root], Side::Max, false, self.contest.budget, |state, choices| {
             if (state as usize) < game.state_count() {
-                let moving = self.contest.rows(state).filter(|&row| game.matrix.successors(row) != [state]);
-                let stop = self.resting(0, state).next().map(|_| game.matrix.row_count() as RowId + state);
+                let moving = self.contest.rows(state).filter(|&row| game.matrix().successors(row) != [state]);
+                let stop = self.resting(0, state).next().map(|_| game.matrix().row_count() as RowId + state);
                 moving.chain(stop).for_each(|row| choices.group([row]));
             }
         })
@@ -170,7 +170,7 @@ impl<'a> Rests<'a> {
         let game = self.contest.game;
         Controller::explore(&self.contest, [None], |state, rest: &Option<usize>, _| {
             let moving =
-                policy[state as usize].filter(|&row| rest.is_none() && (row as usize) < game.matrix.row_count());
+                policy[state as usize].filter(|&row| rest.is_none() && (row as usize) < game.matrix().row_count());
             let kind = rest.unwrap_or(plan.kinds[state as usize]);
             let rows: Vec<RowId> = match (moving, &plan.means) {
                 (Some(row), _) => return Ok(vec![Branch::keeping(game, Rational::ONE, row, None)]),

@@ -122,8 +122,8 @@ impl Score {
         for state in game.states() {
             contest.budget.tick(state as usize)?;
             for row in game.rows(state) {
-                let entering = game.matrix.row(row).filter(|&(to, _)| counted.contains(to as usize));
-                let chances = entering.filter(|_| !ends.contains(state)).map(|(_, p)| game.matrix.numbers.exact(p));
+                let entering = game.matrix().row(row).filter(|&(to, _)| counted.contains(to as usize));
+                let chances = entering.filter(|_| !ends.contains(state)).map(|(_, p)| game.matrix().numbers.exact(p));
                 let chance = chances.cloned().reduce(|a, b| a + b);
                 rewards.values.push(chance.map_or(NumberId::ZERO, |p| rewards.numbers.intern(signed(side, p))));
             }

@@ -121,7 +121,7 @@ impl<'a> Sets<'a> {
     }
 
     fn best_after(&self, row: RowId, weights: &[f64]) -> Coordinates {
-        let (matrix, mut sum) = (&self.contest.game.matrix, self.rewards[row as usize].clone());
+        let (matrix, mut sum) = (self.contest.game.matrix(), self.rewards[row as usize].clone());
         for (to, p) in matrix.row(row) {
             let (_, point) = best_of(self.of_state[to as usize].points.iter(), weights);
             sum.iter_mut().zip(point).for_each(|(sum, x)| *sum += matrix.numbers.float(p) * x);
@@ -131,7 +131,7 @@ impl<'a> Sets<'a> {
 
     pub fn of_row(&self, row: RowId, rounding: f64) -> Result<Set, Stop> {
         let reward = &self.rewards[row as usize];
-        let &[to] = self.contest.game.matrix.successors(row) else {
+        let &[to] = self.contest.game.matrix().successors(row) else {
             return Set::inscribed(reward.len(), rounding, self.contest.budget, |weights| {
                 self.best_after(row, weights)
             });
@@ -195,7 +195,7 @@ impl<'a> Sets<'a> {
         let points: Vec<&[f64]> = options.iter().map(|(row, index)| &known[row].points[*index][..]).collect();
         let branch = |(option, chance): (usize, Rational)| {
             let (row, index) = options[option];
-            let successors = self.contest.game.matrix.successors(row);
+            let successors = self.contest.game.matrix().successors(row);
             let next = |&to: &StateId| match successors {
                 [_] => index,
                 _ => best_of(self.of_state[to as usize].points.iter(), &known[&row].found_by[index]).0,
@@ -228,7 +228,7 @@ pub fn settle(
     enough: f64,
     mut update: impl FnMut(StateId) -> Result<f64, Stop>,
 ) -> Result<(), Stop> {
-    let (matrix, sources) = (&contest.game.matrix, contest.sources()?);
+    let (matrix, sources) = (contest.game.matrix(), contest.sources()?);
     let mut pending = vec![f64::INFINITY; contest.game.state_count()];
     for states in components {
         for _ in 0..MAX_SWEEPS {

@@ -61,7 +61,7 @@ impl<'a> Sums<'a> {
             let scaled = |(form, own): (&Linear, &Vec<Interval>)| own[form.rewards.values[row].0 as usize];
             forms.iter().zip(&amounts).map(scaled).collect::<Vec<_>>()
         };
-        let rewards: Vec<_> = (0..game.matrix.row_count()).map(of_row).collect();
+        let rewards: Vec<_> = (0..game.matrix().row_count()).map(of_row).collect();
         let mut taken = states.iter().flat_map(|&state| contest.rows(state)).flat_map(|row| &rewards[row as usize]);
         if taken.any(|reward| reward.upper.max(-reward.lower) > 1e100) {
             return Err(Stop::Limit(TOO_UNEQUAL.into()));

@@ -55,9 +55,8 @@ impl Table {
             }
             first_row.push(rows.count());
         }
-        let (joint_move_of_row, joint_moves) = (vec![0; rows.count() as usize], vec![Box::default()]);
         let matrix = rows.into_matrix(states.len());
-        let game = Game { players: 0, initial: vec![0], first_row, matrix, joint_move_of_row, joint_moves };
+        let game = Game::without_players(vec![0], first_row, matrix);
         Table { game, own: states.iter().map(|state| state.0).collect(), rewards, budget: Budget::default() }
     }
 

@@ -39,7 +39,7 @@ pub fn best_mean(
         let (values, groups) = long_run_with_policy(&Bellman::<Interval>::new(arena, Some(rewards)), effort)?;
         (values.into_iter().map(Worth::within).collect(), groups)
     };
-    Ok((worths, groups.into_iter().map(|group| arena.rows(group)[0]).collect()))
+    Ok((worths, groups.into_iter().map(|group| arena.row(group, 0)).collect()))
 }
 
 /// How much of the worth of `state` is given away by taking `row`.

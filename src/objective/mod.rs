@@ -3,7 +3,6 @@
 mod path;
 mod reply;
 mod sides;
-mod unroll;
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -93,7 +92,7 @@ impl<'a> Objective<'a> {
         let origins = parents.iter().map(|&state| self.origin(state)).collect();
         Objective {
             goal: self.goal.lifted(&parents, &parent_rows),
-            roots: game.initial.clone(),
+            roots: game.initial().to_vec(),
             unseen: set_of(parents.len(), |state| self.unseen.contains(parents[state] as usize)),
             board: Board::Derived { game: Arc::new(game), origins, parents, parent_rows },
         }

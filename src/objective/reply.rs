@@ -4,11 +4,10 @@
 //! nearer to where the side wants to be. The chain that results is solved, and must have the value of the MDP.
 
 use super::Objective;
-use super::unroll::MAX_UNROLLED;
 use crate::budget::{Budget, Stop};
-use crate::game::{Rewards, RowId, StateId, StateSet, members, set_of};
-use crate::number::{Interval, NumberId, Scalar};
-use crate::solve::{self, Arena, Bellman, Effort, Ending, Ends, Forever, Goal, Side, Sources, end_components};
+use crate::game::{RowId, StateId, StateSet, members};
+use crate::number::{Interval, Scalar};
+use crate::solve::{self, Arena, Bellman, Effort, Ending, Forever, Side, Sources, end_components};
 
 const TOLERANCE: f64 = 1e-6;
 
@@ -52,7 +51,7 @@ impl Policy<'_> {
         let arena = self.arena.restricted(self.arena.states(), self.budget, |state, _, _| allowed(state))?;
         let (components, stays) = end_components(&arena, self.budget)?;
         for component in components {
-            let rows = component.iter().flat_map(|&state| arena.all_rows(state).iter().map(move |&row| (state, row)));
+            let rows = component.iter().flat_map(|&state| arena.all_rows(state).map(move |row| (state, row)));
             let anchor = rows.filter(|&(_, row)| stays[row as usize]).find(|&(state, row)| wanted(state, row));
             if let Some((state, row)) = anchor.filter(|&(state, _)| !self.decided[state as usize]) {
                 self.rows[state as usize] = row;
@@ -69,45 +68,17 @@ impl Objective<'_> {
         solve::bounds(&self.contest(&self.roots, &[], side.other(), budget)?, &self.goal, Effort::new(budget))
     }
 
-    /// As [`Self::unrolled`], also where the last state pays any amount: leaving it then earns that amount.
-    pub fn stepless(&self, budget: &Budget) -> Result<Objective<'static>, Stop> {
-        let too_large = || Stop::Limit("the game is too large to follow for so many counted steps".into());
-        let goal = &self.goal;
-        let (Ending::Payoff(payoff), false, None) = (&goal.ending, goal.is_probability(), &goal.rewards) else {
-            return self.unrolled(&self.roots, budget)?.ok_or_else(too_large);
-        };
-        let last: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
-        if last.saturating_mul(self.game().matrix.transition_count() as u64) > MAX_UNROLLED {
-            return Err(too_large());
-        }
-        let starts = self.roots.iter().map(|&root| (root, 0));
-        let (mut product, times) =
-            self.product(starts, |_, &time, _| time <= last, |time, _, _| Ok(time + 1), budget)?;
-        let earned = |state| {
-            let paid = payoff.values[product.parent(state) as usize];
-            product.game().rows(state).map({
-                let is_last = times[state as usize] == last;
-                move |_| if is_last { paid } else { NumberId::ZERO }
-            })
-        };
-        let rewards =
-            Rewards { values: product.game().states().flat_map(earned).collect(), numbers: payoff.numbers.clone() };
-        let zero = set_of(times.len(), |state| times[state] > last);
-        product.goal = Goal::total(Ends { zero, ..Ends::default() }, Forever::Sum, Some(rewards));
-        Ok(product)
-    }
-
     /// For each state that play can reach, the row to take. The goal counts no steps, and `values` are those for `side`.
     pub fn best_rows(&self, side: Side, values: &[Interval], budget: &Budget) -> Result<Vec<RowId>, Stop> {
         let (game, goal, effort) = (self.game(), &self.goal, Effort::new(budget));
-        let arena = Arena::explore(&game.matrix, &self.roots, side, false, budget, |state, choices| {
+        let arena = Arena::explore(game.matrix(), &self.roots, side, false, budget, |state, choices| {
             game.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
         })?;
         let bellman = Bellman::<Interval>::new(&arena, goal.rewards.as_ref());
         let rows = match goal.ending {
             Ending::LongRun => {
                 let groups = solve::long_run_with_policy(&bellman, effort)?.1;
-                groups.iter().map(|&group| arena.rows(group)[0]).collect()
+                groups.iter().map(|&group| arena.row(group, 0)).collect()
             }
             _ => self.progressing(&bellman, values, budget)?,
         };
@@ -136,7 +107,7 @@ impl Objective<'_> {
         let (mut rows, sources) = (vec![0; arena.capacity()], Sources::new(arena, budget)?);
         for (step, &state) in arena.states().iter().enumerate() {
             budget.tick(step)?;
-            let mut own = arena.all_rows(state).iter().copied();
+            let mut own = arena.all_rows(state);
 
             rows[state as usize] = own.find(|&row| keeps(state, row)).unwrap_or(self.game().rows(state).start);
         }

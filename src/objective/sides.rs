@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Objective;
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionId, Move, PlayerId, RowId, StateId, StateSet, set_of};
+use crate::game::{ActionDistribution, Move, PlayerId, RowId, StateId, StateSet, set_of};
 use crate::solve::{self, Arena, Effort, Ends, Forever, Goal, Side};
 
 /// What a player is in one state.
@@ -13,8 +13,8 @@ pub enum Role<'a> {
     Opponent,
     /// It is in the coalition, and may do anything.
     Free,
-    /// It is in the coalition, and takes one of these actions.
-    Among(&'a [ActionId]),
+    /// It is in the coalition, and takes a row that this allows.
+    Follows(&'a ActionDistribution),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl Objective<'_> {
         let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
         let mut roles = Vec::new();
         let mut seen: SmallVec<[Move; 16]> = SmallVec::new();
-        Arena::explore(&game.matrix, roots, first, order == Order::Simultaneous, budget, |state, choices| {
+        Arena::explore(game.matrix(), roots, first, order == Order::Simultaneous, budget, |state, choices| {
             let rows = game.rows(state);
             if self.goal.ends_at(state) {
                 return;
@@ -74,15 +74,16 @@ impl Objective<'_> {
             }
             keyed.clear();
             keyed.extend(rows.map(|row| (0, 0, row)));
-            let moving = (0..game.players).filter(|&player| game.moves(keyed[0].2)[player] != Move::Idle);
+            let moving = game.players().filter(|&player| game.moves(keyed[0].2)[player] != Move::Idle);
             roles.clear();
             roles.extend(moving.map(|player| (player, role(state, player))));
             for &(player, role) in &roles {
-                if let Role::Among(actions) = role {
-                    keyed.retain(|entry| matches!(game.moves(entry.2)[player], Move::Named(a) if actions.contains(&a)));
+                if let Role::Follows(distribution) = role {
+                    keyed.retain(|entry| distribution.allows(game.player_row(player, entry.2)));
                 }
             }
-            let has_no_choice = |(_, role): &(_, Role)| matches!(role, Role::Opponent | Role::Among([_]));
+            let has_no_choice =
+                |(_, role): &(_, Role)| matches!(role, Role::Opponent | Role::Follows(ActionDistribution::Action(_)));
             if order == Order::CoalitionFirst && roles.iter().all(has_no_choice) {
                 return choices.group(keyed.iter().map(|entry| entry.2));
             }

@@ -61,7 +61,7 @@ impl<'a> Scope<'a> {
 
     fn coalition(&mut self, written: &'a syntax::Coalition) -> Checked<Coalition> {
         let span = written.span;
-        let players = 0..self.in_property(span)?.players.len();
+        let players = self.in_property(span)?.players.indices();
         let members = match written.groups.as_slice() {
             [Group::Everybody] => Ok(players.map(|player| Member { player, strategy: None }).collect()),
             [Group::Members(members)] => self.members(members),
@@ -150,7 +150,7 @@ impl<'a> Scope<'a> {
     pub fn player(&mut self, name: &str, span: Span) -> Checked<PlayerId> {
         let model = self.in_property(span)?;
         model.player(name).ok_or_else(|| {
-            let known = match model.players.as_slice() {
+            let known = match model.players.as_raw_slice() {
                 [] => format!("this {} has no players", model.kind),
                 [only] => format!("the only player is `{only}`"),
                 players => format!("the players are {}", listing(players.iter().map(|p| format!("`{p}`")), "and")),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use index_vec::IndexVec;
+
 use super::modules::Instance;
 use super::scope::{Checked, Meaning, Reported, Scope, Table, all, clash, insert};
 use super::{Constants, Expr, Model, ModelKind, Properties, RewardItem, RewardStructure, Type};
@@ -67,9 +69,9 @@ impl<'a> Compiler<'a> {
         let items = tree.items.iter().filter(is_shared).cloned().collect();
         let model = Model {
             kind: ModelKind::Mdp,
-            players: Vec::new(),
-            actions: Vec::new(),
-            actions_of: Vec::new(),
+            players: IndexVec::new(),
+            actions: IndexVec::new(),
+            actions_of: IndexVec::new(),
             variables: Vec::new(),
             modules: Vec::new(),
             commands: Vec::new(),
@@ -103,11 +105,11 @@ impl<'a> Compiler<'a> {
         let entry = self.actions.entry(&name.text);
         let index = entry.index();
         entry.or_insert(name.span);
-        index as ActionId
+        ActionId::new(index)
     }
 
     pub fn known_action(&mut self, name: &Name) -> Checked<ActionId> {
-        self.actions.get_index_of(name.text.as_str()).map(|index| index as ActionId).ok_or_else(|| {
+        self.actions.get_index_of(name.text.as_str()).map(ActionId::new).ok_or_else(|| {
             let error = Diagnostic::error(format!("no command has the action `{}`", name.text)).at(name.span);
             self.scope.report(error.suggest(&name.text, self.scope.candidates(&self.actions)))
         })

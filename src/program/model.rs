@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use index_vec::IndexVec;
+
 use super::{Constants, Expr, Type, VariableId};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, PlayerId};
@@ -24,10 +26,10 @@ pub enum ModelKind {
 pub struct Model {
     pub kind: ModelKind,
     /// A dtmc has none.
-    pub players: Vec<String>,
-    pub actions: Vec<String>,
+    pub players: IndexVec<PlayerId, String>,
+    pub actions: IndexVec<ActionId, String>,
     /// For each player, the actions that it may come to choose, in ascending order.
-    pub actions_of: Vec<Vec<ActionId>>,
+    pub actions_of: IndexVec<PlayerId, Vec<ActionId>>,
     /// The globals, then those of each module.
     pub variables: Vec<Variable>,
     pub modules: Vec<Module>,
@@ -141,7 +143,7 @@ impl Model {
     /// By its name, or else by its position from 1.
     pub fn player(&self, name: &str) -> Option<PlayerId> {
         let by_position = name.parse::<usize>().ok().filter(|position| (1..=self.players.len()).contains(position));
-        self.players.iter().position(|player| player == name).or(by_position.map(|position| position - 1))
+        self.players.position(|player| player == name).or(by_position.map(|position| PlayerId::new(position - 1)))
     }
 
     /// One subsystem as a model of its own, in which the variables of the others keep their initial values.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use index_vec::{IndexVec, index_vec};
+
 use super::scope::{Checked, Meaning, Reported, Scope, Table, all, clash};
 use super::{ModelKind, Observable, Type};
 use crate::diagnostic::{Diagnostic, Span};
@@ -25,7 +27,7 @@ pub struct Sight {
 impl<'a> Scope<'a> {
     /// Returns the errors of the `observe` lines that count: of a player's lines, that of the last tree.
     pub fn settle_sights(&mut self, trees: &[&'a Tree], is_pomdp: bool, players: usize) -> Vec<Diagnostic> {
-        let mut lines: Vec<Option<&syntax::Observe>> = vec![None; players];
+        let mut lines: IndexVec<PlayerId, Option<&syntax::Observe>> = index_vec![None; players];
         for item in trees.iter().flat_map(|tree| &tree.items) {
             let Item::Observe(line) = item else { continue };
             let span = line.player.span;
@@ -35,10 +37,10 @@ impl<'a> Scope<'a> {
             }
         }
         let mut diagnostics = self.take_diagnostics();
-        self.sights = vec![Sight::default(); players];
+        self.sights = index_vec![Sight::default(); players];
         let observables = if is_pomdp { self.declared_observables() } else { self.labels() };
         let usual = self.sight(observables, None);
-        for (player, line) in lines.into_iter().enumerate() {
+        for (player, line) in lines.into_iter_enumerated() {
             let Some(line) = line else {
                 self.sights[player] = usual.clone();
                 continue;

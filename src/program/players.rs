@@ -1,5 +1,6 @@
 //! Who owns which module and which action.
 
+use index_vec::index_vec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compile::Compiler;
@@ -36,10 +37,12 @@ impl<'a> Compiler<'a> {
                 });
             }
             None if is_game && self.direction.is_some() => {
-                self.model.players = vec!["1".into(), "2".into()];
+                self.model.players = index_vec!["1".into(), "2".into()];
                 let outputs = self.model.commands.iter().filter(|command| command.is_output);
                 let outputs: FxHashSet<Port> = outputs.map(super::Command::port).collect();
-                self.assign(|each| Some(usize::from(!each.ports.iter().any(|port| outputs.contains(port)))));
+                self.assign(|each| {
+                    Some(PlayerId::new(usize::from(!each.ports.iter().any(|port| outputs.contains(port)))))
+                });
             }
             None if is_game => {
                 let error = Diagnostic::error(format!("this {kind} has no players")).at(self.heading());
@@ -51,7 +54,7 @@ impl<'a> Compiler<'a> {
                         Diagnostic::error(format!("this {kind} cannot have `player` blocks")).at(block.name.span);
                     self.scope.report(error.help("begin the file with `csg` or `smg` to make it a game"));
                 }
-                let only = (kind != ModelKind::Dtmc).then_some(0);
+                let only = (kind != ModelKind::Dtmc).then_some(PlayerId::new(0));
                 self.model.players.extend(only.map(|_| "1".to_owned()));
                 self.assign(|_| only);
             }
@@ -60,9 +63,9 @@ impl<'a> Compiler<'a> {
 
     fn declare_players(&mut self, blocks: &[&'a syntax::Player]) -> Owners {
         let (mut names, mut owners, mut listed) = (Table::default(), Owners::default(), FxHashMap::default());
-        for (player, block) in blocks.iter().enumerate() {
+        for block in blocks {
             self.scope.repeat(insert(&mut names, &block.name.text, &block.name, ()));
-            self.model.players.push(block.name.text.clone());
+            let player = self.model.players.push(block.name.text.clone());
             for owned in &block.owns {
                 let (name, first) = match owned {
                     Owned::Module(name) => {
@@ -89,11 +92,11 @@ impl<'a> Compiler<'a> {
     /// A choice of nobody goes to whoever owns the state, so every player may come to make it.
     fn assign(&mut self, owner: impl Fn(&Synchronisation) -> Option<PlayerId>) {
         let model = &mut self.model;
-        model.actions_of = vec![Vec::new(); model.players.len()];
+        model.actions_of = index_vec![Vec::new(); model.players.len()];
         let parts = model.subsystems.iter_mut().flat_map(|subsystem| &mut subsystem.synchronisations);
         for each in model.synchronisations.iter_mut().chain(parts) {
             each.owner = owner(each);
-            for player in each.owner.map_or(0..model.players.len(), |player| player..player + 1) {
+            for player in each.owner.map_or(0..model.players.len(), |player| player.index()..player.index() + 1) {
                 model.actions_of[player].extend(each.action);
             }
         }
@@ -107,7 +110,7 @@ impl<'a> Compiler<'a> {
     /// `listed` change nothing.
     fn assign_heads(&mut self, listed: &Owners) {
         let (model, mut heads) = (&mut self.model, Owners::default());
-        let name = |action: ActionId| self.actions.get_index(action as usize).expect("an action").0;
+        let name = |action: ActionId| self.actions.get_index(action.index()).expect("an action").0;
         for command in &model.commands {
             let Some(player) = model.modules[command.module].player else { continue };
             let Some(&head) = command.actions.first() else {
@@ -140,8 +143,8 @@ impl<'a> Compiler<'a> {
                 self.scope.report(problem.note(HEADS));
             }
         }
-        model.actions_of = vec![Vec::new(); model.players.len()];
-        for action in 0..self.actions.len() as ActionId {
+        model.actions_of = index_vec![Vec::new(); model.players.len()];
+        for action in (0..self.actions.len()).map(ActionId::new) {
             if let Some(&(player, _)) = heads.get(&action) {
                 model.actions_of[player].push(action);
             }

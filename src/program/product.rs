@@ -6,7 +6,7 @@
 
 use super::{Assignment, Branch, Command, Expr, ExprKind, Model, Module, Port, Synchronisation, Type, Value, Variable};
 use crate::diagnostic::Span;
-use crate::game::ActionId;
+use crate::game::{ActionId, PlayerId};
 use crate::syntax::Identifiers;
 
 impl Model {
@@ -16,7 +16,8 @@ impl Model {
             let commands = self.commands.iter().filter(|command| command.port() == port);
             Expr::junction(false, commands.map(|command| command.guard.clone()).collect(), span)
         };
-        let outputs = self.subsystems[index].synchronisations.iter().filter(|each| each.owner == Some(0));
+        let outputs =
+            self.subsystems[index].synchronisations.iter().filter(|each| each.owner == Some(PlayerId::new(0)));
         Expr::junction(
             false,
             outputs.map(|each| Expr::junction(true, each.ports.iter().map(enabled).collect(), span)).collect(),
@@ -82,12 +83,12 @@ impl Model {
             product.synchronisations.push(whole);
         }
         // It has a name, so that it does not earn the rewards of unlabelled commands.
-        let action = Some(product.actions.len() as ActionId);
+        let action = Some(product.actions.next_idx());
         product.actions.push("τ".into());
         for (flag, output) in flags.iter().zip(&outputs).filter_map(|(flag, output)| Some(((*flag)?, output))) {
             let guard = Expr::junction(true, active.iter().map(Expr::negated).chain([output.clone()]).collect(), span);
             let ports = vec![product.add_gate(action, guard, vec![write(flag, true)])];
-            product.synchronisations.push(Synchronisation { action, ports, owner: Some(1) });
+            product.synchronisations.push(Synchronisation { action, ports, owner: Some(PlayerId::new(1)) });
         }
         product
     }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use index_vec::IndexVec;
+
 use super::observe::Observables;
 use super::scope::{Meaning, Scope};
 use super::{Constants, Declared, Formula, Model, ModelKind, Observable};
@@ -22,8 +24,8 @@ pub struct Properties {
     /// Those of these trees that are in order.
     pub strategies: Vec<Arc<Declared>>,
     /// For each player, whether a declared strategy may test nothing but its atoms.
-    pub atoms_only: Vec<bool>,
-    observables: Vec<Arc<Observables>>,
+    pub atoms_only: IndexVec<PlayerId, bool>,
+    observables: IndexVec<PlayerId, Arc<Observables>>,
     /// The texts of the model and of these trees, without their items.
     texts: Vec<Tree>,
 }

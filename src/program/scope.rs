@@ -5,6 +5,7 @@ use std::mem::take;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use index_vec::IndexVec;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -12,6 +13,7 @@ use super::expand::Expansions;
 use super::observe::Sight;
 use super::{Constants, Declared, Expr, Formula, FormulaKind, Model, Type, Value, VariableId};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::game::{ActionId, PlayerId};
 use crate::syntax::{self, Item, Name, Tree};
 
 const SHOWN_ERRORS: usize = 50;
@@ -55,8 +57,8 @@ pub struct Scope<'a> {
     pub names: Table<&'a str, (Span, Meaning<'a>)>,
     pub quoted: Table<&'a str, (Span, Meaning<'a>)>,
     pub strategies: Table<&'a str, (Span, &'a syntax::Strategy)>,
-    pub sights: Vec<Sight>,
-    pub actions: FxHashMap<&'a str, crate::game::ActionId>,
+    pub sights: IndexVec<PlayerId, Sight>,
+    pub actions: FxHashMap<&'a str, ActionId>,
     pub context: Context<'a>,
     /// The strategies that are being checked.
     pub open_strategies: Vec<Span>,
@@ -79,8 +81,11 @@ impl<'a> Scope<'a> {
             names: Table::default(),
             quoted: Table::default(),
             strategies: Table::default(),
-            sights: Vec::new(),
-            actions: model.iter().flat_map(|model| model.actions.iter().map(String::as_str).zip(0..)).collect(),
+            sights: IndexVec::new(),
+            actions: model
+                .iter()
+                .flat_map(|model| model.actions.iter().map(String::as_str).zip(model.actions.indices()))
+                .collect(),
             context: Context::default(),
             open_strategies: Vec::new(),
             checked_strategies: FxHashMap::default(),

@@ -7,9 +7,9 @@ use super::scope::{Checked, Reported, Scope, Table, all, clash};
 use super::{Declared, Test, Type, rounded_input};
 use crate::automata::Regex;
 use crate::diagnostic::{Diagnostic, Span, listing};
-use crate::game::{ActionId, PlayerId};
+use crate::game::{ActionDistribution, ActionId, PlayerId};
 use crate::number::Rational;
-use crate::strategy::{Condition, Guard, Play, Rule, Strategy};
+use crate::strategy::{Condition, Guard, Rule, Strategy};
 use crate::syntax::{self, ExprKind as Written, Infix, Name, RegexKind, RuleKind};
 
 /// Checks the rules of one list, and gathers the leaves of their conditions.
@@ -93,7 +93,7 @@ impl<'a> List<'_, 'a> {
         let problem = match rule {
             None => "a strategy needs at least one rule".to_owned(),
             Some(rule) if rule.guard != Guard::always(recall) => format!("the last rule must begin `{always} ->`"),
-            Some(rule) if rule.play.len() > 1 => "the last rule cannot be randomised".to_owned(),
+            Some(rule) if rule.is_randomised() => "the last rule cannot be randomised".to_owned(),
             Some(_) => return Ok(()),
         };
         let help = format!("append `{always} -> ACTION;`, with an action that the player can always take");
@@ -115,7 +115,7 @@ impl<'a> List<'_, 'a> {
             (RuleKind::Hole | RuleKind::Error, _) => return Err(Reported),
         };
         let play = self.play(play, written.span);
-        Ok(Rule { guard: guard?, play: play? })
+        Ok(Rule { guard: guard?, distribution: play? })
     }
 
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut List<'_, 'a>) -> Checked<T>) -> Checked<T> {
@@ -166,7 +166,7 @@ impl<'a> List<'_, 'a> {
         Ok(Condition::Atom(self.tests.insert_full(text.clone(), Test { text, formula, is_atom }).0))
     }
 
-    fn play(&mut self, written: &'a syntax::Play, span: Span) -> Checked<Play> {
+    fn play(&mut self, written: &'a syntax::Play, span: Span) -> Checked<ActionDistribution> {
         let mut play: Table<ActionId, Rational> = Table::default();
         all(written.iter().map(|(weight, name)| {
             let action = self.own_action(name)?;
@@ -181,7 +181,7 @@ impl<'a> List<'_, 'a> {
         }))?;
         play.retain(|_, probability| !probability.is_zero());
         match play.values().fold(Rational::ZERO, |sum, probability| sum + probability) {
-            sum if sum == Rational::ONE => Ok(play.into_iter().collect()),
+            sum if sum == Rational::ONE => Ok(ActionDistribution::new(play.into_iter().collect())),
             sum => self.scope.fail(span, format!("the probabilities of this rule sum to {sum}, not to 1")),
         }
     }
@@ -192,7 +192,7 @@ impl<'a> List<'_, 'a> {
         if own.binary_search(&action).is_ok() {
             return Ok(action);
         }
-        let own = listing(own.iter().map(|&action| format!("`{}`", model.actions[action as usize])), "and");
+        let own = listing(own.iter().map(|&action| format!("`{}`", model.actions[action])), "and");
         let error = Diagnostic::error(format!("`{}` is no action of `{}`", name.text, model.players[self.player]));
         Err(self.scope.report(error.at(name.span).note(format!("its actions are {own}"))))
     }

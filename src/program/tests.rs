@@ -192,7 +192,9 @@ fn an_error_reaches_only_the_properties_that_depend_on_it() {
 #[test]
 fn atoms_are_the_observe_line_or_else_all_labels() {
     let (_, properties, _) = compile(GAME, r#"label "calm" = damp; observe wind : x, (x>0 & damp);"#).unwrap();
-    let texts = |player| properties.observables(player).iter().map(|seen| &seen.text).collect::<Vec<_>>();
+    let texts = |player| {
+        properties.observables(crate::game::PlayerId::new(player)).iter().map(|seen| &seen.text).collect::<Vec<_>>()
+    };
     assert_eq!(texts(0), ["\"goal\"", "\"calm\""]);
     assert_eq!(texts(1), ["x", "(x>0 & damp)"]);
 }

@@ -18,11 +18,11 @@ use super::smt::{self, Reply};
 use super::space::{Meaning, Profile};
 use super::{Aim, Problem, Witness};
 use crate::budget::{Budget, Stop};
-use crate::game::{PlayerId, StateId};
+use crate::game::{ActionDistribution, ActionId, Coin, PlayerId, StateId};
 use crate::number::{Rational, from_float, simplest_between};
 use crate::objective::Objective;
 use crate::solve::{self, Arena, Effort, Values};
-use crate::strategy::{Cells, Coin, Play, Strategy, mixed};
+use crate::strategy::{Cells, Strategy, Toss, mixed};
 
 const BATCH: usize = 16;
 /// Boxes that one family may use before it is left to the solver for real arithmetic.
@@ -42,9 +42,9 @@ pub struct Family {
 }
 
 /// The play in which each action has its `chance`, given none of those before it.
-fn broken(support: &Play, chances: impl Iterator<Item = Rational>) -> Play {
+fn broken(support: &Coin, chances: impl Iterator<Item = Rational>) -> Coin {
     let mut left = Rational::ONE;
-    let share = |(&(action, _), chance): (&(u32, Rational), Rational)| {
+    let share = |(&(action, _), chance): (&(ActionId, Rational), Rational)| {
         let share = &left * chance;
         left -= &share;
         (action, share)
@@ -80,8 +80,8 @@ impl Family {
         thrown.filter_map(|(seat, (&cell, own))| Some((seat, Meaning::coin(own.machine.labels[cell as usize])?)))
     }
 
-    pub fn play(&self, (seat, coin): CoinId) -> &Play {
-        &self.profile.meanings[seat].coins[coin].0
+    pub fn play(&self, (seat, coin): CoinId) -> &Coin {
+        self.profile.meanings[seat].coins[coin].0.coin().expect("a randomised rule")
     }
 
     pub fn player(problem: &Problem, (seat, _): CoinId) -> PlayerId {
@@ -89,11 +89,16 @@ impl Family {
     }
 
     /// The lists in which the free coins have `plays`.
-    pub fn lists(&self, plays: impl IntoIterator<Item = Play>) -> Vec<Strategy> {
+    pub fn lists(&self, plays: impl IntoIterator<Item = Coin>) -> Vec<Strategy> {
         let mut lists = self.profile.lists.clone();
         for (&(seat, coin), play) in self.free.iter().zip(plays) {
-            lists[seat].rules.iter_mut().filter(|rule| rule.play.len() > 1).nth(coin).expect("a coin's rule").play =
-                play;
+            lists[seat]
+                .rules
+                .iter_mut()
+                .filter(|rule| rule.is_randomised())
+                .nth(coin)
+                .expect("a coin's rule")
+                .distribution = ActionDistribution::Coin(play);
         }
         lists
     }
@@ -101,9 +106,9 @@ impl Family {
     fn mixed(
         &self,
         problem: &Problem,
-        plays: impl Fn(CoinId) -> Vec<Play>,
+        plays: impl Fn(CoinId) -> Vec<Coin>,
     ) -> Result<(Objective<'static>, Vec<u32>), Stop> {
-        let coin = |id| Coin { player: Self::player(problem, id), plays: plays(id) };
+        let coin = |id| Toss { player: Self::player(problem, id), coins: plays(id) };
         mixed(&self.product, |state| self.coins_at(state).map(coin).collect(), problem.budget)
     }
 
@@ -118,8 +123,7 @@ impl Family {
             lists[seat]
                 .rules
                 .iter()
-                .map(|rule| &rule.play)
-                .filter(|play| play.len() > 1)
+                .filter_map(|rule| rule.distribution.coin())
                 .nth(coin)
                 .into_iter()
                 .cloned()
@@ -144,12 +148,12 @@ impl Family {
                 |bits: usize| ranges.iter().enumerate().map(move |(i, range)| from_float(range[bits >> i & 1]));
             (id, (0..1 << ranges.len()).map(|bits| broken(self.play(id), corner(bits))).collect())
         };
-        let corners: BTreeMap<CoinId, Vec<Play>> = self.parts(ranges).map(corners).collect();
+        let corners: BTreeMap<CoinId, Vec<Coin>> = self.parts(ranges).map(corners).collect();
         let plays = |id| corners.get(&id).cloned().unwrap_or_else(|| vec![self.play(id).clone()]);
         let (objective, runs) = self.mixed(problem, plays)?;
         let game = objective.game();
         let arena = Arena::explore(
-            &game.matrix,
+            game.matrix(),
             &objective.roots,
             problem.side.other(),
             false,

@@ -223,7 +223,9 @@ impl<'a> Enumerator<'a> {
                     let matcher = guards.matcher(guard as usize).expect("a guard that was used");
                     profile.meanings[index] =
                         profile.meanings[index].then(matcher, (play, enabled), true, self.budget)?;
-                    profile.lists[index].rules.push(Rule { guard: guards.guard(guard as usize), play: play.clone() });
+                    profile.lists[index]
+                        .rules
+                        .push(Rule { guard: guards.guard(guard as usize), distribution: play.clone() });
                 }
             }
             if let Standing::Open { outlook, .. } = standing {

@@ -84,7 +84,7 @@ impl<'a> Guide<'a> {
     }
 
     pub fn group(&self, group: u32, scores: &Scores) -> f64 {
-        self.relaxed.arena.rows(group).iter().map(|&row| self.row(row, scores)).fold(f64::INFINITY, f64::min)
+        self.relaxed.arena.rows(group).map(|row| self.row(row, scores)).fold(f64::INFINITY, f64::min)
     }
 
     fn idle_groups(&self) -> Result<Vec<bool>, Stop> {
@@ -97,8 +97,8 @@ impl<'a> Guide<'a> {
         let mut distance: Vec<u32> =
             (0..arena.capacity()).map(|s| if wanted.contains(s) { 0 } else { u32::MAX }).collect();
         let after = |group: u32, distance: &[u32]| {
-            let nearest = |&row: &RowId| arena.matrix.successors(row).iter().map(|&to| distance[to as usize]).min();
-            arena.rows(group).iter().filter_map(nearest).max().unwrap_or(u32::MAX)
+            let nearest = |row: RowId| arena.matrix.successors(row).iter().map(|&to| distance[to as usize]).min();
+            arena.rows(group).filter_map(nearest).max().unwrap_or(u32::MAX)
         };
         let mut steps = 0;
         for component in self.relaxed.components().rev() {
@@ -165,11 +165,11 @@ impl<'a> Guide<'a> {
     fn replies(&self, group: u32) -> smallvec::SmallVec<[RowId; 4]> {
         let rows = self.relaxed.arena.rows(group);
         if rows.len() == 1 {
-            return rows.into();
+            return rows.collect();
         }
-        let scores: smallvec::SmallVec<[f64; 8]> = rows.iter().map(|&row| self.row(row, &self.best)).collect();
+        let scores: smallvec::SmallVec<[f64; 8]> = rows.clone().map(|row| self.row(row, &self.best)).collect();
         let bar = scores.iter().copied().fold(f64::INFINITY, f64::min) + self.best.tie;
-        rows.iter().zip(scores).filter(|&(_, score)| score <= bar).map(|(&row, _)| row).collect()
+        rows.zip(scores).filter(|&(_, score)| score <= bar).map(|(row, _)| row).collect()
     }
 
     /// Visits under memoryless lists, or under best play, against the best replies to best play.
@@ -228,8 +228,8 @@ impl<'a> Guide<'a> {
                 let least = enabled.map(|(&cost, _)| cost).fold(f64::MAX, f64::min);
                 table[at * actions..].iter_mut().zip(&costs).for_each(|(entry, cost)| *entry = (cost - least).max(0.0));
                 let rows = match rng.u8(..32) {
-                    0 => relaxed.arena.all_rows(state).into(),
-                    1..4 => relaxed.arena.rows(group).into(),
+                    0 => relaxed.arena.all_rows(state).collect(),
+                    1..4 => relaxed.arena.rows(group).collect(),
                     _ => self.replies(group),
                 };
                 let (Some(row), mut draw) = (rng.choice(rows), rng.f64()) else { break };
@@ -238,7 +238,7 @@ impl<'a> Guide<'a> {
                     draw -= p;
                 }
                 for ((cell, seat), meaning) in cells.iter_mut().zip(seats).zip(&lists.meanings) {
-                    *cell = meaning.machine.advance(*cell, class(seat, state));
+                    *cell = meaning.machine.advance(*cell, crate::strategy::ClassId::from_raw(class(seat, state)));
                 }
             }
         }

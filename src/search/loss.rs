@@ -49,14 +49,14 @@ impl Losses {
         let bellman = Bellman::<Interval>::new(arena, goal.rewards.as_ref());
         let reply = |group| {
             let score = |row: RowId, values| guarantee(side, bellman.row(row, values));
-            let rows = arena.rows(group).iter().copied();
+            let rows = arena.rows(group);
             let least =
                 rows.clone().map(|row| hope(side, bellman.row(row, &relaxed.values))).fold(f64::INFINITY, f64::min);
             let best = rows.filter(|&row| score(row, &relaxed.values) <= least);
             best.min_by(|&a, &b| score(a, hint).total_cmp(&score(b, hint))).expect("a best reply")
         };
         let groups = 0..arena.group_count() as u32;
-        let only_or_best = |group| if let [row] = arena.rows(group) { *row } else { reply(group) };
+        let only_or_best = |group| arena.rows(group).only().unwrap_or_else(|| reply(group));
         let replies = groups.map(|group| effort.budget.tick(group as usize).map(|()| only_or_best(group)));
         let replies: Vec<RowId> = replies.collect::<Result<_, _>>()?;
         let against;

@@ -33,7 +33,7 @@ fn deciding(lines: &[Line]) -> smallvec::SmallVec<[(&[u64], usize); 16]> {
 
 impl Moves<'_> {
     pub fn line(&self, rule: Rule) -> Line {
-        let action = self.seat.action_index(rule.play[0].0);
+        let action = rule.actions().next().and_then(|action| self.seat.action_index(action));
         Line { matching: self.examples.matching(&rule.guard).into(), rule: Rc::new(rule), action }
     }
 
@@ -149,7 +149,7 @@ impl Moves<'_> {
         let gains = examples.gains(&deciding(&lines[..at]), action?, &deciding(&lines[at..]));
         let grower = Grower { examples, gains, price: cost * 0.1 * 0.01f64.powf(rng.f64()) };
         let guard = grower.grown(&stem, seat.member.observables.len(), rng)?;
-        lines.insert(at, self.line(Rule::pure(guard, seat.plays[action?].0[0].0)));
+        lines.insert(at, self.line(Rule::pure(guard, seat.action(action?))));
         Some(lines)
     }
 
@@ -158,7 +158,7 @@ impl Moves<'_> {
         let (first, end) = (seat.member.head.len(), lines.len() - seat.member.tail.len().max(1));
         let mistake = rng.choice(mistakes).copied().filter(|_| rng.u8(..4) > 0);
         let right = mistake.and_then(|index| rng.choice(self.examples.right_actions(index).collect::<Vec<_>>()));
-        let action = seat.plays[right.unwrap_or_else(|| rng.usize(..seat.action_count()))].0[0].0;
+        let action = seat.action(right.unwrap_or_else(|| rng.usize(..seat.action_count())));
         let playing = |line: &Line, action| Line {
             rule: Rc::new(Rule::pure(line.rule.guard.clone(), action)),
             matching: line.matching.clone(),
@@ -181,7 +181,7 @@ impl Moves<'_> {
                 let other = rng.usize(first..end);
                 if other != at {
                     let guard = merged_guards(&lines[at].rule.guard, &lines[other].rule.guard);
-                    lines[at] = self.line(Rule { guard, play: lines[at].rule.play.clone() });
+                    lines[at] = self.line(Rule { guard, distribution: lines[at].rule.distribution.clone() });
                     lines.remove(other);
                 }
             }

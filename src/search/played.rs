@@ -2,7 +2,7 @@
 
 use super::space::{Meaning, Profile, Seat, class_of};
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionId, Move, StateId};
+use crate::game::{ActionDistribution, StateId};
 use crate::objective::{Objective, Order, Role};
 use crate::solve::{Arena, Ending, Side};
 use crate::strategy::{Cells, ClassSet, Label, with_memory};
@@ -14,8 +14,6 @@ pub struct Played<'a> {
     seats: &'a [Seat],
     profile: &'a Profile,
     budget: &'a Budget,
-    /// By seat and coin.
-    supports: Vec<Vec<Vec<ActionId>>>,
 }
 
 impl<'a> Played<'a> {
@@ -26,10 +24,7 @@ impl<'a> Played<'a> {
         profile: &'a Profile,
         budget: &'a Budget,
     ) -> Result<Self, Stop> {
-        let support =
-            |meaning: &Meaning| meaning.coins.iter().map(|coin| coin.0.iter().map(|e| e.0).collect()).collect();
-        let supports = profile.meanings.iter().map(support).collect();
-        let mut played = Played { base, product: None, roots, seats, profile, budget, supports };
+        let mut played = Played { base, product: None, roots, seats, profile, budget };
         if !profile.meanings.iter().all(|meaning| meaning.machine.is_memoryless()) {
             played.product = Some(played.multiplied()?);
         }
@@ -40,15 +35,16 @@ impl<'a> Played<'a> {
     pub fn multiplied(&self) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
         let machines = self.seats.iter().zip(&self.profile.meanings);
         let machines: Vec<_> = machines.map(|(seat, own)| (seat.member.player, &seat.classes, &own.machine)).collect();
-        let allows = |seat, label, own| {
-            self.actions(seat, &label).is_none_or(|actions| actions.iter().any(|&action| own == Move::Named(action)))
-        };
+        let allows = |seat, label, row| self.distribution(seat, label).is_none_or(|own| own.allows(row));
         with_memory(self.base, self.roots, &machines, allows, self.budget)
     }
 
-    fn actions<'l>(&'l self, seat: usize, label: &'l Label) -> Option<&'l [ActionId]> {
-        let coin = Meaning::coin(*label).map(|coin| &self.supports[seat][coin][..]);
-        coin.or_else(|| Meaning::action(*label).map(|_| std::slice::from_ref(label)))
+    fn distribution(&self, seat: usize, label: Label) -> Option<&ActionDistribution> {
+        let (own, coins) = (&self.seats[seat], &self.profile.meanings[seat].coins);
+        match Meaning::coin(label) {
+            Some(coin) => Some(&coins[coin].0),
+            None => Some(&own.plays[own.action_index(Meaning::action(label)?)?].0),
+        }
     }
 
     pub fn objective(&self) -> &Objective<'a> {
@@ -81,10 +77,10 @@ impl<'a> Played<'a> {
             let Some(index) = self.seats.iter().position(|seat| seat.member.player == player) else {
                 return Role::Opponent;
             };
-            let label = profile.meanings.get(index).map(|meaning| &meaning.machine.labels[self.cell(state, index)]);
+            let label = profile.meanings.get(index).map(|meaning| meaning.machine.labels[self.cell(state, index)]);
             let seat = &self.seats[index];
-            match label.and_then(|label| self.actions(index, label)) {
-                Some(actions) => Role::Among(actions),
+            match label.and_then(|label| self.distribution(index, label)) {
+                Some(distribution) => Role::Follows(distribution),
                 None if index >= profile.closed && seat.choosing[class_of(seat, objective, state)] => Role::Free,
                 None => Role::Opponent,
             }

@@ -72,7 +72,7 @@ impl<'a> Relaxed<'a> {
 
     /// The index of the action that `seat` takes in a group.
     pub fn action(&self, seat: &Seat, group: u32) -> Option<usize> {
-        match self.objective.game().moves(self.arena.rows(group)[0])[seat.member.player] {
+        match self.objective.game().moves(self.arena.row(group, 0))[seat.member.player] {
             Move::Named(action) => seat.action_index(action),
             _ => None,
         }

@@ -59,9 +59,9 @@ impl Family {
                 .rewards
                 .as_ref()
                 .map_or(Interval::ZERO, |own| Interval::of(&own.numbers, own.values[row as usize]));
-            game.matrix
+            game.matrix()
                 .row(row)
-                .fold(reward, |sum, (to, p)| sum.plus(&Interval::of(&game.matrix.numbers, p).times(&height(to))))
+                .fold(reward, |sum, (to, p)| sum.plus(&Interval::of(&game.matrix().numbers, p).times(&height(to))))
         };
         let (root, corners) = (self.product.roots[0], 0..1usize << ranges.len());
         let mut links = Vec::new();
@@ -83,7 +83,9 @@ impl Family {
                         .for_each(|(gain, weight)| *gain = gain.plus(&weight.times(&worth)));
                     let weight = weights.into_iter().reduce(Interval::hull).expect("a corner");
                     link.edges.extend(
-                        game.matrix.row(row).map(|(to, p)| (to, weight.times(&Interval::of(&game.matrix.numbers, p)))),
+                        game.matrix()
+                            .row(row)
+                            .map(|(to, p)| (to, weight.times(&Interval::of(&game.matrix().numbers, p)))),
                     );
                 }
                 link

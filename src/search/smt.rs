@@ -9,17 +9,17 @@ use super::Problem;
 use super::coins::{CoinId, Family};
 use super::z3::{self, Answer};
 use crate::budget::Stop;
-use crate::game::{ActionId, RowId, StateId};
+use crate::game::{ActionId, Coin, RowId, StateId};
 use crate::number::{Interval, Rational};
 use crate::solve::{self, Effort, Ending, Side, Threshold};
-use crate::strategy::{Coin, Play, mixed, mixtures};
+use crate::strategy::{Toss, mixed, mixtures};
 
 const MAX_STATES: usize = 2000;
 
 pub enum Reply {
     Impossible,
     /// For each free coin; and the reason to give if they do not settle the question.
-    Plays(Vec<Play>, String),
+    Plays(Vec<Coin>, String),
     Unknown(String),
 }
 
@@ -30,7 +30,7 @@ fn number(value: &Rational) -> String {
 }
 
 fn variable((seat, coin): CoinId, action: ActionId) -> String {
-    format!("p_{seat}_{coin}_{action}")
+    format!("p_{seat}_{coin}_{}", action.index())
 }
 
 /// The constraints, or `None` if the goal is none that they can express.
@@ -40,7 +40,7 @@ fn sentence(problem: &Problem, family: &Family, threshold: &Threshold) -> Result
     let bar = threshold.bar.exact.as_ref().and_then(|bar| bar.finite());
     let expressible = goal.phases.is_empty() && matches!(goal.ending, Ending::Total(..));
     let Some(bar) = bar.filter(|_| expressible && game.state_count() <= MAX_STATES) else { return Ok(None) };
-    let coin = |id| Coin { player: Family::player(problem, id), plays: vec![family.play(id).clone()] };
+    let coin = |id| Toss { player: Family::player(problem, id), coins: vec![family.play(id).clone()] };
     let (fair, _) = mixed(objective, |state| family.coins_at(state).map(coin).collect(), budget)?;
     let states: Vec<StateId> = game.states().collect();
     let values = solve::bounds(&fair.contest(&states, &[], problem.side, budget)?, &fair.goal, Effort::new(budget))?;
@@ -71,8 +71,8 @@ fn sentence(problem: &Problem, family: &Family, threshold: &Threshold) -> Result
     }
     let row = |row: RowId| {
         let reward = goal.rewards.as_ref().map_or("0".into(), |rewards| number(rewards.exact(row)));
-        let term = |(to, p)| format!("(* {} {})", number(game.matrix.numbers.exact(p)), worth(to));
-        format!("(+ {reward} {})", game.matrix.row(row).map(term).collect::<Vec<_>>().join(" "))
+        let term = |(to, p)| format!("(* {} {})", number(game.matrix().numbers.exact(p)), worth(to));
+        format!("(+ {reward} {})", game.matrix().row(row).map(term).collect::<Vec<_>>().join(" "))
     };
     let chance = |(&id, &action): (&CoinId, &ActionId)| match family.play(id).iter().find(|entry| entry.0 == action) {
         Some((_, chance)) if !family.free.contains(&id) => number(chance),
@@ -84,7 +84,7 @@ fn sentence(problem: &Problem, family: &Family, threshold: &Threshold) -> Result
         let players: Vec<_> = coins.iter().map(|&id| Family::player(problem, id)).collect();
         for mixture in mixtures(game, state, &players)? {
             // Opponents who seek an infinite value and could have one would have left this state with it.
-            if !mixture.iter().flat_map(|(row, _)| game.matrix.successors(*row)).any(|&to| infinite(to)) {
+            if !mixture.iter().flat_map(|(row, _)| game.matrix().successors(*row)).any(|&to| infinite(to)) {
                 let term = |(own, thrown): &(RowId, Vec<ActionId>)| {
                     format!(
                         "(* 1 {} {})",
@@ -120,7 +120,7 @@ pub fn decide(problem: &Problem, family: &Family, threshold: &Threshold) -> Resu
     };
     let mut values = values.into_iter();
     let play = |&id: &CoinId| {
-        let mut play: Play = family.play(id).iter().map(|entry| entry.0).zip(&mut values).collect();
+        let mut play: Coin = family.play(id).iter().map(|entry| entry.0).zip(&mut values).collect();
         // Rounded chances need not sum to 1. The lists are judged afresh, so they need only be distributions.
         play[0].1 = play[1..].iter().fold(Rational::ONE, |rest, entry| rest - &entry.1);
         play.iter().all(|entry| entry.1 > Rational::ZERO).then_some(play)

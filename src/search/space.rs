@@ -7,11 +7,11 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::pool::Pool;
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionId, PlayerId, StateId, set_of};
+use crate::game::{ActionDistribution, ActionId, PlayerId, StateId, set_of};
 use crate::number::Rational;
 use crate::objective::Objective;
 use crate::solve::Side;
-use crate::strategy::{ClassSet, Classes, Guard, Label, Machine, Matcher, Play, Rule, Strategy, UNREACHED};
+use crate::strategy::{ClassId, ClassSet, Classes, Guard, Label, Machine, Matcher, Rule, Strategy, UNREACHED};
 
 const MAX_COIN_ACTIONS: usize = 12;
 
@@ -51,7 +51,7 @@ pub struct Seat {
     pub classes: Classes,
     pub choosing: ClassSet,
     /// What a rule may play, and where: each action in turn, then a fair coin for each support.
-    pub plays: Vec<(Play, ClassSet)>,
+    pub plays: Vec<(ActionDistribution, ClassSet)>,
     pub pool: Pool,
     /// By action, its position in `plays`.
     indices: Vec<Option<usize>>,
@@ -62,7 +62,7 @@ pub struct Seat {
 pub struct Meaning {
     pub machine: Machine,
     /// The plays of the randomised rules, in order, and whether their probabilities are still to be found.
-    pub coins: Vec<(Play, bool)>,
+    pub coins: Vec<(ActionDistribution, bool)>,
 }
 
 /// The lists of the first few seats. All but perhaps the last of them are `closed`: they have their last rules.
@@ -87,19 +87,23 @@ impl Meaning {
     }
 
     pub fn action(label: Label) -> Option<ActionId> {
-        (label < FIRST_COIN).then_some(label)
+        (label < FIRST_COIN).then_some(ActionId::from_raw(label))
     }
 
     pub fn then(
         &self,
         guard: &Matcher,
-        (play, enabled): (&Play, &ClassSet),
+        (play, enabled): (&ActionDistribution, &ClassSet),
         searched: bool,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let mut coins = self.coins.clone();
-        let label = if let [(action, _)] = play[..] { action } else { FIRST_COIN + coins.len() as Label };
-        coins.extend((play.len() > 1).then(|| (play.clone(), searched)));
+        let label = if let ActionDistribution::Action(action) = play {
+            action.raw()
+        } else {
+            FIRST_COIN + coins.len() as Label
+        };
+        coins.extend(play.is_randomised().then(|| (play.clone(), searched)));
         Ok(Meaning { machine: self.machine.then(guard, enabled, label, budget)?, coins })
     }
 }
@@ -129,7 +133,7 @@ impl Profile {
 }
 
 /// The fair coins over each set of two or more actions that are enabled together somewhere.
-fn coins(classes: &Classes) -> Result<Vec<Play>, Stop> {
+fn coins(classes: &Classes) -> Result<Vec<ActionDistribution>, Stop> {
     let together = |class| classes.enabled.iter().filter(|(_, set)| set[class]).map(|(&action, _)| action).collect();
     let mut supports = BTreeSet::new();
     for actions in (0..classes.count).map(together).collect::<BTreeSet<Vec<ActionId>>>() {
@@ -142,7 +146,10 @@ fn coins(classes: &Classes) -> Result<Vec<Play>, Stop> {
         }
     }
     let fair = |count: usize| Rational::ONE / Rational::from(count);
-    Ok(supports.into_iter().map(|(count, support)| support.into_iter().map(|a| (a, fair(count))).collect()).collect())
+    Ok(supports
+        .into_iter()
+        .map(|(count, support)| ActionDistribution::Coin(support.into_iter().map(|a| (a, fair(count))).collect()))
+        .collect())
 }
 
 impl Seat {
@@ -160,7 +167,7 @@ impl Seat {
             let (game, arena) = (objective.game(), objective.contest(&objective.roots, &[], Side::Max, budget)?);
             for (step, &state) in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)).enumerate() {
                 budget.tick(step)?;
-                let class = all.class_of[objective.origin(state) as usize] as usize;
+                let class = all.class_of[objective.origin(state) as usize].index();
                 let own = |row| game.moves(row)[member.player];
                 seen.insert(class);
                 if acting[class] && game.rows(state).any(|row| own(row) != own(game.rows(state).start)) {
@@ -178,7 +185,7 @@ impl Seat {
         let choice = |set: &ClassSet| set_of(kept.len(), |new| new < rest && choosing[kept[new]] && set[kept[new]]);
         let enabled = all.enabled.iter().map(|(&action, set)| (action, choice(set)));
         let classes = Classes {
-            class_of: all.class_of.iter().map(|&old| renumbered[old as usize]).collect(),
+            class_of: all.class_of.iter().map(|&old| ClassId::from_raw(renumbered[old.index()])).collect(),
             count: kept.len(),
             atoms: all.atoms.iter().map(atom).collect::<Result<_, _>>()?,
             enabled: enabled.filter(|(_, set)| !set.is_clear()).collect(),
@@ -187,12 +194,12 @@ impl Seat {
     }
 
     pub fn over(member: Member, classes: Classes, kind: Kind) -> Result<Self, Stop> {
-        let pure = classes.enabled.keys().map(|&action| vec![(action, Rational::ONE)]);
+        let pure = classes.enabled.keys().map(|&action| ActionDistribution::Action(action));
         let coins = if kind.randomised { coins(&classes)? } else { Vec::new() };
-        let placed = |play: Play| (play.clone(), classes.enabling(play.iter().map(|entry| entry.0)));
+        let placed = |play: ActionDistribution| (play.clone(), classes.enabling(play.support()));
         let plays = pure.chain(coins).map(placed).collect();
-        let mut indices = vec![None; classes.enabled.keys().last().map_or(0, |&last| last as usize + 1)];
-        classes.enabled.keys().enumerate().for_each(|(index, &action)| indices[action as usize] = Some(index));
+        let mut indices = vec![None; classes.enabled.keys().last().map_or(0, |&last| last.index() + 1)];
+        classes.enabled.keys().enumerate().for_each(|(index, &action)| indices[action.index()] = Some(index));
         Ok(Seat { indices, choosing: classes.acting(), plays, pool: Pool::default(), member, kind, classes })
     }
 
@@ -201,12 +208,16 @@ impl Seat {
         self.classes.enabled.len()
     }
 
+    pub fn action(&self, index: usize) -> ActionId {
+        self.plays[index].0.support().next().expect("an action")
+    }
+
     pub fn action_index(&self, action: ActionId) -> Option<usize> {
-        *self.indices.get(action as usize)?
+        *self.indices.get(action.index())?
     }
 
     pub fn has_coins(&self) -> bool {
-        self.kind.randomised || self.member.head.iter().chain(&self.member.tail).any(|rule| rule.play.len() > 1)
+        self.kind.randomised || self.member.head.iter().chain(&self.member.tail).any(|rule| rule.is_randomised())
     }
 
     /// Whether its lists have neither memory nor coins.
@@ -248,7 +259,7 @@ impl Seat {
     fn extended(&self, meaning: Meaning, rules: &[Rule], budget: &Budget) -> Result<Meaning, Stop> {
         rules.iter().try_fold(meaning, |meaning, rule| {
             let guard = Matcher::new(&rule.guard, &self.classes, budget)?;
-            meaning.then(&guard, (&rule.play, &self.classes.enabling(rule.actions())), false, budget)
+            meaning.then(&guard, (&rule.distribution, &self.classes.enabling(rule.actions())), false, budget)
         })
     }
 }
@@ -274,5 +285,5 @@ pub fn total_size(lists: &[Strategy]) -> usize {
 }
 
 pub fn class_of(seat: &Seat, objective: &Objective, state: StateId) -> usize {
-    seat.classes.class_of[objective.origin(state) as usize] as usize
+    seat.classes.class_of[objective.origin(state) as usize].index()
 }

@@ -32,7 +32,7 @@ impl<'a> Guided<'a> {
     }
 
     fn successor(&self, row: RowId, rng: &mut Rng) -> (StateId, f64) {
-        let matrix = &self.course.stage.objective.game().matrix;
+        let matrix = self.course.stage.objective.game().matrix();
         draw(matrix.row(row).map(|(to, p)| (to, matrix.numbers.float(p))), 1.0, rng)
     }
 
@@ -65,7 +65,7 @@ impl World for Guided<'_> {
 
     fn offers(&self) -> Vec<Offer> {
         let (stage, game) = (&self.course.stage, self.course.stage.objective.game());
-        let example = |row| stage.step(game.matrix.successors(row)[0]).state;
+        let example = |row| stage.step(game.matrix().successors(row)[0]).state;
         game.rows(self.state)
             .map(|row| Offer { acts: stage.acts(self.state, game.moves(row)), example: example(row) })
             .collect()

@@ -175,8 +175,9 @@ impl<'m> Plan<'m> {
 
     fn fits(&self, step: &Step, choice: &Choice) -> bool {
         let Model { actions, players, .. } = self.model;
-        let named = sorted(choice.event.actions().map(|action| &actions[action as usize]).collect());
-        let moving = || players.iter().zip(&choice.event.moves).filter(|own| *own.1 != Move::Idle).map(|own| own.0);
+        let named = sorted(choice.event.actions().map(|action| &actions[action]).collect());
+        let moving =
+            || players.iter().zip(choice.event.moves.iter()).filter(|own| *own.1 != Move::Idle).map(|own| own.0);
         let successors = || choice.outcomes.iter().map(|(_, values)| values).collect::<BTreeSet<_>>();
         step.actions.iter().eq(named)
             && step.players.as_ref().is_none_or(|saved| saved.iter().eq(sorted(moving().collect())))
@@ -242,8 +243,7 @@ impl<'m> Plan<'m> {
             fitting.retain(|step| self.by_position(step, choices).is_some_and(is_taken));
         }
         let unforeseen = || {
-            let actions: Vec<&str> =
-                taken.event.actions().map(|own| self.model.actions[own as usize].as_str()).collect();
+            let actions: Vec<&str> = taken.event.actions().map(|own| self.model.actions[own].as_str()).collect();
             mismatch(format!("in {} it does not foresee this choice of [{}]", self.describe(node), actions.join(",")))
         };
         let nodes = fitting.first().ok_or_else(unforeseen)?.next.iter().copied();

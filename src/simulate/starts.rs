@@ -4,6 +4,7 @@ use super::Rng;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, StateSpace, initial_states};
+use crate::game::set_with;
 use crate::program::{Model, Type};
 
 /// Without a state space, initial states are listed until they hold this many values in all.
@@ -54,9 +55,8 @@ impl Valuation {
     /// Moves the initial states that have these values to the front, and counts them.
     pub fn bring_forward(&self, space: &mut StateSpace) -> Result<usize, Diagnostic> {
         let has = |&state: &_| self.is_part_of(&space.values(state).collect::<Vec<_>>());
-        let (chosen, others): (Vec<_>, Vec<_>) = space.game.initial.iter().copied().partition(has);
-        space.game.initial = [&chosen[..], &others].concat();
-        if chosen.is_empty() { Err(unmatched()) } else { Ok(chosen.len()) }
+        let chosen = set_with(space.game.state_count(), space.game.initial().iter().copied().filter(has));
+        Some(space.game.bring_forward(|state| chosen[state as usize])).filter(|&count| count > 0).ok_or_else(unmatched)
     }
 
     /// The initial states that have these values, found without a state space.

@@ -13,7 +13,7 @@ use crate::budget::Budget;
 use crate::check::{Act, Step, spelled_play};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Choice, Failure, Stepper, describe};
-use crate::game::Move;
+use crate::game::{Move, PlayerId, PlayerRow};
 use crate::number::to_float;
 use crate::program::{Declared, Formula, FormulaKind, Model, RewardStructure, Value};
 use crate::strategy::Rule;
@@ -153,7 +153,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Each with its player and its index.
-    fn rules(&self) -> impl Iterator<Item = (usize, usize, &'a Rule)> {
+    fn rules(&self) -> impl Iterator<Item = (PlayerId, usize, &'a Rule)> {
         let deciding = self.setting.strategies.iter().zip(&self.deciding);
         deciding.filter_map(|(own, &index)| Some((own.player, index?, &own.strategy.rules[index?])))
     }
@@ -161,12 +161,9 @@ impl<'a> Walk<'a> {
     /// For each offer, the choices that the coins decide between.
     fn groups(&self) -> Vec<Vec<usize>> {
         let mut groups = IndexMap::<_, Vec<usize>>::new();
-        let has_coin = self.rules().any(|(_, _, rule)| rule.play.len() > 1);
+        let has_coin = self.rules().any(|(_, _, rule)| rule.is_randomised());
         for (index, Choice { event, .. }) in self.choices.iter().enumerate() {
-            if self
-                .rules()
-                .all(|(player, _, rule)| rule.actions().any(|action| event.moves[player] == Move::Named(action)))
-            {
+            if self.rules().all(|(player, _, rule)| rule.distribution.allows(PlayerRow::new(&event.moves, player))) {
                 let mut others = event.moves.to_vec();
                 self.rules().for_each(|(player, ..)| others[player] = Move::Idle);
                 groups.entry((others, (!has_coin).then_some(index))).or_default().push(index);
@@ -177,13 +174,13 @@ impl<'a> Walk<'a> {
 
     fn acts(&self, choice: usize, is_thrown: bool) -> Vec<Act> {
         let model = self.setting.model;
-        let act = |(player, &own): (usize, &Move)| {
+        let act = |(player, &own): (PlayerId, &Move)| {
             let act = Act::new(model, player, own)?;
             let Some((_, index, rule)) = self.rules().find(|entry| entry.0 == player) else { return Some(act) };
-            let action = if is_thrown { act.action } else { spelled_play(model, &rule.play) };
+            let action = if is_thrown { act.action } else { spelled_play(model, &rule.distribution) };
             Some(Act { rule: Some(index + 1), action, ..act })
         };
-        self.choices[choice].event.moves.iter().enumerate().filter_map(act).collect()
+        self.choices[choice].event.moves.iter_enumerated().filter_map(act).collect()
     }
 
     /// The choice that is made, once the coins have fallen.
@@ -191,7 +188,8 @@ impl<'a> Walk<'a> {
         let mut groups = self.groups();
         let mut group = groups.swap_remove(offer.unwrap_or_else(|| rng.u32(..groups.len() as u32) as usize));
         for (player, _, rule) in self.rules() {
-            let (action, _) = draw(rule.play.iter().map(|(action, chance)| (*action, to_float(chance))), 1.0, rng);
+            let (action, _) =
+                draw(rule.distribution.probabilities().map(|(action, chance)| (action, to_float(chance))), 1.0, rng);
             group.retain(|&choice| self.choices[choice].event.moves[player] == Move::Named(action));
         }
         group[rng.u32(..group.len() as u32) as usize]

@@ -53,6 +53,46 @@ impl Choices {
     }
 }
 
+/// Some rows of one state, in the order in which they were written.
+#[derive(Clone, Default)]
+pub struct ArenaRows<'a>(std::slice::Iter<'a, RowId>);
+
+impl ArenaRows<'_> {
+    #[inline]
+    pub fn at(&self, position: usize) -> RowId {
+        self.0.as_slice()[position]
+    }
+
+    /// The row, if there is just one.
+    #[inline]
+    pub fn only(&self) -> Option<RowId> {
+        (self.len() == 1).then(|| self.at(0))
+    }
+}
+
+impl Iterator for ArenaRows<'_> {
+    type Item = RowId;
+
+    #[inline]
+    fn next(&mut self) -> Option<RowId> {
+        self.0.next().copied()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for ArenaRows<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<RowId> {
+        self.0.next_back().copied()
+    }
+}
+
+impl ExactSizeIterator for ArenaRows<'_> {}
+
 pub struct Arena<'a> {
     pub matrix: &'a Matrix,
     /// Who picks the group.
@@ -113,14 +153,14 @@ impl<'a> Arena<'a> {
     ) -> Result<Self, Stop> {
         Arena::explore(self.matrix, roots, self.first, false, budget, |state, choices| {
             for group in self.groups(state) {
-                choices.group(self.rows(group).iter().copied().filter(|&row| keep(state, group, row)));
+                choices.group(self.rows(group).filter(|&row| keep(state, group, row)));
             }
         })
     }
 
     pub fn rooted_at(&self, roots: &[StateId], budget: &Budget) -> Result<Self, Stop> {
         Arena::explore(self.matrix, roots, self.first, self.simultaneous, budget, |state, choices| {
-            self.groups(state).for_each(|group| choices.group(self.rows(group).iter().copied()));
+            self.groups(state).for_each(|group| choices.group(self.rows(group)));
         })
     }
 
@@ -158,19 +198,25 @@ impl<'a> Arena<'a> {
     }
 
     #[inline]
-    pub fn rows(&self, group: u32) -> &[RowId] {
-        self.span(group..group + 1)
+    pub fn rows(&self, group: u32) -> ArenaRows<'_> {
+        ArenaRows(self.span(group..group + 1).iter())
+    }
+
+    /// The row at `position` in `group`.
+    #[inline]
+    pub fn row(&self, group: u32, position: usize) -> RowId {
+        self.span(group..group + 1)[position]
     }
 
     /// The rows of all of a state's groups.
     #[inline]
-    pub fn all_rows(&self, state: StateId) -> &[RowId] {
-        self.span(self.groups(state))
+    pub fn all_rows(&self, state: StateId) -> ArenaRows<'_> {
+        ArenaRows(self.span(self.groups(state)).iter())
     }
 
     #[inline]
     pub fn successors(&self, state: StateId) -> impl Iterator<Item = StateId> {
-        self.all_rows(state).iter().flat_map(|&row| self.matrix.successors(row)).copied()
+        self.all_rows(state).flat_map(|row| self.matrix.successors(row)).copied()
     }
 
     /// Whether both sides have a real choice here, and make it at once.
@@ -190,9 +236,9 @@ impl<'a> Arena<'a> {
     #[inline]
     pub fn can_force(&self, state: StateId, side: Side, good: impl Fn(RowId) -> bool) -> bool {
         if side == self.first {
-            self.groups(state).any(|group| self.rows(group).iter().all(|&row| good(row)))
+            self.groups(state).any(|group| self.rows(group).all(&good))
         } else {
-            self.groups(state).all(|group| self.rows(group).iter().any(|&row| good(row)))
+            self.groups(state).all(|group| self.rows(group).any(&good))
         }
     }
 }

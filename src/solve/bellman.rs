@@ -181,7 +181,7 @@ impl<'a, S: Solver> Bellman<'a, S> {
     pub fn is_signed(&self) -> bool {
         let negative = |amount: &S| amount.bounds().lower < 0.0;
         let mut rows = self.arena.states().iter().flat_map(|&state| self.arena.all_rows(state));
-        self.amounts.iter().any(negative) && rows.any(|&row| self.reward(row).is_some_and(negative))
+        self.amounts.iter().any(negative) && rows.any(|row| self.reward(row).is_some_and(negative))
     }
 
     /// A row's reward, unless it is zero.
@@ -212,16 +212,15 @@ impl<'a, S: Solver> Bellman<'a, S> {
     #[inline]
     pub(super) fn play(&self, state: StateId, budget: &Budget, worth: impl Fn(RowId) -> S) -> Result<S, Stop> {
         let arena = self.arena;
-        if let [row] = arena.all_rows(state) {
-            return Ok(worth(*row));
+        if let Some(row) = arena.all_rows(state).only() {
+            return Ok(worth(row));
         }
         if arena.is_matrix_game(state) {
-            let entries: SmallVec<[S; 32]> = arena.all_rows(state).iter().map(|&row| worth(row)).collect();
+            let entries: SmallVec<[S; 32]> = arena.all_rows(state).map(worth).collect();
             return S::matrix_game(&entries, entries.len() / arena.groups(state).len(), arena.first, budget);
         }
         let order = arena.first.better();
-        let reply =
-            |group| arena.rows(group).iter().map(|&row| worth(row)).reduce(|a, b| a.extreme(b, order.reverse()));
+        let reply = |group| arena.rows(group).map(&worth).reduce(|a, b| a.extreme(b, order.reverse()));
         let best = arena.groups(state).filter_map(reply).reduce(|a, b| a.extreme(b, order));
         Ok(best.expect("a state where play goes on"))
     }

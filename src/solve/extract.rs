@@ -34,7 +34,7 @@ impl Extract {
         let (mut origin, members) = (component.to_vec(), Vec::from_iter(0..component.len() as StateId));
         component.iter().zip(&members).for_each(|(&state, &member)| positions[state as usize] = member);
         let (mut rows, mut earned) = (Rows::new(arena.matrix.numbers.clone()), Vec::new());
-        for &row in component.iter().flat_map(|&state| arena.all_rows(state)) {
+        for row in component.iter().flat_map(|&state| arena.all_rows(state)) {
             for (to, probability) in arena.matrix.row(row) {
                 let position = &mut positions[to as usize];
                 if origin.get(*position as usize) != Some(&to) {

@@ -23,10 +23,10 @@ pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, eff
     // Whoever can collect without end while the target stays possible can also cash in.
     let collected = total::solve::<Interval>(&Bellman::new(arena, Some(rewards)), &over, Forever::Sum, effort, None)?;
     let bounded = |&state: &StateId| collected[state as usize] != Interval::INFINITY;
-    let safe = |&row: &RowId| arena.matrix.successors(row).iter().all(bounded);
+    let safe = |row: RowId| arena.matrix.successors(row).iter().all(bounded);
     let roots: Vec<StateId> = arena.states().iter().copied().filter(bounded).collect();
     let finite = arena.restricted(&roots, effort.budget, |state, group, row| {
-        !over.contains(state) && if arena.first == Side::Min { arena.rows(group).iter().all(safe) } else { safe(&row) }
+        !over.contains(state) && if arena.first == Side::Min { arena.rows(group).all(safe) } else { safe(row) }
     })?;
 
     let game = Finite { arena: &finite, rewards, target, over: &over, collected: &collected, effort };
@@ -117,7 +117,7 @@ impl Finite<'_> {
                 let wins = state == won || state != lost && self.target.contains(own as usize);
                 return choices.group([if wins { winning } else { losing }]);
             }
-            arena.groups(own).for_each(|group| choices.group(arena.rows(group).iter().copied()));
+            arena.groups(own).for_each(|group| choices.group(arena.rows(group)));
         })?;
         let priorities: Vec<u32> = (0..=lost).map(|state| u32::from(!(count..=won).contains(&state))).collect();
         let mut chances = parity::solve(&doubled, &priorities, self.effort)?;
@@ -129,13 +129,13 @@ impl Finite<'_> {
     fn asymptote(&self, chance: &[Exact]) -> Result<Option<Asymptote>, Stop> {
         let (arena, rewards, budget) = (self.arena, self.rewards, self.effort.budget);
         let chance_after = |row| finite(&Exact::expectation(arena.matrix, row, chance));
-        let reply = |group| arena.rows(group).iter().map(|&row| chance_after(row));
+        let reply = |group| arena.rows(group).map(&chance_after);
         let keeping = arena.restricted(arena.states(), budget, |state, group, row| {
             let own = finite(&chance[state as usize]);
             chance_after(row) == own && reply(group).all(|other| other.cmp(&own) != arena.first.other().better())
         })?;
         let mut weighted = Rewards { values: vec![NumberId::ZERO; rewards.values.len()], numbers: Numbers::default() };
-        for &row in arena.states().iter().flat_map(|&state| arena.all_rows(state)) {
+        for row in arena.states().iter().flat_map(|&state| arena.all_rows(state)) {
             budget.check()?;
             weighted.values[row as usize] = weighted.numbers.intern(chance_after(row) * rewards.exact(row));
         }
@@ -144,7 +144,7 @@ impl Finite<'_> {
             return Ok(None);
         }
 
-        let line = |&row: &RowId| {
+        let line = |row: RowId| {
             (chance_after(row), finite(&Exact::expectation(arena.matrix, row, &reward)) + weighted.exact(row))
         };
         let mut level = Rational::ZERO;
@@ -159,7 +159,7 @@ impl Finite<'_> {
             budget.check()?;
             let replies = arena
                 .groups(state)
-                .filter_map(|group| envelope(arena.first.other(), arena.rows(group).iter().map(line).collect()));
+                .filter_map(|group| envelope(arena.first.other(), arena.rows(group).map(line).collect()));
             let replies = replies.collect();
             envelope(arena.first, replies);
         }
@@ -191,14 +191,14 @@ impl Finite<'_> {
                 pay([so_far * chance, finite(&most.min(Exact::Finite(level * chance + reward)))]);
                 is_whole = false;
             } else {
-                let mut copy = |&row: &RowId| {
+                let mut copy = |row: RowId| {
                     for (to, p) in arena.matrix.row(row) {
                         rows.add(unfolded.insert((to, &so_far + self.rewards.exact(row)), budget)? + 1, p);
                     }
                     pay([Rational::ZERO, Rational::ZERO]);
                     Ok(rows.close())
                 };
-                let copies = arena.groups(state).map(|group| arena.rows(group).iter().map(&mut copy).collect());
+                let copies = arena.groups(state).map(|group| arena.rows(group).map(&mut copy).collect());
                 groups.push(copies.collect::<Result<_, Stop>>()?);
                 continue;
             }

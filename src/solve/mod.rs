@@ -26,7 +26,7 @@ mod total;
 mod value;
 mod verdict;
 
-pub use arena::{Arena, Choices, Side};
+pub use arena::{Arena, ArenaRows, Choices, Side};
 pub use bellman::Bellman;
 pub use components::{end_components, strongly_connected};
 pub use goal::{Ending, Ends, Forever, Goal, Phase};

@@ -52,7 +52,7 @@ fn improve(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<Exac
     let max_first = arena.first == Side::Max;
     let (mut picks, mut replies) = (vec![0; arena.capacity()], vec![0; arena.group_count()]);
     arena.states().iter().for_each(|&state| picks[state as usize] = arena.groups(state).start);
-    (0..).zip(&mut replies).for_each(|(group, reply)| *reply = arena.rows(group)[0]);
+    (0..).zip(&mut replies).for_each(|(group, reply)| *reply = arena.row(group, 0));
     let mut previous = Vec::new();
     loop {
         let fixed = arena.restricted(arena.states(), effort.budget, |state, group, row| {
@@ -67,8 +67,8 @@ fn improve(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<Exac
         for &state in arena.states() {
             effort.budget.check()?;
             for group in arena.groups(state) {
-                let rows = arena.rows(group).iter().copied();
-                let guaranteed = |group: u32| arena.rows(group).iter().map(|&row| worth(row)).min();
+                let rows = arena.rows(group);
+                let guaranteed = |group: u32| arena.rows(group).map(&worth).min();
                 if max_first && guaranteed(group) > guaranteed(picks[state as usize]) {
                     (picks[state as usize], switched) = (group, true);
                 }
@@ -161,7 +161,7 @@ impl<'a> Nodes<'a> {
             budget.tick(group as usize)?;
             let start = (first_row + rows.len()) as u32;
             edges.push(start..start + arena.rows(group).len() as u32);
-            rows.extend(arena.rows(group).iter().map(|&row| (state, row)));
+            rows.extend(arena.rows(group).map(|row| (state, row)));
         }
         for (node, &(state, row)) in (first_row as u32..).zip(&rows) {
             budget.tick(node as usize)?;

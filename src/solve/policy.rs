@@ -83,13 +83,12 @@ impl<S: Solver> Policies<'_, S> {
                 if done[position] {
                     true
                 } else if side == arena.first {
-                    let works =
-                        |&g: &usize| if current { fine(choice.replies[g]) } else { rows(g).iter().all(|&r| fine(r)) };
+                    let works = |&g: &usize| if current { fine(choice.replies[g]) } else { rows(g).all(fine) };
                     let found = [choice.group].into_iter().chain(groups.filter(|_| changing)).find(works);
                     found.inspect(|&group| choice.group = group).is_some()
                 } else {
                     groups.filter(|&group| !current || group == choice.group).all(|group| {
-                        let others = rows(group).iter().copied().filter(|_| changing);
+                        let others = rows(group).filter(|_| changing);
                         let found = [choice.replies[group]].into_iter().chain(others).find(|&row| fine(row));
                         found.inspect(|&row| choice.replies[group] = row).is_some()
                     })
@@ -120,7 +119,7 @@ impl<S: Solver> Policies<'_, S> {
             for (index, group) in arena.groups(state).enumerate() {
                 // The improving side judges each of its groups by the best reply to it.
                 if side != arena.first || side == improver {
-                    for &row in arena.rows(group) {
+                    for row in arena.rows(group) {
                         if prefers(arena.first.other(), row, choice.replies[index]) {
                             choice.replies[index] = row;
                             changed |= side != arena.first && (side == improver || index == choice.group);
@@ -150,7 +149,7 @@ pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Resu
     let mut policies = Policies { part, arena, choices: vec![Choice::default(); region.capacity()] };
     for (step, &state) in region.states().iter().enumerate() {
         effort.budget.tick(step)?;
-        let reply = |group| best(arena.first.other(), arena.rows(group).iter().copied(), guess);
+        let reply = |group| best(arena.first.other(), arena.rows(group), guess);
         let replies: Vec<RowId> = arena.groups(state).map(reply).collect();
         let group = best(arena.first, 0..replies.len(), |&group| guess(&replies[group]));
         let position = policies.position(state);

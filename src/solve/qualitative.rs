@@ -255,7 +255,7 @@ impl<'a> Region<'a> {
     /// Whether play can stay in the region for ever by rows that are `allowed`, if both sides help.
     pub fn can_stay(&self, allowed: impl Fn(RowId) -> bool) -> Result<bool, Stop> {
         let leaving = self.closure(&self.open, |state, set| {
-            self.arena.all_rows(state).iter().all(|&row| !allowed(row) || self.touches(row, set, |_| true))
+            self.arena.all_rows(state).all(|row| !allowed(row) || self.touches(row, set, |_| true))
         })?;
         Ok(leaving != self.open)
     }
@@ -267,5 +267,5 @@ pub fn moves<'a>(arena: &'a Arena, state: StateId, side: Side) -> (usize, usize,
     let width = rows.len() / height;
     let (own, replies, strides) =
         if side == arena.first { (height, width, [width, 1]) } else { (width, height, [1, width]) };
-    (own, replies, move |a: usize, b: usize| rows[a * strides[0] + b * strides[1]])
+    (own, replies, move |a: usize, b: usize| rows.at(a * strides[0] + b * strides[1]))
 }

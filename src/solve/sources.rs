@@ -22,7 +22,7 @@ impl Sources {
         let mut entries = vec![(0, 0); starts[arena.capacity()] as usize];
         for (step, &state) in arena.states().iter().enumerate().rev() {
             budget.tick(step)?;
-            for &row in arena.all_rows(state).iter().rev() {
+            for row in arena.all_rows(state).rev() {
                 for &to in arena.matrix.successors(row) {
                     starts[to as usize] -= 1;
                     entries[starts[to as usize] as usize] = (state, row);

@@ -3,7 +3,7 @@
 use super::bellman::{Bellman, Solver};
 use super::extract::Extract;
 use super::qualitative::Region;
-use super::{Effort, Ends, Forever, Side, strongly_connected};
+use super::{ArenaRows, Effort, Ends, Forever, Side, strongly_connected};
 use crate::budget::Stop;
 use crate::game::{RowId, StateId};
 use crate::number::{Interval, Scalar};
@@ -53,8 +53,8 @@ pub fn solve<S: Solver>(
     let mut positions = Vec::new();
 
     let successors = |state| {
-        let rows = if ends.contains(state) { &[] } else { arena.all_rows(state) };
-        rows.iter().flat_map(|&row| arena.matrix.successors(row)).copied()
+        let rows = if ends.contains(state) { ArenaRows::default() } else { arena.all_rows(state) };
+        rows.flat_map(|row| arena.matrix.successors(row)).copied()
     };
     let cyclic = |bellman: &Bellman<S>, states: &[_], near: Option<&[_]>, positions: &mut [_], values: &mut [S]| {
         let mut region = Region::new(bellman.arena, states, positions, budget)?;

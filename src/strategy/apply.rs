@@ -3,9 +3,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Classes, Coin, Label, Machine, Rule, Strategy, mixed};
+use super::{Classes, Label, Machine, Rule, Strategy, Toss, mixed};
 use crate::budget::{Budget, Stop};
-use crate::game::{Move, PlayerId, StateId};
+use crate::game::{PlayerId, PlayerRow, StateId};
 use crate::objective::Objective;
 
 #[derive(Clone, Copy)]
@@ -24,20 +24,20 @@ pub struct Applied {
 /// One cell of each of some machines.
 pub type Cells = SmallVec<[u32; 2]>;
 
-/// The product of a game with the memories of `machines`, through the rows that `allows(member, label, move)`.
+/// The product of a game with the memories of `machines`, through the rows that `allows(member, label, row)`.
 pub fn with_memory(
     objective: &Objective,
     roots: &[StateId],
     machines: &[(PlayerId, &Classes, &Machine)],
-    allows: impl Fn(usize, Label, Move) -> bool,
+    allows: impl Fn(usize, Label, PlayerRow) -> bool,
     budget: &Budget,
 ) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
     let class = |classes: &Classes, state| classes.class_of[objective.origin(state) as usize];
-    let start = |&root: &StateId| (root, machines.iter().map(|(_, classes, _)| class(classes, root)).collect());
+    let start = |&root: &StateId| (root, machines.iter().map(|(_, classes, _)| class(classes, root).raw()).collect());
     let keep = |state: StateId, cells: &Cells, row| {
         objective.unseen.contains(state as usize)
             || machines.iter().zip(cells).enumerate().all(|(member, (&(player, _, machine), &cell))| {
-                allows(member, machine.labels[cell as usize], objective.game().moves(row)[player])
+                allows(member, machine.labels[cell as usize], objective.game().player_row(player, row))
             })
     };
     let step = |cells: &Cells, _, to: StateId| {
@@ -60,21 +60,22 @@ pub fn apply(
     let meanings: Vec<Machine> = followers.iter().map(meaning).collect::<Result<_, _>>()?;
     let machines: Vec<_> = followers.iter().zip(&meanings).map(|(f, machine)| (f.player, f.classes, machine)).collect();
     let rule = |member: usize, label: Label| -> Option<&Rule> { followers[member].strategy.rules.get(label as usize) };
-    let allows = |member, label, own| rule(member, label).is_none_or(|r| r.actions().any(|a| own == Move::Named(a)));
+    let allows = |member, label, row| rule(member, label).is_none_or(|rule| rule.distribution.allows(row));
     let (product, mut labels) = with_memory(objective, roots, &machines, allows, budget)?;
     for cells in &mut labels {
         cells.iter_mut().zip(&meanings).for_each(|(cell, machine)| *cell = machine.labels[*cell as usize]);
     }
-    if followers.iter().flat_map(|follower| &follower.strategy.rules).all(|rule| rule.play.len() == 1) {
+    if followers.iter().flat_map(|follower| &follower.strategy.rules).all(|rule| !rule.is_randomised()) {
         return Ok(Applied { objective: product, labels });
     }
     let coins = |state: StateId| {
-        let plays = labels[state as usize].iter().enumerate().filter_map(|(m, &label)| Some((m, rule(m, label)?)));
-        let coin = |(member, rule): (usize, &'_ Rule)| Coin {
-            player: followers[member].player,
-            plays: vec![rule.play.clone()],
+        let toss = |(member, &label): (usize, &Label)| {
+            Some(Toss {
+                player: followers[member].player,
+                coins: vec![rule(member, label)?.distribution.coin()?.clone()],
+            })
         };
-        plays.filter(|(_, rule)| rule.play.len() > 1).map(coin).collect()
+        labels[state as usize].iter().enumerate().filter_map(toss).collect()
     };
     let (mix, _) = mixed(&product, coins, budget)?;
     labels = mix.game().states().map(|state| labels[mix.parent(state) as usize].clone()).collect();

@@ -8,11 +8,16 @@ use super::Condition;
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionId, Game, Move, Partition, PlayerId, StateId, complement, everything};
 
+index_vec::define_index_type! {
+    /// One of a player's [`Classes`].
+    pub struct ClassId = u32;
+}
+
 pub type ClassSet = fixedbitset::FixedBitSet;
 
 pub struct Classes {
     /// By state of the model.
-    pub class_of: Vec<u32>,
+    pub class_of: Vec<ClassId>,
     pub count: usize,
     /// Where each atom holds.
     pub atoms: Vec<ClassSet>,
@@ -48,7 +53,8 @@ impl Classes {
                 enabled.entry(action).or_insert_with(|| ClassSet::with_capacity(count)).insert(class);
             }
         }
-        Ok(Classes { atoms: atoms(&partition.representatives)?, class_of: partition.block_of, count, enabled })
+        let class_of = partition.block_of.into_iter().map(ClassId::from_raw).collect();
+        Ok(Classes { atoms: atoms(&partition.representatives)?, class_of, count, enabled })
     }
 
     pub fn everything(&self) -> ClassSet {

@@ -6,7 +6,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{ClassSet, Classes, Guard, Rule};
+use super::{ClassId, ClassSet, Classes, Guard, Rule};
 use crate::automata::Positions;
 use crate::budget::{Budget, Stop};
 use crate::game::{Partition, set_of};
@@ -98,8 +98,8 @@ impl Machine {
 
     /// The cell after `cell`, when the next state is of `class`.
     #[inline]
-    pub fn advance(&self, cell: u32, class: u32) -> u32 {
-        self.next.get(cell as usize).map_or(0, |memory| memory * self.classes as u32) + class
+    pub fn advance(&self, cell: u32, class: ClassId) -> u32 {
+        self.next.get(cell as usize).map_or(0, |memory| memory * self.classes as u32) + class.raw()
     }
 
     /// With one more rule at the end, whose actions are enabled in the classes `enabled`.

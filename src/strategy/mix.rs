@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::Play;
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionId, Game, Move, PlayerId, RowId, Rows, StateId};
+use crate::game::{ActionId, Coin, Game, JointMove, JointMoves, Move, PlayerId, RowId, Rows, StateId};
 use crate::number::{NumberId, Rational};
 use crate::objective::Objective;
 use crate::solve::{Ending, Goal};
 
 const MAX_MIXTURES: usize = 100_000;
 
-/// A player's coin in one state. Several `plays`, over the same actions, are alternatives that are left open.
-pub struct Coin {
+/// A player's coin in one state. Several `coins`, over the same actions, are alternatives that are left open.
+pub struct Toss {
     pub player: PlayerId,
-    pub plays: Vec<Play>,
+    pub coins: Vec<Coin>,
 }
 
 /// For each way of choosing all but the coins, the rows that the coins choose between, each with their actions.
@@ -39,9 +38,9 @@ pub fn mixtures(game: &Game, state: StateId, players: &[PlayerId]) -> Result<Mix
     if players.is_empty() || game.rows(state).len() == 1 {
         return Ok(game.rows(state).map(|row| vec![(row, Vec::new())]).collect());
     }
-    let mut sorted: BTreeMap<Vec<Move>, BTreeMap<Vec<ActionId>, Vec<RowId>>> = BTreeMap::new();
+    let mut sorted: BTreeMap<JointMove, BTreeMap<Vec<ActionId>, Vec<RowId>>> = BTreeMap::new();
     for row in game.rows(state) {
-        let mut others = game.moves(row).to_vec();
+        let mut others = game.moves(row).to_vec().into_boxed_slice();
         let action = |&player: &PlayerId| match std::mem::replace(&mut others[player], Move::Idle) {
             Move::Named(action) => action,
             _ => unreachable!("a coin chooses between named actions"),
@@ -61,14 +60,14 @@ pub fn mixtures(game: &Game, state: StateId, players: &[PlayerId]) -> Result<Mix
 /// coins' plays. The second result is the length of each state's runs.
 pub fn mixed(
     objective: &Objective,
-    coins: impl Fn(StateId) -> Vec<Coin>,
+    coins: impl Fn(StateId) -> Vec<Toss>,
     budget: &Budget,
 ) -> Result<(Objective<'static>, Vec<u32>), Stop> {
     let (game, Goal { rewards, ending, .. }) = (objective.game(), &objective.goal);
     // Under `F0` it matters which reward goes with which successor, so each fall of the coins gets a state of its own.
     let apart = matches!(ending, Ending::IfReached(_));
     let mut falls: Vec<(StateId, RowId)> = Vec::new();
-    let mut rows = Rows::new(game.matrix.numbers.clone());
+    let mut rows = Rows::new(game.matrix().numbers.clone());
     let (mut first_row, mut sources, mut runs) = (vec![0], Vec::new(), Vec::new());
     let (mut earned, mut joint_moves, mut joint_move_of_row) = (Vec::new(), indexmap::IndexSet::new(), Vec::new());
     let reward = |row: RowId| rewards.as_ref().map_or(Rational::ZERO, |rewards| rewards.exact(row).clone());
@@ -78,7 +77,7 @@ pub fn mixed(
         }
         let coins = if game.rows(state).len() > 1 { coins(state) } else { Vec::new() };
         let players: Vec<PlayerId> = coins.iter().map(|coin| coin.player).collect();
-        let choices = combinations(coins.iter().map(|coin| coin.plays.iter().collect()))?;
+        let choices = combinations(coins.iter().map(|coin| coin.coins.iter().collect()))?;
         for mixture in mixtures(game, state, &players)? {
             let mut moves = game.moves(mixture[0].0).to_vec().into_boxed_slice();
             players.iter().for_each(|&player| moves[player] = Move::Idle);
@@ -97,7 +96,7 @@ pub fn mixed(
                         falls.push((state, *row));
                         continue;
                     }
-                    for (to, p) in game.matrix.row(*row) {
+                    for (to, p) in game.matrix().row(*row) {
                         let p = if coins.is_empty() { p } else { rows.numbers.intern(rows.numbers.exact(p) * &weight) };
                         rows.add(to, p);
                     }
@@ -112,9 +111,9 @@ pub fn mixed(
         first_row.push(rows.count());
         runs.push(choices.len() as u32);
     }
-    let idle = joint_moves.insert_full(vec![Move::Idle; game.players].into()).0 as u32;
+    let idle = joint_moves.insert_full(game.players().map(|_| Move::Idle).collect()).0 as u32;
     for &(_, row) in &falls {
-        game.matrix.row(row).for_each(|(to, p)| rows.add(to, p));
+        game.matrix().row(row).for_each(|(to, p)| rows.add(to, p));
         first_row.push(rows.close() + 1);
         sources.push(row);
         earned.push(reward(row));
@@ -122,15 +121,12 @@ pub fn mixed(
         runs.push(1);
     }
     let parents: Vec<StateId> = game.states().chain(falls.iter().map(|fall| fall.0)).collect();
-    let (matrix, joint_moves) = (rows.into_matrix(parents.len()), joint_moves.into_iter().collect());
-    let game = Game {
-        players: game.players,
-        initial: objective.roots.clone(),
-        first_row,
-        matrix,
-        joint_move_of_row,
-        joint_moves,
+    let moves = JointMoves {
+        players: game.player_count(),
+        of_row: joint_move_of_row,
+        table: joint_moves.into_iter().collect(),
     };
+    let game = Game::new(objective.roots.clone(), first_row, rows.into_matrix(parents.len()), moves);
     let mut result = objective.carried_to(game, parents, sources);
     result.unseen.insert_range(objective.game().state_count()..);
     if let Some(rewards) = &mut result.goal.rewards {

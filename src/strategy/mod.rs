@@ -5,9 +5,10 @@ mod classes;
 mod machine;
 mod mix;
 mod rules;
+mod unroll;
 
 pub use apply::{Applied, Cells, Follower, apply, with_memory};
-pub use classes::{ClassSet, Classes};
+pub use classes::{ClassId, ClassSet, Classes};
 pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
-pub use mix::{Coin, mixed, mixtures};
-pub use rules::{Condition, Guard, Play, Rule, Strategy};
+pub use mix::{Toss, mixed, mixtures};
+pub use rules::{Condition, Guard, Rule, Strategy};

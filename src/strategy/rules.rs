@@ -1,8 +1,7 @@
 //! Lists of rules and their size.
 
 use crate::automata::Regex;
-use crate::game::ActionId;
-use crate::number::Rational;
+use crate::game::{ActionDistribution, ActionId};
 
 /// A Boolean combination of atoms, which are numbered by whoever holds the list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,19 +27,20 @@ pub enum Guard {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Rule {
     pub guard: Guard,
-    pub play: Play,
+    pub distribution: ActionDistribution,
 }
-
-/// Distinct actions, with positive probabilities that sum to 1.
-pub type Play = Vec<(ActionId, Rational)>;
 
 impl Rule {
     pub fn pure(guard: Guard, action: ActionId) -> Self {
-        Rule { guard, play: vec![(action, Rational::ONE)] }
+        Rule { guard, distribution: ActionDistribution::Action(action) }
     }
 
     pub fn actions(&self) -> impl Iterator<Item = ActionId> + Clone {
-        self.play.iter().map(|&(action, _)| action)
+        self.distribution.support()
+    }
+
+    pub fn is_randomised(&self) -> bool {
+        self.distribution.is_randomised()
     }
 }
 

@@ -84,7 +84,7 @@ impl Checker<'_> {
         if !matches!(formula.kind, FormulaKind::Query(_)) {
             explanation.notes.push("this explains the property's first operator, by itself".into());
         }
-        if let [first, _, ..] = self.space.game.initial[..] {
+        if let [first, _, ..] = self.space.game.initial()[..] {
             explanation.notes.push(format!("this explains the first initial state, {}", self.space.describe(first)));
         }
         match self.explain(&subject, &mut explanation) {
@@ -98,7 +98,7 @@ impl Checker<'_> {
     fn explain(&mut self, subject: &Subject, explanation: &mut Explanation) -> Result<(), Failure> {
         let (query, (side, threshold)) = (&subject.query, aim(&subject.query));
         let mut cast = Cast { lists: std::mem::take(&mut self.lists), team: self.team_of(query)?, caveat: None };
-        let base = self.base(query, subject.span, &self.space.game.initial[..1])?;
+        let base = self.base(query, subject.span, &self.space.game.initial()[..1])?;
         if let Some(threshold) = threshold.filter(|_| subject.verdict == Some(false)) {
             explanation.shortfall = self.shortfall(&base, &mut cast, &threshold)?;
         }
@@ -107,7 +107,7 @@ impl Checker<'_> {
             return Ok(());
         }
         self.explain_rules(&base, &cast, side, explanation)?;
-        let Some(chooser) = cast.chooser(query, self.space.game.players) else {
+        let Some(chooser) = cast.chooser(query, self.space.game.player_count()) else {
             explanation.notes.push("unrestricted members follow no rules, so no reply or play is shown".into());
             return Ok(());
         };

@@ -61,7 +61,7 @@ fn likeliest_path(
     let (mut before, mut state, mut cost) = (FxHashMap::default(), start, 0.0f64);
     loop {
         budget.tick(before.len())?;
-        for (to, p) in chain.all_rows(state).iter().flat_map(|&row| chain.matrix.row(row)) {
+        for (to, p) in chain.all_rows(state).flat_map(|row| chain.matrix.row(row)) {
             heap.push(Reverse(((cost - chain.matrix.numbers.float(p).ln()).to_bits(), to, state)));
         }
         let next = std::iter::from_fn(|| heap.pop()).map(|entry| entry.0).find(|entry| !before.contains_key(&entry.1));
@@ -101,13 +101,13 @@ impl Course<'_> {
         }
         let opposite = objective.values_for(self.chooser.other(), budget)?;
         let earned = |row: RowId| objective.goal.rewards.as_ref().map(|rewards| rewards.values[row as usize]);
-        let differ = |a, b| earned(a) != earned(b) || !game.matrix.row(a).eq(game.matrix.row(b));
+        let differ = |a, b| earned(a) != earned(b) || !game.matrix().row(a).eq(game.matrix().row(b));
         let mut moves = IndexMap::<Vec<Act>, IndexSet<StateId>>::new();
         for (step, &state) in chain.states().iter().enumerate() {
             budget.tick(step)?;
             let at_stake =
                 opposite[state as usize].compare(&self.values[state as usize]).is_some_and(|order| order.is_ne());
-            if let &[row] = chain.all_rows(state)
+            if let Some(row) = chain.all_rows(state).only()
                 && at_stake
                 && game.rows(state).any(|other| differ(row, other))
             {
@@ -146,7 +146,7 @@ impl Course<'_> {
         path.extend(cycle.into_iter().flatten());
         let leave = |pair: &[StateId]| {
             budget.check()?;
-            let row = chain.all_rows(pair[0])[0];
+            let row = chain.all_rows(pair[0]).at(0);
             let falls = self.stage.falls(pair[0], row, pair[1]);
             let moves = falls.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
             let chance =

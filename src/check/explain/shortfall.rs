@@ -8,7 +8,7 @@ use crate::budget::{Budget, Stop};
 use crate::check::coalition::Team;
 use crate::check::stage::Cast;
 use crate::check::{Checker, Found};
-use crate::game::{ActionId, Move, PlayerId, StateId};
+use crate::game::{ActionDistribution, ActionId, Move, PlayerId, StateId};
 use crate::number::Interval;
 use crate::objective::{Objective, Order, Role};
 use crate::search::{Aim, Problem, Seat, Sizes};
@@ -43,19 +43,17 @@ struct Tables<'a> {
     threshold: &'a Threshold,
     budget: Budget,
     /// By searched member and class.
-    actions: Vec<Vec<Option<ActionId>>>,
+    actions: Vec<Vec<Option<ActionDistribution>>>,
 }
 
 impl<'a> Tables<'a> {
     fn class(&self, member: usize, state: StateId) -> usize {
-        self.team.searched[member].1.classes.class_of[self.objective.origin(state) as usize] as usize
+        self.team.searched[member].1.classes.class_of[self.objective.origin(state) as usize].index()
     }
 
     fn arena(&self) -> Result<Arena<'a>, Stop> {
         let role = |state, player| match self.team.searched.iter().position(|(member, _)| member.player == player) {
-            Some(member) => self.actions[member][self.class(member, state)]
-                .as_ref()
-                .map_or(Role::Free, |action| Role::Among(std::slice::from_ref(action))),
+            Some(member) => self.actions[member][self.class(member, state)].as_ref().map_or(Role::Free, Role::Follows),
             None => Role::Opponent,
         };
         self.objective.arena(&self.objective.roots, self.threshold.side, Order::CoalitionFirst, &self.budget, role)
@@ -71,8 +69,8 @@ impl<'a> Tables<'a> {
             for (member, (own, _)) in self.team.searched.iter().enumerate() {
                 let mut least = BTreeMap::new();
                 for rows in arena.groups(state).map(|group| arena.rows(group)) {
-                    let Move::Named(action) = self.objective.game().moves(rows[0])[own.player] else { continue };
-                    let sure = rows.iter().map(|&row| score(bellman.row(row, values))).fold(f64::MAX, f64::min);
+                    let Move::Named(action) = self.objective.game().moves(rows.at(0))[own.player] else { continue };
+                    let sure = rows.map(|row| score(bellman.row(row, values))).fold(f64::MAX, f64::min);
                     let regret = least.entry(action).or_insert(f64::MAX);
                     *regret = (score(values[state as usize]) - sure).min(*regret);
                 }
@@ -102,7 +100,7 @@ impl<'a> Tables<'a> {
         };
         let Some(((member, class), actions)) = contested else { return Ok(false) };
         for action in actions {
-            self.actions[member][class] = Some(action);
+            self.actions[member][class] = Some(ActionDistribution::Action(action));
             if !self.all_fail()? {
                 return Ok(false);
             }
@@ -179,7 +177,7 @@ impl Checker<'_> {
         let (objective, seats) = (problem.objective, problem.seats);
         let given = seats.iter().flat_map(|seat| seat.member.head.iter().chain(&seat.member.tail));
         let (recall, coins) =
-            (seats[0].kind.recall, seats[0].kind.randomised || given.clone().any(|rule| rule.play.len() > 1));
+            (seats[0].kind.recall, seats[0].kind.randomised || given.clone().any(|rule| rule.is_randomised()));
         let blank = team.searched.iter().map(|(_, sight)| vec![None; sight.classes.count]).collect();
         let mut tables =
             Tables { objective, team, threshold, budget: self.budget.within(Some(PATIENCE)), actions: blank };

@@ -2,6 +2,7 @@
 
 use crate::automata::Regex;
 use crate::diagnostic::listing;
+use crate::game::{ActionDistribution, ActionId};
 use crate::strategy::{Classes, Condition, Guard, Rule};
 
 /// Each with its words, and those of its negation. A longer symbol comes before its prefix.
@@ -16,7 +17,7 @@ const RELATIONS: [(&str, &str, &str); 6] = [
 
 pub struct Vocabulary<'a> {
     pub atoms: &'a [String],
-    pub actions: &'a [String],
+    pub actions: &'a index_vec::IndexSlice<ActionId, [String]>,
     pub classes: &'a Classes,
 }
 
@@ -92,10 +93,10 @@ impl Vocabulary<'_> {
     }
 
     pub fn sentence(&self, rule: &Rule, is_first: bool) -> String {
-        let name = |action: u32| &self.actions[action as usize];
-        let play = match &rule.play[..] {
-            [(only, _)] => name(*only).clone(),
-            coin => listing(
+        let name = |action: ActionId| &self.actions[action];
+        let play = match &rule.distribution {
+            ActionDistribution::Action(only) => name(*only).clone(),
+            ActionDistribution::Coin(coin) => listing(
                 coin.iter().map(|(action, chance)| format!("{} with probability {chance}", name(*action))),
                 "and",
             ),

@@ -36,7 +36,7 @@ pub fn as_total(
 
     let bellman = Bellman::<Exact>::new(&arena, None);
     let (mut after, mut weighted) = (Vec::new(), Rewards::default());
-    for row in 0..game.matrix.row_count() as RowId {
+    for row in 0..game.matrix().row_count() as RowId {
         budget.tick(row as usize)?;
         after.push(finite(&bellman.row(row, &chances)));
         weighted.values.push(weighted.numbers.intern(&after[row as usize] * rewards.exact(row)));
@@ -62,7 +62,7 @@ pub fn as_total(
     let keep = |state, so_far: &Option<Rational>, row| {
         so_far.is_some() || is_infinite(state) || forgone(state, row) == Rational::ZERO
     };
-    let (limit, mut count) = (MAX_REMEMBERING.max(10 * game.matrix.transition_count()), 0);
+    let (limit, mut count) = (MAX_REMEMBERING.max(10 * game.matrix().transition_count()), 0);
     let advance = |so_far: &Option<Rational>, row, to| {
         count += usize::from(so_far.is_some());
         if count > limit {
@@ -75,7 +75,7 @@ pub fn as_total(
     let mut paid = Rewards::default();
     for state in product.game().states() {
         budget.tick(state as usize)?;
-        let matrix = &product.game().matrix;
+        let matrix = product.game().matrix();
         for row in product.game().rows(state) {
             let due = memories[state as usize].clone().unwrap_or_default() + rewards.exact(product.parent_row(row));
             let paying = matrix.row(row).filter(|&(to, _)| memories[to as usize].is_none());

@@ -76,8 +76,8 @@ impl<'a> Checker<'a> {
             let team = bound(None, strategies).map_or(Ok(Team::default()), |coalition| self.team(&coalition))?;
             return self.whole(&Cast { team, ..Cast::default() });
         };
-        let (query, cast) = self.cast(formula, strategies, &self.space.game.initial)?;
-        let mut induced = match cast.chooser(&query, self.space.game.players).filter(|_| asks) {
+        let (query, cast) = self.cast(formula, strategies, self.space.game.initial())?;
+        let mut induced = match cast.chooser(&query, self.space.game.player_count()).filter(|_| asks) {
             Some(chooser) => self.with_question(&query, formula.span, &cast, chooser)?,
             None => self.whole(&cast)?,
         };
@@ -91,14 +91,14 @@ impl<'a> Checker<'a> {
     fn whole(&mut self, cast: &Cast) -> Result<Induced<'a>, Failure> {
         let game = &self.space.game;
         let endless = |rewards| {
-            Objective::new(game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards }, &game.initial)
+            Objective::new(game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards }, game.initial())
         };
         let stage = self.stage(&endless(None), cast)?;
         let followers = cast.team.following(&cast.lists);
         let earnings = |structure: usize| -> Result<Earnings, Failure> {
             // Coins mix rewards as they mix probabilities, and the rows come out in the same order each time.
             let earning = endless(Some(self.space.step_rewards(structure, &self.budget)?));
-            let applied = apply(&earning, &game.initial, &followers, &self.budget)?;
+            let applied = apply(&earning, game.initial(), &followers, &self.budget)?;
             let origins = stage.objective.game().states().map(|state| stage.objective.origin(state));
             Ok(Earnings {
                 name: self.model.rewards[structure].name.clone(),

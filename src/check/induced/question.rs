@@ -196,7 +196,7 @@ impl<'a> Checker<'a> {
     }
 
     fn product(&mut self, query: &Query, span: Span, cast: &Cast, chooser: Side) -> Result<Induced<'a>, Failure> {
-        let mut base = self.base(query, span, &self.space.game.initial)?;
+        let mut base = self.base(query, span, self.space.game.initial())?;
         if !base.goal.phases.is_empty() {
             base = base.stepless(&self.budget)?;
         }

@@ -51,7 +51,7 @@ fn obstacle(model: &Model, part: usize, goal: &Goal) -> Option<String> {
     };
     let fault = |item: &RewardItem| match item.actions.as_deref() {
         Some(&[action]) if !own.iter().any(|each| each.action == Some(action)) => {
-            Some(format!("it rewards `{}`, which the subsystem takes no part in", model.actions[action as usize]))
+            Some(format!("it rewards `{}`, which the subsystem takes no part in", model.actions[action]))
         }
         Some([_]) => (is_foreign(&item.guard) || is_foreign(&item.value))
             .then(|| "its rewards read variables from outside".into()),

@@ -96,7 +96,7 @@ impl Checker<'_> {
     }
 
     fn set_of(&mut self, multi: &Multi, free: Vec<usize>, span: Span) -> Checked<ParetoSet> {
-        let initial = &self.space.game.initial;
+        let initial = self.space.game.initial();
         if initial.len() > 1 {
             return Err(Diagnostic::error("a Pareto set needs a model with one initial state").at(span).into());
         }

@@ -42,7 +42,7 @@ pub struct PlanMove {
 impl Checker<'_> {
     /// What tells `row` from the other choices of `state`, if its actions do not.
     fn telling_outcomes(&self, state: StateId, row: RowId) -> Option<Vec<(Vec<Value>, Rational)>> {
-        let (space, matrix) = (self.space, &self.space.game.matrix);
+        let (space, matrix) = (self.space, self.space.game.matrix());
         let is_namesake = |other| other != row && space.event(other).actions().eq(space.event(row).actions());
         let outcome = |(to, p)| (space.valuation(to), matrix.numbers.exact(p).clone());
         space.game.rows(state).any(is_namesake).then(|| matrix.row(row).map(outcome).collect())
@@ -57,7 +57,8 @@ impl Checker<'_> {
         plan.variables = self.model.variables.iter().map(|variable| variable.name.clone()).collect();
         let settled = case.joint.played();
         for (chance, controller, start) in &witness.starts {
-            let (nodes, first, matrix) = (controller.nodes_from(*start), plan.nodes.len(), &controller.process.matrix);
+            let (nodes, first, matrix) =
+                (controller.nodes_from(*start), plan.nodes.len(), &controller.process.matrix());
             let number = |node: StateId| first + nodes.get_index_of(&node).expect("a reachable node");
             let origin = |node: StateId| board.origin(controller.states[node as usize]);
             let step = |node: StateId, mixed: RowId, row: RowId, chance: Option<Rational>| {
@@ -67,7 +68,7 @@ impl Checker<'_> {
                         .filter(|&(to, _)| origin(to) == state)
                         .fold(Rational::ZERO, |sum, (_, p)| sum + matrix.numbers.exact(p))
                 };
-                let possible = all().filter(|&(to, _)| self.space.game.matrix.successors(row).contains(&origin(to)));
+                let possible = all().filter(|&(to, _)| self.space.game.matrix().successors(row).contains(&origin(to)));
                 let moving =
                     self.model.players.iter().zip(self.space.game.moves(row)).filter(|own| *own.1 != Move::Idle);
                 PlanMove {
@@ -76,7 +77,7 @@ impl Checker<'_> {
                         .space
                         .actions(row)
                         .into_iter()
-                        .map(|action| self.model.actions[action as usize].clone())
+                        .map(|action| self.model.actions[action].clone())
                         .collect(),
                     players: moving.map(|(name, _)| name.clone()).collect(),
                     outcomes: self.telling_outcomes(origin(node), row),

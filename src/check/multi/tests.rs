@@ -15,7 +15,7 @@ use crate::solve::{Ending, Goal, Side};
 
 /// The chance that a part's plan takes the product's `action`, and where it is once that has led to `state`.
 fn follow(part: &Model, plan: &Plan, node: usize, action: &str, state: &[Value]) -> (Rational, Vec<(usize, Rational)>) {
-    let names = part.synchronisations.iter().flat_map(|each| each.action).map(|own| &part.actions[own as usize]);
+    let names = part.synchronisations.iter().flat_map(|each| each.action).map(|own| &part.actions[own]);
     if !names.into_iter().any(|name| name == action) {
         return (Rational::ONE, vec![(node, Rational::ONE)]);
     }
@@ -60,13 +60,13 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
         for group in all.chunks(if is_own { all.len() } else { 1 }) {
             let (mut mix, mut total) = (Vec::new(), Rational::ZERO);
             for (&row, (to, p)) in
-                group.iter().flat_map(|row| space.game.matrix.row(*row).map(move |entry| (row, entry)))
+                group.iter().flat_map(|row| space.game.matrix().row(*row).map(move |entry| (row, entry)))
             {
-                let action = &product.actions[space.actions(row)[0] as usize];
+                let action = &product.actions[space.actions(row)[0]];
                 let [(a, left), (b, right)] =
                     [0, 1].map(|j| follow(&spaces.parts[j].0, plans[j], nodes[j], action, &space.valuation(to)));
                 for ((x, px), (y, py)) in left.iter().flat_map(|x| right.iter().map(move |y| (x, y))) {
-                    let chance = &a * &b * px * py * space.game.matrix.numbers.exact(p);
+                    let chance = &a * &b * px * py * space.game.matrix().numbers.exact(p);
                     total += &chance;
                     mix.push((row, chance.clone()));
                     let chance = rows.numbers.intern(chance);
@@ -79,8 +79,8 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
         }
         first_row.push(rows.count());
     }
-    let (matrix, joint_move_of_row) = (rows.into_matrix(states.len()), vec![0; mixes.len()]);
-    let game = Game { players: 0, initial, first_row, matrix, joint_move_of_row, joint_moves: vec![Box::default()] };
+    let matrix = rows.into_matrix(states.len());
+    let game = Game::without_players(initial, first_row, matrix);
 
     let rewards = |name: &str| {
         let structure = model.rewards.iter().position(|own| own.name.as_deref() == Some(name)).unwrap();
@@ -100,7 +100,7 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
         assert!(stated.contains(name) && stated.contains(&format!("={bar} ")), "{stated}");
         let goal = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: rewards(name) };
         let criterion = Criterion { goal, side, per: rewards("rounds"), surely: true };
-        for &root in &game.initial {
+        for &root in game.initial() {
             let worth = criterion.worth(&Contest::against(&game, root, &budget), false).unwrap();
             assert!(worth.bounds.lower >= bar * side.sign(), "{name}: {worth:?}");
         }

@@ -58,7 +58,7 @@ impl Export<'_> {
                 let moves = stage.acts(state, game.moves(row));
                 let earned = self.earned(rewards.iter().map(|own| self.action_reward(own, state, row)));
                 let choice = label(moves.chunks(1).map(acts).chain(earned));
-                if let [only] = game.matrix.successors(row) {
+                if let [only] = game.matrix().successors(row) {
                     writeln!(out, "  s{state} -> s{only} [{choice}];")?;
                     continue;
                 }

@@ -45,7 +45,7 @@ impl Export<'_> {
         writeln!(out, "@type: {}\n@parameters\n", if self.is_chain() { "DTMC" } else { "MDP" })?;
         writeln!(out, "@reward_models\n{}", self.names.rewards.join(" "))?;
         let is_padded = self.asks_about_nothing();
-        let [states, choices] = [game.state_count(), game.matrix.row_count()].map(|own| own + usize::from(is_padded));
+        let [states, choices] = [game.state_count(), game.matrix().row_count()].map(|own| own + usize::from(is_padded));
         writeln!(out, "@nr_states\n{states}\n@nr_choices\n{choices}\n@model")?;
         for state in game.states() {
             write!(out, "state {state}{}", bracketed(rewards.iter().map(|own| own.states.exact(state).clone())))?;

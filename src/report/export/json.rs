@@ -37,12 +37,12 @@ impl Export<'_> {
         let head = [
             ("format", json!(1)),
             ("type", json!(model.kind.to_string())),
-            ("players", json!(model.players)),
+            ("players", json!(model.players.raw)),
             ("strategies", strategies(&followed)),
             ("property", json!(self.question().filter(|_| self.induced.serves_all))),
             ("notes", json!(self.notes())),
             ("rewards", self.induced.rewards.iter().map(|own| own.name.clone()).collect()),
-            ("initial", json!(self.game.initial)),
+            ("initial", json!(self.game.initial())),
         ];
         writeln!(out, "{{")?;
         head.iter().try_for_each(|(key, field)| writeln!(out, "  \"{key}\": {field},"))?;

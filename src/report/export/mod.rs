@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use self::names::Names;
 use crate::budget::Budget;
 use crate::check::{Earnings, Induced};
-use crate::game::{Game, Move, RowId, StateId};
+use crate::game::{Game, Move, Moves, RowId, StateId};
 use crate::number::Rational;
 use crate::program::ModelKind;
 use crate::solve::Side;
@@ -68,7 +68,7 @@ impl Export<'_> {
 
     /// A product numbers its roots first.
     fn is_initial(&self, state: StateId) -> bool {
-        (state as usize) < self.game.initial.len()
+        (state as usize) < self.game.initial().len()
     }
 
     fn is_deadlock(&self, state: StateId) -> bool {
@@ -76,7 +76,7 @@ impl Export<'_> {
     }
 
     fn outcomes(&self, row: RowId) -> impl Iterator<Item = (StateId, &Rational)> {
-        self.game.matrix.row(row).map(|(to, p)| (to, self.game.matrix.numbers.exact(p)))
+        self.game.matrix().row(row).map(|(to, p)| (to, self.game.matrix().numbers.exact(p)))
     }
 
     fn labels_of(&self, state: StateId) -> impl Iterator<Item = usize> {
@@ -88,15 +88,15 @@ impl Export<'_> {
     }
 
     /// Nobody moves in the loop of a state that settles the property.
-    fn moves(&self, state: StateId, row: RowId) -> &[Move] {
-        if self.induced.stage.objective.goal.ends_at(state) { &[] } else { self.game.moves(row) }
+    fn moves(&self, state: StateId, row: RowId) -> &Moves {
+        if self.induced.stage.objective.goal.ends_at(state) { Moves::new(&[]) } else { self.game.moves(row) }
     }
 
     /// The rows of a state, each with a name of its own: its actions, joined. One may be empty.
     fn named_rows(&self, state: StateId) -> impl Iterator<Item = (RowId, String)> {
         let (mut taken, actions) = (Identifiers::default(), &self.names.actions);
         let name =
-            |own: &Move| if let Move::Named(action) = own { Some(actions[*action as usize].as_str()) } else { None };
+            |own: &Move| if let Move::Named(action) = own { Some(actions[action.index()].as_str()) } else { None };
         self.game.rows(state).map(move |row| {
             (row, taken.add(&self.moves(state, row).iter().filter_map(name).collect::<Vec<_>>().join("_")))
         })
@@ -107,7 +107,7 @@ impl Export<'_> {
         let Induced { question, is_product, is_declared, caveats, .. } = self.induced;
         let product =
             is_product.then(|| "the states also keep track of the property, and those that settle it loop".into());
-        let has_ends = *is_declared && self.game.matrix.row_count() > self.game.state_count();
+        let has_ends = *is_declared && self.game.matrix().row_count() > self.game.state_count();
         let end = question.as_ref().filter(|_| has_ends).map(|question| {
             let end = if question.chooser == Side::Min { "least" } else { "greatest" };
             format!("the question asks for the {end} value that the opponents can bring about")

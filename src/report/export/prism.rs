@@ -46,12 +46,12 @@ impl Export<'_> {
             self.commands(out, &index, state)?;
         }
         writeln!(out, "endmodule\n")?;
-        if game.initial.len() > 1 {
+        if game.initial().len() > 1 {
             let whole = |&state: &StateId| {
                 let own = names.variables.iter().zip(self.values(state));
                 format!("{index}={state}{}", own.map(|(name, value)| format!(" & {name}={value}")).collect::<String>())
             };
-            writeln!(out, "init {} endinit\n", any_of(&game.initial.iter().map(whole).collect::<Vec<_>>()))?;
+            writeln!(out, "init {} endinit\n", any_of(&game.initial().iter().map(whole).collect::<Vec<_>>()))?;
         }
         for (name, (_, set)) in names.labels.iter().zip(&self.induced.labels) {
             writeln!(out, "label \"{name}\" = {};", among(&index, members(set)))?;
@@ -81,9 +81,15 @@ impl Export<'_> {
                 (*low, *high) = (value.min(*low), value.max(*high));
             }
         }
-        let initially = |value: String| if game.initial.len() == 1 { format!(" init {value}") } else { String::new() };
-        writeln!(out, "  {index} : [0..{}]{};", game.state_count().max(2) - 1, initially(game.initial[0].to_string()))?;
-        for (place, value) in self.values(game.initial[0]).enumerate() {
+        let initially =
+            |value: String| if game.initial().len() == 1 { format!(" init {value}") } else { String::new() };
+        writeln!(
+            out,
+            "  {index} : [0..{}]{};",
+            game.state_count().max(2) - 1,
+            initially(game.initial()[0].to_string())
+        )?;
+        for (place, value) in self.values(game.initial()[0]).enumerate() {
             // PRISM wants two values at least.
             let low = ranges[place].0.min(i32::MAX - 1);
             let range = match stage.model.variables[place].ty {

@@ -20,7 +20,7 @@ pub fn gain<S: Solver>(
     effort: Effort,
 ) -> Result<S, Stop> {
     let arena = bellman.arena;
-    let staying = |state: StateId| arena.all_rows(state).iter().copied().filter(|&row| stays[row as usize]);
+    let staying = |state: StateId| arena.all_rows(state).filter(|&row| stays[row as usize]);
     let mut amounts = vec![S::ZERO];
     amounts.extend(states.iter().flat_map(|&state| staying(state)).map(|row| bellman.with_reward(row, S::ZERO)));
     if amounts[1..].iter().all(|amount| *amount == amounts[1]) {
@@ -124,7 +124,7 @@ impl<S: Solver> Component<'_, S> {
     fn by_policies(&self, mut work: usize) -> Result<Option<S>, Stop> {
         let (bellman, arena, budget) = (&self.bellman, self.bellman.arena, self.effort.budget);
         let states: Vec<StateId> = (0..arena.capacity() as StateId).collect();
-        let mut policy: Vec<RowId> = states.iter().map(|&state| arena.all_rows(state)[0]).collect();
+        let mut policy: Vec<RowId> = states.iter().map(|&state| arena.all_rows(state).at(0)).collect();
         let (mut positions, zeros) = (vec![0; states.len()], vec![S::ZERO; states.len()]);
         let mut switched = set_of(states.len(), |_| true);
         let mut anchor = 0;
@@ -146,8 +146,8 @@ impl<S: Solver> Component<'_, S> {
             let returns = |row, set: &StateSet| region.touches(row, set, |_| true);
             let kept = region.closure(region.everything(), |state, set| returns(policy[state as usize], set))?;
             region.closure(region.everything(), |state, set| {
-                let found = || arena.all_rows(state).iter().find(|&&row| returns(row, set));
-                kept[state as usize] || found().inspect(|&&row| policy[state as usize] = row).is_some()
+                let found = || arena.all_rows(state).find(|&row| returns(row, set));
+                kept[state as usize] || found().inspect(|&row| policy[state as usize] = row).is_some()
             })?;
             // The reward and the time until play is next at the anchor.
             let earning = policy.iter().map(|&row| budget.check().map(|()| equation(bellman, &region, row, &zeros)));
@@ -162,7 +162,7 @@ impl<S: Solver> Component<'_, S> {
             switched.clear();
             for (&state, current) in states.iter().zip(&mut policy) {
                 budget.check()?;
-                for &row in arena.all_rows(state) {
+                for row in arena.all_rows(state) {
                     if row == *current || bellman.same(row, *current) {
                         continue;
                     }

@@ -151,7 +151,7 @@ fn one_sided<S: Solver>(bellman: &Bellman<S>, side: Side, effort: Effort) -> Res
     for (step, &state) in arena.states().iter().enumerate() {
         effort.budget.tick(step)?;
         let start = rows.count();
-        for &row in arena.all_rows(state) {
+        for row in arena.all_rows(state) {
             arena.matrix.row(row).for_each(|(to, p)| rows.add(to, p));
             rows.close();
             earned.push(NumberId::ZERO);

@@ -45,7 +45,7 @@ impl Profile {
             for (step, &state) in arena.states().iter().enumerate() {
                 budget.tick(step)?;
                 for group in arena.groups(state) {
-                    replies[group as usize] = best(arena.first.other(), arena.rows(group).iter().copied(), worth);
+                    replies[group as usize] = best(arena.first.other(), arena.rows(group), worth);
                 }
                 let pick = best(arena.first, arena.groups(state), |&group| worth(&replies[group as usize]));
                 picks[state as usize] = pick;
@@ -87,7 +87,7 @@ impl Profile {
             for &state in arena.states() {
                 budget.check()?;
                 for group in arena.groups(state) {
-                    for &row in arena.rows(group) {
+                    for row in arena.rows(group) {
                         if beats(row, replies[group as usize], arena.first.other().better()) {
                             replies[group as usize] = row;
                             changed |= group == picks[state as usize];

@@ -1,13 +1,13 @@
 //! Counted steps as part of the state, for methods that need one value and one best move in each state.
 
-use super::Objective;
 use crate::budget::{Budget, Stop};
-use crate::game::{StateId, set_of};
+use crate::game::{Rewards, StateId, set_of};
 use crate::number::NumberId;
-use crate::solve::{Ending, Ends, Forever};
+use crate::objective::Objective;
+use crate::solve::{Ending, Ends, Forever, Goal};
 
 /// The most transitions times steps that are unrolled.
-pub(super) const MAX_UNROLLED: u64 = 30_000_000;
+const MAX_UNROLLED: u64 = 30_000_000;
 
 impl Objective<'_> {
     /// An objective of the same value from `roots` whose goal has no phases, unless that would be too large.
@@ -16,7 +16,7 @@ impl Objective<'_> {
         let horizon: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
         let pays_more = matches!(&goal.ending, Ending::Payoff(payoff) if payoff.numbers.ids().count() > 2);
         let possible = matches!(goal.ending, Ending::Payoff(_) | Ending::Total(..)) && !pays_more;
-        if !possible || horizon.saturating_mul(self.game().matrix.transition_count() as u64) > MAX_UNROLLED {
+        if !possible || horizon.saturating_mul(self.game().matrix().transition_count() as u64) > MAX_UNROLLED {
             return Ok(None);
         }
         let payoff = |state: StateId, time: u64| {
@@ -42,5 +42,33 @@ impl Objective<'_> {
         product.goal.phases.clear();
         product.goal.ending = Ending::Total(ends, forever);
         Ok(Some(product))
+    }
+
+    /// As [`Self::unrolled`], also where the last state pays any amount: leaving it then earns that amount.
+    pub fn stepless(&self, budget: &Budget) -> Result<Objective<'static>, Stop> {
+        let too_large = || Stop::Limit("the game is too large to follow for so many counted steps".into());
+        let goal = &self.goal;
+        let (Ending::Payoff(payoff), false, None) = (&goal.ending, goal.is_probability(), &goal.rewards) else {
+            return self.unrolled(&self.roots, budget)?.ok_or_else(too_large);
+        };
+        let last: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
+        if last.saturating_mul(self.game().matrix().transition_count() as u64) > MAX_UNROLLED {
+            return Err(too_large());
+        }
+        let starts = self.roots.iter().map(|&root| (root, 0));
+        let (mut product, times) =
+            self.product(starts, |_, &time, _| time <= last, |time, _, _| Ok(time + 1), budget)?;
+        let earned = |state| {
+            let paid = payoff.values[product.parent(state) as usize];
+            product.game().rows(state).map({
+                let is_last = times[state as usize] == last;
+                move |_| if is_last { paid } else { NumberId::ZERO }
+            })
+        };
+        let rewards =
+            Rewards { values: product.game().states().flat_map(earned).collect(), numbers: payoff.numbers.clone() };
+        let zero = set_of(times.len(), |state| times[state] > last);
+        product.goal = Goal::total(Ends { zero, ..Ends::default() }, Forever::Sum, Some(rewards));
+        Ok(product)
     }
 }
