@@ -16,6 +16,8 @@ mod portfolio;
 mod precedent;
 mod project;
 mod referee;
+#[allow(unused)] // SHIM: until `explain` uses it
+mod refine;
 mod relaxed;
 mod scout;
 mod slope;
@@ -25,6 +27,8 @@ mod tidy;
 mod tradeoff;
 mod z3;
 
+#[allow(unused)] // SHIM: until `explain` uses it
+pub use refine::ObservationRefinement;
 pub use space::{Kind, Member, Seat, Sizes, total_size};
 pub use tradeoff::{Compromise, Findings, TradeOff};
 
