@@ -30,6 +30,7 @@ mod budget;
 mod check;
 mod cli;
 mod diagnostic;
+mod evaluate;
 mod explore;
 mod facade;
 mod game;

@@ -207,8 +207,9 @@ impl Checker<'_> {
                 own(first) != Move::Idle
                     && rows.skip(1).any(|row| own(row) != own(first) || game.moves(row) == game.moves(first))
             };
-            let open =
-                |&state: &StateId| applied.labels[state as usize][index] == UNDECIDED && !objective.goal.ends_at(state);
+            let open = |&state: &StateId| {
+                applied.deciding[state as usize][index] == UNDECIDED && !objective.goal.ends_at(state)
+            };
             let state = objective
                 .game()
                 .states()

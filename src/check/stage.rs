@@ -150,7 +150,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn stage(&mut self, base: &Objective, cast: &Cast) -> Result<Stage<'a>, Failure> {
         let followers = cast.team.following(&cast.lists);
-        let Applied { objective, labels: deciding } = apply(base, &base.roots, &followers, &self.budget)?;
+        let Applied { objective, deciding } = apply(base, &base.roots, &followers, &self.budget)?;
         Ok(Stage {
             model: self.model,
             space: self.space,

@@ -31,8 +31,12 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub fn new(guard: Guard, distribution: ActionDistribution) -> Self {
+        Rule { guard, distribution }
+    }
+
     pub fn pure(guard: Guard, action: ActionId) -> Self {
-        Rule { guard, distribution: ActionDistribution::Action(action) }
+        Rule::new(guard, ActionDistribution::Action(action))
     }
 
     pub fn actions(&self) -> impl Iterator<Item = ActionId> + Clone {

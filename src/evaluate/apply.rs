@@ -1,0 +1,55 @@
+//! Fixes lists of rules in a game.
+
+use smallvec::SmallVec;
+
+use crate::budget::{Budget, Stop};
+use crate::game::{PlayerId, StateId};
+use crate::objective::Objective;
+use crate::strategy::{Classes, Label, Machine, Rule, Strategy, Toss, mixed, with_memory};
+
+/// A player with the list that it follows. The list's conditions are over the atoms of `classes`.
+#[derive(Clone, Copy)]
+pub struct Follower<'a> {
+    pub player: PlayerId,
+    pub classes: &'a Classes,
+    pub strategy: &'a Strategy,
+}
+
+/// An objective on the game that some followers leave to the other players. Their coins are part of its probabilities.
+pub struct Applied {
+    pub objective: Objective<'static>,
+    /// For each state and follower, the index of the rule that decides, or [`crate::strategy::UNDECIDED`].
+    pub deciding: Vec<SmallVec<[Label; 2]>>,
+}
+
+/// What is left of `objective`, from `roots` on, once `followers` keep to their lists.
+pub fn apply(
+    objective: &Objective,
+    roots: &[StateId],
+    followers: &[Follower],
+    budget: &Budget,
+) -> Result<Applied, Stop> {
+    let machine = |follower: &Follower| Machine::of(&follower.strategy.rules, follower.classes, budget);
+    let machines: Vec<Machine> = followers.iter().map(machine).collect::<Result<_, _>>()?;
+    let factors: Vec<_> =
+        followers.iter().zip(&machines).map(|(own, machine)| (own.player, own.classes, machine)).collect();
+    let rule = |member: usize, label: Label| -> Option<&Rule> { followers[member].strategy.rules.get(label as usize) };
+    let allows = |member, label, row| rule(member, label).is_none_or(|rule| rule.distribution.allows(row));
+    let (product, mut deciding) = with_memory(objective, roots, &factors, allows, budget)?;
+    for cells in &mut deciding {
+        cells.iter_mut().zip(&machines).for_each(|(cell, machine)| *cell = machine.labels[*cell as usize]);
+    }
+    if !followers.iter().flat_map(|follower| &follower.strategy.rules).any(Rule::is_randomised) {
+        return Ok(Applied { objective: product, deciding });
+    }
+    let tosses = |state: StateId| {
+        let toss = |(member, &label): (usize, &Label)| {
+            let coin = rule(member, label)?.distribution.coin()?;
+            Some(Toss { player: followers[member].player, coins: vec![coin.clone()] })
+        };
+        deciding[state as usize].iter().enumerate().filter_map(toss).collect()
+    };
+    let (mix, _) = mixed(&product, tosses, budget)?;
+    deciding = mix.game().states().map(|state| deciding[mix.parent(state) as usize].clone()).collect();
+    Ok(Applied { objective: mix.skipping(&product), deciding })
+}

@@ -1,0 +1,14 @@
+//! The value of given lists of rules: (game, goal, strategies) → value.
+//!
+//! Declared strategies are checked here, and so is every witness that a search finds. For that second check to mean
+//! something, this layer cannot import `search`, and it applies a list in its own way: rule by rule as it is written, on
+//! all of the player's classes, and always by building the product. The search merges classes and rules that act alike,
+//! and mostly just masks rows.
+
+mod apply;
+mod gaps;
+mod value;
+
+pub use apply::{Applied, Follower, apply};
+pub use gaps::nearest_gap;
+pub use value::{confirm, exact_budget, guarantee};

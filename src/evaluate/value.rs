@@ -1,0 +1,56 @@
+//! What lists of rules guarantee against the opponents' best reply.
+
+use std::time::Duration;
+
+use super::{Applied, Follower, apply};
+use crate::budget::{Budget, Stop};
+use crate::game::PlayerId;
+use crate::number::{Interval, Scalar};
+use crate::objective::Objective;
+use crate::solve::{self, Effort, Side, Threshold, Value, Values};
+
+/// A float bound on 0.95 is shown as 0.9499999999, so a guarantee is solved in rationals up to this size and time.
+const EXACT_STATES: usize = 200;
+const EXACT_STEPS: u32 = 100;
+const EXACT_TIME: Duration = Duration::from_millis(250);
+
+/// The time for making a guarantee exact, or `None` if `objective` is too large for that to be cheap.
+pub fn exact_budget(objective: &Objective, budget: &Budget) -> Option<Budget> {
+    let is_short = objective.goal.phases.iter().all(|phase| phase.steps <= EXACT_STEPS);
+    (is_short && objective.game().state_count() <= EXACT_STATES).then(|| budget.within(Some(EXACT_TIME)))
+}
+
+/// Bounds on the value at the first root for a coalition, on `side`, of `followers` and `unrestricted` players.
+pub fn guarantee(
+    objective: &Objective,
+    followers: &[Follower],
+    unrestricted: &[PlayerId],
+    side: Side,
+    budget: &Budget,
+) -> Result<Interval, Stop> {
+    let objective = apply(objective, &objective.roots, followers, budget)?.objective;
+    let arena = objective.contest(&objective.roots, unrestricted, side, budget)?;
+    Ok(solve::bounds(&arena, &objective.goal, Effort::new(budget))?[objective.roots[0] as usize])
+}
+
+/// The value of `applied` at its first root, where the opponents of `side` make all the choices that are left. `None` if it
+/// contradicts the value that a search has `claimed`, or does not meet `threshold`.
+pub fn confirm(
+    applied: &Applied,
+    side: Side,
+    claimed: Interval,
+    threshold: Option<&Threshold>,
+    budget: &Budget,
+) -> Result<Option<Value>, Stop> {
+    let (objective, root) = (&applied.objective, applied.objective.roots[0]);
+    let arena = objective.contest(&[root], &[], side, budget)?;
+    let mut values = Values::new(&arena, &objective.goal, Effort::new(budget))?;
+    let meets = threshold.map_or(Ok(Some(true)), |threshold| values.meets(root, threshold))?;
+    let bounds = values.at(root).bounds;
+    if meets != Some(true) || bounds.compare(&claimed).is_some_and(|order| order.is_ne()) {
+        return Ok(None);
+    }
+    let exactly = |budget| Values::new(&arena, &objective.goal, Effort::new(&budget))?.exactly(root);
+    let exact = values.at(root).exact.or_else(|| exactly(exact_budget(objective, budget)?).ok()?.exact);
+    Ok(Some(Value { bounds: bounds.meet(claimed), exact }))
+}

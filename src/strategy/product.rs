@@ -1,0 +1,40 @@
+//! The game that lists of rules induce: the product of a game with the lists' machines.
+//!
+//! Where no rule decides, all of the player's moves stay in the product. They then fall to whoever is against the
+//! coalition, so a gap in a list can only hurt it.
+
+use smallvec::SmallVec;
+
+use super::{Classes, Label, Machine};
+use crate::budget::{Budget, Stop};
+use crate::game::{PlayerId, PlayerRow, StateId};
+use crate::objective::Objective;
+
+/// The cell that each of several machines is in.
+pub type Cells = SmallVec<[u32; 2]>;
+
+/// The product of `objective` with `machines`, as far as play reaches it from `roots`, and the cells of each of its
+/// states. It keeps the rows for which `allows(machine, label, row)` holds of every machine and its current label.
+pub fn with_memory(
+    objective: &Objective,
+    roots: &[StateId],
+    machines: &[(PlayerId, &Classes, &Machine)],
+    allows: impl Fn(usize, Label, PlayerRow) -> bool,
+    budget: &Budget,
+) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
+    let class = |classes: &Classes, state| classes.class_of[objective.origin(state) as usize];
+    let start = |&root: &StateId| (root, machines.iter().map(|(_, classes, _)| class(classes, root).raw()).collect());
+    let keep = |state: StateId, cells: &Cells, row| {
+        objective.unseen.contains(state as usize)
+            || machines.iter().zip(cells).enumerate().all(|(member, (&(player, _, machine), &cell))| {
+                allows(member, machine.labels[cell as usize], objective.game().player_row(player, row))
+            })
+    };
+    let step = |cells: &Cells, _, to: StateId| {
+        if objective.unseen.contains(to as usize) {
+            return Ok(cells.clone());
+        }
+        Ok(machines.iter().zip(cells).map(|((_, classes, own), &cell)| own.advance(cell, class(classes, to))).collect())
+    };
+    objective.product(roots.iter().map(start), keep, step, budget)
+}
