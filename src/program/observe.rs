@@ -5,9 +5,10 @@ use std::sync::Arc;
 use index_vec::{IndexVec, index_vec};
 
 use super::scope::{Checked, Meaning, Reported, Scope, Table, all, clash};
-use super::{ModelKind, Observable, Type};
+use super::{Formula, ModelKind, Observable, SimpleComparison, Type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
+use crate::strategy::Relation;
 use crate::syntax::{self, ExprKind as Written, Infix, Item, Tree};
 
 /// By their spelling without spaces and outer parentheses.
@@ -65,9 +66,7 @@ impl<'a> Scope<'a> {
 
     fn declared_observables(&self) -> Vec<Checked<(String, Observable)>> {
         let declared = self.model.iter().flat_map(|model| &model.observables).filter(|(_, expr)| expr.ty != Type::Real);
-        declared
-            .map(|(text, expr)| Ok((text.clone(), Observable { text: text.clone(), value: expr.clone().into() })))
-            .collect()
+        declared.map(|(text, expr)| Ok((text.clone(), Observable::named(text.clone(), expr.clone().into())))).collect()
     }
 
     fn labels(&mut self) -> Vec<Checked<(String, Observable)>> {
@@ -77,7 +76,7 @@ impl<'a> Scope<'a> {
                 let text = format!("\"{name}\"");
                 match self.expand(span, meaning, span) {
                     Ok(value) if !value.is_local() => {}
-                    value => labels.push(value.map(|value| (text.clone(), Observable { text, value }))),
+                    value => labels.push(value.map(|value| (text.clone(), Observable::named(text, value)))),
                 }
             }
         }
@@ -96,7 +95,7 @@ impl<'a> Scope<'a> {
             let error = Diagnostic::error("only Booleans and integer variables can be observed").at(item.span);
             return Err(self.report(error.help("observe a comparison, in parentheses: `(x+y > 2)`")));
         }
-        Ok(Observable { text: self.leaf_text(item), value })
+        Ok(self.as_operand(item, value))
     }
 
     fn key(&self, written: &syntax::Expr) -> String {
@@ -106,13 +105,32 @@ impl<'a> Scope<'a> {
         pieces.collect::<Vec<_>>().join("\"")
     }
 
-    /// Text that is one operand wherever it stands in a condition.
-    pub fn leaf_text(&self, written: &syntax::Expr) -> String {
+    /// The observable that is `written`, with a text that is one operand wherever it stands in a condition.
+    pub fn as_operand(&self, written: &syntax::Expr, value: Formula) -> Observable {
         let text = self.spelling(written.bare().span);
-        match written.bare().kind {
+        let text = match written.bare().kind {
             Written::Name(_) | Written::Quoted(_) | Written::Call(..) | Written::Bool(_) => text,
             _ => format!("({text})"),
+        };
+        Observable { text, value, comparison: self.simple_comparison(written), needs_brackets: false }
+    }
+
+    fn simple_comparison(&self, written: &syntax::Expr) -> Option<SimpleComparison> {
+        let (relation, left, right) = comparison(written)?;
+        let mut unsigned = right;
+        while let Written::Negate(operand) = &unsigned.kind {
+            unsigned = operand;
         }
+        let is_word = |side: &syntax::Expr| match &side.kind {
+            Written::Decimal(digits) => !digits.contains(['.', '+', '-']),
+            kind => matches!(kind, Written::Name(_) | Written::Integer(_) | Written::Bool(_)),
+        };
+        let is_simple = is_word(left) && is_word(unsigned) && !self.spelling(written.bare().span).contains(' ');
+        is_simple.then(|| SimpleComparison {
+            left: self.spelling(left.span),
+            relation,
+            right: self.spelling(right.span),
+        })
     }
 
     pub fn require_sight(&mut self, player: PlayerId) -> Checked<()> {
@@ -121,22 +139,57 @@ impl<'a> Scope<'a> {
         Err(Reported)
     }
 
-    /// How the player's atom is printed, if this is one.
-    pub fn atom(&mut self, player: PlayerId, written: &'a syntax::Expr) -> Option<String> {
-        let seen = |scope: &Self, written, ty| {
+    /// The atom of `player` that is `written`, if there is one: a Boolean observable, or a comparison of an observed
+    /// integer with a constant.
+    pub fn atom(&mut self, player: PlayerId, written: &'a syntax::Expr) -> Option<AtomKind> {
+        let observed = |scope: &Self, written, ty| {
             let observable = scope.sights.get(player)?.observables.get(&scope.key(written))?;
-            (observable.value.ty == ty).then(|| observable.text.clone())
+            (observable.value.ty == ty).then(|| observable.clone())
         };
-        if let Some(text) = seen(self, written, Type::Bool) {
-            return Some(text);
+        if let Some(observable) = observed(self, written, Type::Bool) {
+            return Some(AtomKind::Boolean(observable));
         }
-        use Infix::{AtLeast, AtMost, Equal, Greater, Less, NotEqual};
-        let Written::Infix(Equal | NotEqual | Less | AtMost | AtLeast | Greater, sides) = &written.bare().kind else {
-            return None;
-        };
-        let other = &sides[1 - sides.iter().position(|side| seen(self, side, Type::Int).is_some())?];
+        let (_, left, right) = comparison(written)?;
+        let mut ways = [(left, right), (right, left)].into_iter();
+        let (_, other) = ways.find(|&(side, _)| observed(self, side, Type::Int).is_some())?;
         let other = self.formula(other).ok()?;
         let is_constant = other.expr()?.find_leaf(|leaf| matches!(leaf, super::ExprKind::Variable(_))).is_none();
-        is_constant.then(|| self.spelling(written.bare().span))
+        is_constant.then_some(AtomKind::Threshold)
     }
+
+    /// What a strategy tests where its condition has the leaf `written`, whose meaning is `value`.
+    pub fn tested(&self, written: &syntax::Expr, value: Formula, atom: Option<AtomKind>) -> Observable {
+        match atom {
+            None => self.as_operand(written, value),
+            Some(AtomKind::Boolean(observable)) => Observable { value, ..observable },
+            Some(AtomKind::Threshold) => {
+                let text = self.spelling(written.bare().span);
+                let needs_brackets = !text.ends_with([')', '"']);
+                Observable { text, value, comparison: self.simple_comparison(written), needs_brackets }
+            }
+        }
+    }
+}
+
+/// The two kinds of atom that a player has.
+pub enum AtomKind {
+    /// This Boolean observable.
+    Boolean(Observable),
+    /// A comparison of an observed integer with a constant.
+    Threshold,
+}
+
+/// The relation and the two sides of a comparison.
+fn comparison(written: &syntax::Expr) -> Option<(Relation, &syntax::Expr, &syntax::Expr)> {
+    let Written::Infix(infix, sides) = &written.bare().kind else { return None };
+    let relation = match infix {
+        Infix::Less => Relation::Less,
+        Infix::AtMost => Relation::AtMost,
+        Infix::Equal => Relation::Equal,
+        Infix::NotEqual => Relation::NotEqual,
+        Infix::AtLeast => Relation::AtLeast,
+        Infix::Greater => Relation::Greater,
+        _ => return None,
+    };
+    Some((relation, &sides[0], &sides[1]))
 }

@@ -8,7 +8,7 @@ use crate::diagnostic::Span;
 use crate::game::{ActionId, PlayerId};
 use crate::number::{Interval, Rational};
 use crate::solve::Comparison;
-use crate::strategy::{Condition, Strategy};
+use crate::strategy::{Condition, Relation, Strategy};
 
 /// A state formula, Boolean or numeric.
 #[derive(Clone, Debug)]
@@ -207,6 +207,18 @@ pub struct Observable {
     pub text: String,
     /// A Boolean is one atom; an integer gives one for each comparison with a constant.
     pub value: Formula,
+    /// The parts of `text`, if it is a comparison that can be read out in words, as in "x is at most 3".
+    pub comparison: Option<SimpleComparison>,
+    /// Whether `text` is put in parentheses after `!`, so that `!x<=3` is shown as `!(x<=3)`.
+    pub needs_brackets: bool,
+}
+
+/// A comparison of two names or literals that is written without spaces, such as `x<=3`, `x!=-1` or `(x<y)`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SimpleComparison {
+    pub left: String,
+    pub relation: Relation,
+    pub right: String,
 }
 
 /// A strategy or sketch as the user declared it.
@@ -229,8 +241,17 @@ pub struct Test {
     /// Parses back as this one leaf wherever an atom may stand.
     pub text: String,
     pub formula: Formula,
+    /// What is tested. It is a Boolean, even where it compares an observed integer with a constant.
+    pub observable: Observable,
     /// Whether it is one of the player's atoms.
     pub is_atom: bool,
+}
+
+impl Observable {
+    /// An observable whose text is one name, with or without quotes.
+    pub(super) fn named(text: String, value: Formula) -> Self {
+        Observable { text, value, comparison: None, needs_brackets: false }
+    }
 }
 
 impl Coalition {

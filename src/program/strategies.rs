@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
+use super::observe::AtomKind;
 use super::scope::{Checked, Reported, Scope, Table, all, clash};
 use super::{Declared, Test, Type, rounded_input};
 use crate::automata::Regex;
@@ -153,17 +154,18 @@ impl<'a> List<'_, 'a> {
         }
     }
 
-    fn leaf(&mut self, written: &'a syntax::Expr, atom: Option<String>) -> Checked<Condition> {
+    fn leaf(&mut self, written: &'a syntax::Expr, atom: Option<AtomKind>) -> Checked<Condition> {
         let formula = self.scope.typed(written, Type::Bool)?;
         let is_atom = atom.is_some();
-        let text = atom.unwrap_or_else(|| self.scope.leaf_text(written));
+        let observable = self.scope.tested(written, formula.clone(), atom);
+        let text = observable.text.clone();
         if let Some(sight) = self.scope.sights.get(self.player).filter(|sight| sight.is_binding && !is_atom) {
             let seen = listing(sight.observables.values().map(|seen| format!("`{}`", seen.text)), "and");
             let mut error = Diagnostic::error(format!("the player cannot observe `{text}`")).at(written.span);
             error.secondary.extend(sight.line.map(|line| (line, "what it observes is declared here".to_owned())));
             return Err(self.scope.report(error.note(format!("it observes {seen}"))));
         }
-        Ok(Condition::Atom(self.tests.insert_full(text.clone(), Test { text, formula, is_atom }).0))
+        Ok(Condition::Atom(self.tests.insert_full(text.clone(), Test { text, formula, observable, is_atom }).0))
     }
 
     fn play(&mut self, written: &'a syntax::Play, span: Span) -> Checked<ActionDistribution> {

@@ -212,6 +212,27 @@ fn an_atom_counts_one_however_it_is_built() {
 }
 
 #[test]
+fn a_test_knows_how_it_is_written() {
+    for (condition, text, comparison, needs_brackets) in [
+        ("damp", "damp", None, false),
+        ("(x<=3)", "x<=3", Some("x <= 3"), true),
+        ("2>x", "2>x", Some("2 > x"), true),
+        ("x!=-1", "x!=-1", Some("x != -1"), true),
+        ("x <= 3", "x <= 3", None, true),
+        ("x<1+1", "x<1+1", None, true),
+        ("x<min(1,2)", "x<min(1,2)", None, false),
+        ("damp = true", "(damp=true)", Some("damp = true"), false),
+    ] {
+        let rules = format!("{condition} -> step; true -> wait;");
+        let file = format!("observe robot : x, damp, (damp=true); strategy s for robot {rules} endstrategy");
+        let declared = compile(GAME, &file).unwrap().1.strategies.remove(0);
+        let tested = &declared.tests[0].observable;
+        let parts = tested.comparison.as_ref().map(|own| format!("{} {} {}", own.left, own.relation, own.right));
+        assert_eq!((&*tested.text, parts.as_deref(), tested.needs_brackets), (text, comparison, needs_brackets));
+    }
+}
+
+#[test]
 fn a_dual_coalition_is_the_negation_of_the_opposite_bound() {
     let formula = property(GAME, "[[robot]] P>=0.5 [ F>2 damp ]").unwrap();
     let FormulaKind::Apply(Op::Not, operands) = formula.kind else { panic!("no negation") };
