@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, VecDeque};
 use rustc_hash::FxHashSet;
 
 use super::amounts::{combined, dot, magnitude};
-use super::conjunction::{Demand, Verdict};
+use super::conjunction::{Achievability, Demand};
 use super::geometry::axis;
-use super::score::Score;
-use super::{Bound, Contest, Criterion, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY, RESOLUTION};
+use super::score::MaxObjective;
+use super::{Criterion, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY, Predicate, RESOLUTION, TurnBasedGame};
 use crate::budget::{Budget, Stop};
 use crate::game::Rewards;
 use crate::number::{Rational, to_float};
@@ -22,7 +22,7 @@ pub const MAX_CELLS: usize = 3000;
 
 /// At least one of these. If they are almost sure, one of them is to hold on almost every path; for a coalition with
 /// choices that is proved by weights that serve on all paths, and refuted only as far as there are none.
-pub type Clause<'a> = Vec<Bound<'a>>;
+pub type Disjunction<'a> = Vec<Predicate<'a>>;
 
 /// False if any is, else unknown if any is.
 fn all(verdicts: impl Iterator<Item = Result<bool, Stop>>) -> Result<bool, Stop> {
@@ -38,22 +38,28 @@ fn all(verdicts: impl Iterator<Item = Result<bool, Stop>>) -> Result<bool, Stop>
 }
 
 /// Whether `claim` holds whatever the opponents do, in a contest that leaves the coalition no choice.
-pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
-    let alone = |bound: &Bound| {
-        let (score, target) = bound.criterion.against(&bound.bar);
+pub fn holds(contest: &TurnBasedGame, claim: &[Disjunction]) -> Result<bool, Stop> {
+    let alone = |bound: &Predicate| {
+        let (score, target) = bound.criterion.with_threshold(&bound.bar);
         score.meets(contest, &target, bound.strict)?.ok_or_else(|| Stop::Limit(ON_THE_BOUNDARY.into()))
     };
-    let clause = |clause: &Clause| {
+    let clause = |clause: &Disjunction| {
         let none = all(clause.iter().map(|bound| alone(bound).map(|holds| !holds)));
         if none == Ok(false) || clause.len() < 2 {
             return none.map(|none| !none);
         }
-        let turned =
-            |bound: &Bound| Criterion { side: bound.criterion.side.other(), surely: false, ..bound.criterion.clone() };
+        let turned = |bound: &Predicate| Criterion {
+            side: bound.criterion.side.other(),
+            surely: false,
+            ..bound.criterion.clone()
+        };
         let criteria: Vec<Criterion> = clause.iter().map(turned).collect();
-        let opposite =
-            |(bound, criterion): (&Bound, _)| Bound { criterion, bar: bound.bar.clone(), strict: !bound.strict };
-        let failing: Vec<Bound> = clause.iter().zip(&criteria).map(opposite).collect();
+        let opposite = |(bound, criterion): (&Predicate, _)| Predicate {
+            criterion,
+            bar: bound.bar.clone(),
+            strict: !bound.strict,
+        };
+        let failing: Vec<Predicate> = clause.iter().zip(&criteria).map(opposite).collect();
         // Each path ends in an end component, and the opponents can give any of them a chance.
         let firsts = |(components, _): (Vec<Vec<_>>, _)| components.iter().map(|states| states[0]).collect();
         let roots =
@@ -61,25 +67,25 @@ pub fn holds(contest: &Contest, claim: &[Clause]) -> Result<bool, Stop> {
         let (demand, mut opponents) = (Demand::of(&failing), contest.turned());
         all(roots.into_iter().map(|root| {
             opponents.root = root;
-            Ok(!demand.decide(&opponents, RESOLUTION)?.is_met())
+            Ok(!demand.decide(&opponents, RESOLUTION)?.is_achievable())
         }))
     };
-    let mut shortest_first: Vec<&Clause> = claim.iter().collect();
+    let mut shortest_first: Vec<&Disjunction> = claim.iter().collect();
     shortest_first.sort_by_key(|clause| clause.len());
     all(shortest_first.into_iter().map(clause))
 }
 
 /// Whether the coalition has a strategy with which `claim` holds whatever the opponents do.
-pub fn decide(contest: &Contest, claim: &[Clause]) -> Result<Verdict, Stop> {
+pub fn achievability(contest: &TurnBasedGame, claim: &[Disjunction]) -> Result<Achievability, Stop> {
     decide_within(contest, claim, MAX_CELLS)
 }
 
 /// Sets of bounds with one from each clause. Every way to choose those holds all of one of these sets.
 fn selections<'c>(
-    claim: &'c [Clause<'c>],
+    claim: &'c [Disjunction<'c>],
     budget: &'c Budget,
-) -> impl Iterator<Item = Result<Vec<&'c Bound<'c>>, Stop>> {
-    let key = |bound: &Bound| (std::ptr::from_ref(bound.criterion), bound.bar.clone(), bound.strict);
+) -> impl Iterator<Item = Result<Vec<&'c Predicate<'c>>, Stop>> {
+    let key = |bound: &Predicate| (std::ptr::from_ref(bound.criterion), bound.bar.clone(), bound.strict);
     let (mut stack, mut seen) = (vec![BTreeMap::new()], FxHashSet::default());
     std::iter::from_fn(move || {
         loop {
@@ -102,22 +108,26 @@ fn selections<'c>(
     })
 }
 
-pub fn decide_within(contest: &Contest, claim: &[Clause], max_cells: usize) -> Result<Verdict, Stop> {
-    if !contest.has_choice(true)? {
-        return Ok(if holds(contest, claim)? { Verdict::Met(None) } else { Verdict::Missed(None) });
+pub fn decide_within(contest: &TurnBasedGame, claim: &[Disjunction], max_cells: usize) -> Result<Achievability, Stop> {
+    if !contest.coalition_has_choice()? {
+        return Ok(if holds(contest, claim)? {
+            Achievability::Achievable(None)
+        } else {
+            Achievability::Unachievable(None)
+        });
     } else if claim.iter().all(|clause| clause.len() == 1) {
         return Demand::of(claim.iter().flatten()).decide(contest, RESOLUTION);
     }
     // First one bound from each clause. Without opponents there is nothing else to try.
-    let (opposed, mut witness) = (contest.has_choice(false)?, None);
+    let (opposed, mut witness) = (contest.opponents_have_choice()?, None);
     let missed = all(selections(claim, contest.budget).take(if opposed { 64 } else { usize::MAX }).map(|bounds| {
         let verdict = Demand::of(bounds?).decide(contest, 1e-3)?;
-        Ok(!witness.insert(verdict).is_met())
+        Ok(!witness.insert(verdict).is_achievable())
     }));
     match missed {
         Ok(false) => Ok(witness.expect("a choice that was met")),
         _ if opposed && !claim.iter().any(Vec::is_empty) => by_weights(contest, claim, max_cells),
-        _ => missed.map(|_| Verdict::Missed(None)),
+        _ => missed.map(|_| Achievability::Unachievable(None)),
     }
 }
 
@@ -133,7 +143,7 @@ struct Weighable {
 type Simplex = Vec<Vec<Rational>>;
 
 impl Weighable {
-    fn new(contest: &Contest, clause: &Clause) -> Result<Self, Stop> {
+    fn new(contest: &TurnBasedGame, clause: &Disjunction) -> Result<Self, Stop> {
         let Demand { scores, targets, .. } = Demand::of(clause);
         let mean = scores[0].is_mean();
         if scores.iter().any(|score| score.is_parity() || score.is_mean() != mean) {
@@ -144,7 +154,7 @@ impl Weighable {
                 return Err(Stop::Limit(NOT_STOPPING.into()));
             }
         }
-        let scaled = |(score, target): (&Score, Rational)| {
+        let scaled = |(score, target): (&MaxObjective, Rational)| {
             let form = score.linear(contest)?;
             // A mean's target is paid at every step, so that it varies with the weights as the rewards do.
             let (each, once) = if mean { (target, Rational::ZERO) } else { (Rational::ZERO, target - form.offset) };
@@ -156,12 +166,12 @@ impl Weighable {
     }
 
     /// A score and target that are met whenever the weighted sum is, for any weights between `corners`.
-    fn relaxed(&self, corners: &[Vec<Rational>]) -> (Score, Rational) {
+    fn relaxed(&self, corners: &[Vec<Rational>]) -> (MaxObjective, Rational) {
         let most =
             |amounts: &[&Rational]| corners.iter().map(|y| dot(y, amounts.iter().copied())).max().expect("a corner");
         let rewards = combined(&self.rewards.iter().collect::<Vec<_>>(), most);
         (
-            Score { surely: self.surely, ..Score::of(rewards, self.mean) },
+            MaxObjective { surely: self.surely, ..MaxObjective::of(rewards, self.mean) },
             corners.iter().map(|y| dot(y, &self.targets)).min().expect("a corner"),
         )
     }
@@ -187,15 +197,15 @@ fn longest_edge(cell: &[Simplex]) -> (f64, [usize; 3]) {
     longest
 }
 
-fn by_weights(contest: &Contest, claim: &[Clause], max_cells: usize) -> Result<Verdict, Stop> {
-    let (single, wide): (Vec<&Clause>, Vec<&Clause>) = claim.iter().partition(|clause| clause.len() == 1);
+fn by_weights(contest: &TurnBasedGame, claim: &[Disjunction], max_cells: usize) -> Result<Achievability, Stop> {
+    let (single, wide): (Vec<&Disjunction>, Vec<&Disjunction>) = claim.iter().partition(|clause| clause.len() == 1);
     let given = Demand::of(single.into_iter().flatten());
     let clauses = wide.iter().map(|clause| Weighable::new(contest, clause)).collect::<Result<Vec<_>, _>>()?;
-    let whole = |clause: &&Clause| (0..clause.len()).map(|j| axis(clause.len(), j).to_vec()).collect();
+    let whole = |clause: &&Disjunction| (0..clause.len()).map(|j| axis(clause.len(), j).to_vec()).collect();
     let mut cells: VecDeque<Vec<Simplex>> = [wide.iter().map(whole).collect()].into();
     let mut reason = ON_THE_BOUNDARY.to_string();
     for _ in 0..max_cells {
-        let Some(cell) = cells.pop_front() else { return Ok(Verdict::Missed(None)) };
+        let Some(cell) = cells.pop_front() else { return Ok(Achievability::Unachievable(None)) };
         let (length, [index, a, b]) = longest_edge(&cell);
         if length < RESOLUTION {
             break;
@@ -215,9 +225,9 @@ fn by_weights(contest: &Contest, claim: &[Clause], max_cells: usize) -> Result<V
             }
             verdict => verdict.map(Some),
         };
-        if let Some(Verdict::Met(witness)) = attempt(&central)? {
-            return Ok(Verdict::Met(witness));
-        } else if matches!(attempt(&hopeful)?, Some(Verdict::Missed(_))) {
+        if let Some(Achievability::Achievable(witness)) = attempt(&central)? {
+            return Ok(Achievability::Achievable(witness));
+        } else if matches!(attempt(&hopeful)?, Some(Achievability::Unachievable(_))) {
             continue;
         }
         let middle = centre(&[&cell[index][a], &cell[index][b]]);

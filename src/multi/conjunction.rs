@@ -1,12 +1,12 @@
 //! Whether one strategy meets a target for each of several scores.
 
 use super::amounts::dot;
-use super::controller::Witness;
+use super::controller::WitnessStrategy;
 use super::frontier::{Frontier, Mixture, Reach};
 use super::geometry::axis;
 use super::means::{Outcome, approach};
-use super::score::{Score, first_unbounded};
-use super::{Bound, Contest, NOT_CONTROLLABLE, ON_THE_BOUNDARY};
+use super::score::{MaxObjective, first_unbounded};
+use super::{NOT_CONTROLLABLE, ON_THE_BOUNDARY, Predicate, TurnBasedGame};
 use crate::budget::Stop;
 use crate::game::{StateId, set_with};
 use crate::number::{NumberId, Rational};
@@ -14,38 +14,38 @@ use crate::solve::{Ending, Ends, Forever, Goal, Side};
 
 #[derive(Clone, Default)]
 pub struct Demand {
-    pub scores: Vec<Score>,
+    pub scores: Vec<MaxObjective>,
     pub targets: Vec<Rational>,
     pub strict: Vec<bool>,
     /// So many of the first targets do not count.
     pub open: usize,
 }
 
-pub enum Verdict {
+pub enum Achievability {
     /// The witness is missing where the coalition has no choice, where a single solver has decided, or where memory
     /// may have to be infinite.
-    Met(Option<Witness>),
+    Achievable(Option<WitnessStrategy>),
     /// With weights for which even the weighted sum is out of reach, where there are such.
-    Missed(Option<Vec<Rational>>),
+    Unachievable(Option<Vec<Rational>>),
 }
 
-impl Verdict {
-    pub fn is_met(&self) -> bool {
-        matches!(self, Verdict::Met(_))
+impl Achievability {
+    pub fn is_achievable(&self) -> bool {
+        matches!(self, Achievability::Achievable(_))
     }
 }
 
 impl Demand {
-    pub fn of<'a>(bounds: impl IntoIterator<Item = &'a Bound<'a>>) -> Self {
+    pub fn of<'a>(bounds: impl IntoIterator<Item = &'a Predicate<'a>>) -> Self {
         let mut demand = Demand::default();
         for bound in bounds {
-            let (score, target) = bound.criterion.against(&bound.bar);
+            let (score, target) = bound.criterion.with_threshold(&bound.bar);
             demand.push(score, target, bound.strict);
         }
         demand
     }
 
-    pub fn push(&mut self, score: Score, target: Rational, strict: bool) {
+    pub fn push(&mut self, score: MaxObjective, target: Rational, strict: bool) {
         self.scores.push(score);
         self.targets.push(target);
         self.strict.push(strict);
@@ -77,7 +77,7 @@ impl Demand {
     fn instead(&self, index: usize, goal: Goal) -> Self {
         debug_assert!(self.open == 0 || (self.open, index) == (1, 0), "no other target is open");
         let mut other = Demand { open: 0, ..self.clone() };
-        other.scores[index] = Score { goal, side: Side::Max, surely: false };
+        other.scores[index] = MaxObjective { goal, side: Side::Max, surely: false };
         (other.targets[index], other.strict[index]) = (Rational::ZERO, true);
         other
     }
@@ -103,17 +103,17 @@ impl Demand {
     }
 
     /// A score that is to be large and can grow for ever, where there are no opponents.
-    pub fn unbounded(&self, contest: &Contest) -> Result<Option<usize>, Stop> {
-        if contest.has_choice(false)? { Ok(None) } else { first_unbounded(contest, &self.scores) }
+    pub fn unbounded(&self, contest: &TurnBasedGame) -> Result<Option<usize>, Stop> {
+        if contest.opponents_have_choice()? { Ok(None) } else { first_unbounded(contest, &self.scores) }
     }
 
     /// A strategy that makes the score at `index` infinite and meets the other targets, if one is found.
-    pub fn infinite(&self, contest: &Contest, index: usize) -> Option<Witness> {
+    pub fn infinite(&self, contest: &TurnBasedGame, index: usize) -> Option<WitnessStrategy> {
         let (score, (_, stays)) = (&self.scores[index], contest.end_components(|_, _| true).ok()?);
         let priority = |state| u32::from(!score.grows_at(contest, &stays, state));
         let ending = Ending::Parity(contest.game.states().map(priority).collect());
         let demand = self.instead(index, Goal { phases: Vec::new(), ending, rewards: None });
-        let Ok(Verdict::Met(Some(witness))) = demand.decide(contest, 0.0) else { return None };
+        let Ok(Achievability::Achievable(Some(witness))) = demand.decide(contest, 0.0) else { return None };
         let confirmed = witness.starts.iter().any(|(_, controller, node)| {
             controller.worth(score, &[*node], false, contest.budget).is_ok_and(|worth| worth[0].infinity().is_some())
         });
@@ -121,7 +121,7 @@ impl Demand {
     }
 
     /// Whether the other targets keep play away from where the score at `index` can grow for ever.
-    pub fn keeps_finite(&self, contest: &Contest, index: usize) -> Result<bool, Stop> {
+    pub fn keeps_finite(&self, contest: &TurnBasedGame, index: usize) -> Result<bool, Stop> {
         let game = contest.game;
         let (mut component_of, endless) = (vec![usize::MAX; game.state_count()], self.scores[index].endless(contest)?);
         for (number, states) in contest.end_components(|_, _| true)?.0.iter().enumerate() {
@@ -143,24 +143,24 @@ impl Demand {
             });
         }
         let visiting = self.instead(index, Goal::total(Ends::default(), Forever::Sum, Some(rewards)));
-        Ok(!visiting.decide(contest, 0.0)?.is_met())
+        Ok(!visiting.decide(contest, 0.0)?.is_achievable())
     }
 
     /// `resolution` is how close to the boundary, relatively, a game with opponents is worth following.
-    pub fn decide(&self, contest: &Contest, resolution: f64) -> Result<Verdict, Stop> {
+    pub fn decide(&self, contest: &TurnBasedGame, resolution: f64) -> Result<Achievability, Stop> {
         let (count, surely) = (self.scores.len(), self.scores.iter().any(|score| score.surely));
         if count == 0 {
-            return Ok(Verdict::Met(None));
+            return Ok(Achievability::Achievable(None));
         }
         let alone = |j: usize| {
-            Score { surely: false, ..self.scores[j].clone() }.meets(contest, &self.targets[j], self.strict[j])
+            MaxObjective { surely: false, ..self.scores[j].clone() }.meets(contest, &self.targets[j], self.strict[j])
         };
-        let missed = |j| Verdict::Missed(Some(axis(count, j).to_vec()));
+        let missed = |j| Achievability::Unachievable(Some(axis(count, j).to_vec()));
         if count == 1 && !surely {
             return match alone(0)? {
                 Some(true) => match self.together(contest, 1e-3) {
-                    Ok(Verdict::Met(witness)) => Ok(Verdict::Met(witness)),
-                    _ => Ok(Verdict::Met(None)),
+                    Ok(Achievability::Achievable(witness)) => Ok(Achievability::Achievable(witness)),
+                    _ => Ok(Achievability::Achievable(None)),
                 },
                 Some(false) => Ok(missed(0)),
                 None => self.together(contest, resolution),
@@ -174,50 +174,51 @@ impl Demand {
     /// For almost-sure means without opponents. Within an end component, taking turns for ever longer secures on almost
     /// every path whatever can be expected (Brázdil, Brožek, Chatterjee, Forejt, Kučera 2011). That may need infinite
     /// memory, so there is no witness.
-    fn by_end_components(&self, contest: &Contest) -> Result<Verdict, Stop> {
+    fn by_end_components(&self, contest: &TurnBasedGame) -> Result<Achievability, Stop> {
         let mut expected = self.clone();
         expected.scores.iter_mut().for_each(|score| score.surely = false);
         let mut good = Vec::new();
         for states in contest.end_components(|_, _| true)?.0 {
-            if expected.decide(&contest.confined(&states), 0.0)?.is_met() {
+            if expected.decide(&contest.confined(&states), 0.0)?.is_achievable() {
                 good.extend(states);
             }
         }
         let (goal, side) = (Goal::reach(set_with(contest.game.state_count(), good)), Side::Max);
-        let is_sure = Score { goal, side, surely: false }.meets(contest, &Rational::ONE, false)? == Some(true);
-        Ok(if is_sure { Verdict::Met(None) } else { Verdict::Missed(None) })
+        let is_sure = MaxObjective { goal, side, surely: false }.meets(contest, &Rational::ONE, false)? == Some(true);
+        Ok(if is_sure { Achievability::Achievable(None) } else { Achievability::Unachievable(None) })
     }
 
-    fn together(&self, contest: &Contest, resolution: f64) -> Result<Verdict, Stop> {
+    fn together(&self, contest: &TurnBasedGame, resolution: f64) -> Result<Achievability, Stop> {
         if let Some(index) = self.unbounded(contest)? {
             if let Some(witness) = self.infinite(contest, index) {
-                return Ok(Verdict::Met(Some(witness)));
+                return Ok(Achievability::Achievable(Some(witness)));
             }
             let rest = contest.avoiding(self.scores[index].endless(contest)?)?;
-            let verdict = rest.map_or(Ok(Verdict::Missed(None)), |rest| self.together(&rest, resolution))?;
-            if verdict.is_met() {
+            let verdict =
+                rest.map_or(Ok(Achievability::Unachievable(None)), |rest| self.together(&rest, resolution))?;
+            if verdict.is_achievable() {
                 return Ok(verdict);
             } else if self.keeps_finite(contest, index)? {
-                return Ok(Verdict::Missed(None));
+                return Ok(Achievability::Unachievable(None));
             }
         }
         let Some(mut frontier) = Frontier::new(contest, &self.scores, resolution)? else {
-            return Ok(Verdict::Missed(None));
+            return Ok(Achievability::Unachievable(None));
         };
         let surely = self.scores.iter().filter(|score| score.surely).count();
         let stop = match self.mixture(&mut frontier) {
             // A coin thrown once helps the expected mean, but not that of each path.
             Ok(Some(mixture)) if surely == 0 || mixture.len() == 1 => {
-                return Ok(Verdict::Met(Some(frontier.witness(&mixture))));
+                return Ok(Achievability::Achievable(Some(frontier.witness(&mixture))));
             }
             Ok(Some(_)) => Stop::Limit(ON_THE_BOUNDARY.into()),
             Ok(None) => {
                 let cut = frontier.cuts.into_iter().find(|cut| cut.bound < dot(&cut.weights, &self.targets));
-                return Ok(Verdict::Missed(cut.map(|cut| cut.weights)));
+                return Ok(Achievability::Unachievable(cut.map(|cut| cut.weights)));
             }
             Err(stop) => stop,
         };
-        if !self.scores.iter().all(Score::is_mean) {
+        if !self.scores.iter().all(MaxObjective::is_mean) {
             let mixed = Stop::Limit("almost-sure means can be combined only with other means".into());
             return Err(if surely > 0 { mixed } else { stop });
         }
@@ -229,7 +230,7 @@ impl Demand {
         if is_decidable && is_open(&outcome) {
             // Finer sets find a witness only where there is room in every score.
             let roomy = Demand { strict: vec![true; surely], ..self.clone() };
-            if roomy.by_end_components(contest)?.is_met() {
+            if roomy.by_end_components(contest)?.is_achievable() {
                 outcome = attempt(resolution);
             }
             if is_open(&outcome) {
@@ -237,9 +238,9 @@ impl Demand {
             }
         }
         match outcome? {
-            Some(Outcome::Met(witness)) => Ok(Verdict::Met(Some(witness))),
+            Some(Outcome::Met(witness)) => Ok(Achievability::Achievable(Some(witness))),
             Some(Outcome::Missed(weights)) if weights.is_some() || surely == self.scores.len() => {
-                Ok(Verdict::Missed(weights))
+                Ok(Achievability::Unachievable(weights))
             }
             Some(Outcome::Missed(_)) => Err(Stop::Limit(NOT_CONTROLLABLE.into())),
             None => Err(stop),

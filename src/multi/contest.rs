@@ -6,7 +6,7 @@ use crate::objective::Objective;
 use crate::solve::{Arena, Side, Sources, end_components, strongly_connected};
 
 #[derive(Clone)]
-pub struct Contest<'a> {
+pub struct TurnBasedGame<'a> {
     pub game: &'a Game,
     /// Where the coalition picks the row.
     pub own: StateSet,
@@ -16,11 +16,11 @@ pub struct Contest<'a> {
     pub budget: &'a Budget,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> TurnBasedGame<'a> {
     /// `None` if in some state both `members` and the others have a choice.
-    pub fn between(board: &'a Objective, members: &[PlayerId], budget: &'a Budget) -> Result<Option<Self>, Stop> {
+    pub fn for_coalition(board: &'a Objective, members: &[PlayerId], budget: &'a Budget) -> Result<Option<Self>, Stop> {
         let arena = board.contest(&board.roots, members, Side::Max, budget)?;
-        let mut contest = Contest::against(board.game(), board.roots[0], budget);
+        let mut contest = TurnBasedGame::without_coalition(board.game(), board.roots[0], budget);
         for &state in arena.states().iter().filter(|&&state| arena.groups(state).len() > 1) {
             if arena.all_rows(state).len() > arena.groups(state).len() {
                 return Ok(None);
@@ -31,19 +31,19 @@ impl<'a> Contest<'a> {
     }
 
     /// Every choice is the opponents'.
-    pub fn against(game: &'a Game, root: StateId, budget: &'a Budget) -> Self {
+    pub fn without_coalition(game: &'a Game, root: StateId, budget: &'a Budget) -> Self {
         let allowed = everything(game.matrix().row_count());
-        Contest { game, own: StateSet::with_capacity(game.state_count()), allowed, root, budget }
+        TurnBasedGame { game, own: StateSet::with_capacity(game.state_count()), allowed, root, budget }
     }
 
     /// As the opponents see it.
     pub fn turned(&self) -> Self {
-        Contest { own: complement(&self.own), ..self.clone() }
+        TurnBasedGame { own: complement(&self.own), ..self.clone() }
     }
 
     /// Every choice is the coalition's.
     pub fn friendly(&self) -> Self {
-        Contest { own: everything(self.own.len()), ..self.clone() }
+        TurnBasedGame { own: everything(self.own.len()), ..self.clone() }
     }
 
     /// Every choice is the opponents'.
@@ -52,7 +52,7 @@ impl<'a> Contest<'a> {
     }
 
     pub fn within(&self, budget: &'a Budget) -> Self {
-        Contest { budget, ..self.clone() }
+        TurnBasedGame { budget, ..self.clone() }
     }
 
     pub fn owns(&self, state: StateId) -> bool {
@@ -96,7 +96,21 @@ impl<'a> Contest<'a> {
     }
 
     /// Whether the coalition, or else its opponents, can ever choose.
-    pub fn has_choice(&self, coalition: bool) -> Result<bool, Stop> {
+    pub fn coalition_has_choice(&self) -> Result<bool, Stop> {
+        self.chooses(true)
+    }
+
+    pub fn opponents_have_choice(&self) -> Result<bool, Stop> {
+        self.chooses(false)
+    }
+
+    /// Whether `state` is the coalition's and has several rows.
+    #[allow(unused)]
+    pub fn coalition_chooses_at(&self, state: StateId) -> bool {
+        self.owns(state) && self.rows(state).nth(1).is_some()
+    }
+
+    fn chooses(&self, coalition: bool) -> Result<bool, Stop> {
         Ok(self.states()?.into_iter().any(|state| self.owns(state) == coalition && self.rows(state).nth(1).is_some()))
     }
 
@@ -137,7 +151,7 @@ impl<'a> Contest<'a> {
         let inside = set_with(self.game.state_count(), states.iter().copied());
         let stays = |&row: &RowId| self.game.matrix().successors(row).iter().all(|&to| inside[to as usize]);
         let rows = states.iter().flat_map(|&state| self.rows(state)).filter(stays);
-        Contest { allowed: set_with(self.allowed.len(), rows), root: states[0], ..self.clone() }
+        TurnBasedGame { allowed: set_with(self.allowed.len(), rows), root: states[0], ..self.clone() }
     }
 
     /// What is left if the coalition must keep away from `states` for sure; `None` if it cannot.

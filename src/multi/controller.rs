@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::score::{Score, Worth};
-use super::{Contest, Criterion};
+use super::score::{MaxObjective, SignedValue};
+use super::{Criterion, TurnBasedGame};
 use crate::budget::{Budget, Stop};
 use crate::game::{Game, Rewards, RowId, Rows, StateId};
 use crate::number::{NumberId, Rational};
@@ -39,13 +39,13 @@ pub struct Controller {
 
 /// A strategy that first draws a controller and a node of it.
 #[derive(Clone, Default)]
-pub struct Witness {
+pub struct WitnessStrategy {
     pub starts: Vec<(Rational, Arc<Controller>, StateId)>,
 }
 
-impl Witness {
+impl WitnessStrategy {
     pub fn of(controller: Arc<Controller>, node: StateId) -> Self {
-        Witness { starts: vec![(Rational::ONE, controller, node)] }
+        WitnessStrategy { starts: vec![(Rational::ONE, controller, node)] }
     }
 
     /// A score of `criterion` that it secures from each of its starts.
@@ -53,7 +53,7 @@ impl Witness {
         let from = |(_, controller, node): &(Rational, Arc<Controller>, StateId)| {
             let per = criterion.per.as_ref().map(|per| controller.rewards(per));
             let carried = Criterion { goal: controller.carry(&criterion.score()).goal, per, ..*criterion };
-            carried.worth(&Contest::against(&controller.process, *node, budget), false).ok()?.lower()
+            carried.worth(&TurnBasedGame::without_coalition(&controller.process, *node, budget), false).ok()?.lower()
         };
         self.starts.iter().map(from).min().flatten()
     }
@@ -63,7 +63,7 @@ impl Controller {
     /// The nodes that play reaches from the root with the memories `starts`. `play` gives a distribution of branches:
     /// over all rows where the coalition chooses, and else over those with the row that the opponents took.
     pub fn explore<M: Hash + Eq + Clone>(
-        contest: &Contest,
+        contest: &TurnBasedGame,
         starts: impl IntoIterator<Item = M>,
         mut play: impl FnMut(StateId, &M, Option<RowId>) -> Result<Vec<Branch<M>>, Stop>,
     ) -> Result<Self, Stop> {
@@ -119,14 +119,20 @@ impl Controller {
     }
 
     /// The same score on the process.
-    pub fn carry(&self, score: &Score) -> Score {
+    pub fn carry(&self, score: &MaxObjective) -> MaxObjective {
         let mut goal = score.goal.lifted(&self.states, &[]);
         goal.rewards = score.goal.rewards.as_ref().map(|rewards| self.rewards(rewards));
-        Score { goal, side: score.side, surely: score.surely }
+        MaxObjective { goal, side: score.side, surely: score.surely }
     }
 
     /// What it guarantees from each of `nodes`, whatever the opponents do.
-    pub fn worth(&self, score: &Score, nodes: &[StateId], exact: bool, budget: &Budget) -> Result<Vec<Worth>, Stop> {
-        self.carry(score).worth(&Contest::against(&self.process, nodes[0], budget), nodes, exact)
+    pub fn worth(
+        &self,
+        score: &MaxObjective,
+        nodes: &[StateId],
+        exact: bool,
+        budget: &Budget,
+    ) -> Result<Vec<SignedValue>, Stop> {
+        self.carry(score).worth(&TurnBasedGame::without_coalition(&self.process, nodes[0], budget), nodes, exact)
     }
 }

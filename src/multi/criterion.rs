@@ -1,8 +1,8 @@
 //! Objectives as they are asked about: a value, or a ratio of two long-run means, with a bound on it.
 
-use super::Contest;
+use super::TurnBasedGame;
 use super::amounts::{combined, magnitude, signed};
-use super::score::{Score, Worth};
+use super::score::{MaxObjective, SignedValue};
 use crate::budget::Stop;
 use crate::game::Rewards;
 use crate::number::{Exact, Interval, Rational, Scalar, from_float, simplest_between};
@@ -22,13 +22,13 @@ pub struct Criterion {
 
 /// The criterion is to be as good as `bar`, or better if `strict`.
 #[derive(Clone)]
-pub struct Bound<'a> {
+pub struct Predicate<'a> {
     pub criterion: &'a Criterion,
     pub bar: Rational,
     pub strict: bool,
 }
 
-/// A [`Bound`] on the criterion at an index, for any game that has those criteria.
+/// A [`Predicate`] on the criterion at an index, for any game that has those criteria.
 #[derive(Clone)]
 pub struct Requirement {
     pub index: usize,
@@ -37,20 +37,20 @@ pub struct Requirement {
 }
 
 /// Clauses of requirements as clauses of bounds on `criteria`.
-pub fn bounding<'a>(criteria: &'a [Criterion], clauses: &[Vec<Requirement>]) -> Vec<Vec<Bound<'a>>> {
+pub fn predicates<'a>(criteria: &'a [Criterion], clauses: &[Vec<Requirement>]) -> Vec<Vec<Predicate<'a>>> {
     let bound =
-        |each: &Requirement| Bound { criterion: &criteria[each.index], bar: each.bar.clone(), strict: each.strict };
+        |each: &Requirement| Predicate { criterion: &criteria[each.index], bar: each.bar.clone(), strict: each.strict };
     clauses.iter().map(|clause| clause.iter().map(bound).collect()).collect()
 }
 
 impl Criterion {
     /// Its own score. That of a ratio is its numerator's.
-    pub(super) fn score(&self) -> Score {
-        Score { goal: self.goal.clone(), side: self.side, surely: self.surely }
+    pub(super) fn score(&self) -> MaxObjective {
+        MaxObjective { goal: self.goal.clone(), side: self.side, surely: self.surely }
     }
 
     /// A score and a target that it meets just if this criterion meets `bar`: `a/b >= v` is `a - v·b >= 0`.
-    pub fn against(&self, bar: &Rational) -> (Score, Rational) {
+    pub fn with_threshold(&self, bar: &Rational) -> (MaxObjective, Rational) {
         let mut score = self.score();
         let Some((rewards, per)) = self.goal.rewards.as_ref().zip(self.per.as_ref()) else {
             return (score, signed(self.side, bar.clone()));
@@ -61,13 +61,16 @@ impl Criterion {
 
     /// What the coalition can secure of this alone, negated if it is to be small. An almost-sure one needs a contest
     /// without the coalition's choices.
-    pub fn worth(&self, contest: &Contest, exact: bool) -> Result<Worth, Stop> {
-        let at_root =
-            |score: &Score, contest: &Contest, exact| Ok(score.worth(contest, &[contest.root], exact)?.remove(0));
+    pub fn value(&self, contest: &TurnBasedGame, numerics: super::Numerics) -> Result<SignedValue, Stop> {
+        let exact = numerics == super::Numerics::Rationals;
+        let at_root = |score: &MaxObjective, contest: &TurnBasedGame, exact| {
+            Ok(score.worth(contest, &[contest.root], exact)?.remove(0))
+        };
         let Some(per) = &self.per else { return at_root(&self.score(), contest, exact) };
 
-        let (mean, helpless) = (Score { surely: self.surely, ..Score::of(per.clone(), true) }, contest.helpless());
-        let is_positive = |worth: &Worth| worth.meets(&Rational::ZERO, true);
+        let (mean, helpless) =
+            (MaxObjective { surely: self.surely, ..MaxObjective::of(per.clone(), true) }, contest.helpless());
+        let is_positive = |worth: &SignedValue| worth.meets(&Rational::ZERO, true);
         let near = at_root(&mean, &helpless, false)?;
         let least = if is_positive(&near).is_some() { near } else { at_root(&mean, &helpless, true)? };
         if is_positive(&least) != Some(true) {
@@ -75,8 +78,9 @@ impl Criterion {
         }
         // The mean of `a - v·b` falls with `v` at a slope that is a mean of `b`. The ratio is its root.
         let slope = Interval::new(least.bounds.lower, Interval::around(&magnitude(per)).upper);
-        let excess =
-            |guess: &Rational, exact| at_root(&self.against(&signed(self.side, guess.clone())).0, contest, exact);
+        let excess = |guess: &Rational, exact| {
+            at_root(&self.with_threshold(&signed(self.side, guess.clone())).0, contest, exact)
+        };
         let (mut bounds, mut guess, mut last) = (Interval::ANY, 0.0, None::<(f64, f64)>);
         for round in 0..100 {
             let found = excess(&from_float(guess), false)?.bounds;
@@ -94,7 +98,7 @@ impl Criterion {
             }
         }
         if !exact {
-            return Ok(Worth::within(bounds));
+            return Ok(SignedValue::within(bounds));
         }
         // The function is piecewise linear, so a secant through two points of the root's piece hits the root.
         let is_finite = bounds.lower.is_finite() && bounds.upper.is_finite();
@@ -103,7 +107,7 @@ impl Criterion {
         for _ in 0..32 {
             let Some(found) = excess(&guess, true)?.exact else { break };
             if found.is_zero() {
-                return Ok(Worth::exactly(Exact::Finite(guess)));
+                return Ok(SignedValue::exactly(Exact::Finite(guess)));
             }
             let slope = last.map_or_else(|| -magnitude(per), |(x, y)| (&found - y) / (&guess - x));
             let next = &guess - &found / slope;
@@ -113,7 +117,7 @@ impl Criterion {
     }
 
     /// As [`Self::worth`], within a relative `precision`, or exactly if that is 0.
-    pub fn worth_within(&self, contest: &Contest, precision: f64) -> Result<Worth, Stop> {
+    pub fn value_within(&self, contest: &TurnBasedGame, precision: f64) -> Result<SignedValue, Stop> {
         let near = self.worth(contest, false)?;
         if near.infinity().is_some() || precision > 0.0 && near.bounds.is_within(precision) {
             Ok(near)
@@ -123,8 +127,8 @@ impl Criterion {
     }
 
     /// What the coalition can secure of it in expectation, which is at least what it can on almost every path.
-    pub(super) fn ceiling(&self, contest: &Contest) -> Result<Worth, Stop> {
+    pub(super) fn ceiling(&self, contest: &TurnBasedGame) -> Result<SignedValue, Stop> {
         let expected = Criterion { surely: false, ..self.clone() };
-        Ok(Worth::in_range(false, |exact| Ok(vec![expected.worth(contest, exact)?]))?.remove(0))
+        Ok(SignedValue::in_range(false, |exact| Ok(vec![expected.worth(contest, exact)?]))?.remove(0))
     }
 }

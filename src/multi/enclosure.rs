@@ -5,7 +5,7 @@
 //! error, the true sets pass them by at most the greatest expected sum of those errors.
 
 use super::geometry::{Coordinates, HalfSpace, axis, support};
-use super::score::Score;
+use super::score::MaxObjective;
 use super::sets::{Set, Sets, settle};
 use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, RowId, StateId};
@@ -114,7 +114,9 @@ impl Encloser<'_> {
             contest.rows(state).for_each(|row| errors.values[row as usize] = error);
         }
 
-        for (&state, sum) in live.iter().zip(Score::of(errors, false).worth(&contest.friendly(), &live, false)?) {
+        for (&state, sum) in
+            live.iter().zip(MaxObjective::of(errors, false).worth(&contest.friendly(), &live, false)?)
+        {
             if !sum.bounds.upper.is_finite() {
                 return Ok(None);
             }

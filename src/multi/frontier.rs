@@ -6,13 +6,13 @@ use std::sync::Arc;
 use dashu_base::Abs;
 
 use super::amounts::{dot, unit_of};
-use super::controller::{Controller, Witness};
+use super::controller::{Controller, WitnessStrategy};
 use super::geometry::{axis, project};
 use super::rests::Rests;
-use super::score::{Linear, Score, Worth, earns, first_unbounded, stops_at};
+use super::score::{Linear, MaxObjective, SignedValue, earns, first_unbounded, stops_at};
 use super::sums::Sums;
 use super::weighted::optimise;
-use super::{Contest, MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY};
+use super::{MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY, TurnBasedGame};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{Rational, from_float, simplest_between, to_float};
@@ -49,8 +49,8 @@ pub struct Reach {
 }
 
 pub struct Frontier<'a> {
-    contest: Contest<'a>,
-    scores: &'a [Score],
+    contest: TurnBasedGame<'a>,
+    scores: &'a [MaxObjective],
     forms: Vec<Linear>,
     /// There without opponents.
     rests: Option<Rests<'a>>,
@@ -66,9 +66,9 @@ pub struct Frontier<'a> {
 
 impl<'a> Frontier<'a> {
     /// `None` if no strategy keeps all scores finite.
-    pub fn new(contest: &Contest<'a>, scores: &'a [Score], resolution: f64) -> Result<Option<Self>, Stop> {
+    pub fn new(contest: &TurnBasedGame<'a>, scores: &'a [MaxObjective], resolution: f64) -> Result<Option<Self>, Stop> {
         let forms: Vec<Linear> = scores.iter().map(|score| score.linear(contest)).collect::<Result<_, _>>()?;
-        let opposed = contest.has_choice(false)?;
+        let opposed = contest.opponents_have_choice()?;
         if first_unbounded(contest, scores)?.is_some() {
             let alone = "a total that is to be large can grow for ever, and is traded against other objectives";
             return Err(Stop::Limit(if opposed { NOT_STOPPING } else { alone }.into()));
@@ -138,7 +138,8 @@ impl<'a> Frontier<'a> {
         nodes: &[StateId],
         exact: bool,
     ) -> Result<Vec<Option<Vec<Rational>>>, Stop> {
-        let worth = |score| Worth::in_range(exact, |exact| controller.worth(score, nodes, exact, self.contest.budget));
+        let worth =
+            |score| SignedValue::in_range(exact, |exact| controller.worth(score, nodes, exact, self.contest.budget));
         let worths = self.scores.iter().map(worth).collect::<Result<Vec<_>, _>>()?;
         Ok((0..nodes.len()).map(|index| worths.iter().map(|all| all[index].lower()).collect()).collect())
     }
@@ -213,11 +214,11 @@ impl<'a> Frontier<'a> {
         (0..self.scores.len()).map(of).collect()
     }
 
-    pub fn witness(&self, mixture: &Mixture) -> Witness {
+    pub fn witness(&self, mixture: &Mixture) -> WitnessStrategy {
         let start = |(index, p): &(usize, Rational)| {
             (p.clone(), self.points[*index].controller.clone(), self.points[*index].node)
         };
-        Witness { starts: mixture.iter().map(start).collect() }
+        WitnessStrategy { starts: mixture.iter().map(start).collect() }
     }
 
     /// Moves `reach` to the best mixture of the points in hand, and returns the weights that stop it there.

@@ -1,179 +1,195 @@
-//! Several objectives on one game: the product of their automata, with counted steps as part of the state.
+//! Several objectives on one game: the product of the model with the automata of all, and with one step counter.
+//!
+//! Each objective arrives on a game of its own, which is the model or its product with an automaton. All those games
+//! follow the model row by row, so their states can be tracked side by side. On the joint product no goal has phases,
+//! and a strategy needs no memory to tell how far each objective has come.
 
 use smallvec::SmallVec;
 
-use super::Criterion;
+use super::{Criterion, TurnBasedGame};
 use crate::budget::{Budget, Stop};
+use crate::evaluate::{Follower, apply};
 use crate::game::{Game, Rewards, RowId, StateId, set_of};
 use crate::number::{NumberId, Numbers};
 use crate::objective::Objective;
 use crate::solve::{Ending, Ends, Forever, Goal, Side};
-use crate::strategy::{Follower, apply};
+use crate::strategy::unroll::{GoalStatus, StepCounter};
 
-/// One objective, made for one root of the model, and what is wanted of it.
-pub struct Aim<'a> {
+/// One objective on its own game, made for one root of the model. The other fields are those of a [`Criterion`].
+pub struct SingleObjective<'a> {
     pub objective: Objective<'a>,
     pub side: Side,
-    /// As in [`Criterion`], by row of the model.
+    /// The denominator of a ratio, for each row of the model.
     pub per: Option<Rewards>,
     pub surely: bool,
 }
 
-pub struct Joint {
-    /// The product. Its own goal says nothing, and never ends a play.
+/// Several objectives, each as a goal without phases on one shared game.
+pub struct MultiObjective {
+    /// The shared game. Its own goal is a placeholder that never ends a play.
     pub board: Objective<'static>,
     pub criteria: Vec<Criterion>,
 }
 
 /// How far one objective has come.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Cell {
-    At(StateId),
-    /// With a last payoff of 1, or of 0.
-    Ended(bool),
+enum ObjectiveState {
+    /// It is not settled, and its own game is in this state.
+    Running(StateId),
+    Ended(GoalStatus),
 }
 
-impl Aim<'_> {
-    fn horizon(&self) -> u64 {
-        self.objective.goal.phases.iter().map(|phase| u64::from(phase.steps)).sum()
+/// What a state of the product holds beside the state of the model.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ProductMemory {
+    objectives: SmallVec<[ObjectiveState; 4]>,
+    steps: u64,
+}
+
+/// Follows one objective's own game along the plays of the model.
+struct ObjectiveTracker<'a> {
+    objective: &'a Objective<'a>,
+    counter: StepCounter<'a>,
+}
+
+impl ObjectiveState {
+    fn is_running(&self) -> bool {
+        matches!(self, ObjectiveState::Running(_))
+    }
+}
+
+impl<'a> ObjectiveTracker<'a> {
+    fn new(objective: &'a Objective<'a>) -> Self {
+        ObjectiveTracker { objective, counter: StepCounter::paying_by_rewards(&objective.goal) }
     }
 
-    /// The payoff that `I=n` pays at `time`, as the reward of one more step.
-    fn last_payoff(&self, time: u64) -> Option<&Rewards> {
-        let goal = &self.objective.goal;
-        let Ending::Payoff(payoff) = &goal.ending else { return None };
-        (time == self.horizon() && !goal.is_probability()).then_some(payoff)
-    }
-
-    fn enter(&self, state: StateId, time: u64) -> Cell {
-        let (goal, mut end) = (&self.objective.goal, 0);
-        let phase = goal.phases.iter().find(|phase| {
-            end += u64::from(phase.steps);
-            time < end
-        });
-        let ends = match (phase, &goal.ending) {
-            (Some(phase), _) => &phase.ends,
-            (None, Ending::Total(ends, _)) => ends,
-            (None, Ending::Payoff(payoff)) if goal.is_probability() => {
-                return Cell::Ended(payoff.values[state as usize] == NumberId::ONE);
-            }
-            _ => return Cell::At(state),
-        };
-        if ends.contains(state) { Cell::Ended(ends.one.contains(state as usize)) } else { Cell::At(state) }
-    }
-
-    /// The cell after the `choice`th row has led to the model's state `to`.
-    fn step(&self, cell: Cell, time: u64, choice: usize, to: StateId) -> Cell {
-        let Cell::At(state) = cell else { return cell };
-        if self.last_payoff(time).is_some() {
-            return Cell::Ended(false);
+    fn enter(&self, state: StateId, steps: u64) -> ObjectiveState {
+        match self.counter.status(state, steps) {
+            GoalStatus::Running => ObjectiveState::Running(state),
+            ended => ObjectiveState::Ended(ended),
         }
+    }
+
+    /// Where the objective is once the model has taken its `choice`th row and moved to its state `to`.
+    fn step(&self, from: ObjectiveState, steps: u64, choice: usize, to: StateId) -> ObjectiveState {
+        let ObjectiveState::Running(state) = from else { return from };
         let game = self.objective.game();
         let successors = game.rows(state).nth(choice).map_or(&[][..], |row| game.matrix().successors(row));
-        // An automaton that has made up its mind no longer follows the model.
+        // An automaton that has accepted or rejected no longer follows the model, and stays where it is.
         let next = successors.iter().copied().find(|&next| self.objective.origin(next) == to);
-        self.enter(next.unwrap_or(state), time + 1)
+        self.enter(next.unwrap_or(state), steps + 1)
+    }
+
+    /// The objective's goal on `product`, in whose `memories` it has the position `index`.
+    fn goal_on(&self, product: &Game, memories: &[ProductMemory], index: usize, budget: &Budget) -> Result<Goal, Stop> {
+        let goal = &self.objective.goal;
+        let ending = match &goal.ending {
+            Ending::Payoff(_) | Ending::Total(..) => {
+                self.counter.ending(memories.len(), |state| match memories[state].objectives[index] {
+                    ObjectiveState::Running(_) => GoalStatus::Running,
+                    ObjectiveState::Ended(status) => status,
+                })
+            }
+            Ending::LongRun => Ending::LongRun,
+            Ending::Parity(priorities) => {
+                let priority = |memory: &ProductMemory| match memory.objectives[index] {
+                    ObjectiveState::Running(own) => priorities[own as usize],
+                    ObjectiveState::Ended(_) => 1,
+                };
+                Ending::Parity(memories.iter().map(priority).collect())
+            }
+            Ending::IfReached(_) => unreachable!("`F0` is refused among several objectives"),
+        };
+        if goal.is_probability() {
+            return Ok(Goal { phases: Vec::new(), ending, rewards: None });
+        }
+        let (mut values, mut numbers) = (Vec::new(), Numbers::default());
+        for (state, memory) in (0..).zip(memories) {
+            budget.tick(state as usize)?;
+            for choice in 0..product.rows(state).len() as RowId {
+                let earned = match (memory.objectives[index], self.counter.extra_reward(memory.steps), &goal.rewards) {
+                    (ObjectiveState::Running(own), Some(by_state), _) => Some(by_state.exact(own)),
+                    (ObjectiveState::Running(own), _, Some(by_row)) => {
+                        // Where its automaton has rejected, an objective has one row in place of all of the model's.
+                        let rows = self.objective.game().rows(own);
+                        Some(by_row.exact((rows.start + choice).min(rows.end - 1)))
+                    }
+                    _ => None,
+                };
+                values.push(earned.map_or(NumberId::ZERO, |earned| numbers.intern(earned.clone())));
+            }
+        }
+        Ok(Goal { phases: Vec::new(), ending, rewards: Some(Rewards { values, numbers }) })
     }
 }
 
-impl Joint {
-    pub fn new(game: &Game, root: StateId, aims: &[Aim], budget: &Budget) -> Result<Self, Stop> {
-        type Memory = (SmallVec<[Cell; 4]>, u64);
-        let going_on = |cell: &Cell| matches!(cell, Cell::At(_));
-        let last = aims.iter().map(Aim::horizon).max().unwrap_or(0);
-        // The clock stops once no objective reads it.
-        let timed = |cells: SmallVec<[Cell; 4]>, time: u64| {
-            let read = aims.iter().zip(&cells).any(|(aim, cell)| going_on(cell) && aim.horizon() > 0);
-            (cells, if read { time.min(last) } else { last })
+impl MultiObjective {
+    /// Builds the part of the product that is reachable from the state `root` of `model`.
+    pub fn new(model: &Game, root: StateId, singles: &[SingleObjective], budget: &Budget) -> Result<Self, Stop> {
+        let trackers: Vec<_> = singles.iter().map(|single| ObjectiveTracker::new(&single.objective)).collect();
+        let horizon = trackers.iter().map(|tracker| tracker.counter.horizon()).max().unwrap_or(0);
+        let step = |memory: &ProductMemory, row: RowId, to| {
+            let choice = (row - model.rows(model.state_of(row)).start) as usize;
+            let each = trackers.iter().zip(&memory.objectives);
+            let objectives: SmallVec<[ObjectiveState; 4]> =
+                each.map(|(tracker, &from)| tracker.step(from, memory.steps, choice, to)).collect();
+            // Once no running objective counts steps, the counter jumps to its end, so that it splits no more states.
+            let is_counted =
+                trackers.iter().zip(&objectives).any(|(tracker, at)| at.is_running() && tracker.counter.horizon() > 0);
+            Ok(ProductMemory { objectives, steps: if is_counted { horizon.min(memory.steps + 1) } else { horizon } })
         };
-        let choice = |row: RowId| (row - game.rows(game.state_of(row)).start) as usize;
-        let step = |(cells, time): &Memory, row, to| {
-            let choice = choice(row);
-            Ok(timed(aims.iter().zip(cells).map(|(aim, &cell)| aim.step(cell, *time, choice, to)).collect(), time + 1))
-        };
-        let start = (aims.iter().map(|aim| aim.enter(aim.objective.roots[0], 0)).collect(), 0);
-        let endless =
-            Objective::new(game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None }, &[root]);
-        let keep = |_, (cells, _): &Memory, _| cells.iter().any(going_on);
-        let (board, memories) = endless.product([(root, start)], keep, step, budget)?;
+        let objectives = trackers.iter().map(|tracker| tracker.enter(tracker.objective.roots[0], 0)).collect();
+        let start = (root, ProductMemory { objectives, steps: 0 });
+        let placeholder = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None };
+        let keep = |_, memory: &ProductMemory, _| memory.objectives.iter().any(ObjectiveState::is_running);
+        let (product, memories) = Objective::new(model, placeholder, &[root]).product([start], keep, step, budget)?;
 
-        let product = board.game();
-        let criterion = |(index, aim): (usize, &Aim)| {
-            let goal = &aim.objective.goal;
-            let cell = |state: usize| memories[state].0[index];
-            let ended = |one| set_of(memories.len(), |state| cell(state) == Cell::Ended(one));
-            let ends = || Ends { zero: ended(false), one: ended(true) };
-            let ending = match &goal.ending {
-                Ending::Payoff(_) => Ending::Total(ends(), Forever::Sum),
-                Ending::Total(_, forever) => Ending::Total(ends(), *forever),
-                Ending::LongRun => Ending::LongRun,
-                Ending::Parity(priorities) => {
-                    let priority = |state| if let Cell::At(own) = cell(state) { priorities[own as usize] } else { 1 };
-                    Ending::Parity((0..memories.len()).map(priority).collect())
-                }
-                Ending::IfReached(_) => unreachable!("`F0` is refused among several objectives"),
-            };
-            let rewards = (!goal.is_probability()).then(|| {
-                let (mut values, mut numbers) = (Vec::new(), Numbers::default());
-                for (state, (cells, time)) in (0..).zip(&memories) {
-                    budget.tick(state as usize)?;
-                    for choice in 0..product.rows(state).len() as RowId {
-                        let earned = match (cells[index], aim.last_payoff(*time), &goal.rewards) {
-                            (Cell::At(own), Some(payoff), _) => Some(payoff.exact(own)),
-                            (Cell::At(own), _, Some(by_row)) => {
-                                // Where its automaton has failed, an objective has one row for all of the model's.
-                                let rows = aim.objective.game().rows(own);
-                                Some(by_row.exact((rows.start + choice).min(rows.end - 1)))
-                            }
-                            _ => None,
-                        };
-                        values.push(earned.map_or(NumberId::ZERO, |earned| numbers.intern(earned.clone())));
-                    }
-                }
-                Ok(Rewards { values, numbers })
-            });
-            let rewards = rewards.transpose()?;
-            let rows = 0..product.matrix().row_count() as RowId;
-            let per = aim.per.as_ref().map(|per| per.select(rows.map(|row| board.parent_row(row))));
-            Ok(Criterion {
-                goal: Goal { phases: Vec::new(), ending, rewards },
-                side: aim.side,
-                per,
-                surely: aim.surely,
-            })
+        let criterion = |(index, single): (usize, &SingleObjective)| {
+            let goal = trackers[index].goal_on(product.game(), &memories, index, budget)?;
+            let denominator = single.per.as_ref().map(|rewards| lifted_rewards(&product, rewards));
+            Ok(Criterion { goal, side: single.side, per: denominator, surely: single.surely })
         };
-        let criteria = aims.iter().enumerate().map(criterion).collect::<Result<_, _>>()?;
-        Ok(Joint { board, criteria })
+        let criteria = singles.iter().enumerate().map(criterion).collect::<Result<_, Stop>>()?;
+        Ok(MultiObjective { board: product, criteria })
     }
 
-    /// The board, with play ending where all criteria are settled.
-    pub fn played(&self) -> Objective<'static> {
+    /// The product with a goal that ends a play as soon as all criteria are settled.
+    pub fn until_settled(&self) -> Objective<'static> {
         let settled = |state: usize| self.criteria.iter().all(|criterion| criterion.goal.ends_at(state as StateId));
         let ends = Ends { zero: set_of(self.board.game().state_count(), settled), ..Ends::default() };
         self.board.with_goal(Goal::total(ends, Forever::Sum, None))
     }
 
-    /// What is left of it once `followers` play their lists.
-    pub fn following(&self, followers: &[Follower], budget: &Budget) -> Result<Self, Stop> {
-        let play = |board: &Objective| Ok(apply(board, &board.roots, followers, budget)?.objective);
-        let board = play(&self.board)?;
-        let thrown = followers.iter().flat_map(|follower| &follower.strategy.rules).any(|rule| rule.is_randomised());
-        let carried = |rewards: &Option<Rewards>| match rewards {
-            // Coins mix rows, and so their rewards. The product comes out the same each time.
-            Some(_) if thrown => {
-                Ok(play(&self.board.with_goal(Goal { rewards: rewards.clone(), ..self.board.goal.clone() }))?
-                    .goal
-                    .rewards)
+    /// The product as an MDP of the opponents, which is what remains once every member's strategy is fixed.
+    pub fn without_coalition<'a>(&'a self, budget: &'a Budget) -> TurnBasedGame<'a> {
+        TurnBasedGame::without_coalition(self.board.game(), self.board.roots[0], budget)
+    }
+
+    /// The same objectives on the game that is induced when `followers` play their lists.
+    pub fn induced_by(&self, followers: &[Follower], budget: &Budget) -> Result<Self, Stop> {
+        let induce = |product: &Objective| Ok(apply(product, &product.roots, followers, budget)?.objective);
+        let induced = induce(&self.board)?;
+        let mut rules = followers.iter().flat_map(|follower| &follower.strategy.rules);
+        let is_randomised = rules.any(|rule| rule.is_randomised());
+        let lift = |rewards: &Option<Rewards>| match rewards {
+            // A randomised rule mixes rows, and their rewards with them. `apply` mixes only those of the goal, so it runs
+            // once for each reward structure. It numbers the states and rows alike each time.
+            Some(_) if is_randomised => {
+                let goal = Goal { rewards: rewards.clone(), ..self.board.goal.clone() };
+                Ok(induce(&self.board.with_goal(goal))?.goal.rewards)
             }
-            _ => {
-                let rows = (0..board.game().matrix().row_count() as RowId).map(|row| board.parent_row(row));
-                Ok(rewards.as_ref().map(|rewards| rewards.select(rows)))
-            }
+            _ => Ok(rewards.as_ref().map(|rewards| lifted_rewards(&induced, rewards))),
         };
         let criterion = |old: &Criterion| {
-            let goal = Goal { rewards: carried(&old.goal.rewards)?, ..board.lift(&old.goal) };
-            Ok(Criterion { goal, per: carried(&old.per)?, ..*old })
+            let goal = Goal { rewards: lift(&old.goal.rewards)?, ..induced.lift(&old.goal) };
+            Ok(Criterion { goal, per: lift(&old.per)?, ..*old })
         };
-        Ok(Joint { criteria: self.criteria.iter().map(criterion).collect::<Result<_, Stop>>()?, board })
+        let criteria = self.criteria.iter().map(criterion).collect::<Result<_, Stop>>()?;
+        Ok(MultiObjective { board: induced, criteria })
     }
+}
+
+/// For each row of `derived`, the reward of the row that it copies.
+fn lifted_rewards(derived: &Objective, rewards: &Rewards) -> Rewards {
+    rewards.select((0..derived.game().matrix().row_count() as RowId).map(|row| derived.parent_row(row)))
 }

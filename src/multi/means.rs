@@ -7,13 +7,13 @@
 
 use std::sync::Arc;
 
-use super::Contest;
+use super::TurnBasedGame;
 use super::amounts::{dot, magnitude};
 use super::conjunction::Demand;
-use super::controller::Witness;
+use super::controller::WitnessStrategy;
 use super::frontier::Cut;
 use super::geometry::{Coordinates, inner};
-use super::score::{Linear, Worth};
+use super::score::{Linear, SignedValue};
 use super::sets::Sets;
 use super::weighted::{best_mean, weighted};
 use crate::budget::Stop;
@@ -25,7 +25,7 @@ use crate::solve::{Effort, Side};
 const MAX_SWEEPS: usize = 1 << 14;
 
 pub enum Outcome {
-    Met(Witness),
+    Met(WitnessStrategy),
     /// No strategy meets the targets on almost every path. With these weights, if any, not even in expectation.
     Missed(Option<Vec<Rational>>),
 }
@@ -35,20 +35,20 @@ struct Means<'a> {
     forms: Vec<Linear>,
     /// What 1 stands for in each coordinate of the sets.
     units: Vec<Rational>,
-    whole: &'a Contest<'a>,
+    whole: &'a TurnBasedGame<'a>,
     /// Every strategy that meets the targets stays in here.
-    safe: Contest<'a>,
+    safe: TurnBasedGame<'a>,
 }
 
 impl<'a> Means<'a> {
-    fn worths(&self, contest: &Contest, weights: &[Rational]) -> Result<Vec<Worth>, Stop> {
+    fn worths(&self, contest: &TurnBasedGame, weights: &[Rational]) -> Result<Vec<SignedValue>, Stop> {
         let arena = contest.arena(&[contest.root], Side::Max, |_, _| true)?;
         let rewards = weighted(&self.demand.scores, &self.forms, weights, true);
         Ok(best_mean(&arena, &rewards, false, Effort::new(contest.budget))?.0)
     }
 
     /// The states of `contest` in which the weighted mean is proved to fall short of `bar`.
-    fn short(&self, contest: &Contest, weights: &[Rational], bar: &Rational) -> Result<Vec<StateId>, Stop> {
+    fn short(&self, contest: &TurnBasedGame, weights: &[Rational], bar: &Rational) -> Result<Vec<StateId>, Stop> {
         let worths = self.worths(contest, weights)?;
         Ok(contest.states()?.into_iter().filter(|&s| worths[s as usize].meets(bar, false) == Some(false)).collect())
     }
@@ -117,13 +117,13 @@ impl<'a> Means<'a> {
                 let start =
                     (0..points.len()).max_by(|&a, &b| inner(&points[a], &even).total_cmp(&inner(&points[b], &even)));
                 let controller = sets.controller(start, rounding)?;
-                let process = Contest::against(&controller.process, 0, self.safe.budget);
+                let process = TurnBasedGame::without_coalition(&controller.process, 0, self.safe.budget);
                 let mut met = true;
                 for j in 0..scores.len() {
                     met = met && controller.carry(&scores[j]).meets(&process, &targets[j], strict[j])? == Some(true);
                 }
                 if met {
-                    return Ok(Some(Outcome::Met(Witness::of(Arc::new(controller), 0))));
+                    return Ok(Some(Outcome::Met(WitnessStrategy::of(Arc::new(controller), 0))));
                 }
                 calm += usize::from(moved <= margin);
                 if moved < 1e-12 || calm == 4 {
@@ -147,7 +147,12 @@ impl<'a> Means<'a> {
 }
 
 /// Gives up when the targets are within about `resolution` of the boundary, relative to the largest reward.
-pub fn approach(contest: &Contest, demand: &Demand, cuts: &[Cut], resolution: f64) -> Result<Option<Outcome>, Stop> {
+pub fn approach(
+    contest: &TurnBasedGame,
+    demand: &Demand,
+    cuts: &[Cut],
+    resolution: f64,
+) -> Result<Option<Outcome>, Stop> {
     let forms: Vec<Linear> = demand.scores.iter().map(|score| score.linear(contest)).collect::<Result<_, _>>()?;
     let units = forms.iter().map(|form| magnitude(&form.rewards)).collect();
     let mut means = Means { demand, forms, units, whole: contest, safe: contest.clone() };

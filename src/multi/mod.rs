@@ -11,6 +11,7 @@ mod contest;
 mod controller;
 mod criterion;
 mod enclosure;
+mod evaluate;
 mod frontier;
 mod geometry;
 mod joint;
@@ -22,6 +23,7 @@ mod rests;
 mod sandwich;
 mod score;
 mod sets;
+mod shims;
 mod sources;
 mod staircase;
 mod sums;
@@ -29,15 +31,18 @@ mod sums;
 mod tests;
 mod weighted;
 
-pub use claim::{Clause, decide, holds};
-pub use conjunction::Verdict;
-pub use contest::Contest;
-pub use controller::Witness;
-pub use criterion::{Bound, Criterion, Requirement, bounding};
-pub use joint::{Aim, Joint};
+pub use claim::{Disjunction, achievability, holds};
+pub use conjunction::Achievability;
+pub use contest::TurnBasedGame;
+pub use controller::WitnessStrategy;
+pub use criterion::{Criterion, Predicate, Requirement, predicates};
+#[allow(unused)]
+pub use evaluate::MultiQuery;
+pub use joint::{MultiObjective, SingleObjective};
 pub use optimum::optimum;
-pub use pareto::{Vertex, pareto};
-pub use score::Worth;
+pub use pareto::{ParetoVertex, pareto};
+pub use score::{MaxObjective, Numerics, SignedValue};
+pub use shims::*; // SHIM
 
 /// How close to the boundary of an achievable set, relatively, the convex sets of a game are taken.
 const RESOLUTION: f64 = 1e-7;

@@ -7,14 +7,14 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::amounts::{signed, unit_of};
-use super::conjunction::{Demand, Verdict};
+use super::conjunction::{Achievability, Demand};
 use super::frontier::Frontier;
 use super::geometry::axis;
 use super::optimum::is_linear;
 use super::sandwich::Sandwich;
 use super::sources::{Asking, Slicing, Source, Weighing};
 use super::staircase::{Staircase, range};
-use super::{Clause, Contest, Criterion, RESOLUTION, Witness, decide};
+use super::{Criterion, Disjunction, RESOLUTION, TurnBasedGame, WitnessStrategy, achievability};
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, StateSet, members, set_with};
 use crate::number::Rational;
@@ -24,14 +24,14 @@ use crate::solve::{self, Effort, Goal, Side};
 const FEW_VERTICES: usize = 64;
 const MAX_ROUNDS: usize = 200;
 
-pub struct Vertex {
+pub struct ParetoVertex {
     /// What the witness guarantees, at least.
     pub at: Vec<Rational>,
-    pub witness: Option<Witness>,
+    pub witness: Option<WitnessStrategy>,
 }
 
 pub struct Pareto {
-    pub vertices: Vec<Vertex>,
+    pub vertices: Vec<ParetoVertex>,
     /// Whether the vertices stand for their hull, rather than each for itself.
     pub convex: bool,
     /// No achievable vector passes the set by more than this in all criteria, relative to the size of each.
@@ -41,7 +41,7 @@ pub struct Pareto {
 }
 
 pub(super) fn trace(
-    contest: &Contest,
+    contest: &TurnBasedGame,
     source: &mut dyn Source,
     tolerance: impl Fn(usize) -> f64,
 ) -> Result<Pareto, Stop> {
@@ -58,7 +58,8 @@ pub(super) fn trace(
             Ok(measured) => measured,
             Err(stop) => return Ok(Pareto { stop: Some(stop), ..found }),
         };
-        let vertex = |&index: &usize| Vertex { at: sandwich.points[index].to_vec(), witness: source.witness(index) };
+        let vertex =
+            |&index: &usize| ParetoVertex { at: sandwich.points[index].to_vec(), witness: source.witness(index) };
         found.vertices = kept.iter().map(vertex).collect();
         found.gap = facets.first().map_or(f64::INFINITY, |widest| widest.gap);
         wanted = wanted.max(tolerance(kept.len()));
@@ -77,8 +78,8 @@ pub(super) fn trace(
 /// Whether the coalition can get, almost surely, from wherever one of the witnesses leads to where each other one does.
 /// A mean on almost every path holds from each such state, so taking turns for ever longer then secures their hull.
 /// A coin thrown once does not.
-fn can_take_turns(contest: &Contest, vertices: &[Vertex]) -> Result<bool, Stop> {
-    let visited = |witness: &Witness| {
+fn can_take_turns(contest: &TurnBasedGame, vertices: &[ParetoVertex]) -> Result<bool, Stop> {
+    let visited = |witness: &WitnessStrategy| {
         let states = witness
             .starts
             .iter()
@@ -99,7 +100,12 @@ fn can_take_turns(contest: &Contest, vertices: &[Vertex]) -> Result<bool, Stop> 
 }
 
 /// The hull of means and ratios with one denominator; `None` if it is not shown to be achievable.
-fn by_asking(contest: &Contest, claim: &[Clause], free: &[&Criterion], tolerance: f64) -> Result<Option<Pareto>, Stop> {
+fn by_asking(
+    contest: &TurnBasedGame,
+    claim: &[Disjunction],
+    free: &[&Criterion],
+    tolerance: f64,
+) -> Result<Option<Pareto>, Stop> {
     let surely = free[0].surely;
     if !share_denominator(contest, free) || free.iter().any(|criterion| criterion.surely != surely) {
         return Ok(None);
@@ -115,7 +121,7 @@ fn by_asking(contest: &Contest, claim: &[Clause], free: &[&Criterion], tolerance
     Ok((!surely || can_take_turns(&contest.within(budget), &found.vertices)?).then_some(found))
 }
 
-fn share_denominator(contest: &Contest, criteria: &[&Criterion]) -> bool {
+fn share_denominator(contest: &TurnBasedGame, criteria: &[&Criterion]) -> bool {
     let rows = 0..contest.game.matrix().row_count() as RowId;
     criteria.iter().all(|criterion| {
         criterion.score().is_mean()
@@ -128,10 +134,15 @@ fn share_denominator(contest: &Contest, criteria: &[&Criterion]) -> bool {
 
 /// The best bars for the `free` criteria with which `claim` can be met; each of them occurs in it. A `precision` of 0
 /// asks for exact vertices, where there is a method for that.
-pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precision: f64) -> Result<Pareto, Stop> {
+pub fn pareto(
+    contest: &TurnBasedGame,
+    claim: &[Disjunction],
+    free: &[&Criterion],
+    precision: f64,
+) -> Result<Pareto, Stop> {
     // A curve with n vertices is within about 1/n² of the truth, so the root of the precision takes few of them.
     let coarse = if precision > 0.0 { precision.sqrt() } else { 1e-3 };
-    let leads = |(clause, &own): (&Clause, &&Criterion)| std::ptr::eq(clause[0].criterion, own);
+    let leads = |(clause, &own): (&Disjunction, &&Criterion)| std::ptr::eq(clause[0].criterion, own);
     let conjunctive = claim.iter().all(|clause| clause.len() == 1) && claim.iter().zip(free).all(leads);
     let convex = conjunctive && claim.len() == free.len();
     let nothing = Pareto { vertices: Vec::new(), convex: true, gap: 0.0, stop: None };
@@ -139,9 +150,9 @@ pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precisio
         let demand = Demand::of(claim.iter().flatten()).leaving_open(free.len());
         let Some(frontier) = Frontier::new(contest, &demand.scores, RESOLUTION)?.filter(|frontier| frontier.has_axes())
         else {
-            return match decide(contest, &claim[free.len()..])? {
-                Verdict::Missed(_) => Ok(nothing),
-                Verdict::Met(_) => Err(Stop::Limit("no strategy keeps all objectives finite".into())),
+            return match achievability(contest, &claim[free.len()..])? {
+                Achievability::Unachievable(_) => Ok(nothing),
+                Achievability::Achievable(_) => Err(Stop::Limit("no strategy keeps all objectives finite".into())),
             };
         };
         let (units, opposed) = (frontier.units(), frontier.is_opposed());
@@ -161,7 +172,7 @@ pub fn pareto(contest: &Contest, claim: &[Clause], free: &[&Criterion], precisio
     } else {
         let stairs = Staircase::climb(contest, claim, free, |stairs| stairs.widest().0 <= coarse)?;
         let gap = if stairs.points.is_empty() { 0.0 } else { stairs.widest().0 };
-        let vertices = stairs.points.into_iter().map(|(at, witness)| Vertex { at, witness }).collect();
+        let vertices = stairs.points.into_iter().map(|(at, witness)| ParetoVertex { at, witness }).collect();
         Pareto { vertices, convex: false, gap, stop: stairs.stop }
     };
     for vertex in &mut found.vertices {

@@ -3,9 +3,9 @@
 //! A strategy whose sums are all finite ends in one almost surely. Means and parity conditions are decided there, so a
 //! weighted sum of scores is the value of a stopping problem (Etessami, Kwiatkowska, Vardi, Yannakakis 2008).
 
-use super::Contest;
+use super::TurnBasedGame;
 use super::controller::{Branch, Controller};
-use super::score::{Linear, Score};
+use super::score::{Linear, MaxObjective};
 use super::weighted::best_mean;
 use crate::budget::Stop;
 use crate::game::{Matrix, Rewards, RowId, Rows, StateId, StateSet, set_of};
@@ -23,7 +23,7 @@ struct Kind {
 
 pub struct Rests<'a> {
     /// Only the rows after which play can still come to rest almost surely.
-    pub contest: Contest<'a>,
+    pub contest: TurnBasedGame<'a>,
     /// The first meets no condition, and has the rows of all the others.
     kinds: Vec<Kind>,
     /// The game's rows, and then for each state one that stops.
@@ -41,7 +41,7 @@ pub struct Plan {
 
 /// The rows of the maximal end components among `rows` whose least priority is even for each of `conditions`.
 fn meeting(
-    contest: &Contest,
+    contest: &TurnBasedGame,
     states: &[StateId],
     mut rows: StateSet,
     conditions: &[&Vec<u32>],
@@ -64,7 +64,7 @@ fn meeting(
 
 impl<'a> Rests<'a> {
     /// `None` if every strategy has an infinite cost. No score may be able to grow for ever.
-    pub fn new(contest: &Contest<'a>, scores: &[Score], forms: &[Linear]) -> Result<Option<Self>, Stop> {
+    pub fn new(contest: &TurnBasedGame<'a>, scores: &[MaxObjective], forms: &[Linear]) -> Result<Option<Self>, Stop> {
         let (game, mut contest) = (contest.game, contest.friendly());
         let (_, quiet) = contest.end_components(|state, row| {
             let changes = |form: &Linear| form.rewards.values[row as usize] != NumberId::ZERO;
@@ -81,7 +81,7 @@ impl<'a> Rests<'a> {
             contest = rest;
         }
 
-        let condition = |(index, score): (usize, &Score)| {
+        let condition = |(index, score): (usize, &MaxObjective)| {
             let Ending::Parity(priorities) = &score.goal.ending else { return None };
             Some((index, priorities.iter().map(|p| p + u32::from(score.side == Side::Min)).collect::<Vec<u32>>()))
         };
@@ -89,7 +89,7 @@ impl<'a> Rests<'a> {
         if conditions.len() > MAX_PARITY_CONDITIONS {
             let limit = format!("more than {MAX_PARITY_CONDITIONS} path formulas are neither safe nor co-safe");
             return Err(Stop::Limit(limit));
-        } else if !conditions.is_empty() && scores.iter().any(Score::is_mean) {
+        } else if !conditions.is_empty() && scores.iter().any(MaxObjective::is_mean) {
             let limit = "a long-run mean cannot be traded against a path formula that is neither safe nor co-safe";
             return Err(Stop::Limit(limit.into()));
         }

@@ -1,6 +1,6 @@
 //! Objectives turned so that more is better, their linear forms, and what each is worth by itself.
 
-use super::Contest;
+use super::TurnBasedGame;
 use super::amounts::{combined, signed};
 use crate::budget::Stop;
 use crate::game::{Rewards, RowId, StateId, StateSet, complement};
@@ -9,7 +9,7 @@ use crate::solve::{self, Effort, Ending, Ends, Forever, Goal, Side};
 
 /// The value of `goal` if `side` is Max, else its negative. The goal has no phases.
 #[derive(Clone)]
-pub struct Score {
+pub struct MaxObjective {
     pub goal: Goal,
     pub side: Side,
     /// Whether a mean is that of almost every path, rather than the expected one.
@@ -22,24 +22,34 @@ pub struct Linear {
     pub offset: Rational,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Numerics {
+    Floats,
+    Rationals,
+}
+
 /// What is known of a score, which may be infinite either way.
 #[derive(Clone, Debug)]
-pub struct Worth {
+pub struct SignedValue {
     pub bounds: Interval,
     pub exact: Option<Rational>,
 }
 
-impl Worth {
+impl SignedValue {
     pub fn within(bounds: Interval) -> Self {
-        Worth { bounds, exact: None }
+        SignedValue { bounds, exact: None }
     }
 
     pub fn exactly(exact: Exact) -> Self {
-        Worth { bounds: exact.bounds(), exact: exact.finite().cloned() }
+        SignedValue { bounds: exact.bounds(), exact: exact.finite().cloned() }
     }
 
-    pub fn turned(self, side: Side) -> Self {
-        if side == Side::Max { self } else { Worth { bounds: self.bounds.negated(), exact: self.exact.map(|x| -x) } }
+    pub fn oriented(self, side: Side) -> Self {
+        if side == Side::Max {
+            self
+        } else {
+            SignedValue { bounds: self.bounds.negated(), exact: self.exact.map(|x| -x) }
+        }
     }
 
     /// The side that it is infinitely good for, if any.
@@ -54,9 +64,12 @@ impl Worth {
     }
 
     /// What `solve` gives, and in rationals if they are asked for or floats will not do.
-    pub(super) fn in_range(exact: bool, solve: impl Fn(bool) -> Result<Vec<Worth>, Stop>) -> Result<Vec<Worth>, Stop> {
+    pub(super) fn in_range(
+        exact: bool,
+        solve: impl Fn(bool) -> Result<Vec<SignedValue>, Stop>,
+    ) -> Result<Vec<SignedValue>, Stop> {
         let worths = solve(exact)?;
-        if !exact && worths.iter().any(Worth::is_beyond_floats) { solve(true) } else { Ok(worths) }
+        if !exact && worths.iter().any(SignedValue::is_beyond_floats) { solve(true) } else { Ok(worths) }
     }
 
     /// A finite lower bound, if there is one.
@@ -66,7 +79,7 @@ impl Worth {
     }
 
     pub fn upper(&self) -> Option<Rational> {
-        self.clone().turned(Side::Min).lower().map(|x| -x)
+        self.clone().oriented(Side::Min).lower().map(|x| -x)
     }
 
     /// Whether it reaches `target`, or passes it if `strict`.
@@ -85,11 +98,15 @@ pub fn earns(forms: &[Linear], row: RowId) -> bool {
     forms.iter().any(|form| form.rewards.values[row as usize] != NumberId::ZERO)
 }
 
-impl Score {
+impl MaxObjective {
     /// The sum of `rewards`, which may have either sign, or their `mean`.
     pub fn of(rewards: Rewards, mean: bool) -> Self {
         let ending = if mean { Ending::LongRun } else { Ending::Total(Ends::default(), Forever::Sum) };
-        Score { goal: Goal { phases: Vec::new(), ending, rewards: Some(rewards) }, side: Side::Max, surely: false }
+        MaxObjective {
+            goal: Goal { phases: Vec::new(), ending, rewards: Some(rewards) },
+            side: Side::Max,
+            surely: false,
+        }
     }
 
     pub fn is_mean(&self) -> bool {
@@ -105,7 +122,7 @@ impl Score {
         matches!(&self.goal.ending, Ending::Total(ends, Forever::Infinity) if !ends.contains(state))
     }
 
-    pub fn linear(&self, contest: &Contest) -> Result<Linear, Stop> {
+    pub fn linear(&self, contest: &TurnBasedGame) -> Result<Linear, Stop> {
         let game = contest.game;
         let (ends, safety) = match (&self.goal.ending, &self.goal.rewards) {
             (_, Some(rewards)) => {
@@ -133,7 +150,7 @@ impl Score {
     }
 
     /// Whether coming back to `state` for ever, by rows that `stays` in an end component, can make the value infinite.
-    pub fn grows_at(&self, contest: &Contest, stays: &StateSet, state: StateId) -> bool {
+    pub fn grows_at(&self, contest: &TurnBasedGame, stays: &StateSet, state: StateId) -> bool {
         let earns =
             |row: RowId| self.goal.rewards.as_ref().is_some_and(|own| own.values[row as usize] != NumberId::ZERO);
         self.is_pending(state) || contest.rows(state).any(|row| stays[row as usize] && earns(row))
@@ -141,7 +158,7 @@ impl Score {
 
     /// Whether some play, with both sides helping, makes the goal's value infinite: the states of the maximal end
     /// components in which that happens.
-    pub fn endless(&self, contest: &Contest) -> Result<Vec<StateId>, Stop> {
+    pub fn endless(&self, contest: &TurnBasedGame) -> Result<Vec<StateId>, Stop> {
         let (Ending::Total(..), Some(_)) = (&self.goal.ending, &self.goal.rewards) else { return Ok(Vec::new()) };
         let (mut components, stays) = contest.end_components(|_, _| true)?;
         components.retain(|states| states.iter().any(|&state| self.grows_at(contest, &stays, state)));
@@ -149,7 +166,7 @@ impl Score {
     }
 
     /// What the coalition can secure from each of `roots`. An almost-sure mean needs a contest without its choices.
-    pub fn worth(&self, contest: &Contest, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
+    pub fn worth(&self, contest: &TurnBasedGame, roots: &[StateId], exact: bool) -> Result<Vec<SignedValue>, Stop> {
         match &self.goal.rewards {
             Some(rewards) if !self.is_mean() && rewards.any_negative() => {
                 sum_worth(contest, &self.linear(contest)?.rewards, roots, exact)
@@ -160,7 +177,7 @@ impl Score {
                     let states = contest.arena(&[root], Side::Max, |_, _| true)?.states().to_vec();
                     let all = solved(contest, &self.goal, self.side, &states, exact)?;
                     let bounds = all.iter().map(|worth| worth.bounds).reduce(|a, b| a.extreme(b, Side::Min.better()));
-                    Ok(Worth {
+                    Ok(SignedValue {
                         bounds: bounds.expect("a root"),
                         exact: all.into_iter().map(|w| w.exact).min().flatten(),
                     })
@@ -171,14 +188,14 @@ impl Score {
     }
 
     /// Whether the coalition can secure `target`, or more if `strict`.
-    pub fn meets(&self, contest: &Contest, target: &Rational, strict: bool) -> Result<Option<bool>, Stop> {
+    pub fn meets(&self, contest: &TurnBasedGame, target: &Rational, strict: bool) -> Result<Option<bool>, Stop> {
         let attempt = |exact| Ok(self.worth(contest, &[contest.root], exact)?[0].meets(target, strict));
         attempt(false)?.map_or_else(|| attempt(true), |verdict| Ok(Some(verdict)))
     }
 }
 
 /// The first score that is to be large and can grow for ever.
-pub fn first_unbounded(contest: &Contest, scores: &[Score]) -> Result<Option<usize>, Stop> {
+pub fn first_unbounded(contest: &TurnBasedGame, scores: &[MaxObjective]) -> Result<Option<usize>, Stop> {
     for (index, score) in scores.iter().enumerate() {
         if score.side == Side::Max && !score.endless(contest)?.is_empty() {
             return Ok(Some(index));
@@ -187,9 +204,15 @@ pub fn first_unbounded(contest: &Contest, scores: &[Score]) -> Result<Option<usi
     Ok(None)
 }
 
-fn solved(contest: &Contest, goal: &Goal, side: Side, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
+fn solved(
+    contest: &TurnBasedGame,
+    goal: &Goal,
+    side: Side,
+    roots: &[StateId],
+    exact: bool,
+) -> Result<Vec<SignedValue>, Stop> {
     let arena = contest.arena(roots, side, |state, _| !goal.ends_at(state))?;
-    Ok(values(&arena, goal, roots, exact, Effort::new(contest.budget))?.into_iter().map(|w| w.turned(side)).collect())
+    Ok(values(&arena, goal, roots, exact, Effort::new(contest.budget))?.into_iter().map(|w| w.oriented(side)).collect())
 }
 
 pub fn values(
@@ -198,27 +221,37 @@ pub fn values(
     states: &[StateId],
     exact: bool,
     effort: Effort,
-) -> Result<Vec<Worth>, Stop> {
+) -> Result<Vec<SignedValue>, Stop> {
     let near = solve::bounds(arena, goal, effort)?;
     if !exact {
-        return Ok(states.iter().map(|&state| Worth::within(near[state as usize])).collect());
+        return Ok(states.iter().map(|&state| SignedValue::within(near[state as usize])).collect());
     }
     let all = solve::exact(arena, goal, effort, &near)?;
-    Ok(states.iter().map(|&state| Worth::exactly(all[state as usize].clone())).collect())
+    Ok(states.iter().map(|&state| SignedValue::exactly(all[state as usize].clone())).collect())
 }
 
 /// The states from which nothing more can be earned, if play gets there almost surely whatever is chosen.
-pub fn stops_at(contest: &Contest, roots: &[StateId], earns: impl Fn(RowId) -> bool) -> Result<Option<StateSet>, Stop> {
+pub fn stops_at(
+    contest: &TurnBasedGame,
+    roots: &[StateId],
+    earns: impl Fn(RowId) -> bool,
+) -> Result<Option<StateSet>, Stop> {
     let live = contest.leading_to(earns)?;
     let arena = contest.arena(roots, Side::Max, |state, _| live[state as usize])?;
     Ok(solve::end_components(&arena, contest.budget)?.0.is_empty().then(|| complement(&live)))
 }
 
 /// Bounds on the sum of rewards of either sign. They are wide unless the game stops or there is only one sign.
-fn sum_worth(contest: &Contest, rewards: &Rewards, roots: &[StateId], exact: bool) -> Result<Vec<Worth>, Stop> {
+fn sum_worth(
+    contest: &TurnBasedGame,
+    rewards: &Rewards,
+    roots: &[StateId],
+    exact: bool,
+) -> Result<Vec<SignedValue>, Stop> {
     let sum = |ends, rewards| Goal::total(Ends { zero: ends, ..Ends::default() }, Forever::Sum, Some(rewards));
     let part = |side| combined(&[rewards], |amount| signed(side, amount[0].clone()).max(Rational::ZERO));
-    let alone = |contest: &Contest, side, exact| solved(contest, &sum(StateSet::new(), part(side)), side, roots, exact);
+    let alone =
+        |contest: &TurnBasedGame, side, exact| solved(contest, &sum(StateSet::new(), part(side)), side, roots, exact);
     for side in [Side::Max, Side::Min] {
         if part(side.other()).values.iter().all(|&id| id == NumberId::ZERO) {
             return alone(contest, side, exact);
@@ -233,7 +266,7 @@ fn sum_worth(contest: &Contest, rewards: &Rewards, roots: &[StateId], exact: boo
     let (least, most) = (alone(&contest.helpless(), Side::Min, false)?, alone(&contest.friendly(), Side::Min, false)?);
     let bounds = |index: usize| {
         let sum = gains[index].bounds.plus(&Interval::new(least[index].bounds.lower, most[index].bounds.upper));
-        Worth::within(if sum.lower <= sum.upper { sum } else { Interval::ANY })
+        SignedValue::within(if sum.lower <= sum.upper { sum } else { Interval::ANY })
     };
     Ok((0..roots.len()).map(bounds).collect())
 }

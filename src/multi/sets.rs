@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::Contest;
+use super::TurnBasedGame;
 use super::controller::{Branch, Controller};
 use super::geometry::{Coordinates, HalfSpace, Polyhedron, inner, project};
 use crate::budget::{Budget, Stop};
@@ -100,7 +100,7 @@ impl Set {
 }
 
 pub struct Sets<'a> {
-    pub contest: Contest<'a>,
+    pub contest: TurnBasedGame<'a>,
     /// By row.
     rewards: Vec<Coordinates>,
     pub of_state: Vec<Set>,
@@ -110,7 +110,7 @@ pub struct Sets<'a> {
 
 impl<'a> Sets<'a> {
     /// The sets of no steps. If they are `capped` at 0 they hold deficits: how far the expected sum can fall behind.
-    pub fn new(contest: Contest<'a>, rewards: Vec<Coordinates>, capped: bool) -> Result<Self, Stop> {
+    pub fn new(contest: TurnBasedGame<'a>, rewards: Vec<Coordinates>, capped: bool) -> Result<Self, Stop> {
         let origin = Set::origin(rewards[0].len(), contest.budget)?;
         Ok(Sets {
             of_state: vec![origin.clone(); contest.game.state_count()],
@@ -223,7 +223,7 @@ fn mixture_above(points: &[&[f64]], target: &[f64], budget: &Budget) -> Vec<(usi
 
 /// Sweeps each component until no state's successors have moved by more than `enough` since its own last `update`.
 pub fn settle(
-    contest: &Contest,
+    contest: &TurnBasedGame,
     components: &[Vec<StateId>],
     enough: f64,
     mut update: impl FnMut(StateId) -> Result<f64, Stop>,

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::amounts::{combined, dot, signed};
-use super::conjunction::{Demand, Verdict};
+use super::conjunction::{Achievability, Demand};
 use super::frontier::{Cut, Frontier, Mixture, Reach};
 use super::geometry::axis;
 use super::sandwich::Facet;
 use super::staircase::with_bars;
-use super::{Clause, Contest, Criterion, NOT_CONTROLLABLE, ON_THE_BOUNDARY, RESOLUTION, Witness};
+use super::{Criterion, Disjunction, NOT_CONTROLLABLE, ON_THE_BOUNDARY, RESOLUTION, TurnBasedGame, WitnessStrategy};
 use crate::budget::Stop;
 use crate::game::Rewards;
 use crate::number::{Rational, from_float, simplest_between, to_float};
@@ -18,7 +18,7 @@ use crate::solve::Side;
 pub trait Source {
     /// The points, the cuts, and the size of each score.
     fn known(&self) -> (Vec<&[Rational]>, &[Cut], &[Rational]);
-    fn witness(&self, index: usize) -> Option<Witness>;
+    fn witness(&self, index: usize) -> Option<WitnessStrategy>;
     /// Works on facets that are wider than `tolerance`, or fails for good.
     fn narrow(&mut self, open: &[Facet], tolerance: f64) -> Result<(), Stop>;
 }
@@ -35,7 +35,7 @@ impl Source for Weighing<'_> {
         (self.frontier.points.iter().map(|point| &point.at[..]).collect(), &self.frontier.cuts, &self.units)
     }
 
-    fn witness(&self, index: usize) -> Option<Witness> {
+    fn witness(&self, index: usize) -> Option<WitnessStrategy> {
         Some(self.frontier.witness(&vec![(index, Rational::ONE)]))
     }
 
@@ -114,7 +114,7 @@ impl Source for Slicing<'_> {
         (self.points.iter().map(|point| &point.0[..]).collect(), &self.cuts, &self.units)
     }
 
-    fn witness(&self, index: usize) -> Option<Witness> {
+    fn witness(&self, index: usize) -> Option<WitnessStrategy> {
         Some(self.frontier.witness(&self.points[index].1))
     }
 
@@ -139,11 +139,11 @@ impl Source for Slicing<'_> {
 
 /// For means and ratios with one denominator, whose weighted sum is again such a ratio.
 pub struct Asking<'a> {
-    pub contest: &'a Contest<'a>,
-    pub claim: &'a [Clause<'a>],
+    pub contest: &'a TurnBasedGame<'a>,
+    pub claim: &'a [Disjunction<'a>],
     pub criteria: &'a [&'a Criterion],
     pub units: &'a [Rational],
-    pub points: Vec<(Vec<Rational>, Option<Witness>)>,
+    pub points: Vec<(Vec<Rational>, Option<WitnessStrategy>)>,
     pub cuts: Vec<Cut>,
 }
 
@@ -168,7 +168,7 @@ impl Source for Asking<'_> {
         (self.points.iter().map(|point| &point.0[..]).collect(), &self.cuts, self.units)
     }
 
-    fn witness(&self, index: usize) -> Option<Witness> {
+    fn witness(&self, index: usize) -> Option<WitnessStrategy> {
         self.points[index].1.clone()
     }
 
@@ -183,12 +183,12 @@ impl Source for Asking<'_> {
         let claim = with_bars(self.claim, self.criteria, &scores);
         match Demand::of(claim.iter().flatten()).decide(self.contest, RESOLUTION)? {
             // Taking turns with a strategy that is not in hand cannot be checked.
-            Verdict::Met(None)
-                if self.criteria.len() > 1 && self.criteria[0].surely && self.contest.has_choice(true)? =>
+            Achievability::Achievable(None)
+                if self.criteria.len() > 1 && self.criteria[0].surely && self.contest.coalition_has_choice()? =>
             {
                 return Err(Stop::Limit(ON_THE_BOUNDARY.into()));
             }
-            Verdict::Met(witness) => {
+            Achievability::Achievable(witness) => {
                 // The strategy may well do better than was asked.
                 let best = |(asked, criterion): (Rational, &&Criterion)| {
                     let found = witness.as_ref().and_then(|witness| witness.guarantee(criterion, self.contest.budget));
@@ -196,8 +196,8 @@ impl Source for Asking<'_> {
                 };
                 self.points.push((scores.into_iter().zip(self.criteria).map(best).collect(), witness));
             }
-            Verdict::Missed(Some(weights)) if self.cut(&weights)? => {}
-            Verdict::Missed(_) => return Err(Stop::Limit(NOT_CONTROLLABLE.into())),
+            Achievability::Unachievable(Some(weights)) if self.cut(&weights)? => {}
+            Achievability::Unachievable(_) => return Err(Stop::Limit(NOT_CONTROLLABLE.into())),
         }
         Ok(())
     }

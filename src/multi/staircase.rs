@@ -7,10 +7,10 @@ use dashu_base::Abs;
 
 use super::amounts::signed;
 use super::claim::{MAX_CELLS, decide_within};
-use super::conjunction::Verdict;
-use super::controller::Witness;
-use super::score::Worth;
-use super::{Bound, Clause, Contest, Criterion};
+use super::conjunction::Achievability;
+use super::controller::WitnessStrategy;
+use super::score::SignedValue;
+use super::{Criterion, Disjunction, Predicate, TurnBasedGame};
 use crate::budget::Stop;
 
 use crate::number::{Rational, from_float, to_float};
@@ -24,7 +24,7 @@ const FEW_CELLS: usize = 16;
 /// In scores, of which more is better.
 pub struct Staircase {
     /// None is above another.
-    pub points: Vec<(Vec<Rational>, Option<Witness>)>,
+    pub points: Vec<(Vec<Rational>, Option<WitnessStrategy>)>,
     /// Every achievable vector lies below one of these, unless play can never meet it and it holds by default.
     pub corners: Vec<Vec<Rational>>,
     /// The size of each score.
@@ -38,21 +38,24 @@ fn is_below(a: &[Rational], b: &[Rational]) -> bool {
 }
 
 /// `claim` with the bars of the `free` criteria set to `scores`.
-pub fn with_bars<'a>(claim: &[Clause<'a>], free: &[&Criterion], scores: &[Rational]) -> Vec<Clause<'a>> {
-    let set = |bound: &Bound<'a>| match free.iter().position(|&criterion| std::ptr::eq(criterion, bound.criterion)) {
-        Some(j) => {
-            Bound { criterion: bound.criterion, bar: signed(bound.criterion.side, scores[j].clone()), strict: false }
-        }
+pub fn with_bars<'a>(claim: &[Disjunction<'a>], free: &[&Criterion], scores: &[Rational]) -> Vec<Disjunction<'a>> {
+    let set = |bound: &Predicate<'a>| match free.iter().position(|&criterion| std::ptr::eq(criterion, bound.criterion))
+    {
+        Some(j) => Predicate {
+            criterion: bound.criterion,
+            bar: signed(bound.criterion.side, scores[j].clone()),
+            strict: false,
+        },
         None => bound.clone(),
     };
     claim.iter().map(|clause| clause.iter().map(set).collect()).collect()
 }
 
 /// The least and the greatest score that is worth asking for.
-pub fn range(contest: &Contest, claim: &[Clause], criterion: &Criterion) -> Result<[Rational; 2], Stop> {
+pub fn range(contest: &TurnBasedGame, claim: &[Disjunction], criterion: &Criterion) -> Result<[Rational; 2], Stop> {
     let needed = claim.iter().any(|clause| matches!(&clause[..], [only] if std::ptr::eq(only.criterion, criterion)));
     let best = criterion.ceiling(&if needed { contest.clone() } else { contest.friendly() })?;
-    let worst = Worth::in_range(false, |exact| Ok(vec![criterion.worth(&contest.helpless(), exact)?]))?;
+    let worst = SignedValue::in_range(false, |exact| Ok(vec![criterion.worth(&contest.helpless(), exact)?]))?;
     let ends = worst[0].lower().zip(best.upper());
     ends.map(|(low, high)| [low, high]).ok_or_else(|| Stop::Limit("an objective can be infinite".into()))
 }
@@ -72,8 +75,8 @@ fn exclude(corners: &mut Vec<Vec<Rational>>, scores: &[Rational]) {
 impl Staircase {
     /// Asks until the two sides are `close`. There is no point if the claim fails with the weakest bars.
     pub fn climb(
-        contest: &Contest,
-        claim: &[Clause],
+        contest: &TurnBasedGame,
+        claim: &[Disjunction],
         free: &[&Criterion],
         close: impl Fn(&Self) -> bool,
     ) -> Result<Self, Stop> {
@@ -87,7 +90,7 @@ impl Staircase {
         let floor: Vec<Rational> = ranges.iter().map(|range| range[0].clone()).collect();
         let corners = vec![ranges.into_iter().map(|[_, high]| high).collect()];
         let mut stairs = Staircase { points: Vec::new(), corners, units, stop: None };
-        let Verdict::Met(witness) = ask(&floor)? else { return Ok(stairs) };
+        let Achievability::Achievable(witness) = ask(&floor)? else { return Ok(stairs) };
         stairs.points.push((floor, witness));
         // As the corners, but with undecided questions counted as missed, so that they are not asked again.
         let (mut hopes, mut undecided) = (stairs.corners.clone(), 0);
@@ -103,11 +106,11 @@ impl Staircase {
             };
             let scores: Vec<Rational> = corner.iter().zip(&stairs.units).map(lowered).collect();
             match ask(&scores) {
-                Ok(Verdict::Met(witness)) => {
+                Ok(Achievability::Achievable(witness)) => {
                     stairs.points.retain(|(old, _)| !is_below(old, &scores));
                     stairs.points.push((scores, witness));
                 }
-                Ok(Verdict::Missed(_)) => {
+                Ok(Achievability::Unachievable(_)) => {
                     [&mut stairs.corners, &mut hopes].into_iter().for_each(|all| exclude(all, &scores))
                 }
                 Err(Stop::Limit(_)) if free.len() > 1 => exclude(&mut hopes, &scores),

@@ -9,10 +9,10 @@ use super::enclosure::Encloser;
 use super::frontier::Cut;
 use super::geometry::{Coordinates, HalfSpace, axis};
 use super::layers::{Layers, Policy};
-use super::score::{Linear, Score, Worth, earns, stops_at};
+use super::score::{Linear, MaxObjective, SignedValue, earns, stops_at};
 use super::sets::{Sets, settle};
 use super::weighted::best_sum;
-use super::{Contest, TOO_UNEQUAL};
+use super::{TOO_UNEQUAL, TurnBasedGame};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{Interval, Rational, from_float, to_float};
@@ -38,16 +38,17 @@ pub struct Sums<'a> {
 }
 
 impl<'a> Sums<'a> {
-    pub fn new(contest: &Contest<'a>, forms: &[Linear]) -> Result<Self, Stop> {
+    pub fn new(contest: &TurnBasedGame<'a>, forms: &[Linear]) -> Result<Self, Stop> {
         let (game, states) = (contest.game, contest.states()?);
         let (mut tops, mut units) = (vec![Coordinates::new(); game.state_count()], Vec::new());
         let mut amounts = Vec::new();
         for form in forms {
-            let score = Score::of(form.rewards.clone(), false);
-            let worths = |contest: &Contest| Worth::in_range(false, |exact| score.worth(contest, &states, exact));
+            let score = MaxObjective::of(form.rewards.clone(), false);
+            let worths =
+                |contest: &TurnBasedGame| SignedValue::in_range(false, |exact| score.worth(contest, &states, exact));
             let (best, worst) = (worths(contest)?, worths(&contest.turned())?);
             let finite = best.iter().chain(&worst).filter(|worth| worth.infinity().is_none());
-            let unit = unit_of(finite.filter_map(Worth::upper).collect::<Vec<_>>().iter()) * Rational::from(2);
+            let unit = unit_of(finite.filter_map(SignedValue::upper).collect::<Vec<_>>().iter()) * Rational::from(2);
             for (&state, worth) in states.iter().zip(&best) {
                 let unbounded = || Stop::Limit("a sum has no bound, since the game is not stopping".into());
                 let top = worth.upper().ok_or_else(unbounded)? / &unit;
@@ -105,16 +106,16 @@ impl<'a> Sums<'a> {
 }
 
 /// The best policy for each score alone, and that for their sum.
-fn policies(contest: &Contest, forms: &[Linear], units: &[Rational]) -> Result<Vec<Policy>, Stop> {
+fn policies(contest: &TurnBasedGame, forms: &[Linear], units: &[Rational]) -> Result<Vec<Policy>, Stop> {
     let (states, parts) = (contest.states()?, forms.iter().map(|form| &form.rewards).collect::<Vec<_>>());
     let policy = |weights: Vec<Rational>| {
         let (_, rows) =
             best_sum(contest, forms, &combined(&parts, |amounts| dot(&weights, amounts.iter().copied())), false)?;
         let (mut secures, followed) = (vec![Coordinates::new(); rows.len()], contest.following(&rows));
         for (form, unit) in forms.iter().zip(units) {
-            let score = Score::of(form.rewards.clone(), false);
+            let score = MaxObjective::of(form.rewards.clone(), false);
             for (&state, worth) in
-                states.iter().zip(Worth::in_range(false, |exact| score.worth(&followed, &states, exact))?)
+                states.iter().zip(SignedValue::in_range(false, |exact| score.worth(&followed, &states, exact))?)
             {
                 secures[state as usize].push(worth.lower().map_or(FAR, |lower| to_float(&(lower / unit)).max(FAR)));
             }

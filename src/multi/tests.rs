@@ -60,8 +60,8 @@ impl Table {
         Table { game, own: states.iter().map(|state| state.0).collect(), rewards, budget: Budget::default() }
     }
 
-    fn contest(&self) -> Contest<'_> {
-        let mut contest = Contest::against(&self.game, 0, &self.budget);
+    fn contest(&self) -> TurnBasedGame<'_> {
+        let mut contest = TurnBasedGame::without_coalition(&self.game, 0, &self.budget);
         contest.own = set_of(self.own.len(), |state| self.own[state]);
         contest
     }
@@ -75,20 +75,20 @@ impl Table {
     }
 }
 
-fn bounds<'a>(criteria: &'a [Criterion], bars: &[Rational]) -> Vec<Bound<'a>> {
-    criteria.iter().zip(bars).map(|(criterion, bar)| Bound { criterion, bar: bar.clone(), strict: false }).collect()
+fn bounds<'a>(criteria: &'a [Criterion], bars: &[Rational]) -> Vec<Predicate<'a>> {
+    criteria.iter().zip(bars).map(|(criterion, bar)| Predicate { criterion, bar: bar.clone(), strict: false }).collect()
 }
 
-fn each<'a>(criteria: &'a [Criterion], bars: &[Rational]) -> Vec<Clause<'a>> {
+fn each<'a>(criteria: &'a [Criterion], bars: &[Rational]) -> Vec<Disjunction<'a>> {
     bounds(criteria, bars).into_iter().map(|bound| vec![bound]).collect()
 }
 
 fn both(table: &Table, criteria: &[Criterion], bars: [&str; 2]) -> Result<bool, Stop> {
-    Ok(decide(&table.contest(), &each(criteria, &bars.map(fraction)))?.is_met())
+    Ok(achievability(&table.contest(), &each(criteria, &bars.map(fraction)))?.is_achievable())
 }
 
 fn either(table: &Table, criteria: &[Criterion], bars: [&str; 2]) -> Result<bool, Stop> {
-    Ok(decide(&table.contest(), &[bounds(criteria, &bars.map(fraction))])?.is_met())
+    Ok(achievability(&table.contest(), &[bounds(criteria, &bars.map(fraction))])?.is_achievable())
 }
 
 fn set(table: &Table, criteria: &[Criterion; 2], precision: f64) -> Pareto {
@@ -161,7 +161,7 @@ fn tracing_a_set_has_an_end() {
         fn known(&self) -> (Vec<&[Rational]>, &[Cut], &[Rational]) {
             (vec![&self.0], &self.1, &self.1[0].weights)
         }
-        fn witness(&self, _: usize) -> Option<Witness> {
+        fn witness(&self, _: usize) -> Option<WitnessStrategy> {
             None
         }
         fn narrow(&mut self, _: &[Facet], _: f64) -> Result<(), Stop> {
@@ -227,7 +227,7 @@ fn a_total_that_can_grow_for_ever_is_infinite_only_if_the_other_bounds_allow() {
     ]);
     let [gain, cost] = table.criteria(false, [Side::Max, Side::Min]);
     let best = |bar| {
-        let claim = [vec![Bound { criterion: &cost, bar: fraction(bar), strict: false }]];
+        let claim = [vec![Predicate { criterion: &cost, bar: fraction(bar), strict: false }]];
         optimum(&table.contest(), &gain, &claim, 0.0).unwrap().map(|found| found.value.bounds.upper)
     };
     assert_eq!([best("1/1000"), best("0"), best("-1")], [Some(f64::INFINITY), Some(3.0), None]);
@@ -308,8 +308,8 @@ proptest! {
             }
             for (shift, met) in [(-&slack / Rational::from(4), true), (slack, false)] {
                 let moved: Vec<Rational> = vertices[vertices.len() / 2].iter().map(|x| x + &shift).collect();
-                let verdict = decide(&table.contest(), &each(&criteria, &turned(&moved, sides)));
-                prop_assert_eq!(verdict.map(|verdict| verdict.is_met()), Ok(met));
+                let verdict = achievability(&table.contest(), &each(&criteria, &turned(&moved, sides)));
+                prop_assert_eq!(verdict.map(|verdict| verdict.is_achievable()), Ok(met));
             }
         }
     }

@@ -6,20 +6,21 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Contest;
+use super::TurnBasedGame;
 use super::amounts::{combined, dot};
 use super::controller::{Branch, Controller};
 use super::rests::Rests;
-use super::score::{Linear, Score, Worth, earns, values};
+use super::score::{Linear, MaxObjective, SignedValue, earns, values};
 use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, RowId, StateId};
 use crate::number::{Exact, Interval, NumberId, Rational, to_float};
 use crate::solve::{Arena, Bellman, Effort, Side, Sources, long_run_with_policy};
 
 /// The weighted rewards of the means, or of all other scores.
-pub fn weighted(scores: &[Score], forms: &[Linear], weights: &[Rational], means: bool) -> Rewards {
-    let counted =
-        |(score, weight): (&Score, &Rational)| if score.is_mean() == means { weight.clone() } else { Rational::ZERO };
+pub fn weighted(scores: &[MaxObjective], forms: &[Linear], weights: &[Rational], means: bool) -> Rewards {
+    let counted = |(score, weight): (&MaxObjective, &Rational)| {
+        if score.is_mean() == means { weight.clone() } else { Rational::ZERO }
+    };
     let weights: Vec<Rational> = scores.iter().zip(weights).map(counted).collect();
     let parts: Vec<&Rewards> = forms.iter().map(|form| &form.rewards).collect();
     combined(&parts, |amounts| dot(&weights, amounts.iter().copied()))
@@ -31,19 +32,19 @@ pub fn best_mean(
     rewards: &Rewards,
     exact: bool,
     effort: Effort,
-) -> Result<(Vec<Worth>, Vec<RowId>), Stop> {
-    let (worths, groups): (Vec<Worth>, _) = if exact {
+) -> Result<(Vec<SignedValue>, Vec<RowId>), Stop> {
+    let (worths, groups): (Vec<SignedValue>, _) = if exact {
         let (values, groups) = long_run_with_policy(&Bellman::<Exact>::new(arena, Some(rewards)), effort)?;
-        (values.into_iter().map(Worth::exactly).collect(), groups)
+        (values.into_iter().map(SignedValue::exactly).collect(), groups)
     } else {
         let (values, groups) = long_run_with_policy(&Bellman::<Interval>::new(arena, Some(rewards)), effort)?;
-        (values.into_iter().map(Worth::within).collect(), groups)
+        (values.into_iter().map(SignedValue::within).collect(), groups)
     };
     Ok((worths, groups.into_iter().map(|group| arena.row(group, 0)).collect()))
 }
 
 /// How much of the worth of `state` is given away by taking `row`.
-fn regret(arena: &Arena, rewards: &Rewards, worths: &[Worth], state: StateId, row: RowId) -> f64 {
+fn regret(arena: &Arena, rewards: &Rewards, worths: &[SignedValue], state: StateId, row: RowId) -> f64 {
     let matrix = arena.matrix;
     let exact = |own: &Rational| {
         let term = |sum: Rational, (to, p): (StateId, NumberId)| {
@@ -67,7 +68,7 @@ fn regret(arena: &Arena, rewards: &Rewards, worths: &[Worth], state: StateId, ro
 fn progressing(
     arena: &Arena,
     rewards: &Rewards,
-    worths: &[Worth],
+    worths: &[SignedValue],
     budget: &Budget,
 ) -> Result<Vec<Option<RowId>>, Stop> {
     let (sources, ends) =
@@ -89,14 +90,14 @@ fn progressing(
 
 /// The best sum of `rewards` against opponents, and by state a row that aims at it.
 pub fn best_sum(
-    contest: &Contest,
+    contest: &TurnBasedGame,
     forms: &[Linear],
     rewards: &Rewards,
     exact: bool,
-) -> Result<(Worth, Vec<Option<RowId>>), Stop> {
+) -> Result<(SignedValue, Vec<Option<RowId>>), Stop> {
     let (states, mut worths) =
-        (contest.states()?, vec![Worth::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()]);
-    for (&state, worth) in states.iter().zip(Score::of(rewards.clone(), false).worth(contest, &states, exact)?) {
+        (contest.states()?, vec![SignedValue::exactly(Exact::Finite(Rational::ZERO)); contest.game.state_count()]);
+    for (&state, worth) in states.iter().zip(MaxObjective::of(rewards.clone(), false).worth(contest, &states, exact)?) {
         worths[state as usize] = worth;
     }
     let live = contest.leading_to(|row| earns(forms, row))?;
@@ -117,17 +118,17 @@ pub fn best_sum(
 /// An upper bound on the weighted sum, offsets aside, and a strategy that aims at it. `rests` is there without opponents;
 /// with them, either all scores are means or none is.
 pub fn optimise(
-    contest: &Contest,
+    contest: &TurnBasedGame,
     rests: Option<&Rests>,
-    scores: &[Score],
+    scores: &[MaxObjective],
     forms: &[Linear],
     weights: &[Rational],
     exact: bool,
-) -> Result<(Worth, Controller), Stop> {
+) -> Result<(SignedValue, Controller), Stop> {
     let (root, effort) = (contest.root as usize, Effort::new(contest.budget));
     let of = |means| weighted(scores, forms, weights, means);
     if let Some(rests) = rests {
-        let means = scores.iter().any(Score::is_mean).then(|| of(true));
+        let means = scores.iter().any(MaxObjective::is_mean).then(|| of(true));
         let plan = rests.plan(of(false), means, weights, exact)?;
         let arena = rests.arena()?;
         let everywhere: Vec<StateId> = (0..arena.capacity() as StateId).collect();

@@ -6,7 +6,7 @@ mod machine;
 mod mix;
 mod product;
 mod rules;
-mod unroll;
+pub mod unroll;
 
 // SHIM: use crate::evaluate
 #[allow(unused)]

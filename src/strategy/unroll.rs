@@ -1,4 +1,9 @@
-//! Counted steps as part of the state, for methods that need one value and one best move in each state.
+//! Step unrolling: a step counter in the state turns a step-bounded goal into an unbounded one.
+//!
+//! The optimal strategy for a goal with phases (`F<=n`, `C<=n`, `I=n`) depends on the number of steps taken. On the
+//! product of the game with a counter it is memoryless, so methods that need one value and one best action in each state
+//! apply. [`StepCounter`] says what a goal means at each step; [`unroll`] builds the product for one objective, and
+//! `multi` builds it for several, which share one counter.
 
 use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, StateId, set_of};
@@ -6,69 +11,144 @@ use crate::number::NumberId;
 use crate::objective::Objective;
 use crate::solve::{Ending, Ends, Forever, Goal};
 
-/// The most transitions times steps that are unrolled.
+/// One objective is unrolled only if its transitions times its counted steps are at most this many.
 const MAX_UNROLLED: u64 = 30_000_000;
 
-impl Objective<'_> {
-    /// An objective of the same value from `roots` whose goal has no phases, unless that would be too large.
-    pub fn unrolled(&self, roots: &[StateId], budget: &Budget) -> Result<Option<Objective<'static>>, Stop> {
-        let goal = &self.goal;
-        let horizon: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
-        let pays_more = matches!(&goal.ending, Ending::Payoff(payoff) if payoff.numbers.ids().count() > 2);
-        let possible = matches!(goal.ending, Ending::Payoff(_) | Ending::Total(..)) && !pays_more;
-        if !possible || horizon.saturating_mul(self.game().matrix().transition_count() as u64) > MAX_UNROLLED {
-            return Ok(None);
-        }
-        let payoff = |state: StateId, time: u64| {
-            let mut end = 0;
-            let current = goal.phases.iter().find(|phase| {
-                end += u64::from(phase.steps);
-                time < end
-            });
-            let ends = match (current, &goal.ending) {
-                (Some(phase), _) => &phase.ends,
-                (None, Ending::Total(ends, _)) => ends,
-                (None, Ending::Payoff(payoff)) => return Some(payoff.values[state as usize] == NumberId::ONE),
-                _ => unreachable!("no other ending is unrolled"),
-            };
-            ends.contains(state).then(|| ends.one.contains(state as usize))
-        };
-        let going_on = |state, &time: &u64, _| payoff(state, time).is_none();
-        let starts = roots.iter().map(|&root| (root, 0));
-        let (mut product, times) = self.product(starts, going_on, |time, _, _| Ok(horizon.min(time + 1)), budget)?;
-        let paying = |one| set_of(times.len(), |s| payoff(product.parent(s as StateId), times[s]) == Some(one));
-        let ends = Ends { zero: paying(false), one: paying(true) };
-        let forever = if let Ending::Total(_, forever) = goal.ending { forever } else { Forever::Sum };
-        product.goal.phases.clear();
-        product.goal.ending = Ending::Total(ends, forever);
-        Ok(Some(product))
+/// Whether a goal is settled in some state after some number of steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GoalStatus {
+    Running,
+    /// The play has ended with a last payoff of 0.
+    EndedWithZero,
+    /// The play has ended with a last payoff of 1.
+    EndedWithOne,
+}
+
+/// Reads a goal with phases as a function of the state and the number of steps taken.
+///
+/// A goal without phases can end only with a payoff of 0 or 1. Any other final payoff, as that of `I=n`, becomes the
+/// reward of one extra step, after which the play ends with 0.
+#[derive(Clone, Copy)]
+pub struct StepCounter<'a> {
+    goal: &'a Goal,
+    horizon: u64,
+    /// The final payoff of each state, if an extra step pays it.
+    extra_step: Option<&'a Rewards>,
+}
+
+impl<'a> StepCounter<'a> {
+    /// Takes an extra step only if some final payoff is neither 0 nor 1.
+    pub fn new(goal: &'a Goal) -> Self {
+        Self::with_extra_step_if(goal, |payoff| payoff.numbers.ids().count() > 2)
     }
 
-    /// As [`Self::unrolled`], also where the last state pays any amount: leaving it then earns that amount.
+    /// Takes an extra step for every final payoff of a reward goal, so that its value is a sum of rewards alone.
+    pub fn paying_by_rewards(goal: &'a Goal) -> Self {
+        Self::with_extra_step_if(goal, |_| !goal.is_probability())
+    }
+
+    fn with_extra_step_if(goal: &'a Goal, is_needed: impl Fn(&Rewards) -> bool) -> Self {
+        let extra_step = match &goal.ending {
+            Ending::Payoff(payoff) if is_needed(payoff) => Some(payoff),
+            _ => None,
+        };
+        StepCounter { goal, horizon: goal.phases.iter().map(|phase| u64::from(phase.steps)).sum(), extra_step }
+    }
+
+    /// The number of steps in all phases together.
+    pub fn horizon(&self) -> u64 {
+        self.horizon
+    }
+
+    /// The status of a play that was running so far, and is in `state` after `steps` steps.
+    pub fn status(&self, state: StateId, steps: u64) -> GoalStatus {
+        let ended = |with_one| if with_one { GoalStatus::EndedWithOne } else { GoalStatus::EndedWithZero };
+        let mut phase_end = 0;
+        let phase = self.goal.phases.iter().find(|phase| {
+            phase_end += u64::from(phase.steps);
+            steps < phase_end
+        });
+        let ends = match (phase, &self.goal.ending) {
+            (Some(phase), _) => &phase.ends,
+            (None, Ending::Total(ends, _)) => ends,
+            (None, Ending::Payoff(payoff)) if self.extra_step.is_none() => {
+                return ended(payoff.values[state as usize] == NumberId::ONE);
+            }
+            (None, Ending::Payoff(_)) if steps > self.horizon => return GoalStatus::EndedWithZero,
+            _ => return GoalStatus::Running,
+        };
+        if ends.contains(state) { ended(ends.one.contains(state as usize)) } else { GoalStatus::Running }
+    }
+
+    /// If the step that follows `steps` others is the extra one, what it earns by the state that it leaves.
+    pub fn extra_reward(&self, steps: u64) -> Option<&'a Rewards> {
+        self.extra_step.filter(|_| steps == self.horizon)
+    }
+
+    /// The ending of the unrolled goal on a product with `count` states, given the status in each of them.
+    pub fn ending(&self, count: usize, status: impl Fn(usize) -> GoalStatus) -> Ending {
+        let with = |wanted| set_of(count, |state| status(state) == wanted);
+        let forever = if let Ending::Total(_, forever) = self.goal.ending { forever } else { Forever::Sum };
+        Ending::Total(Ends { zero: with(GoalStatus::EndedWithZero), one: with(GoalStatus::EndedWithOne) }, forever)
+    }
+
+    fn can_unroll(&self, objective: &Objective) -> bool {
+        matches!(self.goal.ending, Ending::Payoff(_) | Ending::Total(..))
+            && self.horizon.saturating_mul(objective.game().matrix().transition_count() as u64) <= MAX_UNROLLED
+    }
+}
+
+/// An objective without phases that has the same value from `roots`: the product of the game with a step counter.
+/// It stops with a limit if that would be too large.
+pub fn unroll(objective: &Objective, roots: &[StateId], budget: &Budget) -> Result<Objective<'static>, Stop> {
+    let counter = StepCounter::new(&objective.goal);
+    if !counter.can_unroll(objective) {
+        return Err(Stop::Limit("the game is too large to follow for so many counted steps".into()));
+    }
+    // Later steps are all alike, so the counter stops here.
+    let last = counter.horizon + u64::from(counter.extra_step.is_some());
+    let starts = roots.iter().map(|&root| (root, 0));
+    let is_running = |state, &steps: &u64, _| counter.status(state, steps) == GoalStatus::Running;
+    let (mut product, steps) = objective.product(starts, is_running, |steps, _, _| Ok(last.min(steps + 1)), budget)?;
+
+    if let Some(payoff) = counter.extra_step {
+        debug_assert!(objective.goal.rewards.is_none(), "a goal with an arbitrary final payoff has no other rewards");
+        let earned = |state: StateId| {
+            let extra = counter.extra_reward(steps[state as usize]);
+            let reward = extra.map_or(NumberId::ZERO, |payoff| payoff.values[product.parent(state) as usize]);
+            product.game().rows(state).map(move |_| reward)
+        };
+        let values = product.game().states().flat_map(earned).collect();
+        product.goal.rewards = Some(Rewards { values, numbers: payoff.numbers.clone() });
+    }
+    product.goal.ending =
+        counter.ending(steps.len(), |state| counter.status(product.parent(state as StateId), steps[state]));
+    product.goal.phases.clear();
+    Ok(product)
+}
+
+/// As [`unroll`], for a caller that can do without. It gives `None` if the product would be too large, or would have an
+/// extra step, in which the players seem to make a move that the objective does not have.
+pub fn try_unroll(
+    objective: &Objective,
+    roots: &[StateId],
+    budget: &Budget,
+) -> Result<Option<Objective<'static>>, Stop> {
+    let counter = StepCounter::new(&objective.goal);
+    (counter.extra_step.is_none() && counter.can_unroll(objective))
+        .then(|| unroll(objective, roots, budget))
+        .transpose()
+}
+
+#[allow(unused)]
+impl Objective<'_> {
+    // SHIM: use strategy::unroll::try_unroll
+    pub fn unrolled(&self, roots: &[StateId], budget: &Budget) -> Result<Option<Objective<'static>>, Stop> {
+        try_unroll(self, roots, budget)
+    }
+
+    // SHIM: use strategy::unroll::unroll
     pub fn stepless(&self, budget: &Budget) -> Result<Objective<'static>, Stop> {
-        let too_large = || Stop::Limit("the game is too large to follow for so many counted steps".into());
-        let goal = &self.goal;
-        let (Ending::Payoff(payoff), false, None) = (&goal.ending, goal.is_probability(), &goal.rewards) else {
-            return self.unrolled(&self.roots, budget)?.ok_or_else(too_large);
-        };
-        let last: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
-        if last.saturating_mul(self.game().matrix().transition_count() as u64) > MAX_UNROLLED {
-            return Err(too_large());
-        }
-        let starts = self.roots.iter().map(|&root| (root, 0));
-        let (mut product, times) =
-            self.product(starts, |_, &time, _| time <= last, |time, _, _| Ok(time + 1), budget)?;
-        let earned = |state| {
-            let paid = payoff.values[product.parent(state) as usize];
-            product.game().rows(state).map({
-                let is_last = times[state as usize] == last;
-                move |_| if is_last { paid } else { NumberId::ZERO }
-            })
-        };
-        let rewards =
-            Rewards { values: product.game().states().flat_map(earned).collect(), numbers: payoff.numbers.clone() };
-        let zero = set_of(times.len(), |state| times[state] > last);
-        product.goal = Goal::total(Ends { zero, ..Ends::default() }, Forever::Sum, Some(rewards));
-        Ok(product)
+        unroll(self, &self.roots, budget)
     }
 }
