@@ -1,5 +1,11 @@
 //! Regular expressions and LTL, and their automata.
+//!
+//! - `regex`: regular expressions and their position automata, for strategies with recall.
+//! - `ltl`: the formulas. `alphabet` gives the letters that a model shows them.
+//! - `tableau`: a generalised Büchi automaton for a formula, which is enough to ask whether some path satisfies it.
+//! - `determinise`: a deterministic parity automaton, which probabilities and games need.
 
+mod alphabet;
 mod determinise;
 mod ltl;
 mod regex;
@@ -7,24 +13,8 @@ mod tableau;
 #[cfg(test)]
 pub mod tests;
 
+pub use alphabet::{Letter, letters};
 pub use determinise::Automaton;
 pub use ltl::{Ltl, Steps};
 pub use regex::{Positions, Regex};
 pub use tableau::{Clause, Tableau};
-
-use crate::budget::{Budget, Stop};
-use crate::game::{Partition, StateId, StateSet, set_of};
-
-/// The atoms that hold at one step.
-pub type Letter = fixedbitset::FixedBitSet;
-
-/// The letters that occur, and the number of that of each of `count` states. `atoms` says where each atom holds.
-pub fn letters(atoms: &[StateSet], count: usize, budget: &Budget) -> Result<(Vec<Letter>, Vec<u32>), Stop> {
-    let mut partition = Partition::whole(count);
-    for atom in atoms {
-        budget.check()?;
-        partition.split_by(atom);
-    }
-    let letter = |&state: &StateId| set_of(atoms.len(), |atom| atoms[atom][state as usize]);
-    Ok((partition.representatives.iter().map(letter).collect(), partition.block_of))
-}

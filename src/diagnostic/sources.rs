@@ -1,41 +1,13 @@
 //! The texts that were read, places in them, and diagnostics drawn against them.
 
-use std::ops::Range;
-
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFile, SimpleFiles};
 use codespan_reporting::term::{self, DisplayStyle, termcolor::Buffer};
 
-use super::{Diagnostic, Severity};
+use super::{Diagnostic, FileId, Severity, Span};
 
 /// A longer line, in bytes, is named but not quoted.
 const LONGEST_SHOWN: usize = 1000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FileId(u32);
-
-/// A range of bytes in one file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Span {
-    pub file: FileId,
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn new(file: FileId, range: Range<usize>) -> Self {
-        Span { file, start: range.start as u32, end: range.end as u32 }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    /// From the start of this span to the end of `last`.
-    pub fn to(self, last: Span) -> Span {
-        Span { end: last.end, ..self }
-    }
-}
 
 #[derive(Default)]
 pub struct Sources {

@@ -4,11 +4,12 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Memo, conjuncts};
-use super::{Failure, StateSpace, Stepper, bracketed};
+use super::describe::bracketed;
+use super::{Failure, StateSpace, Stepper};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, StateId};
-use crate::program::{Expr, Model, ModelKind, Value, rounded_input};
+use crate::program::{Expr, ExprValue, Model, ModelKind, rounded_input};
 
 /// How many places one warning points at.
 const SHOWN: usize = 5;
@@ -41,7 +42,7 @@ pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
         .filter(|command| model.kind == ModelKind::Csg || modules.contains(&command.module))
         // A constant that is false switches a command off on purpose.
         .filter(|command| !live.contains(&command.span))
-        .filter(|command| conjuncts(&command.guard).iter().all(|part| part.constant().is_none_or(Value::is_true)))
+        .filter(|command| conjuncts(&command.guard).iter().all(|part| part.constant().is_none_or(ExprValue::is_true)))
         .map(|command| command.span)
         .collect();
     if !dead.is_empty() {
@@ -60,9 +61,11 @@ pub fn rounded_rewards(space: &StateSpace, budget: &Budget) -> Result<Option<Dia
         let (mut known, mut is_rounded) = (Memo::new([&item.guard, &item.value], space.variables.len()), false);
         space.scan([&item.guard, &item.value], budget, |_, values| {
             // A reward that fails is an error of the properties that use it.
-            let test = |expr: &Expr, test: fn(&Value) -> bool| expr.evaluate(values).is_ok_and(|value| test(&value));
-            let rounds =
-                || Ok::<_, Diagnostic>(test(&item.guard, Value::is_true) && test(&item.value, Value::is_rounded));
+            let test =
+                |expr: &Expr, test: fn(&ExprValue) -> bool| expr.evaluate(values).is_ok_and(|value| test(&value));
+            let rounds = || {
+                Ok::<_, Diagnostic>(test(&item.guard, ExprValue::is_true) && test(&item.value, ExprValue::is_rounded))
+            };
             is_rounded = is_rounded || known.get(values, rounds)?;
             Ok(())
         })?;
@@ -83,7 +86,7 @@ pub fn deadlocks(space: &StateSpace) -> Option<Diagnostic> {
 }
 
 /// In a pomdp, states that look alike must offer the same actions, each once.
-pub fn look_alikes(model: &Model, space: &StateSpace, budget: &Budget) -> Result<(), Failure> {
+pub fn check_observation_classes(model: &Model, space: &StateSpace, budget: &Budget) -> Result<(), Failure> {
     if model.kind != ModelKind::Pomdp {
         return Ok(());
     }
@@ -96,12 +99,13 @@ pub fn look_alikes(model: &Model, space: &StateSpace, budget: &Budget) -> Result
         actions.sort_unstable();
         actions
     };
-    let (mut first_alike, mut first_showing) = (Memo::new(observables(), model.variables.len()), FxHashMap::default());
+    let (mut first_of_class, mut first_by_observation) =
+        (Memo::new(observables(), model.variables.len()), FxHashMap::default());
     space.scan(observables(), budget, |state, values| {
-        let first = first_alike.get(values, || {
-            let look: Result<Vec<_>, Diagnostic> =
+        let first = first_of_class.get(values, || {
+            let observation: Result<Vec<_>, Diagnostic> =
                 observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();
-            look.map(|look| *first_showing.entry(look).or_insert(state))
+            observation.map(|observation| *first_by_observation.entry(observation).or_insert(state))
         })?;
         let (own, others) = (offered(state), offered(first));
         if let Some(pair) = own.windows(2).find(|pair| pair[0] == pair[1]) {

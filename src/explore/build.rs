@@ -2,27 +2,30 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ranges::Ranges;
-use super::step::{Arm, Fan, Stepper};
-use super::table::StateTable;
-use super::{Counts, Failure, StateSpace, audit, bracketed, describe, initial_states};
+use super::describe::{bracketed, describe};
+use super::states::StateTable;
+use super::successors::{FiringOutcomes, MAX_OUTCOMES, Ranges, Stepper, SuccessorBatch};
+use super::{Counts, Failure, StateSpace, audit, initial_states};
 use crate::budget::{Budget, Progress, Stop, fallibly};
 use crate::diagnostic::{Diagnostic, listing};
 use crate::game::{Game, JointMoves, Matrix, RowId, StateId, StateSet, memory_is_full};
 use crate::number::NumberId;
 use crate::program::{Model, ModelKind};
 
+/// Unless the user says otherwise.
+pub const MAX_STATES: usize = 100_000_000;
+
 /// Rows and transitions are indexed in 32 bits.
-const MAX_TRANSITIONS: usize = u32::MAX as usize - 2 * super::step::MAX_OUTCOMES;
+const MAX_TRANSITIONS: usize = u32::MAX as usize - 2 * MAX_OUTCOMES;
 const STATES_BETWEEN_REPORTS: StateId = 1 << 12;
 
 /// How many successors are looked up together.
-const BATCH: usize = 256;
+const BATCH_SIZE: usize = 256;
 
 /// How many steps are shown at each end of a long path.
 const SHOWN_STEPS: usize = 10;
 
-struct Builder<'m> {
+struct Explorer<'m> {
     model: &'m Model,
     stepper: Stepper<'m>,
     states: StateTable,
@@ -43,27 +46,27 @@ pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<Stat
         return Err(error.help("`nsg check` checks them one by one, with `comp(query, …)`, or as a product").into());
     }
     let max_states = max_states.min(i32::MAX as usize);
-    let mut builder = Builder::new(model, Ranges::declared(model));
-    while let Err(failure) = builder.search(max_states, budget) {
-        builder = Builder::new(model, builder.stepper.updates.ranges.widened().ok_or(failure)?);
+    let mut explorer = Explorer::new(model, Ranges::declared(model));
+    while let Err(failure) = explorer.search(max_states, budget) {
+        explorer = Explorer::new(model, explorer.stepper.updates.ranges.widened().ok_or(failure)?);
     }
-    let mut warnings = audit::commands(&builder.stepper);
-    let mut space = builder.finish();
+    let mut warnings = audit::commands(&explorer.stepper);
+    let mut space = explorer.finish();
     if !space.approximate {
         let rounding = audit::rounded_rewards(&space, budget)?;
         space.approximate = rounding.is_some();
         warnings.extend(rounding);
     }
-    audit::look_alikes(model, &space, budget)?;
+    audit::check_observation_classes(model, &space, budget)?;
     warnings.extend(audit::deadlocks(&space));
     space.warnings = warnings;
     Ok(space)
 }
 
-impl<'m> Builder<'m> {
+impl<'m> Explorer<'m> {
     fn new(model: &'m Model, ranges: Ranges<'m>) -> Self {
         let stepper = Stepper::within(model, ranges);
-        Builder {
+        Explorer {
             model,
             states: StateTable::new(stepper.updates.layout.words),
             stepper,
@@ -83,9 +86,9 @@ impl<'m> Builder<'m> {
             return Ok(());
         }
         let mut limit = format!("the model has more than {max_states} states; `--max-states` sets this limit");
-        let leavers = self.stepper.updates.ranges.leavers();
-        if !leavers.is_empty() {
-            limit += &format!(". Under `--widen-ranges`, {} may grow for ever", listing(leavers, "or"));
+        let out_of_range_names = self.stepper.updates.ranges.out_of_range_names();
+        if !out_of_range_names.is_empty() {
+            limit += &format!(". Under `--widen-ranges`, {} may grow for ever", listing(out_of_range_names, "or"));
         }
         Err(Stop::Limit(limit).into())
     }
@@ -97,17 +100,17 @@ impl<'m> Builder<'m> {
             self.within(max_states)
         })?;
         self.initial = self.states.len();
-        let (mut fan, mut next, mut reported) = (Fan::default(), 0, 0);
+        let (mut batch, mut next, mut reported) = (SuccessorBatch::default(), 0, 0);
         while next < self.states.len() as StateId {
             budget.check()?;
-            fan.clear();
-            while next < self.states.len() as StateId && fan.probabilities.len() < BATCH {
+            batch.clear();
+            while next < self.states.len() as StateId && batch.probabilities.len() < BATCH_SIZE {
                 budget.tick(next as usize)?;
-                self.stepper.step(self.states.get(next), &mut fan).map_err(|error| self.locate(*error, next))?;
+                self.stepper.step(self.states.get(next), &mut batch).map_err(|error| self.locate(*error, next))?;
                 next += 1;
             }
-            self.reserve(fan.probabilities.len(), budget)?;
-            self.record(&fan);
+            self.reserve(batch.probabilities.len(), budget)?;
+            self.record(&batch);
             self.within(max_states)?;
             if self.successors.len() > MAX_TRANSITIONS {
                 return Err(Stop::Limit(format!("the model has more than {MAX_TRANSITIONS} transitions")).into());
@@ -131,19 +134,19 @@ impl<'m> Builder<'m> {
         self.states.reserve(more, budget)
     }
 
-    fn record(&mut self, fan: &Fan) {
+    fn record(&mut self, batch: &SuccessorBatch) {
         let words = self.stepper.updates.layout.words;
-        self.states.prefetch(&fan.successors);
+        self.states.prefetch(&batch.successors);
         self.entries.clear();
-        for (successor, &probability) in fan.successors.chunks_exact(words).zip(&fan.probabilities) {
+        for (successor, &probability) in batch.successors.chunks_exact(words).zip(&batch.probabilities) {
             self.entries.push((self.states.insert(successor), probability));
         }
-        for arms in fan.arms.split_inclusive(|arm| arm.is_last) {
+        for firings in batch.firings.split_inclusive(|firing| firing.is_last) {
             let first = self.events.len();
-            if self.model.kind == ModelKind::Dtmc && arms.len() > 1 {
-                self.push_mixture(arms);
+            if self.model.kind == ModelKind::Dtmc && firings.len() > 1 {
+                self.push_mixture(firings);
             } else {
-                arms.iter().for_each(|arm| self.push_row(arm.event, arm.entries.clone()));
+                firings.iter().for_each(|firing| self.push_row(firing.event, firing.entries.clone()));
             }
             if self.model.kind != ModelKind::Csg && self.may_repeat(first) {
                 self.drop_repeats(first);
@@ -152,14 +155,15 @@ impl<'m> Builder<'m> {
         }
     }
 
-    fn push_mixture(&mut self, arms: &[Arm]) {
+    fn push_mixture(&mut self, firings: &[FiringOutcomes]) {
         let mut labelled = Vec::new();
-        for arm in arms {
-            labelled.extend(self.entries[arm.entries.clone()].iter().map(|&(successor, _)| (arm.action, successor)));
+        for firing in firings {
+            labelled
+                .extend(self.entries[firing.entries.clone()].iter().map(|&(successor, _)| (firing.action, successor)));
         }
         labelled.sort_unstable();
         labelled.dedup();
-        self.push_row(arms[0].event, arms[0].entries.start..arms[arms.len() - 1].entries.end);
+        self.push_row(firings[0].event, firings[0].entries.start..firings[firings.len() - 1].entries.end);
         self.merged += labelled.len() - self.row(self.events.len() - 1).len();
     }
 
@@ -186,9 +190,10 @@ impl<'m> Builder<'m> {
 
     /// Whether two of the rows from `first` on may be equal. Most states have too few rows to be worth hashing.
     fn may_repeat(&self, first: usize) -> bool {
-        let glance = |row: usize| (self.events[row], self.successors[self.starts[row] as usize]);
+        let fingerprint = |row: usize| (self.events[row], self.successors[self.starts[row] as usize]);
         let end = self.events.len();
-        end - first > 16 || (first + 1..end).any(|row| (first..row).any(|earlier| glance(earlier) == glance(row)))
+        end - first > 16
+            || (first + 1..end).any(|row| (first..row).any(|earlier| fingerprint(earlier) == fingerprint(row)))
     }
 
     /// Two choices with the same action and the same distribution are one.
@@ -248,7 +253,7 @@ impl<'m> Builder<'m> {
     }
 
     fn finish(self) -> StateSpace {
-        let Builder { model, stepper, states, first_row, starts, successors, probabilities, .. } = self;
+        let Explorer { model, stepper, states, first_row, starts, successors, probabilities, .. } = self;
         let (count, packed) = (states.len(), states.into_packed());
         let events: Vec<_> = stepper.planner.events.into_iter().collect();
         let mut deadlocks = StateSet::with_capacity(count);

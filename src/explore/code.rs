@@ -8,16 +8,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::diagnostic::Diagnostic;
-use crate::program::{Expr, ExprKind, Op, Rows, Type};
+use crate::program::{Expr, ExprKind, Op, TableIndex, Type};
 
 /// Bounds the memory of an expression that reads most of the state.
-const MAX_REMEMBERED: usize = 1 << 18;
+const MAX_MEMOISED: usize = 1 << 18;
 
 /// With more parts than this for each variable that they read, as in a table, those variables make the shorter key.
 const PARTS_PER_VARIABLE: usize = 16;
 
 /// The places in a valuation that some expressions read, in ascending order. Primed variables start at `variables`.
-pub fn reads<'e>(exprs: impl IntoIterator<Item = &'e Expr>, variables: usize) -> Vec<usize> {
+pub fn variables_read<'e>(exprs: impl IntoIterator<Item = &'e Expr>, variables: usize) -> Vec<usize> {
     let mut places = Vec::new();
     for expr in exprs {
         expr.for_each_leaf(&mut |leaf| match leaf.kind {
@@ -67,7 +67,7 @@ impl<T: Copy> Memo<T> {
     pub fn new<'e>(exprs: impl IntoIterator<Item = &'e Expr>, variables: usize) -> Self {
         let mut parts = Vec::new();
         exprs.into_iter().for_each(|expr| discrete_parts(expr, &mut parts));
-        let places = reads(parts.iter().copied(), variables);
+        let places = variables_read(parts.iter().copied(), variables);
         let parts = if parts.len() > PARTS_PER_VARIABLE * places.len() {
             places.into_iter().map(Code::Read).collect()
         } else {
@@ -89,7 +89,7 @@ impl<T: Copy> Memo<T> {
         let result = compute()?;
         if key.is_empty() {
             self.constant = Some(result);
-        } else if self.known.len() < MAX_REMEMBERED {
+        } else if self.known.len() < MAX_MEMOISED {
             self.known.insert(key, result);
         }
         Ok(result)
@@ -111,7 +111,7 @@ pub enum Code {
     Any(Box<[Code]>),
     /// Conditions with their values, and the value otherwise.
     Cases(Box<[(Code, Code)]>, Box<Code>),
-    Table(Box<(Op, Arc<Rows>, Vec<Code>)>),
+    Table(Box<(Op, Arc<TableIndex>, Vec<Code>)>),
     /// The orderings that satisfy it, as bits from `Less` up.
     Compare(u8, Box<[Code; 2]>),
     Binary(Op, Box<[Code; 2]>),
@@ -137,7 +137,7 @@ impl Code {
         let mut codes = operands.iter().map(|operand| Code::new(operand, variables));
         let mut next = || codes.next().expect("an operand");
         match op {
-            _ if let Some(rows) = &expr.rows => Code::Table(Box::new((op, rows.clone(), codes.collect()))),
+            _ if let Some(index) = &expr.table_index => Code::Table(Box::new((op, index.clone(), codes.collect()))),
             Op::Not => match next() {
                 Code::Read(place) => Code::Within { place, low: 0, high: 0 },
                 operand => Code::Not(Box::new(operand)),
@@ -180,12 +180,12 @@ impl Code {
         }
     }
 
-    fn run_table((op, rows, operands): &(Op, Arc<Rows>, Vec<Code>), values: &[i32]) -> Option<i32> {
+    fn run_table((op, index, operands): &(Op, Arc<TableIndex>, Vec<Code>), values: &[i32]) -> Option<i32> {
         if *op == Op::Add {
-            return rows.at(values).try_fold(0, |sum, row| op.on_integers(sum, operands[row].run(values)?));
+            return index.rows_at(values).try_fold(0, |sum, row| op.on_integers(sum, operands[row].run(values)?));
         }
         let decisive = i32::from(*op == Op::Or);
-        for row in rows.at(values) {
+        for row in index.rows_at(values) {
             match op {
                 Op::Ite if operands[2 * row].run(values)? != 0 => return operands[2 * row + 1].run(values),
                 Op::And | Op::Or if operands[row].run(values)? == decisive => return Some(decisive),
@@ -235,6 +235,6 @@ impl Code {
 
 /// Why the code of `expr` gave no result.
 #[cold]
-pub fn fault(expr: &Expr, values: &[i32]) -> Diagnostic {
+pub fn evaluation_error(expr: &Expr, values: &[i32]) -> Diagnostic {
     expr.evaluate(values).expect_err("the fault that its code met")
 }

@@ -71,7 +71,9 @@ fn digest(sources: &mut Sources, model: &str, properties: &str) -> Vec<Diagnosti
     let (properties, syntax_errors) = FileKind::Properties.parse(sources.add("properties", properties), properties);
     let (partial, doubts) = Model::analyse(&tree);
     said.extend(
-        doubts.into_iter().chain(Properties::survey(&partial, &[&properties], &Constants::default()).diagnostics),
+        doubts.into_iter().chain(
+            Properties::compile_with_model_strategies(&partial, &[&properties], &Constants::default()).diagnostics,
+        ),
     );
     let model = match Model::compile(&tree, &Constants::default()) {
         Ok(model) if is_parsed => model,

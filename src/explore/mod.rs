@@ -1,83 +1,35 @@
-//! From a typed model to the game of its reachable states.
+//! State-space construction: from a typed model to the explicit game of its reachable states.
 //!
-//! A step has three stages: `guards` finds the enabled commands, `plan` works out which choices they make up, and
-//! `step` computes the successors. Few sets of enabled commands occur, so the rules of each model type are applied
-//! once for each set, outside the hot loop.
+//! In the order in which they build on each other:
+//! - `failure`, `describe`, `odometer`, `arithmetic`: small shared pieces.
+//! - `code`: expressions compiled for fast evaluation.
+//! - `states/`: how states are stored, and the result, a [`StateSpace`].
+//! - `initial/`: the initial states.
+//! - `successors/`: the choices and successors of one state. The simulator uses this without a state space.
+//! - `audit`: the warnings and errors that need all states.
+//! - `build`: [`explore`], the breadth-first search.
+//! - `subsystems`: [`Spaces`], the entry point that also handles compositional models.
 
+mod arithmetic;
 mod audit;
 mod build;
 mod code;
-mod concurrent;
+mod describe;
+mod failure;
 #[cfg(test)]
 mod fuzz;
-mod guards;
 mod initial;
-mod layout;
-mod parts;
-mod plan;
-mod ranges;
-mod region;
-mod rewards;
-mod space;
-mod step;
-mod table;
+mod odometer;
+mod states;
+mod subsystems;
+mod successors;
 #[cfg(test)]
 mod tests;
-mod update;
 
-pub use build::explore;
+pub use build::{MAX_STATES, explore};
+pub use describe::describe;
+pub use failure::Failure;
 pub use initial::initial_states;
-pub use parts::Spaces;
-pub use plan::Event;
-pub use space::{Counts, StateSpace};
-pub use step::{Choice, Stepper};
-
-use crate::budget::Stop;
-use crate::diagnostic::Diagnostic;
-use crate::program::{Model, Type, Value, Variable};
-
-/// Unless the user says otherwise.
-pub const MAX_STATES: usize = 100_000_000;
-
-#[derive(Debug)]
-pub enum Failure {
-    Error(Diagnostic),
-    Stopped(Stop),
-}
-
-impl From<Stop> for Failure {
-    fn from(stop: Stop) -> Self {
-        Failure::Stopped(stop)
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(error: Diagnostic) -> Self {
-        Failure::Error(error)
-    }
-}
-
-impl From<Failure> for Diagnostic {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Error(error) => error,
-            Failure::Stopped(stop) => Diagnostic::error(stop.to_string()),
-        }
-    }
-}
-
-fn value_of(variable: &Variable, value: i32) -> Value {
-    if variable.ty == Type::Bool { Value::Bool(value != 0) } else { Value::Int(value.into()) }
-}
-
-/// A valuation as `x=1, damp=false`.
-pub fn describe(variables: &[Variable], values: &[i32]) -> String {
-    let pairs = variables.iter().zip(values).map(|(each, &value)| format!("{}={}", each.name, value_of(each, value)));
-    pairs.collect::<Vec<_>>().join(", ")
-}
-
-/// Actions as `[a,b]`.
-fn bracketed(model: &Model, actions: impl IntoIterator<Item = crate::game::ActionId>) -> String {
-    let names: Vec<&str> = actions.into_iter().map(|action| model.actions[action].as_str()).collect();
-    format!("[{}]", names.join(","))
-}
+pub use states::{Counts, Event, StateSpace};
+pub use subsystems::Spaces;
+pub use successors::{Choice, Stepper};

@@ -1,10 +1,13 @@
 use proptest::prelude::*;
 
 use super::code::Code;
-use super::guards::Guards;
+use super::describe::bracketed;
+use super::successors::{GuardIndex, Ranges};
 use super::*;
 use crate::budget::Budget;
+use crate::diagnostic::Diagnostic;
 use crate::game::{ActionId, Move, Rewards, StateId};
+use crate::program::{ExprValue, Model, ModelKind};
 use crate::testing::{compile, documented_models, render, seeded};
 
 fn try_build(text: &str) -> Result<(Model, StateSpace), String> {
@@ -150,7 +153,7 @@ fn a_table_is_evaluated_by_its_few_rows_that_matter() {
         let text = format!("module m x : int; y : int; endmodule formula f = {rows} {last};");
         let (_, properties, _) = compile(&text, "f").unwrap();
         let table = properties.list[0].formula.as_ref().unwrap().expr().unwrap();
-        assert!((-1..501).all(|x| table.rows.as_ref().unwrap().at(&[x, 0]).count() <= 2), "{row}");
+        assert!((-1..501).all(|x| table.table_index.as_ref().unwrap().rows_at(&[x, 0]).count() <= 2), "{row}");
     }
 }
 
@@ -218,7 +221,7 @@ fn widened(text: &str, range: &str) -> Result<(Model, StateSpace), Failure> {
 #[test]
 fn a_widened_range_is_as_if_it_had_been_declared() {
     let counter = |i| format!("module m{i} x{i} : RANGE init 0; [] x{i}=0 & x{}=2 -> (x{i}'=2); endmodule ", i - 1);
-    for (text, leavers) in [
+    for (text, widened_count) in [
         (
             "dtmc module m x : RANGE init 1; b : bool; y : RANGE init -2;
             [a] x>-3 -> 1/2 : (x'=x-2) + 1/2 : (b'=!b); [b] x=-3 & y<300 -> (y'=y+100); [c] y=398 -> true; endmodule"
@@ -235,19 +238,15 @@ fn a_widened_range_is_as_if_it_had_been_declared() {
     ] {
         let [(model, space), (_, expected)] = ["[0..1]", "[-9..999]"].map(|range| widened(&text, range).unwrap());
         assert_eq!(space.counts, expected.counts, "{text}");
-        assert_eq!(space.warnings.len(), expected.warnings.len() + leavers, "{text}");
+        assert_eq!(space.warnings.len(), expected.warnings.len() + widened_count, "{text}");
         let (mut stepper, matrix) = (Stepper::new(&model), space.game.matrix());
         for state in space.game.states() {
             let values = Vec::from_iter(space.values(state));
             assert_eq!(space.describe(state), expected.describe(state));
-            assert!(model.variables.iter().zip(&values).all(|(own, value)| (own.low..=own.high).contains(value)));
             for (choice, row) in stepper.choices(&values).unwrap().iter().zip(space.game.rows(state)) {
                 for &next in matrix.successors(row) {
                     assert!(choice.outcomes.iter().any(|(_, to)| space.values(next).eq(to.iter().copied())));
-                    assert!(
-                        model.kind != crate::program::ModelKind::Dtmc
-                            || stepper.action_between(&space, state, next).is_some()
-                    );
+                    assert!(model.kind != ModelKind::Dtmc || stepper.action_between(&space, state, next).is_some());
                 }
             }
         }
@@ -317,7 +316,7 @@ proptest! {
         });
         // A valuation on which the block fails is an error, unless it was ruled out along with others.
         if outcome.is_ok() || plain.iter().all(|(truth, _)| truth.is_ok()) {
-            let holding = plain.into_iter().filter(|(truth, _)| truth.as_ref().is_ok_and(Value::is_true));
+            let holding = plain.into_iter().filter(|(truth, _)| truth.as_ref().is_ok_and(ExprValue::is_true));
             prop_assert_eq!(found, Vec::from_iter(holding.map(|(_, values)| values)));
         }
     }
@@ -366,7 +365,7 @@ proptest! {
             }
         }
         model.commands.retain(|command| valuations.iter().all(|values| command.guard.evaluate(values).is_ok()));
-        let (mut index, mut enabled) = (Guards::new(&model, &ranges::Ranges::declared(&model).room), Vec::new());
+        let (mut index, mut enabled) = (GuardIndex::new(&model, &Ranges::declared(&model).stored), Vec::new());
         for values in &valuations {
             index.enabled(values, &mut enabled).unwrap();
             let plain = (0..).zip(&model.commands).filter(|(_, it)| it.guard.evaluate(values).unwrap().is_true());

@@ -1,19 +1,15 @@
-//! The language server. It reads, names and types as `nsg check` does, and never builds a state space.
+//! The language server. It parses and type-checks as `nsg check` does, and never builds a state space.
+//!
+//! - `protocol/`: the messages of the Language Server Protocol, and their framing.
+//! - `files/`: the open documents, and what is known about their names and types.
+//! - `features/`: one file for each kind of request.
+//! - `server`: hands each message to its feature.
+//! - `connection`: [`serve`], the main loop and the protocol's life cycle.
 
-mod analysis;
-mod capabilities;
-mod completion;
-mod diagnostics;
-mod document;
-mod hover;
-mod names;
-mod navigate;
-mod place;
-mod rpc;
+mod connection;
+mod features;
+mod files;
+mod protocol;
 mod server;
-mod session;
-mod symbols;
-mod transport;
-mod workspace;
 
-pub use session::serve;
+pub use connection::serve;

@@ -9,11 +9,10 @@ use ls_types::request::{self as asked, Request as _};
 use ls_types::{self as lsp, Position, PublishDiagnosticsParams, TextDocumentIdentifier, TextEdit, Uri};
 use serde_json::{Value, from_value, json};
 
-use super::capabilities::Capabilities;
-use super::document::Document;
-use super::rpc::{Code, Error};
-use super::workspace::{Scope, Workspace};
-use super::{completion, diagnostics, hover, navigate, symbols};
+use super::features::{completion, diagnostics, hover, navigate, symbols};
+use super::files::{Document, FileScope, Workspace};
+use super::protocol::Capabilities;
+use super::protocol::rpc::{ErrorCode, ResponseError};
 use crate::diagnostic::Sources;
 use crate::syntax::{self, FileKind};
 
@@ -31,8 +30,8 @@ impl Server {
         Server { client, workspace: Workspace::default(), stale: BTreeSet::new() }
     }
 
-    pub fn take_note(&mut self, method: &str, params: Value) -> Result<(), Error> {
-        survive(|| {
+    pub fn handle_notification(&mut self, method: &str, params: Value) -> Result<(), ResponseError> {
+        catch_panic(|| {
             match method {
                 notified::DidOpenTextDocument::METHOD => self.open(from_value(params)?),
                 notified::DidChangeTextDocument::METHOD => self.change(from_value(params)?)?,
@@ -56,7 +55,7 @@ impl Server {
     }
 
     /// We ask for whole texts, but must not mistake a part for one.
-    fn change(&mut self, params: lsp::DidChangeTextDocumentParams) -> Result<(), Error> {
+    fn change(&mut self, params: lsp::DidChangeTextDocumentParams) -> Result<(), ResponseError> {
         let lsp::VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         let mut document = self.workspace.open.get(&uri).cloned();
         for change in params.content_changes {
@@ -64,7 +63,7 @@ impl Server {
                 (None, _) => change.text,
                 (Some(range), Some(old)) => old.edited(range, &change.text),
                 (Some(_), None) => {
-                    return Err(Error::new(Code::InvalidParams, format!("{} is not open", uri.as_str())));
+                    return Err(ResponseError::new(ErrorCode::InvalidParams, format!("{} is not open", uri.as_str())));
                 }
             };
             let stated_kind = document.and_then(|old| old.stated_kind);
@@ -100,18 +99,18 @@ impl Server {
         let Some(document) = self.workspace.open.get(&uri) else {
             return Some(PublishDiagnosticsParams::new(uri, Vec::new(), None));
         };
-        let diagnostics = survive(|| Ok(diagnostics::of(&self.workspace, document, &self.client)))
+        let diagnostics = catch_panic(|| Ok(diagnostics::of(&self.workspace, document, &self.client)))
             .unwrap_or_else(|bug| vec![lsp::Diagnostic::new_simple(Default::default(), bug.message)]);
         Some(PublishDiagnosticsParams::new(uri, diagnostics, document.version))
     }
 
-    pub fn answer(&self, method: &str, params: &Value) -> Result<Value, Error> {
+    pub fn handle_request(&self, method: &str, params: &Value) -> Result<Value, ResponseError> {
         let scope = || self.scope(&from_value(params["textDocument"].clone())?);
-        let at_cursor = |feature: &dyn Fn(&Scope, Position) -> Value| {
+        let at_cursor = |feature: &dyn Fn(&FileScope, Position) -> Value| {
             let position = from_value(params["position"].clone())?;
             Ok(feature(&scope()?, position))
         };
-        survive(|| match method {
+        catch_panic(|| match method {
             asked::HoverRequest::METHOD => at_cursor(&|scope, at| json!(hover::hover(scope, at, &self.client))),
             asked::Completion::METHOD => at_cursor(&|scope, at| json!(completion::complete(scope, at, &self.client))),
             asked::GotoDefinition::METHOD => at_cursor(&|scope, at| json!(navigate::definition(scope, at))),
@@ -122,27 +121,28 @@ impl Server {
             }
             asked::DocumentSymbolRequest::METHOD => Ok(json!(symbols::of(&scope()?.document, &self.client))),
             asked::Formatting::METHOD => Ok(json!(format(&scope()?.document)?)),
-            _ => Err(Error::new(Code::MethodNotFound, format!("nsg does not support {method}"))),
+            _ => Err(ResponseError::new(ErrorCode::MethodNotFound, format!("nsg does not support {method}"))),
         })
     }
 
-    fn scope(&self, TextDocumentIdentifier { uri }: &TextDocumentIdentifier) -> Result<Scope, Error> {
-        let unreadable = |why| Error::new(Code::RequestFailed, format!("cannot read {}: {why}", uri.as_str()));
+    fn scope(&self, TextDocumentIdentifier { uri }: &TextDocumentIdentifier) -> Result<FileScope, ResponseError> {
+        let unreadable =
+            |why| ResponseError::new(ErrorCode::RequestFailed, format!("cannot read {}: {why}", uri.as_str()));
         Ok(self.workspace.scope(&self.workspace.document(uri).map_err(unreadable)?))
     }
 }
 
 /// A bug that one half-typed text sets off must not end the session. The panic's message goes to the client's log.
-fn survive<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::new(Code::InternalError, BUG)))
+fn catch_panic<T>(work: impl FnOnce() -> Result<T, ResponseError>) -> Result<T, ResponseError> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(ResponseError::new(ErrorCode::InternalError, BUG)))
 }
 
 /// Nothing for a text with syntax errors, which its diagnostics show already.
-fn format(document: &Document) -> Result<Option<Vec<TextEdit>>, Error> {
+fn format(document: &Document) -> Result<Option<Vec<TextEdit>>, ResponseError> {
     if let Some(offset) = document.text.find(char::REPLACEMENT_CHARACTER) {
         let line = document.position(offset).line + 1;
         let message = format!("line {line} has U+FFFD or a byte that is not UTF-8, which formatting might overwrite");
-        return Err(Error::new(Code::RequestFailed, message));
+        return Err(ResponseError::new(ErrorCode::RequestFailed, message));
     }
     let formatted = syntax::format(document.kind, Sources::default().add("", ""), &document.text).ok();
     let whole = document.range(0..document.text.len());

@@ -32,17 +32,17 @@ pub fn until(
 }
 
 /// By state, through how many states some path can keep an invariant. It is kept for ever once it is released.
-pub struct Survival(Vec<u32>);
+pub struct InvariantDepth(Vec<u32>);
 
-impl Survival {
+impl InvariantDepth {
     const FOR_EVER: u32 = u32::MAX;
 
     pub fn new(graph: &Graph, release: &StateSet, invariant: &StateSet, budget: &Budget) -> Result<Self, Stop> {
         let (states, backward) = (0..graph.len() as StateId, graph.reversed(budget)?);
         let mut ways: Vec<u32> = states.map(|state| graph.successors(state).len() as u32).collect();
-        let mut survival = vec![Self::FOR_EVER; graph.len()];
+        let mut depth = vec![Self::FOR_EVER; graph.len()];
         let mut queue: Vec<StateId> = invariant.zeroes().map(|state| state as StateId).collect();
-        queue.iter().for_each(|&state| survival[state as usize] = 0);
+        queue.iter().for_each(|&state| depth[state as usize] = 0);
         let mut head = 0;
         // The queue is in order of survival, so a state's last successor to fail is its best.
         while let Some(&failed) = queue.get(head) {
@@ -52,12 +52,12 @@ impl Survival {
                 let state = source as usize;
                 ways[state] -= 1;
                 if ways[state] == 0 && invariant[state] && !release[state] {
-                    survival[state] = survival[failed as usize] + 1;
+                    depth[state] = depth[failed as usize] + 1;
                     queue.push(source);
                 }
             }
         }
-        Ok(Survival(survival))
+        Ok(InvariantDepth(depth))
     }
 
     /// The states from which it can be kept for `steps` steps, or without end.
@@ -90,14 +90,14 @@ impl Delay {
 
     /// The states from which it can end in `set`. The sets come round again, and rounds are skipped (Brent 1980).
     pub fn before(&self, graph: &Graph, mut set: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
-        let (mut left, mut mark, mut since_mark, mut patience) = (self.steps, set.clone(), 0u32, 1u32);
+        let (mut left, mut mark, mut since_mark, mut power) = (self.steps, set.clone(), 0u32, 1u32);
         while left > 0 {
             budget.check()?;
             (set, left, since_mark) = (self.step_before(graph, &set), left - 1, since_mark + 1);
             if set == mark {
                 left %= since_mark;
-            } else if since_mark == patience {
-                (mark, since_mark, patience) = (set.clone(), 0, patience.saturating_mul(2));
+            } else if since_mark == power {
+                (mark, since_mark, power) = (set.clone(), 0, power.saturating_mul(2));
             }
         }
         Ok(set)

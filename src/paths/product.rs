@@ -12,7 +12,7 @@ use crate::game::{Graph, Numbering, StateId, StateSet, members, set_of, set_with
 const NODE_BYTES: usize = 64;
 const CLAUSE_BYTES: usize = 240;
 
-pub struct Product {
+pub struct TableauProduct {
     graph: Graph,
     /// By node, its state of the original graph, which has `state_count`.
     origins: Vec<StateId>,
@@ -25,14 +25,14 @@ pub struct Product {
 }
 
 /// The tableau, as far as it has been run.
-struct Runs<'a> {
+struct LazyTableau<'a> {
     tableau: Tableau<'a>,
     clauses: IndexSet<Clause, FxBuildHasher>,
     steps: FxHashMap<(u32, u32), Vec<u32>>,
     bytes: usize,
 }
 
-impl Runs<'_> {
+impl LazyTableau<'_> {
     const START: u32 = 0;
 
     fn step(&mut self, clause: u32, letter: u32) -> Result<&[u32], Stop> {
@@ -52,7 +52,7 @@ impl Runs<'_> {
     }
 }
 
-impl Product {
+impl TableauProduct {
     /// A node is a state, with what the formula still asks for after that state has been read.
     pub fn new(kripke: &Kripke, formula: &Ltl, starts: &StateSet) -> Result<Self, Stop> {
         let (state_count, budget) = (kripke.graph.len(), kripke.budget);
@@ -60,34 +60,35 @@ impl Product {
         let hold = |bytes| budget.hold(bytes, "the game with the automaton of the path formula");
         let tableau = Tableau::new(formula, letters, budget);
         let start = Clause { obligations: vec![tableau.root], postponed: Vec::new() };
-        let mut runs = Runs { tableau, clauses: [start].into_iter().collect(), steps: FxHashMap::default(), bytes: 0 };
+        let mut automaton =
+            LazyTableau { tableau, clauses: [start].into_iter().collect(), steps: FxHashMap::default(), bytes: 0 };
         let mut nodes = Numbering::<(StateId, u32)>::new();
         for (step, state) in members(starts).enumerate() {
             budget.tick(step)?;
-            for &clause in runs.step(Runs::START, letter_of[state as usize])? {
+            for &clause in automaton.step(LazyTableau::START, letter_of[state as usize])? {
                 nodes.insert((state, clause), budget)?;
             }
-            hold(NODE_BYTES * nodes.len() + runs.bytes)?;
+            hold(NODE_BYTES * nodes.len() + automaton.bytes)?;
         }
         let (root_count, mut graph, mut targets) = (nodes.len(), Graph::default(), Vec::new());
         while let Some(&(state, clause)) = nodes.get(graph.len()) {
             budget.tick(graph.len())?;
-            if !runs.clauses[clause as usize].obligations.is_empty() {
+            if !automaton.clauses[clause as usize].obligations.is_empty() {
                 for &next in kripke.graph.successors(state) {
-                    for &clause in runs.step(clause, letter_of[next as usize])? {
+                    for &clause in automaton.step(clause, letter_of[next as usize])? {
                         targets.push(nodes.insert((next, clause), budget)?);
                     }
-                    hold(8 * (graph.edge_count() + targets.len()) + NODE_BYTES * nodes.len() + runs.bytes)?;
+                    hold(8 * (graph.edge_count() + targets.len()) + NODE_BYTES * nodes.len() + automaton.bytes)?;
                 }
             }
             graph.push(targets.drain(..));
         }
         let having = |test: &dyn Fn(&Clause) -> bool| {
-            let passes: Vec<bool> = runs.clauses.iter().map(test).collect();
+            let passes: Vec<bool> = automaton.clauses.iter().map(test).collect();
             set_of(nodes.len(), |node| passes[nodes[node].1 as usize])
         };
-        let eventualities = runs.tableau.eventualities.iter();
-        Ok(Product {
+        let eventualities = automaton.tableau.eventualities.iter();
+        Ok(TableauProduct {
             graph,
             origins: nodes.iter().map(|&(state, _)| state).collect(),
             state_count,

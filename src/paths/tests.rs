@@ -2,9 +2,12 @@
 
 use proptest::prelude::*;
 
+use super::product::TableauProduct;
 use super::*;
 use crate::automata::tests::{formulas, truth};
-use crate::game::set_of;
+use crate::automata::{Ltl, Steps};
+use crate::budget::Budget;
+use crate::game::{Graph, StateId, members, set_of};
 use crate::testing::seeded;
 
 /// By state, its letter and its successors.
@@ -71,7 +74,7 @@ proptest! {
     fn the_automaton_agrees_with_the_fixpoints(table in tables(), formula in formulas()) {
         on(&table, |kripke| {
             let all = kripke.graph.everywhere();
-            assert_eq!(Product::new(kripke, &formula, &all).unwrap().satisfying(kripke.budget), kripke.exists(&formula, &all));
+            assert_eq!(TableauProduct::new(kripke, &formula, &all).unwrap().satisfying(kripke.budget), kripke.exists(&formula, &all));
         });
     }
 

@@ -3,14 +3,14 @@
 use dashu_int::IBig;
 use indexmap::IndexMap;
 
-use super::{Type, Value};
+use super::{ExprValue, Type};
 use crate::number::Rational;
 
 /// Of one sweep.
 pub const MAX_POINTS: usize = 100_000;
 const MAX_DIGITS: usize = 2000;
 
-pub type Constants = IndexMap<String, Value>;
+pub type Constants = IndexMap<String, ExprValue>;
 
 /// Splits `p=0.01,0.1,N=3` before each `name=`.
 pub fn assignments(text: &str) -> Vec<String> {
@@ -25,7 +25,7 @@ pub fn assignments(text: &str) -> Vec<String> {
 }
 
 /// The values of a list, each of whose items is `v`, `lo:hi` or `lo:step:hi`.
-pub fn sweep(text: &str, ty: Type) -> Result<Vec<Value>, String> {
+pub fn sweep(text: &str, ty: Type) -> Result<Vec<ExprValue>, String> {
     let mut values = Vec::new();
     for (index, item) in text.split(',').map(str::trim).enumerate() {
         // `0,05` and `1,000` are each meant as one number.
@@ -40,9 +40,9 @@ pub fn sweep(text: &str, ty: Type) -> Result<Vec<Value>, String> {
     Ok(values)
 }
 
-fn range(text: &str, ty: Type) -> Result<Vec<Value>, String> {
-    let parts: Vec<Value> = text.split(':').map(|part| given(part.trim(), ty)).collect::<Result<_, _>>()?;
-    let numbers: Vec<Rational> = parts.iter().filter_map(Value::rational).collect();
+fn range(text: &str, ty: Type) -> Result<Vec<ExprValue>, String> {
+    let parts: Vec<ExprValue> = text.split(':').map(|part| given(part.trim(), ty)).collect::<Result<_, _>>()?;
+    let numbers: Vec<Rational> = parts.iter().filter_map(ExprValue::rational).collect();
     let (low, step, high) = match numbers.as_slice() {
         [_] => return Ok(parts),
         _ if ty == Type::Bool => return Err(format!("`{text}` is a range, but the constant is a bool")),
@@ -56,7 +56,7 @@ fn range(text: &str, ty: Type) -> Result<Vec<Value>, String> {
         return Err(format!("the range `{text}` is empty: its end is below its start"));
     } else if low + step > *high {
         let (step, advice) =
-            (Value::Real(step.clone()), "write `lo:step:hi` with a smaller step, a list `a,b`, or one value");
+            (ExprValue::Real(step.clone()), "write `lo:step:hi` with a smaller step, a list `a,b`, or one value");
         return Err(format!(
             "the range `{text}` has only its first point, since a step of {step} passes its end: {advice}"
         ));
@@ -64,14 +64,14 @@ fn range(text: &str, ty: Type) -> Result<Vec<Value>, String> {
     let steps = usize::try_from(((high - low) / step).floor()).ok().filter(|&steps| steps < MAX_POINTS);
     let steps = steps.ok_or_else(|| format!("the range `{text}` has more than {MAX_POINTS} points"))?;
     let points = (0..=steps).map(|index| low + step * Rational::from(index));
-    let integer = |point: Rational| Value::Int(point.floor().try_into().expect("between two integers"));
-    Ok(if ty == Type::Int { points.map(integer).collect() } else { points.map(Value::Real).collect() })
+    let integer = |point: Rational| ExprValue::Int(point.floor().try_into().expect("between two integers"));
+    Ok(if ty == Type::Int { points.map(integer).collect() } else { points.map(ExprValue::Real).collect() })
 }
 
 /// One value, as the command line has it.
-pub fn given(text: &str, ty: Type) -> Result<Value, String> {
+pub fn given(text: &str, ty: Type) -> Result<ExprValue, String> {
     match ty {
-        Type::Bool => text.parse().map(Value::Bool).map_err(|_| format!("`{text}` is neither `true` nor `false`")),
+        Type::Bool => text.parse().map(ExprValue::Bool).map_err(|_| format!("`{text}` is neither `true` nor `false`")),
         Type::Int => integer(text),
         Type::Real => {
             let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
@@ -79,14 +79,14 @@ pub fn given(text: &str, ty: Type) -> Result<Value, String> {
             if denominator.is_zero() {
                 return Err(format!("`{text}` divides by zero"));
             }
-            Ok(Value::Real(numerator / denominator))
+            Ok(ExprValue::Real(numerator / denominator))
         }
     }
 }
 
-pub(super) fn integer(text: &str) -> Result<Value, String> {
+pub(super) fn integer(text: &str) -> Result<ExprValue, String> {
     use std::num::IntErrorKind::{NegOverflow, PosOverflow};
-    text.parse::<i32>().map(|integer| Value::Int(integer.into())).map_err(|error| match error.kind() {
+    text.parse::<i32>().map(|integer| ExprValue::Int(integer.into())).map_err(|error| match error.kind() {
         PosOverflow | NegOverflow => format!("{text} does not fit in an integer of 32 bits"),
         _ => format!("`{text}` is not an integer"),
     })
@@ -116,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_sweep_is_exact_and_ends_within_its_range() {
-        let points = |text, ty| sweep(text, ty).unwrap().iter().map(Value::to_string).collect::<Vec<_>>();
+        let points = |text, ty| sweep(text, ty).unwrap().iter().map(ExprValue::to_string).collect::<Vec<_>>();
         assert_eq!(points("0.1:0.1:0.3", Type::Real), ["0.1", "0.2", "0.3"]);
         assert_eq!(points("-1:2:4", Type::Int), ["-1", "1", "3"]);
         assert_eq!(points("7, 1:2,0", Type::Int), ["7", "1", "2", "0"]);

@@ -1,42 +1,38 @@
-//! From trees to a typed model and typed queries: names, types, constants, renaming and formulas. Every rule that
-//! needs no state space is checked here.
+//! From syntax trees to a typed model and typed properties. Names, types, constants, formulas and module renaming are
+//! resolved here, and so is every other rule of the language that needs no state space.
+//!
+//! In the order in which they build on each other:
+//! - `expression/`: typed expressions, their values, and their evaluation.
+//! - `constants`: numeric literals, and the values that `--const` gives.
+//! - `model`, `formula`: the results, which are a [`Model`] and typed state and path formulas.
+//! - `product`: the product of a model's subsystems, as another model.
+//! - `typing/`: the type checker, which models and properties share.
+//! - `properties`: [`Properties::compile`], the entry point for property files.
+//! - `compile/`: [`Model::compile`], the entry point for model files.
 
-mod bounds;
-mod coalition;
 mod compile;
 mod constants;
-mod expand;
-mod expr;
-mod measure;
+mod expression;
+mod formula;
 mod model;
-mod modules;
-mod multi;
-#[cfg(test)]
-mod number_tests;
-mod observe;
-mod path;
-mod players;
-mod power;
 mod product;
 mod properties;
-mod query;
-mod rows;
-mod scope;
-mod strategies;
-mod system;
 #[cfg(test)]
 mod tests;
 mod typing;
-mod value;
 
-pub use coalition::OPTIONS;
 pub use constants::{Constants, MAX_POINTS, assignments, given, sweep};
-pub use expr::{Expr, ExprKind, VariableId};
+pub use expression::{Expr, ExprKind, ExprValue, Op, TableIndex, VariableId, rounded_input};
+pub use formula::*;
 pub use model::*;
 pub use properties::{Properties, Property};
-pub use query::*;
-pub use rows::Rows;
-pub use typing::filter_words;
-pub use value::{Op, Value, rounded_input};
+pub use typing::{OPTIONS, filter_words};
 
 pub use crate::syntax::Type;
+
+#[allow(unused)]
+pub use {
+    ExprValue as Value, // SHIM: use ExprValue
+    Quantity as Aim,    // SHIM: use Quantity
+    Subquery as Goal,   // SHIM: use Subquery
+};

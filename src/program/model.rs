@@ -62,7 +62,7 @@ pub struct Variable {
     pub high: i32,
     pub initial: i32,
     /// Whether the three above could be worked out, as they always are in a model that compiles.
-    pub is_settled: bool,
+    pub is_resolved: bool,
     /// Absent for a global.
     pub module: Option<ModuleId>,
     pub span: Span,

@@ -4,7 +4,10 @@
 //! subsystem in normal form becomes active by one of its unlabelled commands; any other gets a silent move of player 2 for
 //! that, and a variable that remembers it.
 
-use super::{Assignment, Branch, Command, Expr, ExprKind, Model, Module, Port, Synchronisation, Type, Value, Variable};
+use super::{
+    Assignment, Branch, Command, Expr, ExprKind, ExprValue, Model, Module, Port, Subsystem, Synchronisation, Type,
+    Variable,
+};
 use crate::diagnostic::Span;
 use crate::game::{ActionId, PlayerId};
 use crate::syntax::Identifiers;
@@ -14,21 +17,17 @@ impl Model {
     fn has_output(&self, index: usize, span: Span) -> Expr {
         let enabled = |&port: &Port| {
             let commands = self.commands.iter().filter(|command| command.port() == port);
-            Expr::junction(false, commands.map(|command| command.guard.clone()).collect(), span)
+            Expr::or(commands.map(|command| command.guard.clone()).collect(), span)
         };
         let outputs =
             self.subsystems[index].synchronisations.iter().filter(|each| each.owner == Some(PlayerId::new(0)));
-        Expr::junction(
-            false,
-            outputs.map(|each| Expr::junction(true, each.ports.iter().map(enabled).collect(), span)).collect(),
-            span,
-        )
+        Expr::or(outputs.map(|each| Expr::and(each.ports.iter().map(enabled).collect(), span)).collect(), span)
     }
 
     /// Adds a module with one command, and returns its port.
-    fn add_gate(&mut self, action: Option<ActionId>, guard: Expr, assignments: Vec<Assignment>) -> Port {
+    fn add_scheduler_command(&mut self, action: Option<ActionId>, guard: Expr, assignments: Vec<Assignment>) -> Port {
         let (module, span) = (self.modules.len(), guard.span);
-        let branches = vec![Branch { probability: Expr::literal(Value::Int(1), span), assignments }];
+        let branches = vec![Branch { probability: Expr::literal(ExprValue::Int(1), span), assignments }];
         self.modules.push(Module { name: "scheduler".into(), player: None, span });
         self.commands.push(Command {
             module,
@@ -48,21 +47,21 @@ impl Model {
         let mut product = Model { subsystems: Vec::new(), synchronisations: Vec::new(), ..self.clone() };
         let outputs: Vec<Expr> = (0..normal.len()).map(|index| self.has_output(index, span)).collect();
         let mut names: Identifiers = self.variables.iter().map(|variable| variable.name.clone()).collect();
-        let mut flag = |(subsystem, &normal): (&super::Subsystem, &bool)| {
+        let mut flag = |(subsystem, &normal): (&Subsystem, &bool)| {
             let name = names.add(&format!("{}_active", subsystem.name));
             let variable =
-                Variable { name, ty: Type::Bool, low: 0, high: 1, initial: 0, is_settled: true, module: None, span };
+                Variable { name, ty: Type::Bool, low: 0, high: 1, initial: 0, is_resolved: true, module: None, span };
             product.variables.extend((!normal).then_some(variable));
             (!normal).then(|| product.variables.len() - 1)
         };
         let flags: Vec<Option<usize>> = self.subsystems.iter().zip(normal).map(&mut flag).collect();
         let read = |flag: usize| Expr::new(ExprKind::Variable(flag), Type::Bool, span);
-        let write = |variable, value| Assignment { variable, value: Expr::literal(Value::Bool(value), span), span };
+        let write = |variable, value| Assignment { variable, value: Expr::literal(ExprValue::Bool(value), span), span };
         let active: Vec<Expr> =
             flags.iter().zip(&outputs).map(|(flag, output)| flag.map_or(output.clone(), read)).collect();
         if let Some(initial) = product.initial.take() {
             let idle = flags.iter().flatten().map(|&flag| read(flag).negated());
-            product.initial = Some(Expr::junction(true, [initial].into_iter().chain(idle).collect(), span));
+            product.initial = Some(Expr::and([initial].into_iter().chain(idle).collect(), span));
         }
 
         for whole in &self.synchronisations {
@@ -72,22 +71,22 @@ impl Model {
                 match flags[index] {
                     _ if !takes_part => conditions.push(active[index].negated()),
                     Some(flag) => {
-                        conditions.push(Expr::junction(false, vec![read(flag), outputs[index].negated()], span));
+                        conditions.push(Expr::or(vec![read(flag), outputs[index].negated()], span));
                         resets.push(write(flag, false));
                     }
                     None => {}
                 }
             }
             let mut whole = whole.clone();
-            whole.ports.push(product.add_gate(whole.action, Expr::junction(true, conditions, span), resets));
+            whole.ports.push(product.add_scheduler_command(whole.action, Expr::and(conditions, span), resets));
             product.synchronisations.push(whole);
         }
         // It has a name, so that it does not earn the rewards of unlabelled commands.
         let action = Some(product.actions.next_idx());
         product.actions.push("τ".into());
         for (flag, output) in flags.iter().zip(&outputs).filter_map(|(flag, output)| Some(((*flag)?, output))) {
-            let guard = Expr::junction(true, active.iter().map(Expr::negated).chain([output.clone()]).collect(), span);
-            let ports = vec![product.add_gate(action, guard, vec![write(flag, true)])];
+            let guard = Expr::and(active.iter().map(Expr::negated).chain([output.clone()]).collect(), span);
+            let ports = vec![product.add_scheduler_command(action, guard, vec![write(flag, true)])];
             product.synchronisations.push(Synchronisation { action, ports, owner: Some(PlayerId::new(1)) });
         }
         product

@@ -6,9 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use index_vec::IndexVec;
 
-use super::observe::Observables;
-use super::scope::{Meaning, Scope};
-use super::{Constants, Declared, Formula, Model, ModelKind, Observable};
+use super::typing::{Binding, Observables, Scope};
+use super::{Constants, Declared, Formula, Model, Observable};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
 use crate::syntax::{self, Item, Tree};
@@ -46,7 +45,7 @@ impl Properties {
     }
 
     /// Checks the model's own strategies too, so that `strategies` has them.
-    pub fn survey(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
+    pub fn compile_with_model_strategies(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
         Self::check(model, trees, &[&[&*model.declarations], trees].concat(), constants)
     }
 
@@ -57,27 +56,32 @@ impl Properties {
         constants: &Constants,
         name: &str,
     ) -> Result<Arc<Declared>, Vec<Diagnostic>> {
-        let all = Self::survey(model, trees, constants);
+        let all = Self::compile_with_model_strategies(model, trees, constants);
         let unnamed = Diagnostic::error(format!("the strategy `{name}` cannot be used"));
         let errors =
             all.diagnostics.into_iter().chain(all.list.into_iter().filter_map(|own| own.formula.err()).flatten());
         all.strategies.into_iter().find(|own| own.name == name).ok_or_else(|| errors.chain([unnamed]).collect())
     }
 
-    /// The declarations of `audited` must be right even if nothing uses them.
-    pub(super) fn check(model: &Model, trees: &[&Tree], audited: &[&Tree], constants: &Constants) -> Properties {
+    /// The declarations of `checked_in_full` must be right even if nothing uses them.
+    pub(super) fn check(
+        model: &Model,
+        trees: &[&Tree],
+        checked_in_full: &[&Tree],
+        constants: &Constants,
+    ) -> Properties {
         let all: Vec<&Tree> = [&*model.declarations].into_iter().chain(trees.iter().copied()).collect();
         let given = constants.iter().chain(&model.given).map(|(name, value)| (name.clone(), value.clone())).collect();
         let mut scope = Scope::new(Some(model), all.clone(), given);
         for (id, variable) in model.variables.iter().enumerate() {
-            scope.names.insert(&variable.name, (variable.span, Meaning::Variable(id, variable.ty)));
+            scope.names.insert(&variable.name, (variable.span, Binding::Variable(id, variable.ty)));
         }
         all.iter().for_each(|tree| scope.declare_items(tree));
 
         scope.check_definitions(&model.declarations);
-        let mut diagnostics = scope.settle_sights(&all, model.kind == ModelKind::Pomdp, model.players.len());
+        let mut diagnostics = scope.resolve_observables(model);
         let mut strategies = Vec::new();
-        for tree in audited {
+        for tree in checked_in_full {
             scope.check_definitions(tree);
             for item in &tree.items {
                 if let Item::Strategy(strategy) = item {
@@ -98,8 +102,8 @@ impl Properties {
             _ => None,
         };
         let labels = all.iter().flat_map(|tree| &tree.items).filter_map(label).collect();
-        let atoms_only = scope.sights.iter().map(|sight| sight.is_binding).collect();
-        let observables = scope.sights.into_iter().map(|sight| sight.observables).collect();
+        let atoms_only = scope.observed.iter().map(|observed| observed.atoms_only).collect();
+        let observables = scope.observed.into_iter().map(|observed| observed.observables).collect();
         let texts =
             all.iter().map(|tree| Tree { file: tree.file, text: tree.text.clone(), items: Vec::new() }).collect();
         Properties { list, diagnostics, definitions, labels, strategies, atoms_only, observables, texts }
@@ -118,9 +122,9 @@ impl Properties {
 impl<'a> Scope<'a> {
     fn property(&mut self, written: &'a syntax::Property) -> Property {
         let span = written.formula.span;
-        self.define_inside_out(Meaning::Named(&written.formula));
+        self.define_dependencies(Binding::Named(&written.formula));
         let formula = match &written.name {
-            Some(name) => self.expand(name.span, Meaning::Named(&written.formula), span),
+            Some(name) => self.expand(name.span, Binding::Named(&written.formula), span),
             None => self.formula(&written.formula),
         };
         let errors = self.take_diagnostics();

@@ -20,7 +20,7 @@ fn property(model: &str, text: &str) -> Result<Formula, String> {
     properties.list.pop().expect("a property").formula.map_err(|errors| render(&sources, &errors))
 }
 
-fn value(text: &str) -> Result<Value, String> {
+fn value(text: &str) -> Result<ExprValue, String> {
     property(GAME, text)?.expr().expect("an expression").evaluate(&[]).map_err(|error| error.message)
 }
 
@@ -44,10 +44,10 @@ fn operators_group_and_compute_as_in_prism() {
         ("true ? 1 : mod(1,0)", 1),
         ("func(min,4,2,3)", 2),
     ] {
-        assert_eq!(value(text), Ok(Value::Int(expected)), "{text}");
+        assert_eq!(value(text), Ok(ExprValue::Int(expected)), "{text}");
     }
     for text in ["0.1+0.2=0.3", "1/0>1e300", "!(0/0=0/0)", "pow(true ? 2 : 0.5, -1)=0.5", "false => mod(1,0)=0"] {
-        assert_eq!(value(text), Ok(Value::Bool(true)), "{text}");
+        assert_eq!(value(text), Ok(ExprValue::Bool(true)), "{text}");
     }
 }
 
@@ -243,9 +243,9 @@ fn a_dual_coalition_is_the_negation_of_the_opposite_bound() {
 
 #[test]
 fn quantifiers_expand_over_their_range() {
-    assert_eq!(value("forall(i, 1, 4, exists(j, 1, i, j*j>=i))"), Ok(Value::Bool(true)));
-    assert_eq!(value("exists(i, 1, 4, forall(j, 1, 4, j<i))"), Ok(Value::Bool(false)));
-    assert_eq!(value("exists(i, 1, 0, true) | !forall(i, 1, 0, false)"), Ok(Value::Bool(false)));
+    assert_eq!(value("forall(i, 1, 4, exists(j, 1, i, j*j>=i))"), Ok(ExprValue::Bool(true)));
+    assert_eq!(value("exists(i, 1, 4, forall(j, 1, 4, j<i))"), Ok(ExprValue::Bool(false)));
+    assert_eq!(value("exists(i, 1, 0, true) | !forall(i, 1, 0, false)"), Ok(ExprValue::Bool(false)));
     let FormulaKind::Paths { path, .. } = property(GAME, "A [ forall(i, 1, 3, F x=i) ]").unwrap().kind else {
         panic!("no path quantifier")
     };

@@ -5,14 +5,13 @@ use std::convert::Infallible;
 use lalrpop_util::{ErrorRecovery, ParseError};
 
 use super::chains::flatten;
-use super::expr::{Expr, ExprKind, Infix, Kind, MAX_DEPTH, Node};
 use super::lexer::Token;
-use super::tree::Name;
+use super::tree::{Expr, ExprKind, Infix, Kind, MAX_DEPTH, Name, Node, Term};
 use crate::diagnostic::{FileId, Span};
 
 pub type SyntaxError = ParseError<usize, Token, Infallible>;
 
-pub struct Builder<'text> {
+pub struct TreeBuilder<'text> {
     file: FileId,
     text: &'text str,
     pub errors: Vec<SyntaxError>,
@@ -20,9 +19,9 @@ pub struct Builder<'text> {
     pub too_deep: Option<Span>,
 }
 
-impl<'text> Builder<'text> {
+impl<'text> TreeBuilder<'text> {
     pub fn new(file: FileId, text: &'text str) -> Self {
-        Builder { file, text, errors: Vec::new(), too_deep: None }
+        TreeBuilder { file, text, errors: Vec::new(), too_deep: None }
     }
 
     pub fn span(&self, start: usize, end: usize) -> Span {
@@ -74,11 +73,12 @@ impl<'text> Builder<'text> {
         let (span, below) = (left.span.to(right.span), right.depth);
         let chains = matches!(op, Infix::And | Infix::Or | Infix::Times | Infix::Divide);
         let depth = left.depth.max(below) + 1;
+        let term = |sign, expr| Term { is_subtracted: sign == Infix::Minus, expr };
         match (&mut left.kind, op) {
-            (ExprKind::Sum(terms), Infix::Plus | Infix::Minus) => terms.push((op == Infix::Minus, right)),
+            (ExprKind::Sum(terms), Infix::Plus | Infix::Minus) => terms.push(term(op, right)),
             (ExprKind::Infix(same, operands), _) if chains && *same == op => operands.push(right),
             (_, Infix::Plus | Infix::Minus) => {
-                let kind = ExprKind::Sum(vec![(false, left), (op == Infix::Minus, right)]);
+                let kind = ExprKind::Sum(vec![term(Infix::Plus, left), term(op, right)]);
                 return self.limited(Node { kind, span, depth });
             }
             _ => return self.limited(Node { kind: ExprKind::Infix(op, vec![left, right]), span, depth }),

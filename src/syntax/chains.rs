@@ -3,7 +3,7 @@
 
 use std::mem::replace;
 
-use super::expr::{Expr, ExprKind, Infix, Kind};
+use super::tree::{Expr, ExprKind, Infix, Kind};
 
 /// Anything shallower keeps the brackets that its author wrote.
 const FLATTENED_DEPTH: u32 = 64;
@@ -12,14 +12,19 @@ const FLATTENED_DEPTH: u32 = 64;
 ///
 /// Only chains of like length merge, as the digits of a binary counter do. So n rows are moved log n times each, where
 /// merging always would move them n times, and they end up log n levels deep.
-pub fn absorbs(own: usize, nested: usize, depth: u32) -> bool {
-    depth >= FLATTENED_DEPTH && nested < 2 * own
+pub fn operand_to_merge(
+    depths: impl ExactSizeIterator<Item = u32>,
+    nested_length: impl FnOnce(usize) -> Option<usize>,
+) -> Option<usize> {
+    let length = depths.len();
+    let (index, depth) = depths.enumerate().max_by_key(|&(_, depth)| depth)?;
+    (depth >= FLATTENED_DEPTH && nested_length(index)? < 2 * length).then_some(index)
 }
 
 /// The operands of an operator whose grouping does not matter, or of `?:`.
 fn operands(kind: &ExprKind) -> Vec<&Expr> {
     match kind {
-        ExprKind::Sum(terms) => terms.iter().map(|(_, term)| term).collect(),
+        ExprKind::Sum(terms) => terms.iter().map(|term| &term.expr).collect(),
         ExprKind::Infix(Infix::And | Infix::Or | Infix::Times, all) | ExprKind::Conditional(all) => {
             all.iter().collect()
         }
@@ -31,15 +36,17 @@ fn operands(kind: &ExprKind) -> Vec<&Expr> {
 /// Which operand of `chain` to merge with it.
 fn nested_chain(chain: &Expr) -> Option<usize> {
     let own = Some(chain).filter(|chain| chain.depth > FLATTENED_DEPTH).map(|chain| operands(&chain.kind))?;
-    let (index, deepest) = own.iter().enumerate().max_by_key(|(_, operand)| operand.depth)?;
-    let continues = match (&chain.kind, &deepest.bare().kind) {
-        (ExprKind::Sum(_), ExprKind::Sum(_)) => true,
-        (ExprKind::Infix(op, _), ExprKind::Infix(inner, _)) => op == inner,
-        (ExprKind::Call(name, _), ExprKind::Call(inner, _)) => name.text == inner.text,
-        (ExprKind::Conditional(_), ExprKind::Conditional(_)) => index + 2 >= own.len(),
-        _ => false,
-    };
-    (continues && absorbs(own.len(), operands(&deepest.bare().kind).len(), deepest.depth)).then_some(index)
+    operand_to_merge(own.iter().map(|operand| operand.depth), |index| {
+        let nested = &own[index].bare().kind;
+        let continues = match (&chain.kind, nested) {
+            (ExprKind::Sum(_), ExprKind::Sum(_)) => true,
+            (ExprKind::Infix(op, _), ExprKind::Infix(inner, _)) => op == inner,
+            (ExprKind::Call(name, _), ExprKind::Call(inner, _)) => name.text == inner.text,
+            (ExprKind::Conditional(_), ExprKind::Conditional(_)) => index + 2 >= own.len(),
+            _ => false,
+        };
+        continues.then(|| operands(nested).len())
+    })
 }
 
 fn take_bare(expr: &mut Expr) -> ExprKind {
@@ -64,10 +71,11 @@ pub fn flatten(chain: &mut Expr) {
         }
         match &mut chain.kind {
             ExprKind::Sum(terms) => {
-                let (is_subtracted, ExprKind::Sum(inner)) = (terms[index].0, take_bare(&mut terms[index].1)) else {
+                let ExprKind::Sum(mut inner) = take_bare(&mut terms[index].expr) else {
                     unreachable!("a chain of the same operator")
                 };
-                terms.splice(index..=index, inner.into_iter().map(|(minus, term)| (minus != is_subtracted, term)));
+                inner.iter_mut().for_each(|term| term.is_subtracted ^= terms[index].is_subtracted);
+                terms.splice(index..=index, inner);
             }
             ExprKind::Infix(_, all) | ExprKind::Conditional(all) | ExprKind::Call(_, all) => {
                 let (ExprKind::Infix(_, inner) | ExprKind::Conditional(inner) | ExprKind::Call(_, inner)) =

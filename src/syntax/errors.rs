@@ -13,13 +13,13 @@ const MAX_ERRORS: usize = 20;
 const OPERAND_STARTS: &str = "name quoted integer decimal function negate true false func filter min max ( ! << [[ A E F G X P Pmin Pmax R Rmin Rmax S";
 const OPERATORS: &str = "' ? => <=> | & = != < <= >= > + - * / ^ U W R";
 
-pub struct Parsed<'a> {
+pub struct ErrorContext<'a> {
     pub file: FileId,
     pub text: &'a str,
     pub tokens: &'a [Lexeme],
 }
 
-impl Parsed<'_> {
+impl ErrorContext<'_> {
     pub fn explain(&self, errors: &[SyntaxError]) -> Vec<Diagnostic> {
         let mut diagnostics = Vec::new();
         let mut resumed = None;
@@ -32,8 +32,8 @@ impl Parsed<'_> {
                 _ => unreachable!("the lexer and the actions never fail, and a file is read to its end"),
             };
             // A declaration that fails on its first token just after another is the rest of that one's block.
-            let echo = self.tokens[0].1 == Token::ModelFile && resumed.is_some_and(|resumed| index <= resumed);
-            if !echo && diagnostics.len() < MAX_ERRORS {
+            let is_follow_on = self.tokens[0].1 == Token::ModelFile && resumed.is_some_and(|resumed| index <= resumed);
+            if !is_follow_on && diagnostics.len() < MAX_ERRORS {
                 let expected: Vec<&str> = expected.iter().map(|terminal| terminal.trim_matches('"')).collect();
                 diagnostics.push(self.unexpected(index, &expected));
             }
@@ -58,7 +58,7 @@ impl Parsed<'_> {
     }
 
     /// The fix for a construct that is written as in a paper or in another language.
-    fn slip(&self, index: usize, expected: &[&str]) -> Option<String> {
+    fn hint_for_construct(&self, index: usize, expected: &[&str]) -> Option<String> {
         use Token::*;
         let (found, before, in_model) = (self.word(index), self.word(index - 1), self.tokens[0].1 == ModelFile);
         let ends = |token: Token| matches!(token, Semicolon | ModelFile | PropertyFile) || token.ends_block();
@@ -129,9 +129,9 @@ impl Parsed<'_> {
             error.help("a comment starts with `//` and ends with its line")
         } else if matches!(found, "→" | "->") && !expected.contains(&"->") && expected.contains(&"=>") {
             error.help("implication is written `=>`")
-        } else if let Some(help) = respelling(before, found) {
+        } else if let Some(help) = hint_for_symbol(before, found) {
             error.help(help)
-        } else if let Some(help) = self.slip(index, expected).filter(|_| token.is_some()) {
+        } else if let Some(help) = self.hint_for_construct(index, expected).filter(|_| token.is_some()) {
             error.help(help)
         } else if in_model
             && expected.contains(&"endmodule")
@@ -188,7 +188,7 @@ fn class(terminal: &str) -> Option<&'static str> {
 
 fn describe(expected: &[&str]) -> String {
     let groups = [("decimal", OPERAND_STARTS, "an expression"), ("^", OPERATORS, "an operator")];
-    let groups: Vec<_> = groups.into_iter().filter(|(witness, ..)| expected.contains(witness)).collect();
+    let groups: Vec<_> = groups.into_iter().filter(|(marker, ..)| expected.contains(marker)).collect();
     let mut words: indexmap::IndexSet<String> = (expected.iter())
         .filter(|terminal| !groups.iter().any(|(_, members, _)| members.split(' ').any(|member| member == **terminal)))
         .map(|terminal| class(terminal).map_or_else(|| format!("`{terminal}`"), str::to_owned))
@@ -202,7 +202,7 @@ fn describe(expected: &[&str]) -> String {
 }
 
 /// For symbols pasted from a paper, and habits from other languages.
-fn respelling(before: &str, found: &str) -> Option<String> {
+fn hint_for_symbol(before: &str, found: &str) -> Option<String> {
     let ascii = match (before, found) {
         (_, "“" | "”" | "„") => "\"",
         (_, "’" | "‘" | "′") => "'",

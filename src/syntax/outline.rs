@@ -1,50 +1,10 @@
 //! A file as tokens cut into statements. Unlike the tree it keeps comments, and all of a half-written file.
 
 use std::ops::Range;
-use std::path::Path;
 
-use super::lexer::{Lexeme, Token, Token::*, lex};
-use super::{Tree, adapter, parse};
-use crate::diagnostic::{Diagnostic, FileId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    Model,
-    Properties,
-}
-
-impl FileKind {
-    pub const MODEL_EXTENSIONS: [&str; 5] = ["nsg", "prism", "nm", "pm", "smg"];
-
-    /// For a file that is named without saying which kind it is.
-    pub fn guess(path: &Path, text: &str) -> Self {
-        let telling = lex(text).find_map(|(_, token, _)| match token {
-            ModelType | EndModule | EndPlayer => Some(FileKind::Model),
-            OpenCoalition | Pmin | Pmax | Rmin | Rmax => Some(FileKind::Properties),
-            _ => None,
-        });
-        telling.or(Self::by_extension(path)).unwrap_or(FileKind::Properties)
-    }
-
-    pub fn by_extension(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            extension if FileKind::MODEL_EXTENSIONS.contains(&extension) => Some(FileKind::Model),
-            "props" | "pctl" => Some(FileKind::Properties),
-            _ => None,
-        }
-    }
-
-    fn marker(self) -> Token {
-        match self {
-            FileKind::Model => ModelFile,
-            FileKind::Properties => PropertyFile,
-        }
-    }
-
-    pub fn parse(self, file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
-        parse(self.marker(), file, text)
-    }
-}
+use super::adapter;
+use super::file_kind::FileKind;
+use super::lexer::{Lexeme, Token, Token::*};
 
 pub struct Outline<'text> {
     pub kind: FileKind,
@@ -58,12 +18,12 @@ pub struct Outline<'text> {
 pub struct Statement {
     /// Indices of tokens; never empty.
     pub tokens: Range<usize>,
-    pub role: Role,
+    pub part: BlockPart,
 }
 
 /// Blocks do not nest. `header` indexes the statements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum BlockPart {
     Alone,
     Header,
     Member { header: usize },
@@ -76,17 +36,17 @@ impl<'text> Outline<'text> {
         let mut outline = Outline { kind, text, tokens, comments, statements: Vec::new() };
         let (mut start, mut open) = (1, None);
         while start < outline.tokens.len() {
-            let (length, role) = if let Some(length) = outline.header_length(start) {
+            let (length, part) = if let Some(length) = outline.header_length(start) {
                 open = Some(outline.statements.len());
-                (length, Role::Header)
+                (length, BlockPart::Header)
             } else if let Some(length) = outline.footer_length(start) {
-                (length, open.take().map_or(Role::Alone, |header| Role::Footer { header }))
+                (length, open.take().map_or(BlockPart::Alone, |header| BlockPart::Footer { header }))
             } else {
                 open = open.filter(|_| !outline.starts_declaration(start));
-                (outline.length(start), open.map_or(Role::Alone, |header| Role::Member { header }))
+                (outline.length(start), open.map_or(BlockPart::Alone, |header| BlockPart::Member { header }))
             };
             let end = (start + length).min(outline.tokens.len());
-            outline.statements.push(Statement { tokens: start..end, role });
+            outline.statements.push(Statement { tokens: start..end, part });
             start = end;
         }
         outline
@@ -113,8 +73,8 @@ impl<'text> Outline<'text> {
 
     /// Where the header of the block that holds a statement starts.
     pub fn header(&self, statement: &Statement) -> Option<usize> {
-        match statement.role {
-            Role::Member { header } => Some(self.statements[header].tokens.start),
+        match statement.part {
+            BlockPart::Member { header } => Some(self.statements[header].tokens.start),
             _ => None,
         }
     }

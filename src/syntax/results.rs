@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::lexer::{Lexeme, Token, lex};
-use super::{Expected, Item, Property, Tree};
+use super::tree::{Expected, Item, Property, Tree};
 use crate::diagnostic::Span;
 
 const KEYWORD: &str = "RESULT";
@@ -40,10 +40,6 @@ pub fn attach(tree: &mut Tree, comments: &[Lexeme]) {
 }
 
 impl Tree {
-    pub fn properties(&self) -> impl Iterator<Item = &Property> {
-        self.items.iter().filter_map(|item| if let Item::Property(property) = item { Some(property) } else { None })
-    }
-
     /// The results that speak of no property.
     pub fn stray_results(&self) -> Vec<Span> {
         let attached: FxHashSet<Span> = self.properties().flat_map(|own| &own.results).map(|own| own.span).collect();

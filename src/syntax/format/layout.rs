@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::page::{Page, WIDTH};
-use super::spacing::{Joint, Rank, joints};
+use super::spacing::{BreakRank, Spacing, spacings};
 use crate::syntax::lexer::Token;
-use crate::syntax::outline::{Outline, Role};
+use crate::syntax::outline::{BlockPart, Outline};
 
 const INDENT: usize = 2;
 /// Alternatives, terms and arguments no wider than this share lines.
@@ -19,46 +19,47 @@ struct Comment<'text> {
 
 /// What the author left before a token.
 #[derive(Default)]
-struct Gap<'text> {
+struct Trivia<'text> {
     comments: Vec<Comment<'text>>,
     /// After the comments.
     newlines: usize,
 }
 
-struct Layout<'a, 'text> {
+struct Formatter<'a, 'text> {
     outline: &'a Outline<'text>,
-    joints: Vec<Joint>,
+    spacings: Vec<Spacing>,
     /// One for each token, and one for the end of the file.
-    gaps: Vec<Gap<'text>>,
+    trivia: Vec<Trivia<'text>>,
     page: Page<'text>,
 }
 
 pub fn lay_out<'text>(outline: &Outline<'text>) -> Page<'text> {
-    let mut layout = Layout { outline, joints: joints(outline), gaps: gaps(outline), page: Page::default() };
-    layout.move_comments_before_operators();
+    let mut formatter =
+        Formatter { outline, spacings: spacings(outline), trivia: trivia(outline), page: Page::default() };
+    formatter.move_comments_before_operators();
     let mut next = 0;
     while let Some(statement) = outline.statements.get(next) {
-        let (tokens, count) = layout.one_line_block(next).unwrap_or((statement.tokens.clone(), 1));
-        let indent = if matches!(statement.role, Role::Member { .. }) { INDENT } else { 0 };
+        let (tokens, count) = formatter.one_line_block(next).unwrap_or((statement.tokens.clone(), 1));
+        let indent = if matches!(statement.part, BlockPart::Member { .. }) { INDENT } else { 0 };
         // Comments before a footer belong to the block.
-        let comment_indent = if matches!(statement.role, Role::Footer { .. }) { INDENT } else { indent };
+        let comment_indent = if matches!(statement.part, BlockPart::Footer { .. }) { INDENT } else { indent };
         let stray = outline.token(tokens.start) == Token::Semicolon && next > 0;
-        if !stray || layout.has_comments(tokens.start) {
-            layout.write_comments(tokens.start, comment_indent, true);
-            if layout.gaps[tokens.start].newlines > 1 {
-                layout.page.blank_line();
+        if !stray || formatter.has_comments(tokens.start) {
+            formatter.write_comments(tokens.start, comment_indent, true);
+            if formatter.trivia[tokens.start].newlines > 1 {
+                formatter.page.blank_line();
             }
-            layout.page.start_line(indent);
+            formatter.page.start_line(indent);
         }
         let is_list = outline.header(statement).is_some_and(|header| is_list_block(outline, header));
-        layout.write(tokens, if is_list { indent } else { indent + INDENT }, false);
+        formatter.write(tokens, if is_list { indent } else { indent + INDENT }, false);
         next += count;
     }
-    layout.write_comments(outline.tokens.len(), 0, true);
-    layout.page
+    formatter.write_comments(outline.tokens.len(), 0, true);
+    formatter.page
 }
 
-fn gaps<'text>(outline: &Outline<'text>) -> Vec<Gap<'text>> {
+fn trivia<'text>(outline: &Outline<'text>) -> Vec<Trivia<'text>> {
     // The lexer ends a line at a lone `\r` too.
     let line_ends = |gap: &str| gap.matches('\n').count().max(gap.matches('\r').count());
     let newlines = |range: Range<usize>| outline.text.get(range).map_or(0, line_ends);
@@ -66,7 +67,7 @@ fn gaps<'text>(outline: &Outline<'text>) -> Vec<Gap<'text>> {
     let file_end = (outline.text.len(), Token::Invalid, outline.text.len());
     let mut position = 0;
     let gap = |&(start, _, end): &(usize, Token, usize)| {
-        let mut gap = Gap::default();
+        let mut gap = Trivia::default();
         while let Some(&(from, _, to)) = comments.next_if(|comment| comment.0 < start) {
             gap.comments.push(Comment { text: outline.text[from..to].trim_end(), newlines: newlines(position..from) });
             position = position.max(to);
@@ -86,52 +87,52 @@ fn is_list_block(outline: &Outline, header: usize) -> bool {
     }
 }
 
-impl Layout<'_, '_> {
+impl Formatter<'_, '_> {
     /// An operator that ended a line will start the next, and must not take that line's comment along.
     fn move_comments_before_operators(&mut self) {
-        for index in (1..self.joints.len()).rev() {
-            if self.joints[index].line_break.is_some_and(|line_break| line_break.at_operator) {
-                let comments = std::mem::take(&mut self.gaps[index + 1].comments);
-                self.gaps[index].comments.extend(comments);
+        for index in (1..self.spacings.len()).rev() {
+            if self.spacings[index].line_break.is_some_and(|line_break| line_break.at_operator) {
+                let comments = std::mem::take(&mut self.trivia[index + 1].comments);
+                self.trivia[index].comments.extend(comments);
             }
         }
     }
 
     fn has_comments(&self, index: usize) -> bool {
-        !self.gaps[index].comments.is_empty()
+        !self.trivia[index].comments.is_empty()
     }
 
     /// The tokens and the number of statements of a list block that starts here, if it fits one line.
     fn one_line_block(&self, header: usize) -> Option<(Range<usize>, usize)> {
         let statements = &self.outline.statements[header..];
         let start = statements[0].tokens.start;
-        if statements[0].role != Role::Header || !is_list_block(self.outline, start) {
+        if statements[0].part != BlockPart::Header || !is_list_block(self.outline, start) {
             return None;
         }
-        let footer = statements.iter().position(|statement| statement.role == Role::Footer { header })?;
+        let footer = statements.iter().position(|statement| statement.part == BlockPart::Footer { header })?;
         let tokens = start..statements[footer].tokens.end;
         self.fits(tokens.clone(), WIDTH).then_some((tokens, footer + 1))
     }
 
-    /// Whether some tokens can be one line of at most `room` characters.
-    fn fits(&self, tokens: Range<usize>, room: usize) -> bool {
+    /// Whether some tokens can be one line of at most `available` characters.
+    fn fits(&self, tokens: Range<usize>, available: usize) -> bool {
         let mut width = 0;
         tokens.clone().all(|index| {
             let follows = index > tokens.start;
             width += usize::from(follows && self.is_spaced(index)) + self.outline.word(index).chars().count();
-            width <= room && !(follows && self.has_comments(index))
+            width <= available && !(follows && self.has_comments(index))
         })
     }
 
     fn is_spaced(&self, index: usize) -> bool {
         // The `;` that the parser supplies after a property has no text.
-        self.joints[index].spaced && !self.outline.word(index).is_empty()
+        self.spacings[index].spaced && !self.outline.word(index).is_empty()
     }
 
     fn write_comments(&mut self, index: usize, indent: usize, keep_blank_lines: bool) {
-        for (position, comment) in self.gaps[index].comments.iter().enumerate() {
+        for (position, comment) in self.trivia[index].comments.iter().enumerate() {
             if position == 0 && comment.newlines == 0 && self.page.line_count() > 0 {
-                self.page.remark(comment.text);
+                self.page.trailing_comment(comment.text);
                 continue;
             }
             if keep_blank_lines && comment.newlines > 1 {
@@ -147,7 +148,7 @@ impl Layout<'_, '_> {
         self.page.start_line(indent);
     }
 
-    fn room(&self) -> usize {
+    fn available(&self) -> usize {
         WIDTH.saturating_sub(self.page.column())
     }
 
@@ -155,29 +156,29 @@ impl Layout<'_, '_> {
     /// `leads` says that this token is an operator at the start of a line, which a space always follows.
     fn write(&mut self, tokens: Range<usize>, indent: usize, leads: bool) {
         if leads {
-            self.joints[tokens.start + 1].spaced = true;
+            self.spacings[tokens.start + 1].spaced = true;
         }
         let inner = tokens.start + 1..tokens.end;
-        let loosest = inner.clone().filter_map(|index| self.joints[index].line_break).min();
-        let Some(loosest) = loosest.filter(|_| !self.fits(tokens.clone(), self.room())) else {
+        let loosest = inner.clone().filter_map(|index| self.spacings[index].line_break).min();
+        let Some(loosest) = loosest.filter(|_| !self.fits(tokens.clone(), self.available())) else {
             return self.write_unbroken(tokens, indent);
         };
-        let cuts = inner.filter(|&index| self.joints[index].line_break == Some(loosest));
+        let cuts = inner.filter(|&index| self.spacings[index].line_break == Some(loosest));
         let bounds: Vec<usize> = [tokens.start].into_iter().chain(cuts).chain([tokens.end]).collect();
         let share_lines = match loosest.rank {
-            Rank::Half | Rank::Branch | Rank::Until | Rank::Else | Rank::Then => false,
-            Rank::List if loosest.depth == 0 => true,
-            Rank::Conjunction | Rank::Product => true,
+            BreakRank::Half | BreakRank::Branch | BreakRank::Until | BreakRank::Else | BreakRank::Then => false,
+            BreakRank::List if loosest.depth == 0 => true,
+            BreakRank::Conjunction | BreakRank::Product => true,
             _ => bounds[1..].windows(2).all(|piece| self.fits(piece[0]..piece[1], SHORT)),
         };
         // The `+` of a branch ends under the end of `->`.
-        let own_indent = indent - usize::from(loosest.rank == Rank::Branch);
+        let own_indent = indent - usize::from(loosest.rank == BreakRank::Branch);
         let mut unbroken = true;
         for piece in bounds.windows(2).map(|piece| piece[0]..piece[1]) {
             let (first, space) = (piece.start, usize::from(self.is_spaced(piece.start)));
             let shares = share_lines && unbroken && !self.has_comments(first);
             let breaks =
-                first > tokens.start && !(shares && self.fits(piece.clone(), self.room().saturating_sub(space)));
+                first > tokens.start && !(shares && self.fits(piece.clone(), self.available().saturating_sub(space)));
             if breaks {
                 self.break_before(first, own_indent);
             } else if first > tokens.start {

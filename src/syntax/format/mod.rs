@@ -9,8 +9,9 @@ mod spacing;
 #[cfg(test)]
 mod tests;
 
+use super::file_kind::FileKind;
 use super::lexer::Token;
-use super::outline::{FileKind, Outline};
+use super::outline::Outline;
 use crate::diagnostic::{Diagnostic, FileId};
 
 /// Refuses a text with syntax errors. `likely` is the kind of file that the errors take it for.

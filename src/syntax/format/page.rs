@@ -5,15 +5,15 @@ pub const WIDTH: usize = 100;
 
 #[derive(Default)]
 pub struct Page<'text> {
-    lines: Vec<Line<'text>>,
+    lines: Vec<OutputLine<'text>>,
 }
 
 #[derive(Default)]
-struct Line<'text> {
+struct OutputLine<'text> {
     /// With its indentation. A comment on a line of its own counts as code.
     code: String,
     width: usize,
-    remark: Option<&'text str>,
+    trailing_comment: Option<&'text str>,
 }
 
 impl<'text> Page<'text> {
@@ -26,7 +26,7 @@ impl<'text> Page<'text> {
     }
 
     pub fn start_line(&mut self, indent: usize) {
-        self.lines.push(Line { code: " ".repeat(indent), width: indent, remark: None });
+        self.lines.push(OutputLine { code: " ".repeat(indent), width: indent, trailing_comment: None });
     }
 
     pub fn blank_line(&mut self) {
@@ -35,7 +35,7 @@ impl<'text> Page<'text> {
         }
     }
 
-    fn current(&mut self) -> &mut Line<'text> {
+    fn current(&mut self) -> &mut OutputLine<'text> {
         self.lines.last_mut().expect("a line has been started")
     }
 
@@ -46,8 +46,8 @@ impl<'text> Page<'text> {
     }
 
     /// Ends the current line with a comment.
-    pub fn remark(&mut self, comment: &'text str) {
-        self.current().remark = Some(comment);
+    pub fn trailing_comment(&mut self, comment: &'text str) {
+        self.current().trailing_comment = Some(comment);
     }
 
     pub fn text(&self, newline: &str) -> String {
@@ -57,8 +57,8 @@ impl<'text> Page<'text> {
             let (count, column) = aligned(rest);
             for line in &rest[..count] {
                 text.push_str(&line.code);
-                if let Some(remark) = line.remark {
-                    text.extend([&" ".repeat(column - line.width + 1), remark]);
+                if let Some(comment) = line.trailing_comment {
+                    text.extend([&" ".repeat(column - line.width + 1), comment]);
                 }
                 text.push_str(newline);
             }
@@ -69,12 +69,12 @@ impl<'text> Page<'text> {
 }
 
 /// How many of the first lines share a column for their comments, and which. Alignment makes no line too long.
-fn aligned(lines: &[Line]) -> (usize, usize) {
-    let (mut count, mut code, mut remark) = (0, 0, 0);
+fn aligned(lines: &[OutputLine]) -> (usize, usize) {
+    let (mut count, mut code, mut comment) = (0, 0, 0);
     for line in lines {
-        let Some(text) = line.remark else { break };
-        remark = text.chars().count().max(remark);
-        if code.max(line.width) + 1 + remark > WIDTH {
+        let Some(text) = line.trailing_comment else { break };
+        comment = text.chars().count().max(comment);
+        if code.max(line.width) + 1 + comment > WIDTH {
             break;
         }
         (count, code) = (count + 1, code.max(line.width));

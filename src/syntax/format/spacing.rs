@@ -2,8 +2,9 @@
 //!
 //! Arithmetic and comparisons are tight and all looser operators are spaced, as in `x<N-1 & y=0 -> 1-p : (x'=x+1)`.
 
+use crate::syntax::file_kind::FileKind;
 use crate::syntax::lexer::{Token, Token::*, lex};
-use crate::syntax::outline::{FileKind, Outline, Statement};
+use crate::syntax::outline::{Outline, Statement};
 
 /// Brackets around more levels than this add no depth, so that a bracketed table gets a line for each row, not a
 /// staircase whose size is quadratic.
@@ -11,7 +12,7 @@ const MAX_INDENTED: usize = 12;
 
 /// Places to end a line, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
+pub enum BreakRank {
     /// Between the two halves of a command, a rule, a reward or a named property.
     Half,
     Branch,
@@ -30,30 +31,30 @@ pub enum Rank {
 pub struct Break {
     /// In brackets.
     pub depth: usize,
-    pub rank: Rank,
+    pub rank: BreakRank,
     /// The new line starts with the operator, rather than after a separator.
     pub at_operator: bool,
 }
 
 /// The gap before a token.
 #[derive(Clone, Copy, Default)]
-pub struct Joint {
+pub struct Spacing {
     pub spaced: bool,
     pub line_break: Option<Break>,
 }
 
 /// What a token asks of one side. Of two neighbours' wishes the greater is granted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Side {
+enum Padding {
     Loose,
     Tight,
     Padded,
 }
-use Side::{Loose, Padded, Tight};
+use Padding::{Loose, Padded, Tight};
 
 /// The statement itself, or a bracket that is open in it.
 #[derive(Default)]
-struct Level {
+struct BracketLevel {
     /// `[ F x ]`
     padded: bool,
     /// `[a,b]`, `<<a,b>>`
@@ -62,12 +63,12 @@ struct Level {
     conditions: usize,
 }
 
-struct Scan<'a> {
+struct SpacingScan<'a> {
     outline: &'a Outline<'a>,
     start: usize,
     in_rewards: bool,
-    level: Level,
-    outer: Vec<Level>,
+    level: BracketLevel,
+    outer: Vec<BracketLevel>,
     /// The next `=` is that of a declaration.
     defines: bool,
     after_arrow: bool,
@@ -76,10 +77,10 @@ struct Scan<'a> {
 }
 
 /// One for each token of the file.
-pub fn joints(outline: &Outline) -> Vec<Joint> {
-    let mut joints = vec![Joint { spaced: true, line_break: None }; outline.tokens.len()];
+pub fn spacings(outline: &Outline) -> Vec<Spacing> {
+    let mut spacings = vec![Spacing { spaced: true, line_break: None }; outline.tokens.len()];
     for statement in &outline.statements {
-        let mut scan = Scan::new(outline, statement);
+        let mut scan = SpacingScan::new(outline, statement);
         let (mut left, mut after_separator) = (Padded, None);
         let (chain_brackets, mut chained) = (chain_brackets(outline, statement), 0);
         for index in statement.tokens.clone() {
@@ -88,14 +89,14 @@ pub fn joints(outline: &Outline) -> Vec<Joint> {
             let (before, after, rank) = scan.read(index);
             let separates = outline.token(index) == Comma || (outline.token(index), before) == (Colon, Tight);
             let line_break = rank.map(|rank| Break { depth, rank, at_operator: !separates });
-            joints[index] = Joint {
+            spacings[index] = Spacing {
                 spaced: left.max(before) != Tight || would_merge(outline.word(index - 1), outline.word(index)),
                 line_break: after_separator.or(line_break.filter(|_| !separates)),
             };
             (left, after_separator) = (after, line_break.filter(|_| separates));
         }
     }
-    joints
+    spacings
 }
 
 /// For each token of a statement, 1 if it opens a bracket that holds more than [`MAX_INDENTED`] levels of others, -1 if
@@ -124,14 +125,14 @@ fn would_merge(left: &str, right: &str) -> bool {
     left != "[[" && left != "]]" && lex(&[left, right].concat()).next().is_some_and(|(_, _, end)| end != left.len())
 }
 
-impl<'a> Scan<'a> {
+impl<'a> SpacingScan<'a> {
     fn new(outline: &'a Outline<'a>, statement: &Statement) -> Self {
         let start = statement.tokens.start;
-        Scan {
+        SpacingScan {
             outline,
             start,
             in_rewards: outline.header(statement).is_some_and(|header| outline.token(header) == Rewards),
-            level: Level::default(),
+            level: BracketLevel::default(),
             outer: Vec::new(),
             defines: matches!(outline.token(start), Const | OldConst | Formula | Label | Observable | Module),
             after_arrow: false,
@@ -152,16 +153,16 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn open(&mut self, level: Level) {
+    fn open(&mut self, level: BracketLevel) {
         self.outer.push(std::mem::replace(&mut self.level, level));
     }
 
-    fn close(&mut self) -> Level {
+    fn close(&mut self) -> BracketLevel {
         std::mem::replace(&mut self.level, self.outer.pop().unwrap_or_default())
     }
 
     /// A token's wishes for its two sides, and its rank as an operator or separator.
-    fn read(&mut self, index: usize) -> (Side, Side, Option<Rank>) {
+    fn read(&mut self, index: usize) -> (Padding, Padding, Option<BreakRank>) {
         let (previous, token, next) = (self.behind(index, 1), self.outline.token(index), self.outline.token(index + 1));
         let in_model = self.outline.kind == FileKind::Model;
         let outermost = self.outer.is_empty();
@@ -169,12 +170,12 @@ impl<'a> Scan<'a> {
         let tight_if = |tight| if tight { Tight } else { Loose };
         match token {
             OpenParen => {
-                self.open(Level::default());
+                self.open(BracketLevel::default());
                 let reward_mode = previous == R && !self.is_binary_temporal(index - 1);
                 (tight_if(matches!(previous, Function | Func | Filter | Min | Max) || reward_mode), Tight, None)
             }
             OpenBrace => {
-                self.open(Level::default());
+                self.open(BracketLevel::default());
                 let reward_mode =
                     previous == CloseParen && [3, 4].map(|back| self.behind(index, back)) == [OpenParen, R];
                 let attached = matches!(previous, CloseCoalition | CloseDual | CloseBrace | R | Rmin | Rmax);
@@ -183,11 +184,11 @@ impl<'a> Scan<'a> {
             OpenBracket => {
                 let interval = matches!(previous, F | G) || (index > self.start && self.is_binary_temporal(index - 1));
                 let padded = !in_model && !interval;
-                self.open(Level { padded, compact: !padded, conditions: 0 });
+                self.open(BracketLevel { padded, compact: !padded, conditions: 0 });
                 (tight_if(interval || previous == Or), if padded { Padded } else { Tight }, None)
             }
             OpenAssignment | OpenCoalition | OpenDual => {
-                self.open(Level { compact: token != OpenAssignment, ..Level::default() });
+                self.open(BracketLevel { compact: token != OpenAssignment, ..BracketLevel::default() });
                 (Loose, Tight, None)
             }
             CloseParen | CloseBracket | CloseBrace | CloseCoalition | CloseDual => match self.close().padded {
@@ -197,7 +198,7 @@ impl<'a> Scan<'a> {
             Min | Max => (tight_if(previous == CloseBrace || previous == CloseCoalition), Loose, None),
 
             Comma if self.level.compact => (Tight, Tight, None),
-            Comma => (Tight, Loose, Some(Rank::List)),
+            Comma => (Tight, Loose, Some(BreakRank::List)),
             Semicolon => (tight_if(previous != Colon), Loose, None),
             Prime => (Tight, Loose, None),
             Not | Question if matches!(next, Comma | CloseBracket) => (Tight, Tight, None),
@@ -205,38 +206,38 @@ impl<'a> Scan<'a> {
             Question if previous == Equal => (Tight, Loose, None),
             Question => {
                 self.level.conditions += 1;
-                spaced(Rank::Then)
+                spaced(BreakRank::Then)
             }
             Colon if self.level.conditions > 0 => {
                 self.level.conditions -= 1;
-                spaced(Rank::Else)
+                spaced(BreakRank::Else)
             }
             Colon if self.level.compact => (Tight, Tight, None),
-            Colon if self.in_rewards => spaced(Rank::Half),
-            Colon if previous == Quoted && index == self.start + 1 => (Tight, Loose, Some(Rank::Half)),
+            Colon if self.in_rewards => spaced(BreakRank::Half),
+            Colon if previous == Quoted && index == self.start + 1 => (Tight, Loose, Some(BreakRank::Half)),
             Colon => {
                 self.weighted = self.after_arrow;
                 (Loose, Loose, None)
             }
             Arrow => {
                 self.after_arrow = true;
-                spaced(Rank::Half)
+                spaced(BreakRank::Half)
             }
-            Plus if outermost && std::mem::take(&mut self.weighted) => spaced(Rank::Branch),
+            Plus if outermost && std::mem::take(&mut self.weighted) => spaced(BreakRank::Branch),
             Equal if std::mem::take(&mut self.defines) => (Loose, Loose, None),
 
-            U | W | R if self.is_binary_temporal(index) => spaced(Rank::Until),
-            Implies | Iff => spaced(Rank::Implication),
+            U | W | R if self.is_binary_temporal(index) => spaced(BreakRank::Until),
+            Implies | Iff => spaced(BreakRank::Implication),
             Or if in_model && previous == CloseBracket => (Loose, Loose, None),
-            Or | Parallel | Interleave => spaced(Rank::Disjunction),
-            And | Dot => spaced(Rank::Conjunction),
+            Or | Parallel | Interleave => spaced(BreakRank::Disjunction),
+            And | Dot => spaced(BreakRank::Conjunction),
             // A repetition, or everybody.
             Star if next != Negate && !next.starts_operand() => (Tight, Loose, None),
             Plus | Minus | Star | Slash | Caret | Range | Equal | NotEqual | Less | AtMost | AtLeast | Greater => {
                 let side = tight_if(previous != CloseBracket && !matches!(next, OpenCoalition | OpenDual));
                 let rank = match token {
-                    Plus | Minus => Some(Rank::Sum),
-                    Star | Slash if next != OpenBrace => Some(Rank::Product),
+                    Plus | Minus => Some(BreakRank::Sum),
+                    Star | Slash if next != OpenBrace => Some(BreakRank::Product),
                     _ => None,
                 };
                 (side, side, rank)

@@ -1,0 +1,33 @@
+//! Sums and products of interned rationals. A model has few distinct probabilities, so each pair is computed once.
+
+use rustc_hash::FxHashMap;
+
+use crate::number::{NumberId, Numbers};
+
+/// Exact arithmetic on interned numbers, done once for each pair.
+#[derive(Default)]
+pub struct Arithmetic {
+    pub numbers: Numbers,
+    products: FxHashMap<(NumberId, NumberId), NumberId>,
+    sums: FxHashMap<(NumberId, NumberId), NumberId>,
+}
+
+impl Arithmetic {
+    #[inline]
+    pub fn product(&mut self, a: NumberId, b: NumberId) -> NumberId {
+        if a == NumberId::ONE || b == NumberId::ONE {
+            return if a == NumberId::ONE { b } else { a };
+        }
+        let numbers = &mut self.numbers;
+        *self.products.entry((a, b)).or_insert_with(|| numbers.intern(numbers.exact(a) * numbers.exact(b)))
+    }
+
+    #[inline]
+    pub fn sum(&mut self, a: NumberId, b: NumberId) -> NumberId {
+        if a == NumberId::ZERO || b == NumberId::ZERO {
+            return if a == NumberId::ZERO { b } else { a };
+        }
+        let numbers = &mut self.numbers;
+        *self.sums.entry((a, b)).or_insert_with(|| numbers.intern(numbers.exact(a) + numbers.exact(b)))
+    }
+}

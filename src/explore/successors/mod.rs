@@ -1,0 +1,21 @@
+//! The choices of one state, and their successors.
+//!
+//! `stepper` computes them in three steps:
+//! 1. `guards` finds the enabled commands.
+//! 2. A `plan` says which of them fire together in each choice. `interleaved` and `concurrent` make plans by the rules
+//! of the model type. Few sets of enabled commands occur, so plans are cached and those rules stay outside the hot
+//! loop.
+//! 3. `updates` evaluates probabilities and assignments, and `ranges` checks the assigned values.
+
+mod concurrent;
+mod guards;
+mod interleaved;
+mod plan;
+mod ranges;
+mod stepper;
+mod updates;
+
+#[cfg(test)]
+pub use guards::GuardIndex;
+pub use ranges::Ranges;
+pub use stepper::{Choice, FiringOutcomes, MAX_OUTCOMES, Stepper, SuccessorBatch};

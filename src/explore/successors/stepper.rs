@@ -1,0 +1,204 @@
+//! The choices of one state and their successors. Once warm, a step allocates nothing.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::guards::{CommandId, GuardIndex};
+use super::plan::{FiringPlan, Planner};
+use super::ranges::Ranges;
+use super::updates::Updates;
+use crate::diagnostic::Diagnostic;
+use crate::explore::describe::describe;
+use crate::explore::odometer::advance;
+use crate::explore::{Event, StateSpace};
+use crate::game::{ActionId, Move, StateId};
+use crate::number::{NumberId, Rational};
+use crate::program::{Model, ModelKind, rounded_input};
+
+pub const MAX_OUTCOMES: usize = 1 << 24;
+
+/// Plans are forgotten when they hold this many commands in all.
+const MAX_PLANNED: usize = 1 << 20;
+
+/// What some states lead to. A successor may occur more than once in a choice.
+#[derive(Default)]
+pub struct SuccessorBatch {
+    pub firings: Vec<FiringOutcomes>,
+    pub successors: Vec<u64>,
+    pub probabilities: Vec<NumberId>,
+}
+
+/// The outcomes of one firing. Those of a dtmc's state are weighted, and make up one choice together.
+pub struct FiringOutcomes {
+    pub event: u32,
+    pub action: Option<ActionId>,
+    pub entries: Range<usize>,
+    /// Of its state.
+    pub is_last: bool,
+}
+
+impl SuccessorBatch {
+    pub fn clear(&mut self) {
+        self.firings.clear();
+        self.successors.clear();
+        self.probabilities.clear();
+    }
+}
+
+/// A choice for those who build no state space.
+pub struct Choice {
+    pub event: Event,
+    /// Probabilities and valuations; a valuation may occur more than once.
+    pub outcomes: Vec<(Rational, Vec<i32>)>,
+}
+
+pub struct Stepper<'m> {
+    pub(in crate::explore) planner: Planner<'m>,
+    pub(in crate::explore) updates: Updates<'m>,
+    guards: GuardIndex<'m>,
+    /// With the probability of each firing.
+    plans: IndexMap<Box<[CommandId]>, (FiringPlan, NumberId), FxBuildHasher>,
+    planned: usize,
+    /// The variables, then room for their primed values.
+    values: Vec<i32>,
+    enabled: Vec<CommandId>,
+    ranges: Vec<Range<usize>>,
+    picks: Vec<usize>,
+}
+
+impl<'m> Stepper<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Stepper::within(model, Ranges::widest(model))
+    }
+
+    pub(in crate::explore) fn within(model: &'m Model, ranges: Ranges<'m>) -> Self {
+        Stepper {
+            planner: Planner::new(model),
+            guards: GuardIndex::new(model, &ranges.stored),
+            updates: Updates::new(model, ranges),
+            plans: IndexMap::default(),
+            planned: 0,
+            values: vec![0; 2 * model.variables.len()],
+            enabled: Vec::new(),
+            ranges: Vec::new(),
+            picks: Vec::new(),
+        }
+    }
+
+    /// About the steps so far: one for each variable that was outside its range, and one if a probability was rounded.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let rounding = self.updates.rounded.map(|span| rounded_input("this probability", span));
+        self.updates.ranges.warnings().into_iter().chain(rounding)
+    }
+
+    /// The choices of the state in which the variables have `values`; a deadlock has one, which stays.
+    pub fn choices(&mut self, values: &[i32]) -> Result<Vec<Choice>, Diagnostic> {
+        let (mut batch, model) = (SuccessorBatch::default(), self.planner.model);
+        self.step(&self.updates.layout.pack(values), &mut batch)
+            .map_err(|error| error.note(format!("in the state {}", describe(&model.variables, values))))?;
+        let (layout, numbers) = (&self.updates.layout, &self.updates.arithmetic.numbers);
+        let mut outcomes = (batch.probabilities.iter().zip(batch.successors.chunks(layout.words)))
+            .map(|(&probability, successor)| (numbers.exact(probability).clone(), layout.values(successor)));
+        let skipped = if model.kind == ModelKind::Dtmc { batch.firings.len() - 1 } else { 0 };
+        let mut start = 0;
+        let choice = |firing: &FiringOutcomes| Choice {
+            event: self.planner.events[firing.event as usize].clone(),
+            outcomes: outcomes
+                .by_ref()
+                .take(firing.entries.end - std::mem::replace(&mut start, firing.entries.end))
+                .collect(),
+        };
+        Ok(batch.firings[skipped..].iter().map(choice).collect())
+    }
+
+    /// The action of the first firing that can lead from one state of `space` to another, outside a csg.
+    pub fn action_between(&mut self, space: &StateSpace, from: StateId, to: StateId) -> Option<ActionId> {
+        let mut batch = SuccessorBatch::default();
+        let [from, to] = [from, to].map(|state| self.updates.layout.pack(&Vec::from_iter(space.values(state))));
+        self.step(&from, &mut batch).ok()?;
+        let entry = batch.successors.chunks(to.len()).position(|successor| successor == to)?;
+        batch.firings.iter().find(|firing| firing.entries.contains(&entry))?.action
+    }
+
+    /// Adds the choices of `state` to `batch`.
+    pub(in crate::explore) fn step(
+        &mut self,
+        state: &[u64],
+        batch: &mut SuccessorBatch,
+    ) -> Result<(), Box<Diagnostic>> {
+        self.updates.layout.unpack(state, &mut self.values);
+        self.guards.enabled(&self.values, &mut self.enabled)?;
+        let index = self.plans.get_index_of(self.enabled.as_slice()).map_or_else(|| self.plan(), Ok)?;
+        let Stepper { plans, updates, values, ranges, picks, planner, .. } = self;
+        let (plan, weight) = &plans[index];
+        updates.enter_state();
+        let first = batch.probabilities.len();
+        for (index, firing) in plan.firings.iter().enumerate() {
+            let start = batch.probabilities.len();
+            ranges.clear();
+            picks.clear();
+            let mut count = 1;
+            for &command in &plan.commands[firing.commands.clone()] {
+                let outcomes = updates.outcomes_of(command, values)?;
+                count *= outcomes.len();
+                if (start - first + count) * state.len() > MAX_OUTCOMES {
+                    let error =
+                        Diagnostic::error(format!("a state has more than {} outcomes", MAX_OUTCOMES / state.len()));
+                    return Err(error.at(planner.command(command).span).label("with this command").into());
+                }
+                ranges.push(outcomes);
+                picks.push(0);
+            }
+            loop {
+                let picked = || ranges.iter().zip(&*picks).map(|(range, pick)| range.start + pick);
+                let (base, mut probability, mut has_dependent_writes) = (batch.successors.len(), *weight, false);
+                for (word, &bits) in state.iter().enumerate() {
+                    let changes = picked().map(|outcome| updates.changes[outcome * state.len() + word]);
+                    batch.successors.push(changes.fold(bits, |bits, change| bits ^ change));
+                }
+                for outcome in picked().map(|outcome| updates.outcomes[outcome]) {
+                    probability = updates.arithmetic.product(probability, outcome.probability);
+                    has_dependent_writes |= outcome.has_dependent_writes;
+                }
+                if has_dependent_writes {
+                    updates.apply_dependent_writes(picked(), values, &mut batch.successors[base..])?;
+                }
+                batch.probabilities.push(probability);
+                if !advance(picks, |place| ranges[place].len()) {
+                    break;
+                }
+            }
+            let (entries, is_last) = (start..batch.probabilities.len(), index + 1 == plan.firings.len());
+            batch.firings.push(FiringOutcomes { event: firing.event, action: firing.action, entries, is_last });
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn plan(&mut self) -> Result<usize, Diagnostic> {
+        if self.planned > MAX_PLANNED {
+            self.plans.clear();
+            self.planned = 0;
+        }
+        let plan = self.planner.plan(&self.enabled)?;
+        self.planned += self.enabled.len() + plan.commands.len() + 8 * plan.firings.len();
+        let ways = if self.planner.model.kind == ModelKind::Dtmc { plan.firings.len() } else { 1 };
+        let weight = self.updates.arithmetic.numbers.intern(Rational::ONE / Rational::from(ways));
+        Ok(self.plans.insert_full(self.enabled.as_slice().into(), (plan, weight)).0)
+    }
+}
+
+impl Planner<'_> {
+    /// A deadlock gets one choice in which nothing fires.
+    fn plan(&mut self, enabled: &[CommandId]) -> Result<FiringPlan, Diagnostic> {
+        self.ever_enabled.extend(enabled.iter().map(|&command| command as usize));
+        let mut plan =
+            if self.model.kind == ModelKind::Csg { self.concurrent(enabled) } else { self.interleaved(enabled) }?;
+        if plan.firings.is_empty() {
+            plan.push(self.event(self.model.players.iter().map(|_| Move::Idle).collect(), Vec::new()), None, []);
+        }
+        Ok(plan)
+    }
+}

@@ -1,0 +1,238 @@
+//! What a command does: the probabilities of its branches, and the bits that each changes.
+
+use std::ops::Range;
+
+use dashu_base::Abs;
+use smallvec::SmallVec;
+
+use super::guards::CommandId;
+use super::ranges::Ranges;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::explore::arithmetic::Arithmetic;
+use crate::explore::code::{Code, Memo, evaluation_error, variables_read};
+use crate::explore::states::StateLayout;
+use crate::number::{NumberId, Rational, to_float};
+use crate::program::{Assignment, Command, ExprValue, Model, ModelKind};
+
+/// How far from 1 probabilities may sum, as in PRISM's symbolic engines.
+const TOLERANCE: f64 = 1e-5;
+
+struct Write<'m> {
+    code: Code,
+    source: &'m Assignment,
+    /// The primed variables that it reads.
+    needs: Vec<usize>,
+}
+
+struct CompiledBranch<'m> {
+    independent: Vec<Write<'m>>,
+    /// Those that depend on the other commands of a step: they read a primed variable, or write a shared one.
+    dependent: Vec<Write<'m>>,
+}
+
+struct CompiledCommand {
+    updates: Range<usize>,
+    /// Where its probabilities start in `Updates::distributions`.
+    distribution: Memo<usize>,
+    /// Its entries in `Updates::outcomes`, and the visit that they are from.
+    outcomes: Range<usize>,
+    visit: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct BranchEffect {
+    pub probability: NumberId,
+    update: u32,
+    pub has_dependent_writes: bool,
+}
+
+pub struct Updates<'m> {
+    model: &'m Model,
+    pub ranges: Ranges<'m>,
+    pub layout: StateLayout,
+    pub arithmetic: Arithmetic,
+    /// For each command whose probabilities were rescaled, the first sum that was met.
+    pub rescaled: std::collections::BTreeMap<CommandId, f64>,
+    /// The first probability that was rounded.
+    pub rounded: Option<Span>,
+    commands: Vec<CompiledCommand>,
+    updates: Vec<CompiledBranch<'m>>,
+    distributions: Vec<NumberId>,
+    visit: u64,
+    /// The possible branches of the commands that were used in this state, and the bits that each flips.
+    pub outcomes: Vec<BranchEffect>,
+    pub changes: Vec<u64>,
+}
+
+impl<'m> Updates<'m> {
+    pub fn new(model: &'m Model, ranges: Ranges<'m>) -> Self {
+        let count = model.variables.len();
+        let synchronises = |command: &Command| model.kind == ModelKind::Csg || !command.actions.is_empty();
+        let (mut writer, mut is_shared) = (vec![None; count], vec![false; count]);
+        for command in model.commands.iter().filter(|command| synchronises(command)) {
+            for &Assignment { variable, .. } in command.branches.iter().flat_map(|branch| &branch.assignments) {
+                is_shared[variable] |= *writer[variable].get_or_insert(command.module) != command.module;
+            }
+        }
+        let (mut commands, mut updates) = (Vec::new(), Vec::new());
+        for command in &model.commands {
+            let start = updates.len();
+            for branch in &command.branches {
+                let writes = branch.assignments.iter().map(|source| Write {
+                    code: Code::new(&source.value, count),
+                    source,
+                    needs: variables_read([&source.value], count)
+                        .iter()
+                        .filter_map(|place| place.checked_sub(count))
+                        .collect(),
+                });
+                let (dependent, independent) = writes.partition(|write| {
+                    !write.needs.is_empty() || (is_shared[write.source.variable] && synchronises(command))
+                });
+                updates.push(CompiledBranch { independent, dependent });
+            }
+            let distribution = Memo::new(command.branches.iter().map(|branch| &branch.probability), count);
+            commands.push(CompiledCommand { updates: start..updates.len(), distribution, outcomes: 0..0, visit: 0 });
+        }
+        Updates {
+            model,
+            layout: StateLayout::new(&ranges.stored),
+            ranges,
+            arithmetic: Arithmetic::default(),
+            rescaled: Default::default(),
+            rounded: None,
+            commands,
+            updates,
+            distributions: Vec::new(),
+            visit: 0,
+            outcomes: Vec::new(),
+            changes: Vec::new(),
+        }
+    }
+
+    pub fn enter_state(&mut self) {
+        self.visit += 1;
+        self.outcomes.clear();
+        self.changes.clear();
+    }
+
+    /// The command's entries in `outcomes`.
+    #[inline]
+    pub fn outcomes_of(&mut self, id: CommandId, values: &[i32]) -> Result<Range<usize>, Box<Diagnostic>> {
+        if self.commands[id as usize].visit != self.visit {
+            self.evaluate(id, values)?;
+        }
+        Ok(self.commands[id as usize].outcomes.clone())
+    }
+
+    fn evaluate(&mut self, id: CommandId, values: &[i32]) -> Result<(), Box<Diagnostic>> {
+        let command = &mut self.commands[id as usize];
+        let first = command.distribution.get(values, || {
+            let (probabilities, sum) = distribution(&self.model.commands[id as usize], values, &mut self.rounded)?;
+            if let Some(sum) = sum {
+                self.rescaled.entry(id).or_insert(sum);
+            }
+            let start = self.distributions.len();
+            self.distributions.extend(probabilities.into_iter().map(|each| self.arithmetic.numbers.intern(each)));
+            Ok::<_, Box<Diagnostic>>(start)
+        })?;
+        let start = self.outcomes.len();
+        for (index, &probability) in command.updates.clone().zip(&self.distributions[first..]) {
+            if probability == NumberId::ZERO {
+                continue;
+            }
+            let (update, base) = (&self.updates[index], self.changes.len());
+            self.outcomes.push(BranchEffect {
+                probability,
+                update: index as u32,
+                has_dependent_writes: !update.dependent.is_empty(),
+            });
+            (0..self.layout.words).for_each(|_| self.changes.push(0));
+            for write in &update.independent {
+                let (field, value) = (&self.layout.fields[write.source.variable], write.value(&self.ranges, values)?);
+                self.changes[base + field.word] ^= field.change(values[write.source.variable], value);
+            }
+        }
+        (command.outcomes, command.visit) = (start..self.outcomes.len(), self.visit);
+        Ok(())
+    }
+
+    /// Makes the late writes of some outcomes, each after those that it reads.
+    pub fn apply_dependent_writes(
+        &self,
+        outcomes: impl Iterator<Item = usize>,
+        values: &mut [i32],
+        successor: &mut [u64],
+    ) -> Result<(), Box<Diagnostic>> {
+        let dependent = outcomes.flat_map(|outcome| &self.updates[self.outcomes[outcome].update as usize].dependent);
+        let mut writes: SmallVec<[&Write; 8]> = dependent.collect();
+        let fields = &self.layout.fields;
+        for done in 0..writes.len() {
+            let pending = &mut writes[done..];
+            let waits = |write: &Write| pending.iter().any(|other| write.needs.contains(&other.source.variable));
+            let ready = pending.iter().position(|write| !waits(write)).ok_or_else(|| cycle(pending))?;
+            pending.swap(0, ready);
+            let (write, variable) = (pending[0], pending[0].source.variable);
+            write.needs.iter().for_each(|&needed| values[fields.len() + needed] = fields[needed].read(successor));
+            let (before, value) = (fields[variable].read(successor), write.value(&self.ranges, values)?);
+            if let Some(other) =
+                writes[..done].iter().find(|other| other.source.variable == variable && before != value)
+            {
+                let name = &self.model.variables[variable].name;
+                let error = Diagnostic::error(format!("two modules give `{name}` different values in one step"));
+                return Err(error.at(write.source.span).secondary(other.source.span, "it is assigned here too").into());
+            }
+            successor[fields[variable].word] ^= fields[variable].change(before, value);
+        }
+        Ok(())
+    }
+}
+
+impl Write<'_> {
+    #[inline]
+    fn value(&self, ranges: &Ranges, values: &[i32]) -> Result<i32, Box<Diagnostic>> {
+        let value = self.code.run(values).ok_or_else(|| evaluation_error(&self.source.value, values))?;
+        ranges.admit(self.source.variable, value, self.source.span).map(|()| value)
+    }
+}
+
+fn cycle(pending: &[&Write]) -> Diagnostic {
+    let mut error = Diagnostic::error("these updates read primed variables in a cycle").at(pending[0].source.span);
+    error.secondary.extend(pending[1..].iter().take(4).map(|write| (write.source.span, String::new())));
+    error
+}
+
+/// The probabilities of the branches, and their sum if rescaling them deserves a warning. Notes one that is `rounded`.
+fn distribution(
+    command: &Command,
+    values: &[i32],
+    rounded: &mut Option<Span>,
+) -> Result<(Vec<Rational>, Option<f64>), Diagnostic> {
+    let mut probabilities = Vec::new();
+    for branch in &command.branches {
+        let value = branch.probability.evaluate(values)?;
+        if value.is_rounded() {
+            rounded.get_or_insert(branch.probability.span);
+        }
+        // A rounded number that should be 0 can come out just below it.
+        let value =
+            if value.is_rounded() && (-1e-12..0.0).contains(&value.float()) { ExprValue::Int(0) } else { value };
+        probabilities.push(
+            value
+                .rational()
+                .filter(|probability| *probability >= Rational::ZERO)
+                .ok_or_else(|| Diagnostic::error(format!("{value} is no probability")).at(branch.probability.span))?,
+        );
+    }
+    let sum = probabilities.iter().fold(Rational::ZERO, |sum, probability| sum + probability);
+    if sum == Rational::ONE {
+        return Ok((probabilities, None));
+    }
+    let miss = to_float(&(&sum - Rational::ONE).abs());
+    if miss > TOLERANCE {
+        let error = Diagnostic::error(format!("the probabilities of this command sum to {}, not to 1", to_float(&sum)));
+        return Err(error.at(command.span));
+    }
+    let is_rounding = miss < 1e-12 && command.branches.iter().any(|branch| branch.probability.approximate);
+    Ok((probabilities.into_iter().map(|each| each / &sum).collect(), (!is_rounding).then(|| to_float(&sum))))
+}

@@ -1,0 +1,194 @@
+//! What may be typed at the cursor. A name is put there for trial, and its place says what it could be.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use ls_types::{CompletionItem, CompletionItemKind, Position, TextEdit};
+
+use crate::lsp::files::{
+    Analysis, Document, FileScope, NameKind, Namespace, StrategyVocabulary, Word, WordRole, words,
+};
+use crate::lsp::protocol::Capabilities;
+use crate::syntax::{BlockPart, FileKind, Outline, Token};
+
+const DECLARATIONS: &str = "const formula label observe strategy";
+const MODEL_DECLARATIONS: &str =
+    "module player global rewards init system observables observable csg smg mdp pomdp dtmc lts";
+const EXPRESSIONS: &str = "true false min max floor ceil round pow mod log";
+const LOGIC: &str =
+    "P Pmax Pmin R Rmax Rmin S A E X F G U W filter multi forall exists enabled knows \"init\" \"deadlock\"";
+
+pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) -> Option<Vec<CompletionItem>> {
+    let document = &scope.document;
+    let typed = typed(&document.text, document.offset(position));
+    let trial = format!("{}_ {}", &document.text[..typed.start], &document.text[typed.end..]);
+    let outline = Outline::new(document.kind, &trial);
+    // There is no such token in a comment.
+    let index = outline.tokens.iter().position(|&(start, token, _)| (start, token) == (typed.start, Token::Name))?;
+    let statement = outline.statements.iter().find(|statement| statement.tokens.contains(&index))?;
+    let word = words(&outline, statement).find(|word| word.index == index)?;
+
+    let mut completions = Completions { scope, offset: typed.start, labels: IndexMap::new() };
+    completions.fill(&word);
+    let quoted = document.text[typed.clone()].starts_with('"');
+    let range = document.range(typed);
+    let fitting = completions.labels.into_iter().filter(|(label, _)| !quoted || label.starts_with('"'));
+    let item = |(rank, (label, kind)): (usize, (String, Option<NameKind>))| CompletionItem {
+        kind: Some(protocol_kind(kind, &client.completion_kinds)),
+        detail: kind.map(|kind| kind.noun().to_owned()),
+        sort_text: Some(format!("{rank:06}")),
+        text_edit: Some(TextEdit::new(range, label.clone()).into()),
+        label,
+        ..Default::default()
+    };
+    Some(fitting.enumerate().map(item).collect())
+}
+
+/// What a completion replaces: the word around the cursor, with its quotes.
+fn typed(text: &str, cursor: usize) -> Range<usize> {
+    let is_letter = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let end = text.len() - text[cursor..].trim_start_matches(is_letter).len();
+    let line = text[..cursor].rsplit(['\n', '\r']).next().unwrap_or_default();
+    match text[..cursor].rfind('"').filter(|_| line.matches('"').count() % 2 == 1) {
+        Some(quote) => quote..end + usize::from(text[end..].starts_with('"')),
+        None => text[..cursor].trim_end_matches(is_letter).len()..end,
+    }
+}
+
+struct Completions<'a> {
+    scope: &'a FileScope,
+    offset: usize,
+    /// The likeliest first. A keyword has no kind.
+    labels: IndexMap<String, Option<NameKind>>,
+}
+
+impl Completions<'_> {
+    fn fill(&mut self, word: &Word) {
+        let in_model = word.outline.kind == FileKind::Model;
+        let block = word.outline.header(word.statement).map(|header| word.outline.word(header));
+        let starts_declaration = word.is_first() && block.is_none();
+        match word.role() {
+            role if block == Some("strategy") => self.in_strategy(word, role),
+            WordRole::Declares(NameKind::Constant) if word.previous() == Token::Const => {
+                self.keywords("int double bool")
+            }
+            WordRole::Declares(_) | WordRole::ModelPath => {}
+            WordRole::Keyword(keywords) => self.keywords(&keywords.join(" ")),
+            WordRole::Names(kind) => self.declared(kind.namespace()),
+            WordRole::Renaming => [Namespace::Value, NameKind::Action.namespace()]
+                .into_iter()
+                .for_each(|namespace| self.declared(namespace)),
+            WordRole::Expression if starts_declaration && in_model => self.keywords(MODEL_DECLARATIONS),
+            WordRole::Expression if starts_domain(word) => self.keywords("bool int"),
+            WordRole::Expression => self.expression(!in_model),
+        }
+        if starts_declaration {
+            self.keywords(DECLARATIONS);
+        }
+        if word.index == 1 && !in_model {
+            self.keywords("model");
+        }
+        let holds_list = matches!(block, Some("player" | "init" | "system" | "observables"));
+        if let Some(block) = block.filter(|_| word.bracket.is_none() && (word.is_first() || holds_list)) {
+            self.keywords(&format!("end{block}"));
+        }
+    }
+
+    fn in_strategy(&mut self, word: &Word, role: WordRole) {
+        let vocabulary = vocabulary(self.scope, word);
+        let is_condition =
+            !(word.statement.tokens.start..word.index).any(|index| word.outline.token(index) == Token::Arrow);
+        match (role, vocabulary) {
+            (WordRole::Names(NameKind::Action), Some(vocabulary)) => {
+                self.add(vocabulary.actions, Some(NameKind::Action))
+            }
+            (WordRole::Names(kind), _) => self.declared(kind.namespace()),
+            (_, Some(vocabulary)) if is_condition => {
+                self.add(vocabulary.atoms, Some(NameKind::Observable));
+                self.keywords("true");
+                if !vocabulary.atoms_only {
+                    self.expression(false);
+                }
+            }
+            _ => self.expression(false),
+        }
+    }
+
+    fn expression(&mut self, logic: bool) {
+        let (document, offset) = (&self.scope.document, self.offset);
+        let indices =
+            document.declarations().filter(|(kind, index)| *kind == NameKind::Index && index.extent.contains(&offset));
+        self.add(indices.map(|(_, index)| document.name(index).to_owned()), Some(NameKind::Index));
+        self.declared(Namespace::Value);
+        self.declared(Namespace::Quoted);
+        self.keywords(EXPRESSIONS);
+        if logic {
+            self.keywords(LOGIC);
+        }
+    }
+
+    fn declared(&mut self, namespace: Namespace) {
+        for document in self.scope.documents() {
+            // An action is declared by its first use, which may be the very word that is being typed.
+            let typed = Rc::ptr_eq(document, &self.scope.document).then_some(self.offset);
+            for (kind, name) in document.declarations() {
+                if name.namespace == namespace && Some(name.range.start) != typed {
+                    self.add([document.name(name).to_owned()], Some(kind));
+                }
+            }
+        }
+    }
+
+    fn keywords(&mut self, keywords: &str) {
+        self.add(keywords.split_whitespace().map(str::to_owned), None);
+    }
+
+    fn add(&mut self, labels: impl IntoIterator<Item = String>, kind: Option<NameKind>) {
+        for label in labels {
+            self.labels.entry(label).or_insert(kind);
+        }
+    }
+}
+
+/// After the colon of `x : …` or `global x : …`.
+fn starts_domain(word: &Word) -> bool {
+    let start = word.statement.tokens.start;
+    let is_global = word.outline.token(start) == Token::Global;
+    word.previous() == Token::Colon
+        && word.index == start + 2 + usize::from(is_global)
+        && (is_global || word.block() == Some(Token::Module))
+}
+
+/// Of the player whose strategy holds the word. That strategy is half-written, so the file is analysed without it.
+fn vocabulary(scope: &FileScope, word: &Word) -> Option<StrategyVocabulary> {
+    let (outline, BlockPart::Member { header }) = (word.outline, word.statement.part) else { return None };
+    let start = outline.statements[header].tokens.start;
+    let last = outline.statements.iter().rfind(|statement| {
+        statement.part == BlockPart::Member { header } || statement.part == BlockPart::Footer { header }
+    })?;
+    let mut text = outline.text.to_owned();
+    text.replace_range(outline.extent(start..last.tokens.end), "");
+    let document = Rc::new(Document::new(scope.document.uri.clone(), text, None, Some(outline.kind)));
+    Analysis::new(&FileScope { document, model: scope.model.clone() }).vocabulary(outline.word(start + 3))
+}
+
+/// Only a kind that came after the protocol's first version must be among those `known`.
+fn protocol_kind(kind: Option<NameKind>, known: &[CompletionItemKind]) -> CompletionItemKind {
+    match kind {
+        None => CompletionItemKind::KEYWORD,
+        Some(NameKind::Constant | NameKind::Index) if known.contains(&CompletionItemKind::CONSTANT) => {
+            CompletionItemKind::CONSTANT
+        }
+        Some(NameKind::Constant | NameKind::Index) => CompletionItemKind::VALUE,
+        Some(NameKind::Formula | NameKind::Strategy) => CompletionItemKind::FUNCTION,
+        Some(NameKind::Variable) => CompletionItemKind::VARIABLE,
+        Some(NameKind::Label | NameKind::Observable | NameKind::Property | NameKind::Rewards) => {
+            CompletionItemKind::PROPERTY
+        }
+        Some(NameKind::Action) if known.contains(&CompletionItemKind::EVENT) => CompletionItemKind::EVENT,
+        Some(NameKind::Action) => CompletionItemKind::METHOD,
+        Some(NameKind::Module | NameKind::Subsystem) => CompletionItemKind::MODULE,
+        Some(NameKind::Player) => CompletionItemKind::CLASS,
+    }
+}

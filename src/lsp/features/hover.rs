@@ -1,0 +1,52 @@
+//! A name's declaration as it is written, and what the front end has worked out about it.
+
+use std::ops::Range;
+
+use ls_types::{Hover, HoverContents, MarkedString, MarkupContent, MarkupKind, Position};
+
+use crate::lsp::files::{Analysis, FileScope};
+use crate::lsp::protocol::Capabilities;
+
+/// Longer declarations are cut short.
+const MAX_LINES: usize = 12;
+
+pub fn hover(scope: &FileScope, position: Position, client: &Capabilities) -> Option<Hover> {
+    let occurrence = scope.document.occurrence_at(position)?;
+    let (declaring, declaration) = scope.resolve(occurrence)?;
+    let (kind, name) = (declaration.declares?, declaring.name(declaration));
+    let facts = Analysis::new(scope).describe(kind, declaring, declaration);
+    let title = format!("{} {name}{}", kind.noun(), facts.unwrap_or_default());
+    let text = format!("{title}\n\n{}", excerpt(&declaring.text, declaration.extent.clone()));
+    let contents = match client.hover_format.clone() {
+        Some(kind @ MarkupKind::Markdown) => HoverContents::Markup(MarkupContent { kind, value: fenced(&text) }),
+        Some(kind @ MarkupKind::PlainText) => HoverContents::Markup(MarkupContent { kind, value: text }),
+        // The client would put its own fence around code, which is only three backticks long.
+        None if text.contains("```") => HoverContents::Scalar(MarkedString::from_markdown(fenced(&text))),
+        None => HoverContents::Scalar(MarkedString::from_language_code("nsg".to_owned(), text)),
+    };
+    Some(Hover { contents, range: Some(scope.document.range(occurrence.range.clone())) })
+}
+
+/// A declaration with the comments just above it and beside it.
+fn excerpt(text: &str, extent: Range<usize>) -> String {
+    let is_comment = |line: &&str| line.trim_start().starts_with("//");
+    let [before, declaration, after] = [&text[..extent.start], &text[extent.clone()], &text[extent.end..]]
+        .map(|part| part.replace("\r\n", "\n").replace('\r', "\n"));
+    let mut before = before.rsplit('\n');
+    let indent = before.next().filter(|start| start.trim().is_empty());
+    let mut lines: Vec<&str> = before.take_while(is_comment).take(indent.map_or(0, |_| MAX_LINES)).collect();
+    lines.reverse();
+    let declaration = declaration + after.lines().next().filter(is_comment).unwrap_or_default();
+    let mut declaration = declaration.lines();
+    lines.extend(declaration.by_ref().take(MAX_LINES));
+    lines.extend(declaration.next().map(|_| "…"));
+    let outdented = lines.iter().map(|line| line.strip_prefix(indent.unwrap_or("")).unwrap_or(line).trim_end());
+    outdented.collect::<Vec<_>>().join("\n")
+}
+
+/// The fence is longer than any in the text, which therefore stays text.
+fn fenced(text: &str) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}nsg\n{text}\n{fence}")
+}

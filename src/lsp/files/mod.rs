@@ -1,0 +1,18 @@
+//! What the server knows about files.
+//!
+//! - `words`, `occurrences`: the names in a file, read off its tokens so that half-written text still has them.
+//! - `document`: one version of one file.
+//! - `workspace`: the open documents, and the model that each property file is about.
+//! - `analysis`: the type checker's results for a file and its model.
+
+mod analysis;
+mod document;
+mod occurrences;
+mod words;
+mod workspace;
+
+pub use analysis::{Analysis, StrategyVocabulary};
+pub use document::Document;
+pub use occurrences::{Namespace, Occurrence};
+pub use words::{NameKind, Word, WordRole, words};
+pub use workspace::{FileScope, Workspace, model_path};

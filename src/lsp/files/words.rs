@@ -1,0 +1,191 @@
+//! What a word stands for, judged by the tokens around it.
+//!
+//! The tree loses what the parser skips, and that is the very line being typed. So names are read off the outline.
+
+use std::sync::LazyLock;
+
+use crate::program::{OPTIONS, filter_words};
+use crate::syntax::{BlockPart, Outline, Statement, Token, Token::*};
+
+/// What a name can be declared as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NameKind {
+    Constant,
+    Formula,
+    Variable,
+    /// What `forall` or `exists` binds.
+    Index,
+    Label,
+    Observable,
+    Property,
+    Rewards,
+    Action,
+    Module,
+    Subsystem,
+    Player,
+    Strategy,
+}
+
+impl NameKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            NameKind::Constant => "constant",
+            NameKind::Formula => "formula",
+            NameKind::Variable => "variable",
+            NameKind::Index => "index",
+            NameKind::Label => "label",
+            NameKind::Observable => "observable",
+            NameKind::Property => "property",
+            NameKind::Rewards => "reward structure",
+            NameKind::Action => "action",
+            NameKind::Module => "module",
+            NameKind::Subsystem => "subsystem",
+            NameKind::Player => "player",
+            NameKind::Strategy => "strategy",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordRole {
+    Declares(NameKind),
+    Names(NameKind),
+    Expression,
+    /// Either side of `=` in a renamed module.
+    Renaming,
+    /// Where one of these words is expected, and no name.
+    Keyword(&'static [&'static str]),
+    ModelPath,
+}
+
+static FILTER_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| filter_words().collect());
+
+/// A word of a statement. `bracket` is the innermost one that is open there.
+pub struct Word<'a> {
+    pub outline: &'a Outline<'a>,
+    pub statement: &'a Statement,
+    pub index: usize,
+    pub bracket: Option<usize>,
+}
+
+/// The words of a statement that could be names.
+pub fn words<'a>(outline: &'a Outline, statement: &'a Statement) -> impl Iterator<Item = Word<'a>> {
+    let mut open = Vec::new();
+    statement.tokens.clone().filter_map(move |index| {
+        match outline.token(index) {
+            OpenParen | OpenAssignment | OpenBracket | OpenBrace | OpenCoalition | OpenDual => open.push(index),
+            CloseParen | CloseBracket | CloseBrace | CloseCoalition | CloseDual => drop(open.pop()),
+            Name | Quoted | RewardsName | Integer => {
+                return Some(Word { outline, statement, index, bracket: open.last().copied() });
+            }
+            _ => {}
+        }
+        None
+    })
+}
+
+impl Word<'_> {
+    pub fn token(&self) -> Token {
+        self.outline.token(self.index)
+    }
+
+    pub fn previous(&self) -> Token {
+        self.outline.token(self.index - 1)
+    }
+
+    pub fn next(&self) -> Token {
+        self.outline.token(self.index + 1)
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.index == self.statement.tokens.start
+    }
+
+    /// The keyword that opens the block around it.
+    pub fn block(&self) -> Option<Token> {
+        self.outline.header(self.statement).map(|header| self.outline.token(header))
+    }
+
+    pub fn role(&self) -> WordRole {
+        let in_header = self.statement.part == BlockPart::Header;
+        match (self.previous(), self.token()) {
+            (Const | OldConst | Int | Bool | Double, Name) if !self.is_first() => {
+                WordRole::Declares(NameKind::Constant)
+            }
+            (Formula, _) => WordRole::Declares(NameKind::Formula),
+            (Global, _) => WordRole::Declares(NameKind::Variable),
+            (Label, _) => WordRole::Declares(NameKind::Label),
+            (Observable, _) => WordRole::Declares(NameKind::Observable),
+            (Module, _) => WordRole::Declares(NameKind::Module),
+            (Player, _) => WordRole::Declares(NameKind::Player),
+            (Strategy, _) => WordRole::Declares(NameKind::Strategy),
+            (_, RewardsName) => WordRole::Declares(NameKind::Rewards),
+            (System, _) if in_header => WordRole::Declares(NameKind::Subsystem),
+            (Equal, _) if in_header => WordRole::Names(NameKind::Module),
+            (For | Observe, _) => WordRole::Names(NameKind::Player),
+            (Model, _) => WordRole::ModelPath,
+            _ => self.role_in_block().or_else(|| self.role_in_brackets()).unwrap_or(WordRole::Expression),
+        }
+    }
+
+    fn role_in_block(&self) -> Option<WordRole> {
+        let Some(header) = self.outline.header(self.statement) else {
+            let is_named = self.is_first() && (self.token(), self.next()) == (Quoted, Colon);
+            return is_named.then_some(WordRole::Declares(NameKind::Property));
+        };
+        let bracket = self.bracket.map(|index| self.outline.token(index));
+        let labels_statement = bracket == Some(OpenBracket) && self.bracket == Some(self.statement.tokens.start);
+        Some(match self.outline.token(header) {
+            Module if self.outline.token(header + 2) == Equal => WordRole::Renaming,
+            Module if self.is_first() => WordRole::Declares(NameKind::Variable),
+            Module | Rewards if labels_statement => WordRole::Names(NameKind::Action),
+            Player | System if matches!(bracket, Some(OpenBracket | OpenBrace)) => WordRole::Names(NameKind::Action),
+            System if self.token() == Quoted => WordRole::Names(NameKind::Subsystem),
+            Player | System => WordRole::Names(NameKind::Module),
+            Strategy if self.is_action_of_rule() => WordRole::Names(NameKind::Action),
+            _ => return None,
+        })
+    }
+
+    /// In `c -> p+q : a + r : b` the actions follow the colons. Without its `;`, a rule ends before the next arrow.
+    fn is_action_of_rule(&self) -> bool {
+        let tokens = |range: std::ops::Range<usize>| range.map(|index| self.outline.token(index));
+        let mut rest = tokens(self.index..self.statement.tokens.end).take_while(|&token| token != Arrow);
+        match self.previous() {
+            Arrow => !rest.any(|token| token == Colon),
+            Colon => self.bracket.is_none() && tokens(self.statement.tokens.start..self.index).any(|t| t == Arrow),
+            _ => false,
+        }
+    }
+
+    fn role_in_brackets(&self) -> Option<WordRole> {
+        let bracket = self.bracket?;
+        let (before, is_first) = (self.outline.token(bracket - 1), bracket + 1 == self.index);
+        Some(match (before, self.outline.token(bracket)) {
+            (_, OpenCoalition | OpenDual) if self.previous() == Equal => WordRole::Names(NameKind::Strategy),
+            (_, OpenCoalition | OpenDual) => WordRole::Names(NameKind::Player),
+            (CloseCoalition | CloseDual, OpenBrace) if is_first || self.previous() == Comma => {
+                WordRole::Keyword(&OPTIONS)
+            }
+            (R | Rmin | Rmax | Slash, OpenBrace) => WordRole::Names(NameKind::Rewards),
+            (CloseParen, OpenBrace) if self.is_reward_mode(bracket.checked_sub(3)?) => {
+                WordRole::Names(NameKind::Rewards)
+            }
+            (R, OpenParen) if is_first && self.is_reward_mode(bracket) => WordRole::Keyword(&["path"]),
+            (Filter, OpenParen) if is_first => WordRole::Keyword(&FILTER_WORDS),
+            (Func, OpenParen) if is_first => WordRole::Keyword(&[]),
+            (Function, OpenParen) if is_first => match self.outline.word(bracket - 1) {
+                "enabled" => WordRole::Names(NameKind::Action),
+                "knows" => WordRole::Names(NameKind::Player),
+                "forall" | "exists" => WordRole::Declares(NameKind::Index),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// `R(path){"a"}`, and not `a R (b)`.
+    fn is_reward_mode(&self, paren: usize) -> bool {
+        paren > 0 && [paren - 1, paren, paren + 3].map(|index| self.outline.token(index)) == [R, OpenParen, OpenBrace]
+    }
+}

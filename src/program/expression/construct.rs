@@ -1,0 +1,75 @@
+//! The constructors of compound expressions. They fold constants, flatten long chains and index long tables, so that
+//! every expression is in that form as soon as it exists.
+
+use std::sync::Arc;
+
+use super::tables::index_of;
+use crate::diagnostic::Span;
+use crate::program::{Expr, ExprKind, ExprValue, Op, Type};
+use crate::syntax::operand_to_merge;
+
+impl Expr {
+    /// An operation that fails stays as it is, since a guard or a short circuit may keep it from being evaluated.
+    pub(in crate::program) fn apply(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        let values: Option<Vec<ExprValue>> = operands.iter().map(|operand| operand.constant().cloned()).collect();
+        if let Some(value) = values.and_then(|values| op.apply(&values).ok()) {
+            return Expr::literal(value.widened(ty), span);
+        }
+        let rounds = op == Op::Log || (op == Op::Pow && operands[1].ty == Type::Real);
+        let approximate = ty == Type::Real && (rounds || operands.iter().any(|operand| operand.approximate));
+        let (op, operands) = flattened(op, operands);
+        let height = 1 + operands.iter().map(|operand| operand.height).max().expect("an operand");
+        let table_index = index_of(op, &operands).map(Arc::new);
+        Expr { kind: ExprKind::Apply(op, operands.into()), ty, span, approximate, height, table_index }
+    }
+
+    pub fn and(operands: Vec<Expr>, span: Span) -> Expr {
+        Expr::junction(Op::And, operands, span)
+    }
+
+    pub fn or(operands: Vec<Expr>, span: Span) -> Expr {
+        Expr::junction(Op::Or, operands, span)
+    }
+
+    pub fn junction(op: Op, mut operands: Vec<Expr>, span: Span) -> Expr {
+        match operands.len() {
+            0 | 1 => operands.pop().unwrap_or(Expr::literal(ExprValue::Bool(op == Op::And), span)),
+            _ => Expr::apply(op, operands, Type::Bool, span),
+        }
+    }
+
+    /// `!` or `-` of it.
+    pub(in crate::program) fn negated(&self) -> Expr {
+        Expr::apply(if self.ty == Type::Bool { Op::Not } else { Op::Neg }, vec![self.clone()], self.ty, self.span)
+    }
+}
+
+/// Merges a chain that runs through formulas, each row with a name of its own, as the parser does a bracketed one.
+fn flattened(mut op: Op, mut operands: Vec<Expr>) -> (Op, Vec<Expr>) {
+    loop {
+        let nested_length = |index: usize| {
+            let ExprKind::Apply(inner_op, inner) = &operands[index].kind else { return None };
+            let continues = match (op, *inner_op) {
+                (Op::Add, Op::Add | Op::Sub) => true,
+                (Op::Sub, Op::Add | Op::Sub) => index == 0,
+                (Op::And | Op::Or | Op::Mul | Op::Min | Op::Max, inner_op) => op == inner_op,
+                (Op::Ite, Op::Ite) => index + 2 >= operands.len(),
+                _ => false,
+            };
+            continues.then_some(inner.len())
+        };
+        let Some(mut index) = operand_to_merge(operands.iter().map(|operand| operand.height), nested_length) else {
+            return (op, operands);
+        };
+        let ExprKind::Apply(inner_op, inner) = &operands[index].kind else { unreachable!("a nested chain") };
+        let inner = if *inner_op == Op::Sub { vec![inner[0].clone(), inner[1].negated()] } else { inner.to_vec() };
+        if op == Op::Sub {
+            (op, operands[1]) = (Op::Add, operands[1].negated());
+        } else if op == Op::Ite && index + 2 == operands.len() {
+            operands[index - 1] = operands[index - 1].negated();
+            operands.swap(index, index + 1);
+            index += 1;
+        }
+        operands.splice(index..=index, inner);
+    }
+}

@@ -1,0 +1,153 @@
+//! Values, and what the operators do to them. Integers have 32 bits, as in PRISM; a `double` is an exact rational,
+//! unless `pow` or `log` has rounded it.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use dashu_base::BitTest;
+
+use super::op::Op;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::number::{Interval, Rational, from_float, to_float};
+use crate::syntax::Type;
+
+/// Repeated squaring would otherwise fill the memory.
+pub(super) const MAX_BITS: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprValue {
+    Bool(bool),
+    Int(i64),
+    Real(Rational),
+    /// An infinity, or not a number.
+    NonFinite(f64),
+    Rounded(Arc<Rounded>),
+}
+
+/// A number that `pow` or `log` could not give exactly, or one computed from such.
+#[derive(Debug, PartialEq)]
+pub struct Rounded {
+    /// What a probability or reward takes for it. Comparisons and integers are decided on the bounds alone.
+    estimate: ExprValue,
+    bounds: Interval,
+    /// The call whose result this is, which tells that two numbers are equal where their bounds cannot.
+    pub(super) origin: Option<Call>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Call {
+    pub op: Op,
+    pub operands: [Rational; 2],
+}
+
+/// The warning for `what` takes the estimate of a rounded number.
+pub fn rounded_input(what: &str, span: Span) -> Diagnostic {
+    Diagnostic::warning(format!("{what} is rounded by `pow` or `log`, so answers rest on rounded input"))
+        .at(span)
+        .note("bounds and verdicts are proved for the rounded number, not for the one that is written")
+}
+
+impl ExprValue {
+    pub fn ty(&self) -> Type {
+        match self {
+            ExprValue::Bool(_) => Type::Bool,
+            ExprValue::Int(_) => Type::Int,
+            ExprValue::Real(_) | ExprValue::NonFinite(_) | ExprValue::Rounded(_) => Type::Real,
+        }
+    }
+
+    pub fn is_true(&self) -> bool {
+        matches!(self, ExprValue::Bool(true))
+    }
+
+    /// An integer, or a truth value as 0 or 1.
+    pub fn integer(&self) -> Option<i64> {
+        match *self {
+            ExprValue::Bool(truth) => Some(truth.into()),
+            ExprValue::Int(integer) => Some(integer),
+            _ => None,
+        }
+    }
+
+    /// Of a rounded number, its estimate.
+    pub fn rational(&self) -> Option<Rational> {
+        match self.estimate() {
+            ExprValue::Real(real) => Some(real.clone()),
+            _ => self.integer().map(Rational::from),
+        }
+    }
+
+    pub fn float(&self) -> f64 {
+        match self {
+            ExprValue::Bool(truth) => f64::from(*truth),
+            ExprValue::Int(integer) => *integer as f64,
+            ExprValue::Real(real) => to_float(real),
+            ExprValue::NonFinite(float) => *float,
+            ExprValue::Rounded(rounded) => rounded.estimate.float(),
+        }
+    }
+
+    pub fn bounds(&self) -> Interval {
+        match self {
+            ExprValue::Real(real) => Interval::around(real),
+            ExprValue::Rounded(rounded) => rounded.bounds,
+            _ => Interval::point(self.float()),
+        }
+    }
+
+    pub fn is_rounded(&self) -> bool {
+        matches!(self, ExprValue::Rounded(_))
+    }
+
+    pub(super) fn estimate(&self) -> &ExprValue {
+        if let ExprValue::Rounded(rounded) = self { &rounded.estimate } else { self }
+    }
+
+    pub(super) fn rounded(estimate: ExprValue, bounds: Interval, origin: Option<Call>) -> ExprValue {
+        if bounds.is_point() {
+            return ExprValue::from_float(bounds.lower);
+        }
+        ExprValue::Rounded(Arc::new(Rounded { estimate, bounds, origin }))
+    }
+
+    pub fn from_float(float: f64) -> ExprValue {
+        if float.is_finite() { ExprValue::Real(from_float(float)) } else { ExprValue::NonFinite(float) }
+    }
+
+    pub fn widened(self, ty: Type) -> ExprValue {
+        match self {
+            ExprValue::Int(integer) if ty == Type::Real => ExprValue::Real(integer.into()),
+            _ => self,
+        }
+    }
+
+    /// For an operation with an infinity.
+    pub(super) fn representative_float(&self) -> f64 {
+        self.rational().map_or_else(|| self.float(), |rational| representative_float(&rational))
+    }
+}
+
+/// A float near `number` that lies on the same side of 0, ±1 and the infinities.
+pub(super) fn representative_float(number: &Rational) -> f64 {
+    let float = to_float(number).clamp(f64::MIN, f64::MAX);
+    match number.cmp(&from_float(float)) {
+        Ordering::Less if float == 0.0 || float.abs() == 1.0 => float.next_down(),
+        Ordering::Greater if float == 0.0 || float.abs() == 1.0 => float.next_up(),
+        _ => float,
+    }
+}
+
+pub(super) fn bits(number: &Rational) -> usize {
+    number.numerator().bit_len().max(number.denominator().bit_len())
+}
+
+impl fmt::Display for ExprValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            ExprValue::Bool(truth) => truth.fmt(f),
+            ExprValue::Int(integer) => integer.fmt(f),
+            _ => self.float().fmt(f),
+        }
+    }
+}

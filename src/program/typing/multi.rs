@@ -1,0 +1,145 @@
+//! Queries with several objectives, and their composition over subsystems.
+
+use super::scope::{Compiled, Reported, Scope, all};
+use super::unsupported;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::number::Rational;
+use crate::program::{Coalition, Formula, FormulaKind, Multi, Quantity, Question, Subquery, Type, rounded_input};
+use crate::solve::Comparison;
+use crate::strategy::Condition;
+use crate::syntax::{self, ExprKind as Written, Infix, Measure, Objective};
+
+/// The inner operator of `P>=1 [ R(path)… ]`.
+fn path_mean(query: &syntax::Query) -> Option<(&syntax::Query, Span)> {
+    let (Measure::Probability, Objective::Path(inner)) = (&query.measure, &query.objective) else { return None };
+    let Written::Query(mean) = &inner.bare().kind else { return None };
+    matches!(&mean.measure, Measure::Reward { mode: Some(mode), .. } if mode.text == "path")
+        .then_some((mean, inner.span))
+}
+
+/// Whether this is a goal that only a query with several objectives can have.
+pub fn is_multi_objective(query: &syntax::Query) -> bool {
+    query.structures().len() > 1 || path_mean(query).is_some()
+}
+
+impl<'a> Scope<'a> {
+    /// `multi(subquery, …)`
+    pub fn multi(
+        &mut self,
+        coalition: Option<Coalition>,
+        subqueries: &'a [syntax::Expr],
+        span: Span,
+    ) -> Compiled<Formula> {
+        self.in_property(span)?;
+        let subqueries = all(subqueries.iter().map(|subquery| self.written_subquery(subquery)))?;
+        self.multi_objective(coalition, subqueries, None, span)
+    }
+
+    /// `<<C>> (bound & bound | …)`
+    pub fn combination(&mut self, coalition: Coalition, body: &'a syntax::Expr, span: Span) -> Compiled<Formula> {
+        let mut subqueries = Vec::new();
+        let claim = self.condition_on_subqueries(body, &mut subqueries)?;
+        self.multi_objective(Some(coalition), subqueries, Some(claim), span)
+    }
+
+    /// Without a `claim`, all thresholds must be met.
+    pub fn multi_objective(
+        &mut self,
+        coalition: Option<Coalition>,
+        subqueries: Vec<Subquery>,
+        claim: Option<Condition>,
+        span: Span,
+    ) -> Compiled<Formula> {
+        self.restricted_on_pomdp(coalition.as_ref(), span)?;
+        if let Some(subquery) = subqueries.iter().find(|subquery| matches!(subquery.question, Question::Value)) {
+            return self.fail(subquery.span, "this objective needs `min=?`, `max=?` or a threshold");
+        }
+        let is_bound = |&index: &usize| matches!(subqueries[index].question, Question::Threshold(..));
+        let mut bounds: Vec<Condition> = (0..subqueries.len()).filter(is_bound).map(Condition::Atom).collect();
+        let ty = if bounds.len() == subqueries.len() { Type::Bool } else { Type::Real };
+        let claim = claim.unwrap_or_else(|| match bounds.len() {
+            0 | 1 => bounds.pop().unwrap_or(Condition::True),
+            _ => Condition::And(bounds),
+        });
+        Ok(Formula { kind: FormulaKind::Multi(Box::new(Multi { coalition, goals: subqueries, claim })), ty, span })
+    }
+
+    fn condition_on_subqueries(
+        &mut self,
+        written: &'a syntax::Expr,
+        subqueries: &mut Vec<Subquery>,
+    ) -> Compiled<Condition> {
+        let not = |claim| Condition::Not(Box::new(claim));
+        self.nested(written.span, |scope| match &written.bare().kind {
+            Written::Not(operand) => scope.condition_on_subqueries(operand, subqueries).map(not),
+            Written::Infix(infix @ (Infix::And | Infix::Or | Infix::Implies), operands) => {
+                let mut operands =
+                    all(operands.iter().map(|operand| scope.condition_on_subqueries(operand, subqueries)))?;
+                Ok(match infix {
+                    Infix::And => Condition::And(operands),
+                    Infix::Or => Condition::Or(operands),
+                    _ => Condition::Or(vec![not(operands.remove(0)), operands.remove(0)]),
+                })
+            }
+            _ => {
+                let subquery = scope.written_subquery(written)?;
+                if !matches!(subquery.question, Question::Threshold(..)) {
+                    let error =
+                        Diagnostic::error("each objective of a combination needs a threshold").at(subquery.span);
+                    return Err(scope.report(error.help("`multi(…max=? […], bound, …)` optimises under constraints")));
+                }
+                subqueries.push(subquery);
+                Ok(Condition::Atom(subqueries.len() - 1))
+            }
+        })
+    }
+
+    fn written_subquery(&mut self, written: &'a syntax::Expr) -> Compiled<Subquery> {
+        match &written.bare().kind {
+            Written::Query(query) if query.filter.is_none() => self.subquery(query, written.span),
+            Written::Error => Err(Reported),
+            _ => self.fail(written.span, "expected an objective: a `P`, `R` or `S` operator without a coalition"),
+        }
+    }
+
+    pub fn subquery(&mut self, written: &'a syntax::Query, span: Span) -> Compiled<Subquery> {
+        let inner = path_mean(written).and_then(|(mean, _)| mean.condition.as_ref());
+        if let Some(condition) = written.condition.as_ref().or(inner) {
+            return Err(self.report(unsupported::conditional("in a query with several objectives", condition.span)));
+        }
+        let (question, text) = (self.question(written, span)?, self.spelling(span));
+        if !is_multi_objective(written) {
+            return Ok(Subquery { aim: Quantity::Single(self.measure(written, span)?), question, text, span });
+        }
+        let (mean, mean_span) = path_mean(written).unwrap_or((written, span));
+        if !matches!(mean.objective, Objective::LongRun) {
+            return self.fail(mean_span, "a ratio of rewards, or `R(path)`, needs the objective `S`");
+        }
+        let numerator = self.structure(mean.structures().first(), mean_span)?;
+        let denominator = mean.structures().get(1).map(|written| self.structure(Some(written), span)).transpose()?;
+        if let (Measure::Reward { mode: None, .. }, Some(denominator)) = (&mean.measure, denominator) {
+            return Ok(Subquery { aim: Quantity::Ratio { numerator, denominator }, question, text, span });
+        }
+        match (question, self.question(mean, mean_span)?) {
+            (Question::Threshold(Comparison::AtLeast, threshold), question @ Question::Threshold(..))
+                if threshold == Rational::ONE && path_mean(written).is_some() =>
+            {
+                Ok(Subquery { aim: Quantity::AlmostSure { numerator, denominator }, question, text, span })
+            }
+            _ => self.fail(span, "a bound on almost every path has the form `P>=1 [ R(path){\"r\"}>=v [ S ] ]`"),
+        }
+    }
+
+    /// `comp(query, …)`
+    pub fn composition(&mut self, queries: &'a [syntax::Expr], span: Span) -> Compiled<Formula> {
+        let (subsystems, given) = (self.in_property(span)?.subsystems.len(), queries.len());
+        if subsystems != given {
+            let message = format!("`comp` takes one query for each subsystem: the model has {subsystems}, not {given}");
+            return self.fail(span, message);
+        }
+        let queries = all(queries.iter().map(|query| self.typed(query, Type::Bool)))?;
+        let is_rounded = |each: &&Formula| matches!(&each.kind, FormulaKind::Query(query) if query.rounded.is_some());
+        self.warnings.extend(queries.iter().filter(is_rounded).map(|each| rounded_input("this threshold", each.span)));
+        Ok(Formula { kind: FormulaKind::Comp(queries), ty: Type::Bool, span })
+    }
+}

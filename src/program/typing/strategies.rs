@@ -1,0 +1,204 @@
+//! Declared strategies and sketches.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use super::observables::AtomKind;
+use super::scope::{Compiled, OrderedMap, Reported, Scope, all, duplicate};
+use crate::automata::Regex;
+use crate::diagnostic::{Diagnostic, Span, listing};
+use crate::game::{ActionDistribution, ActionId, PlayerId};
+use crate::number::Rational;
+use crate::program::{Declared, Test, Type, rounded_input};
+use crate::strategy::{Condition, Guard, Rule, Strategy};
+use crate::syntax::{self, ExprKind as Written, Infix, Name, RegexKind, RuleKind};
+
+/// Checks the rules of one list, and gathers the leaves of their conditions.
+struct RuleCompiler<'s, 'a> {
+    scope: &'s mut Scope<'a>,
+    player: PlayerId,
+    tests: &'s mut OrderedMap<String, Test>,
+}
+
+impl<'a> Scope<'a> {
+    /// The strategy that a coalition binds `player` to.
+    pub fn strategy_for(&mut self, name: &Name, player: PlayerId) -> Compiled<Arc<Declared>> {
+        let Some(&(definition, written)) = self.strategies.get(name.text.as_str()) else {
+            let error = Diagnostic::error(format!("unknown strategy `{}`", name.text)).at(name.span);
+            return Err(self.report(error.suggest(&name.text, self.candidates(&self.strategies))));
+        };
+        if self.open_strategies.contains(&definition) {
+            return Err(self.cycle(definition, name.span));
+        }
+        let declared = match self.checked_strategies.get(&definition) {
+            Some(declared) => declared.clone(),
+            None => {
+                self.count_expanded(written.span.range().len(), name.span)?;
+                self.strategy(written)?
+            }
+        };
+        if declared.player != player {
+            let players = &self.in_property(name.span)?.players;
+            let (owner, other) = (&players[declared.player], &players[player]);
+            let error = Diagnostic::error(format!("`{}` is a strategy for `{owner}`, not for `{other}`", name.text));
+            return Err(self.report(error.at(name.span).secondary(written.player.span, "declared here")));
+        }
+        Ok(declared)
+    }
+
+    pub fn strategy(&mut self, written: &'a syntax::Strategy) -> Compiled<Arc<Declared>> {
+        let player = self.player(&written.player.text, written.player.span)?;
+        if self.observed.get(player).is_some_and(|observed| observed.atoms_only) {
+            self.require_observables(player)?;
+        }
+        let (context, raised) = (take(&mut self.context), self.raised.len());
+        self.open_strategies.push(written.name.span);
+        let declared = RuleCompiler { scope: self, player, tests: &mut OrderedMap::default() }.check(written);
+        self.open_strategies.pop();
+        self.context = context;
+        let declared = Arc::new(declared?);
+        // What it raises must be raised at each use.
+        if self.raised.len() == raised {
+            self.checked_strategies.insert(written.name.span, declared.clone());
+        }
+        Ok(declared)
+    }
+}
+
+impl<'a> RuleCompiler<'_, 'a> {
+    fn check(mut self, written: &'a syntax::Strategy) -> Compiled<Declared> {
+        let is_hole = |rule: &syntax::Rule| matches!(rule.kind, RuleKind::Hole);
+        let (holes, given): (Vec<_>, Vec<_>) = written.rules.iter().partition(|rule| is_hole(rule));
+        if let [first, second, ..] = holes[..] {
+            return Err(self.scope.report(duplicate("a sketch has one `...;` at most", first.span, second.span)));
+        }
+        let with_recall = given.iter().find(|rule| matches!(rule.kind, RuleKind::History(..))).map(|rule| rule.span);
+        let rules = all(given.iter().map(|rule| self.rule(rule, with_recall)))?;
+        if !written.rules.last().is_some_and(is_hole) {
+            let span = given.last().map_or(written.name.span, |rule| rule.span);
+            self.check_last(rules.last(), with_recall.is_some(), span)?;
+        }
+        Ok(Declared {
+            name: written.name.text.clone(),
+            player: self.player,
+            strategy: Strategy { rules },
+            tests: take(self.tests).into_values().collect(),
+            hole: written.rules.iter().position(is_hole),
+            span: written.span,
+            rule_spans: given.iter().map(|rule| rule.span).collect(),
+        })
+    }
+
+    fn check_last(&mut self, rule: Option<&Rule>, recall: bool, span: Span) -> Compiled<()> {
+        let always = if recall { "{true}*" } else { "true" };
+        let problem = match rule {
+            None => "a strategy needs at least one rule".to_owned(),
+            Some(rule) if rule.guard != Guard::always(recall) => format!("the last rule must begin `{always} ->`"),
+            Some(rule) if rule.is_randomised() => "the last rule cannot be randomised".to_owned(),
+            Some(_) => return Ok(()),
+        };
+        let help = format!("append `{always} -> ACTION;`, with an action that the player can always take");
+        Err(self.scope.report(Diagnostic::error(problem).at(span).help(help)))
+    }
+
+    fn rule(&mut self, written: &'a syntax::Rule, with_recall: Option<Span>) -> Compiled<Rule> {
+        let (guard, distribution) = match (&written.kind, with_recall) {
+            (RuleKind::State(condition, _), Some(other)) => {
+                let text = self.scope.spelling(condition.span);
+                let regex = if text == "true" { "{true}*".to_owned() } else { format!("{{true}}* . {{{text}}}") };
+                let error = Diagnostic::error("a strategy with recall cannot have a bare condition")
+                    .at(condition.span)
+                    .secondary(other, "this rule has recall");
+                return Err(self.scope.report(error.help(format!("write `{regex}`"))));
+            }
+            (RuleKind::State(condition, distribution), None) => {
+                (self.condition(condition).map(Guard::State), distribution)
+            }
+            (RuleKind::History(regex, distribution), _) => (self.regex(regex).map(Guard::History), distribution),
+            (RuleKind::Hole | RuleKind::Error, _) => return Err(Reported),
+        };
+        let distribution = self.distribution(distribution, written.span);
+        Ok(Rule { guard: guard?, distribution: distribution? })
+    }
+
+    fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut RuleCompiler<'_, 'a>) -> Compiled<T>) -> Compiled<T> {
+        let (player, tests) = (self.player, &mut *self.tests);
+        self.scope.nested(span, |scope| check(&mut RuleCompiler { scope, player, tests }))
+    }
+
+    fn regex(&mut self, written: &'a syntax::Regex) -> Compiled<Regex<Condition>> {
+        self.nested(written.span, |list| list.regex_of_kind(written))
+    }
+
+    fn regex_of_kind(&mut self, written: &'a syntax::Regex) -> Compiled<Regex<Condition>> {
+        match &written.kind {
+            RegexKind::Letter(condition) => self.condition(condition).map(Regex::Letter),
+            RegexKind::Star(operand) => Ok(Regex::Star(Box::new(self.regex(operand)?))),
+            RegexKind::Concat(operands) => all(operands.iter().map(|each| self.regex(each))).map(Regex::Concat),
+            RegexKind::Union(operands) => all(operands.iter().map(|each| self.regex(each))).map(Regex::Union),
+            RegexKind::Error => Err(Reported),
+        }
+    }
+
+    fn condition(&mut self, written: &'a syntax::Expr) -> Compiled<Condition> {
+        self.nested(written.span, |list| list.condition_of_kind(written))
+    }
+
+    fn condition_of_kind(&mut self, written: &'a syntax::Expr) -> Compiled<Condition> {
+        let atom = self.scope.atom(self.player, written);
+        match &written.bare().kind {
+            Written::Bool(true) => Ok(Condition::True),
+            _ if atom.is_some() => self.leaf(written, atom),
+            Written::Not(operand) => Ok(Condition::Not(Box::new(self.condition(operand)?))),
+            Written::Infix(Infix::And, each) => all(each.iter().map(|each| self.condition(each))).map(Condition::And),
+            Written::Infix(Infix::Or, each) => all(each.iter().map(|each| self.condition(each))).map(Condition::Or),
+            _ => self.leaf(written, None),
+        }
+    }
+
+    fn leaf(&mut self, written: &'a syntax::Expr, atom: Option<AtomKind>) -> Compiled<Condition> {
+        let formula = self.scope.typed(written, Type::Bool)?;
+        let is_atom = atom.is_some();
+        let observable = self.scope.tested(written, formula.clone(), atom);
+        let text = observable.text.clone();
+        if let Some(observed) = self.scope.observed.get(self.player).filter(|observed| observed.atoms_only && !is_atom)
+        {
+            let seen = listing(observed.observables.values().map(|seen| format!("`{}`", seen.text)), "and");
+            let mut error = Diagnostic::error(format!("the player cannot observe `{text}`")).at(written.span);
+            error.secondary.extend(observed.line.map(|line| (line, "what it observes is declared here".to_owned())));
+            return Err(self.scope.report(error.note(format!("it observes {seen}"))));
+        }
+        Ok(Condition::Atom(self.tests.insert_full(text.clone(), Test { text, formula, observable, is_atom }).0))
+    }
+
+    fn distribution(&mut self, written: &'a syntax::ActionDistribution, span: Span) -> Compiled<ActionDistribution> {
+        let mut distribution: OrderedMap<ActionId, Rational> = OrderedMap::default();
+        all(written.iter().map(|(weight, name)| {
+            let action = self.own_action(name)?;
+            let (probability, rounded) =
+                weight.as_ref().map_or(Ok((Rational::ONE, None)), |weight| self.scope.rational(weight))?;
+            self.scope.warnings.extend(rounded.map(|_| rounded_input("this coin", span)));
+            if let Some(weight) = weight.as_ref().filter(|_| probability < Rational::ZERO) {
+                return self.scope.fail(weight.span, "the probability of an action cannot be negative");
+            }
+            *distribution.entry(action).or_default() += probability;
+            Ok(())
+        }))?;
+        distribution.retain(|_, probability| !probability.is_zero());
+        match distribution.values().fold(Rational::ZERO, |sum, probability| sum + probability) {
+            sum if sum == Rational::ONE => Ok(ActionDistribution::new(distribution.into_iter().collect())),
+            sum => self.scope.fail(span, format!("the probabilities of this rule sum to {sum}, not to 1")),
+        }
+    }
+
+    fn own_action(&mut self, name: &Name) -> Compiled<ActionId> {
+        let model = self.scope.in_property(name.span)?;
+        let (action, own) = (self.scope.action(&name.text, name.span)?, &model.actions_of[self.player]);
+        if own.binary_search(&action).is_ok() {
+            return Ok(action);
+        }
+        let own = listing(own.iter().map(|&action| format!("`{}`", model.actions[action])), "and");
+        let error = Diagnostic::error(format!("`{}` is no action of `{}`", name.text, model.players[self.player]));
+        Err(self.scope.report(error.at(name.span).note(format!("its actions are {own}"))))
+    }
+}

@@ -1,0 +1,45 @@
+//! Tells model files from property files. The contents decide where they can, since an extension may be anything.
+
+use std::path::Path;
+
+use super::lexer::{Token, Token::*, lex};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Model,
+    Properties,
+}
+
+impl FileKind {
+    pub const MODEL_EXTENSIONS: [&str; 5] = ["nsg", "prism", "nm", "pm", "smg"];
+
+    /// For a file that is named without saying which kind it is.
+    pub fn guess(path: &Path, text: &str) -> Self {
+        let telling = lex(text).find_map(|(_, token, _)| match token {
+            ModelType | EndModule | EndPlayer => Some(FileKind::Model),
+            OpenCoalition | Pmin | Pmax | Rmin | Rmax => Some(FileKind::Properties),
+            _ => None,
+        });
+        telling.or(Self::by_extension(path)).unwrap_or(FileKind::Properties)
+    }
+
+    pub fn by_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            extension if FileKind::MODEL_EXTENSIONS.contains(&extension) => Some(FileKind::Model),
+            "props" | "pctl" => Some(FileKind::Properties),
+            _ => None,
+        }
+    }
+
+    pub(super) fn marker(self) -> Token {
+        match self {
+            FileKind::Model => ModelFile,
+            FileKind::Properties => PropertyFile,
+        }
+    }
+}
+
+/// Whether a file starts with `model`, as only a property file can.
+pub fn names_model(text: &str) -> bool {
+    lex(text).find(|lexeme| lexeme.1 != Comment).is_some_and(|(start, _, end)| &text[start..end] == "model")
+}

@@ -1,0 +1,53 @@
+//! The entry point of the parser. It recovers at each `;`, so one run shows several errors.
+
+use super::builder::TreeBuilder;
+use super::errors::ErrorContext;
+use super::file_kind::FileKind;
+use super::lexer::{Lexeme, Token};
+use super::tree::{MAX_DEPTH, Tree};
+use super::{adapter, results};
+use crate::diagnostic::{Diagnostic, FileId, Span};
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/nsg.rs"
+);
+
+impl FileKind {
+    /// What could not be read stays in the tree as an error node, so the other properties can still be checked.
+    pub fn parse(self, file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
+        let mut tree = Tree { file, text: text.into(), items: Vec::new() };
+        if u32::try_from(text.len()).is_err() {
+            return (tree, vec![Diagnostic::error("a file may hold at most 4 GB")]);
+        }
+        let (tokens, comments) = adapter::tokenise(self.marker(), text);
+        // Such a model has syntax of its own, and errors about that would hide the cause.
+        if let Some(refusal) = foreign_type(file, text, &tokens) {
+            return (tree, vec![refusal]);
+        }
+        let mut builder = TreeBuilder::new(file, text);
+        match grammar::FileParser::new().parse(&mut builder, tokens.iter().copied().map(Ok)) {
+            Ok(items) => tree.items = items,
+            Err(error) => builder.errors.push(error),
+        }
+        let mut diagnostics = ErrorContext { file, text, tokens: &tokens }.explain(&builder.errors);
+        diagnostics.extend(builder.too_deep.map(too_deep));
+        results::attach(&mut tree, &comments);
+        (tree, diagnostics)
+    }
+}
+
+pub fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::error(format!("this is nested more than {MAX_DEPTH} levels deep"))
+        .at(Span { end: span.start, ..span })
+        .help("a chain of `+`, `*`, `&`, `|`, `min`, `max` or `? :` may be of any length, unless it mixes them")
+}
+
+fn foreign_type(file: FileId, text: &str, tokens: &[Lexeme]) -> Option<Diagnostic> {
+    let &(start, _, end) = (tokens.iter()).find(|&&(start, token, end)| {
+        token == Token::ModelType && adapter::FOREIGN_TYPES.contains(&&text[start..end])
+    })?;
+    let error = Diagnostic::error(format!("`{}` models are not supported", &text[start..end]));
+    Some(error.at(Span::new(file, start..end)).note("the model types are csg, smg, mdp, pomdp, dtmc and lts"))
+}

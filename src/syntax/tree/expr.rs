@@ -1,0 +1,223 @@
+//! Expressions as they are written. Models and properties share them; `program` says what may stand where.
+
+use super::node::{Kind, Name, Node, deepest};
+use crate::diagnostic::Span;
+
+pub type Expr = Node<ExprKind>;
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Bool(bool),
+    Integer(String),
+    Decimal(String),
+    Name(String),
+    /// `x'`
+    Primed(String),
+    /// A label, an observable or a named property.
+    Quoted(String),
+    Parenthesised(Box<Expr>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    /// Two or more operands of one operator, grouped to the left. `+` and `-` count as one, and are `Sum`.
+    Infix(Infix, Vec<Expr>),
+    /// Two or more terms.
+    Sum(Vec<Term>),
+    /// `c1 ? v1 : c2 ? v2 : v`, in that order.
+    Conditional(Vec<Expr>),
+    Call(Name, Vec<Expr>),
+    Filter(Name, Vec<Expr>),
+    Temporal(Temporal, Option<Box<Bound>>, Vec<Expr>),
+    /// `E [ path ]`, or `A [ path ]` if `all`.
+    Paths {
+        all: bool,
+        path: Box<Expr>,
+    },
+    Query(Box<Query>),
+    /// A coalition before a query, a call of `multi`, or a combination of queries in parentheses.
+    Strategic(Box<Coalition>, Box<Expr>),
+    /// `<<a:b>>max=? (sum)`
+    Equilibrium(Box<Expr>),
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub is_subtracted: bool,
+    pub expr: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Infix {
+    Implies,
+    Iff,
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    AtLeast,
+    Greater,
+    Plus,
+    Minus,
+    Times,
+    Divide,
+    Power,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Temporal {
+    Next,
+    Eventually,
+    Always,
+    Until,
+    WeakUntil,
+    Release,
+}
+
+/// The steps that a temporal operator speaks of.
+#[derive(Clone, Debug)]
+pub enum Bound {
+    Compared(Infix, Expr),
+    Interval(Expr, Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Coalition {
+    /// Written `[[…]]`.
+    pub dual: bool,
+    /// One, unless `:` parts them for an equilibrium.
+    pub groups: Vec<Group>,
+    /// What the braces hold.
+    pub options: Option<Vec<Expr>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Group {
+    Everybody,
+    Members(Vec<Member>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub player: Name,
+    pub strategy: Option<Name>,
+}
+
+/// A `P`, `R` or `S` operator.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub measure: Measure,
+    pub optimum: Option<Optimum>,
+    /// Absent in the terms of an equilibrium.
+    pub question: Option<Question>,
+    pub objective: Objective,
+    /// What follows `||` in a conditional probability.
+    pub condition: Option<Expr>,
+    pub filter: Option<OldFilter>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Measure {
+    Probability,
+    SteadyState,
+    /// `R(mode){a}/{b}`, with up to two structures.
+    Reward {
+        mode: Option<Name>,
+        structures: Vec<Expr>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optimum {
+    Min,
+    Max,
+}
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    Value,
+    Threshold(Infix, Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum Objective {
+    Path(Expr),
+    Collected(Expr),
+    IfReached(Expr),
+    Cumulative(Expr),
+    Instantaneous(Expr),
+    Total,
+    LongRun,
+}
+
+/// `{states}{min}{max}`, within a query's brackets.
+#[derive(Clone, Debug)]
+pub struct OldFilter {
+    pub states: Expr,
+    pub optima: Vec<Optimum>,
+}
+
+impl Expr {
+    /// Without the parentheses around it.
+    pub fn bare(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Parenthesised(inner) => inner.bare(),
+            _ => self,
+        }
+    }
+}
+
+impl Query {
+    pub fn structures(&self) -> &[Expr] {
+        match &self.measure {
+            Measure::Reward { structures, .. } => structures,
+            _ => &[],
+        }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let threshold = match &self.question {
+            Some(Question::Threshold(_, threshold)) => Some(threshold),
+            _ => None,
+        };
+        let operand = match &self.objective {
+            Objective::Path(operand)
+            | Objective::Collected(operand)
+            | Objective::IfReached(operand)
+            | Objective::Cumulative(operand)
+            | Objective::Instantaneous(operand) => Some(operand),
+            Objective::Total | Objective::LongRun => None,
+        };
+        self.structures()
+            .iter()
+            .chain(threshold)
+            .chain(operand)
+            .chain(&self.condition)
+            .chain(self.filter.as_ref().map(|filter| &filter.states))
+    }
+}
+
+impl Kind for ExprKind {
+    const ERROR: Self = ExprKind::Error;
+
+    fn deepest_child(&self) -> Option<u32> {
+        use ExprKind::*;
+        match self {
+            Bool(_) | Integer(_) | Decimal(_) | Name(_) | Primed(_) | Quoted(_) | Error => None,
+            Parenthesised(child) | Not(child) | Negate(child) | Equilibrium(child) | Paths { path: child, .. } => {
+                Some(child.depth)
+            }
+            Infix(_, children) | Conditional(children) | Call(_, children) | Filter(_, children) => deepest(children),
+            Sum(terms) => deepest(terms.iter().map(|term| &term.expr)),
+            Temporal(_, bound, children) => deepest(children).max(match bound.as_deref() {
+                Some(Bound::Compared(_, steps)) => Some(steps.depth),
+                Some(Bound::Interval(from, to)) => deepest([from, to]),
+                None => None,
+            }),
+            Query(query) => deepest(query.parts()),
+            Strategic(coalition, body) => deepest(coalition.options.iter().flatten().chain([&**body])),
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! The declarations of a model or property file, as they are written.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::expr::Expr;
+use super::node::{Kind, Name, Node, deepest};
+use crate::diagnostic::{FileId, Span};
+use crate::syntax::lexer::{Token, lex};
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub file: FileId,
+    pub text: Arc<str>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    Constant(Constant),
+    Formula(Definition),
+    Label(Definition),
+    Observe(Observe),
+    Strategy(Strategy),
+
+    ModelType(Name),
+    Global(Variable),
+    Module(Module),
+    Player(Player),
+    Rewards(Rewards),
+    Init(Expr),
+    System {
+        name: Option<Name>,
+        body: System,
+    },
+    Observables(Vec<Name>),
+    Observable(Definition),
+
+    /// `model "path";`
+    ModelPath(Name),
+    Property(Property),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Bool,
+    Int,
+    /// `double`
+    Real,
+}
+
+#[derive(Clone, Debug)]
+pub struct Constant {
+    pub name: Name,
+    pub ty: Type,
+    pub value: Option<Expr>,
+}
+
+/// `name = value`, or the assignment `(name'=value)`.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub name: Name,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub domain: Domain,
+    pub initial: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Domain {
+    Bool,
+    Int,
+    Range(Expr, Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub name: Name,
+    pub body: ModuleBody,
+}
+
+#[derive(Clone, Debug)]
+pub enum ModuleBody {
+    Written(Vec<ModuleMember>),
+    Renamed { base: Name, renaming: Vec<(Name, Name)> },
+}
+
+#[derive(Clone, Debug)]
+pub enum ModuleMember {
+    Variable(Variable),
+    Command(Command),
+}
+
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub actions: Vec<Action>,
+    pub guard: Expr,
+    pub branches: Vec<Branch>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: Name,
+    pub direction: Option<Direction>,
+}
+
+/// `[a!]` or `[a?]`, in a subsystem.
+#[derive(Clone, Copy, Debug)]
+pub enum Direction {
+    Output,
+    Input,
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub probability: Option<Expr>,
+    pub assignments: Vec<Definition>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Player {
+    pub name: Name,
+    pub owns: Vec<Owned>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Owned {
+    Module(Name),
+    Action(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rewards {
+    pub name: Option<Name>,
+    pub items: Vec<RewardItem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RewardItem {
+    /// Absent for a state reward.
+    pub actions: Option<Vec<Action>>,
+    pub guard: Expr,
+    pub value: Expr,
+}
+
+pub type System = Node<SystemKind>;
+
+#[derive(Clone, Debug)]
+pub enum SystemKind {
+    Module(Name),
+    /// The quoted name of another `system` block.
+    Subsystem(Name),
+    Parallel(Shared, Vec<System>),
+    Hide(Box<System>, Vec<Name>),
+    Rename(Box<System>, Vec<(Name, Name)>),
+    Error,
+}
+
+/// The actions on which parallel processes synchronise.
+#[derive(Clone, Debug)]
+pub enum Shared {
+    Common,
+    Only(Vec<Name>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Observe {
+    pub player: Name,
+    pub items: Vec<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Strategy {
+    pub name: Name,
+    pub player: Name,
+    pub rules: Vec<Rule>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub kind: RuleKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum RuleKind {
+    State(Expr, ActionDistribution),
+    History(Regex, ActionDistribution),
+    /// `...;`
+    Hole,
+    Error,
+}
+
+/// One action, or actions with their probabilities.
+pub type ActionDistribution = Vec<(Option<Expr>, Name)>;
+
+pub type Regex = Node<RegexKind>;
+
+#[derive(Clone, Debug)]
+pub enum RegexKind {
+    Letter(Expr),
+    Star(Box<Regex>),
+    Concat(Vec<Regex>),
+    Union(Vec<Regex>),
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: Option<Name>,
+    pub formula: Expr,
+    pub results: Vec<Expected>,
+}
+
+/// A comment `// RESULT: value` or `// RESULT (N=2,K=3): value`.
+#[derive(Clone, Debug)]
+pub struct Expected {
+    pub constants: Vec<(String, String)>,
+    pub value: String,
+    pub span: Span,
+}
+
+impl Tree {
+    pub fn model_path(&self) -> Option<&Name> {
+        match self.items.first()? {
+            Item::ModelPath(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn properties(&self) -> impl Iterator<Item = &Property> {
+        self.items.iter().filter_map(|item| if let Item::Property(property) = item { Some(property) } else { None })
+    }
+
+    /// The constants that are left for `--const`.
+    pub fn undefined_constants(&self) -> impl Iterator<Item = &Constant> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Constant(constant) if constant.value.is_none() => Some(constant),
+            _ => None,
+        })
+    }
+
+    /// The names in a span, without their quotes, and whether each has any.
+    pub fn names(&self, span: Span) -> impl Iterator<Item = (&str, bool)> {
+        let text = &self.text[span.range()];
+        lex(text).filter_map(|(start, token, end)| match token {
+            Token::Name => Some((&text[start..end], false)),
+            Token::Quoted => Some((&text[start + 1..end - 1], true)),
+            _ => None,
+        })
+    }
+
+    /// The text of a span on one line, without comments.
+    pub fn spelling(&self, span: Span) -> String {
+        let text = &self.text[span.range()];
+        let (mut spelling, mut last) = (String::new(), 0);
+        for (start, _, end) in lex(text).filter(|(_, token, _)| *token != Token::Comment) {
+            if start > last {
+                spelling.push(' ');
+            }
+            spelling.push_str(&text[start..end]);
+            last = end;
+        }
+        spelling
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Type::Bool => "bool",
+            Type::Int => "int",
+            Type::Real => "double",
+        })
+    }
+}
+
+impl Kind for SystemKind {
+    const ERROR: Self = SystemKind::Error;
+
+    fn deepest_child(&self) -> Option<u32> {
+        match self {
+            SystemKind::Module(_) | SystemKind::Subsystem(_) | SystemKind::Error => None,
+            SystemKind::Parallel(_, parts) => deepest(parts),
+            SystemKind::Hide(inner, _) | SystemKind::Rename(inner, _) => Some(inner.depth),
+        }
+    }
+}
+
+impl Kind for RegexKind {
+    const ERROR: Self = RegexKind::Error;
+
+    fn deepest_child(&self) -> Option<u32> {
+        match self {
+            RegexKind::Letter(test) => Some(test.depth),
+            RegexKind::Star(operand) => Some(operand.depth),
+            RegexKind::Concat(operands) | RegexKind::Union(operands) => deepest(operands),
+            RegexKind::Error => None,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Names, and the nodes of recursive trees. Each node knows its depth, so that the parser can refuse deep nesting.
+
+use crate::diagnostic::Span;
+
+/// A word, or what stands between quotes.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// How deeply anything may nest. Every walk over a tree recurses, and this keeps it within a thread's stack.
+pub const MAX_DEPTH: u32 = 500;
+
+/// A node of a tree that is at most [`MAX_DEPTH`] deep.
+#[derive(Clone, Debug)]
+pub struct Node<K> {
+    pub kind: K,
+    pub span: Span,
+    pub(in crate::syntax) depth: u32,
+}
+
+pub trait Kind {
+    /// Stands for text that the parser has reported.
+    const ERROR: Self;
+
+    fn deepest_child(&self) -> Option<u32>;
+}
+
+pub(super) fn deepest<'a, K: 'a>(nodes: impl IntoIterator<Item = &'a Node<K>>) -> Option<u32> {
+    nodes.into_iter().map(|node| node.depth).max()
+}
