@@ -31,6 +31,7 @@ mod check;
 mod cli;
 mod diagnostic;
 mod evaluate;
+mod explain;
 mod explore;
 mod facade;
 mod game;

@@ -1,0 +1,17 @@
+//! What checking a property gives: typed data, which reports, the library and explanations read.
+
+mod facts;
+mod number;
+mod pareto;
+mod plan;
+mod play;
+mod result;
+mod strategy;
+
+pub use facts::{DeclaredUse, FrontPoint, Gap, Observations, WitnessStart};
+pub use number::Number;
+pub use pareto::{Axis, ParetoPoint, ParetoSet};
+pub use plan::{Plan, PlanMove, PlanNode};
+pub use play::{Play, PlayerMove, Step};
+pub use result::{Answer, AnsweredQuery, Details, Explainable, Operator, SubsystemAnswer, Verdict};
+pub use strategy::{FOUND_PREFIX, NamedStrategy, Vocabulary, spelled_distribution};

@@ -1,0 +1,141 @@
+//! A natural strategy with the names that make it readable, and its text, which parses back as a declaration.
+
+use std::sync::Arc;
+
+use index_vec::{IndexSlice, IndexVec};
+
+use crate::automata::Regex;
+use crate::game::{ActionDistribution, ActionId};
+use crate::program::{Model, Observable, Type};
+use crate::strategy::{Atom, Condition, Guard, ObservableId, Strategy};
+
+/// What the name of a strategy that a search has found starts with.
+pub const FOUND_PREFIX: &str = "found_";
+
+/// What the numbers in one player's rules stand for.
+#[derive(Debug)]
+pub struct Vocabulary {
+    /// What the player observes. Each test of a declared strategy or sketch is one more Boolean observable.
+    pub observables: IndexVec<ObservableId, Observable>,
+    /// What [`Condition::Atom`] indexes.
+    pub atoms: Vec<Atom>,
+    pub actions: IndexVec<ActionId, String>,
+}
+
+/// A strategy, found or declared, that stands without the model.
+#[derive(Clone, Debug)]
+pub struct NamedStrategy {
+    pub player: String,
+    pub name: String,
+    pub strategy: Strategy,
+    pub vocabulary: Arc<Vocabulary>,
+    // SHIM: use `size()`
+    pub size: usize,
+    // SHIM: use `spelled_rules()`
+    pub rules: Vec<(String, String)>,
+}
+
+/// Strategies are equal if they read alike.
+impl PartialEq for NamedStrategy {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text()
+    }
+}
+
+impl NamedStrategy {
+    pub(in crate::check) fn new(player: String, name: String, strategy: Strategy, vocabulary: Arc<Vocabulary>) -> Self {
+        let mut own = NamedStrategy { player, name, size: 0, rules: Vec::new(), strategy, vocabulary };
+        (own.size, own.rules) = (own.size(), own.spelled_rules().collect());
+        own
+    }
+
+    pub fn size(&self) -> usize {
+        self.strategy.size()
+    }
+
+    /// The text of each rule, left and right of its arrow.
+    pub fn spelled_rules(&self) -> impl Iterator<Item = (String, String)> {
+        let words = &self.vocabulary;
+        self.strategy.rules.iter().map(|rule| (words.guard(&rule.guard), words.distribution(&rule.distribution)))
+    }
+
+    /// Its declaration, as a property file takes it.
+    pub fn text(&self) -> String {
+        let rules: String = self.spelled_rules().map(|(guard, action)| format!("  {guard} -> {action};\n")).collect();
+        format!("strategy {} for {}\n{rules}endstrategy", self.name, self.player)
+    }
+}
+
+fn distribution_over(actions: &IndexSlice<ActionId, [String]>, distribution: &ActionDistribution) -> String {
+    match distribution {
+        ActionDistribution::Action(action) => actions[*action].clone(),
+        ActionDistribution::Coin(coin) => {
+            coin.iter().map(|(own, chance)| format!("{chance} : {}", actions[*own])).collect::<Vec<_>>().join(" + ")
+        }
+    }
+}
+
+/// The text of a rule right of its arrow.
+pub fn spelled_distribution(model: &Model, distribution: &ActionDistribution) -> String {
+    distribution_over(&model.actions, distribution)
+}
+
+impl Vocabulary {
+    pub fn distribution(&self, distribution: &ActionDistribution) -> String {
+        distribution_over(&self.actions, distribution)
+    }
+
+    fn guard(&self, guard: &Guard) -> String {
+        match guard {
+            Guard::State(condition) => self.condition(condition),
+            Guard::History(regex) => self.regex(regex),
+        }
+    }
+
+    fn atom(&self, atom: Atom) -> String {
+        match &self.observables[atom.observable] {
+            integer if integer.value.ty == Type::Int => format!("{}{}{}", integer.text, atom.relation, atom.constant),
+            boolean => boolean.text.clone(),
+        }
+    }
+
+    /// Whether a reader might misread `atom` after a `!`, as in `!x=1`.
+    fn is_comparison(&self, atom: Atom) -> bool {
+        let observable = &self.observables[atom.observable];
+        observable.value.ty == Type::Int || observable.needs_brackets
+    }
+
+    fn condition(&self, condition: &Condition) -> String {
+        let operand = |operand: &Condition| {
+            let needs_brackets = match (condition, operand) {
+                (Condition::Not(_) | Condition::And(_), Condition::Or(_)) => true,
+                (Condition::Not(_) | Condition::Or(_), Condition::And(_)) => true,
+                (Condition::Not(_), Condition::Atom(atom)) => self.is_comparison(self.atoms[*atom]),
+                _ => false,
+            };
+            if needs_brackets { format!("({})", self.condition(operand)) } else { self.condition(operand) }
+        };
+        match condition {
+            Condition::True => "true".into(),
+            Condition::Atom(atom) => self.atom(self.atoms[*atom]),
+            Condition::Not(inner) => format!("!{}", operand(inner)),
+            Condition::And(all) => all.iter().map(operand).collect::<Vec<_>>().join(" & "),
+            Condition::Or(any) => any.iter().map(operand).collect::<Vec<_>>().join(" | "),
+        }
+    }
+
+    fn regex(&self, regex: &Regex<Condition>) -> String {
+        let operand = |operand: &Regex<Condition>| match (regex, operand) {
+            (_, Regex::Letter(_)) | (Regex::Union(_), _) | (Regex::Concat(_), Regex::Star(_) | Regex::Concat(_)) => {
+                self.regex(operand)
+            }
+            _ => format!("({})", self.regex(operand)),
+        };
+        match regex {
+            Regex::Letter(letter) => format!("{{{}}}", self.condition(letter)),
+            Regex::Star(inner) => format!("{}*", operand(inner)),
+            Regex::Concat(all) => all.iter().map(operand).collect::<Vec<_>>().join(" . "),
+            Regex::Union(any) => any.iter().map(operand).collect::<Vec<_>>().join(" | "),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The members of a coalition, sorted by how they play.
+
+use std::sync::Arc;
+
+use super::{Observation, check_last_rule};
+use crate::budget::{Budget, Stop};
+use crate::check::answer::{FOUND_PREFIX, Gap, NamedStrategy, Observations};
+use crate::check::context::Context;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::evaluate::{Applied, Follower, apply, nearest_gap};
+use crate::game::PlayerId;
+use crate::objective::Objective;
+use crate::program::{Bounds, Declared, Model};
+use crate::search::{Kind, Member, Seat, Sizes};
+use crate::strategy::Strategy;
+
+/// A coalition with what each of its members observes. The default has no members.
+///
+/// Where a method takes `lists`, they are one for each searched member, or none at all.
+#[derive(Default)]
+pub struct ResolvedCoalition {
+    pub declared: Vec<(Arc<Declared>, Observation)>,
+    pub searched: Vec<(Member, Observation)>,
+    /// The members that see the whole state and the whole history, and follow no rules.
+    pub unrestricted: Vec<PlayerId>,
+    /// What the braces after `>>` say of the searched members.
+    pub bounds: Option<Bounds>,
+}
+
+impl ResolvedCoalition {
+    /// The declared members, and then the searched ones with their `lists`.
+    pub fn followers<'f>(&'f self, lists: &'f [Strategy]) -> Vec<Follower<'f>> {
+        let declared = self.declared.iter().map(|(own, observation)| (own.player, observation, &own.strategy));
+        let found = self.searched.iter().zip(lists).map(|((own, observation), list)| (own.player, observation, list));
+        let follower = |(player, observation, strategy): (_, &'f Observation, _)| Follower {
+            player,
+            classes: &observation.classes,
+            strategy,
+        };
+        declared.chain(found).map(follower).collect()
+    }
+
+    /// The `lists` of the searched members, with names.
+    pub fn named(&self, model: &Model, lists: &[Strategy]) -> Vec<NamedStrategy> {
+        let named = |((member, observation), list): (&(Member, Observation), &Strategy)| {
+            let player = &model.players[member.player];
+            NamedStrategy::new(
+                player.clone(),
+                format!("{FOUND_PREFIX}{player}"),
+                list.clone(),
+                observation.vocabulary.clone(),
+            )
+        };
+        self.searched.iter().zip(lists).map(named).collect()
+    }
+
+    /// The strategies of all [`Self::followers`], with names.
+    pub fn all_named(&self, model: &Model, lists: &[Strategy]) -> Vec<NamedStrategy> {
+        let named = |(own, observation): &(Arc<Declared>, Observation)| {
+            let player = model.players[own.player].clone();
+            NamedStrategy::new(player, own.name.clone(), own.strategy.clone(), observation.vocabulary.clone())
+        };
+        self.declared.iter().map(named).chain(self.named(model, lists)).collect()
+    }
+
+    /// Whether it has members, and all follow declared strategies.
+    pub fn is_declared(&self) -> bool {
+        !self.declared.is_empty() && self.searched.is_empty() && self.unrestricted.is_empty()
+    }
+
+    pub fn searched_players(&self) -> impl Iterator<Item = PlayerId> {
+        self.searched.iter().map(|(member, _)| member.player)
+    }
+
+    pub fn sizes(&self) -> Sizes {
+        let bounds = self.bounds.expect("a search has bounds");
+        Sizes { each: bounds.size.unwrap_or(usize::MAX), total: bounds.total.unwrap_or(usize::MAX) }
+    }
+
+    /// The searched members as a search needs them: with only the classes that matter to `objective`.
+    pub fn search_space(&self, objective: &Objective, budget: &Budget) -> Result<Vec<Seat>, Stop> {
+        let kind =
+            self.bounds.map_or(Kind::default(), |bounds| Kind { recall: bounds.recall, randomised: bounds.randomised });
+        let member =
+            |(member, own): &(Member, Observation)| Seat::new(member.clone(), &own.classes, kind, &[objective], budget);
+        self.searched.iter().map(member).collect()
+    }
+
+    /// What the declared members leave of `objective`; `None` if there are no such members.
+    pub fn apply_declared(&self, objective: &Objective, budget: &Budget) -> Result<Option<Applied>, Stop> {
+        (!self.declared.is_empty())
+            .then(|| apply(objective, &objective.roots, &self.followers(&[]), budget))
+            .transpose()
+    }
+
+    /// The nearest gap of each follower that has one. `applied` is what the followers leave of the game.
+    pub(in crate::check) fn gaps(&self, context: &Context, applied: &Applied, lists: &[Strategy]) -> Vec<Gap> {
+        let gap = |(index, follower): (usize, &Follower)| {
+            let state = nearest_gap(applied, index, follower.player, &context.space.game)?;
+            Some(Gap { player: context.model.players[follower.player].clone(), state: context.space.describe(state) })
+        };
+        self.followers(lists).iter().enumerate().filter_map(gap).collect()
+    }
+
+    /// What each searched member observes.
+    pub(in crate::check) fn observations(&self, context: &Context) -> Vec<Observations> {
+        let observations = |(member, observation): &(Member, Observation)| Observations {
+            player: context.model.players[member.player].clone(),
+            atoms: context.properties.observables(member.player).iter().map(|seen| seen.text.clone()).collect(),
+            moves_tell: observation.enabled_actions_tell,
+        };
+        self.searched.iter().map(observations).collect()
+    }
+}
+
+/// `player` as a member whose list is searched for, perhaps by filling in a `sketch`. The tests of the sketch are the last
+/// atoms of `observation`.
+pub fn searched_member(
+    context: &Context,
+    player: PlayerId,
+    sketch: Option<&Declared>,
+    observation: &Observation,
+    span: Span,
+) -> Result<Member, Diagnostic> {
+    let always = observation.classes.always_enabled();
+    let last_actions = if always.is_empty() { context.model.actions_of[player].clone() } else { always };
+    if last_actions.is_empty() {
+        let name = &context.model.players[player];
+        let error = Diagnostic::error(format!("player `{name}` has no named action for a rule to choose"));
+        return Err(error.at(span).help("give its commands labels, as in `[go] x=0 -> …`"));
+    }
+    let atoms = &observation.vocabulary.atoms;
+    let own_atoms = atoms.len() - sketch.map_or(0, |sketch| sketch.tests.len());
+    let observables = atoms[..own_atoms].iter().map(|atom| atom.observable.index()).collect();
+    let mut member = Member { player, observables, last_actions, ..Member::default() };
+    if let Some(sketch @ &Declared { hole: Some(hole), .. }) = sketch {
+        let mut rules = sketch.strategy.rules.clone();
+        for rule in &mut rules {
+            rule.guard.for_each_condition(&mut |condition| *condition = condition.renamed(&|test| own_atoms + test));
+        }
+        member.tail = rules.split_off(hole);
+        member.head = rules;
+        if !member.tail.is_empty() {
+            check_last_rule(context, sketch, &observation.classes)?;
+        }
+    }
+    Ok(member)
+}

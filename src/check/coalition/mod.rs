@@ -1,0 +1,10 @@
+//! A coalition on a state space: what each member observes, and whether it follows a declared list, is searched for, or
+//! is unrestricted.
+
+mod audit;
+mod members;
+mod observation;
+
+pub use audit::{check_last_rule, dead_rules};
+pub use members::{ResolvedCoalition, searched_member};
+pub use observation::{Observation, ObservedValues};

@@ -1,0 +1,130 @@
+//! What players observe, which is given by state formulas: the members of a coalition, and the operator `knows`.
+
+use super::checker::Checker;
+use crate::budget::Stop;
+use crate::check::coalition::{
+    Observation, ObservedValues, ResolvedCoalition, check_last_rule, dead_rules, searched_member,
+};
+use crate::check::context::Checked;
+use crate::check::truth::Truth;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::game::{Partition, PlayerId, StateSet, set_of};
+use crate::program::{Coalition, Formula, Observable, Query, Question, Test, Type};
+use crate::strategy::Classes;
+
+/// The largest size bound that a search takes.
+const MAX_SIZE: usize = 10_000;
+
+impl Checker<'_, '_> {
+    /// The value of an observable in each state; `None` if it is undecided in some.
+    fn observe(&mut self, formula: &Formula) -> Checked<Option<ObservedValues>> {
+        if let Some(expr) = formula.expr().filter(|_| formula.ty == Type::Int) {
+            return Ok(Some(ObservedValues::Integer(self.context.space.integers(expr, &self.context.overtime)?)));
+        }
+        let truth = self.operand().everywhere(formula)?;
+        Ok(truth.is_decided().then_some(ObservedValues::Boolean(truth.sure)))
+    }
+
+    /// What `player` tells apart by `observables`, and by the `tests` of a declared strategy or sketch.
+    fn observation(
+        &mut self,
+        player: PlayerId,
+        observables: &[&Observable],
+        tests: &[Test],
+        span: Span,
+    ) -> Checked<Observation> {
+        let all = observables.iter().copied().chain(tests.iter().map(|test| &test.observable)).cloned().collect();
+        Observation::new(&self.context.clone(), player, all, span, |observable| {
+            self.observe(&observable.value)?.ok_or_else(|| {
+                let why = self.collected.stop.take().map_or(String::new(), |stop| format!(": {stop}"));
+                Stop::Limit(format!("the atom {} is undecided in some states{why}", observable.text)).into()
+            })
+        })
+    }
+
+    pub fn coalition(&mut self, written: &Coalition) -> Checked<ResolvedCoalition> {
+        let (bounds, span) = (written.bounds, written.span);
+        if bounds.is_some_and(|bounds| bounds.size.into_iter().chain(bounds.total).all(|size| size > MAX_SIZE)) {
+            return Err(Diagnostic::error(format!("a search may go up to size {MAX_SIZE}")).at(span).into());
+        }
+        let mut coalition = ResolvedCoalition { bounds, ..ResolvedCoalition::default() };
+        for member in &written.members {
+            let player = member.player;
+            match &member.strategy {
+                Some(declared) if declared.hole.is_none() => {
+                    let observation = self.observation(player, &[], &declared.tests, span)?;
+                    check_last_rule(&self.context, declared, &observation.classes)?;
+                    self.collected.warnings.extend(dead_rules(declared, &observation.classes, &self.context.budget));
+                    coalition.declared.push((declared.clone(), observation));
+                }
+                sketch if bounds.is_some() => {
+                    let tests = sketch.as_ref().map_or(&[][..], |sketch| &sketch.tests);
+                    let observation =
+                        self.observation(player, &self.context.properties.observables(player), tests, span)?;
+                    let member = searched_member(&self.context, player, sketch.as_deref(), &observation, span)?;
+                    coalition.searched.push((member, observation));
+                }
+                _ => self.leave_unrestricted(&mut coalition, player),
+            }
+        }
+        Ok(coalition)
+    }
+
+    /// The coalition of `query`. If none is written then, as in PRISM, a threshold speaks of all strategies and an optimum
+    /// of the best.
+    pub fn coalition_of(&mut self, query: &Query) -> Checked<ResolvedCoalition> {
+        match (&query.coalition, &query.question) {
+            (Some(coalition), _) => self.coalition(coalition),
+            (None, Question::Threshold(..)) => Ok(ResolvedCoalition::default()),
+            (None, _) => Ok(self.grand_coalition()),
+        }
+    }
+
+    /// All players, unrestricted.
+    pub(super) fn grand_coalition(&mut self) -> ResolvedCoalition {
+        let mut coalition = ResolvedCoalition::default();
+        self.context.space.game.players().for_each(|player| self.leave_unrestricted(&mut coalition, player));
+        coalition
+    }
+
+    fn leave_unrestricted(&mut self, coalition: &mut ResolvedCoalition, player: PlayerId) {
+        coalition.unrestricted.push(player);
+        if self.context.properties.atoms_only.get(player) == Some(&true) {
+            let name = &self.context.model.players[player];
+            let note =
+                format!("player {name} is unrestricted here: it sees the whole state, and ignores its `observe` line");
+            self.collected.notes.insert(note);
+        }
+    }
+
+    /// `player` knows `claim` in a state if it holds throughout that state's class: in every state that the player's
+    /// strategies could not tell from it.
+    pub(super) fn knowledge(&mut self, player: PlayerId, claim: &Formula) -> Checked<Truth> {
+        let (mut partition, mut all_decided) = (Partition::whole(self.context.state_count()), true);
+        for observable in self.context.properties.observables(player) {
+            match self.observe(&observable.value)? {
+                Some(values) => values.split(&mut partition, &self.context.overtime)?,
+                // Without this observable the player knows less, so what it knows even then, it does know.
+                None => all_decided = false,
+            }
+        }
+        let by_atoms = partition.representatives.len();
+        let classes =
+            Classes::new(&self.context.space.game, player, partition, &self.context.overtime, |_| Ok(Vec::new()))?;
+        if classes.count > by_atoms && all_decided {
+            let player = &self.context.model.players[player];
+            let note = format!("{player} knows more than its atoms tell, since it sees which of its moves are enabled");
+            self.collected.notes.insert(note);
+        }
+        let truth = self.operand().everywhere(claim)?;
+        let throughout = |set: &StateSet| {
+            let mut doubted = StateSet::with_capacity(classes.count);
+            doubted.extend(set.zeroes().map(|state| classes.class_of[state].index()));
+            set_of(set.len(), |state| !doubted[classes.class_of[state].index()])
+        };
+        Ok(Truth {
+            sure: throughout(&truth.sure),
+            maybe: if all_decided { throughout(&truth.maybe) } else { truth.maybe },
+        })
+    }
+}

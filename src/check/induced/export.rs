@@ -1,0 +1,106 @@
+//! Chooses what to export: the whole reachable MDP with the property as it stands, or the property's own product.
+
+use std::sync::Arc;
+
+use super::exported::{ExportedMdp, ExportedRewards};
+use super::if_reached;
+use super::mdp::InducedMdp;
+use super::profile::{StrategyProfile, objective_of, operand_of};
+use super::question::as_it_stands;
+use crate::budget::Stop;
+use crate::check::context::{Checked, Context};
+use crate::diagnostic::Span;
+use crate::evaluate::apply;
+use crate::explore::Failure;
+use crate::objective::Objective;
+use crate::program::{Declared, Formula, Measure, Query};
+use crate::solve::{Ending, Goal, Side};
+use crate::strategy::unroll::unroll;
+
+/// Fixes `strategies`, and the lists that `formula` declares or finds. If `with_question`, the export also states the
+/// property as a question about what is left, wherever that is an MDP.
+pub fn export<'a>(
+    context: &Context<'a>,
+    formula: Option<&Formula>,
+    strategies: &[Arc<Declared>],
+    with_question: bool,
+) -> Checked<ExportedMdp<'a>> {
+    let Some(formula) = formula else { return whole(context, &StrategyProfile::of_declared(context, strategies)?) };
+    let (query, profile) = StrategyProfile::of_property(context, formula, strategies, context.initial())?;
+    let mut exported = match profile.chooser(&query, context.space.game.player_count()).filter(|_| with_question) {
+        Some(chooser) => asking(context, (&query, formula.span), &profile, chooser)?,
+        None => whole(context, &profile)?,
+    };
+    exported.is_declared = profile.coalition.is_declared();
+    exported.serves_all = profile.caveat.is_none();
+    exported.caveats.extend(profile.caveat);
+    Ok(exported)
+}
+
+/// All that play can reach from the initial states, with every reward structure.
+fn whole<'a>(context: &Context<'a>, profile: &StrategyProfile) -> Checked<ExportedMdp<'a>> {
+    let (&Context { model, space, .. }, budget, initial) = (context, &context.budget, context.initial());
+    // A long-run goal ends no play, so nothing is cut off.
+    let endless =
+        |rewards| Objective::new(&space.game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards }, initial);
+    let (mdp, followers) = (InducedMdp::new(context, &endless(None), profile)?, profile.followers());
+    let rewards = |structure: usize| -> Checked<ExportedRewards> {
+        // Coins mix rewards as they mix probabilities, so the lists are applied again. The rows come out in the same order.
+        let applied = apply(&endless(Some(space.step_rewards(structure, budget)?)), initial, &followers, budget)?;
+        let origins = mdp.objective.game().states().map(|state| mdp.objective.origin(state));
+        Ok(ExportedRewards {
+            name: model.rewards[structure].name.clone(),
+            states: space.state_rewards(structure, budget)?.select(origins),
+            steps: applied.objective.goal.rewards.expect("the rewards that went in"),
+        })
+    };
+    let rewards = (0..model.rewards.len()).map(rewards).collect::<Result<_, _>>()?;
+    Ok(ExportedMdp::new(mdp, rewards))
+}
+
+/// An export with a question, unless a limit prevents it. The question is `query` itself if other tools can read that.
+fn asking<'a>(
+    context: &Context<'a>,
+    (query, span): (&Query, Span),
+    profile: &StrategyProfile,
+    chooser: Side,
+) -> Checked<ExportedMdp<'a>> {
+    let (ltl, atoms) = operand_of(context, query)?;
+    let Some(measure) = as_it_stands(&query.measure, &ltl) else {
+        return match product(context, (query, span), profile, chooser) {
+            Err(Failure::Stopped(Stop::Limit(limit))) => {
+                Ok(ExportedMdp { caveats: vec![format!("no question is stated: {limit}")], ..whole(context, profile)? })
+            }
+            product => product,
+        };
+    };
+    let mut exported = whole(context, profile)?;
+    let atoms = atoms.iter().map(|set| exported.stage.lifted(set)).collect();
+    exported.ask(chooser, measure, ltl, atoms);
+    Ok(exported)
+}
+
+/// The product with the automaton, step counter or accumulated reward that `query` needs, and the question about it.
+fn product<'a>(
+    context: &Context<'a>,
+    (query, span): (&Query, Span),
+    profile: &StrategyProfile,
+    chooser: Side,
+) -> Checked<ExportedMdp<'a>> {
+    let mut base = objective_of(context, query, span, context.initial())?;
+    if !base.goal.phases.is_empty() {
+        base = unroll(&base, &base.roots, &context.budget)?;
+    }
+    let mut mdp = InducedMdp::new(context, &base, profile)?;
+    let mut name = match query.measure {
+        Measure::Reward { structure, .. } => context.model.rewards[structure].name.clone(),
+        _ => None,
+    };
+    if let Ending::IfReached(target) = &mdp.objective.goal.ending {
+        let total = if_reached::as_total(&mdp.objective, target, chooser, &context.budget)?;
+        (mdp, name) = (mdp.carried_to(total), Some("if_reached".into()));
+    }
+    let mut exported = ExportedMdp { is_product: true, ..ExportedMdp::new(mdp, Vec::new()) };
+    exported.ask_for_goal(chooser, name);
+    Ok(exported)
+}

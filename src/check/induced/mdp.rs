@@ -1,0 +1,118 @@
+//! The induced MDP, and its plays in the model's own words.
+
+use smallvec::SmallVec;
+
+use super::profile::{StrategyProfile, quietly};
+use crate::check::answer::{NamedStrategy, PlayerMove, Step};
+use crate::check::context::{Checked, Context};
+use crate::evaluate::{Applied, apply};
+use crate::explore::StateSpace;
+use crate::game::{Move, Moves, PlayerId, RowId, StateId, StateSet, set_of};
+use crate::number::to_float;
+use crate::objective::Objective;
+use crate::program::Model;
+use crate::strategy::{Label, Rule};
+
+/// A player with the list that it follows.
+pub struct Followed {
+    pub player: PlayerId,
+    pub spelled: NamedStrategy,
+}
+
+/// What some lists leave of a game. Its states are the model's, with the lists' memories and whatever the objective keeps
+/// track of. If some members are unrestricted, it is still a game.
+pub struct InducedMdp<'a> {
+    pub model: &'a Model,
+    pub space: &'a StateSpace,
+    pub objective: Objective<'static>,
+    pub parts: Vec<Followed>,
+    /// The declared labels, each with the model's states in which it holds.
+    pub labels: Vec<(String, StateSet)>,
+    /// For each state and follower, the index of the rule that decides.
+    deciding: Vec<SmallVec<[Label; 2]>>,
+}
+
+impl<'a> InducedMdp<'a> {
+    /// What `profile` leaves of `base`.
+    pub(super) fn new(context: &Context<'a>, base: &Objective, profile: &StrategyProfile) -> Checked<Self> {
+        let (&Context { model, space, properties, .. }, followers) = (context, profile.followers());
+        let Applied { objective, deciding } = apply(base, &base.roots, &followers, &context.budget)?;
+        let named = followers.iter().zip(profile.coalition.all_named(model, &profile.lists));
+        let parts = named.map(|(follower, spelled)| Followed { player: follower.player, spelled }).collect();
+        let mut labels = Vec::new();
+        for (name, formula) in &properties.labels {
+            let truth = quietly(context, |checker| checker.operand().everywhere(formula))?;
+            labels.extend(truth.is_decided().then(|| (name.clone(), truth.sure)));
+        }
+        Ok(InducedMdp { model, space, objective, parts, labels, deciding })
+    }
+
+    /// The same lists on `objective`, which is a product of this MDP's objective with more memory.
+    pub(super) fn carried_to(self, objective: Objective<'static>) -> Self {
+        let parents = objective.game().states().map(|state| objective.parent(state));
+        InducedMdp {
+            deciding: parents.map(|parent| self.deciding[parent as usize].clone()).collect(),
+            objective,
+            ..self
+        }
+    }
+
+    /// The states that stand for the model's states in `set`.
+    pub(super) fn lifted(&self, set: &StateSet) -> StateSet {
+        set_of(self.objective.game().state_count(), |state| set[self.objective.origin(state as StateId) as usize])
+    }
+
+    /// The rule of follower number `follower` that decides in `state`, with its index.
+    pub fn rule(&self, follower: usize, state: StateId) -> Option<(usize, &Rule)> {
+        let index = self.deciding[state as usize][follower] as usize;
+        Some((index, self.parts[follower].spelled.strategy.rules.get(index)?))
+    }
+
+    fn rule_of(&self, player: PlayerId, state: StateId) -> Option<(&NamedStrategy, usize, &Rule)> {
+        let follower = self.parts.iter().position(|own| own.player == player)?;
+        self.rule(follower, state).map(|(index, rule)| (&self.parts[follower].spelled, index, rule))
+    }
+
+    /// The step of a play that has just arrived in `state`, before anybody moves.
+    pub fn step(&self, state: StateId) -> Step {
+        let origin = self.objective.origin(state);
+        let labels = self.labels.iter().filter(|(_, set)| set[origin as usize]).map(|(name, _)| name.clone());
+        Step { state: self.space.describe(origin), labels: labels.collect(), ..Step::default() }
+    }
+
+    /// `moves` in `state`, each with the rule behind it. A row of this MDP mixes the outcomes of a coin, and has its player
+    /// as idle. That player is shown with the coin's distribution.
+    pub fn acts(&self, state: StateId, moves: &Moves) -> Vec<PlayerMove> {
+        let described = |(player, &own): (PlayerId, &Move)| {
+            let Some((strategy, index, rule)) = self.rule_of(player, state) else {
+                return PlayerMove::new(self.model, player, own);
+            };
+            let coin = || {
+                let first = PlayerMove::new(self.model, player, Move::Named(rule.actions().next()?))?;
+                Some(PlayerMove { action: strategy.vocabulary.distribution(&rule.distribution), ..first })
+            };
+            Some(PlayerMove { rule: Some(index + 1), ..PlayerMove::new(self.model, player, own).or_else(coin)? })
+        };
+        moves.iter_enumerated().filter_map(described).collect()
+    }
+
+    /// How the coins may have fallen if `row` led from `state` to `successor`: the joint moves of the model that can explain
+    /// that, each with a weight in proportion to its conditional probability.
+    pub fn falls(&self, state: StateId, row: RowId, successor: StateId) -> Vec<(&Moves, f64)> {
+        let (game, mixed) = (&self.space.game, self.objective.game().moves(row));
+        let fall = |source: RowId| {
+            let (_, chance) = game.matrix().row(source).find(|&(to, _)| to == self.objective.origin(successor))?;
+            let share = |(player, own): (PlayerId, &Move)| match self.rule_of(player, state) {
+                Some((_, _, rule)) => rule
+                    .distribution
+                    .probabilities()
+                    .find(|entry| Move::Named(entry.0) == *own)
+                    .map(|entry| to_float(entry.1)),
+                None => (*own == mixed[player]).then_some(1.0),
+            };
+            let coins: Option<f64> = game.moves(source).iter_enumerated().map(share).product();
+            Some((game.moves(source), coins? * game.matrix().numbers.float(chance)))
+        };
+        game.rows(self.objective.origin(state)).filter_map(fall).collect()
+    }
+}

@@ -1,0 +1,138 @@
+//! A coalition with a list of rules for each member that has one.
+
+use std::sync::Arc;
+
+use crate::automata::Ltl;
+use crate::budget::Stop;
+use crate::check::answer::WitnessStart;
+use crate::check::coalition::ResolvedCoalition;
+use crate::check::context::{Checked, Context};
+use crate::check::formula::{Checker, Collected};
+use crate::check::operator::{self, side_and_threshold};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::evaluate::Follower;
+use crate::game::{StateId, StateSet};
+use crate::objective::Objective;
+use crate::program::{Coalition, Declared, Formula, FormulaKind, Member, Query};
+use crate::solve::Side;
+use crate::strategy::Strategy;
+
+#[derive(Default)]
+pub struct StrategyProfile {
+    pub coalition: ResolvedCoalition,
+    /// The list of each searched member.
+    pub lists: Vec<Strategy>,
+    /// What a user must be told if the lists were found for one initial state, and do worse than others in another.
+    pub caveat: Option<String>,
+}
+
+/// Evaluates state formulas by `work`. Their warnings and notes are dropped, since only `nsg check` shows those.
+pub fn quietly<T>(context: &Context, work: impl FnOnce(&mut Checker) -> Checked<T>) -> Checked<T> {
+    work(&mut Checker { context: context.clone(), collected: &mut Collected::default() })
+}
+
+/// The operand of `query` as LTL, and the states in which each of its atoms holds.
+pub fn operand_of(context: &Context, query: &Query) -> Checked<(Ltl, Vec<StateSet>)> {
+    let path = quietly(context, |checker| checker.operand_of(&query.measure))?;
+    let undecided = || Stop::Limit("a state formula of the property is undecided in some states".into());
+    let atoms = path.labelling().ok_or_else(undecided)?;
+    Ok((path.ltl, atoms))
+}
+
+/// What `query` measures from `roots`, before any list is fixed.
+pub fn objective_of<'a>(context: &Context<'a>, query: &Query, span: Span, roots: &[StateId]) -> Checked<Objective<'a>> {
+    let (ltl, atoms) = operand_of(context, query)?;
+    operator::objective(context, &query.measure, (&ltl, &atoms), roots, span)
+}
+
+/// `coalition`, joined by the players of `strategies`, who follow those whatever it says of them.
+fn with_strategies(mut coalition: Option<Coalition>, strategies: &[Arc<Declared>]) -> Option<Coalition> {
+    for own in strategies {
+        let members =
+            &mut coalition.get_or_insert(Coalition { members: Vec::new(), bounds: None, span: own.span }).members;
+        members.retain(|member| member.player != own.player);
+        members.push(Member { player: own.player, strategy: Some(own.clone()) });
+    }
+    coalition
+}
+
+/// The one operator that `formula` must be.
+fn only_query(formula: &Formula) -> Result<&Query, Diagnostic> {
+    let is_conditional = |formula: &Formula| matches!(formula.kind, FormulaKind::Conditional(_));
+    if is_conditional(formula) || matches!(&formula.kind, FormulaKind::Apply(_, sides) if is_conditional(&sides[0])) {
+        let error = Diagnostic::error("a conditional probability is unsupported here").at(formula.span);
+        return Err(error.help("`nsg check` computes it"));
+    }
+    let FormulaKind::Query(query) = &formula.kind else {
+        let error = Diagnostic::error("this needs a property that is one `P`, `R` or `S` operator");
+        return Err(error.at(formula.span).help("as in `<<robot=careful>> Pmax=? [ F \"goal\" ]`"));
+    };
+    Ok(query)
+}
+
+impl StrategyProfile {
+    /// The coalition of `query`, whose searched members follow `lists`.
+    pub fn new(context: &Context, query: &Query, lists: Vec<Strategy>) -> Checked<Self> {
+        Ok(StrategyProfile { coalition: quietly(context, |checker| checker.coalition_of(query))?, lists, caveat: None })
+    }
+
+    /// Just the players of `strategies`.
+    pub(super) fn of_declared(context: &Context, strategies: &[Arc<Declared>]) -> Checked<Self> {
+        let Some(written) = with_strategies(None, strategies) else { return Ok(StrategyProfile::default()) };
+        Ok(StrategyProfile { coalition: quietly(context, |checker| checker.coalition(&written))?, ..Self::default() })
+    }
+
+    /// The operator that `formula` is, with the players of `strategies` in its coalition, and that coalition's lists. Those
+    /// that are not declared are searched for, for the first of `starts`.
+    pub(super) fn of_property(
+        context: &Context,
+        formula: &Formula,
+        strategies: &[Arc<Declared>],
+        starts: &[StateId],
+    ) -> Checked<(Query, Self)> {
+        let query = only_query(formula)?;
+        let query = Query { coalition: with_strategies(query.coalition.clone(), strategies), ..query.clone() };
+        let profile = quietly(context, |checker| {
+            let coalition = checker.coalition_of(&query)?;
+            if coalition.searched.is_empty() {
+                return Ok(StrategyProfile { coalition, ..Self::default() });
+            }
+            let path = checker.operand_of(&query.measure)?;
+            let answer = operator::query(context, &query, formula.span, &coalition, &path, starts)?;
+            if let Some(stop) = checker.collected.stop.take().or(answer.stop) {
+                return Err(stop.into());
+            } else if answer.lists.is_empty() {
+                let mut error = Diagnostic::error("no strategy meets this property").at(formula.span);
+                if let [first, _, ..] = context.initial() {
+                    error = error.note(format!("in the initial state {}", context.space.describe(*first)));
+                }
+                return Err(error.help("`max=?` or `min=?` gives the best one of this size").into());
+            }
+            let caveat = answer.details.start.and_then(|start| caveat(&query, start));
+            Ok(StrategyProfile { coalition, lists: answer.lists, caveat })
+        })?;
+        Ok((query, profile))
+    }
+
+    pub fn followers(&self) -> Vec<Follower<'_>> {
+        self.coalition.followers(&self.lists)
+    }
+
+    /// The side that makes all the choices that the lists leave: the opponents of the coalition of `query`, or the
+    /// coalition itself if it is everybody and unrestricted. `None` if two sides still choose, so that no MDP is left.
+    pub fn chooser(&self, query: &Query, player_count: usize) -> Option<Side> {
+        let (side, _) = side_and_threshold(query);
+        match self.coalition.unrestricted.len() {
+            0 => Some(side.other()),
+            all if all == player_count => Some(side),
+            _ => None,
+        }
+    }
+}
+
+fn caveat(query: &Query, WitnessStart { state, count, served: (served, _), .. }: WitnessStart) -> Option<String> {
+    let aim = if side_and_threshold(query).1.is_some() { "meet the threshold" } else { "attain the best value" };
+    (served < count).then(|| format!(
+        "the strategies were found for the initial state {state}, and are proved to {aim} in only {served} of {count} initial states"
+    ))
+}

@@ -1,0 +1,218 @@
+//! The induced MDP of one property, solved: the value of each state, and where a play is over.
+
+use std::sync::Arc;
+
+use super::mdp::InducedMdp;
+use super::profile::{StrategyProfile, objective_of};
+use crate::budget::{Budget, Stop};
+use crate::check::context::{Checked, Context};
+use crate::diagnostic::Diagnostic;
+use crate::game::{RowId, StateId, StateSet, set_of};
+use crate::number::{Interval, NumberId, Scalar};
+use crate::objective::Objective;
+use crate::program::{Declared, Formula, Measure};
+use crate::solve::{Arena, Ending, Forever, Goal, Side, strongly_connected};
+use crate::strategy::unroll::unroll;
+
+pub struct SolvedMdp<'a> {
+    /// Any step bound is unrolled into its states, so that it has an optimal policy without memory.
+    pub stage: InducedMdp<'a>,
+    /// The side that makes the choices that the lists leave.
+    pub chooser: Side,
+    /// The value of each state if the chooser plays optimally.
+    pub values: Vec<Interval>,
+    /// The states in which a play is over: its goal ends, or nothing that any player could do would change its value.
+    pub over: StateSet,
+    pub is_probability: bool,
+    /// As [`StrategyProfile::caveat`].
+    pub caveat: Option<String>,
+    /// Whether the whole coalition follows declared lists.
+    pub is_declared: bool,
+}
+
+/// The value of a play that never ends and earns nothing.
+fn endless_value(forever: Forever) -> f64 {
+    match forever {
+        Forever::Sum => 0.0,
+        Forever::One => 1.0,
+        Forever::Infinity => f64::INFINITY,
+    }
+}
+
+fn earns(goal: &Goal, mut rows: impl Iterator<Item = RowId>) -> bool {
+    goal.rewards.as_ref().is_some_and(|rewards| rows.any(|row| rewards.values[row as usize] != NumberId::ZERO))
+}
+
+/// The states from which all plays have the same value, whatever any player does.
+fn settled(objective: &Objective, budget: &Budget) -> Result<StateSet, Stop> {
+    let (game, goal) = (objective.game(), &objective.goal);
+    match &goal.ending {
+        Ending::Total(ends, forever) => {
+            let matters = |state: usize| match ends.payoff::<Interval>(state as StateId) {
+                Some(payoff) => payoff.lower != endless_value(*forever),
+                None => *forever == Forever::Sum && earns(goal, game.rows(state as StateId)),
+            };
+            objective.avoiding(set_of(game.state_count(), matters), budget)
+        }
+        // All priorities that can follow are even, or all are odd. That includes the states in which the automaton has
+        // decided the formula, whose loops are not steps of the model.
+        Ending::Parity(priorities) => {
+            let without =
+                |parity| objective.avoiding(set_of(priorities.len(), |s| priorities[s] % 2 == parity), budget);
+            Ok(&without(0)? | &without(1)?)
+        }
+        _ => Ok(StateSet::new()),
+    }
+}
+
+impl<'a> SolvedMdp<'a> {
+    /// The MDP of `formula`, in which the players of `strategies` follow those, from the first `starts` initial states.
+    pub fn of_property(
+        context: &Context<'a>,
+        formula: &Formula,
+        strategies: &[Arc<Declared>],
+        starts: usize,
+    ) -> Checked<Self> {
+        let starts = &context.initial()[..starts];
+        let (query, profile) = StrategyProfile::of_property(context, formula, strategies, starts)?;
+        let Some(chooser) = profile.chooser(&query, context.space.game.player_count()) else {
+            let name = &context.model.players[profile.coalition.unrestricted[0]];
+            let error = Diagnostic::error(format!("`{name}` has no list of rules to follow")).at(formula.span);
+            return Err(error.help("name one with `--strategy`, or search for one with `{size<=k}` after `>>`").into());
+        };
+        let base = objective_of(context, &query, formula.span, starts)?;
+        SolvedMdp::new(context, &query.measure, &base, &profile, chooser)
+    }
+
+    /// What `profile` leaves of `base`, which is the objective of `measure`.
+    pub fn new(
+        context: &Context<'a>,
+        measure: &Measure,
+        base: &Objective,
+        profile: &StrategyProfile,
+        chooser: Side,
+    ) -> Checked<Self> {
+        if let Ending::IfReached(_) = base.goal.ending {
+            let why = "plays are not followed for `F0`, whose best reply depends on the reward so far";
+            return Err(Stop::Limit(why.into()).into());
+        }
+        let budget = &context.budget;
+        let unrolled = (!base.goal.phases.is_empty()).then(|| unroll(base, &base.roots, budget)).transpose()?;
+        let base = unrolled.as_ref().unwrap_or(base);
+        let (settled, stage) = (settled(base, budget)?, InducedMdp::new(context, base, profile)?);
+        let objective = &stage.objective;
+        let is_over = |state| objective.goal.ends_at(state) || settled.contains(objective.parent(state) as usize);
+        Ok(SolvedMdp {
+            over: set_of(objective.game().state_count(), |state| is_over(state as StateId)),
+            values: objective.values_for(chooser, budget)?,
+            stage,
+            chooser,
+            is_probability: matches!(measure, Measure::Probability(_)),
+            caveat: profile.caveat.clone(),
+            is_declared: profile.coalition.is_declared(),
+        })
+    }
+
+    pub fn root(&self) -> StateId {
+        self.stage.objective.roots[0]
+    }
+
+    pub fn roots(&self) -> &[StateId] {
+        &self.stage.objective.roots
+    }
+
+    /// The mean of `values` over the roots.
+    fn mean(&self, values: &[Interval]) -> Interval {
+        match self.roots() {
+            &[root] => values[root as usize],
+            roots => {
+                let sum = roots.iter().fold(Interval::ZERO, |sum, &root| sum.plus(&values[root as usize]));
+                sum.over(&Interval::point(roots.len() as f64))
+            }
+        }
+    }
+
+    /// The value from a root that is drawn uniformly at random.
+    pub fn value(&self) -> Interval {
+        self.mean(&self.values)
+    }
+
+    /// The least and the greatest value of a root.
+    pub fn range(&self) -> [Interval; 2] {
+        [Side::Min, Side::Max].map(|side| {
+            let values = self.roots().iter().map(|&root| self.values[root as usize]);
+            values.reduce(|best, value| best.extreme(value, side.better())).expect("a root")
+        })
+    }
+
+    /// The least and the greatest value that the open choices can bring about, from a root that is drawn at random.
+    pub fn extremes(&self, budget: &Budget) -> Result<[Interval; 2], Stop> {
+        let opposite = self.mean(&self.stage.objective.values_for(self.chooser.other(), budget)?);
+        Ok(if self.chooser == Side::Min { [self.value(), opposite] } else { [opposite, self.value()] })
+    }
+
+    /// What has become certain in a state where play is over.
+    pub fn ending(&self, state: StateId) -> &'static str {
+        let value = match &self.stage.objective.goal.ending {
+            Ending::Total(ends, forever) => {
+                ends.payoff::<Interval>(state).map_or(endless_value(*forever), |end| end.lower)
+            }
+            Ending::Parity(priorities) => f64::from(priorities[state as usize] % 2 == 0),
+            _ => unreachable!("no other play is ever over"),
+        };
+        match (value, self.is_probability) {
+            (0.0, true) => "the path formula fails, whatever follows",
+            (_, true) => "the path formula holds, whatever follows",
+            (f64::INFINITY, _) => "the target can no longer be reached",
+            _ => "nothing more is earned",
+        }
+    }
+
+    /// The chooser's optimal policy: its row in each state.
+    pub fn best_rows(&self, budget: &Budget) -> Result<Vec<RowId>, Stop> {
+        self.stage.objective.best_rows(self.chooser, &self.values, budget)
+    }
+
+    /// The arena that ends where play is over. With `rows` it is the Markov chain of that policy; without, it has all rows.
+    pub fn arena(&self, rows: Option<&[RowId]>, budget: &Budget) -> Result<Arena<'_>, Stop> {
+        let game = self.stage.objective.game();
+        Arena::explore(game.matrix(), self.roots(), self.chooser, false, budget, |state, choices| {
+            let taken =
+                |row: &RowId| !self.over[state as usize] && rows.is_none_or(|rows| rows[state as usize] == *row);
+            choices.group(game.rows(state).filter(taken));
+        })
+    }
+
+    /// If every row of `arena` is taken with some probability, a play almost surely ends up in a bottom strongly connected
+    /// component, and that settles its value. For the states of such components, this is the value of the rest of the play.
+    /// Under a parity goal only those of least priority get one, and a long-run mean counts as 0.
+    pub fn fates(&self, arena: &Arena, budget: &Budget) -> Result<Vec<Option<f64>>, Stop> {
+        let goal = &self.stage.objective.goal;
+        let (mut fates, mut done) = (vec![None; arena.capacity()], StateSet::with_capacity(arena.capacity()));
+        let successors = |state| arena.successors(state);
+        strongly_connected(arena.capacity(), arena.roots(), successors, budget, |component| {
+            let is_bottom = component.iter().flat_map(|&state| arena.successors(state)).all(|to| !done[to as usize]);
+            done.extend(component.iter().map(|&state| state as usize));
+            if !is_bottom {
+                return Ok(());
+            }
+            let priority =
+                |&state: &StateId| if let Ending::Parity(all) = &goal.ending { all[state as usize] } else { 0 };
+            let least = component.iter().map(priority).min();
+            let value = match &goal.ending {
+                Ending::Total(..) if earns(goal, component.iter().flat_map(|&s| arena.all_rows(s))) => f64::INFINITY,
+                Ending::Total(ends, forever) => {
+                    ends.payoff::<Interval>(component[0]).map_or(endless_value(*forever), |end| end.lower)
+                }
+                Ending::Parity(_) if least.is_some_and(|least| least % 2 == 0) => 1.0,
+                _ => 0.0,
+            };
+            component
+                .iter()
+                .filter(|state| Some(priority(state)) == least)
+                .for_each(|&state| fates[state as usize] = Some(value));
+            Ok(())
+        })?;
+        Ok(fates)
+    }
+}

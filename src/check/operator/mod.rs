@@ -1,0 +1,22 @@
+//! One operator, whose operands are already evaluated. Each is a function that picks an engine and returns an
+//! [`OperatorAnswer`].
+//!
+//! - `query`: `P`, `R` and `S` with one objective. Declared members are fixed first. What is left is solved as a game
+//!   (`unrestricted`) or searched (`natural`), and each witness of a search is checked again (`witness`).
+//! - `multi`: the same for several objectives.
+
+mod answer;
+pub mod multi;
+mod natural;
+mod objective;
+mod path_formula;
+mod query;
+mod task;
+mod unrestricted;
+mod witness;
+
+pub use answer::OperatorAnswer;
+pub use objective::objective;
+pub use path_formula::PathFormula;
+pub use query::{query, side_and_threshold, widen, with_harder_threshold};
+pub use task::QueryValues;

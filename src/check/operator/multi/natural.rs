@@ -1,0 +1,120 @@
+//! Several objectives with searched members.
+
+use super::task::{MultiOutcome, MultiTask};
+use crate::budget::{Budget, Stop};
+use crate::check::answer::{FrontPoint, NamedStrategy, Number, ParetoPoint};
+use crate::check::context::{Checked, unless_stopped};
+use crate::check::operator::answer::OperatorAnswer;
+use crate::check::operator::witness::unconfirmed;
+use crate::diagnostic::Diagnostic;
+use crate::multi::{MultiQuery, SignedValue};
+use crate::number::{Interval, Scalar};
+use crate::search::{Compromise, Findings, Sizes, TradeOff};
+use crate::strategy::Strategy;
+
+/// The outcome of `task`. Its details, its witness, and the reason for any stop that the outcome survived go to `answer`.
+pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<MultiOutcome> {
+    let MultiTask { context, operator, coalition, objectives, .. } = *task;
+    let (free, clauses, budget) = (&operator.form.free, operator.form.constraints(), &context.budget);
+    let refusal = |message: &str, help: &str| Err(Diagnostic::error(message).at(operator.span).help(help).into());
+    if operator.wants_set && coalition.bounds.is_some_and(|bounds| bounds.randomised) {
+        let help = "leave out `randomised`, or optimise one objective under bounds on the others with `multi(…)`";
+        return refusal("the Pareto set of randomised rules is unsupported: it is no list of points", help);
+    } else if clauses.iter().flatten().any(|bound| free.contains(&bound.index)) {
+        let help = "join the objectives by `&`";
+        return refusal("the Pareto set of a disjunction is unsupported for natural strategies", help);
+    }
+    let (members, sizes) = (coalition.search_space(&objectives.board, budget)?, coalition.sizes());
+    let problem =
+        TradeOff { joint: objectives, claim: &clauses, free, seats: &members, precision: task.precision(), budget };
+    if context.is_reported {
+        answer.details.atoms = coalition.observations(context);
+        let wants_front = context.settings.front && !operator.wants_set && free.len() == 1;
+        answer.details.front = wants_front.then(|| front(task, problem, sizes)).transpose()?;
+    }
+    let findings = problem.search(sizes);
+    answer.note_stop(findings.stop.clone());
+    if operator.wants_set {
+        let mut set = operator.empty_set(context.model);
+        for found in &findings.kept {
+            let Some(strategies) = unless_stopped(confirm(task, found), &mut answer.stop)? else { break };
+            let coordinate =
+                |(value, &goal): (&SignedValue, &usize)| value.clone().oriented(operator.form.sides[goal]).into();
+            set.points.push(ParetoPoint {
+                at: found.scores.iter().zip(free).map(coordinate).collect(),
+                strategies,
+                plan: None,
+            });
+        }
+        // This needs no deadline: the search keeps few points, and each took longer to confirm than this takes.
+        set.remove_dominated(&Budget::default())?;
+        return Ok(MultiOutcome::Set(set));
+    }
+    if let Some(best) = findings.kept.first().filter(|_| context.is_reported) {
+        (answer.details.strategies, answer.lists) = (confirm(task, best)?, best.lists.clone());
+        answer.details.minimal = context.settings.smallest.then_some(findings.in_order);
+        task.describe_lists(&best.lists, &mut answer.details)?;
+    }
+    Ok(match &findings.stop {
+        Some(stop) if free.is_empty() => return Err(stop.clone().into()),
+        None if free.is_empty() => MultiOutcome::Truth(!findings.kept.is_empty()),
+        None if findings.kept.is_empty() => task.infeasible(&mut answer.details),
+        _ => MultiOutcome::Number(optimum(task, &findings)),
+    })
+}
+
+/// What is proved of the best value of the one free goal.
+fn optimum(task: &MultiTask, findings: &Findings) -> Number {
+    let best = match findings.kept.first().map(|best| &best.scores[0]) {
+        None if findings.stop.is_none() => return Number::Nothing,
+        Some(best) if task.context.settings.exact && findings.stop.is_none() => best.clone(),
+        best => {
+            let least = best.map_or(f64::NEG_INFINITY, |best| best.bounds.lower);
+            SignedValue::within(Interval::new(least, findings.hopes[0].max(least)))
+        }
+    };
+    let form = task.operator.form;
+    best.oriented(form.sides[form.free[0]]).into()
+}
+
+/// The best value at each size bound. Each gets an equal share of the time, and one share is left for the main search.
+fn front(task: &MultiTask, problem: TradeOff, sizes: Sizes) -> Checked<Vec<FrontPoint>> {
+    let (mut points, rising) = (Vec::new(), sizes.rising(problem.seats));
+    for (index, &(size, sizes)) in rising.iter().enumerate() {
+        let budget = task.context.budget.share(1.0 / (rising.len() + 1 - index) as f64);
+        let findings = TradeOff { budget: &budget, ..problem }.search(sizes);
+        let strategies = findings.kept.first().map_or(Ok(Vec::new()), |best| confirm(task, best))?;
+        points.push(FrontPoint { size, value: optimum(task, &findings), solved: findings.stop.is_none(), strategies });
+    }
+    Ok(points)
+}
+
+/// What the declared members and the searched members' `lists` guarantee of the free goals, found without the search.
+/// `None` if they miss one of the other goals.
+fn evaluate(task: &MultiTask, lists: &[Strategy], precision: f64) -> Result<Option<Vec<SignedValue>>, Stop> {
+    let (form, budget) = (task.operator.form, &task.context.overtime);
+    let query = MultiQuery { objectives: task.base, clauses: &form.constraints(), free: &form.free, precision, budget };
+    query.evaluate(&task.coalition.followers(lists))
+}
+
+/// The lists of `found` with their names. Fails unless they have the values that the search claims.
+fn confirm(task: &MultiTask, found: &Compromise) -> Checked<Vec<NamedStrategy>> {
+    let agree = |(a, b): (&SignedValue, &SignedValue)| a.bounds.compare(&b.bounds).is_none_or(|order| order.is_eq());
+    if !evaluate(task, &found.lists, task.precision())?
+        .is_some_and(|values| values.iter().zip(&found.scores).all(agree))
+    {
+        return Err(unconfirmed(task.operator.span).into());
+    }
+    Ok(task.coalition.named(task.context.model, &found.lists))
+}
+
+/// Whether `lists`, which were found for another state, achieve the `outcome` of this task's state, if that is known.
+pub fn serves(task: &MultiTask, lists: &[Strategy], outcome: &MultiOutcome) -> Result<Option<bool>, Stop> {
+    let (form, precision) = (task.operator.form, task.context.settings.precision);
+    Ok(match (evaluate(task, lists, precision)?, outcome) {
+        (Some(values), MultiOutcome::Number(optimum)) => {
+            optimum.is_attained_by(values[0].clone().oriented(form.sides[form.free[0]]).bounds, precision)
+        }
+        (values, _) => Some(values.is_some()),
+    })
+}

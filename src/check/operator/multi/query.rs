@@ -1,0 +1,93 @@
+//! Builds the product for each state that an operator is evaluated in, and picks the engine.
+
+use super::task::{MultiOperator, MultiOutcome, MultiTask};
+use super::{natural, unrestricted};
+use crate::budget::Stop;
+use crate::check::coalition::ResolvedCoalition;
+use crate::check::context::{Checked, Context, unless_stopped};
+use crate::check::operator::answer::{OperatorAnswer, has_other_starts, witness_start};
+use crate::check::operator::objective::objective;
+use crate::check::operator::path_formula::PathFormula;
+use crate::diagnostic::Diagnostic;
+use crate::game::StateId;
+use crate::multi::{MultiObjective, SingleObjective};
+use crate::objective::Objective;
+use crate::program::{self, Aim};
+use crate::solve::{self, Ending, Side};
+
+/// Answers `operator` in each of `states`; `None` where a stop leaves it open. `paths` has the evaluated operand of each
+/// goal that is no ratio or almost-sure mean.
+pub fn query(
+    context: &Context,
+    operator: MultiOperator,
+    coalition: &ResolvedCoalition,
+    paths: &[Option<PathFormula>],
+    states: &[StateId],
+) -> Result<OperatorAnswer<Vec<Option<MultiOutcome>>>, Diagnostic> {
+    let (mut answer, mut serves) = (OperatorAnswer::new(Vec::new()), vec![None; states.len()]);
+    let names_start = context.is_reported && has_other_starts(context, states);
+    for (index, &state) in states.iter().enumerate() {
+        let (context, budget) = (&context.reported_if(index == 0), &context.budget);
+        let mut solve = || -> Checked<MultiOutcome> {
+            budget.check()?;
+            let goals = operator.written.goals.iter().zip(paths).zip(&operator.form.sides);
+            let singles =
+                goals.map(|((goal, path), &side)| single_objective(context, goal, path.as_ref(), side, state));
+            let base =
+                &MultiObjective::new(&context.space.game, state, &singles.collect::<Checked<Vec<_>>>()?, budget)?;
+            let declared = coalition.followers(&[]);
+            let induced = (!declared.is_empty()).then(|| base.induced_by(&declared, budget)).transpose()?;
+            let task = MultiTask { context, operator, coalition, base, objectives: induced.as_ref().unwrap_or(base) };
+            if coalition.searched.is_empty() {
+                return unrestricted::solve(&task, &mut answer);
+            }
+            let outcome = natural::search(&task, &mut answer)?;
+            if names_start && !answer.lists.is_empty() {
+                serves[index] = natural::serves(&task, &answer.lists, &outcome).ok().flatten();
+            }
+            Ok(outcome)
+        };
+        let outcome = solve();
+        answer.by_state.push(unless_stopped(outcome, &mut answer.stop)?);
+    }
+    if names_start && (!answer.lists.is_empty() || answer.details.plan.is_some()) {
+        serves[0] = answer.by_state[0].as_ref().map(|_| true);
+        answer.details.start = Some(witness_start(context, states, &serves));
+    }
+    Ok(answer)
+}
+
+fn single_objective<'a>(
+    context: &Context<'a>,
+    goal: &program::Goal,
+    path: Option<&PathFormula>,
+    side: Side,
+    root: StateId,
+) -> Checked<SingleObjective<'a>> {
+    let (numerator, denominator) = match &goal.aim {
+        &Aim::Ratio { numerator, denominator } => (numerator, Some(denominator)),
+        &Aim::AlmostSure { numerator, denominator } => (numerator, denominator),
+        Aim::Single(measure) => {
+            let path = path.expect("a measure has an operand");
+            let atoms = path.labelling().ok_or_else(|| Stop::Limit("an inner formula is undecided".into()))?;
+            if let program::Measure::Reward { objective: program::RewardObjective::IfReached(_), .. } = measure {
+                let error = Diagnostic::error("`F0` is unsupported among several objectives").at(goal.span);
+                return Err(error.help("`F` and `Fc` are supported").into());
+            }
+            let objective = objective(context, measure, (&path.ltl, &atoms), &[root], goal.span)?;
+            return Ok(SingleObjective { objective, side, per: None, surely: false });
+        }
+    };
+    let rewards = |structure| context.space.step_rewards(structure, &context.budget);
+    let denominator = denominator.map(rewards).transpose()?;
+    if denominator.as_ref().is_some_and(|rewards| rewards.any_negative()) {
+        return Err(Diagnostic::error("the denominator of a ratio cannot have negative rewards").at(goal.span).into());
+    }
+    let mean = solve::Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: Some(rewards(numerator)?) };
+    Ok(SingleObjective {
+        objective: Objective::new(&context.space.game, mean, &[root]),
+        side,
+        per: denominator,
+        surely: context.almost_sure_ratios || matches!(goal.aim, Aim::AlmostSure { .. }),
+    })
+}

@@ -1,0 +1,159 @@
+//! A query with searched members: thresholds, optima, smallest witnesses, and the best value at each size.
+
+use super::answer::{OperatorAnswer, has_other_starts, witness_start};
+use super::task::{QueryValues, Task};
+use super::witness::{Confirmations, Confirmed, serves};
+use crate::budget::Stop;
+use crate::check::answer::{FrontPoint, Number};
+use crate::check::context::{Checked, unless_stopped};
+use crate::diagnostic::Diagnostic;
+use crate::number::Interval;
+use crate::search::{Aim, Outcome, Problem, Sizes, Witness};
+use crate::solve::{self, Effort, Ending, Threshold};
+
+/// The unrestricted optimum of a concurrent game is added to an answer only up to this many transitions.
+const CHEAP_TRANSITIONS: usize = 200_000;
+
+/// Whether `work` came to its end without a stop.
+fn is_finished(work: Checked<()>) -> Result<bool, Diagnostic> {
+    Ok(unless_stopped(work, &mut None)?.is_some())
+}
+
+/// Fills in `answer`. Each state is searched on its own, and only a reported first one gets a witness.
+pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<()> {
+    let Task { context, coalition, objective, side, .. } = *task;
+    let (budget, settings) = (&context.budget, context.settings);
+    let (members, sizes) = (coalition.search_space(objective, budget)?, coalition.sizes());
+    if context.is_reported {
+        answer.details.atoms = coalition.observations(context);
+    }
+    if sizes.range(&members).is_none() {
+        answer.by_state.values.fill(Number::Nothing);
+        answer.by_state.verdicts.fill(Some(false));
+        answer.details.reading = context.is_reported.then(|| "as no list of rules fits the bound".into());
+        return Ok(());
+    }
+    let problem = Problem { objective, root: objective.roots[0], side, seats: &members, budget };
+    let aim = match task.threshold {
+        Some(threshold) => Aim::Meet(threshold.clone()),
+        None => Aim::Best { precision: settings.precision, exact: settings.exact },
+    };
+    if context.is_reported {
+        let outcome = ReportedSearch { task, problem, sizes, aim: &aim }.run(answer)?;
+        match task.threshold {
+            Some(_) => answer.by_state.verdicts[0] = outcome.stop.is_none().then_some(outcome.satisfied),
+            None => answer.by_state.values[0] = outcome.optimum.into(),
+        }
+        answer.note_stop(outcome.stop);
+    }
+    let first = usize::from(context.is_reported);
+    let others = match (task.threshold, &objective.roots[first..]) {
+        (_, []) => Ok(()),
+        (Some(threshold), roots) => problem.decide_all(roots, sizes, threshold, &mut answer.by_state.verdicts[first..]),
+        (None, roots) => (first..).zip(roots).try_for_each(|(index, &root)| {
+            budget.check()?;
+            let outcome = Problem { root, ..problem }.search(sizes, &aim);
+            answer.by_state.values[index] = outcome.optimum.into();
+            answer.note_stop(outcome.stop);
+            Ok(())
+        }),
+    };
+    if !answer.lists.is_empty() && has_other_starts(context, task.states) {
+        let serves = serves(task, &answer.lists, &answer.by_state.values).unwrap_or_default();
+        answer.details.start = Some(witness_start(context, task.states, &serves));
+    }
+    Ok(others?)
+}
+
+/// The search whose witness the user is shown.
+struct ReportedSearch<'a> {
+    task: &'a Task<'a>,
+    problem: Problem<'a>,
+    sizes: Sizes,
+    aim: &'a Aim,
+}
+
+impl ReportedSearch<'_> {
+    /// Fills in the details and the lists of `answer`.
+    fn run(&self, answer: &mut OperatorAnswer<QueryValues>) -> Checked<Outcome> {
+        let (Task { context, coalition, threshold, side, .. }, details) = (*self.task, &mut answer.details);
+        let (settings, mut confirmations) = (context.settings, Confirmations::new(self.task));
+        let outcome = if settings.front && threshold.is_none() {
+            let (points, outcome) = self.front(&mut confirmations)?;
+            details.front = Some(points);
+            outcome
+        } else {
+            self.problem.search_from(None, self.sizes, self.aim, &mut |best| confirmations.confirm_if_due(best))
+        };
+        details.bounds = threshold.map(|_| outcome.optimum.bounds);
+        let is_answered =
+            outcome.satisfied || threshold.is_none() && outcome.optimum.bounds.is_within(settings.precision);
+        let mut confirmed = Ok(());
+        if let Some(witness) = outcome.best.as_ref().filter(|_| is_answered || outcome.stop.is_some()) {
+            confirmed = confirmations.confirm(witness, threshold.filter(|_| outcome.satisfied));
+            if is_answered && confirmed.is_ok() && settings.smallest {
+                details.minimal = Some(self.minimise(witness.clone(), &mut confirmations)?);
+            }
+            if let Some(Confirmed { lists, value, gaps }) = confirmations.last {
+                (details.strategies, details.gaps) = (coalition.named(context.model, &lists), gaps);
+                (details.guarantee, answer.lists) = (Some((side, value)), lists);
+            }
+        }
+        // An answer stands only with its own witness. Without an answer, lists that were confirmed earlier will do.
+        if is_answered {
+            confirmed?
+        } else {
+            is_finished(confirmed).map(drop)?
+        }
+        if threshold.is_none() && outcome.stop.is_none() {
+            details.unrestricted = unrestricted_optimum(self.task);
+        }
+        Ok(outcome)
+    }
+
+    /// Confirms the smallest lists that do as well as `witness`, and says whether they are proved to be the smallest.
+    fn minimise(&self, mut witness: Witness, confirmations: &mut Confirmations) -> Result<bool, Diagnostic> {
+        let ReportedSearch { task, problem, sizes, .. } = *self;
+        let attained = || Ok(Threshold { side: task.side, strict: false, bar: problem.exact_value(&witness.lists)? });
+        let threshold = task.threshold.cloned().map_or_else(attained, Ok);
+        let is_smallest = threshold.and_then(|threshold| problem.minimise(sizes, threshold, &mut witness)).is_ok();
+        let is_confirmed = confirmations.has(&witness) || is_finished(confirmations.confirm(&witness, task.threshold))?;
+        Ok(is_smallest && is_confirmed)
+    }
+
+    /// The best value at each size bound, and the outcome at the largest. Each search starts from the witness of the one
+    /// before, and gets an equal share of the time that is left.
+    fn front(&self, confirmations: &mut Confirmations) -> Result<(Vec<FrontPoint>, Outcome), Diagnostic> {
+        let (Task { context, coalition, .. }, rising) = (*self.task, self.sizes.rising(self.problem.seats));
+        let (mut points, mut previous) = (Vec::new(), None::<Outcome>);
+        for (index, &(size, sizes)) in rising.iter().enumerate() {
+            let budget = context.budget.share(1.0 / (rising.len() - index) as f64);
+            let (problem, seed) =
+                (Problem { budget: &budget, ..self.problem }, previous.and_then(|outcome| outcome.best));
+            let outcome = problem.search_from(seed, sizes, self.aim, &mut |best| confirmations.confirm_if_due(best));
+            let is_confirmed = is_finished(outcome.best.iter().try_for_each(|best| confirmations.confirm(best, None)))?;
+            let strategies =
+                coalition.named(context.model, confirmations.last.as_ref().map_or(&[], |last| &last.lists));
+            let value = Number::from(outcome.optimum.clone());
+            let lacks_time = context.settings.exact && matches!(outcome.stop, Some(Stop::Timeout | Stop::Cancelled));
+            let solved = is_confirmed && value.is_within(context.settings.precision) && !lacks_time;
+            points.push(FrontPoint { size, solved, value, strategies });
+            previous = Some(outcome);
+        }
+        Ok((points, previous.expect("the bound itself fits")))
+    }
+}
+
+/// The value if the searched members were unrestricted, which shows what simple rules cost. `None` unless it takes only
+/// about one more solution of the game.
+fn unrestricted_optimum(task: &Task) -> Option<Interval> {
+    let (objective, root, budget) = (task.objective, task.objective.roots[0], &task.context.budget);
+    let members: Vec<_> = task.coalition.searched_players().collect();
+    let arena = objective.contest(&[root], &members, task.side, budget).ok()?;
+    let solvable = matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..));
+    if arena.simultaneous && (!solvable || objective.game().matrix().transition_count() > CHEAP_TRANSITIONS) {
+        return None;
+    }
+    let bounds = solve::bounds(&arena, &objective.goal, Effort { sweeps: 1000, ..Effort::new(budget) }).ok()?;
+    Some(bounds[root as usize]).filter(|bounds| bounds.is_within(task.context.settings.precision))
+}

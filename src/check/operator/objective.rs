@@ -1,0 +1,101 @@
+//! What a `P`, `R` or `S` operator measures, as an objective on the game.
+
+use crate::automata::Ltl;
+use crate::check::context::{Checked, Context};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::game::{Rewards, StateId, StateSet, set_of};
+use crate::number::NumberId;
+use crate::objective::{Objective, states_where};
+use crate::program::{Measure, ModelKind, RewardObjective};
+use crate::solve::{self, Ending, Ends, Forever, Goal, Phase, Side};
+
+/// The objective of the operator at `span`, from `roots`. Its operand is `ltl`, whose atoms hold in the states `atoms`.
+pub fn objective<'a>(
+    context: &Context<'a>,
+    measure: &Measure,
+    (ltl, atoms): (&Ltl, &[StateSet]),
+    roots: &[StateId],
+    span: Span,
+) -> Checked<Objective<'a>> {
+    let mut objective = as_objective(context, measure, (ltl, atoms), roots)?;
+    admit_negative_rewards(context, &mut objective, span)?;
+    Ok(objective)
+}
+
+fn as_objective<'a>(
+    context: &Context<'a>,
+    measure: &Measure,
+    (ltl, atoms): (&Ltl, &[StateSet]),
+    roots: &[StateId],
+) -> Checked<Objective<'a>> {
+    let game = &context.space.game;
+    let target = || states_where(ltl, atoms, game.state_count()).expect("a state formula");
+    let after = |steps, ending, rewards| Goal { phases: vec![Phase { steps, ends: Ends::default() }], ending, rewards };
+    let endless = |ending, rewards| Goal { phases: Vec::new(), ending, rewards: Some(rewards) };
+    let goal = match *measure {
+        Measure::Probability(_) => {
+            return Ok(Objective::probability(game, ltl, atoms, roots, &context.budget)?);
+        }
+        Measure::SteadyState(_) => {
+            let sources = game.states().flat_map(|state| game.rows(state).map(move |_| state));
+            endless(Ending::LongRun, Rewards::indicator(&target()).select(sources))
+        }
+        Measure::Reward { structure, objective: RewardObjective::Instantaneous(steps) } => {
+            after(steps, Ending::Payoff(context.space.state_rewards(structure, &context.budget)?), None)
+        }
+        Measure::Reward { structure, ref objective } => {
+            let rewards = context.space.step_rewards(structure, &context.budget)?;
+            let total = |zero| Ending::Total(Ends { zero, ..Ends::default() }, Forever::Sum);
+            match *objective {
+                RewardObjective::Until(_) => {
+                    return Ok(Objective::reward_until(game, ltl, atoms, rewards, roots, &context.budget)?);
+                }
+                RewardObjective::Collected(_) => endless(total(target()), rewards),
+                RewardObjective::IfReached(_) => endless(Ending::IfReached(target()), rewards),
+                RewardObjective::Total => endless(total(StateSet::new()), rewards),
+                RewardObjective::Cumulative(steps) => {
+                    let nothing = Rewards::indicator(&StateSet::with_capacity(game.state_count()));
+                    after(steps, Ending::Payoff(nothing), Some(rewards))
+                }
+                _ => endless(Ending::LongRun, rewards),
+            }
+        }
+    };
+    Ok(Objective::new(game, goal, roots))
+}
+
+/// With negative rewards, a sum without a step bound exists only if every play comes to an end or stops earning. This
+/// refuses an objective for which that fails, and makes play end where it has stopped earning.
+fn admit_negative_rewards(context: &Context, objective: &mut Objective, span: Span) -> Checked<()> {
+    let Some(rewards) = objective.goal.rewards.as_ref().filter(|rewards| rewards.any_negative()) else {
+        return Ok(());
+    };
+    let refusal = |why: &str| {
+        let error = Diagnostic::error("this objective cannot take the negative rewards of its structure").at(span);
+        Err(error.note(why).help("`C<=n`, `I=n` and `S` take rewards of any sign").into())
+    };
+    let forever = match objective.goal.ending {
+        Ending::Payoff(_) | Ending::LongRun => return Ok(()),
+        Ending::Total(_, forever) if context.model.kind == ModelKind::Csg => forever,
+        _ => return refusal("a sum without a step bound takes them only on a csg whose every play ends"),
+    };
+    let game = objective.game();
+    // A play from which no reward can be reached any more has ended, as far as its sum goes.
+    let mut exhausted = StateSet::with_capacity(game.state_count());
+    if forever == Forever::Sum {
+        let earning = |s: usize| game.rows(s as StateId).any(|row| rewards.values[row as usize] != NumberId::ZERO);
+        let targets = set_of(game.state_count(), |s| earning(s) && !objective.goal.ends_at(s as StateId));
+        exhausted = objective.avoiding(targets, &context.budget)?;
+    }
+    if let Ending::Total(ends, _) = &mut objective.goal.ending {
+        ends.zero.union_with(&exhausted);
+    }
+    let arena = objective.contest(&objective.roots, &[], Side::Min, &context.budget)?;
+    match solve::end_components(&arena, &context.budget)?.0.first() {
+        Some(component) => {
+            let state = context.space.describe(objective.origin(component[0]));
+            refusal(&format!("play can go on for ever through {state}, so the sum need not exist"))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,93 @@
+//! The second check of a search's witness, by `evaluate`, which shares none of the search's shortcuts.
+
+use std::time::{Duration, Instant};
+
+use super::task::Task;
+use crate::budget::Stop;
+use crate::check::answer::{Gap, Number};
+use crate::check::context::Checked;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::evaluate::{self, apply};
+use crate::search::Witness;
+use crate::solve::{Effort, Threshold, Values};
+use crate::strategy::Strategy;
+
+/// The usual time between two confirmations during a search, and so the most work that a stop can lose.
+const INTERVAL: Duration = Duration::from_secs(10);
+
+pub struct Confirmed {
+    pub lists: Vec<Strategy>,
+    pub value: Number,
+    pub gaps: Vec<Gap>,
+}
+
+/// Confirms the witnesses of one search, and keeps the last.
+///
+/// Only a confirmed witness is shown. On a large game a stop leaves too little time to confirm one, so the incumbent is
+/// confirmed now and then while the search goes on.
+pub struct Confirmations<'a> {
+    task: &'a Task<'a>,
+    pub last: Option<Confirmed>,
+    /// When the last confirmation ended, and how long it took.
+    ended: Instant,
+    cost: Duration,
+}
+
+/// The error for a witness that fails its second check.
+pub fn unconfirmed(span: Span) -> Diagnostic {
+    let error = Diagnostic::error("internal error: a strategy that was found does not have the value claimed for it");
+    error.at(span).note("this is a bug in nsg; please report it with the model")
+}
+
+impl<'a> Confirmations<'a> {
+    pub fn new(task: &'a Task<'a>) -> Self {
+        Confirmations { task, last: None, ended: Instant::now(), cost: Duration::ZERO }
+    }
+
+    pub fn has(&self, witness: &Witness) -> bool {
+        self.last.as_ref().is_some_and(|last| last.lists == witness.lists)
+    }
+
+    /// Confirms `witness` if that is due. Confirming takes a tenth of the time at most, or a third when the deadline is near.
+    pub fn confirm_if_due(&mut self, witness: &Witness) {
+        let interval = INTERVAL.max(10 * self.cost).min(self.task.context.budget.time_left().unwrap_or(Duration::MAX));
+        if self.ended.elapsed() > interval.max(2 * self.cost) {
+            // A witness that fails here fails again at the end, where that is reported.
+            self.confirm(witness, None).ok();
+        }
+    }
+
+    /// Keeps `witness`. Fails unless it has the value that the search claims, and meets `threshold`.
+    pub fn confirm(&mut self, witness: &Witness, threshold: Option<&Threshold>) -> Checked<()> {
+        if threshold.is_some() || !self.has(witness) {
+            let start = Instant::now();
+            let confirmed = self.evaluate(witness, threshold);
+            (self.ended, self.cost) = (Instant::now(), start.elapsed());
+            self.last = Some(confirmed?);
+        }
+        Ok(())
+    }
+
+    fn evaluate(&self, witness: &Witness, threshold: Option<&Threshold>) -> Checked<Confirmed> {
+        let (Task { context, coalition, base, side, span, .. }, lists) = (*self.task, witness.lists.clone());
+        context.overtime.check()?;
+        let applied = apply(base, &base.roots[..1], &coalition.followers(&lists), &context.overtime)?;
+        let value = evaluate::confirm(&applied, side, witness.value.bounds, threshold, &context.overtime)?;
+        let value = value.ok_or_else(|| unconfirmed(span))?.into();
+        Ok(Confirmed { value, gaps: coalition.gaps(context, &applied, &lists), lists })
+    }
+}
+
+/// For each state of `task`, whether `lists` meet the threshold there, or attain its entry of `optima`.
+pub fn serves(task: &Task, lists: &[Strategy], optima: &[Number]) -> Result<Vec<Option<bool>>, Stop> {
+    let (budget, precision) = (&task.context.overtime, task.context.settings.precision);
+    let objective = apply(task.base, &task.base.roots, &task.coalition.followers(lists), budget)?.objective;
+    let arena = objective.contest(&objective.roots, &[], task.side, budget)?;
+    let mut values = Values::new(&arena, &objective.goal, Effort::new(budget))?;
+    if let Some(threshold) = task.threshold {
+        return Ok(values.verdicts(&objective.roots, threshold).0);
+    }
+    values.refine(&objective.roots, |value| value.exact.is_some() || value.bounds.is_within(precision))?;
+    let attains = |(&root, optimum): (_, &Number)| optimum.is_attained_by(values.at(root).bounds, precision);
+    Ok(objective.roots.iter().zip(optima).map(attains).collect())
+}

@@ -1,0 +1,100 @@
+//! An explanation, as data.
+
+use crate::check::{NamedStrategy, Play, PlayerMove};
+use crate::number::Interval;
+
+/// The explanation of a property or, for `comp`, of each subsystem's query. `None` where there is no answer to explain.
+#[derive(Clone, Debug, Default)]
+pub struct Explanations {
+    pub property: Option<Explanation>,
+    pub subsystems: Vec<Option<Explanation>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    /// Why a threshold cannot be met.
+    pub shortfall: Option<Shortfall>,
+    /// The declared strategies, then the found ones. After a shortfall those are the best within the size bound.
+    pub strategies: Vec<Explained>,
+    /// What these strategies guarantee.
+    pub value: Option<Interval>,
+    pub reply: Option<Reply>,
+    pub play: Option<Likeliest>,
+    /// What is missing from the explanation, and why.
+    pub notes: Vec<String>,
+}
+
+/// A strategy with the facts about each of its rules.
+#[derive(Clone, Debug)]
+pub struct Explained {
+    pub strategy: NamedStrategy,
+    pub rules: Vec<RuleFacts>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RuleFacts {
+    pub sentence: String,
+    pub usage: Option<Usage>,
+    /// What the lists guarantee without this rule, and how much worse that is.
+    pub without: Option<(Interval, f64)>,
+}
+
+/// How often a rule decides against the best reply, until the value of the play is settled.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    /// The probability that it decides at least once.
+    pub chance: Interval,
+    /// The expected number of its decisions.
+    pub times: Interval,
+}
+
+/// The best reply: an optimal policy in the induced MDP.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// Whether the choices are the coalition's own, since it has no opponents.
+    pub is_own: bool,
+    /// The value if the choices were made for the opposite aim.
+    pub opposite: Interval,
+    /// Each joint move, with the number of states in which it is played and the choice matters, and the nearest of those.
+    pub moves: Vec<(Vec<PlayerMove>, usize, Vec<String>)>,
+    /// Whether some state of the model gets different moves, depending on the step or the history.
+    pub remembers: bool,
+}
+
+/// The most probable play against the best reply, among those that fail if any do.
+#[derive(Clone, Debug)]
+pub struct Likeliest {
+    pub play: Play,
+    /// Whether this play fails. If not, almost none does, or the measure is a reward that knows no failure.
+    pub fails: bool,
+    /// Whether the measure is a probability, and almost no play fails.
+    pub is_safe: bool,
+    /// The probability of its steps up to its loop.
+    pub chance: f64,
+    /// Why it ends, unless it loops.
+    pub ending: Option<&'static str>,
+}
+
+/// Why a coalition cannot meet a threshold.
+#[derive(Clone, Debug)]
+pub struct Shortfall {
+    pub cause: Cause,
+    /// The value if its members were unrestricted.
+    pub unrestricted: Option<Interval>,
+    /// The best value within the size bound.
+    pub best: Option<Interval>,
+}
+
+/// The first restriction on the coalition that is proved to make it fail.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// Not even unrestricted members meet the threshold.
+    Game,
+    /// Unrestricted members do, but no deterministic strategy does, whatever it sees and remembers.
+    Coins,
+    /// No lists of the kind that was asked for do over these atoms, whatever their size.
+    Atoms,
+    /// These larger lists do.
+    Size(Vec<NamedStrategy>),
+    Unproved,
+}

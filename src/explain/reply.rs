@@ -1,0 +1,134 @@
+//! What happens against the best reply: the reply itself, how often rules decide, and the likeliest play that fails.
+//!
+//! Throughout, `chain` is the Markov chain that the best reply leaves of the induced MDP.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::explanation::{Likeliest, Reply, Usage};
+use crate::budget::{Budget, Stop};
+use crate::check::{Play, PlayerMove, SolvedMdp, Step};
+use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
+use crate::number::{Interval, Scalar};
+use crate::solve::{self, Arena, Effort, Ends, Forever, Goal, Side};
+
+/// How many states are named for each move of a reply.
+const EXAMPLES: usize = 3;
+
+/// The likeliest path of at least one step from `start` to a `target`; it leaves out `start`. This is a shortest
+/// path (Dijkstra 1959), where a step of probability p has length −ln p.
+fn likeliest_path(
+    chain: &Arena,
+    start: StateId,
+    budget: &Budget,
+    target: impl Fn(StateId) -> bool,
+) -> Result<Option<Vec<StateId>>, Stop> {
+    // The heap needs a total order, and floats that are not negative are ordered as their bits are.
+    let mut heap = BinaryHeap::new();
+    let (mut before, mut state, mut cost) = (FxHashMap::default(), start, 0.0f64);
+    loop {
+        budget.tick(before.len())?;
+        for (to, p) in chain.all_rows(state).flat_map(|row| chain.matrix.row(row)) {
+            heap.push(Reverse(((cost - chain.matrix.numbers.float(p).ln()).to_bits(), to, state)));
+        }
+        let next = std::iter::from_fn(|| heap.pop()).map(|entry| entry.0).find(|entry| !before.contains_key(&entry.1));
+        let Some((bits, to, from)) = next else { return Ok(None) };
+        before.insert(to, from);
+        (state, cost) = (to, f64::from_bits(bits));
+        if target(state) {
+            let mut path: Vec<_> =
+                std::iter::successors(Some(state), |state| Some(before[state]).filter(|&from| from != start)).collect();
+            path.reverse();
+            return Ok(Some(path));
+        }
+    }
+}
+
+/// How often rule number `rule` of follower number `follower` decides in `chain`.
+pub fn usage(mdp: &SolvedMdp, chain: &Arena, follower: usize, rule: usize, budget: &Budget) -> Result<Usage, Stop> {
+    let (game, over) = (mdp.stage.objective.game(), &mdp.over);
+    let decides = |state: usize| {
+        !over[state] && mdp.stage.rule(follower, state as StateId).is_some_and(|(index, _)| index == rule)
+    };
+    let one = set_of(over.len(), decides);
+    let counted = Rewards::indicator(&one).select(game.states().flat_map(|state| game.rows(state).map(move |_| state)));
+    let value = |one, rewards| -> Result<Interval, Stop> {
+        let goal = Goal::total(Ends { one, zero: over.clone() }, Forever::Sum, rewards);
+        Ok(solve::bounds(chain, &goal, Effort::new(budget))?[mdp.root() as usize])
+    };
+    Ok(Usage { chance: value(one, None)?, times: value(StateSet::new(), Some(counted))? })
+}
+
+/// The moves of the policy whose chain is `chain`; `None` if nobody is left with a choice. The coalition is `side`.
+pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<Option<Reply>, Stop> {
+    let (objective, game) = (&mdp.stage.objective, mdp.stage.objective.game());
+    if !mdp.arena(None, budget)?.has_choice(mdp.chooser.other()) {
+        return Ok(None);
+    }
+    let opposite = objective.values_for(mdp.chooser.other(), budget)?;
+    let earned = |row: RowId| objective.goal.rewards.as_ref().map(|rewards| rewards.values[row as usize]);
+    let differ = |a, b| earned(a) != earned(b) || !game.matrix().row(a).eq(game.matrix().row(b));
+    let mut moves = IndexMap::<Vec<PlayerMove>, IndexSet<StateId>>::new();
+    for (step, &state) in chain.states().iter().enumerate() {
+        budget.tick(step)?;
+        let at_stake = opposite[state as usize].compare(&mdp.values[state as usize]).is_some_and(|order| order.is_ne());
+        if let Some(row) = chain.all_rows(state).only()
+            && at_stake
+            && game.rows(state).any(|other| differ(row, other))
+        {
+            let mut acts = mdp.stage.acts(state, game.moves(row));
+            acts.retain(|act| act.rule.is_none());
+            moves.entry(acts).or_default().insert(objective.origin(state));
+        }
+    }
+    let mut seen = FxHashSet::default();
+    let remembers = !moves.values().flatten().all(|&state| seen.insert(state));
+    let examples = |states: &IndexSet<StateId>| {
+        states.iter().take(EXAMPLES).map(|&state| mdp.stage.space.describe(state)).collect()
+    };
+    let moves = moves.into_iter().map(|(acts, states)| (acts, states.len(), examples(&states))).collect();
+    Ok(Some(Reply { is_own: mdp.chooser == side, opposite: opposite[mdp.root() as usize], moves, remembers }))
+}
+
+/// The likeliest play of `chain` that fails for the coalition, which is `side`, or else the likeliest of all.
+pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<Likeliest, Stop> {
+    let (fates, root) = (mdp.fates(chain, budget)?, mdp.root());
+    // The value of the rest of a play that has failed.
+    let failure = match (mdp.is_probability, side) {
+        (true, Side::Max) => Some(0.0),
+        (true, Side::Min) => Some(1.0),
+        (false, Side::Max) => None,
+        (false, Side::Min) => Some(f64::INFINITY),
+    };
+    let fails = failure.is_some() && fates.contains(&failure);
+    let is_target =
+        |state: StateId| if fails { fates[state as usize] == failure } else { fates[state as usize].is_some() };
+    let mut path = vec![root];
+    if !is_target(root) {
+        path.extend(likeliest_path(chain, root, budget, is_target)?.expect("a bottom component lies ahead"));
+    }
+    let (stem, last) = (path.len() - 1, path[path.len() - 1]);
+    let cycle = likeliest_path(chain, last, budget, |state| state == last)?;
+    let loops_to = cycle.is_some().then_some(stem);
+    path.extend(cycle.into_iter().flatten());
+    let leave = |pair: &[StateId]| {
+        budget.check()?;
+        let row = chain.all_rows(pair[0]).at(0);
+        let falls = mdp.stage.falls(pair[0], row, pair[1]);
+        let moves = falls.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
+        let chance =
+            chain.matrix.row(row).find(|entry| entry.0 == pair[1]).map(|entry| chain.matrix.numbers.float(entry.1));
+        Ok(Step { acts: mdp.stage.acts(pair[0], moves), chance, ..mdp.stage.step(pair[0]) })
+    };
+    let steps: Vec<Step> = path
+        .windows(2)
+        .map(leave)
+        .chain(loops_to.is_none().then(|| Ok(mdp.stage.step(last))))
+        .collect::<Result<_, Stop>>()?;
+    let ending = loops_to.is_none().then(|| mdp.ending(last));
+    let chance = steps[..stem].iter().filter_map(|step| step.chance).product();
+    Ok(Likeliest { play: Play { steps, loops_to }, fails, is_safe: !fails && mdp.is_probability, chance, ending })
+}
