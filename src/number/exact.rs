@@ -3,7 +3,10 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::{Interval, NumberId, Numbers, Rational, Scalar, from_float};
+use super::interval::Interval;
+use super::rational::{Rational, from_float};
+use super::scalar::Scalar;
+use super::table::{NumberId, Numbers};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exact {
@@ -12,6 +15,7 @@ pub enum Exact {
 }
 
 impl Exact {
+    /// The exact value of a float that is finite or +∞.
     pub fn from_float(value: f64) -> Self {
         if value == f64::INFINITY { Exact::Infinite } else { Exact::Finite(from_float(value)) }
     }
@@ -23,6 +27,7 @@ impl Exact {
         }
     }
 
+    /// Applies `operation` to two finite numbers. If either is infinite, so is the result.
     fn combine(&self, other: &Self, operation: impl Fn(&Rational, &Rational) -> Rational) -> Self {
         self.finite().zip(other.finite()).map_or(Exact::Infinite, |(a, b)| Exact::Finite(operation(a, b)))
     }

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Rational, to_float};
+use super::rational::{Rational, to_float};
 
 /// An index into [`Numbers`]. Equal ids mean equal numbers; their order means nothing and may vary between runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,6 +15,7 @@ impl NumberId {
     pub const ONE: NumberId = NumberId(1);
 }
 
+/// A table of distinct rationals, each with its nearest float. It always holds 0 and 1.
 #[derive(Clone, Debug)]
 pub struct Numbers {
     exact: IndexSet<Rational, FxBuildHasher>,
@@ -44,7 +45,7 @@ impl Numbers {
         (0..self.floats.len() as u32).map(NumberId)
     }
 
-    /// The nearest float.
+    /// The float that is nearest to the number `id`.
     #[inline]
     pub fn float(&self, id: NumberId) -> f64 {
         self.floats[id.0 as usize]

@@ -1,7 +1,12 @@
-//! Bounds against rationals, from below the least float to above the largest.
+//! Compares interval arithmetic with exact arithmetic, from below the least float to above the largest, and the rounding for
+//! display with that of the standard library.
+
+use std::cmp::Ordering;
 
 use proptest::prelude::*;
 
+use super::decimal::{Decimal, MAX_DIGITS, power_of_ten};
+use super::display::TOLERANCE;
 use super::*;
 
 pub fn power_of_two(exponent: i32) -> Rational {
@@ -9,14 +14,14 @@ pub fn power_of_two(exponent: i32) -> Rational {
     if exponent < 0 { Rational::ONE / size } else { size }
 }
 
-/// Whether `bounds` hold `exact`. Infinite ones hold no finite number, and NaN holds nothing.
+/// Whether `bounds` contain `exact`. The point +∞ contains no finite number, and a bound that is NaN contains nothing.
 pub fn encloses(bounds: Interval, exact: &Exact) -> bool {
     let Exact::Finite(exact) = exact else { return bounds.upper == f64::INFINITY && !bounds.lower.is_nan() };
     (bounds.lower == f64::NEG_INFINITY || bounds.lower.is_finite() && from_float(bounds.lower) <= *exact)
         && (bounds.upper == f64::INFINITY || bounds.upper.is_finite() && from_float(bounds.upper) >= *exact)
 }
 
-/// Numbers of either sign, most of them where floats or their products end.
+/// Numbers of either sign, most of them near where floats, or products of two floats, overflow or underflow.
 fn extreme() -> impl Strategy<Value = Rational> {
     let exponent = prop_oneof![-3..3, -1080..-1015, 1018..1027, -545..-505, 508..516, -2200..2200];
     let full = (1i64 << 53) - 1;
@@ -97,4 +102,58 @@ fn the_ends_of_the_floats_are_not_the_ends_of_the_numbers() {
     for zero in [Interval::ZERO.negated(), Interval::ONE.minus(&Interval::ONE)] {
         assert!(zero.lower.is_sign_positive() && zero.upper.is_sign_positive());
     }
+}
+
+/// Finite floats of all sizes: with random bits, with few decimal digits, and with few bits, which makes ties.
+fn floats() -> impl Iterator<Item = f64> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let three = move |_| {
+        let short = format!("{}e{}", rng.i32(-99_999..99_999), rng.i32(-12..12)).parse().unwrap();
+        [f64::from_bits(rng.u64(..)), short, f64::from(rng.i32(-999..999)) / 64.0]
+    };
+    (0..500).flat_map(three).chain([0.0, 9.3, 9999.6, 5e-324, f64::MIN_POSITIVE]).filter(|float| float.is_finite())
+}
+
+#[test]
+fn a_float_is_rounded_and_spelled_as_by_the_standard_library() {
+    for float in floats() {
+        let shortest = Decimal::shortest(float).unwrap();
+        assert_eq!([shortest.plain(), shortest.scientific()], [format!("{float}"), format!("{float:e}")]);
+        for digits in 1..=MAX_DIGITS {
+            let expected: f64 = format!("{float:.*e}", digits - 1).parse().unwrap();
+            assert_eq!(Decimal::nearest(float, digits).unwrap().to_float(), expected, "{float} to {digits} digits");
+        }
+    }
+}
+
+/// The exact value of a decimal as it is shown, and the size of a unit in its last place.
+fn read(shown: &str) -> (Rational, Rational) {
+    let (mantissa, exponent) = shown.split_once('e').unwrap_or((shown, "0"));
+    let places = mantissa.split_once('.').map_or(0, |(_, rest)| rest.len() as isize);
+    let unit = power_of_ten(exponent.parse::<isize>().unwrap() - places);
+    (Rational::from(mantissa.replace('.', "").parse::<i64>().unwrap()) * &unit, unit)
+}
+
+#[test]
+fn bounds_are_rounded_outward_and_values_are_off_by_half_a_digit_at_most() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let lower = (rng.f64() - 0.5) * 10f64.powi(rng.i32(-20..20));
+        let upper = lower + lower.abs() * 10f64.powi(rng.i32(-17..-4));
+        let (low, high) = (from_float(lower), from_float(upper));
+        assert!(read(&rounded_bound(&low, Rounding::Down)).0 <= low, "{lower}");
+        assert!(read(&rounded_bound(&high, Rounding::Up)).0 >= high, "{upper}");
+        let shown = proved_digits(&low, &high).unwrap();
+        let (value, unit) = read(&shown);
+        let tolerance = unit * from_float(TOLERANCE);
+        assert!(&value - low <= tolerance && high - &value <= tolerance, "{lower} to {upper} as {shown}");
+    }
+}
+
+#[test]
+fn rounding_makes_up_no_digit_and_no_certainty() {
+    let shown = [0.123456, 123456.0, 120000.0, 0.99999, 2.34567e-7, -0.0, f64::MAX, f64::INFINITY].map(four_digits);
+    assert_eq!(shown, ["0.1235", "1.235e5", "120000", "0.99999", "2.346e-7", "0", "1.798e308", "inf"]);
+    assert_eq!([0.1 + 0.2, 2e7, -1e-4, 5e-5, 0.0].map(tick_label), ["0.3", "2e7", "-0.0001", "5e-5", "0"]);
+    assert_eq!([1e-6, 0.0234].map(order_of_magnitude), ["1.0e-6", "2.3e-2"]);
 }

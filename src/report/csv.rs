@@ -1,53 +1,92 @@
 //! The output of `--csv`: a row for each property at each point of a sweep, and one for each size of its front.
+//!
+//! The cells are fields of the JSON records, and a number is spelled as it is in JSON.
 
-use serde_json::Value as Json;
+use serde::Serialize;
 
-use super::{Run, json};
+use super::json::{AnswerValue, BoundsRecord, ExactRecord, JsonFloat, JsonScalar, RunRecord, StrategyRecord};
+use super::results::{PointResults, Resolution};
 
-/// Those of `--json`, with the same meaning.
-const FIELDS: [&str; 7] = ["name", "property", "status", "value", "lower", "upper", "exact"];
+/// The columns that every table has, after those of the constants.
+const COLUMNS: [&str; 10] =
+    ["name", "property", "status", "value", "lower", "upper", "exact", "size", "states", "seconds"];
 
-/// A spreadsheet would run text that starts like a formula, and shows it as text after a `'`.
-fn inert(text: &str) -> String {
+/// A spreadsheet would run text that starts like a formula, but shows it as text after a `'`.
+fn text_cell(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
 }
 
-fn cell(field: &Json) -> String {
-    match field {
-        Json::Null => String::new(),
-        Json::String(text) => inert(text),
-        other => other.to_string(),
+/// A number or a list of points, as JSON spells it.
+fn json_cell(value: impl Serialize) -> String {
+    serde_json::to_string(&value).expect("a record is valid JSON")
+}
+
+fn float_cell(float: Option<JsonFloat>) -> String {
+    match float.and_then(JsonFloat::get) {
+        None => String::new(),
+        Some(infinite) if infinite.is_infinite() => text_cell(&infinite.to_string()),
+        Some(finite) => json_cell(finite),
     }
 }
 
-/// The total size of the `strategies` of a result, or of a point of its front.
-fn size(result: &Json) -> Json {
-    let sizes = result["strategies"].as_array().into_iter().flatten().filter_map(|found| found["size"].as_u64());
-    sizes.reduce(|a, b| a + b).into()
+fn scalar_cell(scalar: Option<JsonScalar>) -> String {
+    match scalar {
+        Some(JsonScalar::Float(float)) => float_cell(Some(float)),
+        _ => scalar.map(json_cell).unwrap_or_default(),
+    }
 }
 
-pub fn table(runs: &[Run]) -> Result<Vec<u8>, csv::Error> {
-    let details = || runs.iter().flat_map(|run| &run.results).flat_map(|own| &own.answer).map(|own| &own.details);
-    let ends = if details().any(|own| own.ends.is_some()) { &["least", "greatest"][..] } else { &[] };
-    let front = details().any(|own| own.front.is_some()).then_some("front");
-    let later: Vec<&str> = ["size", "states", "seconds"].iter().chain(ends).copied().chain(front).collect();
+/// The cells from `status` to `size`, which a result and a point of its front both have.
+fn answer_cells(
+    status: Resolution,
+    value: Option<&AnswerValue>,
+    bounds: BoundsRecord,
+    exact: Option<&ExactRecord>,
+    strategies: &[StrategyRecord],
+) -> [String; 6] {
+    let value = match value {
+        Some(AnswerValue::Scalar(scalar)) => scalar_cell(Some(*scalar)),
+        Some(AnswerValue::Points(points)) => json_cell(points),
+        None => String::new(),
+    };
+    let exact = match exact {
+        Some(ExactRecord::Fraction(fraction)) => text_cell(fraction),
+        Some(ExactRecord::Points(points)) => json_cell(points),
+        Some(ExactRecord::Unproved) | None => String::new(),
+    };
+    let size = strategies.iter().map(|strategy| strategy.size).reduce(|a, b| a + b).map(json_cell).unwrap_or_default();
+    [<&str>::from(status).into(), value, float_cell(bounds.lower), float_cell(bounds.upper), exact, size]
+}
+
+pub fn table(points: &[impl Clone + Into<PointResults>]) -> Result<Vec<u8>, csv::Error> {
+    let points = &super::shim::upgraded(points); // SHIM
+    let runs: Vec<RunRecord> = points.iter().map(RunRecord::new).collect();
+    let answers = || runs.iter().flat_map(|run| &run.results).map(|result| &result.answer);
+    let has_ends = answers().any(|answer| answer.extent.ends.is_some());
+    let has_front = answers().any(|answer| answer.details.front.is_some());
+
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let constants = runs.first().into_iter().flat_map(|run| run.constants.keys().map(String::as_str));
-    writer.write_record(constants.chain(FIELDS).chain(later.iter().copied()))?;
-    for run in runs {
-        let fields = json::run(run);
-        for result in fields["results"].as_array().into_iter().flatten() {
-            let points = result["front"].as_array().into_iter().flatten().map(|point| (point, &point["size"]));
-            for (own, bound) in [(result, &Json::Null)].into_iter().chain(points) {
-                let field = |name: &&str| match *name {
-                    "name" | "property" => cell(&result[name]),
-                    "size" => cell(&size(own)),
-                    "states" => cell(&fields["model"]["states"]),
-                    "front" => cell(bound),
-                    _ => cell(&own[name]),
-                };
-                let constants = run.constants.keys().map(|name| cell(&fields["constants"][name]));
-                writer.write_record(constants.chain(FIELDS.iter().chain(&later).map(field)))?;
+    let constants = runs.first().into_iter().flat_map(|run| &run.constants.0).map(|(name, _)| name.as_str());
+    let ends = ["least", "greatest"].into_iter().filter(|_| has_ends);
+    writer.write_record(constants.chain(COLUMNS).chain(ends).chain(has_front.then_some("front")))?;
+    for run in &runs {
+        let states = run.model.as_ref().map(|model| json_cell(model.states)).unwrap_or_default();
+        for result in &run.results {
+            let mut write_row = |answer: [String; 6], seconds: String, ends: [String; 2], front: String| {
+                let mut row: Vec<String> = run.constants.0.iter().map(|&(_, value)| scalar_cell(Some(value))).collect();
+                row.extend([result.name.as_deref().unwrap_or_default(), &result.property].map(text_cell));
+                row.extend(answer.into_iter().chain([states.clone(), seconds]));
+                row.extend(ends.into_iter().filter(|_| has_ends).chain(has_front.then_some(front)));
+                writer.write_record(row)
+            };
+            let own = &result.answer;
+            let cells = answer_cells(own.status, own.value.as_ref(), own.bounds, own.exact.as_ref(), &own.strategies);
+            let ends = own.extent.ends.map(|ends| [ends.least, ends.greatest].map(scalar_cell)).unwrap_or_default();
+            write_row(cells, json_cell(result.seconds), ends, String::new())?;
+            for own in own.details.front.iter().flatten() {
+                let cells =
+                    answer_cells(own.status, own.value.as_ref(), own.bounds, own.exact.as_ref(), &own.strategies);
+                write_row(cells, String::new(), Default::default(), json_cell(own.size))?;
             }
         }
     }

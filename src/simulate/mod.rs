@@ -4,6 +4,7 @@ mod estimate;
 mod guided;
 mod history;
 mod plan;
+mod plan_file;
 mod starts;
 mod walk;
 
@@ -11,6 +12,10 @@ pub use estimate::{Estimate, Estimates};
 pub use fastrand::Rng;
 pub use guided::Guided;
 pub use plan::Plan;
+pub use plan_file::{
+    PlanGraphRecord, PlanMoveRecord, PlanNodeRecord, PlanOutcomeRecord, SavedProbability, SavedValue,
+    WeightedNodeRecord,
+};
 pub use starts::Valuation;
 pub use walk::Walk;
 

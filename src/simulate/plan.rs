@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dashu_int::UBig;
+use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::plan_file::{PlanGraphRecord, PlanMoveRecord, PlanOutcomeRecord, SavedValue, WeightedNodeRecord, plans_in};
 use super::{Rng, Valuation, draw};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Choice, describe};
@@ -43,43 +44,15 @@ pub struct Plan<'m> {
     has_used_position: AtomicBool,
 }
 
-/// The plans anywhere in `document`, in order.
-fn gather<'j>(document: &'j Json, plans: &mut Vec<&'j Json>) {
-    match document {
-        Json::Object(_) if document["nodes"].is_array() => plans.push(document),
-        Json::Object(fields) => fields.values().for_each(|field| gather(field, plans)),
-        Json::Array(items) => items.iter().for_each(|item| gather(item, plans)),
-        _ => {}
-    }
-}
-
-fn list<T>(json: &Json, item: impl Fn(&Json) -> Option<T>) -> Option<Vec<T>> {
-    json.as_array()?.iter().map(item).collect()
-}
-
-/// `Some(None)` for a null, and `None` if it cannot be read.
-fn optional<T>(json: &Json, read: impl Fn(&Json) -> Option<T>) -> Option<Option<T>> {
-    if json.is_null() { Some(None) } else { read(json).map(Some) }
-}
-
 fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items.sort_unstable();
     items
 }
 
-fn names(json: &Json) -> Option<Vec<String>> {
-    list(json, |name| name.as_str().map(String::from))
-}
-
-fn probability(json: &Json) -> Option<Rational> {
-    let (numerator, denominator) = json.as_str().map(|text| text.split_once('/').unwrap_or((text, "1")))?;
-    let (numerator, denominator) =
-        (numerator.parse().ok()?, denominator.parse().ok().filter(|whole| *whole != UBig::ZERO)?);
-    Some(Rational::from_parts(numerator, denominator)).filter(|p| (Rational::ZERO..=Rational::ONE).contains(p))
-}
-
-fn is_distribution(chances: impl Iterator<Item = f64>) -> bool {
-    (chances.sum::<f64>() - 1.0).abs() < 1e-6
+/// Checks that the probabilities of `what` sum to 1.
+fn check_sum(probabilities: impl Iterator<Item = f64>, what: &str) -> Result<(), String> {
+    let is_distribution = (probabilities.sum::<f64>() - 1.0).abs() < 1e-6;
+    if is_distribution { Ok(()) } else { Err(format!("the probabilities of {what} do not sum to 1")) }
 }
 
 fn outcomes(choice: &Choice) -> Outcomes {
@@ -108,50 +81,56 @@ impl<'m> Plan<'m> {
         let unreadable = |why: String| Diagnostic::error(why).help("`nsg check --json --plans` writes plans");
         let document: Json = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| unreadable(format!("the file of `--plan` is not JSON: {error}")))?;
-        let mut plans = Vec::new();
-        gather(&document, &mut plans);
+        let plans = plans_in(&document);
         let missing = || unreadable(format!("there is no plan {number}: the file has {}", plans.len()));
-        let damaged = || unreadable(format!("plan {number} is damaged"));
-        let json = plans.get(number - 1).ok_or_else(missing)?;
-        let saved = names(&json["variables"]).ok_or_else(damaged)?;
+        let damaged = |cause: String| unreadable(format!("plan {number} is damaged")).note(cause);
+        let record = PlanGraphRecord::deserialize(*plans.get(number - 1).ok_or_else(missing)?)
+            .map_err(|error| damaged(error.to_string()))?;
+        let saved = &record.variables;
         let places: Option<Vec<usize>> =
             model.variables.iter().map(|variable| saved.iter().position(|name| *name == variable.name)).collect();
-        let other = || mismatch(format!("its variables are {}", saved.join(", ")));
-        Plan::of(json, model, &places.filter(|all| all.len() == saved.len()).ok_or_else(other)?).ok_or_else(damaged)
+        let other_variables = || mismatch(format!("its variables are {}", saved.join(", ")));
+        let places = places.filter(|all| all.len() == saved.len()).ok_or_else(other_variables)?;
+        Plan::validated(&record, model, &places).map_err(damaged)
     }
 
-    /// `places` has, for each variable of the model, its place in a saved state.
-    fn of(json: &Json, model: &'m Model, places: &[usize]) -> Option<Self> {
-        let count = json["nodes"].as_array()?.len();
-        let chance = |json: &Json| probability(json).map(|exact| to_float(&exact));
-        let node = |json: &Json| Some(json["node"].as_u64()? as usize).filter(|&node| node < count);
-        let distribution = |json: &Json| {
-            list(json, |entry| node(entry).zip(chance(&entry["probability"]))).filter(|all| !all.is_empty())
+    /// Fails with the cause if `record` is no well-formed plan. `places` has, for each variable of the model, its position
+    /// in a saved state.
+    fn validated(record: &PlanGraphRecord, model: &'m Model, places: &[usize]) -> Result<Self, String> {
+        let distribution = |entries: &[WeightedNodeRecord]| match entries.iter().map(|entry| entry.node).max() {
+            None => Err("a list of nodes is empty".to_string()),
+            Some(node) if node >= record.nodes.len() => Err(format!("there is no node {node}")),
+            Some(_) => Ok(entries.iter().map(|entry| (entry.node, to_float(&entry.probability.0))).collect::<Vec<_>>()),
         };
-        let state = |json: &Json| {
-            let value = |json: &Json| json.as_bool().map(i32::from).or_else(|| json.as_i64()?.try_into().ok());
-            let saved = list(json, value).filter(|all| all.len() == places.len())?;
-            Some(places.iter().map(|&place| saved[place]).collect::<Vec<_>>())
+        let state = |saved: &[SavedValue]| match saved.len() == places.len() {
+            true => Ok(places.iter().map(|&place| i32::from(saved[place])).collect::<Vec<_>>()),
+            false => Err("a state does not have one value for each variable".to_string()),
         };
-        let outcome = |json: &Json| state(&json["state"]).zip(probability(&json["probability"]));
-        let step = |json: &Json| {
-            Some(Step {
-                actions: sorted(names(&json["actions"])?),
-                players: optional(&json["players"], names)?.map(sorted),
-                outcomes: optional(&json["outcomes"], |all| list(all, outcome))?.map(Outcomes::from_iter),
-                position: json["choice"].as_u64()? as usize,
-                chance: optional(&json["probability"], chance)?,
-                next: distribution(&json["next"])?,
+        let outcome = |saved: &PlanOutcomeRecord| state(&saved.state).map(|to| (to, saved.probability.0.clone()));
+        let step = |saved: &PlanMoveRecord| -> Result<Step, String> {
+            Ok(Step {
+                actions: sorted(saved.actions.clone()),
+                players: saved.players.clone().map(sorted),
+                outcomes: saved.outcomes.as_ref().map(|all| all.iter().map(outcome).collect()).transpose()?,
+                position: saved.choice,
+                chance: saved.probability.as_ref().map(|probability| to_float(&probability.0)),
+                next: distribution(&saved.next)?,
             })
         };
-        let nodes = list(&json["nodes"], |json| {
-            let node = Node { state: state(&json["state"])?, steps: list(&json["moves"], step)? };
-            let chances = || node.steps.iter().filter_map(|step| step.chance);
-            (chances().next().is_none() || is_distribution(chances())).then_some(node)
-        })?;
-        let start = distribution(&json["start"]).filter(|all| is_distribution(all.iter().map(|entry| entry.1)))?;
-        let is_one_state = start.iter().all(|entry| nodes[entry.0].state == nodes[start[0].0].state);
-        is_one_state.then_some(Plan { model, start, nodes, has_used_position: AtomicBool::new(false) })
+        let mut nodes = Vec::new();
+        for (index, saved) in record.nodes.iter().enumerate() {
+            let steps: Vec<Step> = saved.moves.iter().map(step).collect::<Result<_, _>>()?;
+            if steps.iter().any(|step| step.chance.is_some()) {
+                check_sum(steps.iter().filter_map(|step| step.chance), &format!("the moves of node {index}"))?;
+            }
+            nodes.push(Node { state: state(&saved.state)?, steps });
+        }
+        let start = distribution(&record.start)?;
+        check_sum(start.iter().map(|&(_, probability)| probability), "`start`")?;
+        if start.iter().any(|&(node, _)| nodes[node].state != nodes[start[0].0].state) {
+            return Err("the nodes of `start` have different states".into());
+        }
+        Ok(Plan { model, start, nodes, has_used_position: AtomicBool::new(false) })
     }
 
     /// The state that it was found for.

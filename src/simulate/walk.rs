@@ -15,7 +15,7 @@ use crate::diagnostic::Diagnostic;
 use crate::explore::{Choice, Failure, Stepper, describe};
 use crate::game::{Move, PlayerId, PlayerRow};
 use crate::number::to_float;
-use crate::program::{Declared, Formula, FormulaKind, Model, RewardStructure, Value};
+use crate::program::{Declared, ExprValue, Formula, FormulaKind, Model, RewardStructure};
 use crate::strategy::Rule;
 
 /// How far the plays of an estimate go, unless the user says.
@@ -102,7 +102,7 @@ impl<'a> Walk<'a> {
         self.enter(draw_start(self.setting.starts, rng).clone())
     }
 
-    fn value(&self, formula: &Formula) -> Result<Value, Diagnostic> {
+    fn value(&self, formula: &Formula) -> Result<ExprValue, Diagnostic> {
         Ok(match &formula.kind {
             FormulaKind::Expr(expr) => {
                 let in_state = |error: Diagnostic| error.note(format!("in the state {}", self.describe(&self.values)));
@@ -112,13 +112,13 @@ impl<'a> Walk<'a> {
                 Some(block) => {
                     let mut pairs = self.setting.model.variables.iter().zip(&self.values);
                     let is_in_range = pairs.all(|(variable, value)| (variable.low..=variable.high).contains(value));
-                    Value::Bool(is_in_range && block.evaluate(&self.values)?.is_true())
+                    ExprValue::Bool(is_in_range && block.evaluate(&self.values)?.is_true())
                 }
-                None => Value::Bool(self.values == self.setting.starts[0]),
+                None => ExprValue::Bool(self.values == self.setting.starts[0]),
             },
-            FormulaKind::Deadlock => Value::Bool(self.choices[0].event.is_deadlock()),
+            FormulaKind::Deadlock => ExprValue::Bool(self.choices[0].event.is_deadlock()),
             FormulaKind::Enabled(action) => {
-                Value::Bool(self.choices.iter().flat_map(|choice| choice.event.actions()).any(|own| own == *action))
+                ExprValue::Bool(self.choices.iter().flat_map(|choice| choice.event.actions()).any(|own| own == *action))
             }
             FormulaKind::Apply(op, operands)
                 if let Some(value) = op.lazily(operands, |operand| self.value(operand))? =>
@@ -126,7 +126,7 @@ impl<'a> Walk<'a> {
                 value.widened(formula.ty)
             }
             FormulaKind::Apply(op, operands) => {
-                let values: Vec<Value> =
+                let values: Vec<ExprValue> =
                     operands.iter().map(|operand| self.value(operand)).collect::<Result<_, _>>()?;
                 op.apply(&values).map_err(|why| Diagnostic::error(why).at(formula.span))?
             }

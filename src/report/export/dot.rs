@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::Export;
-use crate::number::{Rational, to_float};
-use crate::report::play::{acts, rounded};
+use super::view::Export;
+use crate::number::{Rational, four_digits, to_float};
+use crate::report::text::play;
 
 /// Graphviz reads no stretch of text of more than 16 kB, and lays out no box that is very wide.
 const MAX_LINE: usize = 100;
 
-/// `text` in lines of at most [`MAX_LINE`] characters, broken after a comma where there is one.
+/// Breaks `text` into lines of at most [`MAX_LINE`] characters, after a comma where there is one.
 fn wrapped(mut text: &str) -> Vec<&str> {
     let mut lines = Vec::new();
     while let Some((limit, _)) = text.char_indices().nth(MAX_LINE) {
@@ -21,7 +21,8 @@ fn wrapped(mut text: &str) -> Vec<&str> {
     lines
 }
 
-/// A quoted label. Graphviz reads backslashes and entities even there.
+/// The attribute `label` with these lines. Graphviz interprets backslashes and HTML entities even in quotes, so those are
+/// escaped.
 fn label(lines: impl Iterator<Item = String>) -> String {
     let escaped = |line: &str| {
         line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
@@ -31,12 +32,13 @@ fn label(lines: impl Iterator<Item = String>) -> String {
 }
 
 impl Export<'_> {
-    fn earned(&self, amounts: impl Iterator<Item = Rational>) -> impl Iterator<Item = String> {
+    /// A line for each of `amounts` that is not 0. There is one amount for each reward structure.
+    fn reward_lines(&self, amounts: impl Iterator<Item = Rational>) -> impl Iterator<Item = String> {
         let named = self.names.rewards.iter().zip(amounts).filter(|(_, amount)| *amount != Rational::ZERO);
-        named.map(|(name, amount)| format!("{name}: {}", rounded(to_float(&amount))))
+        named.map(|(name, amount)| format!("{name}: {}", four_digits(to_float(&amount))))
     }
 
-    pub(super) fn dot(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_dot(&self, out: &mut dyn Write) -> io::Result<()> {
         let (game, stage, rewards) = (self.game, &self.induced.stage, &self.induced.rewards);
         writeln!(out, "digraph game {{\n  node [shape=box, style=rounded, fontname=Helvetica];")?;
         writeln!(out, "  edge [fontname=Helvetica, fontsize=10];")?;
@@ -46,7 +48,7 @@ impl Export<'_> {
         for state in game.states() {
             let step = stage.step(state);
             let labels = step.labels.iter().map(|name| format!("\"{name}\""));
-            let earned = self.earned(rewards.iter().map(|own| own.states.exact(state).clone()));
+            let earned = self.reward_lines(rewards.iter().map(|own| own.states.exact(state).clone()));
             let border = if self.is_initial(state) { ", peripheries=2" } else { "" };
             let fill = if step.labels.is_empty() { "" } else { ", style=\"rounded,filled\", fillcolor=\"#e3eefa\"" };
             writeln!(
@@ -56,15 +58,19 @@ impl Export<'_> {
             )?;
             for row in game.rows(state) {
                 let moves = stage.acts(state, game.moves(row));
-                let earned = self.earned(rewards.iter().map(|own| self.action_reward(own, state, row)));
-                let choice = label(moves.chunks(1).map(acts).chain(earned));
+                let earned = self.reward_lines(rewards.iter().map(|own| self.action_reward(own, state, row)));
+                let choice = label(moves.chunks(1).map(play::moves).chain(earned));
                 if let [only] = game.matrix().successors(row) {
                     writeln!(out, "  s{state} -> s{only} [{choice}];")?;
                     continue;
                 }
                 writeln!(out, "  c{row} [shape=point];\n  s{state} -> c{row} [{choice}, arrowhead=none];")?;
-                for (to, chance) in self.outcomes(row) {
-                    writeln!(out, "  c{row} -> s{to} [label=\"{}\", style=dashed];", rounded(to_float(chance)))?;
+                for (to, probability) in self.outcomes(row) {
+                    writeln!(
+                        out,
+                        "  c{row} -> s{to} [label=\"{}\", style=dashed];",
+                        four_digits(to_float(probability))
+                    )?;
                 }
             }
         }

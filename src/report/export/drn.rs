@@ -1,14 +1,14 @@
-//! Storm's direct encoding. It reads a fraction of any length exactly.
+//! DRN, the explicit format of Storm (its "direct encoding"). Storm reads a fraction of any length exactly.
 
 use std::io::{self, Write};
 
-use super::Export;
 use super::names::Names;
+use super::view::Export;
 use crate::check::{Asked, Reduced};
 use crate::game::Rewards;
 use crate::number::{NumberId, Rational};
 
-/// Nothing for a model without rewards.
+/// Spells one reward for each structure, as ` [1, 1/2]`. It is empty for a model without reward structures.
 fn bracketed(rewards: impl Iterator<Item = Rational>) -> String {
     Some(rewards.map(|reward| reward.to_string()).collect::<Vec<_>>())
         .filter(|all| !all.is_empty())
@@ -16,8 +16,9 @@ fn bracketed(rewards: impl Iterator<Item = Rational>) -> String {
 }
 
 impl Export<'_> {
-    /// Whether the question names a label that holds nowhere, or rewards that are all 0. Storm would not know of those.
-    fn asks_about_nothing(&self) -> bool {
+    /// Whether the question names a label that holds nowhere, or rewards that are all 0. Storm learns of labels and rewards
+    /// only from the states that have them, so it would refuse such a question.
+    fn names_what_no_state_has(&self) -> bool {
         let Some(Reduced { asked, atoms, .. }) = &self.induced.question else { return false };
         let is_zero = |rewards: &Rewards| rewards.values.iter().all(|&id| id == NumberId::ZERO);
         atoms.iter().any(|&label| self.induced.labels[label].1.is_clear())
@@ -30,8 +31,8 @@ impl Export<'_> {
             }
     }
 
-    /// A last state, which no play reaches, with every label and reward.
-    fn declarations(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes one more state, which no play reaches, and which has every label and reward so that Storm knows them.
+    fn write_declaring_state(&self, out: &mut dyn Write) -> io::Result<()> {
         let (state, Names { labels, rewards, .. }) = (self.game.state_count(), &self.names);
         let [one, zero] = [Rational::ONE, Rational::ZERO].map(|own| bracketed(rewards.iter().map(|_| own.clone())));
         writeln!(out, "state {state}{one}{}", labels.iter().map(|name| format!(" {name}")).collect::<String>())?;
@@ -39,12 +40,12 @@ impl Export<'_> {
         writeln!(out, "\taction __NOLABEL__{zero}\n\t\t{state} : 1")
     }
 
-    pub(super) fn drn(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_drn(&self, out: &mut dyn Write) -> io::Result<()> {
         let (game, stage, rewards) = (self.game, &self.induced.stage, &self.induced.rewards);
-        self.preamble(out)?;
+        self.write_preamble(out)?;
         writeln!(out, "@type: {}\n@parameters\n", if self.is_chain() { "DTMC" } else { "MDP" })?;
         writeln!(out, "@reward_models\n{}", self.names.rewards.join(" "))?;
-        let is_padded = self.asks_about_nothing();
+        let is_padded = self.names_what_no_state_has();
         let [states, choices] = [game.state_count(), game.matrix().row_count()].map(|own| own + usize::from(is_padded));
         writeln!(out, "@nr_states\n{states}\n@nr_choices\n{choices}\n@model")?;
         for state in game.states() {
@@ -57,9 +58,9 @@ impl Export<'_> {
             for (row, name) in self.named_rows(state) {
                 let earned = bracketed(rewards.iter().map(|own| self.action_reward(own, state, row)));
                 writeln!(out, "\taction {}{earned}", if name.is_empty() { "__NOLABEL__" } else { &name })?;
-                self.outcomes(row).try_for_each(|(to, chance)| writeln!(out, "\t\t{to} : {chance}"))?;
+                self.outcomes(row).try_for_each(|(to, probability)| writeln!(out, "\t\t{to} : {probability}"))?;
             }
         }
-        if is_padded { self.declarations(out) } else { Ok(()) }
+        if is_padded { self.write_declaring_state(out) } else { Ok(()) }
     }
 }

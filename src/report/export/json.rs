@@ -2,53 +2,94 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value as Json, json};
+use serde::Serialize;
 
-use super::Export;
+use super::view::Export;
 use crate::game::StateId;
-use crate::number::to_float;
-use crate::report::json::{float, strategies, value};
-use crate::report::play::acts_json;
+use crate::number::{Rational, to_float};
+use crate::report::json::{FORMAT, JsonFloat, JsonScalar, MoveRecord, NamedValues, StrategyRecord};
+
+/// All fields but `states`, which come last and are written one by one.
+#[derive(Serialize)]
+struct ExportRecord<'a> {
+    format: u32,
+    #[serde(rename = "type")]
+    kind: String,
+    players: &'a [String],
+    strategies: Vec<StrategyRecord>,
+    /// The question whose answer on this MDP is the value of the property.
+    property: Option<String>,
+    notes: Vec<String>,
+    /// The names of the reward structures, in the order of the `rewards` of each state and choice.
+    rewards: Vec<Option<&'a str>>,
+    initial: &'a [StateId],
+}
+
+#[derive(Serialize)]
+struct StateRecord<'a> {
+    values: NamedValues<&'a str>,
+    labels: Vec<&'a str>,
+    rewards: Vec<JsonFloat>,
+    choices: Vec<ChoiceRecord>,
+}
+
+#[derive(Serialize)]
+struct ChoiceRecord {
+    moves: Vec<MoveRecord>,
+    rewards: Vec<JsonFloat>,
+    outcomes: Vec<TransitionRecord>,
+}
+
+#[derive(Serialize)]
+struct TransitionRecord {
+    to: StateId,
+    probability: f64,
+    /// The probability as a fraction.
+    exact: String,
+}
 
 impl Export<'_> {
-    fn state_json(&self, state: StateId) -> Json {
+    fn state_record(&self, state: StateId) -> StateRecord<'_> {
         let (stage, rewards) = (&self.induced.stage, &self.induced.rewards);
-        let choice = |row| {
-            let outcomes =
-                self.outcomes(row).map(|(to, p)| json!({"to": to, "probability": to_float(p), "exact": p.to_string()}));
-            json!({
-                "moves": acts_json(&stage.acts(state, self.moves(state, row))),
-                "rewards": rewards.iter().map(|own| float(to_float(&self.action_reward(own, state, row)))).collect::<Json>(),
-                "outcomes": outcomes.collect::<Json>(),
-            })
+        let float = |reward: &Rational| JsonFloat::new(to_float(reward));
+        let transition = |(to, p)| TransitionRecord { to, probability: to_float(p), exact: p.to_string() };
+        let choice = |row| ChoiceRecord {
+            moves: MoveRecord::all(&stage.acts(state, self.moves(state, row))),
+            rewards: rewards.iter().map(|own| float(&self.action_reward(own, state, row))).collect(),
+            outcomes: self.outcomes(row).map(transition).collect(),
         };
         let values = stage.model.variables.iter().zip(stage.space.valuation(self.origin(state)));
-        json!({
-            "values": values.map(|(variable, own)| (variable.name.clone(), value(&own))).collect::<Map<_, _>>(),
-            "labels": self.labels_of(state).map(|label| self.induced.labels[label].0.as_str()).collect::<Json>(),
-            "rewards": rewards.iter().map(|own| float(to_float(own.states.exact(state)))).collect::<Json>(),
-            "choices": self.game.rows(state).map(choice).collect::<Json>(),
-        })
+        StateRecord {
+            values: NamedValues(
+                values.map(|(variable, value)| (variable.name.as_str(), JsonScalar::new(&value))).collect(),
+            ),
+            labels: self.labels_of(state).map(|label| self.induced.labels[label].0.as_str()).collect(),
+            rewards: rewards.iter().map(|own| float(own.states.exact(state))).collect(),
+            choices: self.game.rows(state).map(choice).collect(),
+        }
     }
 
-    pub(super) fn json(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let (stage, model) = (&self.induced.stage, self.induced.stage.model);
-        let followed: Vec<_> = stage.parts.iter().map(|part| part.spelled.clone()).collect();
-        let head = [
-            ("format", json!(1)),
-            ("type", json!(model.kind.to_string())),
-            ("players", json!(model.players.raw)),
-            ("strategies", strategies(&followed)),
-            ("property", json!(self.question().filter(|_| self.induced.serves_all))),
-            ("notes", json!(self.notes())),
-            ("rewards", self.induced.rewards.iter().map(|own| own.name.clone()).collect()),
-            ("initial", json!(self.game.initial())),
-        ];
+        let head = serde_json::to_value(ExportRecord {
+            format: FORMAT,
+            kind: model.kind.to_string(),
+            players: &model.players.raw,
+            strategies: StrategyRecord::all(stage.parts.iter().map(|part| &part.spelled)),
+            property: self.question().filter(|_| self.induced.serves_all),
+            notes: self.notes(),
+            rewards: self.induced.rewards.iter().map(|own| own.name.as_deref()).collect(),
+            initial: self.game.initial(),
+        })?;
         writeln!(out, "{{")?;
-        head.iter().try_for_each(|(key, field)| writeln!(out, "  \"{key}\": {field},"))?;
+        // Each field gets one line, which is neither of the two layouts that serde_json offers.
+        for (key, field) in head.as_object().expect("a record is an object") {
+            writeln!(out, "  \"{key}\": {field},")?;
+        }
         write!(out, "  \"states\": [")?;
         for state in self.game.states() {
-            write!(out, "{}\n    {}", if state == 0 { "" } else { "," }, self.state_json(state))?;
+            let line = serde_json::to_string(&self.state_record(state))?;
+            write!(out, "{}\n    {line}", if state == 0 { "" } else { "," })?;
         }
         writeln!(out, "\n  ]\n}}")
     }

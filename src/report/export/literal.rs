@@ -3,10 +3,10 @@
 
 use crate::number::{Rational, from_float, to_float};
 
-/// The most that nsg reads in one number.
+/// The most digits that nsg reads in one number.
 const MAX_DIGITS: usize = 2000;
 
-/// `None` if it is too long.
+/// Spells `number` exactly, or gives `None` if that takes more than [`MAX_DIGITS`] digits.
 fn exact(number: &Rational) -> Option<String> {
     let (numerator, denominator) = (number.numerator(), number.denominator());
     if i32::try_from(numerator).is_ok_and(|own| own != i32::MIN) && i32::try_from(denominator).is_ok() {
@@ -20,21 +20,22 @@ fn exact(number: &Rational) -> Option<String> {
     (numerator.len().max(scale) < MAX_DIGITS).then(|| format!("{numerator}e-{scale}{divisor}"))
 }
 
-/// The nearest finite float but 0. As a fraction it has some 300 digits at most.
-fn rounded(number: &Rational) -> Rational {
+/// The nearest float that is neither 0 nor infinite. As a fraction it has some 300 digits at most.
+fn nearest_float(number: &Rational) -> Rational {
     let float = to_float(number);
     from_float(float.abs().clamp(f64::MIN_POSITIVE, f64::MAX).copysign(float))
 }
 
+/// Spells `number` exactly if that is short enough, and otherwise spells the nearest float.
 pub fn literal(number: &Rational) -> String {
-    exact(number).unwrap_or_else(|| literal(&rounded(number)))
+    exact(number).unwrap_or_else(|| literal(&nearest_float(number)))
 }
 
-/// Literals that sum to exactly 1, as `chances` do.
-pub fn distribution(chances: &[&Rational]) -> Vec<String> {
-    chances.iter().copied().map(exact).collect::<Option<_>>().unwrap_or_else(|| {
-        let mut near: Vec<Rational> = chances.iter().copied().map(rounded).collect();
-        let missing = near.iter().fold(Rational::ONE, |rest, chance| rest - chance);
+/// Spells a distribution so that it sums to exactly 1. If it has to be rounded, its greatest probability absorbs the error.
+pub fn distribution(probabilities: &[&Rational]) -> Vec<String> {
+    probabilities.iter().copied().map(exact).collect::<Option<_>>().unwrap_or_else(|| {
+        let mut near: Vec<Rational> = probabilities.iter().copied().map(nearest_float).collect();
+        let missing = near.iter().fold(Rational::ONE, |rest, probability| rest - probability);
         *near.iter_mut().max().expect("an outcome") += missing;
         near.iter().map(literal).collect()
     })

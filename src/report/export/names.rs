@@ -13,12 +13,13 @@ const RESERVED: &str = "A C E F F0 Fc G I P R S U W X Pmax Pmaxmax Pmaxmin Pmin 
     nondeterministic observable observables player pomdp popta prob probabilistic pta rate rewards smg stochastic \
     stpg system tptg true __NOLABEL__";
 
+/// An identifier for each variable, action, label and reward structure, in the order of the model.
 pub struct Names {
     pub variables: Vec<String>,
     pub actions: Vec<String>,
     pub labels: Vec<String>,
     pub rewards: Vec<String>,
-    /// A line for each name that had to change.
+    /// A sentence for each name that had to change, for the comments of the file.
     pub changes: Vec<String>,
 }
 
@@ -26,7 +27,8 @@ fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// Distinct identifiers for `names`. One that can stay as it is does, whatever comes before it.
+/// Distinct identifiers for `names`, which are of one `kind`, such as `label`. A name that is a valid identifier stays as it
+/// is, even if an earlier name that has to change would have been given the same spelling.
 fn identifiers(kind: &str, names: Vec<&str>, changes: &mut Vec<String>) -> Vec<String> {
     // Storm keeps `__` for its own variables, and ends a command at the letters `endmodule`.
     let is_misread = |name: &str| kind == "variable" && (name.starts_with("__") || name.contains("endmodule"));

@@ -3,15 +3,15 @@
 
 use std::io::{self, Write};
 
-use super::Export;
 use super::literal::{distribution, integer, literal};
+use super::view::Export;
 use crate::check::Earnings;
 use crate::game::{StateId, members};
 use crate::number::{NumberId, Rational};
 use crate::program::Type;
 use crate::syntax::Identifiers;
 
-/// In brackets that keep it shallow, since other tools parse and evaluate by recursion.
+/// The disjunction of `cases`. Brackets make it a balanced tree, since other tools parse and evaluate by recursion.
 fn any_of(cases: &[String]) -> String {
     match cases.len() {
         0 => "false".into(),
@@ -20,30 +20,31 @@ fn any_of(cases: &[String]) -> String {
     }
 }
 
-/// That the variable `index` is one of `states`, which rise.
+/// The condition that the variable `index` is one of `states`, which must be in ascending order.
 fn among(index: &str, states: impl Iterator<Item = StateId>) -> String {
-    let run = |run: &[StateId]| match run {
+    let range = |run: &[StateId]| match run {
         [only] => format!("{index}={only}"),
         _ => format!("{index}>={} & {index}<={}", run[0], run[run.len() - 1]),
     };
-    any_of(&states.collect::<Vec<_>>().chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>())
+    any_of(&states.collect::<Vec<_>>().chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>())
 }
 
 impl Export<'_> {
-    pub(super) fn prism(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_prism(&self, out: &mut dyn Write) -> io::Result<()> {
         let (game, names) = (self.game, &self.names);
         let mut taken: Identifiers = names.variables.iter().chain(&names.actions).cloned().collect();
         let (index, module) = (taken.add("state"), taken.add("game"));
-        // A deadlock without a command is one there too. But Storm pays it no reward, and it could not change memory.
+        // A state without a command is a deadlock in the export too, which is what we want. But Storm pays no reward in a
+        // deadlock, and in a product its self-loop may change the memory. In those cases each deadlock gets a command.
         let deadlocks = || game.states().filter(|&state| self.is_deadlock(state));
         let earns = |state| self.induced.rewards.iter().any(|own| own.states.values[state as usize] != NumberId::ZERO);
         let has_loops = deadlocks().any(|state| self.induced.is_product || earns(state));
 
-        self.preamble(out)?;
+        self.write_preamble(out)?;
         writeln!(out, "{}\n\nmodule {module}", if self.is_chain() { "dtmc" } else { "mdp" })?;
-        self.variables(out, &index)?;
+        self.write_variables(out, &index)?;
         for state in game.states().filter(|&state| has_loops || !self.is_deadlock(state)) {
-            self.commands(out, &index, state)?;
+            self.write_commands(out, &index, state)?;
         }
         writeln!(out, "endmodule\n")?;
         if game.initial().len() > 1 {
@@ -61,9 +62,10 @@ impl Export<'_> {
             writeln!(out, "label \"{name}\" = {};", among(&index, deadlocks()))?;
         }
         let mut structures = names.rewards.iter().zip(&self.induced.rewards);
-        structures.try_for_each(|(name, earnings)| self.structure(out, &index, name, earnings))
+        structures.try_for_each(|(name, earnings)| self.write_rewards(out, &index, name, earnings))
     }
 
+    /// Spells the value of each variable of the model in `state`.
     fn values(&self, state: StateId) -> impl Iterator<Item = String> {
         let stage = &self.induced.stage;
         let values = stage.model.variables.iter().zip(stage.space.values(self.origin(state)));
@@ -71,8 +73,9 @@ impl Export<'_> {
             .map(|(variable, value)| if variable.ty == Type::Bool { (value != 0).to_string() } else { integer(value) })
     }
 
-    /// Each ranges over the values that it takes: a declared range may be too wide for PRISM, or have been left.
-    fn variables(&self, out: &mut dyn Write, index: &str) -> io::Result<()> {
+    /// Declares the state number `index` and the variables of the model. Each ranges over the values that it takes, since
+    /// its declared range may be too wide for PRISM, or may have been exceeded under `--widen-ranges`.
+    fn write_variables(&self, out: &mut dyn Write, index: &str) -> io::Result<()> {
         let (game, stage) = (self.game, &self.induced.stage);
         let mut ranges = vec![(i32::MAX, i32::MIN); self.names.variables.len()];
         for state in game.states() {
@@ -90,7 +93,7 @@ impl Export<'_> {
             initially(game.initial()[0].to_string())
         )?;
         for (place, value) in self.values(game.initial()[0]).enumerate() {
-            // PRISM wants two values at least.
+            // PRISM wants a range to have at least two values.
             let low = ranges[place].0.min(i32::MAX - 1);
             let range = match stage.model.variables[place].ty {
                 Type::Bool => "bool".into(),
@@ -101,23 +104,23 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn commands(&self, out: &mut dyn Write, index: &str, state: StateId) -> io::Result<()> {
+    fn write_commands(&self, out: &mut dyn Write, index: &str, state: StateId) -> io::Result<()> {
         let before: Vec<String> = self.values(state).collect();
-        let branch = |(to, chance): (StateId, String)| {
+        let branch = |(to, probability): (StateId, String)| {
             let changed = self.names.variables.iter().zip(&before).zip(self.values(to));
             let updates =
                 changed.filter(|((_, old), new)| *old != new).map(|((name, _), new)| format!(" & ({name}'={new})"));
-            format!("{chance} : ({index}'={to}){}", updates.collect::<String>())
+            format!("{probability} : ({index}'={to}){}", updates.collect::<String>())
         };
         for (row, name) in self.named_rows(state) {
-            let (successors, chances): (Vec<_>, Vec<_>) = self.outcomes(row).unzip();
-            let branches: Vec<String> = successors.into_iter().zip(distribution(&chances)).map(branch).collect();
+            let (successors, probabilities): (Vec<_>, Vec<_>) = self.outcomes(row).unzip();
+            let branches: Vec<String> = successors.into_iter().zip(distribution(&probabilities)).map(branch).collect();
             writeln!(out, "  [{name}] {index}={state} -> {};", branches.join(" + "))?;
         }
         Ok(())
     }
 
-    fn structure(&self, out: &mut dyn Write, index: &str, name: &str, earnings: &Earnings) -> io::Result<()> {
+    fn write_rewards(&self, out: &mut dyn Write, index: &str, name: &str, earnings: &Earnings) -> io::Result<()> {
         // Storm refuses a structure without items.
         writeln!(out, "\nrewards \"{name}\"\n  true : 0;")?;
         for state in self.game.states() {

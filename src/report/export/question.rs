@@ -1,10 +1,11 @@
 //! The property in plain PRISM, over the labels of the export.
 
-use super::Export;
+use super::view::Export;
 use crate::automata::{Ltl, Steps};
 use crate::check::{Asked, Reduced};
 use crate::solve::Side;
 
+/// Spells the step bound of a temporal operator.
 fn bound(steps: Steps) -> String {
     match (steps.from, steps.to) {
         (0, None) => String::new(),
@@ -14,6 +15,7 @@ fn bound(steps: Steps) -> String {
     }
 }
 
+/// Spells a path formula whose atoms are the quoted labels `atoms`.
 fn path(formula: &Ltl, atoms: &[String]) -> String {
     let operand = |operand: &Ltl| match operand {
         Ltl::Literal(_, true) => path(operand, atoms),
@@ -38,6 +40,7 @@ fn path(formula: &Ltl, atoms: &[String]) -> String {
 }
 
 impl Export<'_> {
+    /// The query whose value on the exported MDP is that of the property, if there is one.
     pub(super) fn question(&self) -> Option<String> {
         let Reduced { chooser, asked, formula, atoms } = self.induced.question.as_ref()?;
         let extreme = match chooser {

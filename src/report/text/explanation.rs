@@ -1,20 +1,19 @@
-//! Explanations: the sentences that the terminal and the page share, and the same facts as JSON.
+//! The sentences of an explanation, which the HTML page shares, and their layout on the terminal.
 
 use std::fmt::{self, Formatter};
 
-use serde_json::{Value as Json, json};
+use super::phrases::counted;
+use super::{play, style};
+use crate::check::{Cause, Explained, Explanation, Likeliest, Number, Reply, Shortfall, Usage};
+use crate::number::{Interval, four_digits};
 
-use super::json::{float, strategies};
-use super::play::{self, acts, acts_json, rounded};
-use super::text::{self, counted};
-use crate::check::{Cause, Explained, Explanation, Likeliest, Number, Reply, RuleFacts, Shortfall, Usage};
-use crate::number::Interval;
-
+/// Spells a number with four digits if both bounds agree on those, and otherwise with the digits that are proved.
 fn short(bounds: Interval) -> String {
-    let [lower, upper] = [bounds.lower, bounds.upper].map(rounded);
+    let [lower, upper] = [bounds.lower, bounds.upper].map(four_digits);
     if lower == upper { lower } else { Number::Within(bounds).to_string() }
 }
 
+/// Says why the threshold cannot be met.
 pub fn cause(shortfall: &Shortfall) -> &'static str {
     match shortfall.cause {
         Cause::Game => "nobody can meet the threshold, even with unrestricted strategies",
@@ -25,7 +24,7 @@ pub fn cause(shortfall: &Shortfall) -> &'static str {
     }
 }
 
-/// The values on either side of the threshold.
+/// Gives a line for the best value within the bound, and one for the unrestricted value, as far as they are known.
 pub fn margins(shortfall: &Shortfall) -> Vec<String> {
     let best = shortfall.best.map(|best| format!("the best within the bound: {}", Number::Within(best)));
     best.into_iter()
@@ -33,6 +32,7 @@ pub fn margins(shortfall: &Shortfall) -> Vec<String> {
         .collect()
 }
 
+/// Says how likely a rule is to decide, and how often it does.
 pub fn usage(Usage { chance, times }: Usage) -> String {
     let plays = match chance {
         _ if chance.upper == 0.0 => return "never decides against the best reply".into(),
@@ -46,14 +46,15 @@ pub fn usage(Usage { chance, times }: Usage) -> String {
     }
 }
 
-pub fn without((value, loss): (Interval, f64)) -> String {
-    match loss {
+/// Says what is guaranteed without a rule, and by how much that is worse.
+pub fn without((value, worse_by): (Interval, f64)) -> String {
+    match worse_by {
         0.0 => "no loss".into(),
         _ => format!(
             "{} ({} {})",
             Number::Within(value),
-            rounded(loss.abs()),
-            if loss > 0.0 { "worse" } else { "better" }
+            four_digits(worse_by.abs()),
+            if worse_by > 0.0 { "worse" } else { "better" }
         ),
     }
 }
@@ -70,9 +71,10 @@ pub fn reply_heading(reply: &Reply) -> String {
     }
 }
 
+/// Gives a line for each move of the best reply, with some of the states in which it is made.
 pub fn reply_lines(reply: &Reply) -> Vec<String> {
     let line = |(played, count, states): &(Vec<_>, usize, Vec<String>)| {
-        let played = if played.is_empty() { "another command of the same name".into() } else { acts(played) };
+        let played = if played.is_empty() { "another command of the same name".into() } else { play::moves(played) };
         let more = if *count > states.len() {
             format!(" and {}", counted(count - states.len(), "more state"))
         } else {
@@ -92,17 +94,17 @@ pub fn play_heading(likeliest: &Likeliest) -> String {
     };
     let stem = if likeliest.play.loops_to.is_some() { " up to its loop" } else { "" };
     // The product of a long play's probabilities underflows.
-    let chance = if likeliest.chance < 1e-300 { "below 1e-300".into() } else { rounded(likeliest.chance) };
+    let chance = if likeliest.chance < 1e-300 { "below 1e-300".into() } else { four_digits(likeliest.chance) };
     format!("{which}, with probability {chance}{stem}:")
 }
 
-pub fn text(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Result {
+pub(super) fn write(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Result {
     if let Some(shortfall) = &explanation.shortfall {
         writeln!(f, "\n  why not: {}", cause(shortfall))?;
         margins(shortfall).iter().try_for_each(|line| writeln!(f, "    {line}"))?;
         if let Cause::Size(larger) = &shortfall.cause {
             writeln!(f, "    this is enough:")?;
-            text::strategies(f, larger, "    ")?;
+            style::strategies(f, larger, "    ")?;
         }
     }
     for Explained { strategy, rules } in &explanation.strategies {
@@ -121,53 +123,8 @@ pub fn text(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Result {
         reply_lines(reply).iter().try_for_each(|line| writeln!(f, "    {line}"))?;
     }
     if let Some(likeliest) = &explanation.play {
-        write!(f, "\n  {}\n{}", play_heading(likeliest), play::text(&likeliest.play, "   "))?;
+        write!(f, "\n  {}\n{}", play_heading(likeliest), play::lines(&likeliest.play, "   "))?;
         likeliest.ending.iter().try_for_each(|ending| writeln!(f, "       {ending}"))?;
     }
     explanation.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))
-}
-
-pub fn json(explanation: &Explanation) -> Json {
-    let number = |bounds: Interval| float(bounds.shortest_decimal());
-    let shortfall = |shortfall: &Shortfall| {
-        let (cause, larger) = match &shortfall.cause {
-            Cause::Game => ("game", &[][..]),
-            Cause::Coins => ("coins", &[][..]),
-            Cause::Atoms => ("atoms", &[][..]),
-            Cause::Size(larger) => ("size", &larger[..]),
-            Cause::Unproved => ("unproved", &[][..]),
-        };
-        let best = shortfall.best.map(|best| json!({"value": best.is_within(1e-2).then(|| number(best)), "lower": float(best.lower), "upper": float(best.upper)}));
-        json!({"cause": cause, "unrestricted": shortfall.unrestricted.map(number), "best": best, "enough": strategies(larger)})
-    };
-    let rule = |((condition, action), facts): (&(String, String), &RuleFacts)| {
-        json!({
-            "condition": condition, "action": action, "sentence": facts.sentence,
-            "probability": facts.usage.map(|usage| number(usage.chance)), "times": facts.usage.map(|usage| number(usage.times)),
-            "without": facts.without.map(|own| number(own.0)), "loss": facts.without.map(|own| float(own.1)),
-        })
-    };
-    let strategy = |Explained { strategy, rules }: &Explained| {
-        let mut object = strategies(std::slice::from_ref(strategy))[0].take();
-        object["rules"] = strategy.rules.iter().zip(rules).map(rule).collect();
-        object
-    };
-    let reply = |reply: &Reply| {
-        let moves = reply
-            .moves
-            .iter()
-            .map(|(acts, count, states)| json!({"moves": acts_json(acts), "count": count, "states": states}));
-        json!({"opposite": number(reply.opposite), "remembers": reply.remembers, "choices": moves.collect::<Json>()})
-    };
-    let likeliest = |likeliest: &Likeliest| {
-        let mut object = play::json(&likeliest.play);
-        (object["fails"], object["probability"], object["ending"]) =
-            (json!(likeliest.fails), json!(likeliest.chance), json!(likeliest.ending));
-        object
-    };
-    json!({
-        "shortfall": explanation.shortfall.as_ref().map(shortfall), "value": explanation.value.map(number),
-        "strategies": explanation.strategies.iter().map(strategy).collect::<Json>(),
-        "reply": explanation.reply.as_ref().map(reply), "play": explanation.play.as_ref().map(likeliest), "notes": explanation.notes,
-    })
 }

@@ -1,18 +1,21 @@
-//! Pareto sets and compositions on the HTML page.
+//! A Pareto set on the page: a plot for each pair of objectives, and a table of the points.
+//!
+//! With more than two objectives a plot shows slices, in each of which the other objectives are held to a threshold. The
+//! geometry works on points in which minimised objectives are negated, so that more is better on every axis.
 
 use maud::{Markup, html};
 
-use super::html::rules;
 use super::plot::{Look, Series, chart};
-use super::text::verdict;
-use super::tradeoff::secured;
-use crate::check::{Details, ParetoSet};
+use super::strategy::rules;
+use crate::check::{ParetoPoint, ParetoSet};
+use crate::number::four_digits;
 
 const MAX_ROWS: usize = 200;
-/// For each pair of objectives, how far the others are held from their worst values towards their best.
+/// The threshold of each slice, as a share of the way from the worst value of an objective to its best.
 const LEVELS: [f64; 3] = [0.0, 0.5, 0.8];
 
-/// The undominated points of the plane, from left to right; of a `convex` set only the vertices. More is better.
+/// The undominated ones of `points`, from left to right. Of a `convex` set, only the vertices of the hull are kept (by the
+/// monotone chain of Andrew, 1979).
 fn boundary(mut points: Vec<(f64, f64)>, convex: bool) -> Vec<(f64, f64)> {
     points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let mut kept: Vec<(f64, f64)> = Vec::new();
@@ -30,8 +33,9 @@ fn boundary(mut points: Vec<(f64, f64)>, convex: bool) -> Vec<(f64, f64)> {
     kept
 }
 
-/// The part of the set in which the score `axis` is at least `level`.
-fn held(points: &[Vec<f64>], axis: usize, level: f64, convex: bool) -> Vec<Vec<f64>> {
+/// Points that span the part of the set where the coordinate `axis` is at least `level`. For a `convex` set, they include
+/// the points at which the segments between its vertices cross that level.
+fn at_least(points: &[Vec<f64>], axis: usize, level: f64, convex: bool) -> Vec<Vec<f64>> {
     let (above, below): (Vec<_>, Vec<_>) = points.iter().cloned().partition(|point| point[axis] >= level);
     let crossing = |(a, b): (&Vec<f64>, &Vec<f64>)| {
         let share = (a[axis] - level) / (a[axis] - b[axis]);
@@ -43,12 +47,12 @@ fn held(points: &[Vec<f64>], axis: usize, level: f64, convex: bool) -> Vec<Vec<f
     pairs.map(crossing).chain(above.iter().cloned()).collect()
 }
 
+/// Plots the objective `y` against the objective `x`.
 fn plane(set: &ParetoSet, x: usize, y: usize) -> Markup {
     let sign = |axis: usize| if set.axes[axis].larger { 1.0 } else { -1.0 };
-    let scores = |point: &crate::check::ParetoPoint| {
-        point.floats().iter().enumerate().map(|(axis, value)| value * sign(axis)).collect()
-    };
-    let all: Vec<Vec<f64>> = set.points.iter().map(scores).collect();
+    let oriented =
+        |point: &ParetoPoint| point.floats().iter().enumerate().map(|(axis, value)| value * sign(axis)).collect();
+    let all: Vec<Vec<f64>> = set.points.iter().map(oriented).collect();
     let others: Vec<usize> = (0..set.axes.len()).filter(|&axis| axis != x && axis != y).collect();
     let slice = |&share: &f64| {
         let (mut points, mut bounds) = (all.clone(), Vec::new());
@@ -57,9 +61,9 @@ fn plane(set: &ParetoSet, x: usize, y: usize) -> Markup {
                 .iter()
                 .fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point[axis]), high.max(point[axis])));
             let level = least + share * (most - least);
-            points = held(&points, axis, level, set.convex);
+            points = at_least(&points, axis, level, set.convex);
             let comparison = if set.axes[axis].larger { "≥" } else { "≤" };
-            bounds.push(format!("{} {comparison} {}", set.axes[axis].label, super::play::rounded(level * sign(axis))));
+            bounds.push(format!("{} {comparison} {}", set.axes[axis].label, four_digits(level * sign(axis))));
         }
         let points = boundary(points.iter().map(|point| (point[x], point[y])).collect(), set.convex);
         let points = points.into_iter().map(|(a, b)| (a * sign(x), b * sign(y))).collect();
@@ -91,23 +95,6 @@ pub fn set(set: &ParetoSet) -> Markup {
     }
 }
 
-/// What an operator with several objectives, or a composition, has to show.
-pub fn section(details: &Details, exact: bool) -> Markup {
-    html! {
-        @if !details.secured.is_empty() {
-            ul { @for (label, side, number) in &details.secured { li { code { (label) } " " (secured(*side, number, exact)) } } }
-        }
-        @for part in &details.parts {
-            h3 { (part.name) ": " (super::html::plain(verdict(&part.answer))) }
-            (super::html::body(&part.answer, &part.answer.details))
-        }
-        @if !details.guarantees.is_empty() {
-            p { "Together, against opponents that let every subsystem move again and again:" }
-            ul { @for guarantee in &details.guarantees { li { code { (guarantee) } } } }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,7 +103,7 @@ mod tests {
     fn a_slice_of_a_convex_set_has_points_that_are_no_vertices() {
         let corners = [vec![2.0, 0.0, 0.0], vec![0.0, 2.0, 0.0], vec![0.0, 0.0, 2.0], vec![0.2, 0.2, 1.0]];
         let slice = |convex| {
-            boundary(held(&corners, 2, 1.0, convex).iter().map(|point| (point[0], point[1])).collect(), convex)
+            boundary(at_least(&corners, 2, 1.0, convex).iter().map(|point| (point[0], point[1])).collect(), convex)
         };
         assert_eq!(slice(true), [(0.0, 1.0), (1.0, 0.0)]);
         assert_eq!(slice(false), [(0.2, 0.2)]);

@@ -1,50 +1,39 @@
-//! What `nsg simulate` checks and estimates, and the choices that it offers.
+//! The text of `nsg simulate`: the checked value, the estimates, and the choices that are offered to the user.
 
 use rustc_hash::FxHashMap;
-use serde_json::{Value as Json, json};
 
-use super::json::float;
-use super::play::{acts, changes, significant};
-use super::text::counted;
+use super::phrases::counted;
+use super::play::{changes, moves};
 use crate::check::{Course, Number};
-use crate::number::{Interval, Scalar};
+use crate::number::{Interval, Scalar, significant};
 use crate::simulate::{Estimate, Estimates, Offer};
 
+/// Whether the two values are proved to be different.
 fn differ([least, greatest]: [Interval; 2]) -> bool {
     least.compare(&greatest).is_some_and(|order| order.is_ne())
 }
 
-/// `extremes` are what the opponents can bring about, where the coalition has no choice left.
-pub fn checked(course: &Course, extremes: Option<[Interval; 2]>) -> String {
-    let mut text = format!("checked value: {}", Number::Within(course.value()));
+/// States the value that the model checker gives to the property. `extremes` are the least and the greatest value that the
+/// opponents can bring about, if all members follow declared strategies.
+pub fn checked_value(mdp: &Course, extremes: Option<[Interval; 2]>) -> String {
+    let mut text = format!("checked value: {}", Number::Within(mdp.value()));
     if let Some([least, greatest]) = extremes.filter(|&ends| differ(ends)).map(|ends| ends.map(Number::Within)) {
-        let value = Number::Within(course.value());
+        let value = Number::Within(mdp.value());
         text = format!(
             "checked value: from {least} to {greatest}, as the opponents choose; their best reply gives {value}"
         );
     }
-    if differ(course.range()) {
-        let [least, greatest] = course.range().map(Number::Within);
+    if differ(mdp.range()) {
+        let [least, greatest] = mdp.range().map(Number::Within);
         text += &format!("\n  as the mean over the initial states, whose own values go from {least} to {greatest}");
     }
     text + "\n"
 }
 
-/// Adds the same facts to `object`.
-pub fn checked_json(object: &mut Json, course: &Course, extremes: Option<[Interval; 2]>) {
-    let (value, number) = (course.value(), |bounds: Interval| float(bounds.shortest_decimal()));
-    (object["value"], object["lower"], object["upper"]) = (number(value), float(value.lower), float(value.upper));
-    if course.roots().len() > 1 {
-        object["range"] = course.range().map(number).into_iter().collect();
-    }
-    if let Some([least, greatest]) = extremes {
-        (object["least"], object["greatest"]) = (number(least), number(greatest));
-    }
-}
-
+/// Gives a line for each estimate, with its confidence interval.
 pub fn estimates(all: &Estimates) -> String {
     let line = |Estimate { of, mean, interval }: &Estimate| {
-        // Enough digits to tell the ends apart.
+        // Show one digit more than it takes to tell the ends of the interval apart.
         let differ = |&digits: &usize| significant(interval.lower, digits) != significant(interval.upper, digits);
         let digits = (3..16).find(differ).map_or(4, |digits| digits + 1);
         let [mean, lower, upper] = [*mean, interval.lower, interval.upper].map(|value| significant(value, digits));
@@ -60,12 +49,8 @@ pub fn estimates(all: &Estimates) -> String {
     format!("from {}, with 95% confidence:\n{lines}", counted(all.runs as usize, "play"))
 }
 
-pub fn estimates_json(all: &Estimates) -> Json {
-    let one = |Estimate { of, mean, interval }: &Estimate| json!({"of": of, "value": float(*mean), "lower": float(interval.lower), "upper": float(interval.upper)});
-    all.list.iter().map(one).collect()
-}
-
-/// Numbered from 1, for the user to pick from in `state`.
+/// Lists the choices that the user can pick from in `state`, numbered from 1. Choices with the same moves are told apart by
+/// a state that they can lead to.
 pub fn offers(all: &[Offer], state: &str) -> String {
     let mut counts = FxHashMap::<_, usize>::default();
     all.iter().for_each(|offer| *counts.entry(&offer.acts).or_default() += 1);
@@ -73,7 +58,7 @@ pub fn offers(all: &[Offer], state: &str) -> String {
         let is_ambiguous = counts[&offer.acts] > 1;
         let example =
             if is_ambiguous { format!(", which may give {}", changes(&offer.example, state)) } else { String::new() };
-        format!("      [{number}] {}{example}\n", acts(&offer.acts))
+        format!("      [{number}] {}{example}\n", moves(&offer.acts))
     };
     (1..).zip(all).map(line).collect()
 }

@@ -1,13 +1,14 @@
-//! The output of `--save-strategies`: declarations for a property file.
+//! The output of `--save-strategies`: the strategies that were found, as declarations for a property file.
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::Run;
+use super::results::PointResults;
 use super::text::assignments;
 use crate::check::{Answer, Found, Number, ParetoPoint, Verdict};
 use crate::syntax::Identifiers;
 
-/// The witnesses of `answer` beside the main ones, each with the words that say what it is for.
+/// The strategies of the points of a Pareto set, of inner operators, of fronts and of subsystems. Each comes with the words
+/// that say what it was found for, to be followed by the property.
 fn further_witnesses(answer: &Answer) -> Vec<(String, &Found)> {
     let mut groups: Vec<(String, &[Found])> = Vec::new();
     if let Verdict::Set(set) = &answer.verdict {
@@ -27,23 +28,29 @@ fn further_witnesses(answer: &Answer) -> Vec<(String, &Found)> {
     own.chain(parts).collect()
 }
 
+/// The strategies of the outermost operator, with words as in [`further_witnesses`].
 fn main_witnesses(answer: &Answer) -> Vec<(String, &Found)> {
     let role = answer.details.start.as_ref().map_or(String::new(), |start| format!("the state ({}) in ", start.state));
     answer.details.strategies.iter().map(|found| (role.clone(), found)).collect()
 }
 
-/// Each list once, under the properties that it was found for. The second of a name gets `_2`, and so on. The main
-/// witnesses come first, so that their names do not depend on `--front`.
-pub fn fragment(runs: &[Run]) -> String {
+/// Declares each strategy once, under comments that name the properties that it was found for. The second strategy of a name
+/// gets the suffix `_2`, and so on. The main witnesses come first, so that their names do not depend on `--front`.
+pub fn declarations(points: &[impl Clone + Into<PointResults>]) -> String {
+    let points = &super::shim::upgraded(points); // SHIM
     let mut origins = IndexMap::<String, (&Found, IndexSet<String>)>::new();
     for witnesses in [main_witnesses, further_witnesses] {
-        for (run, checked) in runs.iter().flat_map(|run| run.results.iter().map(move |checked| (run, checked))) {
-            let constants =
-                if run.constants.is_empty() { String::new() } else { format!(" with {}", assignments(&run.constants)) };
-            let verb = if checked.status() == "solved" { "Found" } else { "The best so far" };
-            for (role, found) in checked.answer.iter().flat_map(witnesses) {
+        for (point, result) in points.iter().flat_map(|point| point.results.iter().map(move |result| (point, result))) {
+            let Some(answer) = &result.answer else { continue };
+            let constants = if point.constants.is_empty() {
+                String::new()
+            } else {
+                format!(" with {}", assignments(&point.constants))
+            };
+            let verb = if answer.unknown.is_none() { "Found" } else { "The best so far" };
+            for (role, found) in witnesses(answer) {
                 let origin =
-                    format!("// {verb} for {role}{}{constants}", checked.property).replace(char::is_control, " ");
+                    format!("// {verb} for {role}{}{constants}", result.property).replace(char::is_control, " ");
                 origins.entry(found.text()).or_insert((found, IndexSet::new())).1.insert(origin + "\n");
             }
         }

@@ -1,0 +1,354 @@
+//! The answer to one property in JSON. The CSV table and the public library read the same record, so the three cannot
+//! disagree.
+
+use serde::Serialize;
+
+use super::explanation::ExplanationRecord;
+use super::number::{BoundsRecord, JsonFloat, JsonScalar};
+use super::pareto::ParetoRecord;
+use super::plan::PlanRecord;
+use super::play::PlayRecord;
+use super::strategy::StrategyRecord;
+use crate::check::{Answer, Details, FrontPoint, Number, Start, Verdict};
+use crate::explain::Explanations;
+use crate::report::results::{Resolution, of_subsystem};
+
+/// The default is the record of a property that is in error.
+#[derive(Default, Serialize)]
+pub struct AnswerRecord {
+    pub status: Resolution,
+    /// `None` if the answer is unknown, a range, or the best of no strategies.
+    pub value: Option<AnswerValue>,
+    /// Bounds on the value, or on what a threshold was compared with.
+    #[serde(flatten)]
+    pub bounds: BoundsRecord,
+    pub strategies: Vec<StrategyRecord>,
+    /// The field is left out without `--exact`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exact: Option<ExactRecord>,
+    #[serde(flatten)]
+    pub extent: ExtentRecord,
+    #[serde(flatten)]
+    pub details: DetailsRecord,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum AnswerValue {
+    /// A verdict or a number.
+    Scalar(JsonScalar),
+    /// For each point of a Pareto set, its value in each objective.
+    Points(Vec<Vec<Option<JsonScalar>>>),
+}
+
+/// The value in rationals, each written as `81/100`.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum ExactRecord {
+    /// No rational is proved. This is written as null.
+    Unproved,
+    Fraction(String),
+    Points(Vec<Vec<String>>),
+}
+
+/// What is said of an answer that is more, or less, than one value.
+#[derive(Default, Serialize)]
+pub struct ExtentRecord {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pareto: Option<ParetoRecord>,
+    /// The least and the greatest value over several states.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[Option<JsonScalar>; 2]>,
+    /// Why the answer is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub ends: Option<EndsRecord>,
+}
+
+/// The least and the greatest value that the opponents can bring about against declared strategies. Each is null if no
+/// float can stand for it.
+#[derive(Clone, Copy, Serialize)]
+pub struct EndsRecord {
+    pub least: Option<JsonScalar>,
+    pub greatest: Option<JsonScalar>,
+}
+
+/// The fields of [`Details`] that follow the strategies. Each is left out where it does not apply.
+#[derive(Default, Serialize)]
+pub struct DetailsRecord {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    secured: Vec<SecuredRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<SubsystemRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    guarantees: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<PlanRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    declared: Vec<DeclaredRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<StartRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    operators: Vec<OperatorRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: Option<PlayRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<ExplanationRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub minimal: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub front: Option<Vec<FrontPointRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guarantee: Option<Option<JsonFloat>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unrestricted: Option<JsonFloat>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    atoms: Vec<AtomsRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    gaps: Vec<GapRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    printed: Vec<PrintedRecord>,
+}
+
+/// What the strategies guarantee in one of several objectives.
+#[derive(Serialize)]
+struct SecuredRecord {
+    objective: String,
+    value: Option<JsonFloat>,
+}
+
+/// The answer for one subsystem of a `comp`. It has the fields of an [`AnswerRecord`], but format 1 orders them otherwise,
+/// and leaves out the bounds of a Pareto set.
+#[derive(Serialize)]
+struct SubsystemRecord {
+    name: String,
+    status: Resolution,
+    value: Option<AnswerValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exact: Option<ExactRecord>,
+    #[serde(flatten)]
+    bounds: Option<BoundsRecord>,
+    #[serde(flatten)]
+    extent: ExtentRecord,
+    strategies: Vec<StrategyRecord>,
+    #[serde(flatten)]
+    details: DetailsRecord,
+}
+
+/// A declared strategy or sketch that the property uses.
+#[derive(Serialize)]
+struct DeclaredRecord {
+    name: String,
+    size: usize,
+    beyond_atoms: Vec<String>,
+}
+
+/// The state that the strategies were found for, and how they do in the other states that were asked about.
+#[derive(Serialize)]
+struct StartRecord {
+    state: String,
+    count: usize,
+    initial: bool,
+    served: SomeStatesRecord,
+    missed: SomeStatesRecord,
+}
+
+/// A number of states, and the first few of them.
+#[derive(Serialize)]
+struct SomeStatesRecord {
+    count: usize,
+    states: Vec<String>,
+}
+
+/// One of several operators in a property.
+#[derive(Serialize)]
+struct OperatorRecord {
+    operator: String,
+    #[serde(flatten)]
+    ends: Option<EndsRecord>,
+    strategies: Vec<StrategyRecord>,
+    #[serde(flatten)]
+    details: DetailsRecord,
+}
+
+/// The best that strategies of at most this size can do.
+#[derive(Serialize)]
+pub struct FrontPointRecord {
+    pub size: usize,
+    pub status: Resolution,
+    pub value: Option<AnswerValue>,
+    #[serde(flatten)]
+    pub bounds: BoundsRecord,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exact: Option<ExactRecord>,
+    pub strategies: Vec<StrategyRecord>,
+}
+
+/// What the conditions of a searched member may test.
+#[derive(Serialize)]
+struct AtomsRecord {
+    player: String,
+    observes: Vec<String>,
+    enabled_moves_tell: bool,
+}
+
+/// A reachable state in which the player has a choice and none of its rules decides.
+#[derive(Serialize)]
+struct GapRecord {
+    player: String,
+    state: String,
+}
+
+/// One line of a `print` filter.
+#[derive(Serialize)]
+struct PrintedRecord {
+    state: String,
+    value: String,
+}
+
+impl AnswerRecord {
+    pub fn new(answer: &Answer, explanations: &Explanations) -> Self {
+        let (details, is_solved) = (&answer.details, answer.unknown.is_none());
+        let reason = answer.unknown.as_ref().map(ToString::to_string);
+        let mut record = AnswerRecord {
+            status: Resolution::solved_if(is_solved),
+            strategies: StrategyRecord::all(&details.strategies),
+            exact: answer.exact.then(|| ExactRecord::of_verdict(&answer.verdict)),
+            extent: ExtentRecord { reason, ends: EndsRecord::new(details), ..ExtentRecord::default() },
+            details: DetailsRecord::new(details, explanations, answer.exact),
+            ..AnswerRecord::default()
+        };
+        match &answer.verdict {
+            Verdict::Truth(truth) => {
+                record.value = truth.map(JsonScalar::Bool).map(AnswerValue::Scalar);
+                record.bounds = details.bounds.map(BoundsRecord::new).unwrap_or_default();
+            }
+            Verdict::Number(number) => {
+                record.value = JsonScalar::estimate(number).filter(|_| is_solved).map(AnswerValue::Scalar);
+                record.bounds = BoundsRecord::of(number);
+            }
+            Verdict::Range(least, greatest) => {
+                record.bounds = BoundsRecord::new(least.bounds().hull(greatest.bounds()));
+                record.extent.range = Some([least, greatest].map(JsonScalar::estimate));
+            }
+            Verdict::Set(set) => {
+                let pareto = record.extent.pareto.insert(ParetoRecord::new(set));
+                record.value = is_solved.then(|| AnswerValue::Points(pareto.coordinates()));
+            }
+        }
+        record
+    }
+}
+
+impl ExactRecord {
+    fn of_number(number: &Number) -> Self {
+        number.fraction().map_or(ExactRecord::Unproved, ExactRecord::Fraction)
+    }
+
+    fn of_verdict(verdict: &Verdict) -> Self {
+        match verdict {
+            Verdict::Number(number) => ExactRecord::of_number(number),
+            Verdict::Set(set) => {
+                let points = set.points.iter().map(|point| point.at.iter().map(Number::fraction).collect());
+                points.collect::<Option<_>>().map_or(ExactRecord::Unproved, ExactRecord::Points)
+            }
+            Verdict::Truth(_) | Verdict::Range(..) => ExactRecord::Unproved,
+        }
+    }
+}
+
+impl EndsRecord {
+    fn new(details: &Details) -> Option<Self> {
+        let estimate =
+            |end: &Number| JsonScalar::estimate(end).filter(|_| end.has_estimate() && !end.is_beyond_floats());
+        details
+            .ends
+            .as_ref()
+            .map(|[least, greatest]| EndsRecord { least: estimate(least), greatest: estimate(greatest) })
+    }
+}
+
+impl DetailsRecord {
+    fn new(details: &Details, explanations: &Explanations, is_exact: bool) -> Self {
+        let secured = details.secured.iter().map(|(objective, side, number)| SecuredRecord {
+            objective: objective.clone(),
+            value: JsonFloat::guaranteed(*side, number),
+        });
+        let parts =
+            details.parts.iter().enumerate().map(|(index, part)| {
+                SubsystemRecord::new(&part.name, &part.answer, &of_subsystem(explanations, index))
+            });
+        let declared = (details.declared.iter()).map(|own| DeclaredRecord {
+            name: own.name.clone(),
+            size: own.size,
+            beyond_atoms: own.beyond_atoms.clone(),
+        });
+        let operators = details.operators.iter().map(|own| OperatorRecord {
+            operator: own.text.clone(),
+            ends: EndsRecord::new(&own.details),
+            strategies: StrategyRecord::all(&own.details.strategies),
+            details: DetailsRecord::new(&own.details, &Explanations::default(), is_exact),
+        });
+        let front =
+            |front: &Vec<FrontPoint>| front.iter().map(|point| FrontPointRecord::new(point, is_exact)).collect();
+        let atoms = details.atoms.iter().map(|own| AtomsRecord {
+            player: own.player.clone(),
+            observes: own.atoms.clone(),
+            enabled_moves_tell: own.moves_tell,
+        });
+        let gaps = details.gaps.iter().map(|gap| GapRecord { player: gap.player.clone(), state: gap.state.clone() });
+        let printed = details.printed.iter().cloned().map(|(state, value)| PrintedRecord { state, value });
+        DetailsRecord {
+            secured: secured.collect(),
+            parts: parts.collect(),
+            guarantees: details.guarantees.clone(),
+            plan: details.plan.as_ref().map(PlanRecord::new),
+            declared: declared.collect(),
+            start: details.start.as_ref().map(StartRecord::new),
+            operators: operators.collect(),
+            notes: details.notes.clone(),
+            trace: details.trace.as_ref().map(PlayRecord::new),
+            explanation: explanations.property.as_ref().map(ExplanationRecord::new),
+            minimal: details.minimal,
+            front: details.front.as_ref().map(front),
+            guarantee: details.guarantee.as_ref().map(|(side, number)| JsonFloat::guaranteed(*side, number)),
+            unrestricted: details.unrestricted.map(JsonFloat::within),
+            atoms: atoms.collect(),
+            gaps: gaps.collect(),
+            printed: printed.collect(),
+        }
+    }
+}
+
+impl SubsystemRecord {
+    fn new(name: &str, answer: &Answer, explanations: &Explanations) -> Self {
+        let AnswerRecord { status, value, bounds, strategies, exact, extent, details } =
+            AnswerRecord::new(answer, explanations);
+        let bounds = extent.pareto.is_none().then_some(bounds);
+        SubsystemRecord { name: name.into(), status, value, exact, bounds, extent, strategies, details }
+    }
+}
+
+impl StartRecord {
+    fn new(start: &Start) -> Self {
+        let [served, missed] =
+            [start.served.clone(), start.missed.clone()].map(|(count, states)| SomeStatesRecord { count, states });
+        StartRecord { state: start.state.clone(), count: start.count, initial: start.are_initial, served, missed }
+    }
+}
+
+impl FrontPointRecord {
+    fn new(point: &FrontPoint, is_exact: bool) -> Self {
+        FrontPointRecord {
+            size: point.size,
+            status: Resolution::solved_if(point.solved),
+            value: JsonScalar::estimate(&point.value).filter(|_| point.solved).map(AnswerValue::Scalar),
+            bounds: BoundsRecord::of(&point.value),
+            exact: is_exact.then(|| ExactRecord::of_number(&point.value)),
+            strategies: StrategyRecord::all(&point.strategies),
+        }
+    }
+}

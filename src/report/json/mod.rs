@@ -1,0 +1,33 @@
+//! A typed record for each JSON object that nsg writes; serde's derives do the writing.
+//!
+//! These records are format 1: a later release may add fields, but keeps the name, the meaning and the order of those that
+//! are here. A field of type `Option` is written as null when it is `None`, unless an attribute says that it is left out.
+//!
+//! - `document` is the whole output of `nsg check --json`, and `simulation` that of `nsg simulate --json`.
+//! - `answer`, `pareto`, `explanation`, `strategy`, `plan` and `play` are their parts.
+//! - `number` says how numbers are written.
+//!
+//! The graph of a plan is also read, so its records lie in `simulate`. Those of `nsg export` lie in `export`.
+
+mod answer;
+mod document;
+mod explanation;
+mod number;
+mod pareto;
+mod plan;
+mod play;
+mod simulation;
+mod strategy;
+
+pub use answer::{AnswerRecord, AnswerValue, ExactRecord};
+pub use document::{CheckRecord, RunRecord};
+pub use number::{BoundsRecord, FORMAT, JsonFloat, JsonScalar, NamedValues};
+pub use play::MoveRecord;
+#[allow(unused)] // SHIM
+pub use play::StepRecord;
+#[allow(unused)] // SHIM
+pub use simulation::{CheckedValueRecord, EstimatesRecord, SimulationRecord, StreamedPlay};
+pub use strategy::StrategyRecord;
+
+#[allow(unused)] // SHIM
+pub use super::shim::{answer, document, strategies};

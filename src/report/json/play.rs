@@ -1,0 +1,54 @@
+//! A play in JSON: a witness, a counterexample, the play of an explanation, or a simulated one.
+
+use serde::Serialize;
+
+use crate::check::{Act, Play, Step};
+
+#[derive(Serialize)]
+pub struct PlayRecord {
+    steps: Vec<StepRecord>,
+    /// For a lasso, the index of the step that follows the last one.
+    loops_to: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct StepRecord {
+    state: String,
+    labels: Vec<String>,
+    moves: Vec<MoveRecord>,
+    /// The probability that the moves lead to the state of the next step.
+    probability: Option<f64>,
+}
+
+/// What one player does in a step.
+#[derive(Serialize)]
+pub struct MoveRecord {
+    player: Option<String>,
+    action: String,
+    /// The rule that chose the action, counted from 1.
+    rule: Option<usize>,
+}
+
+impl PlayRecord {
+    pub fn new(play: &Play) -> Self {
+        PlayRecord { steps: play.steps.iter().map(StepRecord::new).collect(), loops_to: play.loops_to }
+    }
+}
+
+impl StepRecord {
+    pub fn new(step: &Step) -> Self {
+        StepRecord {
+            state: step.state.clone(),
+            labels: step.labels.clone(),
+            moves: MoveRecord::all(&step.acts),
+            probability: step.chance,
+        }
+    }
+}
+
+impl MoveRecord {
+    pub fn all(moves: &[Act]) -> Vec<Self> {
+        let record = |own: &Act| MoveRecord { player: own.player.clone(), action: own.action.clone(), rule: own.rule };
+        moves.iter().map(record).collect()
+    }
+}

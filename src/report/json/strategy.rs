@@ -1,0 +1,24 @@
+//! A natural strategy in JSON.
+
+use serde::Serialize;
+
+use crate::check::Found;
+
+#[derive(Serialize)]
+pub struct StrategyRecord {
+    pub player: String,
+    pub name: String,
+    pub size: usize,
+    /// The declaration, as a property file takes it.
+    pub text: String,
+}
+
+impl StrategyRecord {
+    pub fn new(found: &Found) -> Self {
+        StrategyRecord { player: found.player.clone(), name: found.name.clone(), size: found.size, text: found.text() }
+    }
+
+    pub fn all<'a>(strategies: impl IntoIterator<Item = &'a Found>) -> Vec<Self> {
+        strategies.into_iter().map(StrategyRecord::new).collect()
+    }
+}

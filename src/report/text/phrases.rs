@@ -1,0 +1,165 @@
+//! The wording of the parts of an answer, without styles. The terminal and the HTML page share it.
+
+use crate::check::{Answer, Details, FrontPoint, Number, ParetoSet, Start, Verdict, Visible};
+use crate::number::Interval;
+use crate::program::Constants;
+use crate::solve::Side;
+
+/// How many states of a set are named.
+const SHOWN_STATES: usize = 3;
+
+/// Spells a count with its noun, as `1 state` or `1,234 states`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let digits = count.to_string().into_bytes();
+    let groups: Vec<_> = digits.rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+}
+
+/// Spells the values of constants, as `N=3, p=0.5`.
+pub fn assignments(constants: &Constants) -> String {
+    constants.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ")
+}
+
+/// How a number is spelled.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Numerals {
+    Decimal,
+    /// Under `--exact`, a number that is known to be rational is shown as a fraction too.
+    Fractions,
+}
+
+impl Numerals {
+    pub fn of(answer: &Answer) -> Self {
+        if answer.exact { Numerals::Fractions } else { Numerals::Decimal }
+    }
+
+    /// The number as `81/100`, if fractions are wanted and it is known to be one.
+    pub fn fraction(self, number: &Number) -> Option<String> {
+        number.fraction().filter(|_| self == Numerals::Fractions)
+    }
+
+    fn with_fraction(self, number: &Number, decimal: String) -> String {
+        match self.fraction(number).filter(|fraction| *fraction != decimal) {
+            Some(fraction) => format!("{fraction} ({decimal})"),
+            None => decimal,
+        }
+    }
+
+    fn number(self, number: &Number) -> String {
+        self.with_fraction(number, number.to_string())
+    }
+
+    fn range(self, least: &Number, greatest: &Number) -> String {
+        if least == greatest {
+            self.number(least)
+        } else {
+            format!("from {} to {}", self.number(least), self.number(greatest))
+        }
+    }
+
+    /// What `side` can count on from a strategy of the value `number`, rounded outward.
+    pub fn guarantee(self, side: Side, number: &Number) -> String {
+        self.with_fraction(number, number.guaranteed(side))
+    }
+
+    /// The guarantee in one of several objectives, as `is at most 0.25`.
+    pub fn secured(self, side: Side, number: &Number) -> String {
+        format!("is {} {}", if side == Side::Max { "at least" } else { "at most" }, self.guarantee(side, number))
+    }
+
+    /// The best value at one size, or its bounds if the search at that size was not finished.
+    pub fn front_value(self, point: &FrontPoint) -> String {
+        if point.solved { self.number(&point.value) } else { point.value.between() }
+    }
+
+    /// The values that the opponents can bring about, if all members follow declared strategies.
+    pub fn ends(self, details: &Details) -> Option<Headline> {
+        let [least, greatest] = details.ends.as_ref()?;
+        let is_one_value = least == greatest && least.has_estimate();
+        let remark = if is_one_value { ", whatever the opponents do" } else { ", as the opponents choose" };
+        Some(Headline { outcome: self.range(least, greatest), remark: remark.into() })
+    }
+}
+
+/// The first line of an answer.
+pub struct Headline {
+    /// A word or a few numbers, which are shown in bold.
+    pub outcome: String,
+    /// The rest of the line, with the punctuation that joins it on. After `unknown`, a second line may give bounds.
+    pub remark: String,
+}
+
+impl Headline {
+    pub fn of(answer: &Answer) -> Self {
+        let (details, numerals) = (&answer.details, Numerals::of(answer));
+        if let Some(why) = &answer.unknown {
+            let bounds = answer.verdict.numbers().map(Number::bounds).reduce(Interval::hull).or(details.bounds);
+            let known = match &answer.verdict {
+                Verdict::Number(number @ Number::Known(_)) => numerals.fraction(number),
+                _ => bounds.filter(|&bounds| bounds != Interval::ANY).map(|bounds| Number::Within(bounds).between()),
+            };
+            let known = known.map_or(String::new(), |known| format!("\n  the value is {known}"));
+            return Headline { outcome: "unknown".into(), remark: format!(": {why}{known}") };
+        }
+        let value = match &answer.verdict {
+            Verdict::Truth(truth) => (*truth == Some(true)).to_string(),
+            Verdict::Number(number) => numerals.number(number),
+            Verdict::Set(set) => pareto_summary(set),
+            Verdict::Range(least, greatest) => numerals.range(least, greatest),
+        };
+        let (outcome, remark) = match (numerals.ends(details), &details.reading) {
+            // Each operator has a line of its own for these remarks.
+            _ if !details.operators.is_empty() => (value, String::new()),
+            (Some(ends), _) if matches!(answer.verdict, Verdict::Truth(_)) => (value, format!("; {ends}")),
+            (Some(ends), Some(reading)) => (ends.outcome, format!("{}; {reading}: {value}", ends.remark)),
+            (Some(ends), None) => return ends,
+            (None, Some(reading)) => (value, format!(", {reading}")),
+            (None, None) => (value, String::new()),
+        };
+        Headline { outcome, remark }
+    }
+}
+
+impl std::fmt::Display for Headline {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.outcome, self.remark)
+    }
+}
+
+fn pareto_summary(set: &ParetoSet) -> String {
+    match (set.points.len(), set.convex) {
+        (0, _) => "nothing is achievable".into(),
+        (1, true) => "a convex Pareto set with 1 vertex".into(),
+        (count, true) => format!("a convex Pareto set with {count} vertices"),
+        (count, false) => format!("a Pareto set of {}", counted(count, "point")),
+    }
+}
+
+/// Names the first few of `count` states, as `(x=1), (x=2) and 5 more`.
+fn some_states((count, named): &(usize, Vec<String>)) -> String {
+    let shown = &named[..named.len().min(SHOWN_STATES)];
+    let more = if *count > shown.len() { format!(" and {} more", count - shown.len()) } else { String::new() };
+    format!("({}){more}", shown.join("), ("))
+}
+
+/// Says which state the strategies were found for, and in which of the other states they do as well.
+pub fn start(Start { state, count, are_initial, served, missed }: &Start) -> String {
+    let noun = if *are_initial { "initial state" } else { "state" };
+    let reach = match (served.0, missed.0) {
+        _ if *count == 1 => String::new(),
+        (all, _) if all == *count => format!("; it serves all {}", counted(all, noun)),
+        (0, _) => format!("; each of the {} is decided on its own", counted(*count, noun)),
+        (some, others) => {
+            let but = if others > 0 { format!(", and not {}", some_states(missed)) } else { String::new() };
+            let unproved = if some + others < *count { "; the rest are not known" } else { "" };
+            format!("; it serves {some} of {}, {}{but}{unproved}", counted(*count, noun), some_states(served))
+        }
+    };
+    format!("found for the {noun} ({state}){reach}")
+}
+
+/// Lists the atoms that the conditions of a searched member may test.
+pub fn atoms(Visible { player, atoms, moves_tell }: &Visible) -> String {
+    let more = if *moves_tell { "; which of its moves are enabled tells it more" } else { "" };
+    format!("atoms of {player}: {}{more}", if atoms.is_empty() { "none".into() } else { atoms.join(", ") })
+}
