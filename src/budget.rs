@@ -1,4 +1,7 @@
-//! Time, memory, cancellation and progress. Running out is an outcome, so "gave up" is never read as "none exists".
+//! The time and memory that a computation may use, its cancellation, and its reports of progress.
+//!
+//! Stopping is cooperative: long loops poll their [`Budget`] and return a [`Stop`]. That is an outcome of its own, so
+//! "gave up" is never read as "none exists".
 
 use std::cell::Cell;
 use std::fmt;
@@ -6,11 +9,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-/// What one product, automaton or search may take, unless the user says otherwise.
+/// The memory that one product, automaton or search may take, unless the user says otherwise.
 pub const MEGABYTES: usize = 2000;
-/// With more, a product could outgrow its 32-bit indices.
+/// The highest memory limit that a user may set. With more, a product could outgrow its 32-bit indices.
 pub const MAX_MEGABYTES: usize = 32_000;
-/// Half of the second within which a stop must act.
+/// How long work may go on after a timeout or a cancellation, to make use of what was found. A stop must act within
+/// a second, and this is half of it.
 pub const GRACE: Duration = Duration::from_millis(500);
 
 /// Why work ended before it had an answer.
@@ -40,7 +44,7 @@ pub enum Progress {
     Exploring {
         states: usize,
     },
-    /// `best` is guaranteed by a strategy in hand, no strategy passes `bound`, and lists of `size` are being tried.
+    /// `best` is the incumbent's value, no strategy does better than `bound`, and lists of `size` are being tried.
     Searching {
         best: Option<f64>,
         bound: f64,
@@ -48,13 +52,15 @@ pub enum Progress {
     },
 }
 
-pub type Observer = Arc<dyn Fn(Progress) + Send + Sync>;
+/// Is told of progress, from whichever thread makes it.
+pub type ProgressCallback = Arc<dyn Fn(Progress) + Send + Sync>;
 
 thread_local! {
     static IS_FALLIBLE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `reserve`, which copes with a full memory by itself.
+/// Runs `reserve`, which handles a failed allocation itself, as a caller of `try_reserve` does. Anywhere else, the
+/// allocator of the `nsg` program ends the process when the memory is full.
 pub fn fallibly<T>(reserve: impl FnOnce() -> T) -> T {
     IS_FALLIBLE.set(true);
     let outcome = reserve();
@@ -67,18 +73,32 @@ pub fn is_fallible() -> bool {
     IS_FALLIBLE.get()
 }
 
-/// When the user asked for work to end.
-pub type Cancellation = Arc<OnceLock<Instant>>;
+/// A request to stop, which any thread can make. Clones share it. It records when it was made, since [`GRACE`] counts
+/// from then.
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<OnceLock<Instant>>);
 
-/// Handed to everything that can take long or much memory. The default has no deadline.
+impl Cancellation {
+    /// Makes the request. It cannot be taken back.
+    pub fn cancel(&self) {
+        self.0.get_or_init(Instant::now);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.get().is_some()
+    }
+}
+
+/// The limits that are handed to everything that can take long or much memory. The default has no deadline.
 #[derive(Clone)]
 pub struct Budget {
     deadline: Option<Instant>,
-    cancelled: Cancellation,
-    /// How long work may go on after either.
+    cancellation: Cancellation,
+    /// How long work may go on after the deadline or the cancellation.
     grace: Duration,
     megabytes: usize,
-    observer: Option<Observer>,
+    on_progress: Option<ProgressCallback>,
+    /// The count of [`Budget::spend`], which clones share.
     spent: Arc<AtomicU64>,
 }
 
@@ -89,11 +109,12 @@ impl Default for Budget {
 }
 
 impl Budget {
-    pub fn new(cancelled: Cancellation, megabytes: usize, observer: Option<Observer>) -> Self {
-        Budget { deadline: None, cancelled, grace: Duration::ZERO, megabytes, observer, spent: Arc::default() }
+    pub fn new(cancellation: Cancellation, megabytes: usize, on_progress: Option<ProgressCallback>) -> Self {
+        Budget { deadline: None, cancellation, grace: Duration::ZERO, megabytes, on_progress, spent: Arc::default() }
     }
 
-    /// For work that makes use of what a stopped computation has found. It ends a moment later, and is counted apart.
+    /// A budget that ends [`GRACE`] later than this one, for work that makes use of what a stopped computation has
+    /// found, such as confirming a witness. It has its own count of work.
     pub fn with_grace(&self) -> Self {
         Budget { grace: GRACE, spent: Arc::default(), ..self.clone() }
     }
@@ -113,10 +134,10 @@ impl Budget {
         self.within(self.time_left().map(|time| time.mul_f64(fraction)))
     }
 
-    /// Once it fails, it always does.
+    /// Fails if the work is cancelled or its deadline has passed. Once it has failed, it always does.
     pub fn check(&self) -> Result<(), Stop> {
         let is_past = |end: &Instant| Instant::now().checked_duration_since(*end).is_some_and(|by| by >= self.grace);
-        if self.cancelled.get().is_some_and(is_past) {
+        if self.cancellation.0.get().is_some_and(is_past) {
             Err(Stop::Cancelled)
         } else if self.deadline.as_ref().is_some_and(is_past) {
             Err(Stop::Timeout)
@@ -131,7 +152,7 @@ impl Budget {
         if step % 128 == 127 { self.check() } else { Ok(()) }
     }
 
-    /// Refuses a structure, named by `what`, that has grown to about `bytes`.
+    /// Fails if a structure of about `bytes` is over the memory limit. `what` names the structure in the message.
     #[inline]
     pub fn hold(&self, bytes: usize, what: &str) -> Result<(), Stop> {
         let Budget { megabytes, .. } = *self;
@@ -139,7 +160,8 @@ impl Budget {
         if bytes / 1_000_000 < megabytes { Ok(()) } else { Err(limit()) }
     }
 
-    /// Counts work, in rough nanoseconds. Unlike the clock, the count is the same in every run.
+    /// Counts work, in rough nanoseconds. Unlike the clock, the count is the same in every run, so a schedule that
+    /// rests on it is repeatable.
     pub fn spend(&self, work: usize) {
         self.spent.fetch_add(work as u64, Ordering::Relaxed);
     }
@@ -149,8 +171,8 @@ impl Budget {
     }
 
     pub fn report(&self, progress: Progress) {
-        if let Some(observer) = &self.observer {
-            observer(progress);
+        if let Some(on_progress) = &self.on_progress {
+            on_progress(progress);
         }
     }
 }

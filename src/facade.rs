@@ -1,27 +1,28 @@
-//! The public library. It is small on purpose: all of it must keep working in every later release.
+//! The public library, a thin front on `session`. It is small on purpose: all of it must keep working in every later
+//! release, so it has types of its own and exposes none of the layers below.
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::budget::Budget;
-use crate::check::{Composition, Settings};
-use crate::diagnostic::Diagnostic;
-use crate::explore::{MAX_STATES, Spaces};
-use crate::input::{Input, Log, STACK, read};
-use crate::program;
+use crate::budget::{Cancellation, Stop};
+use crate::check::Settings;
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::input::Log;
+use crate::program::Property;
 use crate::report::json;
-use crate::syntax::FileKind;
+use crate::session::{LoadFailure, LoadedModel, Logged, ModelSource, Session, SessionLimits};
 
-/// A model with its reachable states built.
+/// A model with its reachable states built. Several threads can check it at once.
 pub struct Model {
-    name: String,
-    input: Input,
-    model: program::Model,
-    spaces: Spaces,
+    loaded: Arc<LoadedModel>,
+    warnings: Vec<Warning>,
 }
 
-/// How [`Model::check`] works. Start from [`Options::default`].
+/// How a model is built and checked. Start from [`Options::default`].
+///
+/// Building heeds only [`Options::timeout`] and [`Options::cancel`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -31,8 +32,41 @@ pub struct Options {
     pub exact: bool,
     /// Whether to prove that no smaller strategy does as well.
     pub smallest: bool,
-    /// The time for each property.
+    /// The time for each property, or for reading and building a model.
     pub timeout: Option<Duration>,
+    /// A token by which another thread can stop the call.
+    pub cancel: Option<CancelToken>,
+}
+
+/// Stops the calls whose [`Options::cancel`] holds a clone of it, from any thread.
+///
+/// A cancelled check keeps the answers that it has. The property in hand is [`Value::Unknown`], with the bounds and the
+/// best strategies so far, and so are those after it. A call that is cancelled while it builds a model, or during a long
+/// compilation of properties, fails with an error that [is cancelled](Error::is_cancelled).
+///
+/// ```
+/// use nsg::{CancelToken, Model, Options};
+///
+/// let token = CancelToken::new();
+/// let mut options = Options::default();
+/// options.cancel = Some(token.clone());
+///
+/// let endless = "dtmc module counter x : int; [] true -> (x'=x+1); endmodule";
+/// let building = std::thread::spawn(move || Model::build_with(endless, &[], &options));
+/// token.cancel();
+/// assert!(building.join().unwrap().is_err_and(|error| error.is_cancelled()));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(Cancellation);
+
+/// The answers to a text of properties, with the warnings about that text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// One for each property, in the order of the text.
+    pub answers: Vec<Answer>,
+    /// What was noticed while the text was compiled. The model and each answer have warnings of their own.
+    pub warnings: Vec<Warning>,
 }
 
 /// The result of one property.
@@ -53,6 +87,8 @@ pub struct Answer {
     pub minimal: Option<bool>,
     /// A witness for each searched member of the outermost coalition.
     pub strategies: Vec<Strategy>,
+    /// What was noticed while the property was checked, such as a label that holds in no reachable state.
+    pub warnings: Vec<Warning>,
 }
 
 /// A verdict or value.
@@ -87,91 +123,183 @@ pub struct Strategy {
     pub text: String,
 }
 
-/// Bad input. It displays as the command line shows it, with the source lines.
+/// Something that is allowed, but may not be what was meant. It displays as the command line shows it, with the source
+/// lines.
 #[derive(Clone, Debug)]
-pub struct Error(String);
+#[non_exhaustive]
+pub struct Warning {
+    /// What was noticed, in one line.
+    pub message: String,
+    rendered: String,
+}
+
+/// Bad input, or a call that was stopped before it had anything to give. It displays as the command line shows it, with
+/// the source lines.
+#[derive(Clone, Debug)]
+pub struct Error {
+    rendered: String,
+    stop: Option<Stop>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let precision = Settings::default().precision;
+        Options { precision, exact: false, smallest: false, timeout: None, cancel: None }
+    }
+}
+
+impl Options {
+    fn session(&self) -> Session {
+        let limits = SessionLimits { timeout: self.timeout, ..SessionLimits::default() };
+        Session::new(limits, self.cancel.clone().unwrap_or_default().0, None)
+    }
+
+    fn settings(&self) -> Result<Settings, Error> {
+        let precision = Settings::admit_precision(self.precision).map_err(Error::saying)?;
+        Ok(Settings { precision, exact: self.exact, smallest: self.smallest, ..Settings::default() })
+    }
+}
+
+impl CancelToken {
+    /// A token that is not cancelled yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks the calls to stop, and returns without waiting for them. The token stays cancelled, so later calls need a
+    /// new one.
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+}
+
+impl Warning {
+    fn all<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>, sources: &Sources) -> Vec<Warning> {
+        let distinct: indexmap::IndexSet<&Diagnostic> = warnings.into_iter().collect();
+        let warning = |own: &Diagnostic| Warning { message: own.message.clone(), rendered: sources.render(own, false) };
+        distinct.into_iter().map(warning).collect()
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.rendered.trim_end())
+    }
+}
+
+impl Error {
+    /// Whether the call was stopped by [`Options::timeout`].
+    pub fn is_timeout(&self) -> bool {
+        self.stop == Some(Stop::Timeout)
+    }
+
+    /// Whether the call was stopped by [`Options::cancel`].
+    pub fn is_cancelled(&self) -> bool {
+        self.stop == Some(Stop::Cancelled)
+    }
+
+    /// An error that is about no place in the input.
+    fn saying(message: impl Into<String>) -> Self {
+        Error { rendered: Sources::default().render(&Diagnostic::error(message), false), stop: None }
+    }
+
+    fn new(failure: LoadFailure, log: &Log) -> Self {
+        match failure {
+            LoadFailure::Stopped(stop) => Error { stop: Some(stop.clone()), ..Error::saying(stop.to_string()) },
+            LoadFailure::Invalid => {
+                let errors = log.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+                Error { rendered: errors.map(|error| log.sources.render(error, false)).collect(), stop: None }
+            }
+        }
+    }
+}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.trim_end())
+        f.write_str(self.rendered.trim_end())
     }
 }
 
 impl std::error::Error for Error {}
 
-impl Default for Options {
-    fn default() -> Self {
-        Options { precision: Settings::default().precision, exact: false, smallest: false, timeout: None }
-    }
-}
-
-/// Runs `work` on a stack that is deep enough, and fails with the errors that it logs.
-fn logged<T: Send>(work: impl FnOnce(&mut Log) -> Option<T> + Send) -> Result<T, Error> {
-    let mut log = Log::default();
-    let result = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || work(&mut log));
-        thread.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let result = result.map_err(|why| Error(format!("cannot start a thread: {why}")))?;
-    let errors = log.diagnostics.iter().filter(|own| own.is_error()).map(|error| log.sources.render(error, false));
-    result.filter(|_| !log.has_errors()).ok_or_else(|| Error(errors.collect()))
-}
-
 impl Model {
     /// Reads and builds a model file. `constants` are as for `--const`, such as `["N=3", "p=0.5"]`, without ranges.
     pub fn load(path: impl AsRef<Path>, constants: &[&str]) -> Result<Model, Error> {
-        let path = path.as_ref();
-        logged(|log| Model::named(&path.display().to_string(), &log.ok(read(path))?, constants, log))
+        Model::load_with(path, constants, &Options::default())
     }
 
     /// As [`Model::load`], from the text of a model.
     pub fn build(text: &str, constants: &[&str]) -> Result<Model, Error> {
-        logged(|log| Model::named("model", text, constants, log))
+        Model::build_with(text, constants, &Options::default())
     }
 
-    fn named(name: &str, text: &str, constants: &[&str], log: &mut Log) -> Option<Model> {
-        let (tree, true) = log.parse(FileKind::Model, name, text) else { return None };
-        let input = Input { model: tree, file: None, texts: Vec::new(), paths: Vec::new() };
-        let constants: Vec<String> = constants.iter().map(|&text| text.into()).collect();
-        let [point] = &log.ok(input.points(&constants))?[..] else {
-            return log.ok(Err(Diagnostic::error("a model is built for one value of each constant, not for a range")));
-        };
-        let model = log.compile(&input.model, &point.model)?;
-        let spaces = log.ok(Spaces::new(&model, true, MAX_STATES, &Budget::default()).map_err(Into::into))?;
-        Some(Model { name: name.into(), input, model, spaces })
+    /// As [`Model::load`], but gives up after [`Options::timeout`] or when [`Options::cancel`] says so.
+    pub fn load_with(path: impl AsRef<Path>, constants: &[&str], options: &Options) -> Result<Model, Error> {
+        Model::new(ModelSource::File(path.as_ref().into()), constants, options)
+    }
+
+    /// As [`Model::build`], but gives up after [`Options::timeout`] or when [`Options::cancel`] says so.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let mut options = nsg::Options::default();
+    /// options.timeout = Some(Duration::from_millis(10));
+    /// let endless = "dtmc module counter x : int; [] true -> (x'=x+1); endmodule";
+    /// assert!(nsg::Model::build_with(endless, &[], &options).is_err_and(|error| error.is_timeout()));
+    /// ```
+    pub fn build_with(text: &str, constants: &[&str], options: &Options) -> Result<Model, Error> {
+        Model::new(ModelSource::Text(text.into()), constants, options)
+    }
+
+    fn new(source: ModelSource, constants: &[&str], options: &Options) -> Result<Model, Error> {
+        let constants = constants.iter().map(|&text| text.into()).collect();
+        let Logged { result, log } = options.session().load_model(source, constants);
+        let loaded = result.map_err(|failure| Error::new(failure, &log))?;
+        Ok(Model { loaded, warnings: Warning::all(&log.diagnostics, &log.sources) })
     }
 
     /// The number of reachable states.
     pub fn states(&self) -> usize {
-        self.spaces.counts().states
+        self.loaded.counts().states
+    }
+
+    /// What was noticed while the model was compiled and built.
+    ///
+    /// ```
+    /// let model = nsg::Model::build("dtmc module m x : [0..1]; [] x=0 -> (x'=1); endmodule", &[])?;
+    /// assert!(model.warnings()[0].message.contains("deadlock"));
+    /// # Ok::<(), nsg::Error>(())
+    /// ```
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     /// Checks each property of `properties`, which is the text of a property file. Fails if any is in error.
     pub fn check(&self, properties: &str, options: &Options) -> Result<Vec<Answer>, Error> {
-        let Options { precision, exact, smallest, timeout } = *options;
-        let settings = Settings { precision, exact, smallest, ..Settings::default() };
-        logged(|log| {
-            log.ok(Settings::admit_precision(precision).map_err(Diagnostic::error))?;
-            log.sources.add(&self.name, &*self.input.model.text);
-            let (tree, _) = log.parse(FileKind::Properties, "properties", properties);
-            let scope = program::Properties::compile(&self.model, &[&tree], &program::Constants::default());
-            log.diagnostics.extend(scope.diagnostics.iter().cloned());
-            let check = |property: &program::Property| {
-                let formula =
-                    property.formula.as_ref().map_err(|errors| log.diagnostics.extend(errors.clone())).ok()?;
-                let (model, spaces, budget) = (&self.model, &self.spaces, Budget::default().within(timeout));
-                let answer =
-                    log.ok(Composition { model, spaces, properties: &scope, settings, budget }.check(formula))?;
-                Some(Answer::new(&property.text, &answer))
-            };
-            scope.list.iter().map(check).collect()
-        })
+        Ok(self.report(properties, options)?.answers)
+    }
+
+    /// As [`Model::check`], but also gives the warnings about the text of `properties`.
+    ///
+    /// ```
+    /// let model = nsg::Model::build("dtmc module m x : [0..1]; [] true -> (x'=1-x); endmodule", &[])?;
+    /// let report = model.report(r#"label "two" = x=2; P=? [ F "two" || x=0 ]"#, &nsg::Options::default())?;
+    /// assert!(report.warnings[0].message.contains("speaks of one state only"));
+    /// assert!(report.answers[0].warnings[0].message.contains("holds in no reachable state"));
+    /// # Ok::<(), nsg::Error>(())
+    /// ```
+    pub fn report(&self, properties: &str, options: &Options) -> Result<Report, Error> {
+        let (session, settings) = (options.session(), options.settings()?);
+        let Logged { result, log } = session.check_text(&self.loaded, properties.into(), settings, Answer::new);
+        let answers = result.map_err(|failure| Error::new(failure, &log))?;
+        Ok(Report { answers, warnings: Warning::all(&log.diagnostics, &log.sources) })
     }
 }
 
 impl Answer {
     /// Read off the fields of `--json`, so that the two cannot disagree.
-    fn new(property: &str, answer: &crate::check::Answer) -> Self {
+    fn new(property: &Property, answer: &crate::check::Answer, sources: &Sources) -> Self {
         let mut fields = serde_json::json!({});
         json::answer(&mut fields, answer);
         let number = |field: &serde_json::Value| field.as_f64().or_else(|| field.as_str()?.parse().ok());
@@ -191,7 +319,8 @@ impl Answer {
             text: found.text(),
         };
         Answer {
-            property: property.into(),
+            property: property.text.clone(),
+            warnings: Warning::all(&answer.warnings, sources),
             bounds: pair(&fields["lower"], &fields["upper"]),
             ends: pair(&fields["least"], &fields["greatest"]),
             exact: fields["exact"].as_str().map(String::from),

@@ -22,6 +22,26 @@
 //! assert!(answers[0].strategies[0].text.contains("gust -> step;"));
 //! # Ok::<(), nsg::Error>(())
 //! ```
+//!
+//! # Stopping
+//!
+//! [`Options::timeout`] and a [`CancelToken`] stop a check, which then gives [`Value::Unknown`] with what it has found
+//! so far. They stop [`Model::build_with`] and [`Model::load_with`] too, which then fail.
+//!
+//! # Warnings
+//!
+//! The library prints nothing. What the `nsg` program would warn of is in [`Model::warnings`] for the model, in
+//! [`Report::warnings`] for the text of the properties, and in [`Answer::warnings`] for each check.
+//!
+//! # Threads
+//!
+//! A call blocks its caller, and does its work on the library's own threads, which have the large stacks that deeply
+//! nested formulas need. They are started when they are first needed, and kept for later calls. Rayon's global pool is
+//! never used.
+//!
+//! A check uses one thread for each core, or as many as `RAYON_NUM_THREADS` says. Checks that run at the same time never
+//! wait for each other: the second gets half as many threads of its own, the third a third, and so on. The answers do
+//! not depend on the number of threads.
 
 #![warn(missing_docs)]
 
@@ -44,6 +64,7 @@ mod paths;
 mod program;
 mod report;
 mod search;
+mod session;
 mod simulate;
 mod solve;
 mod strategy;
@@ -53,4 +74,4 @@ mod testing;
 
 #[doc(hidden)]
 pub use cli::{Allocator, main};
-pub use facade::{Answer, Error, Model, Options, Strategy, Value};
+pub use facade::{Answer, CancelToken, Error, Model, Options, Report, Strategy, Value, Warning};

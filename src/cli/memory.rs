@@ -3,12 +3,13 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 
-use super::Status;
+use super::status::Status;
 use crate::budget::is_fallible;
 
 /// The `nsg` program's allocator; no part of the library.
 pub struct Allocator;
 
+/// Passes `block` on, unless the allocation has failed and its caller cannot handle that.
 #[inline]
 fn granted(block: *mut u8) -> *mut u8 {
     if block.is_null() && !is_fallible() {

@@ -1,40 +1,42 @@
-//! `--test`: which `// RESULT` comment speaks of a property, and what it says. None is skipped in silence.
-
-mod outcome;
+//! Finds the `// RESULT` comment that applies to a property, and evaluates the expressions in it.
+//!
+//! A comment or a property that is not compared always gets a diagnostic, so a test cannot pass by being skipped.
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use self::outcome::{Outcome, Term};
+use super::result::{ExpectedResult, ExpectedValue};
 use crate::check::Answer;
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::input::{Input, Log, Selected};
-use crate::program::{Constants, Model, Properties, Type, Value, given};
+use crate::input::{Input, Log, SelectedProperty};
+use crate::program::{Constants, ExprValue, Model, Properties, Type, given};
 use crate::syntax::{Expected, FileKind, Item, Tree};
 
 /// How far, relatively, a constant may be from the decimal in `// RESULT (p=0.333333333333)`.
 const CONSTANT_TOLERANCE: f64 = 1e-10;
 
-/// The expressions that results use, as the properties of one file. A scope is then compiled once for all of them.
-pub struct Expressions {
+/// The expressions that the comments use, such as `1-p`. They are parsed as the properties of one more file, so that a
+/// scope is compiled once for all of them, and not once for each.
+pub struct ResultExpressions {
     texts: Vec<String>,
     tree: Tree,
 }
 
-/// The values of those [`Expressions`] that are constant, in one scope and at one point of a sweep.
+/// The values of those [`ResultExpressions`] that are constant, by their text, in one scope and at one point.
 #[derive(Default)]
-pub struct Values(FxHashMap<String, Term>);
+pub struct ExpressionValues(FxHashMap<String, ExpectedValue>);
 
-/// The text that may hold the value: all of it or, as in PRISM, the first word before a remark.
+/// The texts that may hold the value of a comment: all of it or, as in PRISM, the first word before a remark.
 fn candidates(expected: &Expected) -> impl Iterator<Item = &str> {
     [expected.value.as_str()].into_iter().chain(expected.value.split_whitespace().next())
 }
 
-fn literal(text: &str) -> Option<Term> {
+/// Reads a truth value, a number or an infinity.
+fn literal(text: &str) -> Option<ExpectedValue> {
     let lower = text.to_lowercase();
     let finite = [Type::Bool, Type::Real].into_iter().find_map(|ty| given(&lower, ty).ok());
-    let infinite = || text.parse().ok().filter(|float: &f64| !float.is_finite()).map(Value::NonFinite);
-    Some(Term { value: finite.or_else(infinite)?, is_approximate: false })
+    let infinite = || text.parse().ok().filter(|float: &f64| !float.is_finite()).map(ExprValue::NonFinite);
+    Some(ExpectedValue { value: finite.or_else(infinite)?, is_approximate: false })
 }
 
 fn is_expression(text: &str) -> bool {
@@ -42,8 +44,9 @@ fn is_expression(text: &str) -> bool {
     errors.is_empty() && !text.contains(';') && matches!(tree.items[..], [Item::Property(_)])
 }
 
-impl Expressions {
-    pub fn of(input: &Input, selection: &[Selected], log: &mut Log) -> Self {
+impl ResultExpressions {
+    /// Collects the expressions in the comments of `selection`, and warns of comments that belong to no property.
+    pub fn of(input: &Input, selection: &[SelectedProperty], log: &mut Log) -> Self {
         for span in input.file.iter().chain(&input.texts).flat_map(Tree::stray_results) {
             let warning = Diagnostic::warning("this result speaks of no property, and is not compared").at(span);
             log.diagnostics.insert(warning.help("a result stands directly above its property"));
@@ -52,7 +55,8 @@ impl Expressions {
         for expected in selection.iter().flat_map(|property| &property.written.results) {
             texts.extend(expected.constants.iter().map(|(name, _)| name.as_str()));
             for text in candidates(expected) {
-                Outcome::read(text, &mut |term| {
+                // This reading only collects the expressions, so any value will do for them.
+                ExpectedResult::read(text, &mut |term| {
                     texts.insert(term);
                     literal("0")
                 });
@@ -60,24 +64,25 @@ impl Expressions {
         }
         let texts: Vec<String> =
             texts.into_iter().filter(|text| literal(text).is_none() && is_expression(text)).map(Into::into).collect();
-        let (tree, _) = log.parse(FileKind::Properties, "results", &texts.join(";\n"));
-        Expressions { texts, tree }
+        let tree = log.parse(FileKind::Properties, "results", &texts.join(";\n"));
+        ResultExpressions { texts, tree }
     }
 
-    pub fn values(&self, model: &Model, trees: &[&Tree], constants: &Constants) -> Values {
+    /// Evaluates the expressions in the scope that `trees` make up.
+    pub fn values(&self, model: &Model, trees: &[&Tree], constants: &Constants) -> ExpressionValues {
         if self.texts.is_empty() {
-            return Values::default();
+            return ExpressionValues::default();
         }
         let list = Properties::compile(model, &[trees, &[&self.tree]].concat(), constants).list;
         let term = |(text, property): (&String, &crate::program::Property)| {
             let expr = property.formula.as_ref().ok()?.expr()?;
-            Some((text.clone(), Term { value: expr.constant()?.clone(), is_approximate: expr.approximate }))
+            Some((text.clone(), ExpectedValue { value: expr.constant()?.clone(), is_approximate: expr.approximate }))
         };
-        Values(self.texts.iter().zip(&list[list.len() - self.texts.len()..]).filter_map(term).collect())
+        ExpressionValues(self.texts.iter().zip(&list[list.len() - self.texts.len()..]).filter_map(term).collect())
     }
 }
 
-impl Values {
+impl ExpressionValues {
     /// Whether the constants that `expected` names have the values that it gives them.
     fn applies(&self, expected: &Expected, constants: &Constants) -> Result<bool, Diagnostic> {
         let mut applies = true;
@@ -94,8 +99,14 @@ impl Values {
         Ok(applies)
     }
 
-    /// The first result of `property` that applies, unless that is `?`.
-    pub fn expectation(&self, property: &Selected, constants: &Constants, log: &mut Log) -> Option<Expectation> {
+    /// What the first comment of `property` that applies at these `constants` expects. Gives nothing if that is `?`, and
+    /// logs why if no comment applies or it cannot be read.
+    pub fn expectation(
+        &self,
+        property: &SelectedProperty,
+        constants: &Constants,
+        log: &mut Log,
+    ) -> Option<Expectation> {
         let (results, span) = (&property.written.results, property.written.formula.span);
         for hidden in results.iter().skip_while(|expected| !expected.constants.is_empty()).skip(1) {
             let warning = Diagnostic::warning("this result is not compared, since an earlier one always applies");
@@ -110,27 +121,29 @@ impl Values {
             return None;
         };
         let mut term = |text: &str| literal(text).or_else(|| self.0.get(text).cloned());
-        let read = candidates(expected).find_map(|text| Some((text.into(), Outcome::read(text, &mut term)?)));
+        let read = candidates(expected).find_map(|text| Some((text.into(), ExpectedResult::read(text, &mut term)?)));
         let unreadable = Diagnostic::error("this result cannot be read").at(expected.span).help(
             "write `// RESULT: value` or `// RESULT (N=2): value`, with `true`, `false`, a number, `Infinity`, \
              `[least,greatest]`, `[(x,y),…]`, `none`, `Error` or `?`",
         );
-        let (text, outcome) = log.ok(read.ok_or(unreadable))?;
-        (!matches!(outcome, Outcome::Anything)).then_some(Expectation { text, outcome })
+        let (text, result) = log.ok(read.ok_or(unreadable))?;
+        (!matches!(result, ExpectedResult::Anything)).then_some(Expectation { text, result })
     }
 }
 
+/// What one comment expects.
 pub struct Expectation {
+    /// The result as it is written, without a remark.
     pub text: String,
-    outcome: Outcome,
+    result: ExpectedResult,
 }
 
 impl Expectation {
-    /// `None` if the answer is unknown.
+    /// Whether the answer, or the errors in its place, are as expected. An unknown answer neither passes nor fails.
     pub fn is_met(&self, answer: &Result<Answer, Vec<Diagnostic>>) -> Option<bool> {
         match answer {
-            Ok(answer) => answer.unknown.is_none().then(|| self.outcome.admits(answer)),
-            Err(errors) => Some(self.outcome.admits_errors(errors)),
+            Ok(answer) => answer.unknown.is_none().then(|| self.result.admits(answer)),
+            Err(errors) => Some(self.result.admits_errors(errors)),
         }
     }
 }

@@ -1,17 +1,20 @@
-//! `nsg init`: a model and its properties to start from.
+//! `nsg init`: writes a model and its properties to start from.
 
 use std::fs;
 use std::path::Path;
 
-use super::{Console, Status};
+use crate::cli::output::Console;
+use crate::cli::status::Status;
 use crate::diagnostic::Diagnostic;
 
+/// The name and the text of each file.
 const FILES: [(&str, &str); 2] = [
-    ("robot.nsg", include_str!("../../examples/robot.nsg")),
-    ("robot.props", include_str!("../../examples/robot.props")),
+    ("robot.nsg", include_str!("../../../examples/robot.nsg")),
+    ("robot.props", include_str!("../../../examples/robot.props")),
 ];
 
-pub fn run(directory: &Path, console: &mut Console) -> Status {
+/// Writes the example into `directory`, unless one of its files is there already.
+pub fn init(directory: &Path, console: &mut Console) -> Status {
     let [model, properties] = FILES.map(|(name, _)| directory.join(name));
     if let Some(taken) = [&model, &properties].into_iter().find(|path| path.symlink_metadata().is_ok()) {
         return console

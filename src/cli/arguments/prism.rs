@@ -1,8 +1,8 @@
-//! PRISM's options, which have one dash.
+//! Translates PRISM's options, which have one dash, before clap parses the command line.
 
 use std::ffi::OsString;
 
-/// Those that have a meaning here, each with its own name.
+/// Each option of PRISM that has a meaning here, with nsg's name for it.
 const PRISM_FLAGS: [(&str, &str); 13] = [
     ("-pf", "--property"),
     ("-pctl", "--property"),
@@ -19,7 +19,8 @@ const PRISM_FLAGS: [(&str, &str); 13] = [
     ("-version", "--version"),
 ];
 
-/// `arguments` with PRISM's options in nsg's spelling. A property may start with a dash, and so may a file after `--`.
+/// `arguments` with PRISM's options in nsg's spelling. The text of a property and all that follows `--` are left as they
+/// are, since they may start with a dash without being options.
 pub fn respelled(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let (mut all, mut has_options) = (Vec::<OsString>::new(), true);
     for argument in arguments {

@@ -1,22 +1,22 @@
-//! `nsg export`.
+//! `nsg export`: writes the game, or the MDP that strategies induce, in the format of another tool.
 
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::console::Console;
-use super::output::Interruptible;
-use super::subject::{self, Subject};
-use super::{Status, output};
+use crate::cli::arguments::ScenarioArguments;
+use crate::cli::output::{self, Console, Interruptible};
+use crate::cli::status::Status;
 use crate::diagnostic::Diagnostic;
 use crate::explore::Failure;
 use crate::report::export::{self, Format};
+use crate::session::Scenario;
 use crate::syntax::FileKind;
 
 #[derive(Args)]
-pub struct Arguments {
+pub struct ExportArguments {
     #[command(flatten)]
-    subject: subject::Arguments,
+    scenario: ScenarioArguments,
     /// The format to write [default: by the extension of the output]
     #[arg(short, long)]
     format: Option<Format>,
@@ -25,16 +25,18 @@ pub struct Arguments {
     output: PathBuf,
 }
 
-impl Arguments {
+impl ExportArguments {
     pub fn run(&self, console: &mut Console) -> Status {
-        let subject = match self.subject.load(console) {
-            Ok(subject) => subject,
-            Err(status) => return status,
+        let session = console.session(self.scenario.model.limits());
+        let scenario = match session.load_scenario(self.scenario.request(), &mut console.log) {
+            Ok(scenario) => scenario,
+            Err(failure) => return failure.into(),
         };
-        let outcome = self.export(&subject, console);
+        let outcome = self.export(&scenario, console);
         console.conclude(outcome)
     }
 
+    /// The format that `--format` names, or else the extension of the output.
     fn format(&self) -> Option<Format> {
         self.format.or(match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("dot" | "gv") => Some(Format::Dot),
@@ -45,7 +47,7 @@ impl Arguments {
         })
     }
 
-    fn export(&self, subject: &Subject, console: &mut Console) -> Result<(), Failure> {
+    fn export(&self, scenario: &Scenario, console: &mut Console) -> Result<(), Failure> {
         let unnamed = || {
             let message = match self.output.extension() {
                 Some(extension) => format!("the extension `.{}` names no format", extension.display()),
@@ -54,14 +56,11 @@ impl Arguments {
             Diagnostic::error(message).help("add `--format` with `dot`, `drn`, `prism` or `json`")
         };
         let format = self.format().ok_or_else(unnamed)?;
-        output::admit([&self.output].into_iter(), &subject.inputs, &[FileKind::Properties])?;
+        output::admit([&self.output].into_iter(), &scenario.paths, &[FileKind::Properties])?;
         console.catch_interrupts();
-        let budget = subject.budget(console);
-        let space = subject.explore(&budget, &mut console.log)?;
-        let checker = subject.checker(&space, &budget);
-        let induced = checker.induced(subject.formula.as_ref(), &subject.strategies, format.states_a_question())?;
-        induced.caveats.iter().for_each(|caveat| console.warn(caveat));
-        console.save(&self.output, |out| export::write(&mut Interruptible(out, &budget), &induced, format, &budget));
+        let (spaces, budget) = (scenario.build(&mut console.log)?, &scenario.budget);
+        let induced = scenario.induce(&spaces, format, &mut console.log)?;
+        console.save(&self.output, |out| export::write(&mut Interruptible { out, budget }, &induced, format, budget));
         Ok(budget.check()?)
     }
 }

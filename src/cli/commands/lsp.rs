@@ -1,15 +1,14 @@
-//! `nsg lsp` and `nsg completions`, which serve editors and shells.
+//! `nsg lsp`: starts the language server for an editor.
 
-use clap::{Args, CommandFactory};
-use clap_complete::Shell;
+use clap::Args;
 
-use super::console::Console;
-use super::{Cli, Status};
+use crate::cli::output::Console;
+use crate::cli::status::Status;
 use crate::diagnostic::Diagnostic;
 
-/// The flags are those that the protocol recommends, in its spelling.
+/// The options that the protocol recommends, in its spelling. The hidden ones name transports that nsg refuses.
 #[derive(Args)]
-pub struct Lsp {
+pub struct LspArguments {
     /// Use standard input and output, which is the default
     #[arg(long)]
     stdio: bool,
@@ -26,7 +25,7 @@ pub struct Lsp {
     node_ipc: bool,
 }
 
-impl Lsp {
+impl LspArguments {
     pub fn run(self, console: &mut Console) -> Status {
         let transports = [
             ("--pipe", self.pipe.is_some()),
@@ -39,15 +38,8 @@ impl Lsp {
             return console.refuse(error.help("it speaks on standard input and output: use `nsg lsp --stdio`"));
         }
         let Err(why) = crate::lsp::serve(self.client_process) else { return Status::Answered };
-        console.warn(format!("the language server stopped: {why}"));
+        console.log.warn(format!("the language server stopped: {why}"));
         // The protocol asks for status 1 after an end without `shutdown`.
         Status::Failed
     }
-}
-
-pub fn completions(shell: Shell, console: &mut Console) -> Status {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "nsg", &mut script);
-    console.print(String::from_utf8_lossy(&script));
-    Status::Answered
 }

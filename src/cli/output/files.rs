@@ -5,30 +5,31 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::console::Console;
 use crate::budget::{Budget, Stop};
 use crate::check::FOUND_PREFIX;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::syntax::{FileKind, Item};
 
-/// As many as Linux follows.
+/// The longest chain of symbolic links that is followed, as in Linux.
 const MAX_LINKS: usize = 40;
 /// How much of an existing file is read to tell whether a person wrote it.
 const INSPECTED_BYTES: u64 = 1 << 20;
 
+/// What the path of an output stands for.
 #[derive(PartialEq)]
-enum Target {
+enum Destination {
+    /// Standard output.
     Standard,
-    /// A pipe, a device, or a file that the shell has opened, such as `/dev/stderr`. It must stay what it is.
+    /// A pipe, a device, or a file that the shell has opened, such as `/dev/stderr`. It is appended to, never replaced.
     Stream(PathBuf),
-    /// Where the links lead, whether or not there is a file yet.
+    /// A regular file, which need not exist yet. Symbolic links to it are resolved.
     File(PathBuf),
 }
 
-impl Target {
-    fn of(path: &Path) -> io::Result<Target> {
+impl Destination {
+    fn of(path: &Path) -> io::Result<Destination> {
         if path == "-" {
-            return Ok(Target::Standard);
+            return Ok(Destination::Standard);
         } else if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(io::Error::other("it is a directory"));
         }
@@ -37,12 +38,12 @@ impl Target {
             let (folder, name) = (path.with_file_name("").canonicalize()?, path.file_name().unwrap_or_default());
             let own = folder.join(name);
             if descriptors.as_ref() == Some(&folder) {
-                return Ok(if name == "1" { Target::Standard } else { Target::Stream(own) });
+                return Ok(if name == "1" { Destination::Standard } else { Destination::Stream(own) });
             }
             match own.read_link() {
                 Ok(next) => path = folder.join(next),
-                Err(_) if own.exists() && !own.is_file() => return Ok(Target::Stream(own)),
-                Err(_) => return Ok(Target::File(own)),
+                Err(_) if own.exists() && !own.is_file() => return Ok(Destination::Stream(own)),
+                Err(_) => return Ok(Destination::File(own)),
             }
         }
         Err(io::Error::other("its links go round in a circle"))
@@ -53,8 +54,9 @@ fn failure(path: &Path, why: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot write {}: {why}", path.display()))
 }
 
+/// Whether `path` stands for standard output.
 pub fn is_standard(path: &Path) -> bool {
-    Target::of(path).is_ok_and(|target| target == Target::Standard)
+    Destination::of(path).is_ok_and(|destination| destination == Destination::Standard)
 }
 
 /// The kind of the file at `path`, if it is a model or a property file with more in it than strategies that nsg found.
@@ -74,8 +76,9 @@ fn source_kind(path: &Path) -> Option<FileKind> {
     (has_syntax && is_source).then_some(kind)
 }
 
-/// Refuses, before any long work, what could only fail or do harm after it. An output that is a file of a `protected`
-/// kind was most likely meant as an input.
+/// Checks the `outputs` before any long work starts, and refuses one that could not be written, that is named twice, or
+/// that is one of the `inputs`. It also refuses to replace a file of a `protected` kind, which the user most likely meant
+/// as an input and put after an option that lacks its value.
 pub fn admit<'p>(
     outputs: impl Iterator<Item = &'p PathBuf>,
     inputs: &[PathBuf],
@@ -83,10 +86,10 @@ pub fn admit<'p>(
 ) -> Result<(), Diagnostic> {
     let mut taken = Vec::new();
     for path in outputs {
-        let target = Target::of(path).map_err(|why| failure(path, why))?;
-        if taken.contains(&target) && !matches!(target, Target::Stream(_)) {
+        let destination = Destination::of(path).map_err(|why| failure(path, why))?;
+        if taken.contains(&destination) && !matches!(destination, Destination::Stream(_)) {
             return Err(failure(path, "it is named for two outputs"));
-        } else if let Target::File(file) = &target {
+        } else if let Destination::File(file) = &destination {
             if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == *file)) {
                 return Err(failure(path, "it is an input").help("choose another name"));
             } else if let Some(kind) = source_kind(file).filter(|kind| protected.contains(kind)) {
@@ -99,22 +102,25 @@ pub fn admit<'p>(
                     .help("if the name of the output is missing, add it; to replace this file, remove it first"));
             }
         }
-        taken.push(target);
+        taken.push(destination);
     }
     Ok(())
 }
 
-/// Fails once the budget has ended.
-pub struct Interruptible<'a>(pub &'a mut dyn Write, pub &'a Budget);
+/// A writer that fails with a [`Stop`] once the budget has ended.
+pub struct Interruptible<'a> {
+    pub out: &'a mut dyn Write,
+    pub budget: &'a Budget,
+}
 
 impl Write for Interruptible<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.1.check().map_err(io::Error::other)?;
-        self.0.write(bytes)
+        self.budget.check().map_err(io::Error::other)?;
+        self.out.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.out.flush()
     }
 }
 
@@ -123,6 +129,7 @@ fn buffered(sink: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()
     fill(&mut out).and_then(|()| out.flush())
 }
 
+/// Writes a draft beside `path` and then renames it, so that a failure leaves the old file as it was.
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     // Unlike a temporary file, the result is to have the usual permissions.
     let draft = tempfile::Builder::new().make_in(path.with_file_name(""), |name| File::create_new(name))?;
@@ -143,23 +150,17 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     Ok(())
 }
 
-impl Console {
-    /// `-` is standard output. A reader that has gone away is no error, and neither is a [`Stop`].
-    pub fn save(&mut self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
-        self.flush();
-        let written = Target::of(path).and_then(|target| match target {
-            Target::Standard => buffered(io::stdout().lock(), fill),
-            Target::Stream(stream) => buffered(OpenOptions::new().append(true).open(stream)?, fill),
-            Target::File(file) => replace(&file, fill),
-        });
-        let is_stop = |why: &io::Error| why.get_ref().is_some_and(|cause| cause.is::<Stop>());
-        if let Some(why) = written.err().filter(|why| why.kind() != io::ErrorKind::BrokenPipe && !is_stop(why)) {
-            self.refuse(failure(path, why));
-        }
-    }
-
-    /// Unlike [`Self::print`], which drops styles, this leaves every byte as it is.
-    pub fn save_text(&mut self, path: impl AsRef<Path>, text: &str) {
-        self.save(path.as_ref(), |out| out.write_all(text.as_bytes()));
+/// Writes what `fill` gives to `path`, where `-` is standard output. It is no error if the reader has gone away, or if
+/// `fill` ends with a [`Stop`]; a file is then left as it was.
+pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
+    let written = Destination::of(path).and_then(|destination| match destination {
+        Destination::Standard => buffered(io::stdout().lock(), fill),
+        Destination::Stream(stream) => buffered(OpenOptions::new().append(true).open(stream)?, fill),
+        Destination::File(file) => replace(&file, fill),
+    });
+    let is_stop = |why: &io::Error| why.get_ref().is_some_and(|cause| cause.is::<Stop>());
+    match written {
+        Err(why) if why.kind() != io::ErrorKind::BrokenPipe && !is_stop(&why) => Err(failure(path, why)),
+        _ => Ok(()),
     }
 }

@@ -1,17 +1,17 @@
-//! `nsg fmt`.
+//! `nsg fmt`: formats files in place, or lists those that are not formatted.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use clap::Args;
 
-use super::Status;
-use super::console::Console;
+use crate::cli::output::Console;
+use crate::cli::status::Status;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::{FileKind, format};
 
 #[derive(Args)]
-pub struct Arguments {
+pub struct FmtArguments {
     /// Models and property files; `-` formats standard input to standard output
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -20,7 +20,7 @@ pub struct Arguments {
     check: bool,
 }
 
-impl Arguments {
+impl FmtArguments {
     pub fn run(&self, console: &mut Console) -> Status {
         let mut status = Status::Answered;
         for path in &self.files {
@@ -35,7 +35,7 @@ impl Arguments {
     fn format(&self, path: &Path, console: &mut Console) -> Result<Status, Vec<Diagnostic>> {
         let is_piped = path == "-";
         let name = if is_piped { "standard input".to_owned() } else { path.display().to_string() };
-        // Not `input::read`: bytes that it replaces would be lost from the file.
+        // `input::read` would replace bytes that are no UTF-8, and writing the file back would then lose them.
         let text = if is_piped { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
         let text = text.map_err(|why| vec![Diagnostic::error(format!("cannot read {name}: {why}"))])?;
         let formatted = format(FileKind::guess(path, &text), console.log.sources.add(&name, &text), &text)?;

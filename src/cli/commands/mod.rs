@@ -1,0 +1,15 @@
+//! The commands, one to a file or folder. The doc comments on the fields of their arguments are the text of `--help`.
+
+mod check;
+mod export;
+mod fmt;
+mod init;
+mod lsp;
+mod simulate;
+
+pub use check::CheckArguments;
+pub use export::ExportArguments;
+pub use fmt::FmtArguments;
+pub use init::init;
+pub use lsp::LspArguments;
+pub use simulate::SimulateArguments;

@@ -1,0 +1,32 @@
+//! The one pipeline under the library and every command: load → compile → build → check.
+//!
+//! Nothing here prints. Results are typed values, diagnostics go to a [`Log`](crate::input::Log), and a front end that
+//! shows results as they come passes a listener, which is told of each in turn.
+//!
+//! The parts that every task shares:
+//! - `threads` has the threads that the work runs on, whose stacks are large enough for it.
+//! - `pipeline` has [`Session`]: the limits, the budget, and the steps that load, compile and build.
+//! - `engine` makes every call into the checker.
+//!
+//! The tasks, each of which puts these steps together:
+//! - `sweep` checks many properties at each point of a sweep, for `nsg check`. `expect` compares the answers with the
+//!   `// RESULT` comments.
+//! - `scenario` loads one model with some strategies and at most one property, and gives the MDP that they induce, for
+//!   `nsg export`. `simulation` samples plays of it, for `nsg simulate`.
+//! - `loaded` builds a model once, and checks properties that arrive later, for the library.
+
+mod engine;
+mod expect;
+mod loaded;
+mod pipeline;
+mod scenario;
+mod simulation;
+mod sweep;
+mod threads;
+
+pub use loaded::{LoadedModel, Logged, ModelSource};
+pub use pipeline::{LoadFailure, Session, SessionLimits};
+pub use scenario::{Scenario, ScenarioRequest};
+pub use simulation::{Opponents, SimulationListener, SimulationRequest};
+pub use sweep::{SweepListener, SweepRequest, SweepResults};
+pub use threads::run_on_new_pool;

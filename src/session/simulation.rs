@@ -1,0 +1,154 @@
+//! The task of `nsg simulate`: sets up the plays of a [`Scenario`].
+//!
+//! Without a property, plays follow the model's commands directly, so no state space is built. With one, they run on
+//! the MDP that the strategies induce, which is solved first so that the opponents can play their best reply.
+
+use std::path::Path;
+
+use super::scenario::Scenario;
+use crate::check::Course;
+use crate::diagnostic::Diagnostic;
+use crate::explore::{Failure, describe};
+use crate::input::{Log, read};
+use crate::number::Interval;
+use crate::program::Formula;
+use crate::report::text::counted;
+use crate::simulate::{Guided, Plan, Rng, Valuation, Walk, World};
+
+/// How the choices that the strategies leave open are made.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Opponents {
+    /// Each choice is equally likely.
+    Random,
+    /// They are the opponents' best reply for the property.
+    Worst,
+}
+
+impl Opponents {
+    pub fn name(self) -> &'static str {
+        match self {
+            Opponents::Random => "random",
+            Opponents::Worst => "worst",
+        }
+    }
+}
+
+pub struct SimulationRequest<'a> {
+    /// A file of saved results, with an unrestricted strategy to follow.
+    pub plan_file: Option<&'a Path>,
+    /// Which of that file's plans, counted from 1.
+    pub plan_number: usize,
+    /// Values of variables, as `x=1`. Plays start only in initial states that have them.
+    pub initial: &'a [String],
+    /// The default is the worst if there is a property, and else random.
+    pub opponents: Option<Opponents>,
+    pub seed: u64,
+}
+
+/// Is told how a simulation is set up, and then makes the plays.
+pub trait SimulationListener {
+    fn log(&mut self) -> &mut Log;
+    /// The strategies of the property are fixed, and the MDP that they induce is solved.
+    fn induced(&mut self, induced: &Course);
+    /// Follows [`Self::induced`]. If the whole coalition is declared, `extremes` are the least and the greatest value
+    /// that the opponents can bring about.
+    fn evaluated(&mut self, induced: &Course, extremes: Option<[Interval; 2]>);
+    /// A sentence without which the plays could mislead.
+    fn note(&mut self, note: String);
+    /// All is set up. Each play starts in one of `starts` initial states.
+    fn play(
+        &mut self,
+        world: &mut dyn World,
+        opponents: Opponents,
+        starts: usize,
+        rng: &mut Rng,
+    ) -> Result<(), Failure>;
+}
+
+impl SimulationRequest<'_> {
+    /// Says where plays start, for a model with several initial states. Plays start in `count` of them, of which `first`
+    /// describes the first. The list `is_partial` if there were too many to enumerate.
+    fn note_on_starts(&self, count: usize, first: String, is_partial: bool) -> String {
+        let states = counted(count, "initial state");
+        let among = match (is_partial, self.initial.is_empty()) {
+            (true, _) => format!("only the first {states}"),
+            (false, true) => format!("the {states}"),
+            (false, false) => format!("the {states} with these values"),
+        };
+        match count {
+            1 => format!("plays start in the initial state {first}"),
+            _ => format!("each play draws its start at random from {among}; `--initial` picks among them"),
+        }
+    }
+}
+
+impl Scenario {
+    pub fn simulate(&self, request: &SimulationRequest, listener: &mut dyn SimulationListener) -> Result<(), Failure> {
+        let rng = &mut Rng::with_seed(request.seed);
+        match &self.formula {
+            Some(formula) => self.simulate_property(formula, request, rng, listener),
+            None => self.simulate_model(request, rng, listener),
+        }
+    }
+
+    fn simulate_model(
+        &self,
+        request: &SimulationRequest,
+        rng: &mut Rng,
+        listener: &mut dyn SimulationListener,
+    ) -> Result<(), Failure> {
+        let Scenario { model, strategies, properties, budget, .. } = self;
+        if request.opponents == Some(Opponents::Worst) {
+            let error = Diagnostic::error("the worst opponents need a property to be worst for");
+            return Err(error.help("name one with `--property` or `--only`").into());
+        }
+        let plan = request.plan_file.map(|path| Plan::read(&read(path)?, request.plan_number, model)).transpose()?;
+        Walk::admit(model, strategies)?;
+        let starts = match &plan {
+            Some(plan) => plan.start().starts(model, budget).map_err(|failure| match failure {
+                Failure::Error(_) => plan.starts_elsewhere().into(),
+                stop => stop,
+            })?,
+            None => Valuation::read(request.initial, model)?.starts(model, budget)?,
+        };
+        let is_narrowed = model.initial.is_some() && (plan.is_some() || !request.initial.is_empty());
+        if starts.states.len() > 1 || is_narrowed {
+            let first = describe(&model.variables, &starts.states[0]);
+            listener.note(request.note_on_starts(starts.states.len(), first, starts.is_partial));
+        }
+        let mut walk = Walk::new(model, strategies, &properties.labels, plan.as_ref(), &starts.states, rng)?;
+        let outcome = listener.play(&mut walk, Opponents::Random, starts.states.len(), rng);
+        listener.log().diagnostics.extend(walk.into_warnings());
+        if plan.as_ref().is_some_and(Plan::has_used_position) {
+            listener.log().warn(
+                "this plan tells commands of one name apart only by their order, so the model must be the one that it \
+                 was found for; a plan that is saved again does not rely on that",
+            );
+        }
+        outcome
+    }
+
+    fn simulate_property(
+        &self,
+        formula: &Formula,
+        request: &SimulationRequest,
+        rng: &mut Rng,
+        listener: &mut dyn SimulationListener,
+    ) -> Result<(), Failure> {
+        let mut spaces = self.build(listener.log())?;
+        let (model, space) = spaces.whole.as_mut().expect("the whole was asked for");
+        let starts = Valuation::read(request.initial, model)?.bring_forward(space)?;
+        let note_on_starts = match space.game.initial()[..] {
+            [first, _, ..] => Some(request.note_on_starts(starts, space.describe(first), false)),
+            _ => None,
+        };
+        let induced = self.engine(&spaces).induce_for_simulation(formula, &self.strategies, starts)?;
+        listener.induced(&induced);
+        let extremes = induced.is_declared.then(|| induced.extremes(&self.budget)).transpose()?;
+        listener.evaluated(&induced, extremes);
+        induced.caveat.iter().cloned().chain(note_on_starts).for_each(|note| listener.note(note));
+        let opponents = request.opponents.unwrap_or(Opponents::Worst);
+        let mut guided = Guided::new(&induced, opponents == Opponents::Random, rng, &self.budget)?;
+        listener.play(&mut guided, opponents, starts, rng)
+    }
+}

@@ -1,0 +1,288 @@
+//! The task of `nsg check`: compile and build at each point of a sweep, and check each property there.
+//!
+//! Each compilation, each build and each property has the whole timeout to itself. An error in one property or at one
+//! point does not stop the others.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::engine::Engine;
+use super::expect::{ExpressionValues, ResultExpressions};
+use super::pipeline::{BuildExtent, Session};
+use crate::budget::Stop;
+use crate::check::{Answer, Details, Settings};
+use crate::diagnostic::Diagnostic;
+use crate::explore::{Failure, Spaces};
+use crate::input::{Input, Log, SelectedProperty, SweepPoint};
+use crate::program::{Constants, Formula, FormulaKind, Model, Properties};
+use crate::report::text::counted;
+use crate::report::{Built, Checked, Run};
+
+/// What to check, and what to find out beside the answers.
+pub struct SweepRequest<'a> {
+    /// The arguments of `--const`.
+    pub constants: &'a [String],
+    /// The properties of the file to check, by name or by position.
+    pub only: &'a [String],
+    pub settings: Settings,
+    /// Whether to compare the answers with the `// RESULT` comments.
+    pub test: bool,
+    /// Whether to work out what the HTML page shows: an explanation, and the best value at each size.
+    pub illustrate: bool,
+}
+
+/// Is told of each stage of a sweep as it is reached. By then, the diagnostics of all earlier work are in the log.
+pub trait SweepListener {
+    fn log(&mut self) -> &mut Log;
+    /// The properties are about to be checked with these `constants`. `index` counts the points from 0.
+    fn point_started(&mut self, index: usize, constants: &Constants);
+    /// A build starts. From the first one on, a cancelled sweep has results to keep.
+    fn build_started(&mut self);
+    fn built(&mut self, built: &Built);
+    fn property_started(&mut self, name: Option<&str>, property: &str);
+    fn answered(&mut self, checked: &Checked);
+}
+
+#[derive(Default)]
+pub struct SweepResults {
+    /// One for each point that was reached.
+    pub runs: Vec<Run>,
+    /// Whether a timeout or a cancellation stopped a compilation or a build.
+    pub is_cut_short: bool,
+}
+
+impl Session {
+    /// Checks the properties of `input` at each point. Gives nothing, and logs why, if the request does not fit the input.
+    pub fn sweep(
+        &self,
+        input: &Arc<Input>,
+        request: &SweepRequest,
+        listener: &mut dyn SweepListener,
+    ) -> Option<SweepResults> {
+        let log = listener.log();
+        let points = log.ok(input.points(request.constants))?;
+        let selection = &log.ok(input.selection(request.only))?;
+        if selection.is_empty() && input.file.is_some() && !log.has_errors() {
+            log.warn("the property file holds no property, so the model is only built");
+        }
+        let expressions = request.test.then(|| Arc::new(ResultExpressions::of(input, selection, log)));
+        let results = SweepResults::default();
+        Some(Sweeper { session: self, input, request, selection, expressions, listener, results }.run(&points))
+    }
+}
+
+/// A sweep in progress.
+struct Sweeper<'a> {
+    session: &'a Session,
+    input: &'a Arc<Input>,
+    request: &'a SweepRequest<'a>,
+    selection: &'a [SelectedProperty<'a>],
+    /// The expressions in the `// RESULT` comments, if those are compared.
+    expressions: Option<Arc<ResultExpressions>>,
+    listener: &'a mut dyn SweepListener,
+    results: SweepResults,
+}
+
+/// One scope of properties, compiled at one point.
+struct CompiledScope {
+    properties: Properties,
+    /// The values that the expressions of the `// RESULT` comments have in it.
+    result_values: ExpressionValues,
+}
+
+/// A model with its reachable states.
+struct BuiltModel {
+    model: Arc<Model>,
+    spaces: Spaces,
+    summary: Built,
+}
+
+/// Why there is no [`BuiltModel`].
+enum Unbuilt {
+    /// The model has these errors. They count as errors of every property, so that `// RESULT: Error` can expect them.
+    Errors(Vec<Diagnostic>),
+    Stopped(Stop),
+}
+
+impl Sweeper<'_> {
+    fn run(mut self, points: &[SweepPoint]) -> SweepResults {
+        if let Err(stop) = points.iter().try_for_each(|point| self.check_point(point)) {
+            let all: usize = points.iter().map(|point| point.properties.len()).sum();
+            let left = format!("{} of {}", all - self.results.runs.len(), counted(all, "point"));
+            let what = if all > 1 { format!("the last {left} were") } else { "the files were".into() };
+            self.listener.log().warn(format!("{what} not compiled: {stop}"));
+            self.results.is_cut_short = true;
+        }
+        self.results
+    }
+
+    /// Builds the game once, and checks the properties for each choice of values for their own constants. It fails if a
+    /// compilation is stopped, which ends the sweep.
+    fn check_point(&mut self, point: &SweepPoint) -> Result<(), Stop> {
+        let model = self.compile_model(&point.model)?;
+        let mut latest_build: Option<Result<BuiltModel, Unbuilt>> = None;
+        for property_constants in &point.properties {
+            let scopes = match &model {
+                Ok(model) => self.compile_scopes(model, property_constants)?,
+                Err(_) => Vec::new(),
+            };
+            let constants: Constants = point.model.clone().into_iter().chain(property_constants.clone()).collect();
+            self.listener.point_started(self.results.runs.len(), &constants);
+            let built = model.as_ref().and_then(|model| {
+                let extent = self.extent(&scopes);
+                // A property that had errors under the earlier constants may need the product now.
+                latest_build.take_if(|built| {
+                    extent == BuildExtent::Whole && built.as_ref().is_ok_and(|built| built.spaces.whole.is_none())
+                });
+                latest_build.get_or_insert_with(|| self.build(model, extent)).as_ref()
+            });
+            let may_be_expected = self.request.test && !self.selection.is_empty();
+            if let (Err(Unbuilt::Errors(errors)), false) = (built, may_be_expected) {
+                self.listener.log().diagnostics.extend(errors.iter().cloned());
+            }
+            let selection = self.selection.iter();
+            let results =
+                selection.map(|property| self.check(property, built, scopes.get(property.scope), &constants)).collect();
+            self.results.runs.push(Run { constants, model: built.ok().map(|built| built.summary), results });
+        }
+        Ok(())
+    }
+
+    fn compile_model(&mut self, constants: &Constants) -> Result<Result<Arc<Model>, Unbuilt>, Stop> {
+        self.session.untimed().check()?;
+        let (session, input, constants) = (self.session.clone(), self.input.clone(), constants.clone());
+        let model = self.session.within_timeout(move || session.compile(&input, &constants))?;
+        self.listener.log().diagnostics.extend(model.iter().flat_map(|model| model.warnings.clone()));
+        Ok(model.map(Arc::new).map_err(Unbuilt::Errors))
+    }
+
+    /// Compiles every scope of [`Input::scopes`].
+    fn compile_scopes(&mut self, model: &Arc<Model>, constants: &Constants) -> Result<Vec<CompiledScope>, Stop> {
+        self.session.untimed().check()?;
+        let (input, model, constants) = (self.input.clone(), model.clone(), constants.clone());
+        let expressions = self.expressions.clone();
+        let scopes: Vec<CompiledScope> = self.session.within_timeout(move || {
+            let with_values = |(scope, properties)| {
+                let values = expressions.as_ref().map(|own| own.values(&model, &input.trees(scope), &constants));
+                CompiledScope { properties, result_values: values.unwrap_or_default() }
+            };
+            input.scopes(&model, &constants).into_iter().enumerate().map(with_values).collect()
+        })?;
+        self.listener.log().diagnostics.extend(scopes.iter().flat_map(|scope| scope.properties.diagnostics.clone()));
+        Ok(scopes)
+    }
+
+    /// The product of the subsystems is left out if every property that compiles is a `comp(…)`.
+    fn extent(&self, scopes: &[CompiledScope]) -> BuildExtent {
+        let mut formulas = self.selection.iter().flat_map(|own| &scopes[own.scope].properties.list[own.index].formula);
+        let is_compositional = |formula: &Formula| matches!(formula.kind, FormulaKind::Comp(_));
+        if !self.selection.is_empty() && formulas.all(is_compositional) {
+            BuildExtent::Subsystems
+        } else {
+            BuildExtent::Whole
+        }
+    }
+
+    fn build(&mut self, model: &Arc<Model>, extent: BuildExtent) -> Result<BuiltModel, Unbuilt> {
+        self.listener.build_started();
+        let (start, log) = (Instant::now(), self.listener.log());
+        match self.session.build(model, extent, &self.session.start_clock(), log) {
+            Ok(spaces) => {
+                let (counts, apart, seconds) = (spaces.counts(), spaces.whole.is_none(), start.elapsed().as_secs_f64());
+                let summary = Built { kind: model.kind, counts, apart, seconds };
+                self.listener.built(&summary);
+                Ok(BuiltModel { model: model.clone(), spaces, summary })
+            }
+            Err(Failure::Stopped(stop @ (Stop::Timeout | Stop::Cancelled))) => {
+                log.warn(format!("the model was not built: {stop}"));
+                self.results.is_cut_short = true;
+                Err(Unbuilt::Stopped(stop))
+            }
+            Err(Failure::Error(error)) => Err(Unbuilt::Errors(vec![error])),
+            // A limit is no fault of the model, so it is logged at once and no test can expect it.
+            Err(limit) => {
+                log.diagnostics.insert(limit.into());
+                Err(Unbuilt::Errors(Vec::new()))
+            }
+        }
+    }
+
+    /// Checks one property, compares it with its `// RESULT`, and logs its diagnostics. There is no `scope` if the model
+    /// does not compile.
+    fn check(
+        &mut self,
+        property: &SelectedProperty,
+        built: Result<&BuiltModel, &Unbuilt>,
+        scope: Option<&CompiledScope>,
+        constants: &Constants,
+    ) -> Checked {
+        let (name, spelling) = (property.name(), property.spelling());
+        // A model that does not compile is reported as one error, and not once for each property.
+        let is_announced = scope.is_some() || self.request.test;
+        if is_announced {
+            self.listener.property_started(name, &spelling);
+        }
+        let TimedAnswer { answer, seconds, illustrated } = self.answer(property, built, scope);
+
+        let (log, no_values) = (self.listener.log(), ExpressionValues::default());
+        let values = scope.map_or(&no_values, |scope| &scope.result_values);
+        let expectation = self.request.test.then(|| values.expectation(property, constants, log)).flatten();
+        let test = expectation.and_then(|own| own.is_met(&answer).map(|is_met| (own.text, is_met)));
+        let has_passed = matches!(test, Some((_, true)));
+        log.diagnostics.extend(match &answer {
+            Ok(answer) => answer.warnings.clone(),
+            Err(_) if has_passed => Vec::new(),
+            Err(errors) => errors.clone(),
+        });
+
+        let (name, answer) = (name.map(Into::into), answer.ok());
+        let checked = Checked { name, property: spelling, answer, illustrated, seconds, test };
+        if is_announced {
+            self.listener.answered(&checked);
+        }
+        checked
+    }
+
+    fn answer(
+        &self,
+        property: &SelectedProperty,
+        built: Result<&BuiltModel, &Unbuilt>,
+        scope: Option<&CompiledScope>,
+    ) -> TimedAnswer {
+        let start = Instant::now();
+        let timed = |answer| TimedAnswer { answer, seconds: start.elapsed().as_secs_f64(), illustrated: None };
+        let formula = scope.map(|scope| &scope.properties.list[property.index].formula);
+        let own_errors = formula.and_then(|formula| formula.as_ref().err());
+        let (built, scope, formula) = match (built, scope, formula) {
+            (Ok(built), Some(scope), Some(Ok(formula))) => (built, scope, formula),
+            (Err(Unbuilt::Errors(errors)), ..) => {
+                return timed(Err(errors.iter().chain(own_errors.into_iter().flatten()).cloned().collect()));
+            }
+            (Err(Unbuilt::Stopped(stop)), ..) if own_errors.is_none() => {
+                return timed(Ok(Answer::unknown(stop.clone())));
+            }
+            _ => return timed(Err(own_errors.cloned().unwrap_or_default())),
+        };
+        let SweepRequest { settings, illustrate, .. } = *self.request;
+        let engine = Engine {
+            model: &built.model,
+            spaces: &built.spaces,
+            properties: &scope.properties,
+            settings: Settings { explain: settings.explain || illustrate, ..settings },
+            budget: self.session.start_clock(),
+        };
+        let mut timed = timed(engine.check(formula).map_err(|error| vec![error]));
+        if let (Ok(answer), true) = (&mut timed.answer, illustrate) {
+            timed.illustrated = Some(engine.illustrate(formula, answer));
+            answer.details.explanation.take_if(|_| !settings.explain);
+        }
+        timed
+    }
+}
+
+struct TimedAnswer {
+    answer: Result<Answer, Vec<Diagnostic>>,
+    /// The time for the answer alone, without that for `illustrated`.
+    seconds: f64,
+    illustrated: Option<Details>,
+}
