@@ -6,12 +6,12 @@ use crate::diagnostic::{Diagnostic, Sources};
 use crate::program::{Constants, Model, Properties};
 use crate::syntax::FileKind;
 
-/// The same cases on every run.
+/// A configuration for property tests that draws the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// A model and its properties. Errors come back as the user would see them.
+/// Compiles a model and its properties. Errors come back rendered, as the user would see them.
 pub fn compile(model: &str, properties: &str) -> Result<(Model, Properties, Sources), String> {
     let mut sources = Sources::default();
     let (model, mut errors) = FileKind::Model.parse(sources.add("model", model), model);
@@ -27,7 +27,7 @@ pub fn render(sources: &Sources, diagnostics: &[Diagnostic]) -> String {
     diagnostics.iter().map(|diagnostic| sources.render(diagnostic, false)).collect()
 }
 
-/// The models of the language's manual.
+/// The models in `docs/language.md`.
 pub fn documented_models() -> impl Iterator<Item = &'static str> {
     include_str!("../docs/language.md").split("```prism").skip(1).filter_map(|block| block.split("```").next())
 }

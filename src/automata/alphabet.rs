@@ -3,10 +3,11 @@
 use crate::budget::{Budget, Stop};
 use crate::game::{Partition, StateId, StateSet, set_of};
 
-/// The atoms that hold at one step.
+/// A letter of the alphabet: the set of atomic propositions that hold in a state.
 pub type Letter = fixedbitset::FixedBitSet;
 
-/// The letters that occur, and the number of that of each of `count` states. `atoms` says where each atom holds.
+/// The distinct letters that occur in `count` states, and for each state the index of its letter. `atoms` has the
+/// states in which each atomic proposition holds.
 pub fn letters(atoms: &[StateSet], count: usize, budget: &Budget) -> Result<(Vec<Letter>, Vec<u32>), Stop> {
     let mut partition = Partition::whole(count);
     for atom in atoms {

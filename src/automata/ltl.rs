@@ -1,6 +1,7 @@
-//! LTL with step bounds, in negation normal form.
+//! LTL formulas with step bounds, in negation normal form: only atomic propositions are negated.
 
-/// The steps `from..=to`, which are not empty. The default is no bound.
+/// The step bound of a temporal operator: the steps `from..=to`, of which there is at least one. Without `to` there is
+/// no last step, and the default is no bound at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Steps {
     pub from: u32,
@@ -9,7 +10,7 @@ pub struct Steps {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ltl {
-    /// An atom, and the truth value that it must have.
+    /// The index of an atomic proposition, and the truth value that it must have.
     Literal(usize, bool),
     And(Vec<Ltl>),
     Or(Vec<Ltl>),
@@ -41,7 +42,7 @@ impl Ltl {
         }
     }
 
-    /// Whether, by its form, every path that satisfies it shows so after finitely many steps.
+    /// Whether it is syntactically co-safe: every path that satisfies it has a finite prefix that already decides so.
     pub fn is_co_safe(&self) -> bool {
         match self {
             Ltl::Literal(..) => true,

@@ -1,5 +1,9 @@
-//! The tableau of an LTL formula (Couvreur 1999): reading a letter turns obligations into alternative sets of
-//! obligations for the next step. Letters are concrete, so only what the model can show is ever built.
+//! The tableau of an LTL formula (Couvreur 1999), which is a generalised Büchi automaton that is built on the fly.
+//!
+//! A state is a set of *obligations*: subformulas that must hold from now on. Reading a letter expands them, by laws
+//! such as `a U b` = `b | (a & X (a U b))`, into alternative sets of obligations for the next step. A run is accepting
+//! if it postpones no unbounded `U` for ever. Letters are concrete, so only the transitions that the model can take are
+//! ever built.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -7,12 +11,15 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Letter, Ltl, Steps};
 use crate::budget::{Budget, Stop};
 
+/// The most successors that one state may have for one letter.
 const MAX_ALTERNATIVES: usize = 4096;
-/// Summed over all transitions. A formula that blows up meets this in seconds, long before the limit on memory.
+/// A limit on the obligations that are expanded, summed over all transitions. A formula that blows up reaches it in
+/// seconds, long before the limit on memory.
 const MAX_OBLIGATIONS: usize = 10_000_000;
 
 type SubformulaId = u32;
 
+/// A hash-consed subformula. `Temporal` is `U` if `until` is set, and else `R`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Subformula {
     Literal(usize, bool),
@@ -22,21 +29,32 @@ enum Subformula {
     Temporal { until: bool, left: SubformulaId, steps: Steps, right: SubformulaId },
 }
 
-/// One way to go on. Both lists are sorted.
+/// One alternative for the next step: a transition of the tableau. Both lists are sorted.
 #[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Clause {
     pub obligations: Vec<SubformulaId>,
-    /// The unbounded `U`s that this step puts off. A run must not put off one of them for ever.
+    /// The unbounded `U` formulas whose right side this step does not fulfil. An accepting run postpones none of them
+    /// for ever.
     pub postponed: Vec<SubformulaId>,
+}
+
+/// A bounded `U` or `R` that starts now. Of two with the same `operator`, the one with less `slack` implies the other.
+struct Deadline {
+    /// The formula without its bound: whether it is `U`, and its two operands.
+    operator: (bool, SubformulaId, SubformulaId),
+    /// The last step of a `U`, or minus the last step of an `R`.
+    slack: i64,
 }
 
 pub struct Tableau<'a> {
     subformulas: IndexSet<Subformula, FxBuildHasher>,
     pub root: SubformulaId,
-    /// All that can be postponed.
+    /// The unbounded `U` subformulas. Each gives one acceptance set.
     pub eventualities: Vec<SubformulaId>,
     letters: Vec<Letter>,
+    /// The cached expansion of each subformula under each letter.
     expansions: FxHashMap<(SubformulaId, u32), Vec<Clause>>,
+    /// How many obligations were expanded so far, which [`MAX_OBLIGATIONS`] limits.
     obligations: usize,
     budget: &'a Budget,
 }
@@ -73,26 +91,32 @@ impl<'a> Tableau<'a> {
         self.intern(subformula)
     }
 
-    /// The formula without its last step, and how lenient that step is.
-    fn deadline(&self, id: SubformulaId) -> Option<((bool, SubformulaId, SubformulaId), i64)> {
+    fn deadline(&self, id: SubformulaId) -> Option<Deadline> {
         match self.subformulas[id as usize] {
             Subformula::Temporal { until, left, steps: Steps { from: 0, to: Some(to) }, right } => {
-                Some(((until, left, right), if until { i64::from(to) } else { -i64::from(to) }))
+                let slack = if until { i64::from(to) } else { -i64::from(to) };
+                Some(Deadline { operator: (until, left, right), slack })
             }
             _ => None,
         }
     }
 
-    /// Knows only that a nearer deadline is harder to meet. Without that, `G (a => F<=n b)` would have 2^n states.
+    /// A cheap sufficient test for implication, which knows only that a nearer deadline is harder to meet. Without it,
+    /// `G (a => F<=n b)` would have 2^n states.
     fn implies(&self, strong: SubformulaId, weak: SubformulaId) -> bool {
-        strong == weak || self.deadline(strong).zip(self.deadline(weak)).is_some_and(|(a, b)| a.0 == b.0 && a.1 <= b.1)
+        strong == weak
+            || self
+                .deadline(strong)
+                .zip(self.deadline(weak))
+                .is_some_and(|(a, b)| a.operator == b.operator && a.slack <= b.slack)
     }
 
-    /// Drops each alternative that asks for more than another.
+    /// Removes each clause that is subsumed: another asks for no more, and postpones no more.
     pub fn weakest(&self, mut clauses: Vec<Clause>) -> Result<Vec<Clause>, Stop> {
         clauses.sort_unstable();
         clauses.dedup();
-        // A bit for each obligation, shared by those that can imply each other, rules out most pairs at once.
+        // Each clause gets a 64-bit signature, in which obligations that can imply each other share a bit. Comparing
+        // signatures rules out most pairs at once.
         let family = |id: SubformulaId| {
             if let Subformula::Temporal { right, .. } = self.subformulas[id as usize] { right } else { id }
         };
@@ -121,7 +145,7 @@ impl<'a> Tableau<'a> {
         Ok(kept.into_iter().map(|(_, clause)| clause).collect())
     }
 
-    /// Sorted, and without what other obligations imply.
+    /// The clause with sorted lists, and without the obligations that others imply.
     fn normalised(&self, mut clause: Clause) -> Clause {
         for subformulas in [&mut clause.obligations, &mut clause.postponed] {
             subformulas.sort_unstable();
@@ -135,6 +159,7 @@ impl<'a> Tableau<'a> {
         clause
     }
 
+    /// The conjunction of two sets of alternatives: every pair of one from each, merged.
     fn conjoin(&self, left: &[Clause], right: &[Clause]) -> Result<Vec<Clause>, Stop> {
         if left.len() * right.len() > 64 * MAX_ALTERNATIVES {
             return Err(too_many_alternatives());
@@ -146,14 +171,15 @@ impl<'a> Tableau<'a> {
         self.weakest(left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).map(|(a, b)| join(a, b)).collect())
     }
 
-    /// The ways to meet all of `subformulas`, when the next letter is the one numbered `letter`.
+    /// The alternative ways to satisfy all of `subformulas` on a word that starts with the letter numbered `letter`.
     pub fn expand_all(&mut self, subformulas: &[SubformulaId], letter: u32) -> Result<Vec<Clause>, Stop> {
         self.obligations += subformulas.len();
         if self.obligations > MAX_OBLIGATIONS {
             let limit = format!("the automaton of the path formula has more than {MAX_OBLIGATIONS} obligations");
             return Err(Stop::Limit(limit));
         }
-        // Most nodes leave no choice. Joining those at once keeps a step linear in the obligations.
+        // Most subformulas have only one alternative. Merging those in one go keeps a step linear in the number of
+        // obligations.
         let (mut forced, mut choices) = (Clause::default(), Vec::new());
         for &subformula in subformulas {
             if let Some([only]) = self.expansions.get(&(subformula, letter)).map(Vec::as_slice) {

@@ -1,4 +1,4 @@
-//! The automata against the direct meaning of their formulas.
+//! The automata against the direct semantics of LTL on lassos, and of regular expressions on words.
 
 use proptest::prelude::*;
 

@@ -13,11 +13,13 @@ pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
     pub span: Option<Span>,
-    /// What is written under `span`.
+    /// The text that is shown under `span`.
     pub label: String,
+    /// Other places that are involved, each with its label.
     pub secondary: Vec<(Span, String)>,
     pub notes: Vec<String>,
-    /// Nothing is wrong with the text: a constant only lacks its `--const`.
+    /// Whether the only problem is a constant that `--const` gave no value. The text itself is right, so an editor does
+    /// not show this.
     pub undefined_constant: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The texts that were read, places in them, and diagnostics drawn against them.
+//! The texts that were read, and diagnostics rendered against them.
 
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFile, SimpleFiles};
@@ -6,7 +6,7 @@ use codespan_reporting::term::{self, DisplayStyle, termcolor::Buffer};
 
 use super::{Diagnostic, FileId, Severity, Span};
 
-/// A longer line, in bytes, is named but not quoted.
+/// A diagnostic about a line with more bytes than this gives its position, but does not quote it.
 const LONGEST_SHOWN: usize = 1000;
 
 #[derive(Default)]

@@ -1,11 +1,11 @@
-//! "Did you mean", and lists in prose.
+//! "Did you mean" suggestions, and lists in prose.
 
 use super::Diagnostic;
 
 impl Diagnostic {
-    /// Offers the candidate nearest to `name`, if one is near enough to be a slip of the fingers.
+    /// Adds a hint with the candidate nearest to `name`, if its edit distance is small enough for a typing mistake.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        // The distance takes quadratic time.
+        // The edit distance takes time quadratic in the length.
         if name.len() > 100 {
             return self;
         }
@@ -22,7 +22,7 @@ impl Diagnostic {
     }
 }
 
-/// "a, b or c", with `last` as the last joint. A long list is cut short.
+/// Joins items as "a, b or c", where `last` is the word before the last item. A long list is cut short.
 pub fn listing(items: impl IntoIterator<Item = impl ToString>, last: &str) -> String {
     const SHOWN: usize = 16;
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();

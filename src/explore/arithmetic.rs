@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use crate::number::{NumberId, Numbers};
 
-/// Exact arithmetic on interned numbers, done once for each pair.
 #[derive(Default)]
 pub struct Arithmetic {
     pub numbers: Numbers,

@@ -1,4 +1,4 @@
-//! What can be said of a model only once all its states are known.
+//! The warnings and errors that can be found only once all reachable states are known.
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,16 +11,18 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, StateId};
 use crate::program::{Expr, ExprValue, Model, ModelKind, rounded_input};
 
-/// How many places one warning points at.
+/// How many places one warning points at, at most.
 const SHOWN: usize = 5;
 
-/// One warning for all the places that have the same problem.
+/// Points one warning at several `places` that have the same problem.
 fn at_each(warning: Diagnostic, places: &[Span]) -> Diagnostic {
     let mut warning = warning.at(places[0]);
     warning.secondary.extend(places[1..].iter().take(SHOWN - 1).map(|&span| (span, String::new())));
     warning
 }
 
+/// The warnings about commands: those that arose during exploration, rescaled probabilities, and commands that are
+/// never enabled.
 pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
     let (planner, model) = (&stepper.planner, stepper.planner.model);
     let mut warnings: Vec<_> = planner.warnings.iter().take(SHOWN).cloned().collect();
@@ -40,8 +42,8 @@ pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
     let modules: FxHashSet<_> = model.synchronisations.iter().flat_map(|each| &each.ports).map(|port| port.0).collect();
     let dead: IndexSet<Span> = (model.commands.iter())
         .filter(|command| model.kind == ModelKind::Csg || modules.contains(&command.module))
-        // A constant that is false switches a command off on purpose.
         .filter(|command| !live.contains(&command.span))
+        // A guard with a constant false conjunct switches its command off on purpose.
         .filter(|command| conjuncts(&command.guard).iter().all(|part| part.constant().is_none_or(ExprValue::is_true)))
         .map(|command| command.span)
         .collect();
@@ -55,12 +57,12 @@ pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
     warnings
 }
 
-/// One warning if a reward is rounded in some state.
+/// A warning if `pow` or `log` rounds a reward in some reachable state.
 pub fn rounded_rewards(space: &StateSpace, budget: &Budget) -> Result<Option<Diagnostic>, Failure> {
     for item in space.rewards.iter().flat_map(|structure| &structure.items).filter(|item| item.value.approximate) {
         let (mut known, mut is_rounded) = (Memo::new([&item.guard, &item.value], space.variables.len()), false);
         space.scan([&item.guard, &item.value], budget, |_, values| {
-            // A reward that fails is an error of the properties that use it.
+            // A reward that cannot be evaluated is reported by the properties that use it, and not here.
             let test =
                 |expr: &Expr, test: fn(&ExprValue) -> bool| expr.evaluate(values).is_ok_and(|value| test(&value));
             let rounds = || {
@@ -85,7 +87,8 @@ pub fn deadlocks(space: &StateSpace) -> Option<Diagnostic> {
     Some(warning.note("a deadlock gets a loop to itself, and the label \"deadlock\""))
 }
 
-/// In a pomdp, states that look alike must offer the same actions, each once.
+/// In a pomdp, states with the same observation must offer the same actions, each once. A strategy could otherwise
+/// learn the hidden state from what is enabled.
 pub fn check_observation_classes(model: &Model, space: &StateSpace, budget: &Budget) -> Result<(), Failure> {
     if model.kind != ModelKind::Pomdp {
         return Ok(());

@@ -1,4 +1,5 @@
-//! Breadth-first search. States are numbered as they are found, so the rows come out in order.
+//! Builds the state space by breadth-first search. States are numbered as they are found and expanded in that order, so
+//! the rows of the sparse matrix are simply appended.
 
 use rustc_hash::FxHashSet;
 
@@ -12,34 +13,42 @@ use crate::game::{Game, JointMoves, Matrix, RowId, StateId, StateSet, memory_is_
 use crate::number::NumberId;
 use crate::program::{Model, ModelKind};
 
-/// Unless the user says otherwise.
+/// The default of `--max-states`.
 pub const MAX_STATES: usize = 100_000_000;
 
-/// Rows and transitions are indexed in 32 bits.
+/// Rows and transitions have 32-bit indices. The margin is for the batch that passes the limit.
 const MAX_TRANSITIONS: usize = u32::MAX as usize - 2 * MAX_OUTCOMES;
 const STATES_BETWEEN_REPORTS: StateId = 1 << 12;
 
-/// How many successors are looked up together.
+/// How many successors are looked up in the state table together, so that their cache misses overlap.
 const BATCH_SIZE: usize = 256;
 
-/// How many steps are shown at each end of a long path.
+/// How many steps an error shows at each end of a long path.
 const SHOWN_STEPS: usize = 10;
 
+/// The state of the search, with the game so far in compressed sparse rows.
 struct Explorer<'m> {
     model: &'m Model,
     stepper: Stepper<'m>,
     states: StateTable,
+    /// The number of initial states, which come first.
     initial: usize,
+    /// For each expanded state its first row, and then the number of rows.
     first_row: Vec<RowId>,
+    /// For each row, the index of its event.
     events: Vec<u32>,
+    /// For each row its first entry in `successors` and `probabilities`, and then the number of entries.
     starts: Vec<u32>,
     successors: Vec<StateId>,
     probabilities: Vec<NumberId>,
-    /// A dtmc counts one transition for each action and successor; these are the ones that its rows do not show.
+    /// PRISM counts a dtmc's transitions once for each action and successor, but a row has one entry for each
+    /// successor. This is the difference.
     merged: usize,
+    /// Scratch space: the successors of the current batch by number, with their probabilities.
     entries: Vec<(StateId, NumberId)>,
 }
 
+/// Builds the reachable states of a model that has at most one subsystem.
 pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<StateSpace, Failure> {
     if model.subsystems.len() > 1 {
         let error = Diagnostic::error("a model of several subsystems is unsupported here");
@@ -47,6 +56,8 @@ pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<Stat
     }
     let max_states = max_states.min(i32::MAX as usize);
     let mut explorer = Explorer::new(model, Ranges::declared(model));
+    // Under `--widen-ranges`, a value that does not fit in a packed state makes the search start again with wider
+    // fields.
     while let Err(failure) = explorer.search(max_states, budget) {
         explorer = Explorer::new(model, explorer.stepper.updates.ranges.widened().ok_or(failure)?);
     }
@@ -81,7 +92,7 @@ impl<'m> Explorer<'m> {
         }
     }
 
-    fn within(&self, max_states: usize) -> Result<(), Failure> {
+    fn check_state_limit(&self, max_states: usize) -> Result<(), Failure> {
         if self.states.len() <= max_states {
             return Ok(());
         }
@@ -97,7 +108,7 @@ impl<'m> Explorer<'m> {
         initial_states(self.model, budget, |values| {
             self.reserve(1, budget)?;
             self.states.insert(&self.stepper.updates.layout.pack(values));
-            self.within(max_states)
+            self.check_state_limit(max_states)
         })?;
         self.initial = self.states.len();
         let (mut batch, mut next, mut reported) = (SuccessorBatch::default(), 0, 0);
@@ -106,12 +117,14 @@ impl<'m> Explorer<'m> {
             batch.clear();
             while next < self.states.len() as StateId && batch.probabilities.len() < BATCH_SIZE {
                 budget.tick(next as usize)?;
-                self.stepper.step(self.states.get(next), &mut batch).map_err(|error| self.locate(*error, next))?;
+                self.stepper
+                    .step(self.states.get(next), &mut batch)
+                    .map_err(|error| self.with_path_to(*error, next))?;
                 next += 1;
             }
             self.reserve(batch.probabilities.len(), budget)?;
             self.record(&batch);
-            self.within(max_states)?;
+            self.check_state_limit(max_states)?;
             if self.successors.len() > MAX_TRANSITIONS {
                 return Err(Stop::Limit(format!("the model has more than {MAX_TRANSITIONS} transitions")).into());
             }
@@ -123,7 +136,8 @@ impl<'m> Explorer<'m> {
         Ok(())
     }
 
-    /// Makes room for `more` of everything, so that a model too large for the memory is refused with a reason.
+    /// Makes room for `more` entries in every vector, so that a model too large for the memory is refused with a
+    /// reason.
     fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Stop> {
         let lists = [&mut self.first_row, &mut self.events, &mut self.starts, &mut self.successors];
         let reserve = || {
@@ -134,6 +148,7 @@ impl<'m> Explorer<'m> {
         self.states.reserve(more, budget)
     }
 
+    /// Numbers the successors of a batch, and appends the rows of its states.
     fn record(&mut self, batch: &SuccessorBatch) {
         let words = self.stepper.updates.layout.words;
         self.states.prefetch(&batch.successors);
@@ -155,6 +170,7 @@ impl<'m> Explorer<'m> {
         }
     }
 
+    /// Appends the one row of a dtmc's state in which several firings are enabled.
     fn push_mixture(&mut self, firings: &[FiringOutcomes]) {
         let mut labelled = Vec::new();
         for firing in firings {
@@ -188,7 +204,8 @@ impl<'m> Explorer<'m> {
         (self.events[row], &self.successors[self.row(row)], &self.probabilities[self.row(row)])
     }
 
-    /// Whether two of the rows from `first` on may be equal. Most states have too few rows to be worth hashing.
+    /// A quick test of whether two of the rows from `first` on may be equal. Most states have so few rows that this is
+    /// cheaper than hashing them.
     fn may_repeat(&self, first: usize) -> bool {
         let fingerprint = |row: usize| (self.events[row], self.successors[self.starts[row] as usize]);
         let end = self.events.len();
@@ -196,7 +213,7 @@ impl<'m> Explorer<'m> {
             || (first + 1..end).any(|row| (first..row).any(|earlier| fingerprint(earlier) == fingerprint(row)))
     }
 
-    /// Two choices with the same action and the same distribution are one.
+    /// Removes each row from `first` on that has the same event and distribution as an earlier one, as PRISM does.
     fn drop_repeats(&mut self, first: usize) {
         let mut seen = FxHashSet::default();
         let kept: Vec<_> = (first..self.events.len())
@@ -217,12 +234,12 @@ impl<'m> Explorer<'m> {
         self.probabilities.truncate(end);
     }
 
-    /// Adds the state in which an error arose, and a shortest path to it.
+    /// Adds to an error the state in which it arose, and a shortest path to that state.
     #[cold]
-    fn locate(&self, error: Diagnostic, state: StateId) -> Diagnostic {
+    fn with_path_to(&self, error: Diagnostic, state: StateId) -> Diagnostic {
         let values = |state| self.stepper.updates.layout.values(self.states.get(state));
         let variables = &self.model.variables;
-        // The first row that leads to a state is the one by which the search found it.
+        // The search found each state by the first row that leads to it, so those rows form a tree of shortest paths.
         let mut found_by = vec![RowId::MAX; self.states.len()];
         for row in (0..self.events.len()).rev() {
             self.successors[self.row(row)].iter().for_each(|&successor| found_by[successor as usize] = row as RowId);

@@ -1,5 +1,5 @@
-//! Expressions compiled for speed. Integers and truth values are computed directly. What involves a rational is
-//! left to [`Expr::evaluate`], whose results are remembered.
+//! Expressions compiled for fast evaluation in many states. Integers and Booleans are computed directly on machine
+//! words. Whatever involves a rational is left to [`Expr::evaluate`], and its results are memoised.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -10,13 +10,15 @@ use smallvec::SmallVec;
 use crate::diagnostic::Diagnostic;
 use crate::program::{Expr, ExprKind, Op, TableIndex, Type};
 
-/// Bounds the memory of an expression that reads most of the state.
+/// How many results a [`Memo`] keeps. This bounds the memory for an expression that reads most of the state.
 const MAX_MEMOISED: usize = 1 << 18;
 
-/// With more parts than this for each variable that they read, as in a table, those variables make the shorter key.
+/// If an expression has more discrete parts than this for each variable that it reads, as a lookup table has, its memo
+/// is keyed by those variables instead.
 const PARTS_PER_VARIABLE: usize = 16;
 
-/// The places in a valuation that some expressions read, in ascending order. Primed variables start at `variables`.
+/// The places in a valuation that `exprs` read, in ascending order. The primed copy of variable `v` has the place
+/// `variables + v`.
 pub fn variables_read<'e>(exprs: impl IntoIterator<Item = &'e Expr>, variables: usize) -> Vec<usize> {
     let mut places = Vec::new();
     for expr in exprs {
@@ -39,14 +41,19 @@ pub fn conjuncts(expr: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// The results so far of a function of some expressions. Those depend on the state only through their largest parts
-/// that are integers or truth values, such as the conditions in a sum of risks.
+/// Memoises a function of the values of some expressions.
+///
+/// These depend on the state only through their *discrete parts*: the maximal subexpressions of type `int` or `bool`.
+/// The key is the values of those parts. For `(x>3 ? 0.1 : 0) + (y=0 ? 0.2 : 0)` it is two truth values, so four
+/// results serve all states.
 pub struct Memo<T> {
     parts: Vec<Code>,
     known: FxHashMap<SmallVec<[i64; 6]>, T>,
+    /// The only result, if there are no parts.
     constant: Option<T>,
 }
 
+/// Adds the discrete parts of `expr` to `parts`, except those that repeat a recent one.
 fn discrete_parts<'e>(expr: &'e Expr, parts: &mut Vec<&'e Expr>) {
     let is_same = |other: &&Expr| match (&expr.kind, &other.kind) {
         (ExprKind::Variable(own), ExprKind::Variable(other)) => own == other,
@@ -76,12 +83,13 @@ impl<T: Copy> Memo<T> {
         Memo { parts, known: FxHashMap::default(), constant: None }
     }
 
+    /// The result in the state with these `values`. `compute` is called only if it is not known yet.
     #[inline]
     pub fn get<E>(&mut self, values: &[i32], compute: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         if let Some(result) = self.constant {
             return Ok(result);
         }
-        // A part that fails may lie in a branch that is not taken.
+        // A part that fails may lie in a branch that is not taken, so failure is just one more value in the key.
         let key: SmallVec<_> = self.parts.iter().map(|part| part.run(values).map_or(i64::MAX, i64::from)).collect();
         if let Some(&result) = self.known.get(&key) {
             return Ok(result);
@@ -96,9 +104,10 @@ impl<T: Copy> Memo<T> {
     }
 }
 
-/// An expression of type int or bool.
+/// A compiled expression of type `int` or `bool`. A truth value is 0 or 1.
 pub enum Code {
     Constant(i32),
+    /// The value at this place of the valuation.
     Read(usize),
     /// Whether a variable lies in `low..=high`.
     Within {
@@ -109,35 +118,48 @@ pub enum Code {
     Not(Box<Code>),
     All(Box<[Code]>),
     Any(Box<[Code]>),
-    /// Conditions with their values, and the value otherwise.
+    /// Pairs of a condition and a value, and the value if no condition holds.
     Cases(Box<[(Code, Code)]>, Box<Code>),
-    Table(Box<(Op, Arc<TableIndex>, Vec<Code>)>),
-    /// The orderings that satisfy it, as bits from `Less` up.
+    /// A long lookup table, of which only the rows that its index selects are evaluated.
+    Table(Box<TableCode>),
+    /// A comparison. Bits 0, 1 and 2 say whether it holds when the left side is less, equal and greater.
     Compare(u8, Box<[Code; 2]>),
     Binary(Op, Box<[Code; 2]>),
+    /// An arithmetic operator on three or more operands, from left to right.
     Chain(Op, Box<[Code]>),
-    Exact(Box<(Expr, RefCell<Memo<i32>>)>),
+    /// An operator with a rational operand, which is evaluated exactly.
+    Exact(Box<ExactCode>),
+}
+
+pub struct TableCode {
+    op: Op,
+    index: Arc<TableIndex>,
+    operands: Vec<Code>,
+}
+
+pub struct ExactCode {
+    expr: Expr,
+    results: RefCell<Memo<i32>>,
 }
 
 impl Code {
+    /// Compiles `expr`, for a model with this number of `variables`.
     pub fn new(expr: &Expr, variables: usize) -> Code {
         let (op, operands) = match &expr.kind {
             ExprKind::Variable(variable) => return Code::Read(*variable),
             ExprKind::Primed(variable) => return Code::Read(variables + variable),
             ExprKind::Constant(value) => return Code::Constant(value.integer().expect("an int or a bool") as i32),
             ExprKind::Apply(op, operands) if operands.iter().all(|operand| operand.ty != Type::Real) => (*op, operands),
-            ExprKind::Apply(_, operands) => {
-                return Code::Exact(Box::new((expr.clone(), RefCell::new(Memo::new(&operands[..], variables)))));
-            }
-            ExprKind::Undefined => {
-                return Code::Exact(Box::new((expr.clone(), RefCell::new(Memo::new([], variables)))));
-            }
+            ExprKind::Apply(_, operands) => return Code::exact(expr, operands, variables),
+            ExprKind::Undefined => return Code::exact(expr, &[], variables),
         };
         let count = operands.len();
         let mut codes = operands.iter().map(|operand| Code::new(operand, variables));
         let mut next = || codes.next().expect("an operand");
         match op {
-            _ if let Some(index) = &expr.table_index => Code::Table(Box::new((op, index.clone(), codes.collect()))),
+            _ if let Some(index) = &expr.table_index => {
+                Code::Table(Box::new(TableCode { op, index: index.clone(), operands: codes.collect() }))
+            }
             Op::Not => match next() {
                 Code::Read(place) => Code::Within { place, low: 0, high: 0 },
                 operand => Code::Not(Box::new(operand)),
@@ -159,6 +181,10 @@ impl Code {
         }
     }
 
+    fn exact(expr: &Expr, operands: &[Expr], variables: usize) -> Code {
+        Code::Exact(Box::new(ExactCode { expr: expr.clone(), results: RefCell::new(Memo::new(operands, variables)) }))
+    }
+
     fn compare(orderings: u8, left: Code, right: Code) -> Code {
         if let (&Code::Read(place), &Code::Constant(bound)) = (&left, &right) {
             let strict = i32::from(orderings & 0b010 == 0);
@@ -169,7 +195,7 @@ impl Code {
         Code::Compare(orderings, Box::new([left, right]))
     }
 
-    /// `None` where [`Expr::evaluate`] gives an error.
+    /// The value in a state, or `None` where [`Expr::evaluate`] gives an error.
     #[inline(always)]
     pub fn run(&self, values: &[i32]) -> Option<i32> {
         match *self {
@@ -180,7 +206,7 @@ impl Code {
         }
     }
 
-    fn run_table((op, index, operands): &(Op, Arc<TableIndex>, Vec<Code>), values: &[i32]) -> Option<i32> {
+    fn run_table(TableCode { op, index, operands }: &TableCode, values: &[i32]) -> Option<i32> {
         if *op == Op::Add {
             return index.rows_at(values).try_fold(0, |sum, row| op.on_integers(sum, operands[row].run(values)?));
         }
@@ -226,15 +252,15 @@ impl Code {
                 .try_fold(operands[0].run(values)?, |left, right| op.on_integers(left, right.run(values)?)),
             Code::Exact(exact) => {
                 let compute =
-                    || exact.0.evaluate(values).map(|value| value.integer().expect("an int or a bool") as i32);
-                exact.1.borrow_mut().get(values, compute).ok()
+                    || exact.expr.evaluate(values).map(|value| value.integer().expect("an int or a bool") as i32);
+                exact.results.borrow_mut().get(values, compute).ok()
             }
         }
     }
 }
 
-/// Why the code of `expr` gave no result.
+/// The error that made the compiled form of `expr` give no result. The slow evaluator is run again to word it.
 #[cold]
 pub fn evaluation_error(expr: &Expr, values: &[i32]) -> Diagnostic {
-    expr.evaluate(values).expect_err("the fault that its code met")
+    expr.evaluate(values).expect_err("the error that its code met")
 }

@@ -6,6 +6,7 @@ use crate::diagnostic::Diagnostic;
 #[derive(Debug)]
 pub enum Failure {
     Error(Diagnostic),
+    /// The budget ran out, or a limit on the size of the model was reached.
     Stopped(Stop),
 }
 

@@ -1,5 +1,5 @@
-//! Mutates good input and takes it from text to a state space: whatever it has become, nothing may panic, and a
-//! refusal must give a reason. `NSG_FUZZ_CASES` sets the length of a run.
+//! A fuzz test of the whole front end. It mutates valid input and takes it from text to a state space: nothing may
+//! panic, and every refusal must give a reason. `NSG_FUZZ_CASES` sets the number of cases.
 
 use std::time::Duration;
 
@@ -33,7 +33,7 @@ const PROPERTIES: &str = r#"const k = 3; label "own" = true; observe 1 : "own", 
 const ODDITIES: [&str; 14] =
     ["0", "-1", "2147483647", "1e400", "1/0", "0.5", "\"", "'", "≥", "\u{feff}", "\r", "\0", "// RESULT (", "\n"];
 
-/// Words, and single characters of other kinds.
+/// Cuts a text into words and single other characters.
 fn pieces(text: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let starts = text.char_indices().zip(" ".chars().chain(text.chars()));
@@ -42,6 +42,7 @@ fn pieces(text: &str) -> Vec<&str> {
     cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]).collect()
 }
 
+/// One mutation: its kind, where it applies, where in the donor its material comes from, and how many pieces it covers.
 type Edit = (u8, Index, Index, usize);
 
 fn mutate(text: &str, edits: &[Edit], donor: &[&str]) -> String {
@@ -64,7 +65,7 @@ fn mutate(text: &str, edits: &[Edit], donor: &[&str]) -> String {
     pieces.concat()
 }
 
-/// Everything that there is to say about the two texts.
+/// Runs the front end on a model and its properties, and returns all diagnostics.
 fn digest(sources: &mut Sources, model: &str, properties: &str) -> Vec<Diagnostic> {
     let (tree, mut said) = FileKind::Model.parse(sources.add("model", model), model);
     let is_parsed = said.is_empty();

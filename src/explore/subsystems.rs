@@ -1,4 +1,4 @@
-//! The state spaces of a model: that of the whole, and those of its subsystems by themselves.
+//! The state spaces of a model: one for the whole and, for a compositional game, one for each subsystem by itself.
 
 use super::{Counts, Failure, StateSpace, explore};
 use crate::budget::Budget;
@@ -7,12 +7,14 @@ use crate::game::{Move, PlayerId, StateId};
 use crate::program::Model;
 
 pub struct Spaces {
+    /// Each subsystem as a model of its own, with its state space.
     pub parts: Vec<(Model, StateSpace)>,
-    /// With the model that it is the space of, which for several subsystems is their product.
+    /// The whole model with its state space. For several subsystems it is their product, or `None` if that was not
+    /// asked for.
     pub whole: Option<(Model, StateSpace)>,
 }
 
-/// Whether only unlabelled commands lead to the states of player 1.
+/// Whether a subsystem starts in states of player 2, and only unlabelled commands lead to states of player 1.
 fn is_in_normal_form(space: &StateSpace) -> bool {
     let game = &space.game;
     let is_active = |&state: &StateId| game.moves(game.rows(state).start)[PlayerId::new(0)] != Move::Idle;
@@ -22,7 +24,7 @@ fn is_in_normal_form(space: &StateSpace) -> bool {
 }
 
 impl Spaces {
-    /// The product of subsystems is built only if the `whole` is wanted.
+    /// Explores the model. The product of several subsystems can be huge, so it is built only if `whole` is set.
     pub fn new(model: &Model, whole: bool, max_states: usize, budget: &Budget) -> Result<Self, Failure> {
         let built = |model: Model| explore(&model, max_states, budget).map(|space| (model, space));
         let parts =
@@ -40,7 +42,7 @@ impl Spaces {
         Ok(Spaces { parts, whole: Some((product, space)) })
     }
 
-    /// The whole, or else all parts.
+    /// The spaces whose sizes and warnings are reported: the whole if it was built, and else all subsystems.
     fn shown(&self) -> impl Iterator<Item = &StateSpace> {
         self.whole.iter().chain(self.parts.iter().filter(|_| self.whole.is_none())).map(|(_, space)| space)
     }

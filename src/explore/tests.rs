@@ -1,3 +1,5 @@
+//! State spaces of small models against their expected choices, and the fast evaluators against plain evaluation.
+
 use proptest::prelude::*;
 
 use super::code::Code;
@@ -211,7 +213,7 @@ fn a_bad_state_is_refused_with_its_cause() {
     }
 }
 
-/// With `RANGE` for the range of each variable.
+/// Explores `text` under `--widen-ranges`, with `range` in place of each `RANGE`.
 fn widened(text: &str, range: &str) -> Result<(Model, StateSpace), Failure> {
     let (mut model, ..) = compile(&text.replace("RANGE", range), "").unwrap();
     model.widens_ranges = true;

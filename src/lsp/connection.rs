@@ -1,4 +1,5 @@
-//! The protocol's life cycle: `initialize`, the work, `shutdown` and `exit`, or else a client that goes away.
+//! The main loop, and the protocol's life cycle: `initialize`, the work, `shutdown` and `exit`. The server also ends if
+//! its client goes away.
 
 use std::io::{self, Write};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -16,7 +17,7 @@ use super::server::Server;
 /// Diagnostics wait for a pause this long, so that a burst of edits is analysed once.
 const PAUSE: Duration = Duration::from_millis(2);
 
-/// After a silence this long, we look whether the client still runs.
+/// After this long without a message, the server checks whether the client's process still runs.
 const SILENCE: Duration = Duration::from_millis(500);
 
 /// Serves standard input and output until the session ends. An end without `shutdown` is an error.
@@ -46,7 +47,7 @@ enum LifeCycle {
 }
 
 impl Connection {
-    /// Says what ended it.
+    /// Handles messages until the connection ends, and returns the reason in words.
     fn run(&mut self, messages: &Receiver<Message>) -> io::Result<&'static str> {
         loop {
             let is_busy = matches!(&self.life_cycle, LifeCycle::Running(server) if server.has_stale_diagnostics());
@@ -100,14 +101,14 @@ impl Connection {
         Ok(capabilities::of_server())
     }
 
-    /// Gives the request that it calls for, if any.
+    /// Handles a notification, and returns the request that the server must send in turn, if any.
     fn handle_notification(&mut self, method: &str, params: Value) -> Option<Value> {
         let LifeCycle::Running(server) = &mut self.life_cycle else { return None };
         if method == notified::Initialized::METHOD && server.client.watches_files {
             return Some(rpc::request("register", asked::RegisterCapability::METHOD, capabilities::registrations()));
         }
         if let Err(error) = server.handle_notification(method, params) {
-            // A notification gets no response, and a log that is closed must not end the session.
+            // A notification gets no response, so the error is logged. A closed log must not end the server.
             let _ = writeln!(io::stderr(), "nsg lsp: ignoring {method}: {}", error.message);
         }
         None
@@ -126,7 +127,7 @@ fn has_ended(process: i32) -> bool {
     process > 0 && kill(Pid::from_raw(process), None) == Err(Errno::ESRCH)
 }
 
-/// Here only the end of the input shows that the client has gone.
+/// Without Unix signals, only the end of the input shows that the client has gone.
 #[cfg(not(unix))]
 fn has_ended(_: i32) -> bool {
     false

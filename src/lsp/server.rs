@@ -1,4 +1,5 @@
-//! Hands each request and notification of a running session to its feature.
+//! Hands each request and notification to its feature, and keeps track of the files whose diagnostics must be published
+//! again.
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -54,7 +55,8 @@ impl Server {
         self.replace(opened.uri, Some(Rc::new(document)));
     }
 
-    /// We ask for whole texts, but must not mistake a part for one.
+    /// Applies edits. The server asks for the whole text with each change, but it also handles a client that sends only
+    /// ranges.
     fn change(&mut self, params: lsp::DidChangeTextDocumentParams) -> Result<(), ResponseError> {
         let lsp::VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         let mut document = self.workspace.open.get(&uri).cloned();
@@ -93,7 +95,7 @@ impl Server {
         !self.stale.is_empty()
     }
 
-    /// A file that was closed has none.
+    /// The new diagnostics of one file for which they are out of date. A file that was closed gets an empty list.
     pub fn next_diagnostics(&mut self) -> Option<PublishDiagnosticsParams> {
         let uri = self.stale.pop_first()?;
         let Some(document) = self.workspace.open.get(&uri) else {
@@ -116,8 +118,8 @@ impl Server {
             asked::GotoDefinition::METHOD => at_cursor(&|scope, at| json!(navigate::definition(scope, at))),
             asked::DocumentHighlightRequest::METHOD => at_cursor(&|scope, at| json!(navigate::highlights(scope, at))),
             asked::References::METHOD => {
-                let declared = params["context"]["includeDeclaration"] == true;
-                at_cursor(&|scope, at| json!(navigate::references(&self.workspace, scope, at, declared)))
+                let includes_declaration = params["context"]["includeDeclaration"] == true;
+                at_cursor(&|scope, at| json!(navigate::references(&self.workspace, scope, at, includes_declaration)))
             }
             asked::DocumentSymbolRequest::METHOD => Ok(json!(symbols::of(&scope()?.document, &self.client))),
             asked::Formatting::METHOD => Ok(json!(format(&scope()?.document)?)),
@@ -132,12 +134,13 @@ impl Server {
     }
 }
 
-/// A bug that one half-typed text sets off must not end the session. The panic's message goes to the client's log.
+/// Turns a panic into an error response, so that a bug on one half-typed text does not end the server. The panic's
+/// message goes to the client's log.
 fn catch_panic<T>(work: impl FnOnce() -> Result<T, ResponseError>) -> Result<T, ResponseError> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(ResponseError::new(ErrorCode::InternalError, BUG)))
 }
 
-/// Nothing for a text with syntax errors, which its diagnostics show already.
+/// The edits that format a document. A text with syntax errors gives `None`, since its diagnostics already show them.
 fn format(document: &Document) -> Result<Option<Vec<TextEdit>>, ResponseError> {
     if let Some(offset) = document.text.find(char::REPLACEMENT_CHARACTER) {
         let line = document.position(offset).line + 1;

@@ -1,10 +1,11 @@
-//! `E X`, `E U` and `E R` on sets of states, each in time linear in the graph.
+//! The existential operators of CTL, `E U`, `E R` and `E X`, on sets of states. `E U` and `E R` are backward searches
+//! that take time linear in the graph, with or without a last step; `E X` takes one pass for each step.
 
 use super::Walk;
 use crate::budget::{Budget, Stop};
 use crate::game::{Graph, StateId, StateSet, members, set_of};
 
-/// The states that can reach `target` through `allowed` ones, in at most `steps` steps.
+/// `E [ allowed U<=steps target ]`: the states that can reach `target` through `allowed` ones in at most `steps` steps.
 pub fn until(
     graph: &Graph,
     allowed: &StateSet,
@@ -31,7 +32,9 @@ pub fn until(
     Ok(reached)
 }
 
-/// By state, through how many states some path can keep an invariant. It is kept for ever once it is released.
+/// Solves `E [ release R invariant ]` for all step bounds at once. For each state it holds the greatest number of
+/// states through which a path from there keeps the invariant. A path that reaches a state where both sets hold counts
+/// as keeping it for ever.
 pub struct InvariantDepth(Vec<u32>);
 
 impl InvariantDepth {
@@ -39,19 +42,19 @@ impl InvariantDepth {
 
     pub fn new(graph: &Graph, release: &StateSet, invariant: &StateSet, budget: &Budget) -> Result<Self, Stop> {
         let (states, backward) = (0..graph.len() as StateId, graph.reversed(budget)?);
-        let mut ways: Vec<u32> = states.map(|state| graph.successors(state).len() as u32).collect();
+        let mut live_successors: Vec<u32> = states.map(|state| graph.successors(state).len() as u32).collect();
         let mut depth = vec![Self::FOR_EVER; graph.len()];
         let mut queue: Vec<StateId> = invariant.zeroes().map(|state| state as StateId).collect();
         queue.iter().for_each(|&state| depth[state as usize] = 0);
         let mut head = 0;
-        // The queue is in order of survival, so a state's last successor to fail is its best.
+        // States leave the queue in ascending order of depth, so the last successor of a state to fail is its deepest.
         while let Some(&failed) = queue.get(head) {
             head += 1;
             budget.tick(head)?;
             for &source in backward.successors(failed) {
                 let state = source as usize;
-                ways[state] -= 1;
-                if ways[state] == 0 && invariant[state] && !release[state] {
+                live_successors[state] -= 1;
+                if live_successors[state] == 0 && invariant[state] && !release[state] {
                     depth[state] = depth[failed as usize] + 1;
                     queue.push(source);
                 }
@@ -60,14 +63,15 @@ impl InvariantDepth {
         Ok(InvariantDepth(depth))
     }
 
-    /// The states from which it can be kept for `steps` steps, or without end.
+    /// The states from which some path keeps the invariant for `steps` steps, or for ever if that is `None`.
     pub fn lasting(&self, steps: Option<u32>) -> StateSet {
         set_of(self.0.len(), |state| {
             self.0[state] == Self::FOR_EVER || steps.is_some_and(|steps| self.0[state] > steps)
         })
     }
 
-    /// A path of `steps` steps that keeps it, where none of `starts` can do so for ever.
+    /// A path of `steps` steps from one of `starts` that keeps the invariant. None of `starts` may be able to keep it
+    /// for ever.
     pub fn longest(&self, graph: &Graph, starts: &StateSet, steps: u32) -> Option<Walk> {
         let start = members(starts).find(|&state| self.0[state as usize] > steps)?;
         let best = |&state: &StateId| graph.successors(state).iter().copied().max_by_key(|&next| self.0[next as usize]);
@@ -75,7 +79,9 @@ impl InvariantDepth {
     }
 }
 
-/// So many steps from `allowed` states, unless a state of `release` ends the wait and all that would follow it.
+/// The steps that pass before a formula applies: one for `X`, and `n` for a bound that starts at step `n`. Each step
+/// must leave an `allowed` state, but a path that meets a `release` state on the way satisfies the whole formula at
+/// once.
 pub struct Delay {
     pub steps: u32,
     pub allowed: StateSet,
@@ -88,7 +94,8 @@ impl Delay {
         set_of(graph.len(), |state| self.release[state] || self.allowed[state] && leads_on(state))
     }
 
-    /// The states from which it can end in `set`. The sets come round again, and rounds are skipped (Brent 1980).
+    /// The states from which the delay can end in `set`, or be released. The sequence of predecessor sets is eventually
+    /// periodic, so cycle detection (Brent 1980) skips whole periods of a long delay.
     pub fn before(&self, graph: &Graph, mut set: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
         let (mut left, mut mark, mut since_mark, mut power) = (self.steps, set.clone(), 0u32, 1u32);
         while left > 0 {
@@ -103,7 +110,7 @@ impl Delay {
         Ok(set)
     }
 
-    /// A path that ends it in `set`, or a shorter one that is released.
+    /// A path from one of `starts` that ends the delay in `set`, or a shorter one that is released.
     pub fn walk(&self, graph: &Graph, starts: &StateSet, set: StateSet, budget: &Budget) -> Result<Option<Walk>, Stop> {
         let mut layers = vec![set];
         for step in 0..self.steps as usize {

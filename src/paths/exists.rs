@@ -11,16 +11,21 @@ use crate::budget::Stop;
 use crate::game::{StateId, StateSet, members};
 use crate::objective::states_where;
 
-/// What `E` can do with a formula.
+/// The outermost form of a formula, which decides how `E` is computed for it.
 enum CtlForm<'f> {
+    /// No temporal operator: the states that satisfy it.
     State(StateSet),
+    /// A disjunction, over which `E` distributes.
     Any(&'f [Ltl]),
-    /// A state formula and a path formula.
+    /// The conjunction of a state formula and one path formula.
     Guarded(StateSet, &'f Ltl),
-    /// `X`, or an operator whose bound starts later, and what must hold after the delay.
+    /// `X`, or an operator whose bound starts at a later step, with the formula that must hold after the delay.
     Delayed(Delay, Ltl),
+    /// `a U<=n ψ`, where `a` is a state formula.
     Until(StateSet, Option<u32>, &'f Ltl),
+    /// `a R<=n b`, where both are state formulas.
     Release(StateSet, Option<u32>, StateSet),
+    /// Anything else, which needs the product with an automaton.
     General,
 }
 
@@ -61,7 +66,7 @@ impl Kripke<'_> {
         self.states(formula).map(CtlForm::State).or_else(temporal).unwrap_or(CtlForm::General)
     }
 
-    /// The states from which some path satisfies `formula`. Only those `asked` about mean anything.
+    /// The states from which some path satisfies `formula`. The result is right only for the states in `asked`.
     pub fn exists(&self, formula: &Ltl, asked: &StateSet) -> Result<StateSet, Stop> {
         self.budget.check()?;
         let Kripke { graph, budget, .. } = *self;
@@ -81,8 +86,8 @@ impl Kripke<'_> {
         })
     }
 
-    /// A path from one of `starts` that satisfies `formula`. If it is finite, every way to go on satisfies it.
-    /// For `a U b` with state formulas it is a shortest one.
+    /// A path from one of `starts` that satisfies `formula`. If it is finite, every continuation satisfies the formula.
+    /// For `a U b` with state formulas it is a shortest path.
     pub fn witness(&self, formula: &Ltl, starts: &StateSet) -> Result<Option<Walk>, Stop> {
         self.budget.check()?;
         let Kripke { graph, budget, .. } = *self;
@@ -99,7 +104,7 @@ impl Kripke<'_> {
             CtlForm::Guarded(guard, rest) => self.witness(rest, &(starts & &guard))?,
             CtlForm::Delayed(delay, rest) => {
                 let what = format!("a path to a bound that starts at step {}", delay.steps);
-                // A set for each step, and a step of the trace.
+                // Each step of the delay needs a set of states, and about 2000 bytes in the printed trace.
                 budget.hold(delay.steps as usize * (graph.len() / 8 + 2000), &what)?;
                 match delay.walk(graph, starts, self.exists(&rest, &graph.everywhere())?, budget)? {
                     Some(released) if released.steps() < delay.steps as usize => Some(released),

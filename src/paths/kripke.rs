@@ -3,7 +3,7 @@
 use crate::budget::Budget;
 use crate::game::{Graph, StateSet};
 
-/// A graph, and the states in which each atom holds.
+/// A graph, and the states in which each atomic proposition holds.
 pub struct Kripke<'a> {
     pub graph: &'a Graph,
     pub atoms: &'a [StateSet],

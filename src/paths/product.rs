@@ -1,5 +1,6 @@
 //! The product of a graph with the tableau of an LTL formula, which is a generalised Büchi automaton (Vardi and Wolper
-//! 1986). Some path satisfies the formula if some run meets all its obligations, or puts none off for ever.
+//! 1986). Some path satisfies the formula just if the product can reach a node with no obligation left, or a fair
+//! cycle: one that postpones no eventuality for ever.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -9,22 +10,24 @@ use crate::automata::{Clause, Ltl, Tableau, letters};
 use crate::budget::{Budget, Stop};
 use crate::game::{Graph, Numbering, StateId, StateSet, members, set_of, set_with};
 
+/// Estimates of the memory for a node of the product and for a state of the tableau.
 const NODE_BYTES: usize = 64;
 const CLAUSE_BYTES: usize = 240;
 
 pub struct TableauProduct {
     graph: Graph,
-    /// By node, its state of the original graph, which has `state_count`.
+    /// For each node, its state of the original graph.
     origins: Vec<StateId>,
+    /// The number of states of the original graph.
     state_count: usize,
     roots: StateSet,
-    /// The nodes with nothing left to do. They have no successors.
+    /// The nodes with no obligation left. They have no successors.
     finished: StateSet,
-    /// By eventuality, the nodes that do not put it off.
+    /// The acceptance sets: for each eventuality, the nodes that do not postpone it.
     fairness: Vec<StateSet>,
 }
 
-/// The tableau, as far as it has been run.
+/// The part of the tableau that has been visited, with its states numbered and its transitions cached.
 struct LazyTableau<'a> {
     tableau: Tableau<'a>,
     clauses: IndexSet<Clause, FxBuildHasher>,
@@ -53,7 +56,8 @@ impl LazyTableau<'_> {
 }
 
 impl TableauProduct {
-    /// A node is a state, with what the formula still asks for after that state has been read.
+    /// The part of the product that can be reached from `starts`. A node is a state of the graph, with the obligations
+    /// that remain after its letter has been read.
     pub fn new(kripke: &Kripke, formula: &Ltl, starts: &StateSet) -> Result<Self, Stop> {
         let (state_count, budget) = (kripke.graph.len(), kripke.budget);
         let (letters, letter_of) = letters(kripke.atoms, state_count, budget)?;
@@ -98,7 +102,7 @@ impl TableauProduct {
         })
     }
 
-    /// The starts from which some path satisfies the formula.
+    /// The start states from which some path satisfies the formula.
     pub fn satisfying(&self, budget: &Budget) -> Result<StateSet, Stop> {
         let all = self.graph.everywhere();
         let good = &self.finished | &self.graph.on_fair_cycles(&self.roots, &all, &self.fairness, budget)?;
@@ -106,7 +110,7 @@ impl TableauProduct {
         Ok(set_with(self.state_count, accepted.intersection(&self.roots).map(|node| self.origins[node])))
     }
 
-    /// A finite path if one settles the formula, else a lasso.
+    /// A finite path, if one satisfies the formula however it goes on, and else a lasso.
     pub fn witness(&self, budget: &Budget) -> Result<Option<Walk>, Stop> {
         let all = self.graph.everywhere();
         let mut walk = self.graph.shortest(members(&self.roots), &all, budget, |node| self.finished[node as usize])?;

@@ -10,7 +10,8 @@ use crate::solve::strongly_connected;
 const NONE: StateId = StateId::MAX;
 
 impl Graph {
-    /// A shortest path from one of `starts` to a `goal`, with every state before that `allowed`.
+    /// A shortest path from one of `starts` to a state that satisfies `goal`, on which every earlier state is
+    /// `allowed`.
     pub fn shortest(
         &self,
         starts: impl IntoIterator<Item = StateId>,
@@ -40,7 +41,8 @@ impl Graph {
         Ok(None)
     }
 
-    /// The states of `region`, reached from `starts` within it, on a cycle there that meets every set of `fairness`.
+    /// The states that lie on a fair cycle within `region`, and can be reached from `starts` within `region`. A fair
+    /// cycle visits every set of `fairness`.
     pub fn on_fair_cycles(
         &self,
         starts: &StateSet,
@@ -61,8 +63,8 @@ impl Graph {
         Ok(fair)
     }
 
-    /// A lasso within `region` whose cycle meets every set of `fairness`. It goes to the nearest such cycle, and then
-    /// the shortest way from each set to the next (Clarke, Grumberg, McMillan and Zhao 1995).
+    /// A lasso within `region` whose cycle visits every set of `fairness`. It goes to the nearest such cycle, and then
+    /// takes a shortest path from each set to the next (Clarke, Grumberg, McMillan and Zhao 1995).
     pub fn lasso(
         &self,
         starts: &StateSet,
@@ -75,7 +77,7 @@ impl Graph {
             return Ok(None);
         };
         let (entry, cycle) = (walk.end(), walk.steps());
-        // A path from the entry that stays where the entry can be reached stays in its component.
+        // A path from the entry stays in the entry's component as long as it keeps to states that can reach the entry.
         let returning =
             if fairness.is_empty() { fair } else { ctl::until(self, &fair, self.set([entry]), None, budget)? };
         for set in fairness {

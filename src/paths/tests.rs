@@ -1,4 +1,4 @@
-//! Against the direct meaning of LTL on lassos.
+//! Witnesses and fixed points against the direct semantics of LTL on lassos.
 
 use proptest::prelude::*;
 
@@ -10,7 +10,7 @@ use crate::budget::Budget;
 use crate::game::{Graph, StateId, members, set_of};
 use crate::testing::seeded;
 
-/// By state, its letter and its successors.
+/// A Kripke structure: for each state, its letter and its successors.
 type Table = Vec<(u32, Vec<StateId>)>;
 
 fn tables() -> impl Strategy<Value = Table> {
@@ -25,7 +25,7 @@ fn on<T>(table: &Table, work: impl FnOnce(&Kripke) -> T) -> T {
     work(&Kripke { graph: &graph, atoms: &atoms, budget: &Budget::default() })
 }
 
-/// All the lassos that go on from `prefix` for at most `more` steps.
+/// All lassos that extend `prefix` by at most `more` steps.
 fn lassos(table: &Table, prefix: &[StateId], more: usize) -> Vec<Walk> {
     let mut all = Vec::new();
     for &next in if more > 0 { &table[prefix[prefix.len() - 1] as usize].1[..] } else { &[] } {

@@ -2,10 +2,11 @@
 
 use crate::game::StateId;
 
-/// A finite path, or a lasso: then the last state is the one at index `cycle`, and what lies between repeats.
+/// A finite path or a lasso.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Walk {
     pub states: Vec<StateId>,
+    /// For a lasso, the index at which its cycle starts. The last state is the same as the state at that index.
     pub cycle: Option<usize>,
 }
 
@@ -22,7 +23,7 @@ impl Walk {
         self.states[self.steps()]
     }
 
-    /// `rest` starts where this finite path ends.
+    /// This finite path followed by `rest`, which must start where this one ends.
     pub fn then(mut self, rest: Walk) -> Walk {
         self.states.pop();
         let cycle = rest.cycle.map(|cycle| cycle + self.states.len());
@@ -30,7 +31,7 @@ impl Walk {
         Walk { states: self.states, cycle }
     }
 
-    /// The same infinite path with the shortest cycle, entered as early as can be.
+    /// The same infinite path as a lasso with the shortest cycle and the shortest stem.
     pub fn tightened(mut self) -> Walk {
         let Some(mut cycle) = self.cycle else { return self };
         let round = &self.states[cycle + 1..];

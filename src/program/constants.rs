@@ -1,4 +1,5 @@
-//! Numbers as they are written, and the values that the command line gives to constants.
+//! Numeric literals, and the values and sweeps that `--const` gives to constants. Decimals are read as exact rationals,
+//! so a sweep in steps of 0.1 hits its end.
 
 use dashu_int::IBig;
 use indexmap::IndexMap;
@@ -6,13 +7,14 @@ use indexmap::IndexMap;
 use super::{ExprValue, Type};
 use crate::number::Rational;
 
-/// Of one sweep.
+/// The most points that one sweep may have.
 pub const MAX_POINTS: usize = 100_000;
 const MAX_DIGITS: usize = 2000;
 
+/// Values for the constants that a file leaves undefined, by name.
 pub type Constants = IndexMap<String, ExprValue>;
 
-/// Splits `p=0.01,0.1,N=3` before each `name=`.
+/// Splits an argument such as `p=0.01,0.1,N=3` into one assignment for each constant: `p=0.01,0.1` and `N=3`.
 pub fn assignments(text: &str) -> Vec<String> {
     let mut all = Vec::<String>::new();
     for piece in text.split(',').filter(|piece| !piece.trim().is_empty()) {
@@ -24,11 +26,11 @@ pub fn assignments(text: &str) -> Vec<String> {
     all
 }
 
-/// The values of a list, each of whose items is `v`, `lo:hi` or `lo:step:hi`.
+/// The values of a comma-separated list, each of whose items is `v`, `lo:hi` or `lo:step:hi`.
 pub fn sweep(text: &str, ty: Type) -> Result<Vec<ExprValue>, String> {
     let mut values = Vec::new();
     for (index, item) in text.split(',').map(str::trim).enumerate() {
-        // `0,05` and `1,000` are each meant as one number.
+        // Whoever writes `0,05` or `1,000` means one number, and not a list of two.
         if index > 0 && matches!(item.as_bytes(), [b'0', b'0'..=b'9', ..]) {
             return Err(format!("`,{item}` looks like part of a number, but a comma separates the values of a list"));
         }
@@ -68,7 +70,7 @@ fn range(text: &str, ty: Type) -> Result<Vec<ExprValue>, String> {
     Ok(if ty == Type::Int { points.map(integer).collect() } else { points.map(ExprValue::Real).collect() })
 }
 
-/// One value, as the command line has it.
+/// Reads one value of type `ty` as it is written on the command line, where a `double` may be a fraction.
 pub fn given(text: &str, ty: Type) -> Result<ExprValue, String> {
     match ty {
         Type::Bool => text.parse().map(ExprValue::Bool).map_err(|_| format!("`{text}` is neither `true` nor `false`")),

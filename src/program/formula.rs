@@ -1,4 +1,5 @@
-//! Properties with every name resolved and every type checked.
+//! Properties and declared strategies, with every name resolved and every type checked. They share a file because they
+//! refer to each other: a coalition can name a strategy, whose conditions are formulas.
 
 use std::sync::Arc;
 
@@ -20,14 +21,15 @@ pub struct Formula {
 
 #[derive(Clone, Debug)]
 pub enum FormulaKind {
-    /// A largest subformula that reads only variables and constants.
+    /// A maximal subformula that reads only variables and constants.
     Expr(Expr),
     /// The label `"init"`.
     Initial,
     /// The label `"deadlock"`.
     Deadlock,
+    /// `enabled(a)`: some choice of the state has this action.
     Enabled(ActionId),
-    /// An operator or function, with at least one operand that is no plain expression.
+    /// An operator or function, at least one of whose operands is more than a plain expression.
     Apply(Op, Vec<Formula>),
     Query(Box<Query>),
     Conditional(Box<Conditional>),
@@ -39,11 +41,12 @@ pub enum FormulaKind {
         all: bool,
         path: Box<Path>,
     },
+    /// `knows(player, claim)`: the claim holds in every reachable state that the player cannot tell from this one.
     Knows {
         player: PlayerId,
         claim: Box<Formula>,
     },
-    /// Over all states if `states` is absent.
+    /// `filter(kind, operand, states)`. Without `states` it ranges over all reachable states.
     Filter {
         kind: Filter,
         operand: Box<Formula>,
@@ -72,15 +75,16 @@ pub enum Filter {
 /// A `P`, `R` or `S` operator with its coalition.
 #[derive(Clone, Debug)]
 pub struct Query {
-    /// Absent where no `<<…>>` is written.
+    /// The coalition, or `None` if no `<<…>>` is written.
     pub coalition: Option<Coalition>,
     pub measure: Measure,
+    /// What is asked about the measure.
     pub question: Question,
-    /// If the threshold in `question` was rounded, bounds on the one that is written.
+    /// If `pow` or `log` has rounded the threshold in `question`, bounds on the true threshold.
     pub rounded: Option<Interval>,
 }
 
-/// `P=? [ event || condition ]`
+/// A conditional probability, `P=? [ event || condition ]`.
 #[derive(Clone, Debug)]
 pub struct Conditional {
     pub event: Path,
@@ -88,45 +92,43 @@ pub struct Conditional {
     pub condition_span: Span,
 }
 
-/// Several objectives for one strategy.
+/// A multi-objective query: several objectives for one strategy.
 #[derive(Clone, Debug)]
 pub struct Multi {
     pub coalition: Option<Coalition>,
     pub goals: Vec<Subquery>,
-    /// What must hold of the goals that have a threshold; an atom indexes `goals`.
+    /// The Boolean combination of thresholds that must hold. Each of its atoms is an index into `goals`.
     pub claim: Condition,
 }
 
+/// One objective of a multi-objective query.
 #[derive(Clone, Debug)]
 pub struct Subquery {
     pub aim: Quantity,
-    /// Never `Question::Value`.
+    /// A threshold, `min=?` or `max=?`. It is never `Question::Value`.
     pub question: Question,
-    /// As it is written.
+    /// The objective as it is written.
     pub text: String,
     pub span: Span,
 }
 
+/// What an objective of a multi-objective query measures. `numerator` and `denominator` are indices of reward
+/// structures.
 #[derive(Clone, Debug)]
 pub enum Quantity {
+    /// A probability or expectation, as in a query with one objective.
     Single(Measure),
     /// `R{a}/{b} [ S ]`: the ratio of two expected long-run averages.
-    Ratio {
-        numerator: usize,
-        denominator: usize,
-    },
-    /// `P>=1 [ R(path){a}/{b} [ S ] ]`: the goal's threshold holds on almost every path.
-    AlmostSure {
-        numerator: usize,
-        denominator: Option<usize>,
-    },
+    Ratio { numerator: usize, denominator: usize },
+    /// `P>=1 [ R(path){a}/{b} [ S ] ]`: the long-run average, or the ratio of two, meets the threshold almost surely.
+    AlmostSure { numerator: usize, denominator: Option<usize> },
 }
 
 #[derive(Clone, Debug)]
 pub struct Coalition {
-    /// Distinct players, as written.
+    /// Its members, in the order in which they are written. No player occurs twice.
     pub members: Vec<Member>,
-    /// The braces; absent for unrestricted strategies.
+    /// The limits in braces that restrict it to natural strategies. With `None`, its strategies are unrestricted.
     pub bounds: Option<Bounds>,
     pub span: Span,
 }
@@ -134,13 +136,16 @@ pub struct Coalition {
 #[derive(Clone, Debug)]
 pub struct Member {
     pub player: PlayerId,
+    /// The declared strategy or sketch that the player follows, as in `<<player=strategy>>`.
     pub strategy: Option<Arc<Declared>>,
 }
 
-/// At least one of `size` and `total` is there, and both are at least 1.
+/// Which natural strategies a search may use. At least one of `size` and `total` is given, and neither is 0.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
+    /// The greatest size of each member's strategy.
     pub size: Option<usize>,
+    /// The greatest sum of the members' sizes.
     pub total: Option<usize>,
     pub recall: bool,
     pub randomised: bool,
@@ -148,7 +153,7 @@ pub struct Bounds {
 
 #[derive(Clone, Debug)]
 pub enum Question {
-    /// `=?`, on a dtmc or under a coalition whose members are all declared.
+    /// `=?`, which is allowed on a dtmc, and under a coalition all of whose members follow declared strategies.
     Value,
     Min,
     Max,
@@ -160,6 +165,7 @@ pub enum Measure {
     Probability(Path),
     /// `S [ φ ]`: the long-run share of steps in which φ holds.
     SteadyState(Formula),
+    /// `R{structure} [ objective ]`, where `structure` is an index into the model's reward structures.
     Reward {
         structure: usize,
         objective: RewardObjective,
@@ -168,26 +174,28 @@ pub enum Measure {
 
 #[derive(Clone, Debug)]
 pub enum RewardObjective {
-    /// `F φ`, or another co-safe formula: earned until it is seen to hold, and infinite if it never is.
+    /// `F φ`, or another co-safe formula: the reward until the formula is known to hold, and infinite if it never is.
     Until(Path),
-    /// `Fc φ`
+    /// `Fc φ`: the reward until `φ` holds, or that of the whole path if it never does.
     Collected(Formula),
-    /// `F0 φ`
+    /// `F0 φ`: the reward until `φ` holds, or 0 if it never does.
     IfReached(Formula),
-    /// `C<=n`
+    /// `C<=n`: the reward of the first `n` steps.
     Cumulative(u32),
-    /// `I=n`
+    /// `I=n`: the state reward after `n` steps.
     Instantaneous(u32),
-    /// `C`
+    /// `C`: the reward of the whole path.
     Total,
-    /// `S`
+    /// `S`: the long-run average reward.
     LongRun,
 }
 
-/// An LTL formula over state formulas. `=>`, `<=>` and `?:` between paths are spelled out with the rest.
+/// An LTL formula over state formulas. `=>`, `<=>` and `?:` between path formulas are rewritten with `Not`, `And` and
+/// `Or`.
 #[derive(Clone, Debug)]
 pub enum Path {
-    /// A largest subformula without a temporal operator. It stays as written, even `true`: under `R` each `X` costs a step.
+    /// A maximal subformula without a temporal operator. Even `true` is not simplified away, because under `R` the
+    /// formula `X true` earns the reward of one step.
     State(Formula),
     Not(Box<Path>),
     And(Vec<Path>),
@@ -200,12 +208,12 @@ pub enum Path {
     Release(Box<Path>, Steps, Box<Path>),
 }
 
-/// Something that a player can see.
+/// A Boolean or an integer that a player observes.
 #[derive(Clone, Debug)]
 pub struct Observable {
-    /// As it is written in a condition: `damp`, `"subquery"`, `(x<y)`, `x`.
+    /// How a condition names it: `damp`, `"goal"`, `(x<y)` or `x`.
     pub text: String,
-    /// A Boolean is one atom; an integer gives one for each comparison with a constant.
+    /// Its value. A Boolean is one atom, and an integer gives an atom for each comparison with a constant.
     pub value: Formula,
     /// The parts of `text`, if it is a comparison that can be read out in words, as in "x is at most 3".
     pub comparison: Option<SimpleComparison>,
@@ -227,15 +235,15 @@ pub struct Declared {
     pub name: String,
     pub player: PlayerId,
     pub strategy: Strategy,
-    /// What `Condition::Atom` indexes.
+    /// The leaves of its conditions, which `Condition::Atom` indexes.
     pub tests: Vec<Test>,
-    /// For a sketch, how many rules come before its `...;`.
+    /// For a sketch, the number of rules before its hole, `...;`.
     pub hole: Option<usize>,
     pub span: Span,
     pub rule_spans: Vec<Span>,
 }
 
-/// A leaf of a declared condition.
+/// A leaf of a condition in a declared strategy.
 #[derive(Clone, Debug)]
 pub struct Test {
     /// Parses back as this one leaf wherever an atom may stand.
@@ -243,7 +251,7 @@ pub struct Test {
     pub formula: Formula,
     /// What is tested. It is a Boolean, even where it compares an observed integer with a constant.
     pub observable: Observable,
-    /// Whether it is one of the player's atoms.
+    /// Whether it is one of the player's atoms. A player without an `observe` line may test other expressions too.
     pub is_atom: bool,
 }
 
@@ -270,7 +278,7 @@ impl Formula {
         }
     }
 
-    /// Whether its value in a state can be told from that state alone.
+    /// Whether its value in a state depends on that state alone, and not on paths or on other states.
     pub fn is_local(&self) -> bool {
         match &self.kind {
             FormulaKind::Expr(_) | FormulaKind::Initial | FormulaKind::Deadlock | FormulaKind::Enabled(_) => true,
@@ -279,14 +287,15 @@ impl Formula {
         }
     }
 
-    /// An expression with rounding as an operator on formulas, which can be undecided where an expression must fail.
+    /// For an expression that involves rounding, its top operator applied to its operands as formulas. Where bounds
+    /// cannot decide a comparison, an expression fails, but a formula is merely `unknown`.
     pub fn unfolded(expr: &Expr) -> Option<Formula> {
         let ExprKind::Apply(op, operands) = &expr.kind else { return None };
         let kind = || FormulaKind::Apply(*op, operands.iter().cloned().map(Formula::from).collect());
         expr.has_rounding().then(|| Formula { kind: kind(), ty: expr.ty, span: expr.span })
     }
 
-    /// The same formula, used at another place.
+    /// The same formula with the span of another place where it is used.
     pub(super) fn at(self, span: Span) -> Formula {
         match self.kind {
             FormulaKind::Expr(expr) => Expr { span, ..expr }.into(),

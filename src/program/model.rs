@@ -25,31 +25,33 @@ pub enum ModelKind {
 #[derive(Clone, Debug)]
 pub struct Model {
     pub kind: ModelKind,
-    /// A dtmc has none.
+    /// The players' names. A dtmc has no player, and an mdp has one.
     pub players: IndexVec<PlayerId, String>,
     pub actions: IndexVec<ActionId, String>,
-    /// For each player, the actions that it may come to choose, in ascending order.
+    /// For each player, the actions that it can choose in some state, as far as the text tells, in ascending order.
     pub actions_of: IndexVec<PlayerId, Vec<ActionId>>,
-    /// The globals, then those of each module.
+    /// The global variables, and then those of each module.
     pub variables: Vec<Variable>,
     pub modules: Vec<Module>,
-    /// In the order of their modules.
+    /// The commands, in the order of their modules.
     pub commands: Vec<Command>,
-    /// The kinds of choice. A csg has none: all its modules move at once.
+    /// The ways in which commands can fire together. A csg has none, since all its modules move at once.
     pub synchronisations: Vec<Synchronisation>,
-    /// The parts of a compositional game.
+    /// The components of a compositional game, which `comp(…)` checks one by one.
     pub subsystems: Vec<Subsystem>,
-    /// The `init` block.
+    /// The condition of the `init` block. Without one, the variables' initial values give the only initial state.
     pub initial: Option<Expr>,
     pub rewards: Vec<RewardStructure>,
     pub labels: Vec<(String, Expr)>,
-    /// A pomdp's, each as it is written in a condition.
+    /// The observables of a pomdp, each with the text by which a strategy's condition names it.
     pub observables: Vec<(String, Expr)>,
     pub warnings: Vec<Diagnostic>,
-    /// Whether a variable takes a value outside its range, with a warning. Otherwise that is an error.
+    /// Whether a variable may take a value outside its range, with a warning (`--widen-ranges`). Otherwise that is an
+    /// error.
     pub widens_ranges: bool,
-    /// What property files can refer to.
+    /// The declarations that property files can refer to: constants, formulas, labels, observables and strategies.
     pub(super) declarations: Arc<Tree>,
+    /// The values with which the model's undefined constants were compiled.
     pub(super) given: Constants,
 }
 
@@ -57,13 +59,13 @@ pub struct Model {
 pub struct Variable {
     pub name: String,
     pub ty: Type,
-    /// A Boolean is 0 or 1.
+    /// The least value of its range. A Boolean has the range from 0 to 1.
     pub low: i32,
     pub high: i32,
     pub initial: i32,
-    /// Whether the three above could be worked out, as they always are in a model that compiles.
+    /// Whether the range and the initial value could be computed, as they always can in a model that compiles.
     pub is_resolved: bool,
-    /// Absent for a global.
+    /// The module that it belongs to. A global variable has none.
     pub module: Option<ModuleId>,
     pub span: Span,
 }
@@ -78,9 +80,9 @@ pub struct Module {
 #[derive(Clone, Debug)]
 pub struct Command {
     pub module: ModuleId,
-    /// At most one, except in a csg.
+    /// The actions in its brackets. Only in a csg can there be more than one.
     pub actions: Vec<ActionId>,
-    /// Written `[a!]`.
+    /// Whether its action is written `[a!]`, as an output of a subsystem.
     pub is_output: bool,
     pub guard: Expr,
     pub branches: Vec<Branch>,
@@ -100,15 +102,17 @@ pub struct Assignment {
     pub span: Span,
 }
 
-/// The commands of one module that have one action, or none.
+/// A module and an action, which stand for all that module's commands with that action. `None` stands for its
+/// unlabelled commands.
 pub type Port = (ModuleId, Option<ActionId>);
 
-/// A choice is made of one enabled command from each port.
+/// One way for modules to move together. Each combination of one enabled command from each port is a choice.
 #[derive(Clone, Debug)]
 pub struct Synchronisation {
-    /// After the hiding and renaming of a `system` block.
+    /// The action of these choices, after the hiding and renaming of a `system` block.
     pub action: Option<ActionId>,
     pub ports: Vec<Port>,
+    /// The player whose choices these are. If there is none, they go to the owner of the state.
     pub owner: Option<PlayerId>,
 }
 
@@ -126,21 +130,21 @@ pub struct RewardStructure {
 
 #[derive(Clone, Debug)]
 pub struct RewardItem {
-    /// Absent for a state reward.
+    /// The actions that earn an action reward. A state reward has `None`.
     pub actions: Option<Vec<ActionId>>,
     pub guard: Expr,
     pub value: Expr,
 }
 
 impl Model {
-    /// Unless ranges are widened, one for each variable that starts outside its own.
+    /// An error for each variable whose initial value is outside its range. There are none if ranges are widened.
     pub fn range_errors(&self) -> impl Iterator<Item = Diagnostic> {
         let outside = self.variables.iter().filter(|variable| !self.widens_ranges && !variable.starts_in_range());
         let help = "correct the value or the range; `--widen-ranges` lets it take the value";
         outside.map(move |variable| variable.starting_outside(Diagnostic::error).help(help))
     }
 
-    /// By its name, or else by its position from 1.
+    /// The player with this name, or else at this position, counted from 1.
     pub fn player(&self, name: &str) -> Option<PlayerId> {
         let by_position = name.parse::<usize>().ok().filter(|position| (1..=self.players.len()).contains(position));
         self.players.position(|player| player == name).or(by_position.map(|position| PlayerId::new(position - 1)))
@@ -158,7 +162,7 @@ impl Variable {
         (self.low..=self.high).contains(&self.initial)
     }
 
-    /// What to say if it does not.
+    /// The message that the initial value is outside the range, as an error or a warning.
     pub fn starting_outside(&self, severity: fn(String) -> Diagnostic) -> Diagnostic {
         severity(format!("`{}` starts at {}, outside {}..{}", self.name, self.initial, self.low, self.high))
             .at(self.span)

@@ -1,4 +1,5 @@
-//! The properties of some files, with the declarations that they share.
+//! Compiles property files against a model. An error spoils only the properties that depend on it, so the others can
+//! still be checked.
 
 use std::sync::Arc;
 
@@ -12,44 +13,47 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
 use crate::syntax::{self, Item, Tree};
 
+/// The properties of some files, with the declarations that they share.
 pub struct Properties {
     pub list: Vec<Property>,
-    /// The errors of declarations that no property carries, and all warnings.
+    /// All warnings, and the errors in declarations that no property uses.
     pub diagnostics: Vec<Diagnostic>,
-    /// The constants, formulas and labels that are in order, the model's too, by the span of the name declared.
+    /// The constants, formulas and labels that have no error, the model's included, by the span of the declared name.
     pub definitions: FxHashMap<Span, Formula>,
-    /// The declared labels that are in order.
+    /// The labels that have no error, the model's included.
     pub labels: Vec<(String, Formula)>,
-    /// Those of these trees that are in order.
+    /// The strategies in the compiled files that have no error.
     pub strategies: Vec<Arc<Declared>>,
     /// For each player, whether a declared strategy may test nothing but its atoms.
     pub atoms_only: IndexVec<PlayerId, bool>,
     observables: IndexVec<PlayerId, Arc<Observables>>,
-    /// The texts of the model and of these trees, without their items.
+    /// The texts of the model and of the compiled files, as trees without items.
     texts: Vec<Tree>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Property {
-    /// On one line, without comments.
+    /// The property as it is written, on one line and without comments.
     pub text: String,
     pub span: Span,
-    /// Its errors and those of all that it uses. There are none if the parser has reported the cause.
+    /// The formula, or its errors together with those of the declarations that it uses. The list is empty if the parser
+    /// has already reported the cause.
     pub formula: Result<Formula, Vec<Diagnostic>>,
 }
 
 impl Properties {
-    /// The trees form one scope with the model.
+    /// Compiles the property files `trees`, which share one scope with each other and with the model.
     pub fn compile(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
         Self::check(model, trees, trees, constants)
     }
 
-    /// Checks the model's own strategies too, so that `strategies` has them.
+    /// As [`Self::compile`], but `strategies` also has those that the model declares.
     pub fn compile_with_model_strategies(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
         Self::check(model, trees, &[&[&*model.declarations], trees].concat(), constants)
     }
 
-    /// The strategy of this name in the model or in `trees`, or else the errors of all strategies.
+    /// The strategy of this name in the model or in `trees`. If it cannot be used, all errors of these files are
+    /// returned.
     pub fn strategy(
         model: &Model,
         trees: &[&Tree],
@@ -63,7 +67,7 @@ impl Properties {
         all.strategies.into_iter().find(|own| own.name == name).ok_or_else(|| errors.chain([unnamed]).collect())
     }
 
-    /// The declarations of `checked_in_full` must be right even if nothing uses them.
+    /// Compiles `trees`. The declarations in `checked_in_full` are checked even if nothing uses them.
     pub(super) fn check(
         model: &Model,
         trees: &[&Tree],
@@ -109,7 +113,7 @@ impl Properties {
         Properties { list, diagnostics, definitions, labels, strategies, atoms_only, observables, texts }
     }
 
-    /// The text that a span of one of these formulas lies in.
+    /// The file that contains `span`, which must be the span of a formula compiled here.
     pub fn text(&self, span: Span) -> &Tree {
         self.texts.iter().find(|tree| tree.file == span.file).expect("a span of these trees")
     }

@@ -1,3 +1,5 @@
+//! The type checker on small texts: what it computes, and the cause that it gives for each refusal.
+
 use super::*;
 use crate::automata::Steps;
 use crate::solve::Comparison;
@@ -14,7 +16,7 @@ const GAME: &str = r#"
     rewards "time" true : 1; endrewards
     strategy eager for robot x<3 -> step; true -> wait; endstrategy"#;
 
-/// The last property of a text, or what is wrong with the text.
+/// The last property of `text`, or its rendered errors.
 fn property(model: &str, text: &str) -> Result<Formula, String> {
     let (_, mut properties, sources) = compile(model, text)?;
     properties.list.pop().expect("a property").formula.map_err(|errors| render(&sources, &errors))

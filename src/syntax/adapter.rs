@@ -1,6 +1,7 @@
-//! Passes between lexer and parser that keep the grammar LR(1), and leave free the words that PRISM does not reserve.
+//! Passes between the lexer and the parser that retag tokens by their neighbours. They keep the grammar LR(1), and they
+//! let words that PRISM does not reserve, such as `strategy`, be keywords in one place and names in all others.
 
-use super::lexer::{Lexeme, Token, Token::*, lex};
+use super::lexer::{Lexeme, Token, Token::*, lex, line_ends};
 
 pub const FUNCTIONS: [&str; 12] =
     ["floor", "ceil", "round", "pow", "mod", "log", "multi", "comp", "forall", "exists", "enabled", "knows"];
@@ -8,7 +9,7 @@ pub const FUNCTIONS: [&str; 12] =
 /// PRISM's other model types. They are known only so that they can be refused by name.
 pub const FOREIGN_TYPES: [&str; 9] = ["ctmc", "stochastic", "ctmdp", "pta", "popta", "tptg", "idtmc", "imdp", "ipomdp"];
 
-/// What the parser reads, and the comments. `marker` says which kind of file this is, and leads the former.
+/// The tokens for the parser, and the comments. `marker` says which kind of file this is, and becomes the first token.
 pub fn tokenise(marker: Token, text: &str) -> (Vec<Lexeme>, Vec<Lexeme>) {
     let (comments, tokens) = lex(text).partition(|lexeme| lexeme.1 == Comment);
     let mut tokens = pair_duals(marker, tokens);
@@ -26,7 +27,8 @@ fn token_at(tokens: &[Lexeme], index: usize) -> Token {
     tokens.get(index).map_or(Semicolon, |lexeme| lexeme.1)
 }
 
-/// `[[` and `]]` are no tokens of the lexer, since `P=? [ F E [ X a ]]` ends with two brackets.
+/// Merges the brackets of a dual coalition into `[[` and `]]`. The lexer cannot do that, since `P=? [ F E [ X a ]]`
+/// also ends with two brackets.
 fn pair_duals(marker: Token, tokens: Vec<Lexeme>) -> Vec<Lexeme> {
     let mut paired = Vec::with_capacity(tokens.len() + 1);
     paired.push((0, marker, 0));
@@ -44,6 +46,7 @@ fn pair_duals(marker: Token, tokens: Vec<Lexeme>) -> Vec<Lexeme> {
     paired
 }
 
+/// Turns a name into a contextual keyword, or the name of a function, where its neighbours show that it is one.
 fn retag_words(text: &str, tokens: &mut [Lexeme]) {
     let in_model = tokens[0].1 == ModelFile;
     let word = |tokens: &[Lexeme], index: usize| tokens.get(index).map_or("", |&(start, _, end)| &text[start..end]);
@@ -57,7 +60,8 @@ fn retag_words(text: &str, tokens: &mut [Lexeme]) {
             continue;
         }
         let starts_item = matches!(before, ModelFile | Semicolon) || before.ends_block();
-        // In `0.5 : observe + …` or `c ? observe : x` no word follows, so a word and a colon mark a declaration.
+        // A name such as `observe` is never followed by another word in an expression, so a word after it marks a
+        // declaration.
         let word_follows = is_word(word(tokens, index + 1));
         tokens[index].1 = match word(tokens, index) {
             "strategy" if word_follows && word(tokens, index + 2) == "for" => Strategy,
@@ -84,7 +88,8 @@ fn ends_operand(tokens: &[Lexeme], index: usize) -> bool {
     }
 }
 
-/// Settles `F<=k -x<0`: a bound takes every `-` that it can.
+/// Retags each `-` that has no operand on its left as a negation. Every other `-` is a subtraction, so the bound in
+/// `F<=k -x<0` is `k-x`.
 fn retag_signs(tokens: &mut [Lexeme]) {
     let (mut brackets, mut closed_interval) = (Vec::new(), false);
     for index in 1..tokens.len() {
@@ -97,7 +102,8 @@ fn retag_signs(tokens: &mut [Lexeme]) {
     }
 }
 
-/// `(x'=1)` is an assignment at the top of an update, and a comparison within one.
+/// Retags the `(` that opens an assignment. `(x'=1)` is one at the top level of an update, but a comparison inside
+/// another assignment.
 fn retag_assignments(tokens: &mut [Lexeme]) {
     let (mut in_update, mut depth) = (false, 0);
     for index in 0..tokens.len() {
@@ -137,36 +143,39 @@ fn unclosed(tokens: &[Lexeme]) -> Vec<bool> {
     unclosed
 }
 
-/// The `;` after a property is optional. An empty one goes where an operand ends and another starts, outside brackets.
-/// Within a line or a declaration that is mostly a slip, as in `observe p : a b;`, so it takes a clearer sign there.
+/// Supplies the `;` that may be left out after a property, as a token without text. One goes where an operand ends and
+/// another starts, outside brackets.
+///
+/// Within one line or in a declaration, two adjacent operands are more often a mistake, as in `observe p : a b;`. There
+/// the second must clearly start a property.
 fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
     let unclosed = unclosed(tokens);
     let mut result = vec![tokens[0]];
-    let (mut depth, mut broken, mut in_strategy, mut declares) = (0_usize, false, false, false);
+    let (mut depth, mut has_unclosed_bracket, mut in_strategy, mut in_declaration) = (0_usize, false, false, false);
     for index in 1..=tokens.len() {
         let (_, before, end) = tokens[index - 1];
         let lexeme = tokens.get(index).copied();
-        let parts = lexeme.is_none_or(|(start, token, _)| {
+        let ends_property = lexeme.is_none_or(|(start, token, _)| {
             // After a bracket that is never closed, and in `unknown(…)`, one property is the likelier reading.
-            let doubtful = broken || (before, token) == (Name, OpenParen);
-            let adjoins = depth == 0 && !in_strategy && token.starts_operand() && ends_operand(tokens, index - 1);
-            let is_apart = text[end..start].contains(['\n', '\r']);
+            let doubtful = has_unclosed_bracket || (before, token) == (Name, OpenParen);
+            let operands_meet = depth == 0 && !in_strategy && token.starts_operand() && ends_operand(tokens, index - 1);
+            let is_on_new_line = line_ends(&text[end..start]) > 0;
             let starts_property = token.starts_query() || (token, token_at(tokens, index + 1)) == (Quoted, Colon);
-            let is_clear = starts_property || !declares && (is_apart || before == CloseBracket);
+            let is_clear = starts_property || !in_declaration && (is_on_new_line || before == CloseBracket);
             matches!(token, Const | Formula | Label | Observe | Strategy)
-                || adjoins && is_clear && (!doubtful || is_apart)
+                || operands_meet && is_clear && (!doubtful || is_on_new_line)
         });
-        if parts && !matches!(before, PropertyFile | Semicolon | EndStrategy) {
+        if ends_property && !matches!(before, PropertyFile | Semicolon | EndStrategy) {
             result.push((end, Semicolon, end));
-            (depth, broken, declares) = (0, false, false);
+            (depth, has_unclosed_bracket, in_declaration) = (0, false, false);
         }
         let Some(lexeme) = lexeme else { break };
         match lexeme.1 {
-            _ if unclosed[index] => broken = true,
+            _ if unclosed[index] => has_unclosed_bracket = true,
             OpenParen | OpenBracket | OpenBrace => depth += 1,
             CloseParen | CloseBracket | CloseBrace => depth = depth.saturating_sub(1),
-            Semicolon => (depth, broken, declares) = (0, false, false),
-            Const | Formula | Label | Observe => declares = true,
+            Semicolon => (depth, has_unclosed_bracket, in_declaration) = (0, false, false),
+            Const | Formula | Label | Observe => in_declaration = true,
             Strategy => in_strategy = true,
             EndStrategy => in_strategy = false,
             _ => {}

@@ -1,4 +1,5 @@
-//! What the grammar's actions call. It keeps long chains flat and refuses deep nesting.
+//! The functions that the grammar's actions call to build the tree. They keep long chains flat, and refuse deep
+//! nesting.
 
 use std::convert::Infallible;
 
@@ -15,7 +16,7 @@ pub struct TreeBuilder<'text> {
     file: FileId,
     text: &'text str,
     pub errors: Vec<SyntaxError>,
-    /// The first node that was cut off.
+    /// The place of the first node that was nested too deeply.
     pub too_deep: Option<Span>,
 }
 
@@ -45,7 +46,8 @@ impl<'text> TreeBuilder<'text> {
         self.limited(Node { kind, span: self.span(start, end), depth })
     }
 
-    /// Its closing bracket is where a chain is known to be complete.
+    /// Builds an operand of the highest precedence. A chain in brackets is complete only at its closing bracket, so
+    /// this is where chains are flattened.
     pub fn atom(&mut self, start: usize, mut kind: ExprKind, end: usize) -> Expr {
         if let ExprKind::Parenthesised(inner) = &mut kind {
             flatten(inner);
@@ -55,6 +57,7 @@ impl<'text> TreeBuilder<'text> {
         atom
     }
 
+    /// Replaces a node that is too deep by an error node.
     fn limited<K: Kind>(&mut self, node: Node<K>) -> Node<K> {
         if node.depth <= MAX_DEPTH {
             return node;
@@ -63,12 +66,13 @@ impl<'text> TreeBuilder<'text> {
         Node { kind: K::ERROR, span: node.span, depth: 0 }
     }
 
-    /// The only operand, or a node over all of them.
+    /// A node of this `kind` over all `operands`, or the operand itself if there is only one.
     pub fn join<K: Kind>(&mut self, mut operands: Vec<Node<K>>, kind: impl FnOnce(Vec<Node<K>>) -> K) -> Node<K> {
         let range = operands[0].span.to(operands[operands.len() - 1].span).range();
         if operands.len() == 1 { operands.remove(0) } else { self.node(range.start, kind(operands), range.end) }
     }
 
+    /// Builds `left op right`. If `left` is a chain of the same operator, `right` is appended to it.
     pub fn infix(&mut self, mut left: Expr, op: Infix, right: Expr) -> Expr {
         let (span, below) = (left.span.to(right.span), right.depth);
         let chains = matches!(op, Infix::And | Infix::Or | Infix::Times | Infix::Divide);

@@ -1,17 +1,20 @@
-//! Generators bracket every row of a table and every term of a sum. Such a chain is flattened as it is read, so that
-//! its length does not count as depth.
+//! Flattens long chains of one operator. Programs that generate models bracket every row of a table and every term of a
+//! sum, as in `(a + (b + (c + …)))`. Flattening keeps the length of such a chain from counting as depth.
 
 use std::mem::replace;
 
 use super::tree::{Expr, ExprKind, Infix, Kind};
 
-/// Anything shallower keeps the brackets that its author wrote.
+/// A chain that is nested less deeply than this keeps the grouping that its author wrote.
 const FLATTENED_DEPTH: u32 = 64;
 
-/// Whether a chain of `own` operands takes in the `nested` operands of one of them, which is `depth` deep.
+/// Which operand of a chain to replace by its own operands, if any. The parser uses this rule for brackets, and the
+/// type checker for chains that run through formulas. `depths` has the depth of each operand. `nested_length` gives the
+/// number of operands of one that continues the chain, and `None` for any other.
 ///
-/// Only chains of like length merge, as the digits of a binary counter do. So n rows are moved log n times each, where
-/// merging always would move them n times, and they end up log n levels deep.
+/// The deepest operand is merged only if it is less than twice as long as the chain, much as the digits of a binary
+/// counter carry. Each of n rows is then moved O(log n) times and ends up O(log n) levels deep; merging always would
+/// take quadratic time.
 pub fn operand_to_merge(
     depths: impl ExactSizeIterator<Item = u32>,
     nested_length: impl FnOnce(usize) -> Option<usize>,
@@ -21,7 +24,7 @@ pub fn operand_to_merge(
     (depth >= FLATTENED_DEPTH && nested_length(index)? < 2 * length).then_some(index)
 }
 
-/// The operands of an operator whose grouping does not matter, or of `?:`.
+/// The operands of an associative operator or of `?:`. Anything else has none.
 fn operands(kind: &ExprKind) -> Vec<&Expr> {
     match kind {
         ExprKind::Sum(terms) => terms.iter().map(|term| &term.expr).collect(),
@@ -33,7 +36,7 @@ fn operands(kind: &ExprKind) -> Vec<&Expr> {
     }
 }
 
-/// Which operand of `chain` to merge with it.
+/// The index of the operand of `chain` that is to be merged with it, if there is one.
 fn nested_chain(chain: &Expr) -> Option<usize> {
     let own = Some(chain).filter(|chain| chain.depth > FLATTENED_DEPTH).map(|chain| operands(&chain.kind))?;
     operand_to_merge(own.iter().map(|operand| operand.depth), |index| {
@@ -56,7 +59,7 @@ fn take_bare(expr: &mut Expr) -> ExprKind {
     }
 }
 
-/// `chain` must be complete: no operand may be added to it later.
+/// Merges nested chains into `chain`, which must be complete: no operand may be appended to it later.
 pub fn flatten(chain: &mut Expr) {
     while let Some(mut index) = nested_chain(chain) {
         // `c ? nested : v` is `!c ? v : nested`.

@@ -1,18 +1,21 @@
-//! The parser's errors, put into words.
+//! Turns the parser's errors into messages, with hints for common mistakes.
 
 use lalrpop_util::ParseError;
 
 use super::adapter::FUNCTIONS;
 use super::builder::SyntaxError;
-use super::lexer::{Lexeme, Token};
+use super::lexer::{Lexeme, Token, line_ends};
 use crate::diagnostic::{Diagnostic, FileId, Span, listing};
 
-/// Later errors are mostly echoes of earlier ones.
+/// Errors after this many are not shown, since most of them follow from earlier ones.
 const MAX_ERRORS: usize = 20;
 
+/// The terminals that a message sums up as "an expression".
 const OPERAND_STARTS: &str = "name quoted integer decimal function negate true false func filter min max ( ! << [[ A E F G X P Pmin Pmax R Rmin Rmax S";
+/// The terminals that a message sums up as "an operator".
 const OPERATORS: &str = "' ? => <=> | & = != < <= >= > + - * / ^ U W R";
 
+/// The text and tokens in which the errors occurred.
 pub struct ErrorContext<'a> {
     pub file: FileId,
     pub text: &'a str,
@@ -31,7 +34,8 @@ impl ErrorContext<'_> {
                 ParseError::UnrecognizedEof { expected, .. } => (self.tokens.len(), expected),
                 _ => unreachable!("the lexer and the actions never fail, and a file is read to its end"),
             };
-            // A declaration that fails on its first token just after another is the rest of that one's block.
+            // After an error inside a block, the parser reads the rest of the block as declarations. So an error on the
+            // first token after a recovery only follows from the one before.
             let is_follow_on = self.tokens[0].1 == Token::ModelFile && resumed.is_some_and(|resumed| index <= resumed);
             if !is_follow_on && diagnostics.len() < MAX_ERRORS {
                 let expected: Vec<&str> = expected.iter().map(|terminal| terminal.trim_matches('"')).collect();
@@ -57,7 +61,7 @@ impl ErrorContext<'_> {
             && !matches!(self.tokens[index].1, Token::Name | Token::Function)
     }
 
-    /// The fix for a construct that is written as in a paper or in another language.
+    /// A hint for a construct that is written as in a paper or in another language.
     fn hint_for_construct(&self, index: usize, expected: &[&str]) -> Option<String> {
         use Token::*;
         let (found, before, in_model) = (self.word(index), self.word(index - 1), self.tokens[0].1 == ModelFile);
@@ -106,6 +110,7 @@ impl ErrorContext<'_> {
         Some(help.into())
     }
 
+    /// The error for the token at `index`, where the parser `expected` one of these terminals.
     fn unexpected(&self, index: usize, expected: &[&str]) -> Diagnostic {
         let (found, before) = (self.word(index), self.word(index - 1));
         let token = self.tokens.get(index).map(|lexeme| lexeme.1);
@@ -121,7 +126,8 @@ impl ErrorContext<'_> {
         let gap = &self.text[self.span(index - 1).end as usize..self.span(index).start as usize];
         let in_model = self.tokens[0].1 == Token::ModelFile;
         let reserved = |index| format!("`{}` is a reserved word, so it cannot be a name", self.word(index));
-        let starts_line = gap.contains('\n') || index == 1;
+        let follows_line_end = line_ends(gap) > 0;
+        let starts_line = follows_line_end || index == 1;
         let after = self.tokens.get(index + 1).map(|lexeme| lexeme.1);
         if matches!((before, found, self.word(index + 1)), ("/", "*", _) | (_, "/", "*") | (_, "#", _))
             || found == "%" && starts_line
@@ -145,7 +151,7 @@ impl ErrorContext<'_> {
             error.help("a temporal operator takes all that follows it, so use parentheses: `(G F a) & (F G b)`")
         } else if matches!(token, Some(Token::U | Token::W)) && !in_model && expected.contains(&"&") {
             error.help("`U`, `W` and `R` do not chain, so use parentheses: `a U (b U c)`")
-        } else if expected.contains(&";") && gap.contains('\n') {
+        } else if expected.contains(&";") && follows_line_end {
             error.secondary(self.span(index - 1), "a `;` may be missing after this")
         } else if self.is_reserved(index) && expected.contains(&"name") && !token.is_some_and(Token::ends_block) {
             error.note(reserved(index))
@@ -171,7 +177,7 @@ fn is_keyword(terminal: &str) -> bool {
     terminal.len() > 2 && class(terminal).is_none() && terminal.chars().all(|c| c.is_ascii_alphabetic())
 }
 
-/// What a terminal is called, if it is not spelled as it is named.
+/// How a message refers to a terminal whose name in the grammar is not its spelling.
 fn class(terminal: &str) -> Option<&'static str> {
     Some(match terminal {
         "name" => "a name",
@@ -186,6 +192,7 @@ fn class(terminal: &str) -> Option<&'static str> {
     })
 }
 
+/// The `expected` terminals in words.
 fn describe(expected: &[&str]) -> String {
     let groups = [("decimal", OPERAND_STARTS, "an expression"), ("^", OPERATORS, "an operator")];
     let groups: Vec<_> = groups.into_iter().filter(|(marker, ..)| expected.contains(marker)).collect();
@@ -201,7 +208,7 @@ fn describe(expected: &[&str]) -> String {
     }
 }
 
-/// For symbols pasted from a paper, and habits from other languages.
+/// A hint for a symbol that was pasted from a paper, or is a habit from another language.
 fn hint_for_symbol(before: &str, found: &str) -> Option<String> {
     let ascii = match (before, found) {
         (_, "“" | "”" | "„") => "\"",

@@ -13,14 +13,14 @@ pub enum FileKind {
 impl FileKind {
     pub const MODEL_EXTENSIONS: [&str; 5] = ["nsg", "prism", "nm", "pm", "smg"];
 
-    /// For a file that is named without saying which kind it is.
+    /// The kind of a file, from the first token that only one kind has, or else from its extension.
     pub fn guess(path: &Path, text: &str) -> Self {
-        let telling = lex(text).find_map(|(_, token, _)| match token {
+        let by_content = lex(text).find_map(|(_, token, _)| match token {
             ModelType | EndModule | EndPlayer => Some(FileKind::Model),
             OpenCoalition | Pmin | Pmax | Rmin | Rmax => Some(FileKind::Properties),
             _ => None,
         });
-        telling.or(Self::by_extension(path)).unwrap_or(FileKind::Properties)
+        by_content.or(Self::by_extension(path)).unwrap_or(FileKind::Properties)
     }
 
     pub fn by_extension(path: &Path) -> Option<Self> {
@@ -39,7 +39,7 @@ impl FileKind {
     }
 }
 
-/// Whether a file starts with `model`, as only a property file can.
+/// Whether a file starts with the word `model`, as only a property file that names its model does.
 pub fn names_model(text: &str) -> bool {
     lex(text).find(|lexeme| lexeme.1 != Comment).is_some_and(|(start, _, end)| &text[start..end] == "model")
 }

@@ -1,13 +1,13 @@
-//! Names that nsg makes up for the files that it writes.
+//! Makes up distinct identifiers, for the models and strategies that nsg writes.
 
 use rustc_hash::FxHashMap;
 
-/// The names that are taken, each with the last number that was tried after it.
+/// The identifiers that are taken, each with the last number that was tried as its suffix.
 #[derive(Default)]
 pub struct Identifiers(FxHashMap<String, usize>);
 
 impl Identifiers {
-    /// Takes `name` as an identifier. The second of a name gets `_2`, and so on.
+    /// Returns a new identifier that resembles `name`. If that is taken, it gets the suffix `_2`, then `_3`, and so on.
     pub fn add(&mut self, name: &str) -> String {
         let mut stem = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         if stem.starts_with(|c: char| c.is_ascii_digit()) {

@@ -114,7 +114,7 @@ pub enum Token {
     OpenDual,
     /// `]]`
     CloseDual,
-    /// Leads the tokens of a model, so that one parser serves both kinds of file.
+    /// The marker before the first token of a model. With it and `PropertyFile`, one parser serves both kinds of file.
     ModelFile,
     PropertyFile,
     /// Text that is no token.
@@ -133,7 +133,7 @@ impl Token {
             || self.starts_query()
     }
 
-    /// Whether it opens an operator that no model has, or a call, which may be one.
+    /// Whether it starts an operator that only properties have, or a function call, which may be such an operator.
     pub fn starts_query(self) -> bool {
         use Token::*;
         matches!(self, Function | Filter | OpenCoalition | OpenDual | P | Pmin | Pmax | R | Rmin | Rmax | S | A | E)
@@ -145,10 +145,15 @@ impl Token {
     }
 }
 
-/// A token between its byte offsets.
+/// A token with the byte offsets of its start and end, in the order that LALRPOP wants.
 pub type Lexeme = (usize, Token, usize);
 
 /// Every token of a text, comments included.
 pub fn lex(text: &str) -> impl Iterator<Item = Lexeme> {
     Token::lexer(text).spanned().map(|(token, range)| (range.start, token.unwrap_or(Token::Invalid), range.end))
+}
+
+/// How many lines end within `text`. As for the lexer, a line ends with `\n`, with `\r\n` or with a lone `\r`.
+pub fn line_ends(text: &str) -> usize {
+    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
 }

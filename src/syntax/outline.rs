@@ -1,4 +1,5 @@
-//! A file as tokens cut into statements. Unlike the tree it keeps comments, and all of a half-written file.
+//! A file as a list of tokens that is cut into statements. Unlike the syntax tree it keeps comments and loses nothing
+//! to a syntax error, which is what the formatter and the language server need.
 
 use std::ops::Range;
 
@@ -9,25 +10,31 @@ use super::lexer::{Lexeme, Token, Token::*};
 pub struct Outline<'text> {
     pub kind: FileKind,
     pub text: &'text str,
-    /// What the parser reads. The first is a marker, and belongs to no statement.
+    /// The tokens as the parser reads them. The first is the marker of the file's kind, and belongs to no statement.
     pub tokens: Vec<Lexeme>,
     pub comments: Vec<Lexeme>,
     pub statements: Vec<Statement>,
 }
 
 pub struct Statement {
-    /// Indices of tokens; never empty.
+    /// Its tokens, as a range of `Outline::tokens`. It has at least one.
     pub tokens: Range<usize>,
     pub part: BlockPart,
 }
 
-/// Blocks do not nest. `header` indexes the statements.
+/// What a statement is to a block such as `module … endmodule`. Blocks do not nest. `header` is the index of the
+/// statement that opens the block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockPart {
+    /// It stands outside any block.
     Alone,
     Header,
-    Member { header: usize },
-    Footer { header: usize },
+    Member {
+        header: usize,
+    },
+    Footer {
+        header: usize,
+    },
 }
 
 impl<'text> Outline<'text> {
@@ -52,7 +59,7 @@ impl<'text> Outline<'text> {
         outline
     }
 
-    /// Beyond either end there is no token.
+    /// The token at `index`, or `Invalid` beyond the end.
     pub fn token(&self, index: usize) -> Token {
         self.tokens.get(index).map_or(Invalid, |lexeme| lexeme.1)
     }
@@ -66,12 +73,12 @@ impl<'text> Outline<'text> {
         }
     }
 
-    /// The bytes that some tokens cover.
+    /// The range of bytes that a range of tokens covers.
     pub fn extent(&self, tokens: Range<usize>) -> Range<usize> {
         self.tokens[tokens.start].0..self.tokens[tokens.end - 1].2
     }
 
-    /// Where the header of the block that holds a statement starts.
+    /// If `statement` is a member of a block, the index of the first token of that block's header.
     pub fn header(&self, statement: &Statement) -> Option<usize> {
         match statement.part {
             BlockPart::Member { header } => Some(self.statements[header].tokens.start),
@@ -79,6 +86,7 @@ impl<'text> Outline<'text> {
         }
     }
 
+    /// The number of tokens in the block header that begins at `start`, if one does.
     fn header_length(&self, start: usize) -> Option<usize> {
         let ahead = |distance| self.token(start + distance);
         let name = |distance| usize::from(matches!(ahead(distance), Name | Integer | RewardsName));

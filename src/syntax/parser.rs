@@ -15,14 +15,15 @@ lalrpop_util::lalrpop_mod!(
 );
 
 impl FileKind {
-    /// What could not be read stays in the tree as an error node, so the other properties can still be checked.
+    /// Parses a file of this kind. Text with a syntax error becomes an error node in the tree, so the other properties
+    /// can still be checked.
     pub fn parse(self, file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
         let mut tree = Tree { file, text: text.into(), items: Vec::new() };
         if u32::try_from(text.len()).is_err() {
             return (tree, vec![Diagnostic::error("a file may hold at most 4 GB")]);
         }
         let (tokens, comments) = adapter::tokenise(self.marker(), text);
-        // Such a model has syntax of its own, and errors about that would hide the cause.
+        // A model of an unsupported type has syntax of its own, and errors about that would hide the real cause.
         if let Some(refusal) = foreign_type(file, text, &tokens) {
             return (tree, vec![refusal]);
         }

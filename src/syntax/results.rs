@@ -1,23 +1,24 @@
-//! The `// RESULT` comments of PRISM's test files.
+//! Reads the `// RESULT` comments with which PRISM's test files give the expected result of each property.
 
 use rustc_hash::FxHashSet;
 
-use super::lexer::{Lexeme, Token, lex};
+use super::lexer::{Lexeme, Token, lex, line_ends};
 use super::tree::{Expected, Item, Property, Tree};
 use crate::diagnostic::Span;
 
 const KEYWORD: &str = "RESULT";
 
-/// Gives each property the results at the end of its own line, and those of one block of comments above it.
+/// Gives each property the results in the comment at the end of its line, and those in one block of comments above it.
 ///
-/// As in PRISM, that is the block that touches the property. Failing that, it is the last one that ends with a result:
-/// one that goes on may hold a property that is commented out.
+/// As in PRISM, that is the block directly above the property. If that has no result, it is the last earlier block that
+/// ends with a result. A block that goes on after its result is skipped, since the result may belong to a property that
+/// is commented out.
 pub fn attach(tree: &mut Tree, comments: &[Lexeme]) {
     let (text, file) = (tree.text.clone(), tree.file);
     let results = |lines: &[Lexeme]| -> Vec<Expected> {
         lines.iter().flat_map(|&(start, _, end)| in_comment(&text[start..end], Span::new(file, start..end))).collect()
     };
-    let breaks = |from: usize, to: usize| text[from..to].replace("\r\n", "\n").matches(['\n', '\r']).count();
+    let breaks = |from: usize, to: usize| line_ends(&text[from..to]);
     let mut properties = (tree.items.iter_mut())
         .filter_map(|item| if let Item::Property(property) = item { Some(property) } else { None })
         .peekable();
@@ -27,11 +28,11 @@ pub fn attach(tree: &mut Tree, comments: &[Lexeme]) {
     while let Some(property) = properties.next() {
         let (start, end) = (start_of(property), property.formula.span.end as usize);
         let above = rest.split_off(..rest.partition_point(|comment| comment.0 < start)).unwrap_or_default();
-        let counts = |block: &&[Lexeme]| {
+        let applies = |block: &&[Lexeme]| {
             let last = block.len() - 1;
             !results(&block[if breaks(block[last].2, start) < 2 { 0 } else { last }..]).is_empty()
         };
-        let block = above.chunk_by(|a, b| breaks(a.2, b.0) < 2).rev().find(counts);
+        let block = above.chunk_by(|a, b| breaks(a.2, b.0) < 2).rev().find(applies);
         let next = properties.peek().map_or(usize::MAX, |next| start_of(next));
         let is_own = |comment: &&Lexeme| comment.0 < end || comment.0 < next && breaks(end, comment.0) == 0;
         let own = rest.split_off(..rest.iter().take_while(is_own).count()).unwrap_or_default();
@@ -40,7 +41,7 @@ pub fn attach(tree: &mut Tree, comments: &[Lexeme]) {
 }
 
 impl Tree {
-    /// The results that speak of no property.
+    /// The places of the `// RESULT` comments that belong to no property.
     pub fn stray_results(&self) -> Vec<Span> {
         let attached: FxHashSet<Span> = self.properties().flat_map(|own| &own.results).map(|own| own.span).collect();
         let comments = lex(&self.text).filter(|lexeme| lexeme.1 == Token::Comment);
@@ -50,8 +51,8 @@ impl Tree {
     }
 }
 
-/// PRISM finds `RESULT: value` and `RESULT (N=2): value` anywhere in a comment. One that starts with the word but has
-/// another form gets no value, so that `--test` refuses it.
+/// The results in one comment. PRISM finds `RESULT: value` and `RESULT (N=2): value` anywhere in it. A comment that
+/// starts with the word but has another form gives a result with an empty value, which `--test` refuses.
 fn in_comment(comment: &str, span: Span) -> Vec<Expected> {
     let mut pieces = comment.split(KEYWORD);
     let opens_with_keyword = pieces.next().is_some_and(|before| before.trim_start_matches('/').trim().is_empty());

@@ -1,4 +1,4 @@
-//! Input as strangers bring it: files saved in odd ways, very long ones, and slips of the pen.
+//! Input as users really bring it: files saved in odd ways, very long ones, and common mistakes.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use crate::scratch::{COIN, KITCHEN, Scratch, assert_refused, check, each};
 
 const TWO_THROWS: &str = "// RESULT: 7/16\nP=? [ F<=2 \"done\" ]\n";
 
-/// The first run, which must have gone well.
+/// Checks the properties, which must succeed, and returns the first run of the JSON report.
 fn run(model: &str, properties: &str) -> Value {
     let (status, mut json) = check(model, properties, &[]);
     assert_eq!(status, 0, "{}", json["diagnostics"]);
@@ -61,7 +61,7 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_slip_gets_its_fix() {
+fn a_common_mistake_gets_its_fix() {
     for (properties, fix) in [
         ("P≥1 [ F fed ]", "write `>=`"),
         ("A [ □ fed ]", "write `G`"),
@@ -93,7 +93,16 @@ fn a_slip_gets_its_fix() {
     }
 }
 
-/// Read as two items, each of these would change an answer in silence.
+#[test]
+fn a_hint_about_a_line_knows_every_kind_of_line_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        let unfinished = format!("mdp module m x : bool{end}y : bool; endmodule");
+        assert_refused(check(&unfinished, "", &[]), "a `;` may be missing after this");
+        assert_refused(check(KITCHEN, &format!("fed;{end}% none"), &[]), "a comment starts with `//`");
+    }
+}
+
+/// If a `;` were supplied between the two operands, each of these would silently give a different answer.
 #[test]
 fn a_missing_operator_is_no_missing_semicolon() {
     for properties in [

@@ -1,4 +1,4 @@
-//! What ordinary files use, at the sizes that they come in, with values that are known in closed form.
+//! Features of the modelling language at realistic sizes, with values that are known in closed form.
 
 use serde_json::{Value, json};
 
@@ -94,7 +94,8 @@ fn an_init_block_is_solved_rather_than_tried() {
 
 const ROWS: usize = 1200;
 
-/// Expressions over `s`, bracketed as generators do it, each with one that has its values from 0 to `ROWS`.
+/// Pairs of a long expression over `s`, bracketed as generators do it, and a short one with the same value for every
+/// `s` from 0 to `ROWS`.
 fn chains() -> Vec<(String, String)> {
     let right = |row: &dyn Fn(usize) -> String, last: &str| format!("{}{last}{}", each(ROWS, row), ")".repeat(ROWS));
     let left = |open: &str, first: &str, row: &dyn Fn(usize) -> String| open.repeat(ROWS) + first + &each(ROWS, row);

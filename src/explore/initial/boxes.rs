@@ -1,12 +1,14 @@
-//! Boxes of valuations, and what interval arithmetic tells of an expression on them. A truth value is 0 or 1.
+//! Interval constraint propagation on boxes of valuations. A truth value is 0 or 1, and an undecided one is the
+//! interval between them.
 //!
-//! Narrowing is HC4 (Benhamou, Goualard, Granvilliers, Puget 1999): bounds go up the expression, and what is wanted of
-//! it goes back down to the variables. Only valuations on which evaluation succeeds are spoken of.
+//! Narrowing is HC4 (Benhamou, Goualard, Granvilliers, Puget 1999): intervals are evaluated from the variables up to
+//! the root, and the value required of the root is propagated back down. It never removes a valuation on which the
+//! expression has that value, but it may remove one on which evaluation fails.
 
 use crate::number::{Interval, Scalar};
 use crate::program::{Expr, ExprKind, Op, Type};
 
-/// For each variable, its least and greatest value.
+/// A product of ranges: for each variable, its least and greatest value.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ValuationBox(pub Vec<(i32, i32)>);
 
@@ -18,12 +20,13 @@ fn meets(a: Interval, b: Interval) -> bool {
     a.lower <= b.upper && b.lower <= a.upper
 }
 
+/// Rounds `bounds` inward to integers, unless `ty` is `double`.
 fn of_type(ty: Type, bounds: Interval) -> Interval {
     if ty == Type::Real { bounds } else { Interval::new(bounds.lower.ceil(), bounds.upper.floor()) }
 }
 
 impl ValuationBox {
-    /// `None` if the bounds do not tell.
+    /// The truth value that `constraint` has throughout the box, or `None` if interval arithmetic cannot tell.
     pub fn truth(&self, constraint: &Expr) -> Option<bool> {
         Some(self.bounds(constraint)).filter(|truth| truth.is_point()).map(|truth| truth == Interval::ONE)
     }
@@ -64,7 +67,7 @@ impl ValuationBox {
         hull
     }
 
-    /// Cuts off valuations on which `expr` is not within `wanted`. False if none is left.
+    /// Shrinks the box toward the valuations on which `expr` lies within `wanted`. Returns false if there are none.
     pub fn narrow(&mut self, expr: &Expr, wanted: Interval) -> bool {
         let own = self.bounds(expr);
         let wanted = of_type(expr.ty, own.meet(wanted));
@@ -99,6 +102,8 @@ impl ValuationBox {
         }
     }
 
+    /// A true conjunction or a false disjunction constrains every operand. Otherwise an operand is constrained only if
+    /// no other can give the `wanted` value.
     fn narrow_junction(&mut self, op: Op, operands: &[Expr], wanted: Interval) -> bool {
         let asked = |index| if op == Op::Implies && index == 0 { not(wanted) } else { wanted };
         let mut all = operands.iter().enumerate().map(|(index, operand)| (operand, asked(index)));
@@ -126,7 +131,7 @@ impl ValuationBox {
         self.narrow(&operands[0], wanted)
     }
 
-    /// Each operand of a sum or product must make up for all the others.
+    /// Narrows each term of a sum or product to what gives `wanted` together with some values of the other terms.
     fn narrow_terms(&mut self, [op, inverse]: [Op; 2], neutral: Interval, terms: &[Expr], wanted: Interval) -> bool {
         let mut after = vec![neutral; terms.len()];
         for index in (1..terms.len()).rev() {
@@ -144,7 +149,7 @@ impl ValuationBox {
     fn narrow_side(&mut self, side: &Expr, op: Op, other: &Expr) -> bool {
         let (own, limit) = (self.bounds(side), self.bounds(other));
         let wanted = match op {
-            // "Not a number" satisfies neither a comparison nor its opposite.
+            // Such a side may be NaN, which satisfies neither a comparison nor its opposite.
             _ if own == Interval::ANY || limit == Interval::ANY => return true,
             Op::Lt if side.ty != Type::Real => Interval::new(own.lower, limit.upper.next_down()),
             Op::Gt if side.ty != Type::Real => Interval::new(limit.lower.next_up(), own.upper),
@@ -158,7 +163,8 @@ impl ValuationBox {
         self.narrow(side, wanted)
     }
 
-    /// `constraint` without the alternatives that fail here, if that is much less to evaluate.
+    /// `constraint` without the disjuncts that are false throughout the box. It is `None` unless some disjunction loses
+    /// about half of them, which pays for compiling the result.
     pub fn pruned(&self, constraint: &Expr) -> Option<Expr> {
         let ExprKind::Apply(op @ (Op::And | Op::Or), operands) = &constraint.kind else { return None };
         let mut kept: Vec<&Expr> =

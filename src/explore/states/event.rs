@@ -5,11 +5,12 @@ use crate::game::{ActionId, JointMove};
 use crate::number::Rational;
 use crate::program::ModelKind;
 
-/// What happens in a choice, whatever its outcome.
+/// The moves and actions of a choice, whatever its outcome.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Event {
     pub moves: JointMove,
-    /// The actions of equally likely alternatives: several only in a dtmc, and none in a deadlock.
+    /// One list of actions for each of the choice's equally likely alternatives. There are several only in a dtmc,
+    /// which mixes its enabled commands, and there are none in a deadlock.
     pub alternatives: Vec<Vec<ActionId>>,
 }
 
@@ -22,7 +23,8 @@ impl Event {
         self.alternatives.iter().flatten().copied()
     }
 
-    /// How much of an action reward with this list it earns.
+    /// The fraction of an action reward that this choice earns, where `list` is the actions of the reward item. It lies
+    /// strictly between 0 and 1 only in a dtmc.
     pub fn share(&self, kind: ModelKind, list: &[ActionId]) -> Rational {
         let earns = |actions: &&Vec<ActionId>| match kind {
             ModelKind::Csg => list.iter().all(|action| actions.contains(action)),

@@ -1,10 +1,12 @@
-//! States as bit fields in a few words.
+//! Packs a valuation into a few 64-bit words, with one bit field for each variable. A field holds the distance from the
+//! variable's least value, and never straddles two words.
 
+/// Where one variable lies in a packed state.
 #[derive(Clone, Copy)]
 pub struct BitField {
     pub word: usize,
     shift: u32,
-    /// The least that covers the width of the range.
+    /// The mask of the field after shifting, with just enough bits for the variable's range.
     mask: u64,
     low: i32,
 }
@@ -15,7 +17,7 @@ impl BitField {
         (((state[self.word] >> self.shift) & self.mask) as i32).wrapping_add(self.low)
     }
 
-    /// The bits of its word that differ between two values.
+    /// The bits of the field's word to flip, by XOR, to change the variable `from` one value `to` another.
     #[inline]
     pub fn change(&self, from: i32, to: i32) -> u64 {
         u64::from((from.wrapping_sub(self.low) ^ to.wrapping_sub(self.low)) as u32) << self.shift
@@ -29,6 +31,7 @@ pub struct StateLayout {
 }
 
 impl StateLayout {
+    /// The layout for variables with these `ranges`, each given as its least and greatest value.
     pub fn new(ranges: &[(i32, i32)]) -> Self {
         let (mut word, mut used) = (0, 0);
         let field = |&(low, high): &(i32, i32)| {

@@ -1,4 +1,5 @@
-//! The numbers of a reward structure, worked out when a property asks for them.
+//! Evaluates a reward structure on the state space. That happens only when a property asks for it, so unused structures
+//! cost nothing.
 
 use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
@@ -16,6 +17,7 @@ struct CompiledReward<'s> {
 }
 
 impl CompiledReward<'_> {
+    /// The item's reward in the state with these `values`, which is 0 if its guard fails.
     fn earned(&mut self, values: &[i32], arithmetic: &mut Arithmetic) -> Result<NumberId, Diagnostic> {
         let RewardItem { guard, value, .. } = self.source;
         if self.guard.run(values).ok_or_else(|| evaluation_error(guard, values))? == 0 {
@@ -31,16 +33,17 @@ impl CompiledReward<'_> {
 }
 
 impl StateSpace {
-    /// For each state, its own reward.
+    /// The state reward of each state, without action rewards.
     pub fn state_rewards(&self, structure: usize, budget: &Budget) -> Result<Rewards, Failure> {
         self.collect_rewards(structure, false, budget)
     }
 
-    /// For each row, the reward of the state that it leaves plus that of its actions.
+    /// For each row, the state reward of the state that it leaves plus its action rewards.
     pub fn step_rewards(&self, structure: usize, budget: &Budget) -> Result<Rewards, Failure> {
         self.collect_rewards(structure, true, budget)
     }
 
+    /// One reward for each row if `by_row` is set, and else one for each state.
     fn collect_rewards(&self, structure: usize, by_row: bool, budget: &Budget) -> Result<Rewards, Failure> {
         let (sources, variables) = (&self.rewards[structure].items, self.variables.len());
         let item = |source| CompiledReward {
@@ -77,7 +80,7 @@ impl StateSpace {
         Ok(Rewards { values: rewards, numbers: arithmetic.numbers })
     }
 
-    /// For each event, the items that it earns and how much of each.
+    /// For each event, the indices of the `items` that it earns, each with the fraction that it earns.
     fn shares(&self, items: &[CompiledReward], arithmetic: &mut Arithmetic) -> Vec<Vec<(usize, NumberId)>> {
         let list = |item: usize| items[item].source.actions.as_deref().unwrap_or_default();
         let mut by_head = rustc_hash::FxHashMap::<_, Vec<usize>>::default();

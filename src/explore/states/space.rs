@@ -1,4 +1,4 @@
-//! The game with the valuations of its states.
+//! The explicit game together with the valuations of its states, on which expressions can be evaluated.
 
 use super::layout::StateLayout;
 use crate::budget::Budget;
@@ -9,7 +9,7 @@ use crate::explore::{Event, Failure};
 use crate::game::{ActionId, Game, RowId, StateId, StateSet, set_of};
 use crate::program::{Expr, ExprValue, ModelKind, RewardStructure, Variable};
 
-/// As PRISM counts them.
+/// The size of a state space, as PRISM counts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Counts {
     pub states: usize,
@@ -22,10 +22,12 @@ pub struct StateSpace {
     pub deadlocks: StateSet,
     pub warnings: Vec<Diagnostic>,
     pub counts: Counts,
-    /// Some probability or reward is a rounded float, so an exact value of the game need not be the model's.
+    /// Whether `pow` or `log` has rounded some probability or reward. An exact value of the game then need not be that
+    /// of the model as it is written.
     pub approximate: bool,
-    /// One for each of the game's joint moves.
+    /// The event of each entry in the game's table of joint moves.
     pub(in crate::explore) events: Vec<Event>,
+    /// The packed valuations of all states, side by side.
     pub(in crate::explore) packed: Vec<u64>,
     pub(in crate::explore) layout: StateLayout,
     pub(in crate::explore) kind: ModelKind,
@@ -38,7 +40,7 @@ impl StateSpace {
         &self.packed[state as usize * self.layout.words..][..self.layout.words]
     }
 
-    /// Visits every state, with a valuation that is right for the variables that `exprs` read.
+    /// Visits every state with its valuation. Only the variables that `exprs` read are unpacked; the others are 0.
     pub(in crate::explore) fn scan<'e>(
         &self,
         exprs: impl IntoIterator<Item = &'e Expr>,
@@ -76,7 +78,7 @@ impl StateSpace {
         Ok(states)
     }
 
-    /// The value in each state of an int, or of a bool as 0 or 1.
+    /// The value of `expr` in each state. It must be an `int`, or a `bool`, which gives 0 or 1.
     pub fn integers(&self, expr: &Expr, budget: &Budget) -> Result<Vec<i64>, Failure> {
         let mut integers = Vec::with_capacity(self.counts.states);
         self.for_each_integer(expr, budget, |_, value| integers.push(value.into()))?;
@@ -87,12 +89,12 @@ impl StateSpace {
         expr.evaluate(&self.layout.values(self.state(state))).map_err(|error| self.in_state(error, state))
     }
 
-    /// As [`Self::valuation`], with truth values as 0 and 1.
+    /// The value of each of the model's variables in `state`, with Booleans as 0 and 1.
     pub fn values(&self, state: StateId) -> impl Iterator<Item = i32> {
         self.layout.fields.iter().map(move |field| field.read(self.state(state)))
     }
 
-    /// One value for each of the model's variables.
+    /// The typed value of each of the model's variables in `state`.
     pub fn valuation(&self, state: StateId) -> Vec<ExprValue> {
         self.variables.iter().zip(self.values(state)).map(|(of, value)| value_of(of, value)).collect()
     }
@@ -105,7 +107,7 @@ impl StateSpace {
         &self.events[self.game.joint_move_index(row)]
     }
 
-    /// The named actions of a choice. In a dtmc, those of all the commands that it mixes.
+    /// The named actions of a choice. In a dtmc these are the actions of all the commands that it mixes.
     pub fn actions(&self, row: RowId) -> Vec<ActionId> {
         self.event(row).actions().collect()
     }

@@ -1,9 +1,9 @@
-//! The two tables that exploration fills: states, and the numbers that probabilities come to.
+//! The set of states found so far. Packed states lie side by side in one vector, and a hash index finds their numbers.
 
 use crate::budget::{Budget, Stop, fallibly};
 use crate::game::{StateId, StateIndex, memory_is_full, scramble};
 
-/// Packed states, numbered as they are found.
+/// Packed states, numbered in the order in which they were inserted.
 pub struct StateTable {
     packed: Vec<u64>,
     words: usize,
@@ -33,6 +33,7 @@ impl StateTable {
         &self.packed[state as usize * self.words..][..self.words]
     }
 
+    /// Starts to load the hash buckets of these packed `states`, so that the cache misses of a batch overlap.
     pub fn prefetch(&self, states: &[u64]) {
         self.index.prefetch(states.chunks_exact(self.words).map(hash));
     }
@@ -43,7 +44,7 @@ impl StateTable {
         fallibly(|| self.packed.try_reserve(more * self.words)).map_err(|_| memory_is_full(self.len()))
     }
 
-    /// There must be room.
+    /// The number of `state`, which is added if it is new. [`Self::reserve`] must have made room for it.
     #[inline]
     pub fn insert(&mut self, state: &[u64]) -> StateId {
         let is_it = |id: StateId| self.packed[id as usize * self.words..][..self.words].iter().eq(state);

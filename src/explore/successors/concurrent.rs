@@ -1,4 +1,5 @@
-//! The choices of a concurrent game: each player picks a move, and each module fires the command that fits best.
+//! The choices of a concurrent game, as in PRISM-games: each player picks an action, and for each joint action every
+//! module fires the enabled command whose list of actions matches it best.
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -49,6 +50,8 @@ impl Planner<'_> {
                 break;
             }
         }
+        // A joint action for which some player has no matching command was dropped. The rest must still be all
+        // combinations of the players' remaining moves.
         let taken: FxHashSet<ActionId> = (plan.firings.iter().filter(|_| !dropped.is_empty()))
             .flat_map(|firing| self.events[firing.event as usize].actions())
             .collect();
@@ -72,6 +75,7 @@ impl Planner<'_> {
         self.model.modules[self.command(command).module].player
     }
 
+    /// Refuses an enabled command that lists two actions of one player, and two with the same list in one module.
     fn check_lists(&self, enabled: &[CommandId]) -> Result<(), Diagnostic> {
         let mut seen = FxHashMap::default();
         for command in enabled.iter().map(|&id| self.command(id)) {
@@ -94,7 +98,8 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// For each module, the candidate whose list is within `joint` and is overridden by no other.
+    /// The commands that fire for the `joint` action: for each module, the candidate all of whose actions are in
+    /// `joint` and that no other such candidate overrides.
     fn best_matches(
         &self,
         candidates: impl Iterator<Item = CommandId>,

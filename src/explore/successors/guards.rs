@@ -1,7 +1,8 @@
-//! Finding the enabled commands without trying every guard.
+//! Finds the enabled commands of a state without evaluating every guard.
 //!
-//! Most conjuncts of a guard test one variable. For a variable with few values, a table gives the commands that each
-//! value allows, as bits. A command that needs one value of a wide variable is looked up by that value.
+//! Most conjuncts of a guard test one variable. For a variable with few values, a table gives for each value the bit
+//! set of the commands that it allows; the intersection of these sets leaves few candidates. A command that needs one
+//! particular value of a variable with many values is found by that value in a hash map.
 
 use rustc_hash::FxHashMap;
 
@@ -9,25 +10,30 @@ use crate::diagnostic::Diagnostic;
 use crate::explore::code::{Code, conjuncts, evaluation_error, variables_read};
 use crate::program::{Expr, Model};
 
+/// A variable with more values than this gets no table.
 const MAX_TABLED_VALUES: u32 = 256;
 
 pub type CommandId = u32;
 
+/// The commands that each value of one variable allows.
 struct ValueTable {
     variable: usize,
     low: i32,
-    /// For each value, as many words as there are in `GuardIndex::candidates`.
+    /// One bit set for each value from `low` up, each as long as `GuardIndex::candidates`.
     allowed: Vec<u64>,
 }
 
 pub struct GuardIndex<'m> {
-    /// What each bit stands for.
+    /// The command that each bit of a bit set stands for.
     tabled: Vec<CommandId>,
     tables: Vec<ValueTable>,
+    /// The bit set of all commands in `tabled`.
     all_tabled: Vec<u64>,
+    /// Scratch space: the commands that the tables allow in the current state.
     candidates: Vec<u64>,
+    /// The other commands: for some variables, the commands that require each value.
     by_value: Vec<(usize, FxHashMap<i32, Vec<CommandId>>)>,
-    /// For each command, the conjuncts that no table decides.
+    /// For each command, the conjuncts of its guard that no table decides.
     residual: Vec<Vec<(Code, &'m Expr)>>,
 }
 
@@ -39,7 +45,8 @@ impl<'m> GuardIndex<'m> {
         let mut residual: Vec<Vec<_>> =
             model.commands.iter().map(|command| conjuncts(&command.guard).into_iter().map(compile).collect()).collect();
         let (mut tabled, mut by_value) = (Vec::new(), vec![FxHashMap::<i32, Vec<_>>::default(); variables.len()]);
-        // For each variable, the bit and the position of each conjunct that reads it alone.
+        // For each variable, the conjuncts that read nothing else, each as its command's bit and its position in the
+        // guard.
         let mut tests = vec![Vec::new(); variables.len()];
         for (command, guard) in (0..).zip(&residual) {
             let required = guard.iter().find_map(|(code, _)| match *code {
@@ -85,7 +92,7 @@ impl<'m> GuardIndex<'m> {
         GuardIndex { tabled, tables, candidates: all_tabled.clone(), all_tabled, by_value, residual }
     }
 
-    /// In ascending order.
+    /// Sets `enabled` to the commands whose guards hold for `values`, in ascending order.
     pub fn enabled(&mut self, values: &[i32], enabled: &mut Vec<CommandId>) -> Result<(), Diagnostic> {
         enabled.clear();
         let words = self.all_tabled.len();
@@ -111,6 +118,7 @@ impl<'m> GuardIndex<'m> {
         Ok(())
     }
 
+    /// Adds `command` to `enabled` if the rest of its guard holds.
     #[inline]
     fn test(&self, command: CommandId, values: &[i32], enabled: &mut Vec<CommandId>) -> Result<(), Diagnostic> {
         for (code, conjunct) in &self.residual[command as usize] {

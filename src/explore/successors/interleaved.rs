@@ -52,7 +52,8 @@ impl Planner<'_> {
         Ok(plan)
     }
 
-    /// The one player that has choices here. It also gets those of nobody.
+    /// The one player that has choices in this state. It also gets the choices that belong to nobody. `sources` has
+    /// each enabled synchronisation with one of its commands, for error messages.
     fn owner(&self, sources: &[(&Synchronisation, &Command)], choices: usize) -> Result<PlayerId, Diagnostic> {
         let mut owned = sources.iter().filter_map(|(source, command)| Some((source.owner?, command.span)));
         let Some((owner, first)) = owned.next() else {

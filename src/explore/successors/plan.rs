@@ -1,4 +1,5 @@
-//! Which choices a set of enabled commands makes up, and whose they are.
+//! A firing plan says which choices a set of enabled commands makes up: which commands fire together in each, and with
+//! which moves. It does not depend on the state in any other way, so states with the same enabled commands share it.
 
 use std::ops::Range;
 
@@ -12,13 +13,16 @@ use crate::explore::Event;
 use crate::game::{ActionId, JointMove};
 use crate::program::{Command, Model, Port};
 
+/// The most choices that one state may have.
 pub const MAX_CHOICES: usize = 250_000;
 
-/// Commands that fire together.
+/// Commands that fire together. This is one choice or, in a dtmc, one of the alternatives that its only choice mixes.
 pub struct Firing {
+    /// An index into `Planner::events`.
     pub event: u32,
-    /// Tells the alternatives of a dtmc apart.
+    /// The action that the commands synchronise on, outside a csg.
     pub action: Option<ActionId>,
+    /// The commands, as a range of `FiringPlan::commands`.
     pub commands: Range<usize>,
 }
 
@@ -36,12 +40,15 @@ impl FiringPlan {
     }
 }
 
+/// Makes firing plans, and collects what is learnt on the way.
 pub struct Planner<'m> {
     pub model: &'m Model,
+    /// The distinct events so far.
     pub events: IndexSet<Event, FxBuildHasher>,
+    /// The commands that were enabled in some state so far.
     pub ever_enabled: FixedBitSet,
     pub warnings: IndexSet<Diagnostic, FxBuildHasher>,
-    /// The synchronisations whose first port this is.
+    /// For each port, the indices of the model's synchronisations that have it as their first port.
     pub starting: FxHashMap<Port, Vec<usize>>,
 }
 
@@ -65,6 +72,7 @@ impl<'m> Planner<'m> {
         &self.model.commands[command as usize]
     }
 
+    /// The index of this event, which is added if it is new.
     pub fn event(&mut self, moves: JointMove, alternatives: Vec<Vec<ActionId>>) -> u32 {
         self.events.insert_full(Event { moves, alternatives }).0 as u32
     }

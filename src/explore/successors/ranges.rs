@@ -1,4 +1,5 @@
-//! The values that a state has room for, and what happens to one outside its variable's declared range.
+//! What happens when a variable leaves its declared range. That is an error, unless `--widen-ranges` is given. Then
+//! exploration starts again with a full 32 bits for that variable, so models that keep their ranges still pack tightly.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -8,26 +9,26 @@ use crate::program::{Model, Type, VariableId};
 
 const ALL: (i32, i32) = (i32::MIN, i32::MAX);
 
-/// Each widening costs a new exploration, so after this many, all variables are widened at once.
+/// Each widening costs a new exploration, so after this many, all integer variables are widened at once.
 const SINGLE_WIDENINGS: usize = 4;
 
 #[derive(Clone)]
 pub struct Ranges<'m> {
     model: &'m Model,
-    /// By variable, the least and the greatest value that a state can hold.
+    /// For each variable, the least and the greatest value that a packed state can hold.
     pub stored: Vec<(i32, i32)>,
-    /// For each variable that has left its range, the first update that took it out, and the value.
+    /// For each variable that has left its declared range, the first update that took it out, and the value.
     violations: RefCell<BTreeMap<VariableId, (Span, i32)>>,
 }
 
 impl<'m> Ranges<'m> {
-    /// As declared, which packs states tightly, but for the variables that start outside.
+    /// The declared ranges, except that a variable whose initial value is outside its range gets 32 bits.
     pub fn declared(model: &'m Model) -> Self {
         let stored = model.variables.iter().map(|own| if own.starts_in_range() { (own.low, own.high) } else { ALL });
         Ranges { model, stored: stored.collect(), violations: RefCell::default() }
     }
 
-    /// With room for every value that the model may come to take.
+    /// Ranges that hold every value that the model may take, for a caller that cannot start again.
     pub fn widest(model: &'m Model) -> Self {
         let mut ranges = Ranges::declared(model);
         for (stored, variable) in ranges.stored.iter_mut().zip(&model.variables) {
@@ -38,7 +39,7 @@ impl<'m> Ranges<'m> {
         ranges
     }
 
-    /// The ranges to explore with again, if some value found no room in these.
+    /// The ranges with which to explore again, if some value did not fit in these.
     pub fn widened(&self) -> Option<Self> {
         let too_narrow = self.violations.borrow().keys().copied().find(|&variable| self.stored[variable] != ALL)?;
         let widenings = self.violations.borrow().len();
@@ -50,7 +51,7 @@ impl<'m> Ranges<'m> {
         Some(ranges)
     }
 
-    /// Whether the update at `span` may give `value` to a variable.
+    /// Checks that the update at `span` may give `value` to the variable `id`, and that a packed state can hold it.
     #[inline]
     pub fn admit(&self, id: VariableId, value: i32, span: Span) -> Result<(), Box<Diagnostic>> {
         let variable = &self.model.variables[id];
@@ -83,7 +84,7 @@ impl<'m> Ranges<'m> {
         self.violations.borrow().keys().map(|&id| format!("`{}`", self.model.variables[id].name)).collect()
     }
 
-    /// One for each variable that has been outside its range so far.
+    /// A warning for each variable that has been outside its range so far.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let violations = self.violations.borrow();
         let warning = |(id, variable): (VariableId, &crate::program::Variable)| match violations.get(&id) {

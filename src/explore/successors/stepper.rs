@@ -1,4 +1,5 @@
-//! The choices of one state and their successors. Once warm, a step allocates nothing.
+//! Computes the choices of one state and their successors. This is the hot loop of exploration: once its caches and
+//! buffers have grown, a step allocates nothing.
 
 use std::ops::Range;
 
@@ -17,25 +18,30 @@ use crate::game::{ActionId, Move, StateId};
 use crate::number::{NumberId, Rational};
 use crate::program::{Model, ModelKind, rounded_input};
 
+/// A limit on the outcomes of all choices of one state, times the words of a packed state.
 pub const MAX_OUTCOMES: usize = 1 << 24;
 
-/// Plans are forgotten when they hold this many commands in all.
+/// The cache of firing plans is emptied when it holds about this many commands in all.
 const MAX_PLANNED: usize = 1 << 20;
 
-/// What some states lead to. A successor may occur more than once in a choice.
+/// The choices of some consecutive states, with their packed successors. A successor may occur more than once in a
+/// choice.
 #[derive(Default)]
 pub struct SuccessorBatch {
     pub firings: Vec<FiringOutcomes>,
+    /// The packed successors side by side, one for each entry of `probabilities`.
     pub successors: Vec<u64>,
     pub probabilities: Vec<NumberId>,
 }
 
-/// The outcomes of one firing. Those of a dtmc's state are weighted, and make up one choice together.
+/// The outcomes of one firing. In a dtmc, the firings of a state make up one choice together, and their probabilities
+/// are already divided by their number.
 pub struct FiringOutcomes {
     pub event: u32,
     pub action: Option<ActionId>,
+    /// Its entries in `SuccessorBatch::probabilities`.
     pub entries: Range<usize>,
-    /// Of its state.
+    /// Whether this is the last firing of its state.
     pub is_last: bool,
 }
 
@@ -47,10 +53,10 @@ impl SuccessorBatch {
     }
 }
 
-/// A choice for those who build no state space.
+/// A choice with unpacked successors, for callers such as the simulator that build no state space.
 pub struct Choice {
     pub event: Event,
-    /// Probabilities and valuations; a valuation may occur more than once.
+    /// Each successor's probability and valuation. A valuation may occur more than once.
     pub outcomes: Vec<(Rational, Vec<i32>)>,
 }
 
@@ -58,13 +64,17 @@ pub struct Stepper<'m> {
     pub(in crate::explore) planner: Planner<'m>,
     pub(in crate::explore) updates: Updates<'m>,
     guards: GuardIndex<'m>,
-    /// With the probability of each firing.
+    /// For each set of enabled commands, its plan and the weight of each firing: 1/n among the n firings of a dtmc, and
+    /// else 1.
     plans: IndexMap<Box<[CommandId]>, (FiringPlan, NumberId), FxBuildHasher>,
+    /// The size of `plans`, which [`MAX_PLANNED`] limits.
     planned: usize,
-    /// The variables, then room for their primed values.
+    /// The values of the variables in the current state, followed by room for their primed values.
     values: Vec<i32>,
     enabled: Vec<CommandId>,
+    /// For each command of the current firing, its entries in `Updates::outcomes`.
     ranges: Vec<Range<usize>>,
+    /// For each command of the current firing, the branch that the current successor takes.
     picks: Vec<usize>,
 }
 
@@ -87,13 +97,14 @@ impl<'m> Stepper<'m> {
         }
     }
 
-    /// About the steps so far: one for each variable that was outside its range, and one if a probability was rounded.
+    /// The warnings about the steps so far: one for each variable that was outside its range, and one if a probability
+    /// was rounded.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let rounding = self.updates.rounded.map(|span| rounded_input("this probability", span));
         self.updates.ranges.warnings().into_iter().chain(rounding)
     }
 
-    /// The choices of the state in which the variables have `values`; a deadlock has one, which stays.
+    /// The choices of the state in which the variables have `values`. A deadlock has one, which is a self-loop.
     pub fn choices(&mut self, values: &[i32]) -> Result<Vec<Choice>, Diagnostic> {
         let (mut batch, model) = (SuccessorBatch::default(), self.planner.model);
         self.step(&self.updates.layout.pack(values), &mut batch)
@@ -113,7 +124,8 @@ impl<'m> Stepper<'m> {
         Ok(batch.firings[skipped..].iter().map(choice).collect())
     }
 
-    /// The action of the first firing that can lead from one state of `space` to another, outside a csg.
+    /// The action of the first firing that can lead from one state of `space` to another. A trace of a dtmc needs this,
+    /// since its rows mix all commands. In a csg it is `None`.
     pub fn action_between(&mut self, space: &StateSpace, from: StateId, to: StateId) -> Option<ActionId> {
         let mut batch = SuccessorBatch::default();
         let [from, to] = [from, to].map(|state| self.updates.layout.pack(&Vec::from_iter(space.values(state))));
@@ -122,7 +134,7 @@ impl<'m> Stepper<'m> {
         batch.firings.iter().find(|firing| firing.entries.contains(&entry))?.action
     }
 
-    /// Adds the choices of `state` to `batch`.
+    /// Appends the choices of the packed `state` to `batch`.
     pub(in crate::explore) fn step(
         &mut self,
         state: &[u64],
@@ -176,6 +188,7 @@ impl<'m> Stepper<'m> {
         Ok(())
     }
 
+    /// Makes and caches the plan for the enabled commands, and returns its index in `plans`.
     #[cold]
     fn plan(&mut self) -> Result<usize, Diagnostic> {
         if self.planned > MAX_PLANNED {
@@ -191,7 +204,8 @@ impl<'m> Stepper<'m> {
 }
 
 impl Planner<'_> {
-    /// A deadlock gets one choice in which nothing fires.
+    /// The plan for these `enabled` commands, by the rules of the model type. A deadlock gets one choice in which
+    /// nothing fires.
     fn plan(&mut self, enabled: &[CommandId]) -> Result<FiringPlan, Diagnostic> {
         self.ever_enabled.extend(enabled.iter().map(|&command| command as usize));
         let mut plan =

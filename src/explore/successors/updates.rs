@@ -1,4 +1,8 @@
-//! What a command does: the probabilities of its branches, and the bits that each changes.
+//! Evaluates a command in a state: the probability of each branch, and its effect on the packed state.
+//!
+//! An effect is a mask of the bits that flip. Commands that fire together normally write different variables, so the
+//! successor is the state XOR all their masks, and each command is evaluated once however many choices it takes part
+//! in. The writes for which that fails are called *dependent*, and are applied to each successor afterwards.
 
 use std::ops::Range;
 
@@ -14,34 +18,39 @@ use crate::explore::states::StateLayout;
 use crate::number::{NumberId, Rational, to_float};
 use crate::program::{Assignment, Command, ExprValue, Model, ModelKind};
 
-/// How far from 1 probabilities may sum, as in PRISM's symbolic engines.
+/// How far from 1 the probabilities of a command may sum, as in PRISM's symbolic engines.
 const TOLERANCE: f64 = 1e-5;
 
+/// A compiled assignment.
 struct Write<'m> {
     code: Code,
     source: &'m Assignment,
-    /// The primed variables that it reads.
+    /// The variables whose primed values it reads.
     needs: Vec<usize>,
 }
 
 struct CompiledBranch<'m> {
     independent: Vec<Write<'m>>,
-    /// Those that depend on the other commands of a step: they read a primed variable, or write a shared one.
+    /// The writes that depend on the other commands of a step: they read a primed variable, or write a variable that
+    /// another module may write in the same step.
     dependent: Vec<Write<'m>>,
 }
 
 struct CompiledCommand {
+    /// Its branches, as a range of `Updates::updates`.
     updates: Range<usize>,
-    /// Where its probabilities start in `Updates::distributions`.
+    /// Where the probabilities of its branches start in `Updates::distributions`. That can depend on the state.
     distribution: Memo<usize>,
-    /// Its entries in `Updates::outcomes`, and the visit that they are from.
+    /// Its entries in `Updates::outcomes`. They are valid only if `visit` equals `Updates::visit`.
     outcomes: Range<usize>,
     visit: u64,
 }
 
+/// A branch with a positive probability in the current state.
 #[derive(Clone, Copy)]
 pub struct BranchEffect {
     pub probability: NumberId,
+    /// An index into `Updates::updates`.
     update: u32,
     pub has_dependent_writes: bool,
 }
@@ -53,14 +62,16 @@ pub struct Updates<'m> {
     pub arithmetic: Arithmetic,
     /// For each command whose probabilities were rescaled, the first sum that was met.
     pub rescaled: std::collections::BTreeMap<CommandId, f64>,
-    /// The first probability that was rounded.
+    /// The place of the first probability that `pow` or `log` has rounded.
     pub rounded: Option<Span>,
     commands: Vec<CompiledCommand>,
     updates: Vec<CompiledBranch<'m>>,
     distributions: Vec<NumberId>,
+    /// How many states have been entered. It stamps the results that belong to the current one.
     visit: u64,
-    /// The possible branches of the commands that were used in this state, and the bits that each flips.
+    /// The branches of the commands that were evaluated in the current state.
     pub outcomes: Vec<BranchEffect>,
+    /// For each of `outcomes`, the bits that its independent writes flip, in as many words as a state has.
     pub changes: Vec<u64>,
 }
 
@@ -116,7 +127,7 @@ impl<'m> Updates<'m> {
         self.changes.clear();
     }
 
-    /// The command's entries in `outcomes`.
+    /// The command's entries in `outcomes`. It is evaluated on its first use in each state.
     #[inline]
     pub fn outcomes_of(&mut self, id: CommandId, values: &[i32]) -> Result<Range<usize>, Box<Diagnostic>> {
         if self.commands[id as usize].visit != self.visit {
@@ -157,7 +168,7 @@ impl<'m> Updates<'m> {
         Ok(())
     }
 
-    /// Makes the late writes of some outcomes, each after those that it reads.
+    /// Applies the dependent writes of `outcomes` to `successor`, each after the writes whose results it reads.
     pub fn apply_dependent_writes(
         &self,
         outcomes: impl Iterator<Item = usize>,
@@ -202,7 +213,8 @@ fn cycle(pending: &[&Write]) -> Diagnostic {
     error
 }
 
-/// The probabilities of the branches, and their sum if rescaling them deserves a warning. Notes one that is `rounded`.
+/// The probabilities of the command's branches, rescaled to sum to 1, and their original sum if rescaling deserves a
+/// warning. The place of a rounded probability is stored in `rounded`, unless that has one already.
 fn distribution(
     command: &Command,
     values: &[i32],

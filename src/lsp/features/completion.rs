@@ -1,4 +1,4 @@
-//! What may be typed at the cursor. A name is put there for trial, and its place says what it could be.
+//! Completion. A placeholder name is inserted at the cursor, and the role that it would have there says what to offer.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -16,15 +16,15 @@ const DECLARATIONS: &str = "const formula label observe strategy";
 const MODEL_DECLARATIONS: &str =
     "module player global rewards init system observables observable csg smg mdp pomdp dtmc lts";
 const EXPRESSIONS: &str = "true false min max floor ceil round pow mod log";
-const LOGIC: &str =
+const PROPERTY_OPERATORS: &str =
     "P Pmax Pmin R Rmax Rmin S A E X F G U W filter multi forall exists enabled knows \"init\" \"deadlock\"";
 
 pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) -> Option<Vec<CompletionItem>> {
     let document = &scope.document;
-    let typed = typed(&document.text, document.offset(position));
+    let typed = word_at(&document.text, document.offset(position));
     let trial = format!("{}_ {}", &document.text[..typed.start], &document.text[typed.end..]);
     let outline = Outline::new(document.kind, &trial);
-    // There is no such token in a comment.
+    // In a comment the placeholder is no token, and nothing is offered.
     let index = outline.tokens.iter().position(|&(start, token, _)| (start, token) == (typed.start, Token::Name))?;
     let statement = outline.statements.iter().find(|statement| statement.tokens.contains(&index))?;
     let word = words(&outline, statement).find(|word| word.index == index)?;
@@ -45,8 +45,8 @@ pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) ->
     Some(fitting.enumerate().map(item).collect())
 }
 
-/// What a completion replaces: the word around the cursor, with its quotes.
-fn typed(text: &str, cursor: usize) -> Range<usize> {
+/// The bytes that a completion replaces: the word around the cursor, with its quotes.
+fn word_at(text: &str, cursor: usize) -> Range<usize> {
     let is_letter = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let end = text.len() - text[cursor..].trim_start_matches(is_letter).len();
     let line = text[..cursor].rsplit(['\n', '\r']).next().unwrap_or_default();
@@ -59,7 +59,7 @@ fn typed(text: &str, cursor: usize) -> Range<usize> {
 struct Completions<'a> {
     scope: &'a FileScope,
     offset: usize,
-    /// The likeliest first. A keyword has no kind.
+    /// The texts to offer, the likeliest first, each with its kind. A keyword has no kind.
     labels: IndexMap<String, Option<NameKind>>,
 }
 
@@ -115,7 +115,7 @@ impl Completions<'_> {
         }
     }
 
-    fn expression(&mut self, logic: bool) {
+    fn expression(&mut self, in_property: bool) {
         let (document, offset) = (&self.scope.document, self.offset);
         let indices =
             document.declarations().filter(|(kind, index)| *kind == NameKind::Index && index.extent.contains(&offset));
@@ -123,8 +123,8 @@ impl Completions<'_> {
         self.declared(Namespace::Value);
         self.declared(Namespace::Quoted);
         self.keywords(EXPRESSIONS);
-        if logic {
-            self.keywords(LOGIC);
+        if in_property {
+            self.keywords(PROPERTY_OPERATORS);
         }
     }
 
@@ -151,7 +151,7 @@ impl Completions<'_> {
     }
 }
 
-/// After the colon of `x : …` or `global x : …`.
+/// Whether the word follows the colon of `x : …` or `global x : …`.
 fn starts_domain(word: &Word) -> bool {
     let start = word.statement.tokens.start;
     let is_global = word.outline.token(start) == Token::Global;
@@ -160,7 +160,8 @@ fn starts_domain(word: &Word) -> bool {
         && (is_global || word.block() == Some(Token::Module))
 }
 
-/// Of the player whose strategy holds the word. That strategy is half-written, so the file is analysed without it.
+/// The actions and atoms of the player whose strategy contains `word`. That strategy is half-written, so the file is
+/// analysed without it.
 fn vocabulary(scope: &FileScope, word: &Word) -> Option<StrategyVocabulary> {
     let (outline, BlockPart::Member { header }) = (word.outline, word.statement.part) else { return None };
     let start = outline.statements[header].tokens.start;
@@ -173,7 +174,8 @@ fn vocabulary(scope: &FileScope, word: &Word) -> Option<StrategyVocabulary> {
     Analysis::new(&FileScope { document, model: scope.model.clone() }).vocabulary(outline.word(start + 3))
 }
 
-/// Only a kind that came after the protocol's first version must be among those `known`.
+/// The protocol's kind of completion item, which selects an icon. A kind that is newer than the protocol's first
+/// version is used only if it is `known` to the client.
 fn protocol_kind(kind: Option<NameKind>, known: &[CompletionItemKind]) -> CompletionItemKind {
     match kind {
         None => CompletionItemKind::KEYWORD,

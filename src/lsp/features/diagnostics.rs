@@ -1,4 +1,4 @@
-//! The front end's diagnostics in the protocol's terms.
+//! Converts the errors and warnings of a file to the protocol's diagnostics.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -39,7 +39,8 @@ pub fn of(workspace: &Workspace, document: &Rc<Document>, client: &Capabilities)
         let secondary = diagnostic.secondary.iter().map(|(span, label)| related(*span, label)).collect();
         show(diagnostic.span.map_or(0..0, Span::range), severity, wording(diagnostic), secondary);
     }
-    // The model may not be open, and then nothing else would say why its properties go unchecked.
+    // The model's first error is shown here too. The model may not be open, and then nothing else would say why the
+    // properties are not checked.
     if let Some(first) = of_model.iter().find(|diagnostic| diagnostic.is_error()) {
         let place = first.span.map(|span| related(span, &first.message)).into_iter().collect();
         show(model_line(), DiagnosticSeverity::ERROR, format!("in the model: {}", first.message), place);
@@ -55,7 +56,7 @@ fn wording(diagnostic: &Diagnostic) -> String {
     lines.filter(|line| !line.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n")
 }
 
-/// The related places as further lines of the message.
+/// Appends the related places to the message, for a client that cannot show them by themselves.
 fn with_related_places(message: String, related: &[DiagnosticRelatedInformation]) -> String {
     related.iter().fold(message, |text, DiagnosticRelatedInformation { location, message }| {
         let path = location.uri.to_file_path().unwrap_or_default();

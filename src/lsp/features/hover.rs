@@ -1,4 +1,4 @@
-//! A name's declaration as it is written, and what the front end has worked out about it.
+//! The hover of a name: its declaration as it is written, and its type or value.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ pub fn hover(scope: &FileScope, position: Position, client: &Capabilities) -> Op
     Some(Hover { contents, range: Some(scope.document.range(occurrence.range.clone())) })
 }
 
-/// A declaration with the comments just above it and beside it.
+/// The text of a declaration, with the comments directly above it and at the end of its line.
 fn excerpt(text: &str, extent: Range<usize>) -> String {
     let is_comment = |line: &&str| line.trim_start().starts_with("//");
     let [before, declaration, after] = [&text[..extent.start], &text[extent.clone()], &text[extent.end..]]
@@ -44,7 +44,8 @@ fn excerpt(text: &str, extent: Range<usize>) -> String {
     outdented.collect::<Vec<_>>().join("\n")
 }
 
-/// The fence is longer than any in the text, which therefore stays text.
+/// `text` as a Markdown code block. The fence is longer than any run of backticks in the text, so none of them can
+/// close it.
 fn fenced(text: &str) -> String {
     let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);

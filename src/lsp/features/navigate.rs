@@ -1,4 +1,4 @@
-//! Definitions and references.
+//! Go to definition, find references, and highlight the occurrences of a name.
 
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ pub fn references(
     workspace: &Workspace,
     scope: &FileScope,
     position: Position,
-    declared: bool,
+    includes_declaration: bool,
 ) -> Option<Vec<Location>> {
     let (declaring, declaration) = scope.resolve(scope.document.occurrence_at(position)?)?;
     let users = workspace
@@ -29,7 +29,7 @@ pub fn references(
     let mut locations = Vec::new();
     for user in [FileScope { document: declaring.clone(), model: None }].into_iter().chain(users) {
         let occurrences = occurrences_of(&user, declaring, declaration)
-            .filter(|occurrence| declared || occurrence.declares.is_none());
+            .filter(|occurrence| includes_declaration || occurrence.declares.is_none());
         locations.extend(occurrences.map(|occurrence| user.document.location(occurrence.range.clone())));
     }
     Some(locations)

@@ -1,4 +1,4 @@
-//! A file's table of contents.
+//! Document symbols: the outline of a file that an editor shows.
 
 use std::iter;
 
@@ -12,7 +12,7 @@ pub fn of(document: &Document, client: &Capabilities) -> DocumentSymbolResponse 
     if client.hierarchical_symbols { symbols.into() } else { flat(document, &symbols).into() }
 }
 
-/// A module holds its variables and the actions that it introduces.
+/// The symbols as a tree, in which a module contains its variables and the actions that it is the first to use.
 fn nested(document: &Document, client: &Capabilities) -> Vec<DocumentSymbol> {
     let mut symbols: Vec<DocumentSymbol> = Vec::new();
     for (kind, occurrence) in document.declarations().filter(|(kind, _)| *kind != NameKind::Index) {
@@ -51,7 +51,8 @@ fn flat(document: &Document, symbols: &[DocumentSymbol]) -> Vec<SymbolInformatio
     contained.map(information).collect()
 }
 
-/// Only a kind that came after the protocol's first version must be among those `known`.
+/// The protocol's kind of symbol, which selects an icon. A kind that is newer than the protocol's first version is used
+/// only if it is `known` to the client.
 fn protocol_kind(kind: NameKind, known: &[SymbolKind]) -> SymbolKind {
     match kind {
         NameKind::Constant | NameKind::Index => SymbolKind::CONSTANT,

@@ -1,4 +1,5 @@
-//! What the front end makes of a file and its model, without values for the constants that are left open.
+//! Parses and type-checks a file together with its model. Unlike `nsg check` it needs no values for undefined
+//! constants, and it goes on with a model that has errors, so that hovers and completions still work.
 
 use std::rc::Rc;
 
@@ -14,7 +15,7 @@ use crate::program::{ExprKind, Model, Properties, Type};
 use crate::syntax::{FileKind, Tree};
 
 pub struct Analysis {
-    /// The file itself, and then its model if that is another.
+    /// The file itself and then, for a property file, its model.
     files: Vec<ParsedFile>,
     model: Option<(Model, Vec<Diagnostic>)>,
 }
@@ -25,10 +26,11 @@ struct ParsedFile {
     errors: Vec<Diagnostic>,
 }
 
-/// What a player's strategy can be made of.
+/// The actions and atoms from which a player's strategy can be built.
 pub struct StrategyVocabulary {
     pub actions: Vec<String>,
     pub atoms: Vec<String>,
+    /// Whether its conditions may test nothing but these atoms.
     pub atoms_only: bool,
 }
 
@@ -54,9 +56,10 @@ impl Analysis {
 
     pub fn diagnostics(&self) -> IndexSet<Diagnostic> {
         let mut all: IndexSet<Diagnostic> = self.files.iter().flat_map(|file| &file.errors).cloned().collect();
-        // A declaration that the parser skipped would be missed wherever it is used.
-        let is_whole = self.files.iter().all(|file| file.kind == FileKind::Properties || file.errors.is_empty());
-        let Some((model, of_model)) = self.model.as_ref().filter(|_| is_whole) else { return all };
+        // After a syntax error in the model, its types are not checked: every use of a skipped declaration would be
+        // reported as unknown.
+        let model_parses = self.files.iter().all(|file| file.kind == FileKind::Properties || file.errors.is_empty());
+        let Some((model, of_model)) = self.model.as_ref().filter(|_| model_parses) else { return all };
         all.extend(of_model.iter().cloned());
         let trees = self.property_trees();
         if !trees.is_empty() {
@@ -65,7 +68,8 @@ impl Analysis {
             for property in properties.list {
                 for error in property.formula.err().unwrap_or_default() {
                     all.insert(match error.span.filter(|span| span.file != self.file() && !all.contains(&error)) {
-                        // As when this file's `observe` line rules out a strategy of the model.
+                        // The error lies in the model but arises only with this file, as when its `observe` line rules
+                        // out a strategy of the model. So it is shown at the property.
                         Some(span) => error.at(property.span).secondary(span, "in the model"),
                         None => error,
                     });
@@ -76,7 +80,7 @@ impl Analysis {
         all
     }
 
-    /// What follows a declared name in a hover's title.
+    /// The type, value or other facts that follow a declared name in the title of its hover.
     pub fn describe(&self, kind: NameKind, declaring: &Document, declaration: &Occurrence) -> Option<String> {
         let (model, _) = self.model.as_ref()?;
         let name = declaring.name(declaration);

@@ -1,4 +1,5 @@
-//! One version of one file. The protocol counts lines and UTF-16 units; everything else here counts bytes.
+//! One version of one file. The protocol counts lines and UTF-16 units, and the rest of the server counts bytes, so
+//! positions are converted here.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -13,13 +14,13 @@ use crate::syntax::{FileKind, Outline};
 
 pub struct Document {
     pub uri: Uri,
-    /// Canonical if the file exists, so that two routes to one file are known as such.
+    /// The file's path, which is canonical if the file exists, so that two paths to one file compare equal.
     pub path: Option<PathBuf>,
     pub kind: FileKind,
-    /// The kind, if it is not left to be guessed from each version.
+    /// The kind that the editor has stated. Without one, the kind is guessed anew for each version.
     pub stated_kind: Option<FileKind>,
     pub text: String,
-    /// Absent unless the editor has it open.
+    /// The editor's version number, or `None` if the file was read from disk.
     pub version: Option<i32>,
     line_starts: Vec<usize>,
     occurrences: OnceCell<Vec<Occurrence>>,
@@ -33,7 +34,8 @@ pub fn file_path(uri: &Uri) -> Option<PathBuf> {
     uri.to_file_path().filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file")).map(|path| canonical(&path))
 }
 
-/// As `nsg check` guesses. A text with no known extension counts as a model, unless more of it parses as properties.
+/// Guesses the kind as `nsg check` does. A text without a known extension counts as a model, unless more of it parses
+/// as properties.
 fn guess_kind(uri: &Uri, text: &str) -> FileKind {
     let first_error = |kind: FileKind| {
         let (_, errors) = kind.parse(Sources::default().add("", ""), text);
@@ -61,7 +63,7 @@ impl Document {
         Position::new(line as u32, if before.is_ascii() { before.len() } else { before.encode_utf16().count() } as u32)
     }
 
-    /// A position beyond its line means the end of that line.
+    /// The byte offset of a position. A position beyond its line means the end of that line.
     pub fn offset(&self, position: Position) -> usize {
         let Some(&start) = self.line_starts.get(position.line as usize) else { return self.text.len() };
         let mut units = 0;
@@ -94,7 +96,7 @@ impl Document {
         &self.text[occurrence.range.clone()]
     }
 
-    /// The cursor may also stand just after a name.
+    /// The name under the cursor, or just before it.
     pub fn occurrence_at(&self, position: Position) -> Option<&Occurrence> {
         let offset = self.offset(position);
         let started = self.occurrences().partition_point(|occurrence| occurrence.range.start <= offset);
@@ -117,7 +119,7 @@ impl Document {
         }
     }
 
-    /// What a property file's `model "…";` says, and where.
+    /// The path in a property file's `model "…";`, and its range of bytes.
     pub fn model_line(&self) -> Option<(&str, Range<usize>)> {
         let occurrence =
             self.occurrences().first().filter(|occurrence| occurrence.namespace == Namespace::ModelPath)?;

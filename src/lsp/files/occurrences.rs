@@ -1,4 +1,4 @@
-//! Every name in one file, with what it is declared as.
+//! Finds every occurrence of a name in one file, and which of them are declarations.
 
 use std::ops::Range;
 
@@ -7,15 +7,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::words::{NameKind, Word, WordRole, words};
 use crate::syntax::{BlockPart, Outline, Token};
 
-/// Two mentions are of one thing if they agree in this and in spelling.
+/// Two occurrences refer to the same thing if they have the same namespace and the same spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Namespace {
     /// Constants, formulas and variables.
     Value,
     /// Labels, observables and named properties.
     Quoted,
-    /// Bound by the quantifier whose index is at this byte.
+    /// The variable of the quantifier that declares it at this byte offset.
     Bound(usize),
+    /// A kind of name that shares its namespace with no other, such as modules.
     Only(NameKind),
     ModelPath,
 }
@@ -31,22 +32,22 @@ impl NameKind {
 }
 
 pub struct Occurrence {
-    /// With its quotes, if it has any.
+    /// The bytes of the name, with its quotes if it has any.
     pub range: Range<usize>,
     pub namespace: Namespace,
     pub declares: Option<NameKind>,
-    /// The statement that it stands in or, in a header, the whole block.
+    /// The bytes of the statement that contains it or, for a name in a block's header, of the whole block.
     pub extent: Range<usize>,
 }
 
-/// In the order of the text.
+/// All occurrences of names, in the order of the text.
 pub fn occurrences(outline: &Outline) -> Vec<Occurrence> {
     let mut reader = OccurrenceReader {
         outline,
         occurrences: Vec::new(),
         bound: Vec::new(),
         renamings: Vec::new(),
-        heads: Vec::new(),
+        first_actions: Vec::new(),
     };
     for (number, statement) in outline.statements.iter().enumerate() {
         let block = outline.statements[number + 1..].iter().take_while(|inner| {
@@ -64,12 +65,18 @@ pub fn occurrences(outline: &Outline) -> Vec<Occurrence> {
 struct OccurrenceReader<'a> {
     outline: &'a Outline<'a>,
     occurrences: Vec<Occurrence>,
-    /// The tokens of this statement's quantifiers, each from its index on.
+    /// The scopes of this statement's quantifiers, as ranges of tokens that start at the quantifier's variable.
     bound: Vec<Range<usize>>,
-    /// The mentions on the right of an `old=new`.
+    /// The indices of the occurrences on the right of an `old=new`.
     renamings: Vec<usize>,
-    /// The mentions of each command's first action, and whether others follow.
-    heads: Vec<(bool, usize)>,
+    first_actions: Vec<FirstAction>,
+}
+
+/// The occurrence of a command's first action. Those that stand alone in their brackets sort first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FirstAction {
+    has_followers: bool,
+    occurrence: usize,
 }
 
 impl<'a> OccurrenceReader<'a> {
@@ -80,7 +87,7 @@ impl<'a> OccurrenceReader<'a> {
     fn read(&mut self, word: &Word, extent: &Range<usize>) {
         let (role, number) = (word.role(), self.occurrences.len());
         if role == WordRole::Declares(NameKind::Index) {
-            self.bound.push(word.index..closing(word));
+            self.bound.push(word.index..closing_parenthesis(word));
         }
         let namespace = match (role, word.token()) {
             (WordRole::Names(NameKind::Player) | WordRole::Declares(NameKind::Player), Token::Integer) => {
@@ -104,7 +111,7 @@ impl<'a> OccurrenceReader<'a> {
                 self.renamings.push(number);
             }
             (WordRole::Names(NameKind::Action), Token::OpenBracket) if word.block() == Some(Token::Module) => {
-                self.heads.push((word.next() == Token::Comma, number));
+                self.first_actions.push(FirstAction { has_followers: word.next() == Token::Comma, occurrence: number });
             }
             _ => {}
         }
@@ -119,13 +126,14 @@ impl<'a> OccurrenceReader<'a> {
             .map_or(Namespace::Value, |scope| Namespace::Bound(self.outline.tokens[scope.start].0))
     }
 
-    /// Actions have no declarations. The first command with only that action stands for one, or else the first it heads.
+    /// Actions have no declarations, so one use of each stands in for one: the first command that has only that action,
+    /// or else the first whose list starts with it.
     fn declare_actions(&mut self) {
-        self.heads.sort_unstable();
+        self.first_actions.sort_unstable();
         let mut seen = FxHashSet::default();
-        for &(_, head) in &self.heads {
-            if seen.insert(self.name(head)) {
-                self.occurrences[head].declares = Some(NameKind::Action);
+        for &FirstAction { occurrence, .. } in &self.first_actions {
+            if seen.insert(self.name(occurrence)) {
+                self.occurrences[occurrence].declares = Some(NameKind::Action);
             }
         }
     }
@@ -155,7 +163,7 @@ impl<'a> OccurrenceReader<'a> {
 }
 
 /// The token that closes the parenthesis around a word, or else the end of its statement.
-fn closing(word: &Word) -> usize {
+fn closing_parenthesis(word: &Word) -> usize {
     let (end, mut depth) = (word.statement.tokens.end, 1);
     let closes = |&index: &usize| {
         let token = word.outline.token(index);

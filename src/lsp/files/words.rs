@@ -1,6 +1,7 @@
-//! What a word stands for, judged by the tokens around it.
+//! Tells what a word stands for from the tokens around it.
 //!
-//! The tree loses what the parser skips, and that is the very line being typed. So names are read off the outline.
+//! The syntax tree loses whatever the parser skips after an error, and that is usually the very line that is being
+//! typed. So names are read off the outline instead.
 
 use std::sync::LazyLock;
 
@@ -13,7 +14,7 @@ pub enum NameKind {
     Constant,
     Formula,
     Variable,
-    /// What `forall` or `exists` binds.
+    /// The variable that `forall` or `exists` binds.
     Index,
     Label,
     Observable,
@@ -46,25 +47,28 @@ impl NameKind {
     }
 }
 
+/// What a word does where it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WordRole {
     Declares(NameKind),
+    /// It refers to something of this kind.
     Names(NameKind),
     Expression,
-    /// Either side of `=` in a renamed module.
+    /// It is either side of `=` in a renamed module.
     Renaming,
-    /// Where one of these words is expected, and no name.
+    /// One of these keywords is expected here, and not a name.
     Keyword(&'static [&'static str]),
     ModelPath,
 }
 
 static FILTER_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| filter_words().collect());
 
-/// A word of a statement. `bracket` is the innermost one that is open there.
+/// A word of a statement.
 pub struct Word<'a> {
     pub outline: &'a Outline<'a>,
     pub statement: &'a Statement,
     pub index: usize,
+    /// The index of the innermost bracket that is open at this word.
     pub bracket: Option<usize>,
 }
 
@@ -101,7 +105,7 @@ impl Word<'_> {
         self.index == self.statement.tokens.start
     }
 
-    /// The keyword that opens the block around it.
+    /// The keyword that opens the block around this word.
     pub fn block(&self) -> Option<Token> {
         self.outline.header(self.statement).map(|header| self.outline.token(header))
     }
@@ -147,7 +151,8 @@ impl Word<'_> {
         })
     }
 
-    /// In `c -> p+q : a + r : b` the actions follow the colons. Without its `;`, a rule ends before the next arrow.
+    /// Whether this word of a strategy's rule is an action. It is if it follows the arrow, as in `c -> a`, or a colon
+    /// after the arrow, as in `c -> p+q : a + r : b`. A rule that lacks its `;` is taken to end before the next arrow.
     fn is_action_of_rule(&self) -> bool {
         let tokens = |range: std::ops::Range<usize>| range.map(|index| self.outline.token(index));
         let mut rest = tokens(self.index..self.statement.tokens.end).take_while(|&token| token != Arrow);
@@ -184,7 +189,7 @@ impl Word<'_> {
         })
     }
 
-    /// `R(path){"a"}`, and not `a R (b)`.
+    /// Whether the parenthesis at `paren` is that of `R(path){"a"}`, and not that of `a R (b)`.
     fn is_reward_mode(&self, paren: usize) -> bool {
         paren > 0 && [paren - 1, paren, paren + 3].map(|index| self.outline.token(index)) == [R, OpenParen, OpenBrace]
     }

@@ -1,4 +1,5 @@
-//! The open files, and which model a property file is about. What the editor holds comes before what is on disk.
+//! The open files, and which model a property file is about. The text in the editor takes precedence over the file on
+//! disk.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ pub struct Workspace {
     pub open: BTreeMap<Uri, Rc<Document>>,
 }
 
-/// A file with, if it holds properties, its model.
+/// The files whose names a document can use: the document itself and, for a property file, its model.
 pub struct FileScope {
     pub document: Rc<Document>,
     pub model: Option<Rc<Document>>,
@@ -27,7 +28,7 @@ impl FileScope {
         [&self.document].into_iter().chain(&self.model)
     }
 
-    /// Where a name that the file mentions is declared.
+    /// The declaration of a name that occurs in the document, with the file that has it.
     pub fn resolve(&self, occurrence: &Occurrence) -> Option<(&Rc<Document>, &Occurrence)> {
         self.find(occurrence.namespace, self.document.name(occurrence))
     }
@@ -42,7 +43,7 @@ impl Workspace {
         FileScope { document: document.clone(), model: model_path(document).and_then(|path| self.load(&path).ok()) }
     }
 
-    /// A client may also ask about a file that it has not opened.
+    /// The document with this URI. It is read from disk if it is not open, since a client may ask about any file.
     pub fn document(&self, uri: &Uri) -> io::Result<Rc<Document>> {
         match self.open.get(uri) {
             Some(open) => Ok(open.clone()),
@@ -62,7 +63,7 @@ impl Workspace {
         Ok(Rc::new(Document::new(uri, text, None, None)))
     }
 
-    /// The property files about a model, among those that are open or beside it.
+    /// The property files about a model, among those that are open or in the model's folder.
     pub fn properties_of(&self, model: &Document) -> Vec<Rc<Document>> {
         let Some(path) = &model.path else { return Vec::new() };
         let beside = siblings(path, FileKind::Properties).filter_map(|path| self.load(&path).ok());
@@ -71,7 +72,8 @@ impl Workspace {
     }
 }
 
-/// The model that a property file names, or else the one with the same stem, or else the only one beside it.
+/// The model of a property file: the one that it names, or else the one with the same stem, or else the only one in its
+/// folder.
 pub fn model_path(document: &Document) -> Option<PathBuf> {
     let path = document.path.as_deref().filter(|_| document.kind == FileKind::Properties)?;
     if let Some((named, _)) = document.model_line() {

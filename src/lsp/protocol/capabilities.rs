@@ -23,21 +23,24 @@ pub fn of_server() -> Value {
     json!({ "capabilities": capabilities, "serverInfo": { "name": "nsg", "version": env!("CARGO_PKG_VERSION") } })
 }
 
-/// A property file's diagnostics depend on its model, which may change outside the editor.
+/// The request to watch model files. A property file's diagnostics depend on its model, which may change outside the
+/// editor.
 pub fn registrations() -> Value {
     let pattern = format!("**/*.{{{}}}", FileKind::MODEL_EXTENSIONS.join(","));
     let options = json!({ "watchers": [{ "globPattern": pattern }] });
     json!({ "registrations": [{ "id": "models", "method": DidChangeWatchedFiles::METHOD, "registerOptions": options }] })
 }
 
-/// The client's. They are read one by one, so that a value that is missing, newer or malformed costs only itself.
+/// The client's capabilities. Each is read separately, so that one that is missing, newer or malformed does not affect
+/// the others.
 pub struct Capabilities {
-    /// The one that it prefers. Nothing if it knows no `MarkupContent`.
+    /// The format that the client prefers for hovers, or `None` if it does not know `MarkupContent`.
     pub hover_format: Option<MarkupKind>,
     pub hierarchical_symbols: bool,
-    /// Empty if it knows only those of the protocol's first version.
+    /// The kinds of symbol that it knows. The list is empty if those are only the kinds of the protocol's first
+    /// version.
     pub symbol_kinds: Vec<SymbolKind>,
-    /// Likewise.
+    /// The kinds of completion item that it knows, with the same meaning for an empty list.
     pub completion_kinds: Vec<CompletionItemKind>,
     pub related_information: bool,
     pub watches_files: bool,

@@ -1,6 +1,7 @@
 //! The messages of JSON-RPC 2.0, without batches, which the protocol does not use.
 //!
-//! The crate `lsp-server` ends the session at a bad message, and cannot write the null id that must answer one.
+//! The crate `lsp-server` is not used, because it ends the connection at a bad message and cannot write the null id
+//! with which such a message must be answered.
 
 use serde_json::{Value, json};
 
@@ -78,8 +79,8 @@ impl Message {
     }
 }
 
-/// JSON can escape half of a surrogate pair, and an editor's buffer can hold one, but a `String` cannot.
-/// U+FFFD is one UTF-16 unit as well, so positions stay right.
+/// Replaces each escaped half of a surrogate pair that stands alone by U+FFFD. JSON and an editor's buffer can hold
+/// such a half, but a `String` cannot. U+FFFD is one UTF-16 unit as well, so positions stay right.
 fn replace_lone_surrogates(content: &str) -> String {
     let unit = |at: usize| u16::from_str_radix(content.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut replaced, mut next) = (content.to_owned(), 0);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::rpc::{ErrorCode, Message, ResponseError};
 
-/// In bytes. A longer message is refused at once, and not waited for.
+/// The greatest length of a message, in bytes. A longer one is refused at once, without waiting for its content.
 const MAX_LENGTH: u64 = 1 << 30;
 
 #[derive(Default)]
@@ -15,7 +15,7 @@ struct Header {
     charset: Option<String>,
 }
 
-/// Nothing at the end of the input, even if that is within a message.
+/// The next message, or `None` at the end of the input, even if that comes in the middle of a message.
 pub fn read(input: &mut impl BufRead) -> Option<Message> {
     let header = header(input)?;
     let Some(length) = header.length.filter(|&length| length <= MAX_LENGTH) else {
@@ -25,7 +25,8 @@ pub fn read(input: &mut impl BufRead) -> Option<Message> {
     };
     let mut content = Vec::new();
     input.take(length).read_to_end(&mut content).ok().filter(|&count| count as u64 == length)?;
-    // An editor may pass on a stray byte of its buffer. To refuse the edit would leave us with an outdated text.
+    // An editor may pass on a byte of its buffer that is not UTF-8. To refuse that edit would leave the server with an
+    // outdated text.
     let message = Message::parse(&String::from_utf8_lossy(&content));
     let Some(charset) = header.charset.filter(|charset| charset != "utf-8" && charset != "utf8") else {
         return Some(message);
@@ -53,7 +54,8 @@ fn header(input: &mut impl BufRead) -> Option<Header> {
     None
 }
 
-/// After a wrong or missing length, the rest of that content stands before the next field's name. It is skipped.
+/// The value of the header field `name`, if `line` has it. After a wrong or missing length, the rest of the previous
+/// content precedes the field's name, and is skipped.
 fn field<'a>(line: &'a str, name: &str) -> Option<&'a str> {
     let (before, value) = line.rsplit_once(name)?;
     // `X-Content-Length` is another field.

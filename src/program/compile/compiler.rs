@@ -1,4 +1,4 @@
-//! From the tree of a model file to a [`Model`].
+//! The state of the compiler for one model file, and the look-ups that all its passes share.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::program::typing::{Compiled, OrderedMap, Renaming, Reported, Scope};
 use crate::program::{Constants, Model, ModelKind};
 use crate::syntax::{self, Item, ModuleMember, Name, Tree};
 
-/// The text of a module, and how to read its names.
+/// The members of a module as they are written and, for a renamed module, the renaming under which to read them.
 #[derive(Clone, Default)]
 pub struct ModuleInstance<'a> {
     pub members: &'a [ModuleMember],
@@ -25,15 +25,15 @@ impl<'a> ModuleInstance<'a> {
     }
 }
 
-/// A model in the making.
+/// A model while it is being compiled.
 pub struct Compiler<'a> {
     pub scope: Scope<'a>,
     pub tree: &'a Tree,
     pub model: Model,
     pub modules: OrderedMap<&'a str, (Span, ModuleInstance<'a>)>,
-    /// With the place of their first use.
+    /// The actions in the order of their ids, each with the place of its first use.
     pub actions: OrderedMap<&'a str, Span>,
-    /// The first action that is marked as an input or output.
+    /// The place of the first action that is marked as an input or an output, as in `[a?]` or `[a!]`.
     pub direction: Option<Span>,
 }
 
@@ -71,13 +71,15 @@ impl<'a> Compiler<'a> {
         self.scope.report(Diagnostic::error(message).at(span))
     }
 
-    /// The word that gives the model's type, else the start of the file.
+    /// The place of the word that gives the model's type, or else the start of the file. Errors about the whole model
+    /// point there.
     pub fn model_type_span(&self) -> Span {
         let word =
             self.tree.items.iter().find_map(|item| if let Item::ModelType(word) = item { Some(word) } else { None });
         word.map_or(Span::new(self.tree.file, 0..0), |word| word.span)
     }
 
+    /// The id of an action, which is declared by its first use.
     pub fn action(&mut self, name: &'a Name) -> ActionId {
         let entry = self.actions.entry(&name.text);
         let index = entry.index();
@@ -85,6 +87,7 @@ impl<'a> Compiler<'a> {
         ActionId::new(index)
     }
 
+    /// The id of an action that some command must already have.
     pub fn known_action(&mut self, name: &Name) -> Compiled<ActionId> {
         self.actions.get_index_of(name.text.as_str()).map(ActionId::new).ok_or_else(|| {
             let error = Diagnostic::error(format!("no command has the action `{}`", name.text)).at(name.span);

@@ -7,6 +7,7 @@ use crate::program::{Expr, ExprKind, ModelKind, RewardItem, RewardStructure, Typ
 use crate::syntax::{self, Item, ModuleBody, ModuleMember, Name};
 
 impl<'a> Compiler<'a> {
+    /// Sets the model type, from its keyword or else from whether the text has probabilities or observables.
     pub fn infer_kind(&mut self) {
         let (mut word, mut probability, mut observable): (Option<&Name>, _, _) = (None, None, None);
         for item in &self.tree.items {

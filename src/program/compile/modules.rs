@@ -1,4 +1,4 @@
-//! Modules, written or renamed, with their variables and commands.
+//! Compiles modules, written or renamed, into variables and commands.
 
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ impl<'a> Compiler<'a> {
         self.tree.items.iter().filter_map(|item| if let Item::Global(variable) = item { Some(variable) } else { None })
     }
 
-    /// Enters the names of modules and variables.
+    /// Declares the names of all modules and variables, so that any expression can use them.
     pub fn declare_modules(&mut self) {
         let mut bodies = OrderedMap::default();
         for item in &self.tree.items {
@@ -158,7 +158,8 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// What is wrong in a command is reported and left out, so that its actions still count.
+    /// Compiles a command. A guard or branch with an error is reported and left out, but the command stays, so that its
+    /// actions are known and cause no further errors.
     fn command(&mut self, written: &'a syntax::Command, module: ModuleId) -> Command {
         let _ = self.check_action_count(&written.actions);
         let actions = written.actions.iter().map(|action| self.action(self.scope.renamed(&action.name))).collect();

@@ -7,6 +7,7 @@ use crate::program::{Constants, Model, Properties};
 use crate::syntax::Tree;
 
 impl Model {
+    /// Compiles a model with these values for its undefined `constants`.
     pub fn compile(tree: &Tree, constants: &Constants) -> Result<Model, Vec<Diagnostic>> {
         match check(tree, constants) {
             (_, diagnostics) if diagnostics.iter().any(Diagnostic::is_error) => Err(diagnostics),
@@ -14,8 +15,8 @@ impl Model {
         }
     }
 
-    /// As much of the model as can be made out, fit for checking properties against but not for exploring.
-    /// Constants need no values.
+    /// Compiles as much of a model as its errors allow, for the language server. Constants need no values. Properties
+    /// can be type-checked against the result, but it cannot be explored.
     pub fn analyse(tree: &Tree) -> (Model, Vec<Diagnostic>) {
         let (model, mut diagnostics) = check(tree, &Constants::default());
         diagnostics.retain(|diagnostic| !diagnostic.undefined_constant);

@@ -1,4 +1,4 @@
-//! Who owns which module and which action.
+//! Works out the players, and who owns each module, action and choice.
 
 use index_vec::index_vec;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,8 +10,9 @@ use crate::program::typing::{OrderedMap, duplicate, insert};
 use crate::program::{Command, ModelKind, Port, Synchronisation};
 use crate::syntax::{self, Item, Owned};
 
-const HEADS: &str = "in a csg a player lists modules, and owns the first action of each command in them";
+const CSG_OWNERSHIP: &str = "in a csg a player lists modules, and owns the first action of each command in them";
 
+/// For some actions, the owner and the place that makes it so.
 type ActionOwners = FxHashMap<ActionId, (PlayerId, Span)>;
 
 impl<'a> Compiler<'a> {
@@ -28,10 +29,10 @@ impl<'a> Compiler<'a> {
             Some(_) if is_game => {
                 let owners = self.declare_players(&blocks);
                 if kind == ModelKind::Csg {
-                    return self.assign_heads(&owners);
+                    return self.assign_first_actions(&owners);
                 }
                 let modules = self.model.modules.clone();
-                self.assign(|each| match each.action {
+                self.assign_choices(|each| match each.action {
                     Some(action) => owners.get(&action).map(|&(player, _)| player),
                     None => modules[each.ports[0].0].player,
                 });
@@ -40,7 +41,7 @@ impl<'a> Compiler<'a> {
                 self.model.players = index_vec!["1".into(), "2".into()];
                 let outputs = self.model.commands.iter().filter(|command| command.is_output);
                 let outputs: FxHashSet<Port> = outputs.map(Command::port).collect();
-                self.assign(|each| {
+                self.assign_choices(|each| {
                     Some(PlayerId::new(usize::from(!each.ports.iter().any(|port| outputs.contains(port)))))
                 });
             }
@@ -56,11 +57,12 @@ impl<'a> Compiler<'a> {
                 }
                 let only = (kind != ModelKind::Dtmc).then_some(PlayerId::new(0));
                 self.model.players.extend(only.map(|_| "1".to_owned()));
-                self.assign(|_| only);
+                self.assign_choices(|_| only);
             }
         }
     }
 
+    /// Declares the players and gives them their modules. Returns the owners of the actions that the blocks list.
     fn declare_players(&mut self, blocks: &[&'a syntax::Player]) -> ActionOwners {
         let (mut names, mut owners, mut listed) =
             (OrderedMap::default(), ActionOwners::default(), FxHashMap::default());
@@ -90,8 +92,9 @@ impl<'a> Compiler<'a> {
         owners
     }
 
-    /// A choice of nobody goes to whoever owns the state, so every player may come to make it.
-    fn assign(&mut self, owner: impl Fn(&Synchronisation) -> Option<PlayerId>) {
+    /// Gives each synchronisation its `owner`, and each player its actions. A choice without an owner goes to whoever
+    /// owns the state, so its action counts for every player.
+    fn assign_choices(&mut self, owner: impl Fn(&Synchronisation) -> Option<PlayerId>) {
         let model = &mut self.model;
         model.actions_of = index_vec![Vec::new(); model.players.len()];
         let parts = model.subsystems.iter_mut().flat_map(|subsystem| &mut subsystem.synchronisations);
@@ -111,10 +114,10 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// In a csg, a player's actions are the heads of its commands' lists. As in PRISM-games, those that its block has
-    /// `listed` change nothing.
-    fn assign_heads(&mut self, listed: &ActionOwners) {
-        let (model, mut heads) = (&mut self.model, ActionOwners::default());
+    /// In a csg, a player owns the first action of each command in its modules. As in PRISM-games, the actions that are
+    /// `listed` in its block change nothing; they are only checked against this.
+    fn assign_first_actions(&mut self, listed: &ActionOwners) {
+        let (model, mut action_owners) = (&mut self.model, ActionOwners::default());
         let name = |action: ActionId| self.actions.get_index(action.index()).expect("an action").0;
         for command in &model.commands {
             let Some(player) = model.modules[command.module].player else { continue };
@@ -123,7 +126,7 @@ impl<'a> Compiler<'a> {
                 self.scope.report(error.note("in a csg, `[]` is for modules that belong to no player"));
                 continue;
             };
-            let (owner, first) = *heads.entry(head).or_insert((player, command.span));
+            let (owner, first) = *action_owners.entry(head).or_insert((player, command.span));
             if owner != player {
                 let error = Diagnostic::error(format!("two players have the action `{}`", name(head)))
                     .at(command.span)
@@ -133,24 +136,24 @@ impl<'a> Compiler<'a> {
             }
         }
         for (action, &(player, span)) in listed {
-            if let Some(&(owner, first)) = heads.get(action).filter(|head| head.0 != player) {
+            if let Some(&(owner, first)) = action_owners.get(action).filter(|head| head.0 != player) {
                 let (action, owner, player) = (name(*action), &model.players[owner], &model.players[player]);
                 let warning = Diagnostic::warning(format!("`{action}` is an action of `{owner}`, not of `{player}`"));
-                self.scope.report(warning.at(span).secondary(first, "it is played here").note(HEADS));
+                self.scope.report(warning.at(span).secondary(first, "it is played here").note(CSG_OWNERSHIP));
             }
         }
         for command in &model.commands {
-            for &action in command.actions.iter().filter(|action| !heads.contains_key(action)) {
+            for &action in command.actions.iter().filter(|action| !action_owners.contains_key(action)) {
                 let message = format!("`{}` is no player's action", name(action));
                 let is_independent = model.modules[command.module].player.is_none();
                 let problem = if is_independent { Diagnostic::error(message) } else { Diagnostic::warning(message) };
                 let problem = problem.at(command.span).suggest(name(action), self.scope.candidates(&self.actions));
-                self.scope.report(problem.note(HEADS));
+                self.scope.report(problem.note(CSG_OWNERSHIP));
             }
         }
         model.actions_of = index_vec![Vec::new(); model.players.len()];
         for action in (0..self.actions.len()).map(ActionId::new) {
-            if let Some(&(player, _)) = heads.get(&action) {
+            if let Some(&(player, _)) = action_owners.get(&action) {
                 model.actions_of[player].push(action);
             }
         }

@@ -1,5 +1,5 @@
-//! Parallel composition. A `system` block, or its absence, comes down to a list of the ways in which modules can
-//! move together.
+//! Parallel composition, with the CSP operators of PRISM's `system` block. The block, or the default composition if
+//! there is none, is reduced to a flat list of [`Synchronisation`]s, so that exploration need not know the operators.
 
 use rustc_hash::FxHashSet;
 
@@ -10,20 +10,22 @@ use crate::program::typing::{Compiled, OrderedMap, Reported, all, duplicate, ins
 use crate::program::{Command, ModelKind, Port, Subsystem, Synchronisation};
 use crate::syntax::{Item, MAX_DEPTH, Name, Shared, System, SystemKind, too_deep};
 
-/// Ways in which modules move together, times the modules that take part in each.
+/// A limit on the number of synchronisations times the modules that take part in each.
 const MAX_PORTS: usize = 10_000_000;
 
-/// For each action of its alphabet, and for no action, the sets of ports that can perform it.
+/// The meaning of a `system` expression: for each action of its alphabet, and for `None`, the sets of ports that can
+/// perform it together.
 type Process = OrderedMap<Option<ActionId>, Vec<Vec<Port>>>;
 
 struct Composer<'c, 'a> {
     compiler: &'c mut Compiler<'a>,
+    /// The named `system` blocks that have not been used yet.
     named: OrderedMap<&'a str, (Span, &'a System)>,
-    /// Each module on its own, and where it was used.
+    /// For each module, its own process and the place where the block has used it.
     modules: Vec<(Process, Option<Span>)>,
     subsystems: Vec<Subsystem>,
     depth: u32,
-    /// How many ports synchronising has added to those of the modules.
+    /// How many ports composition has added so far, which [`MAX_PORTS`] limits.
     ports: usize,
 }
 
@@ -79,6 +81,8 @@ impl<'a> Composer<'_, 'a> {
         Err(self.compiler.scope.report(error.at(top.span).secondary(module.span, "declared here")))
     }
 
+    /// The process of an expression. `is_top` says that only parallel operators lie between it and the top of the
+    /// block: a named block there is a subsystem.
     fn process(&mut self, written: &'a System, is_top: bool) -> Compiled<Process> {
         if self.depth > MAX_DEPTH {
             return Err(self.compiler.scope.report(too_deep(written.span)));
@@ -146,11 +150,12 @@ impl<'a> Composer<'_, 'a> {
         Ok(all(names.iter().map(|name| self.compiler.known_action(name)))?.into_iter().collect())
     }
 
-    /// The parts move together on the `shared` actions, or else on those that they have in common.
+    /// Composes `parts` in parallel. They synchronise on the `shared` actions or, if that is `None`, on those that they
+    /// have in common.
     fn parallel(&mut self, parts: Vec<Process>, shared: Option<FxHashSet<ActionId>>, span: Span) -> Compiled<Process> {
         let mut whole = Process::default();
         for mut part in parts {
-            // An action that must be shared is blocked by a part that never performs it.
+            // A part that never performs a shared action blocks it, so it gets the action with no way to perform it.
             for &action in shared.iter().flatten() {
                 part.entry(Some(action)).or_default();
             }

@@ -10,7 +10,7 @@ use crate::number::Rational;
 use crate::syntax::Type;
 
 impl Op {
-    /// The operands must have the types that the operator takes.
+    /// The result of the operator, or the message of its error. The operands must have the types that it takes.
     pub fn apply(self, operands: &[ExprValue]) -> Result<ExprValue, String> {
         let first = &operands[0];
         let holds = match self {
@@ -34,7 +34,8 @@ impl Op {
         Ok(ExprValue::Bool(holds))
     }
 
-    /// The value of `&`, `|`, `=>` or `?:`, which evaluate only the operands that they need. `None` for other operators.
+    /// Short-circuit evaluation of `&`, `|`, `=>` and `?:`, which calls `evaluate` only for the operands that are
+    /// needed. It gives `None` for any other operator.
     pub fn lazily<T, E>(
         self,
         operands: &[T],
@@ -61,7 +62,7 @@ impl Op {
         evaluate(last).map(Some)
     }
 
-    /// `None` if rounding hides the verdict.
+    /// Whether this comparison holds. It is `None` if a side is rounded and its bounds do not decide.
     fn compare(self, left: &ExprValue, right: &ExprValue) -> Option<bool> {
         let order = match (left, right) {
             (ExprValue::Int(a), ExprValue::Int(b)) => Some(a.cmp(b)),
@@ -86,6 +87,7 @@ impl Op {
         })
     }
 
+    /// Applies an arithmetic operator to two numbers.
     fn combine(self, left: &ExprValue, right: &ExprValue) -> Result<ExprValue, String> {
         if let (&ExprValue::Int(a), &ExprValue::Int(b), false) = (left, right, matches!(self, Op::Div | Op::Log)) {
             let result = (a.try_into().ok().zip(b.try_into().ok())).and_then(|(a, b)| self.on_integers(a, b));
@@ -122,7 +124,8 @@ impl Op {
         Ok(ExprValue::Real(result))
     }
 
-    /// Where an operand or the result is not finite. Such a result is 0, 1, infinite or not a number, so it is exact.
+    /// Applies an arithmetic operator where an operand or the result is not finite. The result is then 0, 1, infinite
+    /// or NaN, so floats give it exactly.
     fn in_floats(self, left: &ExprValue, right: &ExprValue) -> ExprValue {
         let (a, b) = (left.representative_float(), right.representative_float());
         ExprValue::from_float(match self {
@@ -136,6 +139,7 @@ impl Op {
         })
     }
 
+    /// Applies `floor`, `ceil` or `round`.
     fn to_integer(self, value: &ExprValue) -> Result<ExprValue, String> {
         if value.is_rounded() {
             let whole = Some(self.on_bounds([value.bounds()])).filter(|whole| whole.is_point());

@@ -9,7 +9,8 @@ use crate::program::{Expr, ExprKind, ExprValue, Op, Type};
 use crate::syntax::operand_to_merge;
 
 impl Expr {
-    /// An operation that fails stays as it is, since a guard or a short circuit may keep it from being evaluated.
+    /// Applies `op`, and folds it if all operands are constant. An operation that fails is left unfolded, since a guard
+    /// or a short circuit may keep it from ever being evaluated.
     pub(in crate::program) fn apply(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
         let values: Option<Vec<ExprValue>> = operands.iter().map(|operand| operand.constant().cloned()).collect();
         if let Some(value) = values.and_then(|values| op.apply(&values).ok()) {
@@ -31,6 +32,7 @@ impl Expr {
         Expr::junction(Op::Or, operands, span)
     }
 
+    /// The conjunction or disjunction of any number of `operands`, where `op` is `And` or `Or`.
     pub fn junction(op: Op, mut operands: Vec<Expr>, span: Span) -> Expr {
         match operands.len() {
             0 | 1 => operands.pop().unwrap_or(Expr::literal(ExprValue::Bool(op == Op::And), span)),
@@ -38,13 +40,15 @@ impl Expr {
         }
     }
 
-    /// `!` or `-` of it.
+    /// `!self` for a Boolean, and `-self` for a number.
     pub(in crate::program) fn negated(&self) -> Expr {
         Expr::apply(if self.ty == Type::Bool { Op::Not } else { Op::Neg }, vec![self.clone()], self.ty, self.span)
     }
 }
 
-/// Merges a chain that runs through formulas, each row with a name of its own, as the parser does a bracketed one.
+/// Merges a nested chain of the same operator into this one, so that its length does not count as depth. The parser
+/// does that for brackets. This handles what it cannot see: a chain that runs through formulas, as in
+/// `formula f2 = x=2 | f1;`.
 fn flattened(mut op: Op, mut operands: Vec<Expr>) -> (Op, Vec<Expr>) {
     loop {
         let nested_length = |index: usize| {
@@ -66,6 +70,7 @@ fn flattened(mut op: Op, mut operands: Vec<Expr>) -> (Op, Vec<Expr>) {
         if op == Op::Sub {
             (op, operands[1]) = (Op::Add, operands[1].negated());
         } else if op == Op::Ite && index + 2 == operands.len() {
+            // `c ? nested : v` is `!c ? v : nested`.
             operands[index - 1] = operands[index - 1].negated();
             operands.swap(index, index + 1);
             index += 1;

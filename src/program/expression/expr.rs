@@ -1,4 +1,5 @@
-//! Typed expressions over the variables, with constants folded and formulas expanded.
+//! Typed expressions over the variables, in which constants are folded and formulas expanded, and their evaluation in
+//! one state.
 
 use std::sync::Arc;
 
@@ -15,11 +16,11 @@ pub struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
     pub span: Span,
-    /// A number that may have been rounded, by `log` or by `pow` with a fractional exponent.
+    /// Whether its value may be a rounded number, from `log` or from `pow` with an exponent of type `double`.
     pub approximate: bool,
-    /// How many operators lie above its deepest leaf.
+    /// The number of operators above its deepest leaf.
     pub(in crate::program) height: u32,
-    /// The index of its operands, if it is a long table.
+    /// If it is a long lookup table, the index that tells which operands matter in a state.
     pub table_index: Option<Arc<TableIndex>>,
 }
 
@@ -27,11 +28,12 @@ pub struct Expr {
 pub enum ExprKind {
     Constant(ExprValue),
     Variable(VariableId),
-    /// The variable's value after this step.
+    /// `x'`, the variable's value after this step.
     Primed(VariableId),
-    /// Shared, since a formula can be used many times. All operands are constant only if evaluation fails.
+    /// An operator with its operands, which are shared because a formula can be used many times. They are all constant
+    /// only if evaluating them fails; otherwise the result would have been folded.
     Apply(Op, Arc<[Expr]>),
-    /// A constant that was given no value. It occurs only beside a diagnostic.
+    /// A constant that was given no value. An error has been reported wherever this occurs.
     Undefined,
 }
 
@@ -52,13 +54,13 @@ impl Expr {
         }
     }
 
-    /// Whether it holds a number that may be rounded, which can leave a comparison or an integer open.
+    /// Whether some subexpression may be rounded, so that a comparison or a `floor` in it may be undecidable.
     pub fn has_rounding(&self) -> bool {
         self.approximate
             || matches!(&self.kind, ExprKind::Apply(_, operands) if operands.iter().any(Expr::has_rounding))
     }
 
-    /// Visits the operands that have none of their own.
+    /// Visits every constant and variable that occurs in it, from left to right.
     pub fn for_each_leaf<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         match &self.kind {
             ExprKind::Apply(_, operands) => operands.iter().for_each(|operand| operand.for_each_leaf(visit)),
@@ -72,7 +74,8 @@ impl Expr {
         found
     }
 
-    /// `values` has one for each variable, followed by the primed ones if any is read.
+    /// The value in a state. `values` has one entry for each variable. If the expression reads a primed variable, a
+    /// second entry for each variable follows.
     pub fn evaluate(&self, values: &[i32]) -> Result<ExprValue, Diagnostic> {
         let read =
             |value: i32| if self.ty == Type::Bool { ExprValue::Bool(value != 0) } else { ExprValue::Int(value.into()) };
@@ -91,7 +94,7 @@ impl Expr {
         let operands = operands.iter().map(|operand| operand.evaluate(values));
         let value = op.apply(&operands.collect::<Result<SmallVec<[_; 2]>, _>>()?);
         let value = value.map_err(|cause| Diagnostic::error(cause).at(self.span))?;
-        // Nothing has marked this power as approximate, so it must not be rounded.
+        // A power with an integer exponent is not marked as approximate, so callers rely on its being exact.
         if value.is_rounded() && !self.approximate {
             let error = Diagnostic::error("this power has too many digits to be computed exactly").at(self.span);
             return Err(error.help("an exponent of type double, such as `n*1.0`, allows rounding"));

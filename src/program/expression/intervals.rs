@@ -1,6 +1,6 @@
 //! Interval arithmetic: what the operators do to numbers of which only bounds are known.
 //!
-//! An infinite end may be a true infinity. Where that could give "not a number", the result is [`Interval::ANY`], of
+//! An infinite end may stand for a true infinity. Where that could give NaN, the result is [`Interval::ANY`], from
 //! which no operator concludes anything.
 
 use std::cmp::Ordering;
@@ -8,15 +8,16 @@ use std::cmp::Ordering;
 use crate::number::{Interval, Scalar};
 use crate::program::Op;
 
-/// By how many floats the platform's `pow`, `exp` and `log` are trusted to miss at most. Common ones miss by one.
-const SLACK: usize = 4;
+/// The error that we allow the platform's `pow`, `exp` and `log`, in units in the last place. Common ones are within
+/// one.
+const MAX_ULPS: usize = 4;
 
-/// Encloses the number that a library function gave `float` for.
+/// Bounds on the true result of a library function that returned `float`.
 fn enclose(float: f64) -> Interval {
-    (0..SLACK).fold(Interval::point(float), |ends, _| ends.outwards())
+    (0..MAX_ULPS).fold(Interval::point(float), |ends, _| ends.outwards())
 }
 
-/// The image of `bounds` under a library function that is increasing.
+/// Encloses the image of `bounds` under an increasing library function.
 pub(super) fn increasing_image(function: fn(f64) -> f64, bounds: Interval) -> Interval {
     Interval::new(enclose(function(bounds.lower)).lower, enclose(function(bounds.upper)).upper)
 }
@@ -50,7 +51,8 @@ fn quotient(a: Interval, b: Interval) -> Interval {
     }
 }
 
-/// On bases of one sign a power is monotone in each argument, so its extremes lie at the corners.
+/// For a base of one sign a power is monotone in each argument, so its extremes lie at the corners of the two
+/// intervals.
 fn power(base: Interval, exponent: Interval) -> Interval {
     if base.lower >= 0.0 {
         let corners = [base.lower, base.upper].into_iter().flat_map(|a| [(a, exponent.lower), (a, exponent.upper)]);
@@ -65,7 +67,7 @@ fn power(base: Interval, exponent: Interval) -> Interval {
     if base.upper > 0.0 { below.hull(power(Interval::new(0.0, base.upper), exponent)) } else { below }
 }
 
-/// Of integers.
+/// Encloses `mod(a, b)` for the integers in both intervals.
 fn remainder(a: Interval, b: Interval) -> Interval {
     if b.lower < 1.0 {
         return Interval::ANY;
@@ -110,7 +112,7 @@ impl Op {
         }
     }
 
-    /// The verdict of a comparison, if it is the same for all numbers within the bounds.
+    /// Whether this comparison holds, if the answer is the same for all numbers within the bounds.
     pub fn compare_bounds(self, a: Interval, b: Interval) -> Option<bool> {
         let either = |holds: bool, fails: bool| (holds || fails).then_some(holds);
         match self {

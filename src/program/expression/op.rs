@@ -2,8 +2,8 @@
 
 use crate::syntax::Infix;
 
-/// `And`, `Or`, `Add`, `Mul`, `Div`, `Min` and `Max` take any number of operands, and `Ite` any odd number:
-/// `c1 ? v1 : c2 ? v2 : v`.
+/// An operator or a built-in function. `And`, `Or`, `Add`, `Mul`, `Div`, `Min` and `Max` take any number of operands.
+/// `Ite` (if-then-else) takes any odd number, as in `c1 ? v1 : c2 ? v2 : v`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Not,
@@ -34,7 +34,7 @@ pub enum Op {
 }
 
 impl Op {
-    /// The result of an arithmetic operator on two integers, unless that is an error.
+    /// The result of an arithmetic operator on two integers. It is `None` for an error, such as an overflow.
     #[inline]
     pub fn on_integers(self, a: i32, b: i32) -> Option<i32> {
         match self {
@@ -49,7 +49,7 @@ impl Op {
         }
     }
 
-    /// The comparison that holds of two numbers where this one fails.
+    /// The comparison that holds of two numbers just where this one fails: `>=` for `<`.
     pub fn negated(self) -> Op {
         match self {
             Op::Eq | Op::Iff => Op::Ne,
@@ -62,7 +62,7 @@ impl Op {
         }
     }
 
-    /// The comparison with its sides swapped.
+    /// The comparison that means the same with its sides swapped: `>` for `<`.
     pub fn mirrored(self) -> Op {
         match self {
             Op::Lt => Op::Gt,

@@ -1,4 +1,5 @@
-//! Powers and logarithms of rationals: exact where they are rational and of a fair size, and otherwise with bounds.
+//! `pow` and `log` on rationals. The result is exact if it is rational and not too long, and otherwise it is rounded,
+//! with proven bounds.
 
 use std::f64::consts::LN_2;
 
@@ -14,6 +15,8 @@ pub fn is_odd(number: &Rational) -> bool {
     number.is_int() && number.numerator().unsigned_abs().bit(0)
 }
 
+/// `base` to the power of `exponent`. For a negative base the exponent must not be an odd integer: there the caller
+/// negates the power of `-base`.
 pub fn power(base: &Rational, exponent: &Rational) -> ExprValue {
     if let Some(exact) = exact_power(base, exponent) {
         ExprValue::Real(exact)
@@ -36,7 +39,8 @@ pub fn logarithm(number: &Rational, base: &Rational) -> ExprValue {
         return ExprValue::from_float(float);
     }
     let bounds = Op::Div.on_bounds([ln(number), ln(base)]);
-    // A rational logarithm has few digits, so no simpler fraction lies as close.
+    // If the logarithm is rational, it has few digits and is the simplest fraction within its bounds. So one candidate
+    // is enough.
     let simplest = (bounds.upper - bounds.lower).is_finite().then(|| simplest_between(bounds.lower, bounds.upper));
     match simplest.filter(|exponent| exact_power(base, exponent).as_ref() == Some(number)) {
         Some(exact) => ExprValue::Real(exact),
@@ -44,7 +48,8 @@ pub fn logarithm(number: &Rational, base: &Rational) -> ExprValue {
     }
 }
 
-/// `float` is what PRISM computes. It is far off where the operands are beyond the floats.
+/// The rounded result of a call. Its estimate is `float`, which is what PRISM computes, unless that lies outside
+/// `bounds`, as it can when an operand is too large or too small for a float.
 fn rounded(op: Op, operands: [&Rational; 2], float: f64, bounds: Interval) -> ExprValue {
     let estimate = if (bounds.lower..=bounds.upper).contains(&float) { float } else { bounds.middle() };
     ExprValue::rounded(
@@ -65,7 +70,8 @@ fn exact_power(base: &Rational, exponent: &Rational) -> Option<Rational> {
     (bits(&root).saturating_mul(steps.unsigned_abs() as usize) <= MAX_BITS).then(|| root.pow(steps as isize))
 }
 
-/// A fraction in lowest terms has a rational root only if both its parts have a whole one.
+/// The root of this `degree`, if it is rational. For a fraction in lowest terms, both numerator and denominator must
+/// then have an integer root.
 fn root(number: &Rational, degree: usize) -> Option<Rational> {
     if degree > bits(number) {
         return None;
@@ -75,7 +81,8 @@ fn root(number: &Rational, degree: usize) -> Option<Rational> {
     Some(Rational::from_parts(whole(&numerator)?.into(), whole(number.denominator())?))
 }
 
-/// Of a positive number. It keeps its digits near 1, and beyond the range of the floats.
+/// Bounds on the natural logarithm of a positive number. They stay tight near 1, and for numbers beyond the range of
+/// floats.
 fn ln(number: &Rational) -> Interval {
     let excess = number - Rational::ONE;
     let scale = number.numerator().bit_len() as isize - number.denominator().bit_len() as isize;

@@ -11,14 +11,16 @@ pub(super) const GREATEST: i64 = i32::MAX as i64;
 
 #[derive(Debug)]
 pub struct TableIndex {
+    /// The indexed variable, by its place in a valuation.
     variable: usize,
-    /// The rows that matter whatever its value.
+    /// The rows that can matter whatever the variable's value.
     always: Vec<usize>,
-    /// In ascending order, values from which on the other rows that matter lie in a certain window.
+    /// Pairs of a value and a window of rows, in ascending order of value. From that value up to the next, every other
+    /// row that can matter lies in the window.
     windows: Vec<(i64, Range<usize>)>,
 }
 
-/// For each of `values`, in order, the first of `rows` whose range holds it.
+/// For each of `values`, in order, the first of `rows` whose range contains it.
 fn first_rows<'r>(values: &BTreeSet<i64>, rows: impl Iterator<Item = &'r (usize, Range<i64>)>) -> Vec<Option<usize>> {
     let (mut open, mut found) = (values.clone(), FxHashMap::default());
     for (row, range) in rows {
@@ -28,6 +30,8 @@ fn first_rows<'r>(values: &BTreeSet<i64>, rows: impl Iterator<Item = &'r (usize,
 }
 
 impl TableIndex {
+    /// `ranges` gives, for each row, the values of `variable` for which it can matter. There is no index if most rows
+    /// always can.
     pub(super) fn new(variable: usize, ranges: impl Iterator<Item = Range<i64>>) -> Option<TableIndex> {
         let (always, ranged): (Vec<_>, Vec<_>) =
             ranges.enumerate().partition(|(_, range)| *range == (LEAST..GREATEST + 1));
@@ -41,7 +45,7 @@ impl TableIndex {
         Some(TableIndex { variable, always, windows: values.into_iter().zip(windows).collect() })
     }
 
-    /// In ascending order, all rows that matter in a state.
+    /// The rows that can matter in the state with these `values`, in ascending order.
     pub fn rows_at(&self, values: &[i32]) -> impl Iterator<Item = usize> {
         let value = i64::from(values[self.variable]);
         let window = self.windows[self.windows.partition_point(|(from, _)| *from <= value) - 1].1.clone();

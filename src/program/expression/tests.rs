@@ -1,4 +1,4 @@
-//! Bounds, powers and logarithms against rationals, at every magnitude.
+//! Interval arithmetic, `pow` and `log` against exact rationals, at every magnitude.
 
 use proptest::prelude::*;
 
@@ -6,7 +6,7 @@ use crate::number::{Interval, Rational, from_float};
 use crate::program::{ExprValue, Op};
 use crate::testing::seeded;
 
-/// Near 1, near both ends of the floats, and beyond them.
+/// Rationals near 1, near the least and the greatest floats, and beyond both.
 fn rational() -> impl Strategy<Value = Rational> {
     let scale =
         prop_oneof![-3isize..3, -1090isize..-1010, 1010isize..1035, -540isize..-500, 500isize..540, -3000isize..3000];
@@ -25,7 +25,7 @@ fn holds(bounds: Interval, number: &Rational) -> bool {
         && (bounds.upper == f64::INFINITY || bounds.upper.is_finite() && *number <= from_float(bounds.upper))
 }
 
-/// Whether positive bounds hold the number whose power of this `degree` is `number`.
+/// Whether positive `bounds` contain the root of `number` of this `degree`.
 fn holds_root(bounds: Interval, number: &Rational, degree: isize) -> bool {
     from_float(bounds.lower).pow(degree) <= *number
         && (bounds.upper == f64::INFINITY || *number <= from_float(bounds.upper).pow(degree))

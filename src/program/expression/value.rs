@@ -1,5 +1,5 @@
-//! Values, and what the operators do to them. Integers have 32 bits, as in PRISM; a `double` is an exact rational,
-//! unless `pow` or `log` has rounded it.
+//! The values of expressions. An `int` has 32 bits, as in PRISM. A `double` is an exact rational, unless `pow` or `log`
+//! has rounded it; then it carries an interval that is proved to contain the true number.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::number::{Interval, Rational, from_float, to_float};
 use crate::syntax::Type;
 
-/// Repeated squaring would otherwise fill the memory.
+/// The most bits that a numerator or denominator may have. Repeated squaring would otherwise fill the memory.
 pub(super) const MAX_BITS: usize = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,28 +20,31 @@ pub enum ExprValue {
     Bool(bool),
     Int(i64),
     Real(Rational),
-    /// An infinity, or not a number.
+    /// An infinity or NaN, as `1/0` and `0/0` give.
     NonFinite(f64),
     Rounded(Arc<Rounded>),
 }
 
-/// A number that `pow` or `log` could not give exactly, or one computed from such.
+/// A number that `pow` or `log` could not give exactly, or one that is computed from such a number.
 #[derive(Debug, PartialEq)]
 pub struct Rounded {
-    /// What a probability or reward takes for it. Comparisons and integers are decided on the bounds alone.
+    /// The number that stands in for it as a probability or reward. Comparisons, `floor`, `ceil` and `round` use only
+    /// `bounds`.
     estimate: ExprValue,
     bounds: Interval,
-    /// The call whose result this is, which tells that two numbers are equal where their bounds cannot.
+    /// The call that gave this number, if it is the direct result of one. Two results of the same call are equal, which
+    /// their bounds alone cannot show.
     pub(super) origin: Option<Call>,
 }
 
+/// A call of `pow` or `log` on exact numbers.
 #[derive(Debug, PartialEq)]
 pub(super) struct Call {
     pub op: Op,
     pub operands: [Rational; 2],
 }
 
-/// The warning for `what` takes the estimate of a rounded number.
+/// The warning that `what`, such as "this reward", was replaced by the estimate of a rounded number.
 pub fn rounded_input(what: &str, span: Span) -> Diagnostic {
     Diagnostic::warning(format!("{what} is rounded by `pow` or `log`, so answers rest on rounded input"))
         .at(span)
@@ -61,7 +64,7 @@ impl ExprValue {
         matches!(self, ExprValue::Bool(true))
     }
 
-    /// An integer, or a truth value as 0 or 1.
+    /// The value as an integer, where a Boolean counts as 0 or 1.
     pub fn integer(&self) -> Option<i64> {
         match *self {
             ExprValue::Bool(truth) => Some(truth.into()),
@@ -70,7 +73,7 @@ impl ExprValue {
         }
     }
 
-    /// Of a rounded number, its estimate.
+    /// The value as a rational, unless it is not finite. A rounded number gives its estimate.
     pub fn rational(&self) -> Option<Rational> {
         match self.estimate() {
             ExprValue::Real(real) => Some(real.clone()),
@@ -88,6 +91,7 @@ impl ExprValue {
         }
     }
 
+    /// An interval of floats that contains the true value.
     pub fn bounds(&self) -> Interval {
         match self {
             ExprValue::Real(real) => Interval::around(real),
@@ -104,6 +108,7 @@ impl ExprValue {
         if let ExprValue::Rounded(rounded) = self { &rounded.estimate } else { self }
     }
 
+    /// A number within `bounds`. It is exact if they are a single point.
     pub(super) fn rounded(estimate: ExprValue, bounds: Interval, origin: Option<Call>) -> ExprValue {
         if bounds.is_point() {
             return ExprValue::from_float(bounds.lower);
@@ -115,6 +120,7 @@ impl ExprValue {
         if float.is_finite() { ExprValue::Real(from_float(float)) } else { ExprValue::NonFinite(float) }
     }
 
+    /// The value as a `double`, if it is an `int` and `ty` is `double`. Any other value stays as it is.
     pub fn widened(self, ty: Type) -> ExprValue {
         match self {
             ExprValue::Int(integer) if ty == Type::Real => ExprValue::Real(integer.into()),
@@ -122,13 +128,14 @@ impl ExprValue {
         }
     }
 
-    /// For an operation with an infinity.
+    /// The float to compute with when the other operand is not finite.
     pub(super) fn representative_float(&self) -> f64 {
         self.rational().map_or_else(|| self.float(), |rational| representative_float(&rational))
     }
 }
 
-/// A float near `number` that lies on the same side of 0, ±1 and the infinities.
+/// A float near `number` that lies on the same side of 0, ±1 and the infinities. That is all that decides the result of
+/// an operation with an infinity, so such a result is exact.
 pub(super) fn representative_float(number: &Rational) -> f64 {
     let float = to_float(number).clamp(f64::MIN, f64::MAX);
     match number.cmp(&from_float(float)) {
@@ -138,6 +145,7 @@ pub(super) fn representative_float(number: &Rational) -> f64 {
     }
 }
 
+/// The length in bits of the numerator or the denominator, whichever is longer.
 pub(super) fn bits(number: &Rational) -> usize {
     number.numerator().bit_len().max(number.denominator().bit_len())
 }

@@ -1,4 +1,5 @@
-//! Coalitions, their bounds, and the other operators that name a player or an action.
+//! Type-checks coalitions with their bounds on natural strategies, and the other operators that name a player or an
+//! action: `knows` and `enabled`.
 
 use super::multi::is_multi_objective;
 use super::scope::{Compiled, Scope, all, duplicate};
@@ -10,10 +11,12 @@ use crate::solve::Comparison;
 use crate::strategy::{Condition, Guard};
 use crate::syntax::{self, ExprKind as Written, Group, Infix};
 
-/// What the braces of a coalition may hold.
+/// The words that the braces after a coalition may hold.
 pub const OPTIONS: [&str; 4] = ["size", "total", "recall", "randomised"];
 
 impl<'a> Scope<'a> {
+    /// Checks a coalition with the operator after it. The dual `[[C]] φ` becomes `!<<C>> !φ`, where the inner negation
+    /// flips the threshold.
     pub fn strategic(
         &mut self,
         written: &'a syntax::Coalition,
@@ -21,7 +24,8 @@ impl<'a> Scope<'a> {
         span: Span,
     ) -> Compiled<Formula> {
         let coalition = self.coalition(written).inspect_err(|_| match &body.bare().kind {
-            // A bound that is left for `--const` must not hide the errors in the brackets.
+            // The coalition may fail only because its size is left for `--const`. The errors in the operator must still
+            // be reported.
             Written::Query(query) if !is_multi_objective(query) => drop(self.measure(query, span)),
             _ => {}
         })?;
@@ -130,7 +134,8 @@ impl<'a> Scope<'a> {
         Ok(Bounds { size: size.transpose()?, total: total.transpose()?, recall, randomised })
     }
 
-    /// An unrestricted strategy would see the hidden part of a pomdp's state.
+    /// On a pomdp, refuses a query whose strategies are unrestricted, since they would see the hidden part of the
+    /// state.
     pub fn restricted_on_pomdp(&mut self, coalition: Option<&Coalition>, span: Span) -> Compiled<()> {
         let is_restricted = coalition.is_some_and(|coalition| {
             coalition.bounds.is_some() || coalition.members.iter().all(|member| member.strategy.is_some())
@@ -142,7 +147,7 @@ impl<'a> Scope<'a> {
         Err(self.report(error.help("search for a natural strategy, with `<<1>>{size<=k}` before the operator")))
     }
 
-    /// A player by name or by position.
+    /// Resolves a player that is given by name or by position.
     pub fn player(&mut self, name: &str, span: Span) -> Compiled<PlayerId> {
         let model = self.in_property(span)?;
         model.player(name).ok_or_else(|| {

@@ -1,5 +1,7 @@
-//! Definitions, and the limits on what they expand to. A definition is checked when it is first used, so declarations may
-//! come in any order, and its errors are repeated at each use, so every property knows its own.
+//! Expands constants, formulas, labels and named properties, within limits on size and depth.
+//!
+//! A definition is checked when it is first used, so declarations may come in any order. The result is cached with its
+//! errors, which are raised again at each use, so each property has all the errors that it depends on.
 
 use std::mem::{replace, take};
 
@@ -10,15 +12,16 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::program::{Expr, ExprKind, Formula, Type};
 use crate::syntax::{self, Item, MAX_DEPTH, Name, Tree};
 
-/// How many symbols the formulas, quantifiers and renamings of a model, or of one property, may expand to. It also bounds
-/// what all definitions hold between them.
+/// How many symbols the formulas, quantifiers and renamings of a model, or of one property, may expand to. The same
+/// limit holds for all cached definitions together.
 const MAX_EXPANSION: usize = 5_000_000;
 
-/// The errors of one definition that are repeated where it is used.
+/// How many errors of one definition are raised again where it is used.
 const REPEATED_ERRORS: usize = 20;
 
 impl<'a> Scope<'a> {
-    /// Checks the definitions of a tree, used or not. A constant that lacks its value matters only where it is used.
+    /// Checks the definitions of a tree, whether or not they are used. A constant without a value is an error only
+    /// where it is used.
     pub fn check_definitions(&mut self, tree: &'a Tree) {
         let earlier = take(&mut self.raised);
         for item in &tree.items {
@@ -37,8 +40,8 @@ impl<'a> Scope<'a> {
         self.raised.extend(earlier);
     }
 
-    /// Checks what `binding` uses, each definition after those that it uses itself. A long chain of them then needs no
-    /// deep recursion, in whatever order it is written.
+    /// Checks the definitions that `binding` depends on, in topological order and with an explicit stack. A long chain
+    /// of definitions then needs no deep recursion, in whatever order it is written.
     pub fn define_dependencies(&mut self, binding: Binding<'a>) {
         let outer = (take(&mut self.raised), self.expansions.expanded);
         let (mut stack, mut seen) =
@@ -61,7 +64,7 @@ impl<'a> Scope<'a> {
         DefinitionKey { definition, is_renamed }
     }
 
-    /// The definitions whose names occur in `binding`.
+    /// The definitions whose names occur in the text of `binding`.
     fn uses(&self, binding: Binding<'a>) -> impl Iterator<Item = (Span, Binding<'a>)> {
         let value = match binding {
             Binding::Variable(..) => None,
@@ -74,6 +77,7 @@ impl<'a> Scope<'a> {
         bindings.copied().filter(|(_, binding)| !matches!(binding, Binding::Variable(..)))
     }
 
+    /// Empties the cache, and returns the definitions that have no error, by the span of their names.
     pub fn definitions(&mut self) -> FxHashMap<Span, Formula> {
         self.expansions
             .known
@@ -82,6 +86,7 @@ impl<'a> Scope<'a> {
             .collect()
     }
 
+    /// Sets the module renaming under which names are read from now on.
     pub fn rename(&mut self, renaming: Option<Renaming<'a>>) {
         for key in self.expansions.renamed.drain(..) {
             self.expansions.known.remove(&key);
@@ -89,13 +94,13 @@ impl<'a> Scope<'a> {
         self.context.renaming = renaming;
     }
 
-    /// The meaning of what was declared at `definition`, for a use at `span`.
+    /// The formula that the name declared at `definition` stands for, for a use at `span`.
     pub fn expand(&mut self, definition: Span, binding: Binding<'a>, span: Span) -> Compiled<Formula> {
         if let Binding::Variable(variable, ty) = binding {
             return Ok(Expr::new(ExprKind::Variable(variable), ty, span).into());
         }
         let key = self.key_of(definition, binding);
-        // A renamed module has formulas of its own, which nothing has checked before.
+        // Under a renaming the formulas are new, so `check_definitions` has not been through their dependencies.
         if key.is_renamed && self.expansions.open == 0 && !self.expansions.known.contains_key(&key) {
             self.define_dependencies(binding);
         }
@@ -107,7 +112,7 @@ impl<'a> Scope<'a> {
         self.check_depth(self.expansions.depth + height, span)?;
         self.count_expanded(symbols, span)?;
         self.expansions.symbols += symbols;
-        // A plain expression is shared, and any other formula is copied.
+        // A plain expression is shared between its uses. Any other formula is copied, and so takes memory.
         let is_copied = self.expansions.known[&key].iter().flat_map(|own| &own.formula).any(|own| own.expr().is_none());
         self.count_kept(if is_copied { symbols } else { 0 }, span)?;
         let expansion = self.expansions.known[&key].clone().expect("a finished expansion");
@@ -120,6 +125,7 @@ impl<'a> Scope<'a> {
         self.report(error.at(span).label("used here").secondary(definition, "while this is being worked out"))
     }
 
+    /// Checks a definition in a context of its own and caches it. Returns its number of symbols and its height.
     fn define(&mut self, key: DefinitionKey, binding: Binding<'a>) -> (usize, u32) {
         self.expansions.known.insert(key, None);
         self.expansions.renamed.extend(key.is_renamed.then_some(key));
@@ -178,7 +184,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Runs `check` one level down, for one more symbol.
+    /// Runs `check` on a subexpression, which counts as one more symbol and one more level of nesting.
     pub fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
         self.check_depth(self.expansions.depth + 1, span)?;
         self.count_expanded(usize::from(!self.context.bound.is_empty() || self.context.renaming.is_some()), span)?;
@@ -198,7 +204,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    /// Counts symbols that are written out, if that is for a definition, which is kept to the end.
+    /// Counts copied symbols against the limit on the cache, if they are copied into a definition.
     fn count_kept(&mut self, symbols: usize, span: Span) -> Compiled<()> {
         if self.expansions.open == 0 || symbols == 0 {
             return Ok(());
@@ -217,6 +223,7 @@ impl<'a> Scope<'a> {
         self.expansions.expanded > MAX_EXPANSION
     }
 
+    /// Counts symbols against the limit for the current model or property. Passing it is reported only once.
     pub fn count_expanded(&mut self, symbols: usize, span: Span) -> Compiled<()> {
         let exceeded_before = self.exceeds_limit();
         self.expansions.expanded = self.expansions.expanded.saturating_add(symbols);

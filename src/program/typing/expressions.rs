@@ -1,5 +1,5 @@
-//! The types of expressions. Models and properties share one checker: an expression is a formula that needs no
-//! model checking.
+//! Type-checks expressions and state formulas. Models and properties share this code: an expression is a formula that
+//! needs no model checking.
 
 use super::scope::{Compiled, Reported, Scope, all};
 use super::unsupported;
@@ -13,13 +13,13 @@ impl<'a> Scope<'a> {
         self.nested(written.span, |scope| scope.formula_of_kind(written))
     }
 
-    /// An integer passes for a `Real`.
+    /// Checks a formula that must have the type `ty`. An `int` is accepted where a `double` is wanted.
     pub fn typed(&mut self, written: &'a syntax::Expr, ty: Type) -> Compiled<Formula> {
         let formula = self.formula(written)?;
         self.expect(&formula, ty).and(Ok(formula))
     }
 
-    /// What an update assigns: it may read primed variables.
+    /// Checks the right side of an assignment, which is a plain expression that may read primed variables.
     pub fn assigned(&mut self, written: &'a syntax::Expr, ty: Type) -> Compiled<Expr> {
         match self.typed(written, ty)?.kind {
             FormulaKind::Expr(expr) => Ok(expr),
@@ -27,6 +27,7 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Checks a plain expression, which reads only constants and unprimed variables.
     pub fn expr(&mut self, written: &'a syntax::Expr, ty: Type) -> Compiled<Expr> {
         let expr = self.assigned(written, ty)?;
         self.unprimed(&expr).and(Ok(expr))
@@ -39,7 +40,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The value of an expression that must be constant; `None` if it needs a constant that has no value.
+    /// The value of an expression that must be constant. It is `None` if it uses a constant that was given no value.
     pub fn constant_value(&mut self, expr: &Expr) -> Compiled<Option<ExprValue>> {
         if let Some(variable) = expr.find_leaf(|leaf| matches!(leaf, ExprKind::Variable(_) | ExprKind::Primed(_))) {
             let error = Diagnostic::error("this must be constant").at(expr.span);
@@ -59,7 +60,7 @@ impl<'a> Scope<'a> {
         Ok(self.constant(written, Type::Int)?.integer().expect("an integer"))
     }
 
-    /// A finite constant, with its bounds if it is rounded.
+    /// The value of a finite constant and, if `pow` or `log` has rounded it, bounds on its true value.
     pub fn rational(&mut self, written: &'a syntax::Expr) -> Compiled<(Rational, Option<Interval>)> {
         let value = self.constant(written, Type::Real)?;
         let Some(rational) = value.rational() else {
@@ -105,7 +106,7 @@ impl<'a> Scope<'a> {
             Written::Primed(name) => self.primed(name, span),
             Written::Parenthesised(inner) => self.formula(inner),
             Written::Not(operand) => self.operation(Op::Not, std::slice::from_ref(operand), span),
-            // The least integer has no positive twin.
+            // -2147483648 is read as one literal, because 2147483648 does not fit in 32 bits.
             Written::Negate(operand) if let Written::Integer(text) = &operand.kind => {
                 self.literal(constants::integer(&format!("-{text}")), span)
             }
@@ -161,6 +162,7 @@ impl<'a> Scope<'a> {
         self.apply(op, operands, span)
     }
 
+    /// Checks the types of the operands of `op`, and applies it.
     pub fn apply(&mut self, op: Op, operands: Vec<Formula>, span: Span) -> Compiled<Formula> {
         let last = operands.len() - 1;
         let like = |operand: &Formula| if operand.ty == Type::Bool { Type::Bool } else { Type::Real };
@@ -227,7 +229,7 @@ impl<'a> Scope<'a> {
         Err(self.report(error.help(format!("write `{}({usage})`", name.text))))
     }
 
-    /// The body of `forall(i, from, to, body)` or `exists`, once for each value.
+    /// Checks the body of `forall(i, from, to, body)` or `exists(…)` once for each value of `i`.
     pub fn instances<T>(
         &mut self,
         arguments: &'a [syntax::Expr],
@@ -254,6 +256,7 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// The error for a path formula or an equilibrium query where a state formula is expected.
 fn misplaced(written: &syntax::Expr) -> Diagnostic {
     match written.kind {
         Written::Equilibrium(_) => unsupported::equilibrium(written.span),

@@ -20,6 +20,7 @@ impl<'a> Scope<'a> {
         self.filtered(kind, operand, arguments.get(1), span)
     }
 
+    /// The filter of this `kind` over `operand`. The `states` are checked even if the operand has failed.
     pub fn filtered(
         &mut self,
         kind: Filter,
@@ -42,7 +43,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// The filters that are no symbols.
+/// The names of the filters, without the symbols `+`, `&` and `|`.
 pub fn filter_words() -> impl Iterator<Item = &'static str> {
     FILTERS.iter().map(|&(word, _)| word).filter(|word| word.len() > 1)
 }

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::program::{Expr, ExprValue, Formula, FormulaKind, Type};
 
 impl Scope<'_> {
-    /// The value of a word.
+    /// What a name without quotes stands for: a quantifier's variable, a variable, a constant or a formula.
     pub fn lookup(&mut self, name: &str, span: Span) -> Compiled<Formula> {
         if let Some(&(_, value)) = self.context.bound.iter().rfind(|(bound, _)| *bound == name) {
             return Ok(Expr::literal(ExprValue::Int(value), span).into());
@@ -13,6 +13,7 @@ impl Scope<'_> {
         let target = self.context.renaming.as_ref().and_then(|renaming| renaming.get(name)).copied();
         let name = target.map_or(name, |target| &target.text);
         match self.names.get(name).copied() {
+            // A renaming is simultaneous, so it does not apply again to what the new name stands for.
             Some((definition, binding)) if target.is_some() => {
                 let renaming = self.context.renaming.take();
                 let formula = self.expand(definition, binding, span);
@@ -38,7 +39,7 @@ impl Scope<'_> {
         }
     }
 
-    /// The value of a name in quotes.
+    /// What a name in quotes stands for: a label, an observable or a named property.
     pub fn lookup_quoted(&mut self, name: &str, span: Span) -> Compiled<Formula> {
         let built_in = |kind| Ok(Formula { kind, ty: Type::Bool, span });
         match (name, self.quoted.get(name).copied()) {

@@ -1,4 +1,4 @@
-//! Queries with several objectives, and their composition over subsystems.
+//! Type-checks multi-objective queries, and `comp(…)`, which composes them over subsystems.
 
 use super::scope::{Compiled, Reported, Scope, all};
 use super::unsupported;
@@ -9,7 +9,7 @@ use crate::solve::Comparison;
 use crate::strategy::Condition;
 use crate::syntax::{self, ExprKind as Written, Infix, Measure, Objective};
 
-/// The inner operator of `P>=1 [ R(path)… ]`.
+/// For `P>=1 [ R(path)… ]`, the inner operator and its span.
 fn path_mean(query: &syntax::Query) -> Option<(&syntax::Query, Span)> {
     let (Measure::Probability, Objective::Path(inner)) = (&query.measure, &query.objective) else { return None };
     let Written::Query(mean) = &inner.bare().kind else { return None };
@@ -17,13 +17,14 @@ fn path_mean(query: &syntax::Query) -> Option<(&syntax::Query, Span)> {
         .then_some((mean, inner.span))
 }
 
-/// Whether this is a goal that only a query with several objectives can have.
+/// Whether only the multi-objective engine handles this operator, even when it stands alone: a ratio of rewards, or an
+/// almost-sure bound on a long-run average.
 pub fn is_multi_objective(query: &syntax::Query) -> bool {
     query.structures().len() > 1 || path_mean(query).is_some()
 }
 
 impl<'a> Scope<'a> {
-    /// `multi(subquery, …)`
+    /// Checks `multi(objective, …)`.
     pub fn multi(
         &mut self,
         coalition: Option<Coalition>,
@@ -35,14 +36,14 @@ impl<'a> Scope<'a> {
         self.multi_objective(coalition, subqueries, None, span)
     }
 
-    /// `<<C>> (bound & bound | …)`
+    /// Checks a Boolean combination of thresholds for one strategy, `<<C>> (P>=p [ … ] & R<=r [ … ] | …)`.
     pub fn combination(&mut self, coalition: Coalition, body: &'a syntax::Expr, span: Span) -> Compiled<Formula> {
         let mut subqueries = Vec::new();
         let claim = self.condition_on_subqueries(body, &mut subqueries)?;
         self.multi_objective(Some(coalition), subqueries, Some(claim), span)
     }
 
-    /// Without a `claim`, all thresholds must be met.
+    /// Builds a multi-objective query. `claim` combines the thresholds; without one, all of them must be met.
     pub fn multi_objective(
         &mut self,
         coalition: Option<Coalition>,
@@ -64,6 +65,7 @@ impl<'a> Scope<'a> {
         Ok(Formula { kind: FormulaKind::Multi(Box::new(Multi { coalition, goals: subqueries, claim })), ty, span })
     }
 
+    /// Checks a Boolean combination. Its objectives are added to `subqueries`, which the atoms of the result index.
     fn condition_on_subqueries(
         &mut self,
         written: &'a syntax::Expr,
@@ -130,7 +132,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// `comp(query, …)`
+    /// Checks `comp(query, …)`.
     pub fn composition(&mut self, queries: &'a [syntax::Expr], span: Span) -> Compiled<Formula> {
         let (subsystems, given) = (self.in_property(span)?.subsystems.len(), queries.len());
         if subsystems != given {

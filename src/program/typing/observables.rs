@@ -1,4 +1,5 @@
-//! What each player can see: its `observe` line, else a pomdp's observables, else the labels.
+//! What each player observes: the items of its `observe` line, or else the observables of a pomdp, or else all labels.
+//! The atoms of its strategies come from these.
 
 use std::sync::Arc;
 
@@ -12,7 +13,8 @@ use crate::strategy::Relation;
 use crate::syntax::{self, ExprKind as Written, Infix, Item};
 
 impl<'a> Scope<'a> {
-    /// Returns the errors of the `observe` lines that count: of a player's lines, that of the last tree.
+    /// Fills in what each player observes, and returns the errors of the `observe` lines that are in force. A line in a
+    /// later file replaces the player's line in an earlier one.
     pub fn resolve_observables(&mut self, model: &Model) -> Vec<Diagnostic> {
         let (trees, players) = (self.trees.clone(), &model.players);
         let mut lines: IndexVec<PlayerId, Option<&syntax::Observe>> = index_vec![None; players.len()];
@@ -60,6 +62,7 @@ impl<'a> Scope<'a> {
         declared.map(|(text, expr)| Ok((text.clone(), Observable::named(text.clone(), expr.clone().into())))).collect()
     }
 
+    /// The labels that depend on the current state alone, as observables.
     fn labels(&mut self) -> Vec<Compiled<(String, Observable)>> {
         let mut labels = Vec::new();
         for (name, (span, binding)) in self.quoted.clone() {
@@ -89,6 +92,8 @@ impl<'a> Scope<'a> {
         Ok(self.as_operand(item, value))
     }
 
+    /// The text by which an observable is recognised in a condition: without outer parentheses, and without spaces
+    /// outside quotes.
     fn key(&self, written: &syntax::Expr) -> String {
         let spelling = self.spelling(written.bare().span);
         let pieces = spelling.split('"').enumerate();
@@ -124,6 +129,7 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Fails with the errors in what `player` observes, if there are any.
     pub fn require_observables(&mut self, player: PlayerId) -> Compiled<()> {
         let Some(errors) = self.observed.get(player).and_then(|observed| observed.errors.clone()) else {
             return Ok(());

@@ -1,4 +1,4 @@
-//! The `P`, `R` and `S` operators: what they measure and what they ask about it.
+//! Type-checks the `P`, `R` and `S` operators: what they measure, and what they ask about it.
 
 use super::multi::is_multi_objective;
 use super::scope::{Compiled, Scope};
@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
         self.filtered(kind, Ok(formula), Some(&filter.states), span)
     }
 
-    /// `P [ event || condition ]`. With a threshold it becomes a comparison of numbers.
+    /// Checks `P [ event || condition ]`. With a threshold it becomes an ordinary comparison of two numbers.
     fn conditional(
         &mut self,
         has_coalition: bool,
@@ -82,14 +82,15 @@ impl<'a> Scope<'a> {
         self.apply((*relation).into(), vec![value, bound], span)
     }
 
-    /// For an operator that takes a rounded threshold as it is.
+    /// The question of an operator that cannot use the bounds of a rounded threshold. It takes the estimate, with a
+    /// warning.
     pub fn question(&mut self, written: &'a syntax::Query, span: Span) -> Compiled<Question> {
         let (question, rounded) = self.rounded_question(written, span)?;
         self.warnings.extend(rounded.map(|_| rounded_input("this threshold", span)));
         Ok(question)
     }
 
-    /// With the bounds of the threshold, if that is rounded.
+    /// The question of an operator and, if `pow` or `log` has rounded its threshold, bounds on the true threshold.
     fn rounded_question(&mut self, written: &'a syntax::Query, span: Span) -> Compiled<(Question, Option<Interval>)> {
         let (relation, bound) = match (&written.question, written.optimum) {
             (Some(syntax::Question::Value), None) => return Ok((Question::Value, None)),
@@ -153,7 +154,7 @@ impl<'a> Scope<'a> {
         })
     }
 
-    /// A reward structure by name or by position; the first if neither is written.
+    /// The index of the reward structure that is `written` by name or by position. If none is written, it is the first.
     pub fn structure(&mut self, written: Option<&'a syntax::Expr>, span: Span) -> Compiled<usize> {
         let rewards = &self.in_property(span)?.rewards;
         let Some(written) = written.filter(|_| !rewards.is_empty()) else {

@@ -1,4 +1,4 @@
-//! Path formulas and their step bounds.
+//! Type-checks LTL path formulas and their step bounds.
 
 use super::scope::{Compiled, Scope, all};
 use crate::automata::Steps;
@@ -6,7 +6,7 @@ use crate::diagnostic::Span;
 use crate::program::{Formula, FormulaKind, Path, Type};
 use crate::syntax::{self, Bound, ExprKind as Written, Infix, Temporal};
 
-/// Whether a temporal operator occurs outside the brackets of any inner operator.
+/// Whether a temporal operator occurs in it, other than in the brackets of an inner `P`, `R`, `A` or `E`.
 fn is_temporal(written: &syntax::Expr) -> bool {
     match &written.kind {
         Written::Temporal(..) => true,
@@ -23,6 +23,7 @@ fn not(path: Path) -> Path {
 }
 
 impl<'a> Scope<'a> {
+    /// Checks `A [ path ]` if `all` is set, and else `E [ path ]`.
     pub fn paths(&mut self, all: bool, path: &'a syntax::Expr, span: Span) -> Compiled<Formula> {
         self.in_property(span)?;
         Ok(Formula { kind: FormulaKind::Paths { all, path: Box::new(self.path(path)?) }, ty: Type::Bool, span })
@@ -65,7 +66,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Checks something a second time, at the cost of an expansion.
+    /// Checks a subformula a second time, where a rewriting needs two copies of it. The copy counts against the limit
+    /// on expansion, as the body of a quantifier does: nested `<=>` would otherwise grow exponentially.
     fn copied<T>(&mut self, check: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
         self.context.bound.push(("", 0));
         let copy = check(self);
@@ -73,6 +75,7 @@ impl<'a> Scope<'a> {
         copy
     }
 
+    /// Rewrites `c ? a : rest` between path formulas as `(c & a) | (!c & rest)`.
     fn cases(&mut self, operands: &'a [syntax::Expr]) -> Compiled<Path> {
         let [condition, value, rest @ ..] = operands else { return self.path(&operands[0]) };
         let chosen = Path::And(vec![self.path(condition)?, self.path(value)?]);
@@ -122,7 +125,8 @@ impl<'a> Scope<'a> {
 }
 
 impl Path {
-    /// Whether, by its form, every path on which it has the value `truth` shows so after finitely many steps.
+    /// Whether its form guarantees that on every path where it has the value `truth`, a finite prefix already decides
+    /// that. For `true` this is syntactic co-safety.
     pub(super) fn is_decided_by_prefix(&self, truth: bool) -> bool {
         let inner = |path: &Path| path.is_decided_by_prefix(truth);
         let ends = |steps: &Steps, is_eventuality: bool| steps.to.is_some() || is_eventuality == truth;

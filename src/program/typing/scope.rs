@@ -1,4 +1,7 @@
-//! What names stand for, and what has been said about them.
+//! The state of the type checker: what each name stands for, and the diagnostics so far.
+//!
+//! A check that fails records its diagnostic here and returns [`Reported`]. Its caller can then go on with other parts
+//! of the text, so one run reports many errors.
 
 use std::hash::Hash;
 use std::mem::take;
@@ -16,19 +19,21 @@ use crate::syntax::{self, Item, Name, Tree};
 
 const MAX_SHOWN_ERRORS: usize = 50;
 
-/// The cause is among the scope's diagnostics, or the parser's.
+/// A failure whose cause is already among the scope's diagnostics, or the parser's.
 #[derive(Clone, Copy, Debug)]
 pub struct Reported;
 pub type Compiled<T> = Result<T, Reported>;
 
 pub type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
+/// The `[old=new, …]` of a renamed module.
 pub type Renaming<'a> = Rc<FxHashMap<&'a str, &'a Name>>;
 
-/// Checks every item, even after one has failed.
+/// Collects the results, like `collect`, but checks every item even after one has failed.
 pub fn all<T>(items: impl IntoIterator<Item = Compiled<T>>) -> Compiled<Vec<T>> {
     items.into_iter().collect::<Vec<_>>().into_iter().collect()
 }
 
+/// What a name is declared as.
 #[derive(Clone, Copy)]
 pub enum Binding<'a> {
     Variable(VariableId, Type),
@@ -39,77 +44,98 @@ pub enum Binding<'a> {
     Named(&'a syntax::Expr),
 }
 
-/// What changes the meaning of a name from one place to another.
+/// The surroundings of an expression that change what its names mean.
 #[derive(Default)]
 pub struct NameContext<'a> {
+    /// The renaming of the module that is being written out.
     pub renaming: Option<Renaming<'a>>,
-    /// The variables of the enclosing quantifiers, innermost last.
+    /// The variables of the enclosing quantifiers with their current values, innermost last.
     pub bound: Vec<(&'a str, i64)>,
 }
 
+/// Identifies a checked definition. A formula means something else inside a renamed module, so it is checked again
+/// there.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct DefinitionKey {
+    /// The span of the declared name.
     pub definition: Span,
     pub is_renamed: bool,
 }
 
+/// A checked definition, and what each use of it costs.
 #[derive(Clone)]
 pub(super) struct Expansion {
     pub(super) formula: Compiled<Formula>,
+    /// Its errors, as indices into `Scope::diagnostics`.
     pub(super) errors: Vec<usize>,
+    /// How many symbols it expands to.
     pub(super) symbols: usize,
+    /// How deeply its expansion is nested.
     pub(super) height: u32,
 }
 
+/// The cache of checked definitions, and the counters that limit their expansion.
 #[derive(Default)]
 pub struct Expansions {
-    /// By the place of the definition and whether it is renamed; `None` while it is being checked.
+    /// The definitions met so far. One that is still being checked has `None`, which reveals a cycle.
     pub(super) known: FxHashMap<DefinitionKey, Option<Expansion>>,
+    /// The keys in `known` that hold only under the current renaming.
     pub(super) renamed: Vec<DefinitionKey>,
-    /// All symbols that were checked, and those of them that come from an expansion.
+    /// The symbols of the current definition so far, with the definitions that it uses written out.
     pub(super) symbols: usize,
+    /// The symbols that formulas, quantifiers and renamings have added to the current model or property.
     pub(super) expanded: usize,
-    /// How many definitions are being checked, and the symbols that were written out for all so far.
+    /// How many definitions are being checked, one inside the other.
     pub(super) open: usize,
+    /// The symbols that were copied into cached definitions, which stay in memory to the end.
     pub(super) kept: usize,
+    /// The current depth of nesting.
     pub(super) depth: u32,
+    /// The greatest depth that the current definition has reached.
     pub(super) deepest: u32,
 }
 
-/// By their spelling without spaces and outer parentheses.
+/// A player's observables, by their text without spaces and outer parentheses.
 pub type Observables = OrderedMap<String, Observable>;
 
+/// What one player observes.
 #[derive(Clone, Default)]
 pub struct PlayerObservables {
     pub observables: Arc<Observables>,
-    /// Its `observe` line.
+    /// The place of the player's `observe` line, if it has one.
     pub line: Option<Span>,
-    /// Whether a declared strategy may test nothing else.
+    /// Whether a declared strategy may test nothing but the player's atoms.
     pub atoms_only: bool,
-    /// Why some observables are missing. That matters only to properties that depend on them.
+    /// If some observables could not be compiled, their errors. They spoil only the properties that depend on what the
+    /// player observes.
     pub errors: Option<Vec<Diagnostic>>,
 }
 
 pub struct Scope<'a> {
-    /// Absent while the model itself is checked.
+    /// The model that properties are checked against. It is `None` while the model itself is checked.
     pub model: Option<&'a Model>,
     pub trees: Vec<&'a Tree>,
+    /// The values from `--const`.
     pub given: Constants,
+    /// The variables, constants and formulas, each with the place of its declaration.
     pub names: OrderedMap<&'a str, (Span, Binding<'a>)>,
+    /// The names that are written in quotes: labels, observables and named properties.
     pub quoted: OrderedMap<&'a str, (Span, Binding<'a>)>,
     pub strategies: OrderedMap<&'a str, (Span, &'a syntax::Strategy)>,
     pub observed: IndexVec<PlayerId, PlayerObservables>,
     pub actions: FxHashMap<&'a str, ActionId>,
     pub context: NameContext<'a>,
-    /// The strategies that are being checked.
+    /// The strategies that are being checked, by the span of their names. Meeting one again is a cycle.
     pub open_strategies: Vec<Span>,
-    /// By the place of their names, those that are in order.
+    /// The strategies that were checked without any diagnostic, by the span of their names.
     pub checked_strategies: FxHashMap<Span, Arc<Declared>>,
     pub expansions: Expansions,
+    /// Every distinct diagnostic so far.
     pub diagnostics: IndexSet<Diagnostic, FxBuildHasher>,
-    /// Indices of `diagnostics`.
+    /// The diagnostics raised for the current property or definition, as indices into `diagnostics`.
     pub raised: Vec<usize>,
-    /// Those about properties and strategies, which unlike `diagnostics` spoil nothing that depends on them.
+    /// The warnings about properties and strategies. They are kept apart because anything in `raised` makes a property
+    /// fail.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -146,13 +172,15 @@ impl<'a> Scope<'a> {
         Err(self.report(Diagnostic::error(message).at(span)))
     }
 
+    /// Reports each of `diagnostics`.
     pub fn repeat(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
         for diagnostic in diagnostics {
             self.report(diagnostic);
         }
     }
 
-    /// What was raised since the last call, in the order of the text. The count of expanded symbols starts again.
+    /// Takes what was raised since the last call, in the order of the text. It also resets the count of expanded
+    /// symbols, whose limit applies to each property separately.
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.expansions.expanded = 0;
         let mut raised = take(&mut self.raised);
@@ -209,11 +237,12 @@ impl<'a> Scope<'a> {
         self.repeat(duplicate);
     }
 
+    /// What the current module renaming makes of `name`.
     pub fn renamed(&self, name: &'a Name) -> &'a Name {
         self.context.renaming.as_ref().and_then(|renaming| renaming.get(name.text.as_str())).unwrap_or(&name)
     }
 
-    /// Names to suggest. After many errors there are none, which keeps the time linear.
+    /// The names of `table`, as candidates for "did you mean".
     pub fn candidates<'t, V>(
         &self,
         table: &'t OrderedMap<&'a str, V>,
@@ -221,16 +250,19 @@ impl<'a> Scope<'a> {
         self.unless_many_errors(table.keys().copied())
     }
 
+    /// All of `names`, or none after many errors. Each suggestion scans every name, so a file full of errors would
+    /// otherwise take quadratic time.
     pub fn unless_many_errors<I: Iterator>(&self, names: I) -> std::iter::Take<I> {
         names.take(if self.diagnostics.len() < 100 { usize::MAX } else { 0 })
     }
 
+    /// The model, for a construct that only a property may contain. Inside a model this reports an error.
     pub fn in_property(&mut self, span: Span) -> Compiled<&'a Model> {
         self.model.map_or_else(|| self.fail(span, "this can stand in a property, but not in a model"), Ok)
     }
 }
 
-/// Enters a name, unless it is taken.
+/// Adds a declaration to `table`. If its name is taken, the table stays as it is and the error is returned.
 pub fn insert<K: Hash + Eq, V>(
     table: &mut OrderedMap<K, (Span, V)>,
     key: K,
@@ -244,7 +276,7 @@ pub fn insert<K: Hash + Eq, V>(
     None
 }
 
-/// An error that shows both places of something that may occur once.
+/// An error that shows both places of something that may occur only once.
 pub fn duplicate(message: impl Into<String>, one: Span, other: Span) -> Diagnostic {
     Diagnostic::error(message).at(one.max(other)).label("again here").secondary(one.min(other), "first here")
 }

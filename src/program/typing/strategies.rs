@@ -1,4 +1,4 @@
-//! Declared strategies and sketches.
+//! Type-checks declared strategies and sketches, and turns them into lists of rules.
 
 use std::mem::take;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::program::{Declared, Test, Type, rounded_input};
 use crate::strategy::{Condition, Guard, Rule, Strategy};
 use crate::syntax::{self, ExprKind as Written, Infix, Name, RegexKind, RuleKind};
 
-/// Checks the rules of one list, and gathers the leaves of their conditions.
+/// Checks the rules of one strategy, and collects the leaves of their conditions in `tests`.
 struct RuleCompiler<'s, 'a> {
     scope: &'s mut Scope<'a>,
     player: PlayerId,
@@ -21,7 +21,7 @@ struct RuleCompiler<'s, 'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// The strategy that a coalition binds `player` to.
+    /// The strategy called `name`, for `<<player=name>>`.
     pub fn strategy_for(&mut self, name: &Name, player: PlayerId) -> Compiled<Arc<Declared>> {
         let Some(&(definition, written)) = self.strategies.get(name.text.as_str()) else {
             let error = Diagnostic::error(format!("unknown strategy `{}`", name.text)).at(name.span);
@@ -57,7 +57,7 @@ impl<'a> Scope<'a> {
         self.open_strategies.pop();
         self.context = context;
         let declared = Arc::new(declared?);
-        // What it raises must be raised at each use.
+        // A strategy with a diagnostic is not cached, so that each property that uses it gets that diagnostic.
         if self.raised.len() == raised {
             self.checked_strategies.insert(written.name.span, declared.clone());
         }
@@ -89,6 +89,7 @@ impl<'a> RuleCompiler<'_, 'a> {
         })
     }
 
+    /// Checks that a strategy ends with a default rule: one whose condition always holds, and that is not randomised.
     fn check_last(&mut self, rule: Option<&Rule>, recall: bool, span: Span) -> Compiled<()> {
         let always = if recall { "{true}*" } else { "true" };
         let problem = match rule {
@@ -101,6 +102,7 @@ impl<'a> RuleCompiler<'_, 'a> {
         Err(self.scope.report(Diagnostic::error(problem).at(span).help(help)))
     }
 
+    /// Checks one rule. `with_recall` is the place of the strategy's first rule with recall, if it has one.
     fn rule(&mut self, written: &'a syntax::Rule, with_recall: Option<Span>) -> Compiled<Rule> {
         let (guard, distribution) = match (&written.kind, with_recall) {
             (RuleKind::State(condition, _), Some(other)) => {

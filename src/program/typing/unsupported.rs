@@ -8,6 +8,7 @@ pub fn equilibrium(span: Span) -> Diagnostic {
         .note("a coalition, `<<a,b>>`, plays against all the other players")
 }
 
+/// The error for `P [ φ || ψ ]` where it is not supported. `place` says where that is, as in "under `R`".
 pub fn conditional(place: &str, condition: Span) -> Diagnostic {
     Diagnostic::error(format!("a conditional probability or expectation is unsupported {place}"))
         .at(condition)

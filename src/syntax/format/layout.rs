@@ -1,15 +1,16 @@
-//! Puts statements on lines. One that is too long breaks at its loosest operators, and so on with the pieces.
+//! Puts statements on lines. A statement that is too long is broken at its loosest operators, and then so is each piece
+//! that is still too long.
 
 use std::ops::Range;
 
 use super::page::{Page, WIDTH};
 use super::spacing::{BreakRank, Spacing, spacings};
-use crate::syntax::lexer::Token;
+use crate::syntax::lexer::{Token, line_ends};
 use crate::syntax::outline::{BlockPart, Outline};
 
 const INDENT: usize = 2;
-/// Alternatives, terms and arguments no wider than this share lines.
-const SHORT: usize = 24;
+/// Disjuncts, terms and arguments share lines if none is wider than this. Otherwise each gets a line of its own.
+const SHORT_PIECE: usize = 24;
 
 struct Comment<'text> {
     text: &'text str,
@@ -17,18 +18,18 @@ struct Comment<'text> {
     newlines: usize,
 }
 
-/// What the author left before a token.
+/// The comments and line ends that the author left before a token.
 #[derive(Default)]
 struct Trivia<'text> {
     comments: Vec<Comment<'text>>,
-    /// After the comments.
+    /// How many lines end between the last comment, or the previous token, and this token.
     newlines: usize,
 }
 
 struct Formatter<'a, 'text> {
     outline: &'a Outline<'text>,
     spacings: Vec<Spacing>,
-    /// One for each token, and one for the end of the file.
+    /// The trivia before each token, and before the end of the file.
     trivia: Vec<Trivia<'text>>,
     page: Page<'text>,
 }
@@ -60,8 +61,6 @@ pub fn lay_out<'text>(outline: &Outline<'text>) -> Page<'text> {
 }
 
 fn trivia<'text>(outline: &Outline<'text>) -> Vec<Trivia<'text>> {
-    // The lexer ends a line at a lone `\r` too.
-    let line_ends = |gap: &str| gap.matches('\n').count().max(gap.matches('\r').count());
     let newlines = |range: Range<usize>| outline.text.get(range).map_or(0, line_ends);
     let mut comments = outline.comments.iter().peekable();
     let file_end = (outline.text.len(), Token::Invalid, outline.text.len());
@@ -79,7 +78,8 @@ fn trivia<'text>(outline: &Outline<'text>) -> Vec<Trivia<'text>> {
     outline.tokens.iter().chain([&file_end]).map(gap).collect()
 }
 
-/// Such a block holds a list or an expression, not statements.
+/// Whether the block that starts at the token `header` holds one list or expression, as `player` and `init` do, and not
+/// statements.
 fn is_list_block(outline: &Outline, header: usize) -> bool {
     match outline.token(header) {
         Token::Module => outline.token(header + 2) == Token::Equal,
@@ -88,7 +88,8 @@ fn is_list_block(outline: &Outline, header: usize) -> bool {
 }
 
 impl Formatter<'_, '_> {
-    /// An operator that ended a line will start the next, and must not take that line's comment along.
+    /// An operator at the end of a line is moved to the start of the next. A comment after it must stay on the first
+    /// line, so it goes before the operator.
     fn move_comments_before_operators(&mut self) {
         for index in (1..self.spacings.len()).rev() {
             if self.spacings[index].line_break.is_some_and(|line_break| line_break.at_operator) {
@@ -102,7 +103,7 @@ impl Formatter<'_, '_> {
         !self.trivia[index].comments.is_empty()
     }
 
-    /// The tokens and the number of statements of a list block that starts here, if it fits one line.
+    /// If a list block starts at the statement `header` and fits on one line, its tokens and its number of statements.
     fn one_line_block(&self, header: usize) -> Option<(Range<usize>, usize)> {
         let statements = &self.outline.statements[header..];
         let start = statements[0].tokens.start;
@@ -114,7 +115,7 @@ impl Formatter<'_, '_> {
         self.fits(tokens.clone(), WIDTH).then_some((tokens, footer + 1))
     }
 
-    /// Whether some tokens can be one line of at most `available` characters.
+    /// Whether `tokens` can be written on one line of at most `available` characters.
     fn fits(&self, tokens: Range<usize>, available: usize) -> bool {
         let mut width = 0;
         tokens.clone().all(|index| {
@@ -152,10 +153,11 @@ impl Formatter<'_, '_> {
         WIDTH.saturating_sub(self.page.column())
     }
 
-    /// Continues the current line, and further ones at `indent`. The gap before the first token is the caller's.
-    /// `leads` says that this token is an operator at the start of a line, which a space always follows.
-    fn write(&mut self, tokens: Range<usize>, indent: usize, leads: bool) {
-        if leads {
+    /// Writes `tokens` on the current line, and on further lines at `indent` if they do not fit. The caller has written
+    /// whatever precedes the first token. `starts_with_operator` says that this token is an operator at the start of a
+    /// line, which is always followed by a space.
+    fn write(&mut self, tokens: Range<usize>, indent: usize, starts_with_operator: bool) {
+        if starts_with_operator {
             self.spacings[tokens.start + 1].spaced = true;
         }
         let inner = tokens.start + 1..tokens.end;
@@ -169,9 +171,9 @@ impl Formatter<'_, '_> {
             BreakRank::Half | BreakRank::Branch | BreakRank::Until | BreakRank::Else | BreakRank::Then => false,
             BreakRank::List if loosest.depth == 0 => true,
             BreakRank::Conjunction | BreakRank::Product => true,
-            _ => bounds[1..].windows(2).all(|piece| self.fits(piece[0]..piece[1], SHORT)),
+            _ => bounds[1..].windows(2).all(|piece| self.fits(piece[0]..piece[1], SHORT_PIECE)),
         };
-        // The `+` of a branch ends under the end of `->`.
+        // The `+` before a branch is aligned with the `>` of `->`.
         let own_indent = indent - usize::from(loosest.rank == BreakRank::Branch);
         let mut unbroken = true;
         for piece in bounds.windows(2).map(|piece| piece[0]..piece[1]) {
@@ -190,7 +192,7 @@ impl Formatter<'_, '_> {
         }
     }
 
-    /// Ends a line only where a comment does.
+    /// Writes `tokens` without breaking the line, except after a comment.
     fn write_unbroken(&mut self, tokens: Range<usize>, indent: usize) {
         self.page.write(self.outline.word(tokens.start));
         for index in tokens.start + 1..tokens.end {

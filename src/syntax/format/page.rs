@@ -1,4 +1,4 @@
-//! The lines of the result, and the column of their comments.
+//! The formatted lines, and the alignment of the comments at their ends.
 
 /// Lines are broken to fit this many characters, where they can be.
 pub const WIDTH: usize = 100;
@@ -10,7 +10,7 @@ pub struct Page<'text> {
 
 #[derive(Default)]
 struct OutputLine<'text> {
-    /// With its indentation. A comment on a line of its own counts as code.
+    /// The text with its indentation. A comment on a line of its own is stored here too.
     code: String,
     width: usize,
     trailing_comment: Option<&'text str>,
@@ -68,7 +68,8 @@ impl<'text> Page<'text> {
     }
 }
 
-/// How many of the first lines share a column for their comments, and which. Alignment makes no line too long.
+/// How many of the first `lines` align their trailing comments, and at which column. Alignment never makes a line too
+/// long.
 fn aligned(lines: &[OutputLine]) -> (usize, usize) {
     let (mut count, mut code, mut comment) = (0, 0, 0);
     for line in lines {

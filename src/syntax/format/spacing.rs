@@ -6,11 +6,11 @@ use crate::syntax::file_kind::FileKind;
 use crate::syntax::lexer::{Token, Token::*, lex};
 use crate::syntax::outline::{Outline, Statement};
 
-/// Brackets around more levels than this add no depth, so that a bracketed table gets a line for each row, not a
-/// staircase whose size is quadratic.
+/// A bracket that holds more levels of brackets than this is not indented. A deeply bracketed table then gets one line
+/// for each row, and not a staircase of quadratic size.
 const MAX_INDENTED: usize = 12;
 
-/// Places to end a line, from the best to the worst.
+/// The kinds of place at which a line can be broken, from the most to the least preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BreakRank {
     /// Between the two halves of a command, a rule, a reward or a named property.
@@ -27,23 +27,25 @@ pub enum BreakRank {
     Product,
 }
 
+/// A place at which a line can be broken. The least in the derived order is preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Break {
-    /// In brackets.
+    /// The number of brackets around it.
     pub depth: usize,
     pub rank: BreakRank,
-    /// The new line starts with the operator, rather than after a separator.
+    /// Whether the new line starts with an operator. Otherwise the old line ends with a separator.
     pub at_operator: bool,
 }
 
-/// The gap before a token.
+/// What may go between a token and the one before it.
 #[derive(Clone, Copy, Default)]
 pub struct Spacing {
     pub spaced: bool,
     pub line_break: Option<Break>,
 }
 
-/// What a token asks of one side. Of two neighbours' wishes the greater is granted.
+/// What a token asks for on one of its sides. Between two tokens the later variant wins, and only `Tight` gives no
+/// space.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Padding {
     Loose,
@@ -52,31 +54,32 @@ enum Padding {
 }
 use Padding::{Loose, Padded, Tight};
 
-/// The statement itself, or a bracket that is open in it.
+/// The style within one open bracket, or at the top level of the statement.
 #[derive(Default)]
 struct BracketLevel {
-    /// `[ F x ]`
+    /// Whether the brackets have spaces inside, as in `[ F x ]`.
     padded: bool,
-    /// `[a,b]`, `<<a,b>>`
+    /// Whether separators have no space after them, as in `[a,b]` and `<<a,b>>`.
     compact: bool,
-    /// How many `?` await their `:`.
-    conditions: usize,
+    /// How many `?` have not met their `:` yet.
+    open_conditionals: usize,
 }
 
+/// The state of a scan over the tokens of one statement.
 struct SpacingScan<'a> {
     outline: &'a Outline<'a>,
     start: usize,
     in_rewards: bool,
     level: BracketLevel,
     outer: Vec<BracketLevel>,
-    /// The next `=` is that of a declaration.
-    defines: bool,
+    /// Whether the next `=` is that of a declaration, and not a comparison.
+    awaits_definition: bool,
     after_arrow: bool,
-    /// The probability of this branch is over, so a `+` starts the next.
-    weighted: bool,
+    /// Whether the probability of the current branch has ended, so that a `+` starts the next branch.
+    after_probability: bool,
 }
 
-/// One for each token of the file.
+/// The spacing before each token of the file.
 pub fn spacings(outline: &Outline) -> Vec<Spacing> {
     let mut spacings = vec![Spacing { spaced: true, line_break: None }; outline.tokens.len()];
     for statement in &outline.statements {
@@ -120,7 +123,7 @@ fn chain_brackets(outline: &Outline, statement: &Statement) -> Vec<i8> {
     marks
 }
 
-/// As `<` and `<<` would.
+/// Whether two tokens would be lexed differently without a space between them, as `<` and `<<` would.
 fn would_merge(left: &str, right: &str) -> bool {
     left != "[[" && left != "]]" && lex(&[left, right].concat()).next().is_some_and(|(_, _, end)| end != left.len())
 }
@@ -134,17 +137,18 @@ impl<'a> SpacingScan<'a> {
             in_rewards: outline.header(statement).is_some_and(|header| outline.token(header) == Rewards),
             level: BracketLevel::default(),
             outer: Vec::new(),
-            defines: matches!(outline.token(start), Const | OldConst | Formula | Label | Observable | Module),
+            awaits_definition: matches!(outline.token(start), Const | OldConst | Formula | Label | Observable | Module),
             after_arrow: false,
-            weighted: false,
+            after_probability: false,
         }
     }
 
+    /// The token `distance` places before `index`, or `Invalid` if that is outside the statement.
     fn behind(&self, index: usize, distance: usize) -> Token {
         if index < self.start + distance { Invalid } else { self.outline.token(index - distance) }
     }
 
-    /// `R` between two operands is "release"; elsewhere it asks for a reward.
+    /// Whether the token is `U`, `W` or `R` between two operands. Anywhere else, `R` is the reward operator.
     fn is_binary_temporal(&self, index: usize) -> bool {
         let operand = matches!(self.behind(index, 1), Name | Quoted | Integer | Decimal | True | False | CloseParen);
         match self.outline.token(index) {
@@ -161,7 +165,7 @@ impl<'a> SpacingScan<'a> {
         std::mem::replace(&mut self.level, self.outer.pop().unwrap_or_default())
     }
 
-    /// A token's wishes for its two sides, and its rank as an operator or separator.
+    /// The padding that a token asks for before and after it, and its rank if a line can be broken at it.
     fn read(&mut self, index: usize) -> (Padding, Padding, Option<BreakRank>) {
         let (previous, token, next) = (self.behind(index, 1), self.outline.token(index), self.outline.token(index + 1));
         let in_model = self.outline.kind == FileKind::Model;
@@ -184,7 +188,7 @@ impl<'a> SpacingScan<'a> {
             OpenBracket => {
                 let interval = matches!(previous, F | G) || (index > self.start && self.is_binary_temporal(index - 1));
                 let padded = !in_model && !interval;
-                self.open(BracketLevel { padded, compact: !padded, conditions: 0 });
+                self.open(BracketLevel { padded, compact: !padded, open_conditionals: 0 });
                 (tight_if(interval || previous == Or), if padded { Padded } else { Tight }, None)
             }
             OpenAssignment | OpenCoalition | OpenDual => {
@@ -205,33 +209,33 @@ impl<'a> SpacingScan<'a> {
             Not | Negate => (Loose, Tight, None),
             Question if previous == Equal => (Tight, Loose, None),
             Question => {
-                self.level.conditions += 1;
+                self.level.open_conditionals += 1;
                 spaced(BreakRank::Then)
             }
-            Colon if self.level.conditions > 0 => {
-                self.level.conditions -= 1;
+            Colon if self.level.open_conditionals > 0 => {
+                self.level.open_conditionals -= 1;
                 spaced(BreakRank::Else)
             }
             Colon if self.level.compact => (Tight, Tight, None),
             Colon if self.in_rewards => spaced(BreakRank::Half),
             Colon if previous == Quoted && index == self.start + 1 => (Tight, Loose, Some(BreakRank::Half)),
             Colon => {
-                self.weighted = self.after_arrow;
+                self.after_probability = self.after_arrow;
                 (Loose, Loose, None)
             }
             Arrow => {
                 self.after_arrow = true;
                 spaced(BreakRank::Half)
             }
-            Plus if outermost && std::mem::take(&mut self.weighted) => spaced(BreakRank::Branch),
-            Equal if std::mem::take(&mut self.defines) => (Loose, Loose, None),
+            Plus if outermost && std::mem::take(&mut self.after_probability) => spaced(BreakRank::Branch),
+            Equal if std::mem::take(&mut self.awaits_definition) => (Loose, Loose, None),
 
             U | W | R if self.is_binary_temporal(index) => spaced(BreakRank::Until),
             Implies | Iff => spaced(BreakRank::Implication),
             Or if in_model && previous == CloseBracket => (Loose, Loose, None),
             Or | Parallel | Interleave => spaced(BreakRank::Disjunction),
             And | Dot => spaced(BreakRank::Conjunction),
-            // A repetition, or everybody.
+            // This `*` is the Kleene star or the coalition of all players, and not a product.
             Star if next != Negate && !next.starts_operand() => (Tight, Loose, None),
             Plus | Minus | Star | Slash | Caret | Range | Equal | NotEqual | Less | AtMost | AtLeast | Greater => {
                 let side = tight_if(previous != CloseBracket && !matches!(next, OpenCoalition | OpenDual));

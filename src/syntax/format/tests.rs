@@ -1,3 +1,5 @@
+//! The layout of every construct, and that formatting twice is the same as formatting once.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -18,11 +18,12 @@ pub enum ExprKind {
     Parenthesised(Box<Expr>),
     Not(Box<Expr>),
     Negate(Box<Expr>),
-    /// Two or more operands of one operator, grouped to the left. `+` and `-` count as one, and are `Sum`.
+    /// Two or more operands of one operator, grouped to the left. `+` and `-` are not here: they mix freely, in a
+    /// `Sum`.
     Infix(Infix, Vec<Expr>),
     /// Two or more terms.
     Sum(Vec<Term>),
-    /// `c1 ? v1 : c2 ? v2 : v`, in that order.
+    /// `c1 ? v1 : c2 ? v2 : v`, with the operands in that order.
     Conditional(Vec<Expr>),
     Call(Name, Vec<Expr>),
     Filter(Name, Vec<Expr>),
@@ -75,7 +76,7 @@ pub enum Temporal {
     Release,
 }
 
-/// The steps that a temporal operator speaks of.
+/// The step bound of a temporal operator, as in `F<=3` or `F[2,5]`.
 #[derive(Clone, Debug)]
 pub enum Bound {
     Compared(Infix, Expr),
@@ -84,11 +85,11 @@ pub enum Bound {
 
 #[derive(Clone, Debug)]
 pub struct Coalition {
-    /// Written `[[…]]`.
+    /// Whether it is written `[[…]]`, and not `<<…>>`.
     pub dual: bool,
-    /// One, unless `:` parts them for an equilibrium.
+    /// There is one group, except in an equilibrium query such as `<<a:b>>`.
     pub groups: Vec<Group>,
-    /// What the braces hold.
+    /// The items in the braces after it, as in `{size<=3, recall}`.
     pub options: Option<Vec<Expr>>,
     pub span: Span,
 }
@@ -110,7 +111,7 @@ pub struct Member {
 pub struct Query {
     pub measure: Measure,
     pub optimum: Option<Optimum>,
-    /// Absent in the terms of an equilibrium.
+    /// `=?` or a threshold. Only the terms of an equilibrium query may have neither.
     pub question: Option<Question>,
     pub objective: Objective,
     /// What follows `||` in a conditional probability.
@@ -152,7 +153,7 @@ pub enum Objective {
     LongRun,
 }
 
-/// `{states}{min}{max}`, within a query's brackets.
+/// PRISM's old form of a filter, `{states}{min}{max}`, within a query's brackets.
 #[derive(Clone, Debug)]
 pub struct OldFilter {
     pub states: Expr,
@@ -160,7 +161,7 @@ pub struct OldFilter {
 }
 
 impl Expr {
-    /// Without the parentheses around it.
+    /// The expression without the parentheses around it.
     pub fn bare(&self) -> &Expr {
         match &self.kind {
             ExprKind::Parenthesised(inner) => inner.bare(),

@@ -45,7 +45,7 @@ pub enum Item {
 pub enum Type {
     Bool,
     Int,
-    /// `double`
+    /// PRISM's `double`.
     Real,
 }
 
@@ -109,7 +109,7 @@ pub struct Action {
     pub direction: Option<Direction>,
 }
 
-/// `[a!]` or `[a?]`, in a subsystem.
+/// The mark on an action of a subsystem: `[a!]` is an output, and `[a?]` an input.
 #[derive(Clone, Copy, Debug)]
 pub enum Direction {
     Output,
@@ -142,7 +142,7 @@ pub struct Rewards {
 
 #[derive(Clone, Debug)]
 pub struct RewardItem {
-    /// Absent for a state reward.
+    /// The actions that earn an action reward. A state reward has `None`.
     pub actions: Option<Vec<Action>>,
     pub guard: Expr,
     pub value: Expr,
@@ -164,7 +164,9 @@ pub enum SystemKind {
 /// The actions on which parallel processes synchronise.
 #[derive(Clone, Debug)]
 pub enum Shared {
+    /// `a || b`: the actions that both have.
     Common,
+    /// `a |[x,y]| b`: only these. For `a ||| b` there are none.
     Only(Vec<Name>),
 }
 
@@ -190,14 +192,16 @@ pub struct Rule {
 
 #[derive(Clone, Debug)]
 pub enum RuleKind {
+    /// A memoryless rule, whose condition is about the current state.
     State(Expr, ActionDistribution),
+    /// A rule with recall, whose regular expression is about the history.
     History(Regex, ActionDistribution),
-    /// `...;`
+    /// `...;`, the place in a sketch where a search may add rules.
     Hole,
     Error,
 }
 
-/// One action, or actions with their probabilities.
+/// The right side of a rule: one action, or several with their probabilities.
 pub type ActionDistribution = Vec<(Option<Expr>, Name)>;
 
 pub type Regex = Node<RegexKind>;
@@ -218,7 +222,7 @@ pub struct Property {
     pub results: Vec<Expected>,
 }
 
-/// A comment `// RESULT: value` or `// RESULT (N=2,K=3): value`.
+/// An expected result, from a comment `// RESULT: value` or `// RESULT (N=2,K=3): value`.
 #[derive(Clone, Debug)]
 pub struct Expected {
     pub constants: Vec<(String, String)>,
@@ -238,7 +242,7 @@ impl Tree {
         self.items.iter().filter_map(|item| if let Item::Property(property) = item { Some(property) } else { None })
     }
 
-    /// The constants that are left for `--const`.
+    /// The constants that are declared without a value, which `--const` must give.
     pub fn undefined_constants(&self) -> impl Iterator<Item = &Constant> {
         self.items.iter().filter_map(|item| match item {
             Item::Constant(constant) if constant.value.is_none() => Some(constant),
@@ -246,7 +250,7 @@ impl Tree {
         })
     }
 
-    /// The names in a span, without their quotes, and whether each has any.
+    /// The names that occur in a span, without quotes, each with whether it is written in quotes.
     pub fn names(&self, span: Span) -> impl Iterator<Item = (&str, bool)> {
         let text = &self.text[span.range()];
         lex(text).filter_map(|(start, token, end)| match token {

@@ -2,14 +2,14 @@
 
 use crate::diagnostic::Span;
 
-/// A word, or what stands between quotes.
+/// An identifier, or the text between a pair of quotes.
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
     pub span: Span,
 }
 
-/// How deeply anything may nest. Every walk over a tree recurses, and this keeps it within a thread's stack.
+/// How deeply anything may be nested. Every pass over a tree is recursive, and this keeps it within a thread's stack.
 pub const MAX_DEPTH: u32 = 500;
 
 /// A node of a tree that is at most [`MAX_DEPTH`] deep.
@@ -20,10 +20,12 @@ pub struct Node<K> {
     pub(in crate::syntax) depth: u32,
 }
 
+/// What a [`Node`] can be: an expression, a regular expression, or a process of a `system` block.
 pub trait Kind {
-    /// Stands for text that the parser has reported.
+    /// The placeholder for text that has a syntax error, which the parser has reported.
     const ERROR: Self;
 
+    /// The depth of its deepest child, or `None` for a leaf.
     fn deepest_child(&self) -> Option<u32>;
 }
 

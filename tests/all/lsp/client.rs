@@ -10,8 +10,8 @@ use ls_types::Uri;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// Only so that a server that hangs fails its test.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// A timeout whose only purpose is to fail the test of a server that hangs.
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Client {
     pub folder: TempDir,
@@ -32,7 +32,7 @@ fn read(output: &mut impl BufRead) -> Option<Value> {
 }
 
 impl Client {
-    /// Has sent nothing yet.
+    /// Starts a server, and sends it nothing yet.
     pub fn spawn(flags: &[&str]) -> Self {
         let mut command = Command::new(std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into()));
         let mut process = command.arg("lsp").args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -81,9 +81,10 @@ impl Client {
         self.send(json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string());
     }
 
-    /// Diagnostics are set aside.
+    /// Receives one message. If it publishes diagnostics, they are stored for [`Self::diagnostics`] and `None` is
+    /// returned.
     fn receive(&mut self) -> Option<Value> {
-        let mut message = self.output.recv_timeout(PATIENCE).expect("a message from the server");
+        let mut message = self.output.recv_timeout(TIMEOUT).expect("a message from the server");
         if message["method"] != "textDocument/publishDiagnostics" {
             return Some(message);
         }
@@ -91,12 +92,12 @@ impl Client {
         None
     }
 
-    /// The next one that is not about diagnostics.
+    /// The next message that does not publish diagnostics.
     pub fn message(&mut self) -> Value {
         std::iter::repeat_with(|| self.receive()).flatten().next().unwrap()
     }
 
-    /// The result, or the error's code.
+    /// Sends a request, and returns its result or the code of its error.
     pub fn request(&mut self, method: &str, params: Value) -> Result<Value, i64> {
         self.counter += 1;
         self.send(json!({ "jsonrpc": "2.0", "id": self.counter, "method": method, "params": params }).to_string());
@@ -105,7 +106,7 @@ impl Client {
         response.get("result").cloned().ok_or_else(|| response["error"]["code"].as_i64().unwrap())
     }
 
-    /// The next ones published for a file.
+    /// The next diagnostics that the server publishes for `file`.
     pub fn diagnostics(&mut self, file: &str) -> Vec<Value> {
         let uri = self.uri(file);
         loop {
@@ -145,7 +146,7 @@ impl Client {
 
     /// Waits for the end of the server, which must send nothing more.
     pub fn exit_code(mut self) -> i32 {
-        assert_eq!(self.output.recv_timeout(PATIENCE), Err(RecvTimeoutError::Disconnected));
+        assert_eq!(self.output.recv_timeout(TIMEOUT), Err(RecvTimeoutError::Disconnected));
         self.process.wait().unwrap().code().unwrap()
     }
 }

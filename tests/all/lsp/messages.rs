@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Client, MODEL, covered};
 
-/// Gets -32601 with the id 7 if it is understood.
+/// A request that the server answers with the error -32601 (method not found) and the id 7, if it can read it.
 const REQUEST: &str = r#"{"jsonrpc":"2.0","id":7,"method":"$/unknown"}"#;
 
 impl Client {

@@ -47,7 +47,7 @@ fn cursor(marked: &str) -> (String, Value) {
     (format!("{before}{after}"), json!({ "line": before.matches('\n').count(), "character": column }))
 }
 
-/// The model with a cursor in the first place that reads so.
+/// The model, with the cursor `‸` put in where the text of `marked` first occurs.
 fn model_at(marked: &str) -> String {
     MODEL.replacen(&marked.replace('‸', ""), marked, 1)
 }
@@ -63,7 +63,7 @@ fn strings<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
     list.as_array().into_iter().flatten().map(|item| item[field].as_str().unwrap()).collect()
 }
 
-/// As `file:line`.
+/// A location as `file:line`.
 fn place(location: &Value) -> String {
     let file = location["uri"].as_str().unwrap().rsplit('/').next().unwrap();
     format!("{file}:{}", location["range"]["start"]["line"].as_u64().unwrap() + 1)
