@@ -20,6 +20,17 @@ impl Rows {
         Rows { starts: vec![0], successors: Vec::new(), probabilities: Vec::new(), pending: Vec::new(), numbers }
     }
 
+    /// Starts with all rows of `matrix`, under the same numbers.
+    pub fn copy_of(matrix: &Matrix, budget: &Budget) -> Result<Self, Stop> {
+        let mut rows = Rows::new(matrix.numbers.clone());
+        for row in 0..matrix.row_count() as RowId {
+            budget.tick(row as usize)?;
+            matrix.row(row).for_each(|(successor, probability)| rows.add(successor, probability));
+            rows.close();
+        }
+        Ok(rows)
+    }
+
     pub fn count(&self) -> RowId {
         self.starts.len() as RowId - 1
     }

@@ -2,19 +2,19 @@
 
 use std::cell::OnceCell;
 
-use super::{Game, StateId, StateSet, everything, set_with};
+use super::{Game, Predecessors, StateId, StateSet, everything, set_with};
 use crate::budget::{Budget, Stop};
 
 pub struct Graph {
     /// The successors of `s` are `targets[starts[s]..starts[s + 1]]`.
     starts: Vec<u32>,
     targets: Vec<StateId>,
-    reversed: OnceCell<Box<Graph>>,
+    predecessors: OnceCell<Predecessors<StateId>>,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        Graph { starts: vec![0], targets: Vec::new(), reversed: OnceCell::new() }
+        Graph { starts: vec![0], targets: Vec::new(), predecessors: OnceCell::new() }
     }
 }
 
@@ -30,7 +30,7 @@ impl Graph {
         Ok(graph)
     }
 
-    /// Adds the next state. All are added before the graph is reversed.
+    /// Adds the next state. All must be added before [`Self::predecessors`] is called.
     pub fn push(&mut self, successors: impl IntoIterator<Item = StateId>) {
         successors.into_iter().for_each(|next| self.targets.push(next));
         self.starts.push(self.targets.len() as u32);
@@ -57,25 +57,24 @@ impl Graph {
         &self.targets[self.starts[state as usize] as usize..self.starts[state as usize + 1] as usize]
     }
 
-    pub fn reversed(&self, budget: &Budget) -> Result<&Graph, Stop> {
-        if let Some(reversed) = self.reversed.get() {
-            return Ok(reversed);
+    /// The transposed graph, with the predecessors of each state in ascending order. It is computed once.
+    pub fn predecessors(&self, budget: &Budget) -> Result<&Predecessors<StateId>, Stop> {
+        if let Some(predecessors) = self.predecessors.get() {
+            return Ok(predecessors);
         }
-        // Each state's entry starts as the end of its range, and moves down as the range is filled.
-        let mut starts = vec![0; self.starts.len()];
-        for targets in self.targets.chunks(1 << 16) {
-            budget.check()?;
-            targets.iter().for_each(|&target| starts[target as usize] += 1);
-        }
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut sources = vec![0; self.targets.len()];
-        for state in (0..self.len() as StateId).rev() {
-            budget.tick(state as usize)?;
-            for &target in self.successors(state) {
-                starts[target as usize] -= 1;
-                sources[starts[target as usize] as usize] = state;
+        let predecessors = Predecessors::new(self.len(), |edges| {
+            for state in 0..self.len() as StateId {
+                budget.tick(state as usize)?;
+                self.successors(state).iter().for_each(|&to| edges.add(to, state));
             }
-        }
-        Ok(self.reversed.get_or_init(|| Box::new(Graph { starts, targets: sources, reversed: OnceCell::new() })))
+            Ok(())
+        })?;
+        Ok(self.predecessors.get_or_init(|| predecessors))
+    }
+
+    // SHIM: use `predecessors`
+    #[allow(unused)]
+    pub fn reversed(&self, budget: &Budget) -> Result<&Predecessors<StateId>, Stop> {
+        self.predecessors(budget)
     }
 }

@@ -22,6 +22,12 @@ impl Matrix {
         Matrix { rows: CsMatI::new((starts.len() - 1, states), starts, successors, probabilities), numbers }
     }
 
+    /// The probabilities that the rows refer to.
+    #[inline]
+    pub fn numbers(&self) -> &Numbers {
+        &self.numbers
+    }
+
     pub fn state_count(&self) -> usize {
         self.rows.cols()
     }

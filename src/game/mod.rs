@@ -7,6 +7,7 @@ mod matrix;
 mod moves;
 mod numbering;
 mod partition;
+mod predecessors;
 
 use std::ops::Range;
 
@@ -16,6 +17,7 @@ pub use matrix::Matrix;
 pub use moves::{ActionDistribution, ActionId, Coin, JointMove, Move, Moves, PlayerId, PlayerRow};
 pub use numbering::{Numbering, StateIndex, memory_is_full, scramble};
 pub use partition::Partition;
+pub use predecessors::Predecessors;
 
 use crate::number::{NumberId, Numbers, Rational};
 

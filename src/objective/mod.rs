@@ -1,7 +1,7 @@
 //! A path or reward goal as something that `solve` can take: a game, which may be a product, and a [`Goal`] on it.
 
 mod path;
-mod reply;
+mod response;
 mod sides;
 
 use std::hash::Hash;

@@ -28,7 +28,7 @@ pub enum Order {
 
 impl Objective<'_> {
     /// The arena in which unrestricted `members` are `side`, and all other players are against them.
-    pub fn contest(
+    pub fn coalition_game(
         &self,
         roots: &[StateId],
         members: &[PlayerId],
@@ -40,13 +40,31 @@ impl Objective<'_> {
     }
 
     /// The states from which no play meets one of `targets` before it ends.
-    pub fn avoiding(&self, targets: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
+    pub fn cannot_reach(&self, targets: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
         let count = self.game().state_count();
         let zero = set_of(count, |state| !targets[state] && self.goal.ends_at(state as StateId));
         let reach = Goal::total(Ends { one: targets, zero }, Forever::Sum, None);
-        let arena = self.contest(&self.roots, &[], Side::Min, budget)?;
+        let arena = self.coalition_game(&self.roots, &[], Side::Min, budget)?;
         let chances = solve::bounds(&arena, &reach, Effort { sweeps: 0, ..Effort::new(budget) })?;
         Ok(set_of(count, |state| chances[state].upper == 0.0))
+    }
+
+    // SHIM: use `coalition_game`
+    #[allow(unused)]
+    pub fn contest(
+        &self,
+        roots: &[StateId],
+        members: &[PlayerId],
+        side: Side,
+        budget: &Budget,
+    ) -> Result<Arena<'_>, Stop> {
+        self.coalition_game(roots, members, side, budget)
+    }
+
+    // SHIM: use `cannot_reach`
+    #[allow(unused)]
+    pub fn avoiding(&self, targets: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
+        self.cannot_reach(targets, budget)
     }
 
     /// The arena in which the coalition is `side`.

@@ -1,40 +1,11 @@
 //! A two-sided view of a game's rows. In each state one side picks a *group* of rows and the other a row of that group.
 //! Chains, MDPs, turn-based and concurrent games, and games under a strategy all take this one shape.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::Side;
 use crate::budget::{Budget, Stop};
-use crate::game::{Matrix, RowId, StateId, StateSet};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Max,
-    Min,
-}
-
-impl Side {
-    pub fn other(self) -> Side {
-        match self {
-            Side::Max => Side::Min,
-            Side::Min => Side::Max,
-        }
-    }
-
-    /// How a value that this side prefers compares with another.
-    #[inline]
-    pub fn better(self) -> Ordering {
-        match self {
-            Side::Max => Ordering::Greater,
-            Side::Min => Ordering::Less,
-        }
-    }
-
-    /// Turns values into scores, of which more is better.
-    pub fn sign(self) -> f64 {
-        self.better() as i8 as f64
-    }
-}
+use crate::game::{Matrix, Predecessors, RowId, StateId, StateSet};
 
 /// Where the groups of a state are written.
 pub struct Choices {
@@ -164,6 +135,46 @@ impl<'a> Arena<'a> {
         })
     }
 
+    #[inline]
+    pub fn matrix(&self) -> &'a Matrix {
+        self.matrix
+    }
+
+    /// The side that picks the group.
+    #[inline]
+    pub fn first(&self) -> Side {
+        self.first
+    }
+
+    /// Whether some state is a matrix game.
+    #[inline]
+    pub fn is_simultaneous(&self) -> bool {
+        self.simultaneous
+    }
+
+    /// The length of a vector indexed by group. Not every number below it need be a group.
+    pub fn group_capacity(&self) -> usize {
+        self.group_count()
+    }
+
+    /// Each group with its state, in the order of [`Self::states`].
+    pub fn all_groups(&self) -> impl Iterator<Item = (StateId, u32)> {
+        self.states.iter().flat_map(|&state| self.groups(state).map(move |group| (state, group)))
+    }
+
+    /// For each state, the rows that may lead to it, each with the state that it leaves, in the order of the arena.
+    pub fn predecessors(&self, budget: &Budget) -> Result<Predecessors<(StateId, RowId)>, Stop> {
+        Predecessors::new(self.capacity(), |edges| {
+            for (step, &state) in self.states.iter().enumerate() {
+                budget.tick(step)?;
+                for row in self.all_rows(state) {
+                    self.matrix.successors(row).iter().for_each(|&to| edges.add(to, (state, row)));
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// The length of a vector indexed by state.
     pub fn capacity(&self) -> usize {
         self.groups.len()
@@ -223,6 +234,22 @@ impl<'a> Arena<'a> {
     #[inline]
     pub fn is_matrix_game(&self, state: StateId) -> bool {
         self.simultaneous && self.groups(state).len() > 1 && self.rows(self.groups(state).start).len() > 1
+    }
+
+    /// The rows of `state` as a matrix from the point of view of `side`: how many moves it has, how many replies the
+    /// other side has, and the row for a move and a reply. All groups of the state must be equally long.
+    pub fn moves(&self, state: StateId, side: Side) -> (usize, usize, impl Fn(usize, usize) -> RowId) {
+        let (rows, height) = (self.all_rows(state), self.groups(state).len());
+        let width = rows.len() / height;
+        let (moves, replies, strides) =
+            if side == self.first { (height, width, [width, 1]) } else { (width, height, [1, width]) };
+        (moves, replies, move |a: usize, b: usize| rows.at(a * strides[0] + b * strides[1]))
+    }
+
+    /// The same as a table, by move of `side` and then by reply.
+    pub fn stage_game(&self, state: StateId, side: Side) -> Vec<Vec<RowId>> {
+        let (moves, replies, row) = self.moves(state, side);
+        (0..moves).map(|a| (0..replies).map(|b| row(a, b)).collect()).collect()
     }
 
     pub fn has_choice(&self, side: Side) -> bool {

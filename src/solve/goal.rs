@@ -1,5 +1,6 @@
 //! What a play is worth: some counted steps, then an ending.
 
+use super::Side;
 use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
 use crate::number::{Interval, Scalar};
 
@@ -48,6 +49,29 @@ pub enum Forever {
     One,
     /// The reward until a target, a greatest fixpoint.
     Infinity,
+}
+
+impl Forever {
+    /// The side that must make progress: a play without end and without reward is the worst that can happen to it.
+    /// For the other side, keeping the value is enough.
+    pub fn progress_side(self) -> Side {
+        if self == Forever::Sum { Side::Max } else { Side::Min }
+    }
+
+    // SHIM: use `progress_side`
+    #[allow(unused)]
+    pub fn impatient(self) -> Side {
+        self.progress_side()
+    }
+
+    /// The payoff of a play without end and without reward.
+    pub(super) fn payoff<S: Scalar>(self) -> S {
+        match self {
+            Forever::Sum => S::ZERO,
+            Forever::One => S::ONE,
+            Forever::Infinity => S::INFINITY,
+        }
+    }
 }
 
 impl Ends {

@@ -1,196 +1,122 @@
-//! Strategy iteration (Hoffman, Karp 1966): one side improves strictly against the other's best reply.
-//!
-//! The improving side is the one that must make progress. It starts from a policy that does, and strict improvements
-//! keep that so; the other side's reply is made to leave the part too, so every chain solved has one solution.
+//! Memoryless policies of one side of an [`Arena`]. A *policy* is a table over states, as the solver finds it; the lists
+//! of rules that users read are *strategies*, and belong to a later layer.
 
-use std::cmp::Ordering;
+use rustc_hash::FxHashMap;
 
-use super::bellman::{Bellman, Solver};
-use super::elimination::{self, Equation};
-use super::qualitative::Region;
-use super::total::Part;
-use super::{Arena, Side};
-use crate::budget::Stop;
-use crate::game::{RowId, StateId, StateSet};
+use super::Arena;
+use crate::budget::{Budget, Stop};
+use crate::game::{RowId, StateId};
+use crate::number::Rational;
 
-/// What both sides do in one state: the first side's group, and the second's row in each group.
-#[derive(Clone, Default)]
-struct Choice {
-    group: usize,
-    replies: Vec<RowId>,
+/// What one side does in each state of the arena that the policy was made for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Policy {
+    pub(super) is_of_first_side: bool,
+    /// For the first side, the group that it picks in each state. For the second, the row that it picks in each group.
+    pub(super) choices: Vec<u32>,
+    /// The mixed move in each state that is a matrix game. There it takes the place of `choices`.
+    pub(super) mixes: FxHashMap<StateId, Vec<Rational>>,
 }
 
-impl Choice {
-    fn row(&self) -> RowId {
-        self.replies[self.group]
-    }
+/// Why there is no optimal memoryless policy to be had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoPolicy {
+    /// The goal has a step bound, so the best move depends on the steps that are left.
+    NeedsStepCounter,
+    /// The goal is `F0`, so the best move depends on the reward so far.
+    NeedsRewardCounter,
+    /// The value of a root is proved to be a limit that no strategy attains. That takes a concurrent game.
+    NotAttained,
+    /// Each candidate fell short of the value: the bounds were too wide to tell the moves apart, or a concurrent game
+    /// needs memory or has a limit that could not be proved.
+    NotFound,
 }
 
-/// The best of `options` for `side` by `score`, the earliest among equals.
-pub fn best<T>(side: Side, options: impl Iterator<Item = T>, score: impl Fn(&T) -> f64) -> T {
-    let scored = options.map(|option| (score(&option) * side.sign(), option));
-    scored.reduce(|a, b| if b.0 > a.0 { b } else { a }).expect("an option").1
-}
-
-/// The equation of a state that takes `row`; successors outside `region` are worth their `values`.
-pub fn equation<S: Solver>(bellman: &Bellman<S>, region: &Region, row: RowId, values: &[S]) -> Equation<S> {
-    let matrix = bellman.arena.matrix;
-    let mut equation = Equation { terms: Vec::new(), exit: S::ZERO, constant: bellman.with_reward(row, S::ZERO) };
-    for (to, p) in matrix.row(row) {
-        let p = S::of(&matrix.numbers, p);
-        match region.position(to) {
-            Some(position) => equation.terms.push((position as u32, p)),
-            None => {
-                equation.constant = equation.constant.plus(&p.times(&values[to as usize]));
-                equation.exit = equation.exit.plus(&p);
-            }
+impl Policy {
+    /// The first side's policy that picks `group(state)` wherever play goes on.
+    pub fn from_groups(arena: &Arena, budget: &Budget, mut group: impl FnMut(StateId) -> u32) -> Result<Self, Stop> {
+        let mut choices = vec![0; arena.capacity()];
+        for (step, &state) in arena.states().iter().filter(|&&state| !arena.groups(state).is_empty()).enumerate() {
+            budget.tick(step)?;
+            choices[state as usize] = group(state);
         }
-    }
-    equation.terms.sort_unstable_by_key(|term| term.0);
-    equation
-}
-
-struct Policies<'a, S> {
-    part: &'a Part<'a, S>,
-    arena: &'a Arena<'a>,
-    /// By position in the region.
-    choices: Vec<Choice>,
-}
-
-impl<S: Solver> Policies<'_, S> {
-    fn position(&self, state: StateId) -> usize {
-        self.part.region.position(state).expect("a state of the part")
+        Ok(Policy { is_of_first_side: true, choices, mixes: FxHashMap::default() })
     }
 
-    /// Changes as few of `side`'s choices as needed for each state to reach, step by step, a row that is `good`.
-    /// That must hold against every choice of the other side, or only against its `current` ones.
-    fn repair(
-        &mut self,
-        side: Side,
-        current: bool,
-        usable: impl Fn(RowId) -> bool,
-        good: impl Fn(RowId, &StateSet) -> bool,
-    ) -> Result<bool, Stop> {
-        let (region, arena) = (self.part.region, self.arena);
-        let mut done = StateSet::with_capacity(region.capacity());
-        for changing in [false, true] {
-            done = region.closure(region.everything(), |state, set| {
-                let position = region.position(state).expect("a state of the part");
-                let choice = &mut self.choices[position];
-                let fine = |row: RowId| usable(row) && good(row, set);
-                let rows = |group: usize| arena.rows(arena.groups(state).start + group as u32);
-                let groups = 0..choice.replies.len();
-                if done[position] {
-                    true
-                } else if side == arena.first {
-                    let works = |&g: &usize| if current { fine(choice.replies[g]) } else { rows(g).all(fine) };
-                    let found = [choice.group].into_iter().chain(groups.filter(|_| changing)).find(works);
-                    found.inspect(|&group| choice.group = group).is_some()
-                } else {
-                    groups.filter(|&group| !current || group == choice.group).all(|group| {
-                        let others = rows(group).filter(|_| changing);
-                        let found = [choice.replies[group]].into_iter().chain(others).find(|&row| fine(row));
-                        found.inspect(|&row| choice.replies[group] = row).is_some()
-                    })
-                }
-            })?;
+    /// The second side's policy that answers each group of each state with the row `reply(state, group)`.
+    pub fn from_replies(
+        arena: &Arena,
+        budget: &Budget,
+        mut reply: impl FnMut(StateId, u32) -> RowId,
+    ) -> Result<Self, Stop> {
+        let mut choices = vec![0; arena.group_capacity()];
+        for (step, (state, group)) in arena.all_groups().enumerate() {
+            budget.tick(step)?;
+            choices[group as usize] = reply(state, group);
         }
-        Ok(done == *region.everything())
+        Ok(Policy { is_of_first_side: false, choices, mixes: FxHashMap::default() })
     }
 
-    /// Switches `side` to strictly better choices. Says whether any changed, and whether all comparisons were decided.
-    fn improve(&mut self, side: Side, values: &[S]) -> Result<(bool, bool), Stop> {
-        let (bellman, arena) = (self.part.bellman, self.arena);
-        let (mut changed, mut decided) = (false, true);
-        let mut prefers = |side: Side, new: RowId, old: RowId| {
-            let order = if bellman.same(new, old) {
-                Some(Ordering::Equal)
-            } else {
-                bellman.row(new, values).compare(&bellman.row(old, values))
-            };
-            decided &= order.is_some();
-            order == Some(side.better())
-        };
-        let improver = self.part.forever.impatient();
-        for (step, &state) in self.part.region.states().iter().enumerate() {
-            self.part.effort.budget.tick(step)?;
-            let position = self.position(state);
-            let choice = &mut self.choices[position];
-            for (index, group) in arena.groups(state).enumerate() {
-                // The improving side judges each of its groups by the best reply to it.
-                if side != arena.first || side == improver {
-                    for row in arena.rows(group) {
-                        if prefers(arena.first.other(), row, choice.replies[index]) {
-                            choice.replies[index] = row;
-                            changed |= side != arena.first && (side == improver || index == choice.group);
-                        }
-                    }
-                }
-            }
-            for group in (0..choice.replies.len()).filter(|_| side == arena.first) {
-                if prefers(side, choice.replies[group], choice.row()) {
-                    (choice.group, changed) = (group, true);
-                }
-            }
+    /// The policy of `side` that takes the first move that makes sure of a `good` row, or else the first of all.
+    pub(super) fn preferring(
+        arena: &Arena,
+        side: super::Side,
+        budget: &Budget,
+        good: impl Fn(StateId, RowId) -> bool,
+    ) -> Result<Self, Stop> {
+        if side == arena.first() {
+            Policy::from_groups(arena, budget, |state| {
+                let found = arena.groups(state).find(|&group| arena.rows(group).all(|row| good(state, row)));
+                found.unwrap_or(arena.groups(state).start)
+            })
+        } else {
+            Policy::from_replies(arena, budget, |state, group| {
+                arena.rows(group).find(|&row| good(state, row)).unwrap_or(arena.row(group, 0))
+            })
         }
-        Ok((changed, decided))
     }
-}
 
-/// Solves a part in which the sides move in turn. False if bounds could not tell two choices apart, or `work` ran out.
-pub fn iterate<S: Solver>(part: &Part<S>, values: &mut [S], work: usize) -> Result<bool, Stop> {
-    let Part { bellman, region, forever, effort, .. } = *part;
-    let arena = bellman.arena;
-    let guess = |&row: &RowId| {
-        let worth = |to: StateId| part.near.map_or_else(|| values[to as usize].bounds(), |near| near[to as usize]);
-        let future: f64 = arena.matrix.row(row).map(|(to, p)| arena.matrix.numbers.float(p) * worth(to).middle()).sum();
-        future + bellman.reward(row).map_or(0.0, |reward| reward.bounds().lower)
-    };
-    let mut policies = Policies { part, arena, choices: vec![Choice::default(); region.capacity()] };
-    for (step, &state) in region.states().iter().enumerate() {
-        effort.budget.tick(step)?;
-        let reply = |group| best(arena.first.other(), arena.rows(group), guess);
-        let replies: Vec<RowId> = arena.groups(state).map(reply).collect();
-        let group = best(arena.first, 0..replies.len(), |&group| guess(&replies[group]));
-        let position = policies.position(state);
-        policies.choices[position] = Choice { group, replies };
+    /// The group that the first side picks in a state where play goes on.
+    #[inline]
+    pub fn group(&self, state: StateId) -> u32 {
+        debug_assert!(self.is_of_first_side);
+        self.choices[state as usize]
     }
-    let mut infinite = StateSet::with_capacity(0);
-    for to in region.states().iter().flat_map(|&state| arena.successors(state)) {
-        if region.position(to).is_none() && values[to as usize] == S::INFINITY {
-            infinite.grow_and_insert(to as usize);
+
+    /// The row with which the second side answers `group`.
+    #[inline]
+    pub fn reply(&self, group: u32) -> RowId {
+        debug_assert!(!self.is_of_first_side);
+        self.choices[group as usize]
+    }
+
+    /// The first row of the group that the first side picks, or `None` where play ends. In a state where that side
+    /// alone chooses, it is the row that is taken.
+    pub fn row(&self, arena: &Arena, state: StateId) -> Option<RowId> {
+        (!arena.groups(state).is_empty()).then(|| arena.row(self.group(state), 0))
+    }
+
+    /// If `state` is a matrix game, the probability of each move: of each group for the first side, and of each
+    /// position within a group for the second.
+    pub fn mix(&self, state: StateId) -> Option<&[Rational]> {
+        self.mixes.get(&state).map(Vec::as_slice)
+    }
+
+    /// Makes the side do its part toward `row`, which belongs to `group` of `state`.
+    #[inline]
+    pub(super) fn choose(&mut self, state: StateId, group: u32, row: RowId) {
+        if self.is_of_first_side {
+            self.choices[state as usize] = group;
+        } else {
+            self.choices[group as usize] = row;
         }
     }
-    let finite = |row: RowId| !arena.matrix.successors(row).iter().any(|&to| infinite.contains(to as usize));
-    let leaves = |row, set: &StateSet| region.touches(row, set, |_| true);
-    let improver = forever.impatient();
-    let earns = |row| improver == Side::Max && !part.signed && bellman.reward(row).is_some();
-    let usable = |row| improver == Side::Max || finite(row);
-    let mut proper = policies.repair(improver, false, usable, |row, set| earns(row) || leaves(row, set))?;
-    loop {
-        proper &= policies.repair(improver.other(), true, finite, leaves)?;
-        if !proper {
-            assert!(work != usize::MAX, "graph analysis leaves only states that can make progress");
-            return Ok(false);
-        }
-        let decided = loop {
-            let mut equations =
-                vec![Equation { terms: Vec::new(), exit: S::ONE, constant: S::ZERO }; region.capacity()];
-            for (step, position) in region.everything().ones().enumerate() {
-                effort.budget.tick(step)?;
-                equations[position] = equation(bellman, region, policies.choices[position].row(), values);
-            }
-            let Some(solution) = elimination::solve(equations, work, effort.budget)? else { return Ok(false) };
-            for (&state, position) in region.states().iter().zip(region.everything().ones()) {
-                values[state as usize] = solution[position].clone();
-            }
-            if let (false, decided) = policies.improve(improver.other(), values)? {
-                break decided;
-            }
-        };
-        match policies.improve(improver, values)? {
-            (true, _) if decided => {}
-            (changed, also_decided) => return Ok(!changed && decided && also_decided),
-        }
+
+    /// The MDP that this policy leaves to the other side, from `roots`. The policy must have no mixed move.
+    pub fn induced<'a>(&self, arena: &Arena<'a>, roots: &[StateId], budget: &Budget) -> Result<Arena<'a>, Stop> {
+        assert!(self.mixes.is_empty(), "a mixed move is no row of the arena");
+        arena.restricted(roots, budget, |state, group, row| {
+            if self.is_of_first_side { self.group(state) == group } else { self.reply(group) == row }
+        })
     }
 }

@@ -2,9 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Arena, Bellman, Effort, Ending, Goal, Side, concurrent};
-use crate::budget::Stop;
-use crate::game::StateId;
+use super::{Goal, Side};
 use crate::number::{Exact, Interval, Rational, Scalar};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,82 +88,5 @@ impl Threshold {
         } else {
             (value.lower >= bar.upper).then_some(true)
         }
-    }
-}
-
-/// The values of an arena's roots.
-pub struct Values<'a> {
-    pub arena: &'a Arena<'a>,
-    pub(super) goal: &'a Goal,
-    pub(super) effort: Effort<'a>,
-    pub bounds: Vec<Interval>,
-    exact: Vec<Option<Exact>>,
-    finer: bool,
-}
-
-impl<'a> Values<'a> {
-    pub fn new(arena: &'a Arena<'a>, goal: &'a Goal, effort: Effort<'a>) -> Result<Self, Stop> {
-        Ok(Values { arena, goal, effort, bounds: super::bounds(arena, goal, effort)?, exact: Vec::new(), finer: false })
-    }
-
-    pub fn at(&self, state: StateId) -> Value {
-        match self.exact.get(state as usize) {
-            Some(Some(exact)) => Value::exactly(exact.clone()),
-            _ => Value::within(self.bounds[state as usize]),
-        }
-    }
-
-    /// Refines until each of `states` passes `enough`, as an exact value must.
-    pub fn refine(&mut self, states: &[StateId], enough: impl Fn(&Value) -> bool) -> Result<(), Stop> {
-        let wanting = |values: &Self| states.iter().copied().filter(|&s| !enough(&values.at(s))).collect::<Vec<_>>();
-        let mut open = wanting(self);
-        let coarse = |&state: &StateId| !self.bounds[state as usize].is_within(1e-12);
-        // Small arenas go to rationals at once.
-        if !self.finer && (self.arena.states().len() > 64 || self.arena.simultaneous) && open.iter().any(coarse) {
-            self.finer = true;
-            let finer = super::bounds(self.arena, self.goal, Effort { slack: 3e-14, ..self.effort })?;
-            self.bounds.iter_mut().zip(finer).for_each(|(bounds, finer)| *bounds = bounds.meet(finer));
-            open = wanting(self);
-        }
-        if open.is_empty() {
-            return Ok(());
-        }
-        let arena = self.arena.rooted_at(&open, self.effort.budget)?;
-        self.exact.resize(self.bounds.len(), None);
-        match super::exact(&arena, self.goal, self.effort, &self.bounds) {
-            Ok(exact) => {
-                open.iter().for_each(|&state| self.exact[state as usize] = Some(exact[state as usize].clone()))
-            }
-            Err(stop) => {
-                let values = self.partly_exact(&arena, self.goal, &self.bounds, stop.clone())?;
-                open.iter().for_each(|&state| self.exact[state as usize] = values[state as usize].exact.clone());
-                if !wanting(self).is_empty() {
-                    return Err(stop);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// What is left to try after `stop` has ended an exact solution: a concurrent game may have some rational values.
-    pub(super) fn partly_exact(
-        &self,
-        arena: &Arena,
-        goal: &Goal,
-        near: &[Interval],
-        stop: Stop,
-    ) -> Result<Vec<Value>, Stop> {
-        match (&goal.ending, &stop) {
-            (&Ending::Total(_, forever), Stop::Limit(_)) if arena.simultaneous && goal.phases.is_empty() => {
-                let bellman = Bellman::new(arena, goal.rewards.as_ref());
-                concurrent::rational_values(&bellman, forever, near, self.effort.budget)?.ok_or(stop)
-            }
-            _ => Err(stop),
-        }
-    }
-
-    pub fn exactly(&mut self, state: StateId) -> Result<Value, Stop> {
-        self.refine(&[state], |value| value.exact.is_some())?;
-        Ok(self.at(state))
     }
 }

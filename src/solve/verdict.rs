@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::{Bellman, Effort, Ending, Forever, Side, Threshold, Value, Values, concurrent};
+use super::goals::{bounds, exact};
+use super::{Bellman, Effort, Ending, Forever, Side, Solution, Threshold, Value, concurrent};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{Interval, Scalar};
 
-impl Values<'_> {
+impl Solution<'_> {
     /// Whether the side of `threshold`, which is exact or far from the value, has a strategy that meets it from `state`.
     pub fn meets(&mut self, state: StateId, threshold: &Threshold) -> Result<Option<bool>, Stop> {
         let (verdicts, stop) = self.verdicts(&[state], threshold);
@@ -42,7 +43,7 @@ impl Values<'_> {
 
     /// Whether a value that equals the bar may be a limit that no strategy attains, as it can in a concurrent game.
     fn may_be_limit(&self, threshold: &Threshold) -> bool {
-        let (Ending::Total(_, forever), true) = (&self.goal.ending, self.arena.simultaneous) else { return false };
+        let (Ending::Total(_, forever), true) = (&self.goal.ending, self.arena.is_simultaneous()) else { return false };
         let is_trivial = match threshold.side {
             Side::Max => threshold.bar.bounds == Interval::ZERO,
             Side::Min => threshold.bar.bounds == Interval::ONE && self.goal.is_probability(),
@@ -52,7 +53,7 @@ impl Values<'_> {
         let deters = || *forever == Forever::Infinity && self.arena.states().iter().any(infinite);
         // Rewards are negative only where every play ends.
         let signed = || self.goal.rewards.as_ref().is_some_and(|rewards| rewards.any_negative());
-        !threshold.strict && !is_trivial && (forever.impatient() == threshold.side || deters()) && !signed()
+        !threshold.strict && !is_trivial && (forever.progress_side() == threshold.side || deters()) && !signed()
     }
 
     /// For each of `states`, whose values equal the bar, whether a strategy attains that.
@@ -60,13 +61,13 @@ impl Values<'_> {
         let (budget, side, bar) = (self.effort.budget, threshold.side, threshold.bar.bounds);
         let arena = self.arena.rooted_at(states, budget)?;
         if threshold.is_qualitative(self.goal) || bar == Interval::ZERO {
-            let sure = super::bounds(&arena, self.goal, Effort { limits: false, sweeps: 0, ..self.effort })?;
+            let sure = bounds(&arena, self.goal, Effort { limits: false, sweeps: 0, ..self.effort })?;
             return Ok(states.iter().map(|&state| Some(sure[state as usize] == bar)).collect());
         }
         let (goal, has_phases) = (self.goal.without_phases(), !self.goal.phases.is_empty());
         let Ending::Total(ends, forever) = &goal.ending else { unreachable!("no other value is a limit") };
-        let near = if has_phases { &super::bounds(&arena, &goal, self.effort)? } else { &self.bounds };
-        let values = match super::exact(&arena, &goal, self.effort, near) {
+        let near = if has_phases { &bounds(&arena, &goal, self.effort)? } else { &self.bounds };
+        let values = match exact(&arena, &goal, self.effort, near) {
             Ok(exact) => exact.into_iter().map(Value::exactly).collect(),
             Err(stop) => self.partly_exact(&arena, &goal, near, stop)?,
         };

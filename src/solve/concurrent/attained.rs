@@ -5,12 +5,11 @@
 //! value is attained, and make progress if the side has to. After any other reply an ε-optimal strategy will do.
 
 use super::rational::{Gain, gain, optimal_supports, row_worth};
-use super::stage_game;
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet, complement, set_with};
 use crate::number::{Exact, Scalar};
-use crate::solve::bellman::Bellman;
-use crate::solve::qualitative::Region;
+use crate::solve::graph::Subarena;
+use crate::solve::numeric::bellman::Bellman;
 use crate::solve::{Ends, Forever, Side, Value};
 
 /// The states with an exact, finite value from which `side` attains it. All that `values` leave open is taken to go
@@ -23,7 +22,7 @@ pub fn attained(
     favoured: Side,
     budget: &Budget,
 ) -> Result<StateSet, Stop> {
-    let (arena, impatient) = (bellman.arena, side == forever.impatient());
+    let (arena, impatient) = (bellman.arena, side == forever.progress_side());
     let exact = |state: StateId| values[state as usize].exact.as_ref();
     let is_open = |&state: &StateId| {
         let needs_play = |value: &Exact| *value != Exact::INFINITY && !(impatient && *value == forever.payoff());
@@ -31,7 +30,7 @@ pub fn attained(
     };
     let open: Vec<StateId> = arena.states().iter().copied().filter(is_open).collect();
     let mut positions = vec![0; arena.capacity()];
-    let region = Region::new(arena, &open, &mut positions, budget)?;
+    let region = Subarena::new(arena, &open, &mut positions, budget)?;
     let position = |state| region.position(state).expect("an open state");
     let doubtful = |state| favoured != side && exact(state).is_none();
 
@@ -45,7 +44,7 @@ pub fn attained(
             }
             let worth = |row| row_worth(bellman, row, |to| values[to as usize].best_for(favoured));
             let gain = |row| (row, gain(worth(row), exact(state).expect("an open state"), side));
-            let game = stage_game(arena, state, side).into_iter().map(|rows| rows.into_iter().map(gain).collect());
+            let game = arena.stage_game(state, side).into_iter().map(|rows| rows.into_iter().map(gain).collect());
             let found = safe_move(&game.collect::<Vec<_>>(), side, |row| !region.touches(row, set, doubtful), budget)?;
             Ok(found.map(|rows| outcomes[position(state)] = rows).is_none())
         })?;

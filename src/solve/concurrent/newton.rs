@@ -12,8 +12,8 @@ use dashu_int::IBig;
 
 use crate::budget::{Budget, Stop};
 use crate::number::{Rational, from_float};
-use crate::solve::matrix_game::optimal;
-use crate::solve::simplex::{Field, Vector};
+use crate::solve::numeric::matrix_game::optimal;
+use crate::solve::numeric::simplex::{Field, Vector};
 
 type Float = FBig<Zero, 2>;
 type Equations = Vec<Vec<Float>>;
@@ -44,26 +44,26 @@ fn rational(value: &Float) -> Rational {
 }
 
 /// An entry of a state's matrix: `constant + Σ p·value[successor]`.
-pub struct Entry<T> {
+pub struct AffineEntry<T> {
     pub constant: T,
     pub terms: Vec<(usize, T)>,
 }
 
-impl<T: Field> Entry<T> {
+impl<T: Field> AffineEntry<T> {
     pub fn at(&self, values: &[T]) -> T {
         self.terms.iter().fold(self.constant.clone(), |sum, (to, p)| sum + p.clone() * values[*to].clone())
     }
 }
 
 /// By state, a value, and the mixed moves of the rows and of the columns.
-pub struct Estimate {
+pub struct NewtonEstimate {
     pub values: Vec<Rational>,
     pub mixes: [Vec<Vec<Rational>>; 2],
 }
 
 pub struct Newton<'a> {
     /// By state, a matrix whose rows maximise and must make progress.
-    games: Vec<Vec<Vec<Entry<Float>>>>,
+    games: Vec<Vec<Vec<AffineEntry<Float>>>>,
     /// The greatest constant.
     scale: Float,
     /// The fixpoint at a cost of `scale`, halved `halvings` times, and its strategies.
@@ -77,8 +77,8 @@ pub struct Newton<'a> {
 }
 
 impl<'a> Newton<'a> {
-    pub fn new(games: &[Vec<Vec<Entry<Rational>>>], budget: &'a Budget) -> Self {
-        let entry = |entry: &Entry<Rational>| Entry {
+    pub fn new(games: &[Vec<Vec<AffineEntry<Rational>>>], budget: &'a Budget) -> Self {
+        let entry = |entry: &AffineEntry<Rational>| AffineEntry {
             constant: float(&entry.constant),
             terms: entry.terms.iter().map(|(to, p)| (*to, float(p))).collect(),
         };
@@ -97,7 +97,7 @@ impl<'a> Newton<'a> {
 
     /// Lowers the cost until no value moves by more than `tolerance`, relatively, or the cost can go no lower.
     /// `None` if it could not be lowered at all.
-    pub fn next(&mut self, tolerance: f64) -> Result<Option<Estimate>, Stop> {
+    pub fn next(&mut self, tolerance: f64) -> Result<Option<NewtonEstimate>, Stop> {
         let (start, tolerance) = (self.halvings, float(&from_float(tolerance)));
         while self.halvings < MOST_HALVINGS && self.steps < MOST_STEPS {
             let (before, stride) = (self.values.clone(), self.stride);
@@ -113,7 +113,7 @@ impl<'a> Newton<'a> {
         }
         let mixes = |side: usize| self.mixes.iter().map(|mix| mix[side].iter().map(rational).collect()).collect();
         let values = self.values.iter().map(rational).collect();
-        Ok((self.halvings > start).then(|| Estimate { values, mixes: [mixes(0), mixes(1)] }))
+        Ok((self.halvings > start).then(|| NewtonEstimate { values, mixes: [mixes(0), mixes(1)] }))
     }
 
     /// Moves the values to the fixpoint at another cost, up to a fraction of that cost. False if they do not get there.

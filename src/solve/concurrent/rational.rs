@@ -7,14 +7,14 @@
 
 use dashu_base::Sign;
 
-use super::{stage_game, without_infinity};
+use super::finite::without_infinity;
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet};
 use crate::number::{Exact, Interval, Rational, Scalar, simplest_between};
-use crate::solve::bellman::Bellman;
-use crate::solve::qualitative::Region;
-use crate::solve::simplex::maximise;
-use crate::solve::total::Part;
+use crate::solve::graph::Subarena;
+use crate::solve::numeric::bellman::Bellman;
+use crate::solve::numeric::simplex::maximise;
+use crate::solve::numeric::topological::OpenComponent;
 use crate::solve::{Forever, Side, Value};
 
 /// The simplest rational within finite bounds.
@@ -23,8 +23,8 @@ fn simplest(bounds: Interval) -> Option<Exact> {
 }
 
 /// Fills in the values of a cyclic part with matrix games, if all of them are rational and simple.
-pub fn confirm_simplest(part: &Part<Exact>, values: &mut [Exact]) -> Result<(), Stop> {
-    let Part { bellman, region, forever, effort, .. } = *part;
+pub fn confirm_simplest(part: &OpenComponent<Exact>, values: &mut [Exact]) -> Result<(), Stop> {
+    let OpenComponent { bellman, region, forever, effort, .. } = *part;
     let unproven =
         || Stop::Limit("no rational value could be proved, and in a concurrent game there may be none".into());
     let near = part.near.ok_or_else(unproven)?;
@@ -59,7 +59,7 @@ pub fn rational_values(
         }
     }
     let mut positions = vec![0; arena.capacity()];
-    let region = Region::new(arena, &open, &mut positions, budget)?;
+    let region = Subarena::new(arena, &open, &mut positions, budget)?;
     let bound = |state: StateId, side| values[state as usize].best_for(side);
     let unproved = unproved(bellman, &region, forever, &guesses, bound, budget)?;
     for state in unproved.zeroes().map(|position| open[position] as usize) {
@@ -72,13 +72,13 @@ pub fn rational_values(
 /// `bound(state, side)`, which is at least as good for `side` as their value.
 fn unproved(
     bellman: &Bellman<Exact>,
-    region: &Region,
+    region: &Subarena,
     forever: Forever,
     guesses: &[Exact],
     bound: impl Fn(StateId, Side) -> Exact,
     budget: &Budget,
 ) -> Result<StateSet, Stop> {
-    let side = forever.impatient();
+    let side = forever.progress_side();
     let worth = |row, favoured, dropped: &StateSet| {
         row_worth(bellman, row, |to| match region.position(to) {
             Some(position) if !dropped[position] => guesses[to as usize].clone(),
@@ -99,7 +99,7 @@ fn unproved(
         let escaping = region.try_closure(&kept, |state, set| {
             let gain = |row| (row, gain(worth(row, side.other(), &dropped), &guesses[state as usize], side));
             let game =
-                stage_game(bellman.arena, state, side).into_iter().map(|rows| rows.into_iter().map(gain).collect());
+                bellman.arena.stage_game(state, side).into_iter().map(|rows| rows.into_iter().map(gain).collect());
             let game = without_infinity(game.collect(), side, |entry| entry.1.is_none());
             escapes(&game, |row| region.touches(row, set, |_| true) || region.touches(row, &dropped, |_| true), budget)
         })?;
@@ -129,8 +129,8 @@ fn escapes(game: &[Vec<Gain>], progress: impl Fn(RowId) -> bool, budget: &Budget
 
 /// A row's reward and the mean of `value` after it.
 pub(super) fn row_worth(bellman: &Bellman<Exact>, row: RowId, value: impl Fn(StateId) -> Exact) -> Exact {
-    let matrix = bellman.arena.matrix;
-    let terms = matrix.row(row).map(|(to, p)| Exact::of(&matrix.numbers, p).times(&value(to)));
+    let matrix = bellman.arena.matrix();
+    let terms = matrix.row(row).map(|(to, p)| Exact::of(matrix.numbers(), p).times(&value(to)));
     terms.fold(bellman.with_reward(row, Exact::ZERO), |sum, term| sum.plus(&term))
 }
 

@@ -4,14 +4,15 @@
 //! progress has an optimal stationary strategy: the limit of those at a vanishing cost for each step, in which some
 //! weights go to 0 (Thuijsman, Vrieze 1992). The other side has only ε-optimal ones, and needs those small weights.
 
-use super::newton::{Entry, Estimate, Newton};
-use super::{stage_game, without_infinity};
+use super::finite::without_infinity;
+use super::newton::{AffineEntry, Newton, NewtonEstimate};
 use crate::budget::Stop;
 use crate::game::{Rewards, RowId, Rows, StateId, set_with};
-use crate::number::{Exact, Interval, Numbers, Rational, Scalar, from_float, to_float};
-use crate::solve::bellman::{Bellman, Solver};
-use crate::solve::matrix_game::optimal;
-use crate::solve::total::{self, Part};
+use crate::number::{Interval, Numbers, Rational, Scalar, from_float, to_float};
+use crate::solve::numeric::bellman::{Bellman, BellmanScalar};
+use crate::solve::numeric::matrix_game::optimal;
+use crate::solve::numeric::topological::{self, ComponentSolver, OpenComponent};
+use crate::solve::numeric::{strategy_iteration, value_iteration};
 use crate::solve::{Arena, Ends, Side};
 
 /// Newton's method takes cubic time.
@@ -23,7 +24,7 @@ const CUTOFFS: [f64; 6] = [1e-10, 0.0, 1e-20, 1e-7, 1e-4, 1e-2];
 
 /// A part with its states numbered in order, and the bounds proved so far.
 struct Subgame<'a> {
-    part: &'a Part<'a, Interval>,
+    part: &'a OpenComponent<'a, Interval>,
     /// Those of the exits are final, and the others a guess.
     values: &'a [Interval],
     /// By position in the region.
@@ -34,20 +35,20 @@ struct Subgame<'a> {
 }
 
 /// Narrows the `bounds` of the states of `part`, and says whether they are as tight as its effort and its exits allow.
-pub fn bounds(
-    part: &Part<Interval>,
+pub fn narrow_by_stationary_strategies(
+    part: &OpenComponent<Interval>,
     values: &[Interval],
     bounds: Vec<Interval>,
 ) -> Result<(Vec<Interval>, bool), Stop> {
-    let Part { bellman, region, forever, effort, .. } = *part;
-    let (arena, side) = (bellman.arena, forever.impatient());
+    let OpenComponent { bellman, region, forever, effort, .. } = *part;
+    let (arena, side) = (bellman.arena, forever.progress_side());
     let exits = |row| {
-        let outside = arena.matrix.successors(row).iter().filter(|&&to| region.position(to).is_none());
+        let outside = arena.matrix().successors(row).iter().filter(|&&to| region.position(to).is_none());
         outside.map(|&to| values[to as usize])
     };
     let infinite = |&row: &RowId| exits(row).any(|value| value == Interval::INFINITY);
     let game = |&state: &StateId| {
-        effort.budget.check().map(|()| without_infinity(stage_game(arena, state, side), side, infinite))
+        effort.budget.check().map(|()| without_infinity(arena.stage_game(state, side), side, infinite))
     };
     let games: Vec<_> = region.states().iter().map(game).collect::<Result<_, _>>()?;
     let given = || games.iter().flatten().flatten().flat_map(|&row| exits(row).chain(bellman.reward(row).copied()));
@@ -85,12 +86,12 @@ pub fn bounds(
 
 impl Subgame<'_> {
     /// A row, with its reward and its exits as bad for `side` as their bounds allow.
-    fn entry(&self, row: RowId, side: Side) -> Entry<Rational> {
-        let Part { bellman, region, .. } = *self.part;
+    fn entry(&self, row: RowId, side: Side) -> AffineEntry<Rational> {
+        let OpenComponent { bellman, region, .. } = *self.part;
         let worst = |value: &Interval| from_float(if side == Side::Max { value.lower } else { value.upper });
-        let mut entry = Entry { constant: bellman.reward(row).map_or(Rational::ZERO, worst), terms: Vec::new() };
-        for (to, p) in bellman.arena.matrix.row(row) {
-            let p = bellman.arena.matrix.numbers.exact(p);
+        let mut entry = AffineEntry { constant: bellman.reward(row).map_or(Rational::ZERO, worst), terms: Vec::new() };
+        for (to, p) in bellman.arena.matrix().row(row) {
+            let p = bellman.arena.matrix().numbers().exact(p);
             match region.position(to) {
                 Some(position) => entry.terms.push((self.numbers[position], p.clone())),
                 None => entry.constant += p * worst(&self.values[to as usize]),
@@ -100,10 +101,10 @@ impl Subgame<'_> {
     }
 
     /// All entries, negated if `side` is Min.
-    fn scores(&self, side: Side) -> Vec<Vec<Vec<Entry<Rational>>>> {
+    fn scores(&self, side: Side) -> Vec<Vec<Vec<AffineEntry<Rational>>>> {
         let score = |&row: &RowId| {
             let entry = self.entry(row, side);
-            Entry { constant: entry.constant * from_float(side.sign()), ..entry }
+            AffineEntry { constant: entry.constant * from_float(side.sign()), ..entry }
         };
         self.games.iter().map(|game| game.iter().map(|rows| rows.iter().map(score).collect()).collect()).collect()
     }
@@ -134,8 +135,12 @@ impl Subgame<'_> {
 
     /// A strategy secures a vector if it gains on it strictly, in every state and against every reply (Everett 1957):
     /// play that never ended would gain without bound.
-    fn admit_gaining(&mut self, scores: &[Vec<Vec<Entry<Rational>>>], estimate: &Estimate) -> Result<(), Stop> {
-        let (side, values) = (self.part.forever.impatient(), &estimate.values);
+    fn admit_gaining(
+        &mut self,
+        scores: &[Vec<Vec<AffineEntry<Rational>>>],
+        estimate: &NewtonEstimate,
+    ) -> Result<(), Stop> {
+        let (side, values) = (self.part.forever.progress_side(), &estimate.values);
         for ((game, mix), value) in scores.iter().zip(&estimate.mixes[0]).zip(values) {
             self.part.effort.budget.check()?;
             let played = || game.iter().zip(mix).filter(|(_, weight)| **weight > Rational::ZERO);
@@ -165,9 +170,11 @@ impl Subgame<'_> {
             };
             let mixes: Vec<Vec<f64>> = mixes.iter().map(rounded).collect();
             if !tried.contains(&mixes) {
-                let small = self.games.len() <= MOST_EXACT_STATES;
-                let secured =
-                    if small { self.secured::<Exact>(side, &mixes) } else { self.secured::<Interval>(side, &mixes) };
+                let secured = if self.games.len() <= MOST_EXACT_STATES {
+                    self.secured(side, &mixes, strategy_iteration::solve_exactly)
+                } else {
+                    self.secured(side, &mixes, |part, values| value_iteration::solve(part, values, None))
+                };
                 secured?.into_iter().enumerate().for_each(|(state, secured)| self.admit(state, side, secured));
                 tried.push(mixes);
             }
@@ -179,8 +186,13 @@ impl Subgame<'_> {
     }
 
     /// Solves the MDP that is left if `side` plays in proportion to `mixes`.
-    fn secured<S: Solver>(&self, side: Side, mixes: &[Vec<f64>]) -> Result<Vec<Interval>, Stop> {
-        let Part { bellman, forever, effort, .. } = *self.part;
+    fn secured<S: BellmanScalar>(
+        &self,
+        side: Side,
+        mixes: &[Vec<f64>],
+        solver: ComponentSolver<S>,
+    ) -> Result<Vec<Interval>, Stop> {
+        let OpenComponent { bellman, forever, effort, .. } = *self.part;
         // The exits become a reward, or else the chances of two sinks.
         let count = self.games.len();
         let (zero, one) = (count as StateId, count as StateId + 1);
@@ -188,7 +200,7 @@ impl Subgame<'_> {
         for (game, mix) in self.games.iter().zip(mixes) {
             effort.budget.check()?;
             let total = mix.iter().fold(Rational::ZERO, |sum, &weight| sum + from_float(weight));
-            let is_row = side == forever.impatient();
+            let is_row = side == forever.progress_side();
             let row = |own: usize, reply: usize| if is_row { game[own][reply] } else { game[reply][own] };
             for reply in 0..if is_row { game[0].len() } else { game.len() } {
                 let (mut terms, mut constant) = (Vec::new(), Rational::ZERO);
@@ -219,7 +231,7 @@ impl Subgame<'_> {
             }
         })?;
         let ends = Ends { zero: set_with(count + 2, [zero]), one: set_with(count + 2, [one]) };
-        let values = total::solve::<S>(&Bellman::new(&arena, Some(&rewards)), &ends, forever, effort, None)?;
+        let values = topological::solve(&Bellman::new(&arena, Some(&rewards)), &ends, forever, effort, None, solver)?;
         Ok(values[..count].iter().map(Scalar::bounds).collect())
     }
 }

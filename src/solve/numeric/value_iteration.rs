@@ -5,11 +5,12 @@
 //! raise lies above its least fixpoint. No row is ever bounded above its best successor, so an end component levels
 //! out instead of creeping up. A greatest fixpoint is the mirror image.
 
-use super::bellman::widened_expectation;
-use super::total::Part;
-use super::{Forever, concurrent, policy};
+use super::mean::widened_expectation;
+use super::strategy_iteration;
+use super::topological::OpenComponent;
 use crate::budget::Stop;
-use crate::number::Interval;
+use crate::number::{Interval, Scalar};
+use crate::solve::Forever;
 
 /// Where iteration starts when no bound is known. It stands for the option of stopping at this price, which changes
 /// no value if every state ends up preferring something else.
@@ -19,8 +20,17 @@ const FAR: f64 = 1e40;
 /// asks for a quick bound, and does without them.
 const MOST_SWEEPS_ALONE: usize = 32_768;
 
-pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop> {
-    let Part { bellman, region, forever, effort, .. } = *part;
+/// Another way to bound a component with matrix games. From a guess at all values, and from the bounds so far on the
+/// component's states, it makes narrower bounds, and says whether they are as tight as can be expected.
+pub type Narrowing = fn(&OpenComponent<Interval>, &[Interval], Vec<Interval>) -> Result<(Vec<Interval>, bool), Stop>;
+
+/// Writes bounds on the values of the states of `part` into `values`, which has those of its exits.
+pub fn solve(
+    part: &OpenComponent<Interval>,
+    values: &mut [Interval],
+    narrowing: Option<Narrowing>,
+) -> Result<(), Stop> {
+    let OpenComponent { bellman, region, forever, effort, .. } = *part;
     let states = region.states();
     // Without a free cycle the two fixpoints are one, and zero is the better start.
     let climbing = forever == Forever::Sum || part.signed || !region.can_stay(|row| bellman.reward(row).is_none())?;
@@ -30,16 +40,20 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
         (false, false) => Interval::UNIT,
     };
     let start = if climbing { range.lower.max(-FAR) } else { range.upper.min(FAR) };
-    states.iter().for_each(|&state| values[state as usize] = Interval::point(start));
+    for &state in states {
+        // Of a seed, only the bound on the side from which the iteration comes is of use.
+        let seed = part.near.map_or(Interval::ANY, |seed| seed[state as usize]);
+        values[state as usize] = Interval::point(if climbing { start.max(seed.lower) } else { start.min(seed.upper) });
+    }
 
     let slack = if climbing { [0.0, effort.slack] } else { [effort.slack, 0.0] };
     let step = |state, values: &[Interval], slack| {
         bellman.play(state, effort.budget, |row| {
-            let future = widened_expectation(bellman.arena.matrix, row, values, slack);
+            let future = widened_expectation(bellman.arena.matrix(), row, values, slack);
             bellman.reward(row).map_or(future, |reward| {
                 let size = reward.upper.abs().min(f64::MAX);
                 let extra = Interval::new(reward.lower - size * slack[0], reward.upper + size * slack[1]);
-                crate::number::Scalar::plus(&future, &extra)
+                future.plus(&extra)
             })
         })
     };
@@ -47,7 +61,7 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
     let work = 20 * states.iter().map(|&state| 1 + bellman.arena.all_rows(state).len()).sum::<usize>();
     let (mut checking, mut proven) = (false, false);
     let mut next_attempt = if states.len() <= 16 { 24 } else { 400 };
-    let thorough = effort.sweeps > MOST_SWEEPS_ALONE && part.has_matrix_game();
+    let narrowing = narrowing.filter(|_| effort.sweeps > MOST_SWEEPS_ALONE && part.has_matrix_game());
     // By then the sweeps have cost about as much as the strategies will.
     let strategies_at = states.len().saturating_pow(2).saturating_mul(8).clamp(256, MOST_SWEEPS_ALONE);
     let mut secured = Vec::new();
@@ -78,9 +92,9 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
             break;
         }
         checking |= !moved;
-        if thorough && sweep == strategies_at {
+        if let Some(narrow) = narrowing.filter(|_| sweep == strategies_at) {
             let tight;
-            (secured, tight) = concurrent::bounds(part, values, vec![range; states.len()])?;
+            (secured, tight) = narrow(part, values, vec![range; states.len()])?;
             if tight {
                 break;
             }
@@ -88,7 +102,11 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
         if sweep == next_attempt && !part.has_matrix_game() {
             // Slow convergence means rare exits, which elimination does not mind. Give it as much work as was spent.
             let before: Vec<Interval> = states.iter().map(|&state| values[state as usize]).collect();
-            if policy::iterate(part, values, sweep * states.len() + 4096)? {
+            if strategy_iteration::try_solve(
+                &OpenComponent { near: None, ..*part },
+                values,
+                sweep * states.len() + 4096,
+            )? {
                 states.iter().for_each(|&state| values[state as usize] = values[state as usize].meet(range));
                 return Ok(());
             }
@@ -114,8 +132,9 @@ pub fn solve(part: &Part<Interval>, values: &mut [Interval]) -> Result<(), Stop>
         }
     }
     // The overshooting bound may also have come to rest at once, at another fixpoint.
-    if thorough && secured.is_empty() && !states.iter().all(|&s| values[s as usize].is_within(1e4 * effort.slack)) {
-        let (secured, _) = concurrent::bounds(part, values, states.iter().map(|&s| values[s as usize]).collect())?;
+    let is_tight = || states.iter().all(|&state| values[state as usize].is_within(1e4 * effort.slack));
+    if let Some(narrow) = narrowing.filter(|_| secured.is_empty() && !is_tight()) {
+        let (secured, _) = narrow(part, values, states.iter().map(|&s| values[s as usize]).collect())?;
         states.iter().zip(secured).for_each(|(&state, bounds)| values[state as usize] = bounds);
     }
     Ok(())

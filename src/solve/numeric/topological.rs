@@ -1,51 +1,40 @@
 //! Goals without a step bound, solved one strongly connected component at a time, sinks first.
 
-use super::bellman::{Bellman, Solver};
-use super::extract::Extract;
-use super::qualitative::Region;
-use super::{ArenaRows, Effort, Ends, Forever, Side, strongly_connected};
+use super::bellman::{Bellman, BellmanScalar};
+use super::compact::CompactComponent;
 use crate::budget::Stop;
-use crate::game::{RowId, StateId};
+use crate::game::{RowId, StateId, complement};
 use crate::number::{Interval, Scalar};
+use crate::solve::graph::{Subarena, Winning};
+use crate::solve::{ArenaRows, Effort, Ends, Forever, strongly_connected};
 
 /// The states of a component that graph analysis leaves open.
-pub struct Part<'a, S> {
+pub struct OpenComponent<'a, S> {
     pub bellman: &'a Bellman<'a, S>,
-    pub region: &'a Region<'a>,
+    pub region: &'a Subarena<'a>,
     pub forever: Forever,
     pub signed: bool,
     pub effort: Effort<'a>,
     pub near: Option<&'a [Interval]>,
 }
 
-impl Forever {
-    /// The side that a play without end or reward would disappoint, and that must therefore make progress.
-    pub fn impatient(self) -> Side {
-        if self == Forever::Sum { Side::Max } else { Side::Min }
-    }
-
-    /// The worth of such a play.
-    pub(super) fn payoff<S: Solver>(self) -> S {
-        match self {
-            Forever::Sum => S::ZERO,
-            Forever::One => S::ONE,
-            Forever::Infinity => S::INFINITY,
-        }
-    }
-}
-
-impl<S: Solver> Part<'_, S> {
+impl<S: BellmanScalar> OpenComponent<'_, S> {
     pub fn has_matrix_game(&self) -> bool {
         self.region.states().iter().any(|&state| self.bellman.arena.is_matrix_game(state))
     }
 }
 
-pub fn solve<S: Solver>(
+/// Writes the values of the states of a component into a vector that has those of its exits.
+pub type ComponentSolver<S> = fn(&OpenComponent<S>, &mut [S]) -> Result<(), Stop>;
+
+/// The value of each state. A `seed` must enclose those values.
+pub fn solve<S: BellmanScalar>(
     bellman: &Bellman<S>,
     ends: &Ends,
     forever: Forever,
     effort: Effort,
     near: Option<&[Interval]>,
+    solve_component: ComponentSolver<S>,
 ) -> Result<Vec<S>, Stop> {
     let (arena, budget) = (bellman.arena, effort.budget);
     let signed = bellman.is_signed();
@@ -54,17 +43,17 @@ pub fn solve<S: Solver>(
 
     let successors = |state| {
         let rows = if ends.contains(state) { ArenaRows::default() } else { arena.all_rows(state) };
-        rows.flat_map(|row| arena.matrix.successors(row)).copied()
+        rows.flat_map(|row| arena.matrix().successors(row)).copied()
     };
     let cyclic = |bellman: &Bellman<S>, states: &[_], near: Option<&[_]>, positions: &mut [_], values: &mut [S]| {
-        let mut region = Region::new(bellman.arena, states, positions, budget)?;
+        let mut region = Subarena::new(bellman.arena, states, positions, budget)?;
         if !signed {
             settle(bellman, &mut region, forever, effort, values)?;
         }
         if region.states().is_empty() {
             return Ok(());
         }
-        S::cyclic(&Part { bellman, region: &region, forever, signed, effort, near }, values)
+        solve_component(&OpenComponent { bellman, region: &region, forever, signed, effort, near }, values)
     };
     strongly_connected(arena.capacity(), arena.states(), successors, budget, |component| {
         if let &[state] = component {
@@ -85,7 +74,7 @@ pub fn solve<S: Solver>(
             }
         }
         positions.resize(arena.capacity(), 0);
-        let Some(extract) = Extract::new(bellman, component, &mut positions, budget)? else {
+        let Some(extract) = CompactComponent::new(bellman, component, &mut positions, budget)? else {
             return cyclic(bellman, component, near, &mut positions, &mut values);
         };
         let (arena, mut own) = (extract.arena(arena, budget)?, extract.select(&values));
@@ -99,13 +88,19 @@ pub fn solve<S: Solver>(
 
 /// The worth of taking `row` for as long as it loops.
 #[inline]
-fn until_leaving<S: Solver>(bellman: &Bellman<S>, state: StateId, row: RowId, forever: Forever, values: &[S]) -> S {
-    let matrix = bellman.arena.matrix;
+fn until_leaving<S: BellmanScalar>(
+    bellman: &Bellman<S>,
+    state: StateId,
+    row: RowId,
+    forever: Forever,
+    values: &[S],
+) -> S {
+    let matrix = bellman.arena.matrix();
     if !matrix.successors(row).contains(&state) {
         return bellman.row(row, values);
     }
     let exits = matrix.row(row).filter(|&(to, _)| to != state);
-    let exits = exits.map(|(to, p)| (S::of(&matrix.numbers, p), &values[to as usize]));
+    let exits = exits.map(|(to, p)| (S::of(matrix.numbers(), p), &values[to as usize]));
     let Some((_, first)) = exits.clone().next() else {
         return if bellman.reward(row).is_some() { S::INFINITY } else { forever.payoff() };
     };
@@ -125,22 +120,22 @@ fn until_leaving<S: Solver>(bellman: &Bellman<S>, state: StateId, row: RowId, fo
 }
 
 /// Takes out of `region` the states whose value is 0, 1 or infinite, which iteration would only approach.
-fn settle<S: Solver>(
+fn settle<S: BellmanScalar>(
     bellman: &Bellman<S>,
-    region: &mut Region,
+    region: &mut Subarena,
     forever: Forever,
     effort: Effort,
     values: &mut [S],
 ) -> Result<(), Stop> {
-    let side = forever.impatient();
+    let side = forever.progress_side();
     let earns = |row| bellman.reward(row).is_some();
     let idle: S = forever.payoff();
     let hopeful = if forever == Forever::Infinity {
-        region.almost_surely(side, |to| values[to as usize] != idle, |_| true, |_| false, false)?
+        region.almost_surely(side, |to| values[to as usize] != idle, |_| true, |_| false, Winning::AlmostSure)?
     } else {
         region.possibly(side, |to| values[to as usize] != idle, earns)?
     };
-    region.take_out(&hopeful, false, |state| values[state as usize] = idle.clone());
+    region.take_out(&complement(&hopeful), |state| values[state as usize] = idle.clone());
 
     let best = match forever {
         Forever::Sum if bellman.has_rewards() => S::INFINITY,
@@ -152,8 +147,9 @@ fn settle<S: Solver>(
         region.possibly_for_ever(side, is_best, earns)?
     } else {
         let infinite = |to: StateId| values[to as usize] == S::INFINITY;
-        region.almost_surely(side, is_best, |row| !earns(row), infinite, effort.limits)?
+        let winning = if effort.limits { Winning::LimitSure } else { Winning::AlmostSure };
+        region.almost_surely(side, is_best, |row| !earns(row), infinite, winning)?
     };
-    region.take_out(&sure, true, |state| values[state as usize] = best.clone());
+    region.take_out(&sure, |state| values[state as usize] = best.clone());
     Ok(())
 }

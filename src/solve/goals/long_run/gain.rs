@@ -1,17 +1,38 @@
 //! The best mean reward within one end component.
 
-use super::sweeps_for;
 use crate::budget::Stop;
-use crate::game::{RowId, Rows, StateId, StateSet, set_of};
+use crate::game::{RowId, Rows, StateId, StateSet, set_of, set_with};
 use crate::number::{Exact, Interval, NumberId, Scalar};
-use crate::solve::bellman::{Bellman, Solver};
-use crate::solve::elimination::{self, Equation};
-use crate::solve::policy::{best, equation};
-use crate::solve::qualitative::Region;
-use crate::solve::{Arena, Effort, Side, strongly_connected};
+use crate::solve::goals::total::TotalScalar;
+use crate::solve::graph::Subarena;
+use crate::solve::numeric::elimination::{self, Equation};
+use crate::solve::numeric::strategy_iteration::{best, equation};
+use crate::solve::{Arena, Bellman, Effort, Side, strongly_connected};
+
+/// A type of number in which long-run averages can be solved.
+pub trait MeanScalar: TotalScalar {
+    fn optimal_gain(component: &CommunicatingMdp<Self>) -> Result<Self, Stop>;
+}
+
+impl MeanScalar for Interval {
+    fn optimal_gain(component: &CommunicatingMdp<Self>) -> Result<Self, Stop> {
+        component.gain_by_iteration()
+    }
+}
+
+impl MeanScalar for Exact {
+    fn optimal_gain(component: &CommunicatingMdp<Self>) -> Result<Self, Stop> {
+        Ok(component.by_policies(usize::MAX)?.expect("rationals decide every comparison"))
+    }
+}
+
+/// The sweeps that value iteration gets. A small arena is soon solved by elimination, if need be in rationals.
+pub fn sweeps_for(arena: &Arena, effort: Effort) -> usize {
+    effort.sweeps.min(arena.states().len().saturating_pow(2).saturating_mul(16).max(256))
+}
 
 /// The best gain of an end component, computed on a copy that is numbered by itself.
-pub fn gain<S: Solver>(
+pub fn gain<S: MeanScalar>(
     bellman: &Bellman<S>,
     side: Side,
     states: &[StateId],
@@ -27,12 +48,12 @@ pub fn gain<S: Solver>(
         return Ok(amounts[1].clone());
     }
     (0..).zip(states).for_each(|(index, &state)| local[state as usize] = index);
-    let mut rows = Rows::new(arena.matrix.numbers.clone());
+    let mut rows = Rows::new(arena.matrix().numbers().clone());
     let mut first_row = vec![0];
     for &state in states {
         effort.budget.tick(first_row.len())?;
         for row in staying(state) {
-            arena.matrix.row(row).for_each(|(to, p)| rows.add(local[to as usize], p));
+            arena.matrix().row(row).for_each(|(to, p)| rows.add(local[to as usize], p));
             rows.close();
         }
         first_row.push(rows.count());
@@ -42,21 +63,21 @@ pub fn gain<S: Solver>(
     let own = Arena::explore(&matrix, &[0], side.other(), false, effort.budget, |state, choices| {
         choices.group(first_row[state as usize]..first_row[state as usize + 1]);
     })?;
-    S::gain(&Component { bellman: Bellman::earning(&own, &earned, amounts), side, effort })
+    S::optimal_gain(&CommunicatingMdp { bellman: Bellman::earning(&own, &earned, amounts), side, effort })
 }
 
 /// An arena in which `side` alone chooses, and can get from every state to every other.
-pub struct Component<'a, S> {
+pub struct CommunicatingMdp<'a, S> {
     bellman: Bellman<'a, S>,
     side: Side,
     effort: Effort<'a>,
 }
 
-impl Component<'_, Interval> {
+impl CommunicatingMdp<'_, Interval> {
     /// For any vector, the gain lies between the least and the greatest change that one step makes to it (Odoni 1969).
-    pub fn gain_by_iteration(&self) -> Result<Interval, Stop> {
+    fn gain_by_iteration(&self) -> Result<Interval, Stop> {
         let arena = self.bellman.arena;
-        let rewards = (0..arena.matrix.row_count() as RowId).map(|row| self.bellman.with_reward(row, Interval::ZERO));
+        let rewards = (0..arena.matrix().row_count() as RowId).map(|row| self.bellman.with_reward(row, Interval::ZERO));
         let mut gain = rewards.reduce(Interval::hull).expect("a row");
         let mut bias = vec![Interval::ZERO; arena.capacity()];
         let mut changes = Vec::new();
@@ -97,24 +118,18 @@ impl Component<'_, Interval> {
     }
 }
 
-impl Component<'_, Exact> {
-    pub fn gain_by_policies(&self) -> Result<Exact, Stop> {
-        Ok(self.by_policies(usize::MAX)?.expect("rationals decide every comparison"))
-    }
-}
-
-impl<S: Solver> Component<'_, S> {
+impl<S: MeanScalar> CommunicatingMdp<'_, S> {
     /// The likeliest state after `steps` from `start`. Floats need such an anchor: the bias is a difference of two
     /// numbers that grow with the time to get there.
     fn most_visited(&self, policy: &[RowId], start: StateId, steps: usize) -> Result<StateId, Stop> {
-        let (matrix, mut mass) = (self.bellman.arena.matrix, vec![0.0; policy.len()]);
+        let (matrix, mut mass) = (self.bellman.arena.matrix(), vec![0.0; policy.len()]);
         mass[start as usize] = 1.0;
         for _ in 0..steps {
             self.effort.budget.check()?;
             for (state, &row) in policy.iter().enumerate() {
                 let half = mass[state] / 2.0;
                 mass[state] = half;
-                matrix.row(row).for_each(|(to, p)| mass[to as usize] += half * matrix.numbers.float(p));
+                matrix.row(row).for_each(|(to, p)| mass[to as usize] += half * matrix.numbers().float(p));
             }
         }
         Ok(best(Side::Max, 0..policy.len() as StateId, |&state| mass[state as usize]))
@@ -130,7 +145,7 @@ impl<S: Solver> Component<'_, S> {
         let mut anchor = 0;
         loop {
             // A recurrent class with a switched state has a better gain than before; else the old class is still there.
-            let successors = |state: StateId| arena.matrix.successors(policy[state as usize]).iter().copied();
+            let successors = |state: StateId| arena.matrix().successors(policy[state as usize]).iter().copied();
             let mut finished = StateSet::with_capacity(states.len());
             strongly_connected(states.len(), &states, successors, budget, |class| {
                 let closed = class.iter().all(|&state| successors(state).all(|to| !finished[to as usize]));
@@ -141,8 +156,8 @@ impl<S: Solver> Component<'_, S> {
             if work != usize::MAX {
                 anchor = self.most_visited(&policy, anchor, states.len().min(work / (8 * states.len())))?;
             }
-            let mut region = Region::new(arena, &states, &mut positions, budget)?;
-            region.take_out(&set_of(states.len(), |state| state == anchor as usize), true, |_| ());
+            let mut region = Subarena::new(arena, &states, &mut positions, budget)?;
+            region.take_out(&set_with(states.len(), [anchor]), |_| ());
             let returns = |row, set: &StateSet| region.touches(row, set, |_| true);
             let kept = region.closure(region.everything(), |state, set| returns(policy[state as usize], set))?;
             region.closure(region.everything(), |state, set| {

@@ -4,29 +4,37 @@
 //! all else, and the value is `w·P + R`, with `R` the best reward among the moves that keep `P`. Below that level the
 //! game is unfolded by `w`, as far as it matters. Telling which moves keep `P` needs rationals.
 
-use super::bellman::{Bellman, Solver};
-use super::{Arena, Effort, Ends, Forever, Goal, Side, parity, total};
+use super::parity;
+use super::total::{self, TotalScalar};
 use crate::budget::Stop;
 use crate::game::{Numbering, Rewards, RowId, Rows, StateId, StateSet, set_of};
 use crate::number::{Exact, Interval, NumberId, Numbers, Rational, Scalar};
+use crate::solve::numeric::bellman::BellmanScalar;
+use crate::solve::{Arena, Bellman, Effort, Ends, Forever, Side};
 
 /// A pair of a state and a reward so far, with its groups and its value.
 const PAIR_BYTES: usize = 400;
 
 /// `(P, R)`, which compare as `w·P + R` does for large `w`.
-type Line = (Rational, Rational);
+type LinearValue = (Rational, Rational);
 
-pub fn solve<S: Solver>(arena: &Arena, rewards: &Rewards, target: &StateSet, effort: Effort) -> Result<Vec<S>, Stop> {
-    let chance = super::bounds(arena, &Goal::reach(target.clone()), effort)?;
+pub fn solve<S: TotalScalar>(
+    arena: &Arena,
+    rewards: &Rewards,
+    target: &StateSet,
+    effort: Effort,
+) -> Result<Vec<S>, Stop> {
+    let reached = Ends { one: target.clone(), ..Ends::default() };
+    let chance = total::solve::<Interval>(&Bellman::new(arena, None), &reached, Forever::Sum, effort, None)?;
     let zero = set_of(arena.capacity(), |state| target.contains(state) || chance[state] == Interval::ZERO);
     let over = Ends { zero, ..Ends::default() };
     // Whoever can collect without end while the target stays possible can also cash in.
     let collected = total::solve::<Interval>(&Bellman::new(arena, Some(rewards)), &over, Forever::Sum, effort, None)?;
     let bounded = |&state: &StateId| collected[state as usize] != Interval::INFINITY;
-    let safe = |row: RowId| arena.matrix.successors(row).iter().all(bounded);
+    let safe = |row: RowId| arena.matrix().successors(row).iter().all(bounded);
     let roots: Vec<StateId> = arena.states().iter().copied().filter(bounded).collect();
     let finite = arena.restricted(&roots, effort.budget, |state, group, row| {
-        !over.contains(state) && if arena.first == Side::Min { arena.rows(group).all(safe) } else { safe(row) }
+        !over.contains(state) && if arena.first() == Side::Min { arena.rows(group).all(safe) } else { safe(row) }
     })?;
 
     let game = Finite { arena: &finite, rewards, target, over: &over, collected: &collected, effort };
@@ -51,7 +59,7 @@ struct Finite<'a> {
 /// The values for large rewards so far.
 struct Asymptote {
     /// By state.
-    lines: Vec<Line>,
+    lines: Vec<LinearValue>,
     /// From this reward on, no other move beats a state's line.
     level: Rational,
 }
@@ -63,11 +71,11 @@ fn finite(value: &Exact) -> Rational {
 impl Finite<'_> {
     /// By root; bounds are close only for the first `asked`. The level can be very high, but play is unlikely to get
     /// far, so a part of the unfolding often does.
-    fn values<S: Solver>(&self, asked: usize) -> Result<Vec<S>, Stop> {
+    fn values<S: TotalScalar>(&self, asked: usize) -> Result<Vec<S>, Stop> {
         let (arena, target, over) = (self.arena, self.target, self.over);
         let hopeless = set_of(arena.capacity(), |state| over.zero[state] && !target.contains(state));
-        let reach = Goal::total(Ends { one: target.clone(), zero: hopeless }, Forever::Sum, None);
-        let asymptote = match self.asymptote(&self.exactly(arena, &reach)?)? {
+        let reach = Ends { one: target.clone(), zero: hopeless };
+        let asymptote = match self.asymptote(&self.exactly(arena, &reach, None)?)? {
             Some(asymptote) => asymptote,
             None => self.asymptote(&self.chance_or_endless()?)?.expect("Min keeps this chance at a finite cost"),
         };
@@ -89,8 +97,9 @@ impl Finite<'_> {
         }
     }
 
-    fn exactly(&self, arena: &Arena, goal: &Goal) -> Result<Vec<Exact>, Stop> {
-        super::exact(arena, goal, self.effort, &super::bounds(arena, goal, self.effort)?)
+    fn exactly(&self, arena: &Arena, ends: &Ends, rewards: Option<&Rewards>) -> Result<Vec<Exact>, Stop> {
+        let seed = total::solve::<Interval>(&Bellman::new(arena, rewards), ends, Forever::Sum, self.effort, None)?;
+        total::solve(&Bellman::new(arena, rewards), ends, Forever::Sum, self.effort, Some(&seed))
     }
 
     /// The chance of the target or of rewards without end. It is `P` even where Min could hold down the chance of the
@@ -99,11 +108,11 @@ impl Finite<'_> {
         let (arena, budget, count) = (self.arena, self.effort.budget, self.arena.capacity() as StateId);
         // Each state has a copy that is entered by earning. Two more states follow, for plays that are over.
         let (won, lost) = (2 * count, 2 * count + 1);
-        let mut rows = Rows::new(arena.matrix.numbers.clone());
-        for row in 0..arena.matrix.row_count() as RowId {
+        let mut rows = Rows::new(arena.matrix().numbers().clone());
+        for row in 0..arena.matrix().row_count() as RowId {
             budget.tick(row as usize)?;
             let shift = if self.rewards.values[row as usize] == NumberId::ZERO { 0 } else { count };
-            arena.matrix.row(row).for_each(|(to, p)| rows.add(to + shift, p));
+            arena.matrix().row(row).for_each(|(to, p)| rows.add(to + shift, p));
             rows.close();
         }
         let [winning, losing] = [won, lost].map(|sink| {
@@ -111,7 +120,7 @@ impl Finite<'_> {
             rows.close()
         });
         let matrix = rows.into_matrix(lost as usize + 1);
-        let doubled = Arena::explore(&matrix, arena.states(), arena.first, false, budget, |state, choices| {
+        let doubled = Arena::explore(&matrix, arena.states(), arena.first(), false, budget, |state, choices| {
             let own = state % count;
             if state >= won || self.over.contains(own) {
                 let wins = state == won || state != lost && self.target.contains(own as usize);
@@ -128,27 +137,27 @@ impl Finite<'_> {
     /// With `chance` as `P`, unless the moves that keep it earn without bound.
     fn asymptote(&self, chance: &[Exact]) -> Result<Option<Asymptote>, Stop> {
         let (arena, rewards, budget) = (self.arena, self.rewards, self.effort.budget);
-        let chance_after = |row| finite(&Exact::expectation(arena.matrix, row, chance));
+        let chance_after = |row| finite(&Exact::expectation(arena.matrix(), row, chance));
         let reply = |group| arena.rows(group).map(&chance_after);
         let keeping = arena.restricted(arena.states(), budget, |state, group, row| {
             let own = finite(&chance[state as usize]);
-            chance_after(row) == own && reply(group).all(|other| other.cmp(&own) != arena.first.other().better())
+            chance_after(row) == own && reply(group).all(|other| other.cmp(&own) != arena.first().other().better())
         })?;
         let mut weighted = Rewards { values: vec![NumberId::ZERO; rewards.values.len()], numbers: Numbers::default() };
         for row in arena.states().iter().flat_map(|&state| arena.all_rows(state)) {
             budget.check()?;
             weighted.values[row as usize] = weighted.numbers.intern(chance_after(row) * rewards.exact(row));
         }
-        let reward = self.exactly(&keeping, &Goal::total(self.over.clone(), Forever::Sum, Some(weighted.clone())))?;
+        let reward = self.exactly(&keeping, self.over, Some(&weighted))?;
         if reward.contains(&Exact::Infinite) {
             return Ok(None);
         }
 
         let line = |row: RowId| {
-            (chance_after(row), finite(&Exact::expectation(arena.matrix, row, &reward)) + weighted.exact(row))
+            (chance_after(row), finite(&Exact::expectation(arena.matrix(), row, &reward)) + weighted.exact(row))
         };
         let mut level = Rational::ZERO;
-        let mut envelope = |side: Side, lines: Vec<Line>| {
+        let mut envelope = |side: Side, lines: Vec<LinearValue>| {
             let best = lines.iter().reduce(|a, b| if b.cmp(a) == side.better() { b } else { a }).cloned()?;
             let crossings =
                 lines.iter().filter(|line| line.0 != best.0).map(|line| (&line.1 - &best.1) / (&best.0 - &line.0));
@@ -159,19 +168,23 @@ impl Finite<'_> {
             budget.check()?;
             let replies = arena
                 .groups(state)
-                .filter_map(|group| envelope(arena.first.other(), arena.rows(group).map(line).collect()));
+                .filter_map(|group| envelope(arena.first().other(), arena.rows(group).map(line).collect()));
             let replies = replies.collect();
-            envelope(arena.first, replies);
+            envelope(arena.first(), replies);
         }
         Ok(Some(Asymptote { lines: chance.iter().map(finite).zip(reward.iter().map(finite)).collect(), level }))
     }
 
     /// By root, a lower and an upper bound, from playing out the nearest `pairs` of a state and a reward so far.
-    fn unfolded<S: Solver>(&self, Asymptote { lines, level }: &Asymptote, pairs: usize) -> Result<[Vec<S>; 2], Stop> {
+    fn unfolded<S: TotalScalar>(
+        &self,
+        Asymptote { lines, level }: &Asymptote,
+        pairs: usize,
+    ) -> Result<[Vec<S>; 2], Stop> {
         let (arena, budget) = (self.arena, self.effort.budget);
         let mut unfolded = Numbering::new();
         arena.states().iter().try_for_each(|&state| unfolded.insert((state, Rational::ZERO), budget).map(drop))?;
-        let mut rows = Rows::new(arena.matrix.numbers.clone());
+        let mut rows = Rows::new(arena.matrix().numbers().clone());
         let (mut payoffs, mut is_whole) = ([Rewards::default(), Rewards::default()], true);
         let mut pay = |amounts: [Rational; 2]| {
             payoffs.iter_mut().zip(amounts).for_each(|(own, amount)| own.values.push(own.numbers.intern(amount)));
@@ -192,7 +205,7 @@ impl Finite<'_> {
                 is_whole = false;
             } else {
                 let mut copy = |row: RowId| {
-                    for (to, p) in arena.matrix.row(row) {
+                    for (to, p) in arena.matrix().row(row) {
                         rows.add(unfolded.insert((to, &so_far + self.rewards.exact(row)), budget)? + 1, p);
                     }
                     pay([Rational::ZERO, Rational::ZERO]);
@@ -208,7 +221,7 @@ impl Finite<'_> {
         budget.spend(500 * rows.count() as usize);
         let matrix = rows.into_matrix(groups.len());
         let starts: Vec<StateId> = (1..=arena.states().len() as StateId).collect();
-        let game = Arena::explore(&matrix, &starts, arena.first, false, budget, |state, choices| {
+        let game = Arena::explore(&matrix, &starts, arena.first(), false, budget, |state, choices| {
             groups[state as usize].iter().for_each(|rows| choices.group(rows.iter().copied()));
         })?;
         let sink = Ends { zero: set_of(1, |_| true), ..Ends::default() };

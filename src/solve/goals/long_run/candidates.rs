@@ -2,42 +2,41 @@
 
 use crate::budget::{Budget, Stop};
 use crate::game::RowId;
-use crate::solve::Arena;
-use crate::solve::bellman::{Bellman, Solver};
-use crate::solve::elimination::{self, Equation};
-use crate::solve::policy::best;
+use crate::solve::numeric::bellman::{Bellman, BellmanScalar};
+use crate::solve::numeric::elimination::{self, Equation};
+use crate::solve::numeric::strategy_iteration::best;
+use crate::solve::{Arena, Policy};
 
 /// A policy for each side.
 #[derive(Clone, PartialEq)]
-pub struct Profile {
-    /// By state, the first side's group.
-    pub picks: Vec<u32>,
-    /// By group, the second side's row.
-    pub replies: Vec<RowId>,
+pub struct PolicyPair {
+    pub first: Policy,
+    pub second: Policy,
 }
 
 /// A row's reward and the mean of `bias` after it, in plain floats.
-fn estimate<S: Solver>(bellman: &Bellman<S>, row: RowId, bias: &[f64]) -> f64 {
-    let matrix = bellman.arena.matrix;
-    let future: f64 = matrix.row(row).map(|(to, p)| matrix.numbers.float(p) * bias[to as usize]).sum();
+fn estimate<S: BellmanScalar>(bellman: &Bellman<S>, row: RowId, bias: &[f64]) -> f64 {
+    let matrix = bellman.arena.matrix();
+    let future: f64 = matrix.row(row).map(|(to, p)| matrix.numbers().float(p) * bias[to as usize]).sum();
     future + bellman.reward(row).map_or(0.0, |reward| reward.bounds().middle())
 }
 
-impl Profile {
-    /// To be filled in by [`Self::iterate_values`].
-    pub fn new(arena: &Arena) -> Self {
-        Profile { picks: vec![0; arena.capacity()], replies: vec![0; arena.group_count()] }
+impl PolicyPair {
+    /// The policies that take the first move everywhere.
+    pub fn new(arena: &Arena, budget: &Budget) -> Result<Self, Stop> {
+        let any = |side| Policy::preferring(arena, side, budget, |_, _| true);
+        Ok(PolicyPair { first: any(arena.first())?, second: any(arena.first().other())? })
     }
 
     /// Takes `bias` further by `sweeps` steps of value iteration, and plays as the last step does.
-    pub fn iterate_values<S: Solver>(
+    pub fn iterate_values<S: BellmanScalar>(
         &mut self,
         bellman: &Bellman<S>,
         bias: &mut [f64],
         sweeps: usize,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        let (arena, Profile { picks, replies }) = (bellman.arena, self);
+        let (arena, picks, replies) = (bellman.arena, &mut self.first.choices, &mut self.second.choices);
         for _ in 0..sweeps {
             budget.check()?;
             let before = bias.to_vec();
@@ -45,9 +44,9 @@ impl Profile {
             for (step, &state) in arena.states().iter().enumerate() {
                 budget.tick(step)?;
                 for group in arena.groups(state) {
-                    replies[group as usize] = best(arena.first.other(), arena.rows(group), worth);
+                    replies[group as usize] = best(arena.first().other(), arena.rows(group), worth);
                 }
-                let pick = best(arena.first, arena.groups(state), |&group| worth(&replies[group as usize]));
+                let pick = best(arena.first(), arena.groups(state), |&group| worth(&replies[group as usize]));
                 picks[state as usize] = pick;
                 // Staying put half of the time changes no policy's rank, and removes periodicity.
                 bias[state as usize] = (before[state as usize] + worth(&replies[pick as usize])) / 2.0;
@@ -58,15 +57,15 @@ impl Profile {
 
     /// Strategy iteration (Hoffman, Karp 1966) for the sum of rewards, if play ends at each step with the chance `stop`.
     /// It gives up after about `work` updates of a coefficient.
-    pub fn iterate_discounted<S: Solver>(
+    pub fn iterate_discounted<S: BellmanScalar>(
         &mut self,
         bellman: &Bellman<S>,
         stop: &S,
         work: usize,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        let (arena, Profile { picks, replies }) = (bellman.arena, self);
-        let (matrix, discount) = (arena.matrix, S::ONE.minus(stop));
+        let (arena, picks, replies) = (bellman.arena, &mut self.first.choices, &mut self.second.choices);
+        let (matrix, discount) = (arena.matrix(), S::ONE.minus(stop));
         for _ in 0..work / (4 * arena.states().len()) {
             let mut equations = vec![Equation { terms: Vec::new(), exit: S::ONE, constant: S::ZERO }; arena.capacity()];
             for (step, &state) in arena.states().iter().enumerate() {
@@ -74,7 +73,7 @@ impl Profile {
                 let row = replies[picks[state as usize] as usize];
                 // The first reward is discounted too, so that rows compare as they do without a discount.
                 equations[state as usize] = Equation {
-                    terms: matrix.row(row).map(|(to, p)| (to, discount.times(&S::of(&matrix.numbers, p)))).collect(),
+                    terms: matrix.row(row).map(|(to, p)| (to, discount.times(&S::of(matrix.numbers(), p)))).collect(),
                     exit: stop.clone(),
                     constant: discount.times(&bellman.with_reward(row, S::ZERO)),
                 };
@@ -88,7 +87,7 @@ impl Profile {
                 budget.check()?;
                 for group in arena.groups(state) {
                     for row in arena.rows(group) {
-                        if beats(row, replies[group as usize], arena.first.other().better()) {
+                        if beats(row, replies[group as usize], arena.first().other().better()) {
                             replies[group as usize] = row;
                             changed |= group == picks[state as usize];
                         }
@@ -103,7 +102,7 @@ impl Profile {
                 budget.check()?;
                 let pick = &mut picks[state as usize];
                 for group in arena.groups(state) {
-                    if beats(replies[group as usize], replies[*pick as usize], arena.first.better()) {
+                    if beats(replies[group as usize], replies[*pick as usize], arena.first().better()) {
                         (*pick, changed) = (group, true);
                     }
                 }

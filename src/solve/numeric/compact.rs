@@ -1,16 +1,16 @@
 //! A copy of one component, laid out in the order in which it is swept. In the whole game its states lie far apart,
 //! and a sweep would spend most of its time waiting for memory.
 
-use super::bellman::{Bellman, Solver};
-use super::{Arena, Choices};
+use super::bellman::{Bellman, BellmanScalar};
 use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, Rows, StateId};
 use crate::number::NumberId;
+use crate::solve::{Arena, Choices};
 
 /// A smaller component fits the cache as it lies.
 const LEAST_STATES: usize = 2048;
 
-pub struct Extract {
+pub struct CompactComponent {
     /// The state that each one copies: the members of the component, then its exits.
     origin: Vec<StateId>,
     /// The members, in their new numbers.
@@ -19,23 +19,23 @@ pub struct Extract {
     earned: Vec<NumberId>,
 }
 
-impl Extract {
+impl CompactComponent {
     /// Unless it does not pay. `positions` is scratch space, by state.
-    pub fn new<S: Solver>(
+    pub fn new<S: BellmanScalar>(
         bellman: &Bellman<S>,
         component: &[StateId],
         positions: &mut [u32],
         budget: &Budget,
     ) -> Result<Option<Self>, Stop> {
         let arena = bellman.arena;
-        if component.len() < LEAST_STATES.max(arena.matrix.numbers.ids().len()) {
+        if component.len() < LEAST_STATES.max(arena.matrix().numbers().ids().len()) {
             return Ok(None);
         }
         let (mut origin, members) = (component.to_vec(), Vec::from_iter(0..component.len() as StateId));
         component.iter().zip(&members).for_each(|(&state, &member)| positions[state as usize] = member);
-        let (mut rows, mut earned) = (Rows::new(arena.matrix.numbers.clone()), Vec::new());
+        let (mut rows, mut earned) = (Rows::new(arena.matrix().numbers().clone()), Vec::new());
         for row in component.iter().flat_map(|&state| arena.all_rows(state)) {
-            for (to, probability) in arena.matrix.row(row) {
+            for (to, probability) in arena.matrix().row(row) {
                 let position = &mut positions[to as usize];
                 if origin.get(*position as usize) != Some(&to) {
                     *position = origin.len() as u32;
@@ -46,7 +46,7 @@ impl Extract {
             budget.tick(rows.close() as usize)?;
             earned.extend(bellman.earned.get(row as usize));
         }
-        Ok(Some(Extract { matrix: rows.into_matrix(origin.len()), origin, members, earned }))
+        Ok(Some(CompactComponent { matrix: rows.into_matrix(origin.len()), origin, members, earned }))
     }
 
     /// The groups that the members have in `whole`. Play ends at the exits.
@@ -60,10 +60,10 @@ impl Extract {
                 }
             }
         };
-        Arena::explore(&self.matrix, &self.members, whole.first, whole.simultaneous, budget, choose)
+        Arena::explore(&self.matrix, &self.members, whole.first(), whole.is_simultaneous(), budget, choose)
     }
 
-    pub fn bellman<'a, S: Solver>(&'a self, arena: &'a Arena<'a>, whole: &Bellman<S>) -> Bellman<'a, S> {
+    pub fn bellman<'a, S: BellmanScalar>(&'a self, arena: &'a Arena<'a>, whole: &Bellman<S>) -> Bellman<'a, S> {
         Bellman::earning(arena, &self.earned, whole.amounts.clone())
     }
 

@@ -3,68 +3,13 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::*;
-use crate::game::{Matrix, Rewards, RowId, Rows, StateId, set_of};
+use super::table::{Table, TableRow, games, solved, step, unbounded_goals, with_sinks};
+use crate::budget::Budget;
+use crate::game::{Rewards, StateId, set_of};
 use crate::number::tests::{encloses, power_of_two};
-use crate::number::{Numbers, Rational};
-
-/// A reward, and successors with weights.
-type Row = (i32, Vec<(StateId, u64)>);
-
-/// For each state its groups of rows.
-struct Table {
-    matrix: Matrix,
-    rewards: Rewards,
-    groups: Vec<Vec<Vec<RowId>>>,
-}
-
-impl Table {
-    fn new(states: &[Vec<Vec<Row>>]) -> Self {
-        Table::scaled(states, Rational::from, Rational::from)
-    }
-
-    /// The rewards and the weights stand for other numbers.
-    fn scaled(states: &[Vec<Vec<Row>>], amount: impl Fn(i32) -> Rational, size: impl Fn(u64) -> Rational) -> Self {
-        let (mut rows, mut rewards) = (Rows::new(Numbers::default()), Rewards::default());
-        let mut add = |(reward, weights): &Row| {
-            let sum = weights.iter().fold(Rational::ZERO, |sum, entry| sum + size(entry.1));
-            for &(to, weight) in weights {
-                let p = rows.numbers.intern(size(weight) / &sum);
-                rows.add(to % states.len() as StateId, p);
-            }
-            rewards.values.push(rewards.numbers.intern(amount(*reward)));
-            rows.close()
-        };
-        let groups = states.iter().map(|s| s.iter().map(|g| g.iter().map(&mut add).collect()).collect()).collect();
-        Table { matrix: rows.into_matrix(states.len()), rewards, groups }
-    }
-
-    fn arena(&self, first: Side, simultaneous: bool) -> Arena<'_> {
-        let roots: Vec<StateId> = (0..self.groups.len() as StateId).collect();
-        Arena::explore(&self.matrix, &roots, first, simultaneous, &Budget::default(), |state, choices| {
-            self.groups[state as usize].iter().for_each(|rows| choices.group(rows.iter().copied()));
-        })
-        .unwrap()
-    }
-
-    fn only(&self, state: usize) -> crate::game::StateSet {
-        set_of(self.groups.len(), |other| other == state)
-    }
-}
-
-fn solved(arena: &Arena, goal: &Goal) -> (Vec<Interval>, Vec<Exact>) {
-    let budget = Budget::default();
-    let near = bounds(arena, goal, Effort::new(&budget)).unwrap();
-    let exact = exact(arena, goal, Effort::new(&budget), &near).unwrap();
-    for (near, exact) in near.iter().zip(&exact) {
-        assert!(encloses(*near, exact), "{near:?} {exact}");
-    }
-    (near, exact)
-}
-
-fn step(to: StateId) -> Row {
-    (0, vec![(to, 1)])
-}
+use crate::number::{Exact, Interval, Rational, Scalar};
+use crate::solve::numeric::matrix_game;
+use crate::solve::*;
 
 #[test]
 fn a_chain_that_is_left_with_probability_two_to_the_minus_300_has_tight_bounds() {
@@ -99,7 +44,7 @@ fn hide_or_run_has_value_one_but_no_sure_strategy() {
     let table =
         Table::new(&[vec![vec![step(0), step(1)], vec![step(1), step(2)]], vec![vec![step(1)]], vec![vec![step(2)]]]);
     let (arena, goal, budget) = (table.arena(Side::Max, true), Goal::reach(table.only(1)), Budget::default());
-    let mut values = Values::new(&arena, &goal, Effort::new(&budget)).unwrap();
+    let mut values = Solution::new(&arena, &goal, Effort::new(&budget)).unwrap();
     assert_eq!(values.bounds[0], Interval::ONE);
     assert_eq!(values.verdicts(&[0], &Threshold::new(Comparison::AtLeast, Rational::ONE)).0, [Some(false)]);
 }
@@ -110,7 +55,7 @@ fn an_irrational_value_gets_bounds_and_no_rational() {
     let table =
         Table::new(&[vec![vec![step(1), step(2)], vec![step(2), again]], vec![vec![step(1)]], vec![vec![step(2)]]]);
     let (arena, goal, budget) = (table.arena(Side::Max, true), Goal::reach(table.only(1)), Budget::default());
-    let mut values = Values::new(&arena, &goal, Effort::new(&budget)).unwrap();
+    let mut values = Solution::new(&arena, &goal, Effort::new(&budget)).unwrap();
     let Interval { lower, upper } = values.bounds[0];
     assert!(lower <= 2f64.sqrt() - 1.0 && 2f64.sqrt() - 1.0 <= upper && upper - lower < 1e-9);
     assert!(values.exactly(0).is_err());
@@ -143,32 +88,14 @@ fn by_enumeration(table: &Table, first: Side, goal: &Goal) -> Exact {
     pickings(&counts).iter().map(secured).reduce(|a, b| a.extreme(b, first.better())).unwrap()
 }
 
-fn games() -> impl Strategy<Value = Vec<Vec<Vec<Row>>>> {
-    use proptest::collection::vec;
-    let row = (prop_oneof![Just(0), 0..4], vec((0..5u32, 1..4u64), 1..3));
-    vec(vec(vec(row, 1..3), 1..3), 5)
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn turn_based_values_are_those_of_the_best_policies(mut states in games(), max_first: bool, priorities: [u8; 5]) {
-        states[3] = vec![vec![step(3)]];
-        states[4] = vec![vec![(i32::from(priorities[4] % 2), vec![(4, 1)])]];
-        let table = Table::new(&states);
+    fn turn_based_values_are_those_of_the_best_policies(states in games(), max_first: bool, priorities: [u8; 5]) {
+        let table = with_sinks(states, i32::from(priorities[4] % 2));
         let first = if max_first { Side::Max } else { Side::Min };
-        let rewards = Some(table.rewards.clone());
-        let until = Ends { zero: &table.only(3) | &table.only(4), ..Ends::default() };
-        let ending = |ending, rewards| Goal { phases: Vec::new(), ending, rewards };
-        for goal in [
-            Goal::reach(table.only(4)),
-            Goal::total(Ends { zero: table.only(4), ..Ends::default() }, Forever::One, None),
-            Goal::total(until.clone(), Forever::Infinity, rewards.clone()),
-            Goal::total(until, Forever::Sum, rewards.clone()),
-            ending(Ending::LongRun, rewards),
-            ending(Ending::Parity(priorities.iter().map(|p| u32::from(p % 4)).collect()), None),
-        ] {
+        for goal in unbounded_goals(&table, &priorities) {
             let (near, exact) = solved(&table.arena(first, false), &goal);
             prop_assert_eq!(&exact[0], &by_enumeration(&table, first, &goal));
             prop_assert!(near[0].is_within(1e-7) || matches!(goal.ending, Ending::LongRun) && near[0].upper < 1e-7, "{:?}", near[0]);
@@ -187,11 +114,11 @@ proptest! {
     fn large_components_have_the_values_of_small_ones(states in games(), max_first: bool) {
         const LAPS: usize = 2053;
         let count = states.len();
-        let shifted = |lap: usize, (reward, weights): &Row| {
+        let shifted = |lap: usize, (reward, weights): &TableRow| {
             let shift = |&(to, weight)| (((lap + 1) % LAPS * count + to as usize % count) as StateId, weight);
             (*reward, weights.iter().map(shift).collect())
         };
-        let copy = |lap, groups: &Vec<Vec<Row>>| {
+        let copy = |lap, groups: &Vec<Vec<TableRow>>| {
             groups.iter().map(|rows| rows.iter().map(|row| shifted(lap, row)).collect()).collect()
         };
         let unrolled: Vec<_> = (0..LAPS * count).map(|state| copy(state / count, &states[state % count])).collect();

@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::Phase;
-use super::bellman::{Bellman, Solver};
 use crate::budget::{Budget, Stop};
 use crate::game::StateId;
+use crate::solve::Phase;
+use crate::solve::numeric::bellman::{Bellman, BellmanScalar};
 
 const CHUNK: usize = 256;
 
 /// The values before `phases`, given those after them.
-pub fn solve<S: Solver>(
+pub fn solve<S: BellmanScalar>(
     bellman: &Bellman<S>,
     phases: &[Phase],
     mut values: Vec<S>,

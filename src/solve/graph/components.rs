@@ -1,8 +1,8 @@
 //! Strongly connected components and maximal end components, without recursion.
 
-use super::Arena;
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet};
+use crate::solve::Arena;
 
 /// Hands each component reachable from `roots` to `visit`, after all that it can reach (Tarjan 1972, with the single
 /// index array of Pearce 2016). Within a component, later finished states come later.
@@ -55,14 +55,14 @@ pub fn strongly_connected<I: Iterator<Item = StateId>>(
 
 /// The largest sets in which play can stay for ever if both sides help (de Alfaro 1997), and the rows that stay.
 pub fn end_components(arena: &Arena, budget: &Budget) -> Result<(Vec<Vec<StateId>>, StateSet), Stop> {
-    let mut stays = StateSet::with_capacity(arena.matrix.row_count());
+    let mut stays = StateSet::with_capacity(arena.matrix().row_count());
     stays.extend(arena.states().iter().flat_map(|&state| arena.all_rows(state)).map(|row| row as usize));
     let mut component_of = vec![0; arena.capacity()];
     let (mut candidates, mut found, mut count) = (arena.states().to_vec(), Vec::new(), 0);
     while !candidates.is_empty() {
         let mut components = Vec::new();
         let staying = |state| arena.all_rows(state).filter(|&row| stays[row as usize]);
-        let successors = |state| staying(state).flat_map(|row| arena.matrix.successors(row)).copied();
+        let successors = |state| staying(state).flat_map(|row| arena.matrix().successors(row)).copied();
         strongly_connected(arena.capacity(), &candidates, successors, budget, |c| {
             count += 1;
             c.iter().for_each(|&state| component_of[state as usize] = count);
@@ -77,7 +77,7 @@ pub fn end_components(arena: &Arena, budget: &Budget) -> Result<(Vec<Vec<StateId
             for (step, &state) in (number..).zip(component.iter().chain(component.iter().rev())) {
                 budget.tick(step)?;
                 let inside =
-                    |row: RowId| arena.matrix.successors(row).iter().all(|&to| component_of[to as usize] == own);
+                    |row: RowId| arena.matrix().successors(row).iter().all(|&to| component_of[to as usize] == own);
                 let mut keeps = false;
                 for row in arena.all_rows(state) {
                     if stays[row as usize] && !inside(row) {

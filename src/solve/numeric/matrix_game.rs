@@ -2,11 +2,11 @@
 
 use std::ops::Add;
 
-use super::Side;
-use super::bellman::weighted_mean;
+use super::mean::weighted_mean;
 use super::simplex::{Field, Vector, maximise};
 use crate::budget::{Budget, Stop};
 use crate::number::{Exact, Interval, Rational, Scalar};
+use crate::solve::Side;
 
 /// A matrix turned so that Max picks the row.
 struct Oriented<'a, S> {

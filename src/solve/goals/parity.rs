@@ -1,0 +1,110 @@
+//! Parity goals when the sides move in turn.
+//!
+//! Where one side alone chooses, the value is the chance of reaching the states that it wins almost surely. With two,
+//! those regions bound the value from both sides; where the bounds differ, Max improves a strategy until no switch
+//! helps (Chatterjee, Henzinger: "Strategy Improvement and Randomized Subexponential Algorithms for Stochastic Parity
+//! Games", 2006).
+
+use std::cmp::Ordering;
+
+use super::total::{self, TotalScalar};
+use crate::budget::{Budget, Stop};
+use crate::game::{RowId, StateId, set_of};
+use crate::number::{Exact, Scalar};
+use crate::solve::graph::{ParityGraph, RowLabel};
+use crate::solve::{Arena, Bellman, Effort, Ends, Forever, Policy, Side};
+
+pub fn solve<S: TotalScalar>(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<S>, Stop> {
+    if !arena.has_choice(Side::Max) {
+        return reach_winning_region(arena, priorities, Side::Min, effort);
+    }
+    let low = reach_winning_region::<S>(arena, priorities, Side::Max, effort)?;
+    if !arena.has_choice(Side::Min) {
+        return Ok(low);
+    }
+    let high = reach_winning_region::<S>(arena, priorities, Side::Min, effort)?;
+    let agreed = |(low, high): (&S, &S)| S::between(low, high).filter(|_| low.compare(high) != Some(Ordering::Less));
+    match low.iter().zip(&high).map(agreed).collect() {
+        Some(values) => Ok(values),
+        None => Ok(improve(arena, priorities, effort)?.iter().map(S::from_exact).collect()),
+    }
+}
+
+/// The values if `side` wins only by reaching the states that it wins almost surely. In an MDP these are the true values.
+fn reach_winning_region<S: TotalScalar>(
+    arena: &Arena,
+    priorities: &[u32],
+    side: Side,
+    effort: Effort,
+) -> Result<Vec<S>, Stop> {
+    let priority = |state: StateId| priorities[state as usize] + u32::from(side == Side::Min);
+    let won =
+        ParityGraph::new(arena, side, effort.budget, priority, |_, _| RowLabel::Neutral)?.almost_surely_winning()?;
+    let won = set_of(arena.capacity(), |state| won[state]);
+    let (ends, forever) = match side {
+        Side::Max => (Ends { one: won, ..Ends::default() }, Forever::Sum),
+        Side::Min => (Ends { zero: won, ..Ends::default() }, Forever::One),
+    };
+    total::solve(&Bellman::new(arena, None), &ends, forever, effort, None)
+}
+
+/// The values, by strategy improvement for Max. It runs on rationals, since it must tell equal values from close ones.
+fn improve(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<Exact>, Stop> {
+    let (bellman, budget) = (Bellman::<Exact>::new(arena, None), effort.budget);
+    let mut policy = Policy::preferring(arena, Side::Max, budget, |_, _| true)?;
+    // The values before the last qualitative step, unless a switch has raised them since.
+    let mut previous = Vec::new();
+    loop {
+        let induced = policy.induced(arena, arena.states(), budget)?;
+        let values = reach_winning_region::<Exact>(&induced, priorities, Side::Min, effort)?;
+        if values == previous {
+            return Ok(values);
+        }
+        let value = |row: RowId| bellman.row(row, &values);
+        if switch_to_better_moves(arena, &mut policy, value, budget)? {
+            previous.clear();
+            continue;
+        }
+        // No single switch helps. Max may still win outright within a value class, unless Min leaves it at a loss.
+        let label = |state: StateId, row| {
+            let own = &values[state as usize];
+            if value(row) > *own {
+                RowLabel::Winning
+            } else if arena.matrix().successors(row).iter().all(|&to| values[to as usize] == *own) {
+                RowLabel::Neutral
+            } else {
+                RowLabel::Losing
+            }
+        };
+        let mut graph = ParityGraph::new(arena, Side::Max, budget, |state| priorities[state as usize], label)?;
+        let won = graph.almost_surely_winning()?;
+        for &state in arena.states().iter().filter(|&&s| won[s as usize] && values[s as usize] != Exact::ONE) {
+            graph.copy_winning_move(state, &mut policy);
+        }
+        previous = values;
+    }
+}
+
+/// Switches the `policy` of Max wherever another move is strictly better by the `value` of its rows, and says if it did.
+fn switch_to_better_moves(
+    arena: &Arena,
+    policy: &mut Policy,
+    value: impl Fn(RowId) -> Exact,
+    budget: &Budget,
+) -> Result<bool, Stop> {
+    let mut switched = false;
+    for (state, group) in arena.all_groups() {
+        budget.check()?;
+        let better = if arena.first() == Side::Max {
+            let guaranteed = |group: u32| arena.rows(group).map(&value).min();
+            (guaranteed(group) > guaranteed(policy.group(state))).then(|| arena.row(group, 0))
+        } else {
+            arena.rows(group).max_by_key(|&row| value(row)).filter(|&row| value(row) > value(policy.reply(group)))
+        };
+        if let Some(row) = better {
+            policy.choose(state, group, row);
+            switched = true;
+        }
+    }
+    Ok(switched)
+}

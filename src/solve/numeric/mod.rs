@@ -1,0 +1,19 @@
+//! The numerical methods. Each is written once, for intervals of floats and for rationals.
+//!
+//! - `mean`: bounds on a weighted mean, which is the innermost loop.
+//! - `simplex` and `matrix_game`: linear programs, and the values of matrix games.
+//! - `bellman`: the Bellman operator.
+//! - `elimination`: the linear system of a Markov chain.
+//! - `topological`: an unbounded goal, one strongly connected component at a time. `compact` copies a large component for
+//!   the sake of the cache.
+//! - `strategy_iteration` and `value_iteration`: the two schemes for a cyclic component.
+
+pub mod bellman;
+mod compact;
+pub mod elimination;
+pub mod matrix_game;
+mod mean;
+pub mod simplex;
+pub mod strategy_iteration;
+pub mod topological;
+pub mod value_iteration;

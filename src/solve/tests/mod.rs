@@ -1,0 +1,4 @@
+mod policies;
+mod seeds;
+mod table;
+mod values;
