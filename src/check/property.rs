@@ -6,7 +6,7 @@ use super::formula::{Checker, Collected, empty_labels, trace};
 use super::operator::multi;
 use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::{Filter, Formula, FormulaKind, Multi, Type, Value};
+use crate::program::{ExprValue, Filter, Formula, FormulaKind, Multi, Type};
 
 pub fn check_property(context: Context, formula: &Formula) -> Result<Answer, Diagnostic> {
     let mut collected = Collected::default();
@@ -105,7 +105,7 @@ fn answer(context: &Context, mut verdict: Verdict, mut collected: Collected, is_
     let blur = |number: &mut Number| *number = Number::Within(number.bounds());
     match &mut verdict {
         _ if !context.space.approximate => {}
-        Verdict::Number(number @ Number::Known(Value::Real(_))) => blur(number),
+        Verdict::Number(number @ Number::Known(ExprValue::Real(_))) => blur(number),
         Verdict::Set(set) => set.points.iter_mut().flat_map(|point| &mut point.at).for_each(blur),
         _ => {}
     }

@@ -7,7 +7,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::PlayerId;
 use crate::number::{Interval, Scalar};
 use crate::objective::Objective;
-use crate::solve::{self, Effort, Side, Threshold, Value, Values};
+use crate::solve::{self, Effort, Side, Solution, Threshold, Value};
 
 /// A float bound on 0.95 is shown as 0.9499999999, so a guarantee is solved in rationals up to this size and time.
 const EXACT_STATES: usize = 200;
@@ -29,7 +29,7 @@ pub fn guarantee(
     budget: &Budget,
 ) -> Result<Interval, Stop> {
     let objective = apply(objective, &objective.roots, followers, budget)?.objective;
-    let arena = objective.contest(&objective.roots, unrestricted, side, budget)?;
+    let arena = objective.coalition_game(&objective.roots, unrestricted, side, budget)?;
     Ok(solve::bounds(&arena, &objective.goal, Effort::new(budget))?[objective.roots[0] as usize])
 }
 
@@ -43,14 +43,14 @@ pub fn confirm(
     budget: &Budget,
 ) -> Result<Option<Value>, Stop> {
     let (objective, root) = (&applied.objective, applied.objective.roots[0]);
-    let arena = objective.contest(&[root], &[], side, budget)?;
-    let mut values = Values::new(&arena, &objective.goal, Effort::new(budget))?;
-    let meets = threshold.map_or(Ok(Some(true)), |threshold| values.meets(root, threshold))?;
-    let bounds = values.at(root).bounds;
+    let arena = objective.coalition_game(&[root], &[], side, budget)?;
+    let mut solution = Solution::new(&arena, &objective.goal, Effort::new(budget))?;
+    let meets = threshold.map_or(Ok(Some(true)), |threshold| solution.meets(root, threshold))?;
+    let bounds = solution.at(root).bounds;
     if meets != Some(true) || bounds.compare(&claimed).is_some_and(|order| order.is_ne()) {
         return Ok(None);
     }
-    let exactly = |budget| Values::new(&arena, &objective.goal, Effort::new(&budget))?.exactly(root);
-    let exact = values.at(root).exact.or_else(|| exactly(exact_budget(objective, budget)?).ok()?.exact);
+    let exactly = |budget| Solution::new(&arena, &objective.goal, Effort::new(&budget))?.exactly(root);
+    let exact = solution.at(root).exact.or_else(|| exactly(exact_budget(objective, budget)?).ok()?.exact);
     Ok(Some(Value { bounds: bounds.meet(claimed), exact }))
 }

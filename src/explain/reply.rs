@@ -31,8 +31,8 @@ fn likeliest_path(
     let (mut before, mut state, mut cost) = (FxHashMap::default(), start, 0.0f64);
     loop {
         budget.tick(before.len())?;
-        for (to, p) in chain.all_rows(state).flat_map(|row| chain.matrix.row(row)) {
-            heap.push(Reverse(((cost - chain.matrix.numbers.float(p).ln()).to_bits(), to, state)));
+        for (to, p) in chain.all_rows(state).flat_map(|row| chain.matrix().row(row)) {
+            heap.push(Reverse(((cost - chain.matrix().numbers().float(p).ln()).to_bits(), to, state)));
         }
         let next = std::iter::from_fn(|| heap.pop()).map(|entry| entry.0).find(|entry| !before.contains_key(&entry.1));
         let Some((bits, to, from)) = next else { return Ok(None) };
@@ -68,7 +68,7 @@ pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> 
     if !mdp.arena(None, budget)?.has_choice(mdp.chooser.other()) {
         return Ok(None);
     }
-    let opposite = objective.values_for(mdp.chooser.other(), budget)?;
+    let opposite = objective.mdp_values(mdp.chooser.other(), budget)?;
     let earned = |row: RowId| objective.goal.rewards.as_ref().map(|rewards| rewards.values[row as usize]);
     let differ = |a, b| earned(a) != earned(b) || !game.matrix().row(a).eq(game.matrix().row(b));
     let mut moves = IndexMap::<Vec<PlayerMove>, IndexSet<StateId>>::new();
@@ -119,8 +119,11 @@ pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) ->
         let row = chain.all_rows(pair[0]).at(0);
         let falls = mdp.stage.falls(pair[0], row, pair[1]);
         let moves = falls.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
-        let chance =
-            chain.matrix.row(row).find(|entry| entry.0 == pair[1]).map(|entry| chain.matrix.numbers.float(entry.1));
+        let chance = chain
+            .matrix()
+            .row(row)
+            .find(|entry| entry.0 == pair[1])
+            .map(|entry| chain.matrix().numbers().float(entry.1));
         Ok(Step { acts: mdp.stage.acts(pair[0], moves), chance, ..mdp.stage.step(pair[0]) })
     };
     let steps: Vec<Step> = path

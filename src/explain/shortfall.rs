@@ -12,7 +12,7 @@ use crate::game::PlayerId;
 use crate::number::Interval;
 use crate::objective::{Objective, Order, Role};
 use crate::search::{Aim, ObservationRefinement, Problem, Seat, Sizes};
-use crate::solve::{Effort, Ending, Threshold, Values};
+use crate::solve::{Effort, Ending, Solution, Threshold};
 use crate::strategy::{Rule, Strategy};
 
 /// The time for each solution or search that only an explanation needs.
@@ -57,17 +57,18 @@ fn if_unrestricted(
     threshold: &Threshold,
 ) -> Result<(Option<bool>, Option<Interval>), Stop> {
     let (roots, budget) = (&objective.roots, context.budget.within(Some(TIME_LIMIT)));
-    let mut arena = objective.contest(roots, players, threshold.side, &budget)?;
+    let mut arena = objective.coalition_game(roots, players, threshold.side, &budget)?;
     // The solver lacks some goals for concurrent games. Players who see the opponents' move before they choose do at least
     // as well, so that game can still prove a failure.
-    let is_relaxed = arena.simultaneous && !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..));
+    let is_relaxed = arena.is_simultaneous() && !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..));
     if is_relaxed {
         let role = |_, player| if players.contains(&player) { Role::Free } else { Role::Opponent };
         arena = objective.arena(roots, threshold.side, Order::OpponentsFirst, &budget, role)?;
     }
-    let mut values = Values::new(&arena, &objective.goal, Effort { sweeps: 2000, ..Effort::new(&budget) })?;
-    let met = values.verdicts(roots, threshold).0[0].filter(|&met| !met || !is_relaxed);
-    let value = Some(values.at(roots[0]).bounds).filter(|own| !is_relaxed && own.is_within(context.settings.precision));
+    let mut solution = Solution::new(&arena, &objective.goal, Effort { sweeps: 2000, ..Effort::new(&budget) })?;
+    let met = solution.verdicts(roots, threshold).0[0].filter(|&met| !met || !is_relaxed);
+    let value =
+        Some(solution.at(roots[0]).bounds).filter(|own| !is_relaxed && own.is_within(context.settings.precision));
     Ok((met, value))
 }
 

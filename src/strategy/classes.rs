@@ -1,4 +1,5 @@
-//! States that a player cannot tell apart: they have the same atoms, and the same actions enabled.
+//! Observation classes: the states that a player cannot tell apart, because they agree on its atoms and on which of its
+//! actions are enabled. No rule can treat two states of one class differently, so lists are evaluated on classes.
 
 use std::collections::BTreeMap;
 
@@ -16,12 +17,12 @@ index_vec::define_index_type! {
 pub type ClassSet = fixedbitset::FixedBitSet;
 
 pub struct Classes {
-    /// By state of the model.
+    /// The class of each state of the model.
     pub class_of: Vec<ClassId>,
     pub count: usize,
-    /// Where each atom holds.
+    /// For each atom, the classes in which it holds.
     pub atoms: Vec<ClassSet>,
-    /// Where each action is enabled, for those that are anywhere.
+    /// For each action that is ever enabled, the classes in which it is.
     pub enabled: BTreeMap<ActionId, ClassSet>,
 }
 
@@ -73,18 +74,18 @@ impl Classes {
         }
     }
 
-    /// Where all of `actions` are enabled.
+    /// The classes in which all of `actions` are enabled.
     pub fn enabling(&self, actions: impl Iterator<Item = ActionId>) -> ClassSet {
         let nowhere = ClassSet::with_capacity(self.count);
         actions.fold(self.everything(), |set, action| &set & self.enabled.get(&action).unwrap_or(&nowhere))
     }
 
-    /// Where some action is enabled.
+    /// The classes in which the player has some named action.
     pub fn acting(&self) -> ClassSet {
         self.enabled.values().fold(ClassSet::with_capacity(self.count), |any, set| &any | set)
     }
 
-    /// The actions that are enabled wherever any is. If there are some, a last rule must name one.
+    /// The actions that are enabled wherever the player has any. If there are some, a last rule must name one.
     pub fn always_enabled(&self) -> Vec<ActionId> {
         let acting = self.acting();
         self.enabled.iter().filter(|(_, set)| **set == acting).map(|(&action, _)| action).collect()

@@ -1,7 +1,8 @@
 //! What a list of rules means: a Mealy machine that reads classes and says which rule decides.
 //!
-//! A *cell* is `memory * classes + class`: the memory of the history so far, and the class of the current state.
-//! A memoryless list has one memory, 0, so its cells are the classes.
+//! The machine's states are called memories, since "state" is the game's. Its transition and output tables have a *cell*
+//! for each pair of a memory and an input, at `memory * classes + class`. A memoryless list has one memory, 0, so its cells
+//! are the classes.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -11,34 +12,38 @@ use crate::automata::Positions;
 use crate::budget::{Budget, Stop};
 use crate::game::{Partition, set_of};
 
-/// Memories times classes, where a memory costs at least as much as [`LEAST_CLASSES`] cells.
+/// The most cells of a machine. A memory takes space of its own too, so it counts as at least [`LEAST_CLASSES`] cells.
 const MAX_CELLS: usize = 1 << 24;
 const LEAST_CLASSES: usize = 64;
 
+/// The output of a cell. Whoever builds the machine says what it stands for, such as the index of a rule.
 pub type Label = u32;
+/// The label of a cell in which no rule decides.
 pub const UNDECIDED: Label = Label::MAX;
 /// The label of a cell in which play is known never to be.
 pub const UNREACHED: Label = Label::MAX - 1;
 
-/// The meaning of one guard.
+/// The meaning of one guard: a deterministic automaton that reads classes, and accepts where the guard holds.
 #[derive(Clone, Hash)]
 pub struct Matcher {
-    /// By cell, the next memory. Empty if there is only one.
+    /// The next memory after each cell. Empty if there is only one memory.
     pub next: Vec<u32>,
     /// The cells in which the guard holds.
     pub cells: ClassSet,
 }
 
-/// Always minimal, with its memories numbered as they are found: two machines are equal just if they act alike.
+/// It is always minimal, and its memories are numbered breadth first. So two machines are equal just if they act alike,
+/// which lets a search skip lists that mean the same.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Machine {
     classes: usize,
-    /// As [`Matcher::next`].
+    /// The next memory after each cell. Empty if there is only one memory.
     next: Vec<u32>,
+    /// The output of each cell.
     pub labels: Vec<Label>,
 }
 
-/// The memories that `step` reaches from `start`, as the next memory and the output of each cell.
+/// The transition and output tables of the memories that `step` reaches from `start`.
 fn explore<M: std::hash::Hash + Eq + Clone, T>(
     classes: usize,
     start: M,
@@ -85,7 +90,7 @@ impl Machine {
         Machine { classes, next: Vec::new(), labels: vec![UNDECIDED; classes] }
     }
 
-    /// The labels are the indices of `rules`.
+    /// The machine of `rules`, whose labels are their indices.
     pub fn of(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
         (0..).zip(rules).try_fold(Machine::undecided(classes.count), |machine, (label, rule)| {
             machine.then(&Matcher::new(&rule.guard, classes, budget)?, &classes.enabling(rule.actions()), label, budget)
@@ -102,7 +107,8 @@ impl Machine {
         self.next.get(cell as usize).map_or(0, |memory| memory * self.classes as u32) + class.raw()
     }
 
-    /// With one more rule at the end, whose actions are enabled in the classes `enabled`.
+    /// The machine of this list with one more rule at its end. That rule has this `guard` and `label`, and its actions are
+    /// enabled in the classes `enabled`.
     pub fn then(&self, guard: &Matcher, enabled: &ClassSet, label: Label, budget: &Budget) -> Result<Self, Stop> {
         let classes = self.classes;
         if self.next.is_empty() && guard.next.is_empty() {
@@ -122,7 +128,8 @@ impl Machine {
         Machine { classes, next, labels }.minimal(budget)
     }
 
-    /// Forgets what it does outside the cells `reached` and, if `and_after`, on all histories that go on from there.
+    /// Labels all cells but those in `reached` as [`UNREACHED`], so that machines which differ only there become equal. If
+    /// `and_after`, the same goes for every history that has passed through such a cell.
     pub fn within(mut self, reached: &ClassSet, and_after: bool, budget: &Budget) -> Result<Self, Stop> {
         let classes = self.classes;
         if !and_after {
@@ -138,7 +145,8 @@ impl Machine {
         Machine { classes, next, labels }.minimal(budget)
     }
 
-    /// Moore's partition refinement. Blocks are numbered by first member, which keeps the order of discovery.
+    /// Merges the memories that act alike, by Moore's partition refinement. Blocks are numbered by their first members, which
+    /// keeps the numbering breadth first.
     fn minimal(self, budget: &Budget) -> Result<Self, Stop> {
         if self.next.is_empty() {
             return Ok(self);

@@ -1,4 +1,7 @@
-//! Coins thrown in advance: the rows of a state that differ only in how the coins fall become one row.
+//! Folds the coins of randomised rules into the transition probabilities.
+//!
+//! The rows of a state that differ only in how the coins fall become one row, their convex combination. So the opponents
+//! choose without seeing the outcome, as they must.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +11,20 @@ use crate::number::{NumberId, Rational};
 use crate::objective::Objective;
 use crate::solve::{Ending, Goal};
 
+/// The most rows that one state may get.
 const MAX_MIXTURES: usize = 100_000;
 
-/// A player's coin in one state. Several `coins`, over the same actions, are alternatives that are left open.
+/// A player's coin in one state. There may be several `coins` over the same actions, such as the corners of a box of
+/// probabilities. The result then has a row for each.
 pub struct Toss {
     pub player: PlayerId,
     pub coins: Vec<Coin>,
 }
 
-/// For each way of choosing all but the coins, the rows that the coins choose between, each with their actions.
+/// For each choice of the other players, the rows that the coins choose between, each with the actions that they show.
 pub type Mixtures = Vec<Vec<(RowId, Vec<ActionId>)>>;
 
+/// The Cartesian product of `options`.
 fn combinations<T: Clone>(options: impl Iterator<Item = Vec<T>>) -> Result<Vec<Vec<T>>, Stop> {
     let mut all = vec![Vec::new()];
     for option in options {
@@ -33,7 +39,8 @@ fn combinations<T: Clone>(options: impl Iterator<Item = Vec<T>>) -> Result<Vec<V
     Ok(all)
 }
 
-/// Of two commands with one name, one is picked before the coin is thrown.
+/// The mixtures of `state` if `players` throw coins. Where two commands have one action, the opponents pick between them
+/// before the coin is thrown, so each pick is a mixture of its own.
 pub fn mixtures(game: &Game, state: StateId, players: &[PlayerId]) -> Result<Mixtures, Stop> {
     if players.is_empty() || game.rows(state).len() == 1 {
         return Ok(game.rows(state).map(|row| vec![(row, Vec::new())]).collect());
@@ -49,25 +56,27 @@ pub fn mixtures(game: &Game, state: StateId, players: &[PlayerId]) -> Result<Mix
         sorted.entry(others).or_default().entry(thrown).or_default().push(row);
     }
     let mut all = Vec::new();
-    for falls in sorted.into_values() {
-        let picks = falls.into_iter().map(|(thrown, rows)| rows.iter().map(|&row| (row, thrown.clone())).collect());
+    for outcomes in sorted.into_values() {
+        let picks = outcomes.into_iter().map(|(thrown, rows)| rows.iter().map(|&row| (row, thrown.clone())).collect());
         all.extend(combinations(picks)?);
     }
     Ok(all)
 }
 
-/// The rows of a state in the result come in runs, one for each of [`mixtures`], with a row for each choice of the
-/// coins' plays. The second result is the length of each state's runs.
+/// `objective` with the `tosses` of each state folded in.
+///
+/// A state's new rows come in runs of equal length: a run for each of its [`mixtures`], with a row for each combination of
+/// alternative coins. The second result is that length, for each state.
 pub fn mixed(
     objective: &Objective,
-    coins: impl Fn(StateId) -> Vec<Toss>,
+    tosses: impl Fn(StateId) -> Vec<Toss>,
     budget: &Budget,
 ) -> Result<(Objective<'static>, Vec<u32>), Stop> {
     let (game, Goal { rewards, ending, .. }) = (objective.game(), &objective.goal);
-    // Under `F0` it matters which reward goes with which successor, so each fall of the coins gets a state of its own.
+    // Under `F0` it matters which reward goes with which successor, so each outcome of the coins gets a state of its own.
     let apart = matches!(ending, Ending::IfReached(_));
-    let mut falls: Vec<(StateId, RowId)> = Vec::new();
-    let mut rows = Rows::new(game.matrix().numbers.clone());
+    let mut outcomes: Vec<(StateId, RowId)> = Vec::new();
+    let mut rows = Rows::new(game.matrix().numbers().clone());
     let (mut first_row, mut sources, mut runs) = (vec![0], Vec::new(), Vec::new());
     let (mut earned, mut joint_moves, mut joint_move_of_row) = (Vec::new(), indexmap::IndexSet::new(), Vec::new());
     let reward = |row: RowId| rewards.as_ref().map_or(Rational::ZERO, |rewards| rewards.exact(row).clone());
@@ -75,29 +84,30 @@ pub fn mixed(
         if state % 256 == 255 {
             budget.check()?;
         }
-        let coins = if game.rows(state).len() > 1 { coins(state) } else { Vec::new() };
-        let players: Vec<PlayerId> = coins.iter().map(|coin| coin.player).collect();
-        let choices = combinations(coins.iter().map(|coin| coin.coins.iter().collect()))?;
+        let tosses = if game.rows(state).len() > 1 { tosses(state) } else { Vec::new() };
+        let players: Vec<PlayerId> = tosses.iter().map(|toss| toss.player).collect();
+        let choices = combinations(tosses.iter().map(|toss| toss.coins.iter().collect()))?;
         for mixture in mixtures(game, state, &players)? {
             let mut moves = game.moves(mixture[0].0).to_vec().into_boxed_slice();
             players.iter().for_each(|&player| moves[player] = Move::Idle);
             let moves = joint_moves.insert_full(moves).0 as u32;
-            for plays in &choices {
+            for chosen in &choices {
                 let mut sum = Rational::ZERO;
                 for (row, thrown) in &mixture {
                     let chances =
-                        plays.iter().zip(thrown).flat_map(|(play, a)| play.iter().find(|entry| entry.0 == *a));
+                        chosen.iter().zip(thrown).flat_map(|(coin, a)| coin.iter().find(|entry| entry.0 == *a));
                     let weight = chances.fold(Rational::ONE, |weight, entry| weight * &entry.1);
                     if weight == Rational::ZERO {
                         continue;
-                    } else if apart && !coins.is_empty() {
+                    } else if apart && !tosses.is_empty() {
                         let weight = rows.numbers.intern(weight);
-                        rows.add((game.state_count() + falls.len()) as StateId, weight);
-                        falls.push((state, *row));
+                        rows.add((game.state_count() + outcomes.len()) as StateId, weight);
+                        outcomes.push((state, *row));
                         continue;
                     }
                     for (to, p) in game.matrix().row(*row) {
-                        let p = if coins.is_empty() { p } else { rows.numbers.intern(rows.numbers.exact(p) * &weight) };
+                        let p =
+                            if tosses.is_empty() { p } else { rows.numbers.intern(rows.numbers.exact(p) * &weight) };
                         rows.add(to, p);
                     }
                     sum += weight * reward(*row);
@@ -112,7 +122,7 @@ pub fn mixed(
         runs.push(choices.len() as u32);
     }
     let idle = joint_moves.insert_full(game.players().map(|_| Move::Idle).collect()).0 as u32;
-    for &(_, row) in &falls {
+    for &(_, row) in &outcomes {
         game.matrix().row(row).for_each(|(to, p)| rows.add(to, p));
         first_row.push(rows.close() + 1);
         sources.push(row);
@@ -120,7 +130,7 @@ pub fn mixed(
         joint_move_of_row.push(idle);
         runs.push(1);
     }
-    let parents: Vec<StateId> = game.states().chain(falls.iter().map(|fall| fall.0)).collect();
+    let parents: Vec<StateId> = game.states().chain(outcomes.iter().map(|outcome| outcome.0)).collect();
     let moves = JointMoves {
         players: game.player_count(),
         of_row: joint_move_of_row,

@@ -3,7 +3,7 @@
 use crate::automata::Regex;
 use crate::game::{ActionDistribution, ActionId};
 
-/// A Boolean combination of atoms, which are numbered by whoever holds the list.
+/// A Boolean combination of atoms. An atom is given by its position in the table of atoms that comes with the list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Condition {
     True,
@@ -54,7 +54,7 @@ pub struct Strategy {
     pub rules: Vec<Rule>,
 }
 
-/// Operands and the binary operators between them.
+/// The size of some operands together with the binary operators between them.
 fn joined(sizes: impl Iterator<Item = usize>) -> usize {
     sizes.map(|size| size + 1).sum::<usize>() - 1
 }
@@ -80,7 +80,7 @@ impl Regex<Condition> {
 }
 
 impl Guard {
-    /// The guard of a last rule.
+    /// The guard of a last rule: `true`, or with recall `{true}*`.
     pub fn always(recall: bool) -> Self {
         if recall {
             Guard::History(Regex::Star(Box::new(Regex::Letter(Condition::True))))

@@ -2,12 +2,12 @@
 
 use crate::multi::SignedValue;
 use crate::number::{Exact, Interval, Scalar};
-use crate::program::{Op, Value};
+use crate::program::{ExprValue, Op};
 use crate::solve;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Number {
-    Known(Value),
+    Known(ExprValue),
     /// Only these bounds on it are proved.
     Within(Interval),
     /// The optimum over an empty set: no strategy fits the size bound, or meets the other objectives.
@@ -17,8 +17,8 @@ pub enum Number {
 impl From<solve::Value> for Number {
     fn from(value: solve::Value) -> Self {
         match value.exact {
-            Some(Exact::Finite(rational)) => Number::Known(Value::Real(rational)),
-            Some(Exact::Infinite) => Number::Known(Value::NonFinite(f64::INFINITY)),
+            Some(Exact::Finite(rational)) => Number::Known(ExprValue::Real(rational)),
+            Some(Exact::Infinite) => Number::Known(ExprValue::NonFinite(f64::INFINITY)),
             None => Number::Within(value.bounds),
         }
     }
@@ -27,15 +27,15 @@ impl From<solve::Value> for Number {
 impl From<SignedValue> for Number {
     fn from(value: SignedValue) -> Self {
         match value.exact {
-            Some(exact) => Number::Known(Value::Real(exact)),
-            None if value.bounds.is_point() => Number::Known(Value::from_float(value.bounds.lower)),
+            Some(exact) => Number::Known(ExprValue::Real(exact)),
+            None if value.bounds.is_point() => Number::Known(ExprValue::from_float(value.bounds.lower)),
             None => Number::Within(value.bounds),
         }
     }
 }
 
-impl From<Value> for Number {
-    fn from(value: Value) -> Self {
+impl From<ExprValue> for Number {
+    fn from(value: ExprValue) -> Self {
         if value.is_rounded() { Number::Within(value.bounds()) } else { Number::Known(value) }
     }
 }
@@ -74,7 +74,7 @@ impl Number {
     }
 
     /// The values of `operands`, if all are known exactly.
-    fn known(operands: &[Number]) -> Option<Vec<Value>> {
+    fn known(operands: &[Number]) -> Option<Vec<ExprValue>> {
         operands
             .iter()
             .map(|operand| if let Number::Known(value) = operand { Some(value.clone()) } else { None })
@@ -91,7 +91,7 @@ impl Number {
         let bounds = op.on_bounds(operands.iter().map(Number::bounds));
         match op {
             Op::Floor | Op::Ceil | Op::Round if bounds.is_point() => {
-                op.apply(&[Value::from_float(bounds.lower)]).map(Number::Known)
+                op.apply(&[ExprValue::from_float(bounds.lower)]).map(Number::Known)
             }
             _ => Ok(Number::Within(bounds)),
         }

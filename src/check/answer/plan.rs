@@ -2,7 +2,7 @@
 //! the model, each with some memory.
 
 use crate::number::Rational;
-use crate::program::Value;
+use crate::program::ExprValue;
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -16,7 +16,7 @@ pub struct Plan {
 
 #[derive(Clone, Debug)]
 pub struct PlanNode {
-    pub state: Vec<Value>,
+    pub state: Vec<ExprValue>,
     /// Empty where all objectives are settled, and anything may be played.
     pub moves: Vec<PlanMove>,
 }
@@ -29,7 +29,7 @@ pub struct PlanMove {
     /// The players who are not idle in it.
     pub players: Vec<String>,
     /// Its successors with their probabilities, if another choice of the state has the same actions.
-    pub outcomes: Option<Vec<(Vec<Value>, Rational)>>,
+    pub outcomes: Option<Vec<(Vec<ExprValue>, Rational)>>,
     /// The probability that the coalition takes it; `None` where the opponents choose.
     pub chance: Option<Rational>,
     /// The memory update: each next node, with its probability given that play has come to its state.

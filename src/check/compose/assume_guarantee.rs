@@ -8,7 +8,9 @@ use crate::check::answer::Number;
 use crate::check::operator::multi::{NormalForm, guarantees, label, structures};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::number::Rational;
-use crate::program::{Aim, Expr, ExprKind, Goal, Measure, Model, Multi, RewardItem, RewardObjective, Value};
+use crate::program::{
+    Expr, ExprKind, ExprValue, Measure, Model, Multi, Quantity, RewardItem, RewardObjective, Subquery,
+};
 use crate::solve::Side;
 
 /// A threshold on one goal of one subsystem: a literal of its clauses.
@@ -18,7 +20,7 @@ pub struct SubsystemBound<'q> {
     pub part: usize,
     /// The index of the goal within its query.
     pub index: usize,
-    goal: &'q Goal,
+    goal: &'q Subquery,
     side: Side,
     threshold: Rational,
     strict: bool,
@@ -37,14 +39,14 @@ impl SubsystemBound<'_> {
 
     fn text(&self, model: &Model) -> String {
         let comparison = [if self.side == Side::Max { ">" } else { "<" }, if self.strict { "" } else { "=" }].concat();
-        let decimal = Number::Known(Value::Real(self.threshold.clone())).to_string();
+        let decimal = Number::Known(ExprValue::Real(self.threshold.clone())).to_string();
         let is_exact = decimal.len() < 9 && !decimal.contains('e');
         label(model, self.goal, &format!("{comparison}{}", if is_exact { decimal } else { self.threshold.to_string() }))
     }
 }
 
 /// Why a goal's value in the subsystem at `part` need not be its value in the product.
-fn obstacle(model: &Model, part: usize, goal: &Goal) -> Option<String> {
+fn obstacle(model: &Model, part: usize, goal: &Subquery) -> Option<String> {
     let own = &model.subsystems[part].synchronisations;
     let is_foreign = |expr: &Expr| {
         let outside = |variable: usize| {
@@ -61,9 +63,9 @@ fn obstacle(model: &Model, part: usize, goal: &Goal) -> Option<String> {
         _ => Some("it has rewards for states or for unlabelled commands, and the product has more of both".into()),
     };
     match goal.aim {
-        Aim::Ratio { .. }
-        | Aim::AlmostSure { denominator: Some(_), .. }
-        | Aim::Single(Measure::Reward { objective: RewardObjective::Total, .. }) => {
+        Quantity::Ratio { .. }
+        | Quantity::AlmostSure { denominator: Some(_), .. }
+        | Quantity::Single(Measure::Reward { objective: RewardObjective::Total, .. }) => {
             structures(goal).into_iter().flat_map(|structure| &model.rewards[structure].items).find_map(fault)
         }
         _ => Some("only totals and ratios do, since the other subsystems add steps of their own".into()),

@@ -7,7 +7,7 @@ use crate::check::context::{Context, Job};
 use crate::check::operator::multi::guarantees;
 use crate::check::property::{check_pareto_set, check_property};
 use crate::diagnostic::Diagnostic;
-use crate::program::{Aim, Formula, FormulaKind, Goal, Multi, Subsystem};
+use crate::program::{Formula, FormulaKind, Multi, Quantity, Subquery, Subsystem};
 use crate::strategy::Condition;
 
 /// The most vertices that the Pareto set of the product may have.
@@ -18,8 +18,8 @@ fn as_multi(formula: &Formula) -> Option<Multi> {
     let multi = match &formula.kind {
         FormulaKind::Multi(multi) => (**multi).clone(),
         FormulaKind::Query(query) => {
-            let (aim, question) = (Aim::Single(query.measure.clone()), query.question.clone());
-            let goals = vec![Goal { aim, question, text: "[ C ]".into(), span: formula.span }];
+            let (aim, question) = (Quantity::Single(query.measure.clone()), query.question.clone());
+            let goals = vec![Subquery { aim, question, text: "[ C ]".into(), span: formula.span }];
             Multi { coalition: query.coalition.clone(), goals, claim: Condition::Atom(0) }
         }
         _ => return None,
@@ -81,7 +81,8 @@ pub fn check_subsystems(job: &Job, queries: &[Formula]) -> Result<Answer, Diagno
             }
         }
         let mut answer = check_property(job.subsystem(part), query)?;
-        let has_ratio = multi.iter().flat_map(|multi| &multi.goals).any(|goal| matches!(goal.aim, Aim::Ratio { .. }));
+        let has_ratio =
+            multi.iter().flat_map(|multi| &multi.goals).any(|goal| matches!(goal.aim, Quantity::Ratio { .. }));
         if has_ratio && matches!(answer.verdict, Verdict::Truth(Some(true))) {
             match check_property(almost_sure, query)? {
                 stronger @ Answer { verdict: Verdict::Truth(Some(true)), .. } => answer = stronger,

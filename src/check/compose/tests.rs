@@ -9,11 +9,17 @@ use crate::game::{Game, Rewards, RowId, Rows, StateId};
 use crate::input::{Input, Log};
 use crate::multi::{Criterion, Numerics, TurnBasedGame};
 use crate::number::{Numbers, Rational};
-use crate::program::{Constants, Model, Value};
+use crate::program::{Constants, ExprValue, Model};
 use crate::solve::{Ending, Goal, Side};
 
 /// The chance that a part's plan takes the product's `action`, and where it is once that has led to `state`.
-fn follow(part: &Model, plan: &Plan, node: usize, action: &str, state: &[Value]) -> (Rational, Vec<(usize, Rational)>) {
+fn follow(
+    part: &Model,
+    plan: &Plan,
+    node: usize,
+    action: &str,
+    state: &[ExprValue],
+) -> (Rational, Vec<(usize, Rational)>) {
     let names = part.synchronisations.iter().flat_map(|each| each.action).map(|own| &part.actions[own]);
     if !names.into_iter().any(|name| name == action) {
         return (Rational::ONE, vec![(node, Rational::ONE)]);
@@ -65,7 +71,7 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
                 let [(a, left), (b, right)] =
                     [0, 1].map(|j| follow(&spaces.parts[j].0, plans[j], nodes[j], action, &space.valuation(to)));
                 for ((x, px), (y, py)) in left.iter().flat_map(|x| right.iter().map(move |y| (x, y))) {
-                    let chance = &a * &b * px * py * space.game.matrix().numbers.exact(p);
+                    let chance = &a * &b * px * py * space.game.matrix().numbers().exact(p);
                     total += &chance;
                     mix.push((row, chance.clone()));
                     let chance = rows.numbers.intern(chance);

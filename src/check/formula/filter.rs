@@ -7,7 +7,7 @@ use crate::check::truth::Truth;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{StateId, StateSet, everything, members};
 use crate::number::Interval;
-use crate::program::{Filter, Formula, Op, Type, Value};
+use crate::program::{ExprValue, Filter, Formula, Op, Type};
 
 impl Checker<'_, '_> {
     /// Where the third argument of a filter holds. Without one, that is everywhere.
@@ -86,7 +86,7 @@ impl Checker<'_, '_> {
         span: Span,
         states: &[StateId],
     ) -> Checked<Vec<Number>> {
-        let whole = |count: usize| Number::Known(Value::Int(count as i64));
+        let whole = |count: usize| Number::Known(ExprValue::Int(count as i64));
         let result = match kind {
             Filter::Print | Filter::PrintAll => {
                 self.print(kind, operand, among, span)?;

@@ -6,7 +6,7 @@ use crate::check::context::Checked;
 use crate::diagnostic::Diagnostic;
 use crate::explore::Failure;
 use crate::game::StateId;
-use crate::program::{Formula, FormulaKind, Op, Type, Value};
+use crate::program::{ExprValue, Formula, FormulaKind, Op, Type};
 
 impl Checker<'_, '_> {
     /// The value of a numeric formula in each of `states`.
@@ -58,8 +58,8 @@ impl Checker<'_, '_> {
             for (&index, number) in taking.iter().zip(self.numbers(&case[case.len() - 1], &at(&taking))?) {
                 results[index] = Some(match (results[index].take(), number) {
                     (Some(other), number) if other != number => Number::Within(other.bounds().hull(number.bounds())),
-                    (_, Number::Known(Value::Int(whole))) if ty == Type::Real => {
-                        Number::Known(Value::Real(whole.into()))
+                    (_, Number::Known(ExprValue::Int(whole))) if ty == Type::Real => {
+                        Number::Known(ExprValue::Real(whole.into()))
                     }
                     (_, number) => number,
                 });

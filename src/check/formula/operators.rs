@@ -10,7 +10,7 @@ use crate::check::operator::{self, OperatorAnswer, QueryValues};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::program::{Aim, Goal, Multi, Op, Query, Question};
+use crate::program::{Multi, Op, Quantity, Query, Question, Subquery};
 
 impl Checker<'_, '_> {
     /// Takes the values out of the `answer` of the operator `written`, and collects the rest.
@@ -80,8 +80,8 @@ impl Checker<'_, '_> {
             None if written.goals[0].span == span && query.form.free.is_empty() => ResolvedCoalition::default(),
             None => self.grand_coalition(),
         };
-        let operand = |goal: &Goal| match &goal.aim {
-            Aim::Single(measure) => self.operand_of(measure).map(Some),
+        let operand = |goal: &Subquery| match &goal.aim {
+            Quantity::Single(measure) => self.operand_of(measure).map(Some),
             _ => Ok(None),
         };
         let paths = written.goals.iter().map(operand).collect::<Checked<Vec<_>>>()?;

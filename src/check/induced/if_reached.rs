@@ -25,7 +25,7 @@ pub fn as_total(
     let exactly = |arena: &Arena, goal: &Goal| solve::exact(arena, goal, effort, &solve::bounds(arena, goal, effort)?);
     let finite = |value: &Exact| value.finite().cloned().unwrap_or_default();
     let states: Vec<StateId> = game.states().collect();
-    let arena = objective.contest(&states, &[], chooser.other(), budget)?;
+    let arena = objective.coalition_game(&states, &[], chooser.other(), budget)?;
 
     let chances = exactly(&arena, &Goal::reach(target.clone()))?;
     let over = set_of(states.len(), |state| target.contains(state) || chances[state] == Exact::ZERO);
@@ -80,7 +80,7 @@ pub fn as_total(
             let due = memories[state as usize].clone().unwrap_or_default() + rewards.exact(product.parent_row(row));
             let paying = matrix.row(row).filter(|&(to, _)| memories[to as usize].is_none());
             let chance = paying.fold(Rational::ZERO, |sum, (to, p)| {
-                sum + matrix.numbers.exact(p) * finite(&chances[product.parent(to) as usize])
+                sum + matrix.numbers().exact(p) * finite(&chances[product.parent(to) as usize])
             });
             paid.values.push(paid.numbers.intern(due * chance));
         }

@@ -111,7 +111,7 @@ impl<'a> InducedMdp<'a> {
                 None => (*own == mixed[player]).then_some(1.0),
             };
             let coins: Option<f64> = game.moves(source).iter_enumerated().map(share).product();
-            Some((game.moves(source), coins? * game.matrix().numbers.float(chance)))
+            Some((game.moves(source), coins? * game.matrix().numbers().float(chance)))
         };
         game.rows(self.objective.origin(state)).filter_map(fall).collect()
     }

@@ -52,13 +52,13 @@ fn settled(objective: &Objective, budget: &Budget) -> Result<StateSet, Stop> {
                 Some(payoff) => payoff.lower != endless_value(*forever),
                 None => *forever == Forever::Sum && earns(goal, game.rows(state as StateId)),
             };
-            objective.avoiding(set_of(game.state_count(), matters), budget)
+            objective.cannot_reach(set_of(game.state_count(), matters), budget)
         }
         // All priorities that can follow are even, or all are odd. That includes the states in which the automaton has
         // decided the formula, whose loops are not steps of the model.
         Ending::Parity(priorities) => {
             let without =
-                |parity| objective.avoiding(set_of(priorities.len(), |s| priorities[s] % 2 == parity), budget);
+                |parity| objective.cannot_reach(set_of(priorities.len(), |s| priorities[s] % 2 == parity), budget);
             Ok(&without(0)? | &without(1)?)
         }
         _ => Ok(StateSet::new()),
@@ -104,7 +104,7 @@ impl<'a> SolvedMdp<'a> {
         let is_over = |state| objective.goal.ends_at(state) || settled.contains(objective.parent(state) as usize);
         Ok(SolvedMdp {
             over: set_of(objective.game().state_count(), |state| is_over(state as StateId)),
-            values: objective.values_for(chooser, budget)?,
+            values: objective.mdp_values(chooser, budget)?,
             stage,
             chooser,
             is_probability: matches!(measure, Measure::Probability(_)),
@@ -147,7 +147,7 @@ impl<'a> SolvedMdp<'a> {
 
     /// The least and the greatest value that the open choices can bring about, from a root that is drawn at random.
     pub fn extremes(&self, budget: &Budget) -> Result<[Interval; 2], Stop> {
-        let opposite = self.mean(&self.stage.objective.values_for(self.chooser.other(), budget)?);
+        let opposite = self.mean(&self.stage.objective.mdp_values(self.chooser.other(), budget)?);
         Ok(if self.chooser == Side::Min { [self.value(), opposite] } else { [opposite, self.value()] })
     }
 
@@ -170,7 +170,7 @@ impl<'a> SolvedMdp<'a> {
 
     /// The chooser's optimal policy: its row in each state.
     pub fn best_rows(&self, budget: &Budget) -> Result<Vec<RowId>, Stop> {
-        self.stage.objective.best_rows(self.chooser, &self.values, budget)
+        self.stage.objective.best_response(self.chooser, &self.values, budget)
     }
 
     /// The arena that ends where play is over. With `rows` it is the Markov chain of that policy; without, it has all rows.

@@ -149,9 +149,9 @@ impl ReportedSearch<'_> {
 fn unrestricted_optimum(task: &Task) -> Option<Interval> {
     let (objective, root, budget) = (task.objective, task.objective.roots[0], &task.context.budget);
     let members: Vec<_> = task.coalition.searched_players().collect();
-    let arena = objective.contest(&[root], &members, task.side, budget).ok()?;
+    let arena = objective.coalition_game(&[root], &members, task.side, budget).ok()?;
     let solvable = matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..));
-    if arena.simultaneous && (!solvable || objective.game().matrix().transition_count() > CHEAP_TRANSITIONS) {
+    if arena.is_simultaneous() && (!solvable || objective.game().matrix().transition_count() > CHEAP_TRANSITIONS) {
         return None;
     }
     let bounds = solve::bounds(&arena, &objective.goal, Effort { sweeps: 1000, ..Effort::new(budget) }).ok()?;

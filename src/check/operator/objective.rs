@@ -85,12 +85,12 @@ fn admit_negative_rewards(context: &Context, objective: &mut Objective, span: Sp
     if forever == Forever::Sum {
         let earning = |s: usize| game.rows(s as StateId).any(|row| rewards.values[row as usize] != NumberId::ZERO);
         let targets = set_of(game.state_count(), |s| earning(s) && !objective.goal.ends_at(s as StateId));
-        exhausted = objective.avoiding(targets, &context.budget)?;
+        exhausted = objective.cannot_reach(targets, &context.budget)?;
     }
     if let Ending::Total(ends, _) = &mut objective.goal.ending {
         ends.zero.union_with(&exhausted);
     }
-    let arena = objective.contest(&objective.roots, &[], Side::Min, &context.budget)?;
+    let arena = objective.coalition_game(&objective.roots, &[], Side::Min, &context.budget)?;
     match solve::end_components(&arena, &context.budget)?.0.first() {
         Some(component) => {
             let state = context.space.describe(objective.origin(component[0]));

@@ -9,7 +9,7 @@ use crate::check::context::Checked;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::evaluate::{self, apply};
 use crate::search::Witness;
-use crate::solve::{Effort, Threshold, Values};
+use crate::solve::{Effort, Solution, Threshold};
 use crate::strategy::Strategy;
 
 /// The usual time between two confirmations during a search, and so the most work that a stop can lose.
@@ -82,12 +82,12 @@ impl<'a> Confirmations<'a> {
 pub fn serves(task: &Task, lists: &[Strategy], optima: &[Number]) -> Result<Vec<Option<bool>>, Stop> {
     let (budget, precision) = (&task.context.overtime, task.context.settings.precision);
     let objective = apply(task.base, &task.base.roots, &task.coalition.followers(lists), budget)?.objective;
-    let arena = objective.contest(&objective.roots, &[], task.side, budget)?;
-    let mut values = Values::new(&arena, &objective.goal, Effort::new(budget))?;
+    let arena = objective.coalition_game(&objective.roots, &[], task.side, budget)?;
+    let mut solution = Solution::new(&arena, &objective.goal, Effort::new(budget))?;
     if let Some(threshold) = task.threshold {
-        return Ok(values.verdicts(&objective.roots, threshold).0);
+        return Ok(solution.verdicts(&objective.roots, threshold).0);
     }
-    values.refine(&objective.roots, |value| value.exact.is_some() || value.bounds.is_within(precision))?;
-    let attains = |(&root, optimum): (_, &Number)| optimum.is_attained_by(values.at(root).bounds, precision);
+    solution.refine(&objective.roots, |value| value.exact.is_some() || value.bounds.is_within(precision))?;
+    let attains = |(&root, optimum): (_, &Number)| optimum.is_attained_by(solution.at(root).bounds, precision);
     Ok(objective.roots.iter().zip(optima).map(attains).collect())
 }

@@ -1,6 +1,6 @@
 //! What is read off single goals: their reward structures, and their names in a report.
 
-use crate::program::{Aim, Goal, Measure, Model, Multi, Question};
+use crate::program::{Measure, Model, Multi, Quantity, Question, Subquery};
 
 /// The indices of the goals that ask for a value.
 pub fn questions(multi: &Multi) -> Vec<usize> {
@@ -8,17 +8,17 @@ pub fn questions(multi: &Multi) -> Vec<usize> {
 }
 
 /// The reward structures that a goal reads.
-pub fn structures(goal: &Goal) -> Vec<usize> {
+pub fn structures(goal: &Subquery) -> Vec<usize> {
     match goal.aim {
-        Aim::Single(Measure::Reward { structure, .. }) => vec![structure],
-        Aim::Single(_) => Vec::new(),
-        Aim::Ratio { numerator, denominator } => vec![numerator, denominator],
-        Aim::AlmostSure { numerator, denominator } => [numerator].into_iter().chain(denominator).collect(),
+        Quantity::Single(Measure::Reward { structure, .. }) => vec![structure],
+        Quantity::Single(_) => Vec::new(),
+        Quantity::Ratio { numerator, denominator } => vec![numerator, denominator],
+        Quantity::AlmostSure { numerator, denominator } => [numerator].into_iter().chain(denominator).collect(),
     }
 }
 
 /// The goal with `bound` in place of its own question, as in `R{"fuel"}<=3 [ C ]`.
-pub fn label(model: &Model, goal: &Goal, bound: &str) -> String {
+pub fn label(model: &Model, goal: &Subquery, bound: &str) -> String {
     let name = |structure: usize| match &model.rewards[structure].name {
         Some(name) => format!("{{\"{name}\"}}"),
         None => format!("{{{}}}", structure + 1),
@@ -27,9 +27,9 @@ pub fn label(model: &Model, goal: &Goal, bound: &str) -> String {
     let operand =
         goal.text.split_once('[').and_then(|(_, rest)| rest.rsplit_once(']')).map_or("", |(operand, _)| operand.trim());
     match goal.aim {
-        Aim::AlmostSure { .. } => format!("P>=1 [ R(path){names}{bound} [ S ] ]"),
-        Aim::Single(Measure::Probability(_)) => format!("P{bound} [ {operand} ]"),
-        Aim::Single(Measure::SteadyState(_)) => format!("S{bound} [ {operand} ]"),
+        Quantity::AlmostSure { .. } => format!("P>=1 [ R(path){names}{bound} [ S ] ]"),
+        Quantity::Single(Measure::Probability(_)) => format!("P{bound} [ {operand} ]"),
+        Quantity::Single(Measure::SteadyState(_)) => format!("S{bound} [ {operand} ]"),
         _ => format!("R{names}{bound} [ {operand} ]"),
     }
 }

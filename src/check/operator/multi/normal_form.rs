@@ -3,7 +3,7 @@
 use crate::diagnostic::Diagnostic;
 use crate::multi::Requirement;
 use crate::number::Rational;
-use crate::program::{Aim, Goal, Multi, Question};
+use crate::program::{Multi, Quantity, Question, Subquery};
 use crate::solve::Side;
 use crate::strategy::Condition;
 
@@ -53,7 +53,7 @@ impl NormalForm {
             Diagnostic::error(format!("this combination has more than {MAX_CLAUSES} clauses in normal form")).at(whole)
         };
         let literals = literals_of(&multi.claim, true).ok_or_else(too_large)?;
-        let side = |goal: &Goal| match goal.question {
+        let side = |goal: &Subquery| match goal.question {
             Question::Threshold(comparison, _) => comparison.side(),
             Question::Min => Side::Min,
             Question::Max | Question::Value => Side::Max,
@@ -66,7 +66,7 @@ impl NormalForm {
                 let Question::Threshold(comparison, threshold) = &goal.question else {
                     unreachable!("a claim has only bounds")
                 };
-                if matches!(goal.aim, Aim::AlmostSure { .. }) && (!positive || clause.len() > 1) {
+                if matches!(goal.aim, Quantity::AlmostSure { .. }) && (!positive || clause.len() > 1) {
                     let error = Diagnostic::error("an almost-sure bound can be combined only by `&`").at(goal.span);
                     return Err(error
                         .help("without `P>=1 [ R(path) … ]` the bound is on the expected value, and combines freely"));

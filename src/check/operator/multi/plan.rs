@@ -6,13 +6,13 @@ use crate::explore::StateSpace;
 use crate::game::{Move, RowId, StateId};
 use crate::multi::{TurnBasedGame, WitnessStrategy};
 use crate::number::Rational;
-use crate::program::Value;
+use crate::program::ExprValue;
 
 /// The successors of `row` with their probabilities, if its actions do not tell it from the other choices of `state`.
-fn telling_outcomes(space: &StateSpace, state: StateId, row: RowId) -> Option<Vec<(Vec<Value>, Rational)>> {
+fn telling_outcomes(space: &StateSpace, state: StateId, row: RowId) -> Option<Vec<(Vec<ExprValue>, Rational)>> {
     let matrix = space.game.matrix();
     let is_namesake = |other| other != row && space.event(other).actions().eq(space.event(row).actions());
-    let outcome = |(to, p)| (space.valuation(to), matrix.numbers.exact(p).clone());
+    let outcome = |(to, p)| (space.valuation(to), matrix.numbers().exact(p).clone());
     space.game.rows(state).any(is_namesake).then(|| matrix.row(row).map(outcome).collect())
 }
 
@@ -36,7 +36,7 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
             let row = product.parent_row(row);
             let mass = |state| {
                 let own = matrix.row(mixed).filter(|&(to, _)| origin(to) == state);
-                own.fold(Rational::ZERO, |sum, (_, p)| sum + matrix.numbers.exact(p))
+                own.fold(Rational::ZERO, |sum, (_, p)| sum + matrix.numbers().exact(p))
             };
             let possible =
                 matrix.row(mixed).filter(|&(to, _)| space.game.matrix().successors(row).contains(&origin(to)));
@@ -47,7 +47,7 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
                 players: moving.map(|(name, _)| name.clone()).collect(),
                 outcomes: telling_outcomes(space, origin(node), row),
                 chance,
-                next: possible.map(|(to, p)| (number(to), matrix.numbers.exact(p) / mass(origin(to)))).collect(),
+                next: possible.map(|(to, p)| (number(to), matrix.numbers().exact(p) / mass(origin(to)))).collect(),
             }
         };
         for &node in &nodes {
@@ -56,7 +56,7 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
                 let mut mix = controller.mixes[mixed as usize].clone();
                 mix.sort_by_key(|entry| entry.0);
                 for same in mix.chunk_by(|a, b| a.0 == b.0) {
-                    let chance = same.iter().fold(Rational::ZERO, |sum, entry| sum + matrix.numbers.exact(entry.1));
+                    let chance = same.iter().fold(Rational::ZERO, |sum, entry| sum + matrix.numbers().exact(entry.1));
                     moves.push(step(node, mixed, same[0].0, game.coalition_chooses_at(state).then_some(chance)));
                 }
             }

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::game::StateId;
 use crate::multi::{MultiObjective, SingleObjective};
 use crate::objective::Objective;
-use crate::program::{self, Aim};
+use crate::program::{self, Quantity};
 use crate::solve::{self, Ending, Side};
 
 /// Answers `operator` in each of `states`; `None` where a stop leaves it open. `paths` has the evaluated operand of each
@@ -59,15 +59,15 @@ pub fn query(
 
 fn single_objective<'a>(
     context: &Context<'a>,
-    goal: &program::Goal,
+    goal: &program::Subquery,
     path: Option<&PathFormula>,
     side: Side,
     root: StateId,
 ) -> Checked<SingleObjective<'a>> {
     let (numerator, denominator) = match &goal.aim {
-        &Aim::Ratio { numerator, denominator } => (numerator, Some(denominator)),
-        &Aim::AlmostSure { numerator, denominator } => (numerator, denominator),
-        Aim::Single(measure) => {
+        &Quantity::Ratio { numerator, denominator } => (numerator, Some(denominator)),
+        &Quantity::AlmostSure { numerator, denominator } => (numerator, denominator),
+        Quantity::Single(measure) => {
             let path = path.expect("a measure has an operand");
             let atoms = path.labelling().ok_or_else(|| Stop::Limit("an inner formula is undecided".into()))?;
             if let program::Measure::Reward { objective: program::RewardObjective::IfReached(_), .. } = measure {
@@ -88,6 +88,6 @@ fn single_objective<'a>(
         objective: Objective::new(&context.space.game, mean, &[root]),
         side,
         per: denominator,
-        surely: context.almost_sure_ratios || matches!(goal.aim, Aim::AlmostSure { .. }),
+        surely: context.almost_sure_ratios || matches!(goal.aim, Quantity::AlmostSure { .. }),
     })
 }

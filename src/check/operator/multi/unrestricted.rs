@@ -8,7 +8,7 @@ use crate::check::operator::answer::OperatorAnswer;
 use crate::diagnostic::Diagnostic;
 use crate::multi::{self, Achievability, Criterion, MultiObjective, ParetoVertex, TurnBasedGame, predicates};
 use crate::number::Interval;
-use crate::program::Value;
+use crate::program::ExprValue;
 
 /// The outcome of `task`. Its details, and the reason for any stop that the outcome survived, go to `answer`.
 pub fn solve<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<MultiOutcome> {
@@ -30,7 +30,7 @@ pub fn solve<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mul
             let is_exact = context.settings.exact && found.gap == 0.0;
             let number = |rational| match Interval::around(&rational) {
                 near if !is_exact && near.is_within(1e-12) => Number::Within(near),
-                _ => Number::Known(Value::Real(rational)),
+                _ => Number::Known(ExprValue::Real(rational)),
             };
             let point = |vertex: ParetoVertex| ParetoPoint {
                 at: vertex.at.into_iter().map(number).collect(),
