@@ -70,7 +70,7 @@ pub mod simulation {
     use serde_json::{Value, json};
     pub fn checked_json(
         object: &mut Value,
-        course: &crate::check::Course,
+        course: &crate::check::SolvedMdp,
         extremes: Option<[crate::number::Interval; 2]>,
     ) {
         let Value::Object(fields) = json!(crate::report::json::CheckedValueRecord::new(course, extremes)) else {
@@ -87,7 +87,7 @@ pub fn answer(object: &mut serde_json::Value, answer: &Answer) {
     *object = serde_json::json!(super::json::AnswerRecord::new(answer, &Explanations::default()));
 }
 
-pub fn strategies(found: &[crate::check::Found]) -> serde_json::Value {
+pub fn strategies(found: &[crate::check::NamedStrategy]) -> serde_json::Value {
     serde_json::json!(super::json::StrategyRecord::all(found))
 }
 

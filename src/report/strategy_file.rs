@@ -4,13 +4,13 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::results::PointResults;
 use super::text::assignments;
-use crate::check::{Answer, Found, Number, ParetoPoint, Verdict};
+use crate::check::{Answer, NamedStrategy, Number, ParetoPoint, Verdict};
 use crate::syntax::Identifiers;
 
 /// The strategies of the points of a Pareto set, of inner operators, of fronts and of subsystems. Each comes with the words
 /// that say what it was found for, to be followed by the property.
-fn further_witnesses(answer: &Answer) -> Vec<(String, &Found)> {
-    let mut groups: Vec<(String, &[Found])> = Vec::new();
+fn further_witnesses(answer: &Answer) -> Vec<(String, &NamedStrategy)> {
+    let mut groups: Vec<(String, &[NamedStrategy])> = Vec::new();
     if let Verdict::Set(set) = &answer.verdict {
         let at = |point: &ParetoPoint| point.at.iter().map(Number::to_string).collect::<Vec<_>>().join(", ");
         groups.extend(set.points.iter().map(|point| (format!("the point ({}) of ", at(point)), &point.strategies[..])));
@@ -29,7 +29,7 @@ fn further_witnesses(answer: &Answer) -> Vec<(String, &Found)> {
 }
 
 /// The strategies of the outermost operator, with words as in [`further_witnesses`].
-fn main_witnesses(answer: &Answer) -> Vec<(String, &Found)> {
+fn main_witnesses(answer: &Answer) -> Vec<(String, &NamedStrategy)> {
     let role = answer.details.start.as_ref().map_or(String::new(), |start| format!("the state ({}) in ", start.state));
     answer.details.strategies.iter().map(|found| (role.clone(), found)).collect()
 }
@@ -38,7 +38,7 @@ fn main_witnesses(answer: &Answer) -> Vec<(String, &Found)> {
 /// gets the suffix `_2`, and so on. The main witnesses come first, so that their names do not depend on `--front`.
 pub fn declarations(points: &[impl Clone + Into<PointResults>]) -> String {
     let points = &super::shim::upgraded(points); // SHIM
-    let mut origins = IndexMap::<String, (&Found, IndexSet<String>)>::new();
+    let mut origins = IndexMap::<String, (&NamedStrategy, IndexSet<String>)>::new();
     for witnesses in [main_witnesses, further_witnesses] {
         for (point, result) in points.iter().flat_map(|point| point.results.iter().map(move |result| (point, result))) {
             let Some(answer) = &result.answer else { continue };
@@ -56,9 +56,9 @@ pub fn declarations(points: &[impl Clone + Into<PointResults>]) -> String {
         }
     }
     let mut taken = Identifiers::default();
-    let declaration = |(found, comments): (&Found, IndexSet<String>)| {
+    let declaration = |(found, comments): (&NamedStrategy, IndexSet<String>)| {
         let name = taken.add(&found.name);
-        format!("{}{}\n", String::from_iter(comments), Found { name, ..found.clone() }.text())
+        format!("{}{}\n", String::from_iter(comments), NamedStrategy { name, ..found.clone() }.text())
     };
     origins.into_values().map(declaration).collect::<Vec<_>>().join("\n")
 }

@@ -1,40 +1,44 @@
-//! Means over many plays, with 95% confidence intervals.
+//! Sample means over many plays, with 95% confidence intervals. Unlike the bounds of the model checker, these are not proved.
 
+use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::Rng;
 use crate::explore::Failure;
 use crate::number::Interval;
 
-/// The normal quantile of 97.5%.
+/// The 97.5% quantile of the standard normal distribution, which gives two-sided intervals of 95%.
 const Z: f64 = 1.959_963_984_540_054;
-/// Each batch has a seed of its own, so the result does not depend on the threads.
+/// The number of plays in a batch. Each batch has a seed of its own, so the result does not depend on the number of threads.
 const BATCH: u64 = 1024;
-/// So many batches are held at once.
+/// The number of batches that are sampled in parallel before their tallies are merged, which bounds the memory.
 const ROUND: usize = 1024;
 
 pub struct Estimates {
     pub runs: u64,
-    /// The plays that were cut off before their outcome was known.
+    /// The number of plays that were cut off before their outcome was known.
     pub unfinished: u64,
     pub list: Vec<Estimate>,
 }
 
 pub struct Estimate {
+    /// What is estimated, as it is shown to the user.
     pub of: String,
     pub mean: f64,
+    /// The 95% confidence interval.
     pub interval: Interval,
 }
 
+/// What the mean and the variance of a sample are computed from.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     count: f64,
     pub sum: f64,
-    /// Of the distances from the mean.
+    /// The sum of the squared deviations from the mean.
     squares: f64,
 }
 
-/// For a share of `count` trials (Wilson 1927).
+/// The score interval for a probability, from `hits` successes in `count` trials (Wilson 1927). Unlike the normal
+/// approximation, it does not shrink to a point when all trials agree.
 pub fn wilson(hits: f64, count: f64) -> Interval {
     let spread = Z * (hits * (count - hits) / count + Z * Z / 4.0).sqrt();
     let end = |spread: f64| (hits + Z * Z / 2.0 + spread) / (count + Z * Z);
@@ -46,18 +50,20 @@ impl Tally {
         self.merge(Tally { count: 1.0, sum: value, squares: 0.0 });
     }
 
-    /// Without the cancellation of a plain sum of squares (Chan, Golub, LeVeque 1979).
+    /// Adds the values of `other`, by the pairwise update of Chan, Golub and LeVeque (1979). A plain sum of squares would
+    /// lose the variance to cancellation when the mean is large.
     fn merge(&mut self, other: Tally) {
         let (count, apart) = (self.count + other.count, self.sum / self.count - other.sum / other.count);
         let between = if apart.is_finite() { apart * apart * self.count * other.count / count } else { 0.0 };
         *self = Tally { count, sum: self.sum + other.sum, squares: self.squares + other.squares + between };
     }
 
+    /// The estimate from values that are all 0 or 1.
     pub fn probability(self, of: String) -> Estimate {
         Estimate { of, mean: self.sum / self.count, interval: wilson(self.sum, self.count) }
     }
 
-    /// By the central limit theorem.
+    /// The estimate from any values. Its interval is the normal approximation, by the central limit theorem.
     pub fn mean(self, of: String) -> Estimate {
         let mean = self.sum / self.count;
         let error = Z * (self.squares / self.count / (self.count - 1.0)).sqrt();
@@ -70,14 +76,15 @@ impl Tally {
     }
 }
 
-/// Has `batch` add `runs` plays in all to `width` tallies, some at a time.
-pub fn tallies(
+/// Samples `runs` plays in parallel, and gives a tally for each of the `width` quantities that a play is measured by.
+/// `batch(count, rng, tallies)` must sample `count` plays and add them to `tallies`.
+pub fn sample(
     runs: u64,
     width: usize,
     rng: &mut Rng,
     batch: impl Fn(u64, &mut Rng, &mut [Tally]) -> Result<(), Failure> + Sync,
 ) -> Result<Vec<Tally>, Failure> {
-    let play = |(count, mut rng): (u64, Rng)| {
+    let sample_batch = |(count, mut rng): (u64, Rng)| {
         let mut own = vec![Tally::default(); width];
         batch(count, &mut rng, &mut own).map(|()| own)
     };
@@ -85,7 +92,7 @@ pub fn tallies(
     let mut all = vec![Tally::default(); width];
     while batches.peek().is_some() {
         let round: Vec<_> = batches.by_ref().take(ROUND).collect();
-        for own in round.into_par_iter().map(play).collect::<Result<Vec<_>, _>>()? {
+        for own in round.into_par_iter().map(sample_batch).collect::<Result<Vec<_>, _>>()? {
             all.iter_mut().zip(own).for_each(|(sum, tally)| sum.merge(tally));
         }
     }

@@ -1,57 +1,36 @@
-//! Sampled plays: one to read, or many to estimate from.
+//! Sampled plays: one to read, or many to estimate a value from (statistical model checking).
+//!
+//! - `simulator` is the interface. `on_the_fly` implements it on the model, without a state space, and `mdp` on the MDP that
+//!   the strategies of a property induce.
+//! - `estimate` turns many plays into means with confidence intervals, and `random` draws from distributions.
+//! - `starts` finds the initial states that plays may start in.
+//! - Without a state space, `rule_matcher` follows a list of rules and `plan` a saved unrestricted strategy, whose JSON is
+//!   defined in `plan_file`.
 
 mod estimate;
-mod guided;
-mod history;
+mod mdp;
+mod on_the_fly;
 mod plan;
 mod plan_file;
+mod random;
+mod rule_matcher;
+mod simulator;
 mod starts;
-mod walk;
 
 pub use estimate::{Estimate, Estimates};
 pub use fastrand::Rng;
-pub use guided::Guided;
-pub use plan::Plan;
+pub use mdp::MdpSimulator;
+pub use on_the_fly::OnTheFlySimulator;
+pub use plan::SavedPlan;
 pub use plan_file::{
     PlanGraphRecord, PlanMoveRecord, PlanNodeRecord, PlanOutcomeRecord, SavedProbability, SavedValue,
     WeightedNodeRecord,
 };
-pub use starts::Valuation;
-pub use walk::Walk;
-
-use crate::budget::Budget;
-use crate::check::{Act, Step};
-use crate::explore::Failure;
-
-/// One of the choices that the strategies leave. Coins are thrown after it is made.
-pub struct Offer {
-    pub acts: Vec<Act>,
-    /// A state that it may lead to, which tells apart two commands with one name.
-    pub example: String,
-}
-
-/// A play in progress.
-pub trait World {
-    /// The current state, not yet left.
-    fn step(&self) -> Result<Step, Failure>;
-    /// Why there is no point in going on, if there is none.
-    fn ending(&self) -> Option<&'static str>;
-    fn offers(&self) -> Vec<Offer>;
-    /// Takes an offer, or else the opponents' own choice. Gives what was played, and the chance of the outcome.
-    fn advance(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<(Vec<Act>, f64), Failure>;
-    /// From `runs` fresh plays.
-    fn estimate(&self, runs: u64, steps: Option<u64>, rng: &mut Rng, budget: &Budget) -> Result<Estimates, Failure>;
-}
-
-/// One of `weighted`, whose weights sum to `total`, with its weight.
-fn draw<T>(weighted: impl Iterator<Item = (T, f64)>, total: f64, rng: &mut Rng) -> (T, f64) {
-    let (mut left, mut last) = (rng.f64() * total, None);
-    for entry in weighted {
-        left -= entry.1;
-        last = Some(entry);
-        if left < 0.0 {
-            break;
-        }
-    }
-    last.expect("a distribution")
-}
+#[allow(unused)] // SHIM
+pub use simulator::Transition;
+pub use simulator::{Offer, Simulator};
+pub use starts::PartialState;
+#[allow(unused)] // SHIM: use the names on the left
+pub use {
+    MdpSimulator as Guided, OnTheFlySimulator as Walk, PartialState as Valuation, SavedPlan as Plan, Simulator as World,
+};

@@ -1,4 +1,4 @@
-//! A saved strategy with stochastic memory update, as `nsg check --json --plans` writes it.
+//! Follows a plan: an unrestricted strategy with stochastic memory update, which `nsg check --json --plans` has saved.
 //!
 //! The model may have been edited since, so nothing is taken by its position. Variables go by their names, and a choice
 //! by its players, actions and successors. Where two choices share those, their probabilities tell them apart.
@@ -6,41 +6,50 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::plan_file::{PlanGraphRecord, PlanMoveRecord, PlanOutcomeRecord, SavedValue, WeightedNodeRecord, plans_in};
-use super::{Rng, Valuation, draw};
+use super::random::draw;
+use super::starts::PartialState;
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Choice, describe};
 use crate::game::Move;
 use crate::number::{Rational, to_float};
 use crate::program::Model;
 
-type Outcomes = BTreeMap<Vec<i32>, Rational>;
+/// The probability of each successor state, which is given by the values of its variables.
+type SuccessorDistribution = BTreeMap<Vec<i32>, Rational>;
 
-struct Step {
-    /// Sorted.
+/// A choice that the plan makes, or that it is prepared for the opponents to make.
+struct SavedMove {
+    /// The labels of the commands, sorted.
     actions: Vec<String>,
-    /// Sorted. Plans of nsg 0.1 have none, and no `outcomes` either.
+    /// The players who take part, sorted. A plan of nsg 0.1 has neither these nor `outcomes`.
     players: Option<Vec<String>>,
-    /// Present where another choice had the same actions.
-    outcomes: Option<Outcomes>,
-    /// Among the distinct choices of the state.
+    /// This was saved only if another choice of the state had the same actions.
+    outcomes: Option<SuccessorDistribution>,
+    /// The position of the choice among the distinct choices of the state.
     position: usize,
-    chance: Option<f64>,
+    /// The probability that the plan makes this choice, or `None` where the opponents choose.
+    probability: Option<f64>,
+    /// The memory update, as nodes with their probabilities. Those of each successor state sum to 1.
     next: Vec<(usize, f64)>,
 }
 
-struct Node {
+/// A state of the model together with an element of memory.
+struct SavedNode {
+    /// The values of the variables, in the order of the present model.
     state: Vec<i32>,
-    steps: Vec<Step>,
+    moves: Vec<SavedMove>,
 }
 
-pub struct Plan<'m> {
+pub struct SavedPlan<'m> {
     model: &'m Model,
+    /// The nodes that it may start in, with their probabilities. All have the same state.
     start: Vec<(usize, f64)>,
-    nodes: Vec<Node>,
+    nodes: Vec<SavedNode>,
     has_used_position: AtomicBool,
 }
 
@@ -55,13 +64,17 @@ fn check_sum(probabilities: impl Iterator<Item = f64>, what: &str) -> Result<(),
     if is_distribution { Ok(()) } else { Err(format!("the probabilities of {what} do not sum to 1")) }
 }
 
-fn outcomes(choice: &Choice) -> Outcomes {
-    let mut outcomes = Outcomes::new();
-    choice.outcomes.iter().for_each(|(chance, values)| *outcomes.entry(values.clone()).or_default() += chance);
+fn outcomes(choice: &Choice) -> SuccessorDistribution {
+    let mut outcomes = SuccessorDistribution::new();
+    choice
+        .outcomes
+        .iter()
+        .for_each(|(probability, values)| *outcomes.entry(values.clone()).or_default() += probability);
     outcomes
 }
 
-/// The index in `choices` of each distinct one.
+/// The indices of `choices`, without those that repeat an earlier choice. The state space merges such repeats, and the
+/// position in a plan counts its rows.
 fn distinct(choices: &[Choice]) -> Vec<usize> {
     let mut seen = indexmap::IndexMap::new();
     for (index, choice) in choices.iter().enumerate() {
@@ -75,8 +88,8 @@ fn mismatch(why: String) -> Diagnostic {
     error.help("use the model and the constants that it was found for, or find a new plan")
 }
 
-impl<'m> Plan<'m> {
-    /// The plan with this `number`, from 1, among those in `text`.
+impl<'m> SavedPlan<'m> {
+    /// Reads the plan with this `number`, counted from 1, among those in the JSON `text`.
     pub fn read(text: &str, number: usize, model: &'m Model) -> Result<Self, Diagnostic> {
         let unreadable = |why: String| Diagnostic::error(why).help("`nsg check --json --plans` writes plans");
         let document: Json = serde_json::from_str(text.trim_start_matches('\u{feff}'))
@@ -91,7 +104,7 @@ impl<'m> Plan<'m> {
             model.variables.iter().map(|variable| saved.iter().position(|name| *name == variable.name)).collect();
         let other_variables = || mismatch(format!("its variables are {}", saved.join(", ")));
         let places = places.filter(|all| all.len() == saved.len()).ok_or_else(other_variables)?;
-        Plan::validated(&record, model, &places).map_err(damaged)
+        SavedPlan::validated(&record, model, &places).map_err(damaged)
     }
 
     /// Fails with the cause if `record` is no well-formed plan. `places` has, for each variable of the model, its position
@@ -107,38 +120,38 @@ impl<'m> Plan<'m> {
             false => Err("a state does not have one value for each variable".to_string()),
         };
         let outcome = |saved: &PlanOutcomeRecord| state(&saved.state).map(|to| (to, saved.probability.0.clone()));
-        let step = |saved: &PlanMoveRecord| -> Result<Step, String> {
-            Ok(Step {
+        let saved_move = |saved: &PlanMoveRecord| -> Result<SavedMove, String> {
+            Ok(SavedMove {
                 actions: sorted(saved.actions.clone()),
                 players: saved.players.clone().map(sorted),
                 outcomes: saved.outcomes.as_ref().map(|all| all.iter().map(outcome).collect()).transpose()?,
                 position: saved.choice,
-                chance: saved.probability.as_ref().map(|probability| to_float(&probability.0)),
+                probability: saved.probability.as_ref().map(|probability| to_float(&probability.0)),
                 next: distribution(&saved.next)?,
             })
         };
         let mut nodes = Vec::new();
         for (index, saved) in record.nodes.iter().enumerate() {
-            let steps: Vec<Step> = saved.moves.iter().map(step).collect::<Result<_, _>>()?;
-            if steps.iter().any(|step| step.chance.is_some()) {
-                check_sum(steps.iter().filter_map(|step| step.chance), &format!("the moves of node {index}"))?;
+            let moves: Vec<SavedMove> = saved.moves.iter().map(saved_move).collect::<Result<_, _>>()?;
+            if moves.iter().any(|own| own.probability.is_some()) {
+                check_sum(moves.iter().filter_map(|own| own.probability), &format!("the moves of node {index}"))?;
             }
-            nodes.push(Node { state: state(&saved.state)?, steps });
+            nodes.push(SavedNode { state: state(&saved.state)?, moves });
         }
         let start = distribution(&record.start)?;
         check_sum(start.iter().map(|&(_, probability)| probability), "`start`")?;
         if start.iter().any(|&(node, _)| nodes[node].state != nodes[start[0].0].state) {
             return Err("the nodes of `start` have different states".into());
         }
-        Ok(Plan { model, start, nodes, has_used_position: AtomicBool::new(false) })
+        Ok(SavedPlan { model, start, nodes, has_used_position: AtomicBool::new(false) })
     }
 
-    /// The state that it was found for.
-    pub fn start(&self) -> Valuation {
-        Valuation(self.nodes[self.start[0].0].state.iter().copied().enumerate().collect())
+    /// The state that the plan was found for.
+    pub fn start(&self) -> PartialState {
+        PartialState(self.nodes[self.start[0].0].state.iter().copied().enumerate().collect())
     }
 
-    /// For a model in which that state is no initial one.
+    /// The error for a model in which [`Self::start`] is not an initial state.
     pub fn starts_elsewhere(&self) -> Diagnostic {
         mismatch(format!("it starts in {}, which is no initial state", self.describe(self.start[0].0)))
     }
@@ -152,31 +165,33 @@ impl<'m> Plan<'m> {
         describe(&self.model.variables, &self.nodes[node].state)
     }
 
-    fn fits(&self, step: &Step, choice: &Choice) -> bool {
+    /// Whether `choice` of the present model has the actions, players and successors that were saved.
+    fn fits(&self, saved_move: &SavedMove, choice: &Choice) -> bool {
         let Model { actions, players, .. } = self.model;
         let named = sorted(choice.event.actions().map(|action| &actions[action]).collect());
         let moving =
             || players.iter().zip(choice.event.moves.iter()).filter(|own| *own.1 != Move::Idle).map(|own| own.0);
         let successors = || choice.outcomes.iter().map(|(_, values)| values).collect::<BTreeSet<_>>();
-        step.actions.iter().eq(named)
-            && step.players.as_ref().is_none_or(|saved| saved.iter().eq(sorted(moving().collect())))
-            && successors() == step.next.iter().map(|&(node, _)| &self.nodes[node].state).collect()
-            && step.outcomes.as_ref().is_none_or(|saved| *saved == outcomes(choice))
+        saved_move.actions.iter().eq(named)
+            && saved_move.players.as_ref().is_none_or(|saved| saved.iter().eq(sorted(moving().collect())))
+            && successors() == saved_move.next.iter().map(|&(node, _)| &self.nodes[node].state).collect()
+            && saved_move.outcomes.as_ref().is_none_or(|saved| *saved == outcomes(choice))
     }
 
-    /// The choice at the position of `step`, which only a plan without `players` relies on.
-    fn by_position(&self, step: &Step, choices: &[Choice]) -> Option<usize> {
-        let choice = *distinct(choices).get(step.position).filter(|_| step.players.is_none())?;
+    /// The index of the choice at the saved position, if that choice fits. Only a plan of nsg 0.1 may fall back on this.
+    fn by_position(&self, saved_move: &SavedMove, choices: &[Choice]) -> Option<usize> {
+        let choice = *distinct(choices).get(saved_move.position).filter(|_| saved_move.players.is_none())?;
         self.has_used_position.store(true, Ordering::Relaxed);
-        self.fits(step, &choices[choice]).then_some(choice)
+        self.fits(saved_move, &choices[choice]).then_some(choice)
     }
 
-    /// Whether it picks the move at `node`, or at the start.
+    /// Whether the plan, and not the opponents, makes the choice at `node`. `None` stands for the start.
     pub fn decides(&self, node: Option<usize>) -> bool {
-        self.nodes[node.unwrap_or(self.start[0].0)].steps.iter().any(|step| step.chance.is_some())
+        self.nodes[node.unwrap_or(self.start[0].0)].moves.iter().any(|own| own.probability.is_some())
     }
 
-    /// Makes the choice if it is the plan's, and else accepts the one `offered`. `node` is `None` before the first step.
+    /// Gives the index of the choice that is made at `node`: one that the plan draws, or else the one that the opponents have
+    /// `offered`. Before the first step `node` is `None`, and is then drawn.
     pub fn choose(
         &self,
         node: &mut Option<usize>,
@@ -188,10 +203,16 @@ impl<'m> Plan<'m> {
         if !self.decides(Some(node)) {
             return Ok(offered);
         }
-        let (step, _) = draw(self.nodes[node].steps.iter().filter_map(|step| Some((step, step.chance?))), 1.0, rng);
-        let fitting: Vec<usize> = (0..choices.len()).filter(|&choice| self.fits(step, &choices[choice])).collect();
-        let refusal =
-            |why: &str| mismatch(format!("in {} it plays [{}], {why}", self.describe(node), step.actions.join(",")));
+        let (saved_move, _) = draw(
+            self.nodes[node].moves.iter().filter_map(|saved_move| Some((saved_move, saved_move.probability?))),
+            1.0,
+            rng,
+        );
+        let fitting: Vec<usize> =
+            (0..choices.len()).filter(|&choice| self.fits(saved_move, &choices[choice])).collect();
+        let refusal = |why: &str| {
+            mismatch(format!("in {} it plays [{}], {why}", self.describe(node), saved_move.actions.join(",")))
+        };
         match fitting[..] {
             [] => Err(refusal("but no such choice there has the same players and outcomes")),
             [first, ref others @ ..]
@@ -199,12 +220,13 @@ impl<'m> Plan<'m> {
             {
                 Ok(first)
             }
-            _ => self.by_position(step, choices).ok_or_else(|| refusal("which now stands for several choices")),
+            _ => self.by_position(saved_move, choices).ok_or_else(|| refusal("which now stands for several choices")),
         }
     }
 
-    /// The node once `choice` has led from `node` to the state `next`. A node without moves is never left.
-    pub fn after(
+    /// Updates the memory: draws the node that follows `node`, once `choice` has led to the state `next`. A node without moves
+    /// is never left, since all objectives are settled there.
+    pub fn next_node(
         &self,
         node: usize,
         choices: &[Choice],
@@ -212,14 +234,14 @@ impl<'m> Plan<'m> {
         next: &[i32],
         rng: &mut Rng,
     ) -> Result<usize, Diagnostic> {
-        let (steps, taken) = (&self.nodes[node].steps, &choices[choice]);
-        if steps.is_empty() {
+        let (moves, taken) = (&self.nodes[node].moves, &choices[choice]);
+        if moves.is_empty() {
             return Ok(node);
         }
-        let mut fitting: Vec<&Step> = steps.iter().filter(|step| self.fits(step, taken)).collect();
-        if fitting.iter().any(|step| step.position != fitting[0].position) {
+        let mut fitting: Vec<&SavedMove> = moves.iter().filter(|saved_move| self.fits(saved_move, taken)).collect();
+        if fitting.iter().any(|own| own.position != fitting[0].position) {
             let is_taken = |own: usize| outcomes(&choices[own]) == outcomes(taken);
-            fitting.retain(|step| self.by_position(step, choices).is_some_and(is_taken));
+            fitting.retain(|saved_move| self.by_position(saved_move, choices).is_some_and(is_taken));
         }
         let unforeseen = || {
             let actions: Vec<&str> = taken.event.actions().map(|own| self.model.actions[own].as_str()).collect();

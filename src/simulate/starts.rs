@@ -1,6 +1,5 @@
-//! The initial states that plays may start in. Each play draws one, all with the same chance.
+//! The initial states that plays may start in. Each play draws one, all with the same probability.
 
-use super::Rng;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, StateSpace, initial_states};
@@ -10,27 +9,23 @@ use crate::program::{Model, Type};
 /// Without a state space, initial states are listed until they hold this many values in all.
 const MAX_VALUES: usize = 1 << 20;
 
-/// Values for some variables, each given with its index.
+/// Values for some of the variables, as `--initial` gives them. Each pair is the index of a variable and its value.
 #[derive(Default)]
-pub struct Valuation(pub Vec<(usize, i32)>);
+pub struct PartialState(pub Vec<(usize, i32)>);
 
+/// The initial states that were listed without a state space, each as the values of all variables.
 pub struct Starts {
     pub states: Vec<Vec<i32>>,
     /// Whether there are more, which were too many to list.
     pub is_partial: bool,
 }
 
-/// A lone start takes no random number.
-pub(super) fn draw_start<'s, T>(starts: &'s [T], rng: &mut Rng) -> &'s T {
-    &starts[if starts.len() > 1 { rng.u32(..starts.len() as u32) as usize } else { 0 }]
-}
-
 fn unmatched() -> Diagnostic {
     Diagnostic::error("no initial state has the values of `--initial`")
 }
 
-impl Valuation {
-    /// From items such as `x=1` and `busy=false`.
+impl PartialState {
+    /// Reads items such as `x=1` and `busy=false`.
     pub fn read(items: &[String], model: &Model) -> Result<Self, Diagnostic> {
         let names = || model.variables.iter().map(|variable| variable.name.as_str());
         let one = |item: &String| {
@@ -45,14 +40,14 @@ impl Valuation {
             };
             Ok((place, value?))
         };
-        items.iter().map(one).collect::<Result<_, _>>().map(Valuation)
+        items.iter().map(one).collect::<Result<_, _>>().map(PartialState)
     }
 
     fn is_part_of(&self, values: &[i32]) -> bool {
         self.0.iter().all(|&(place, value)| values[place] == value)
     }
 
-    /// Moves the initial states that have these values to the front, and counts them.
+    /// Reorders the initial states of `space` so that those with these values come first, and gives their number.
     pub fn bring_forward(&self, space: &mut StateSpace) -> Result<usize, Diagnostic> {
         let has = |&state: &_| self.is_part_of(&space.values(state).collect::<Vec<_>>());
         let chosen = set_with(space.game.state_count(), space.game.initial().iter().copied().filter(has));
@@ -61,7 +56,8 @@ impl Valuation {
 
     /// The initial states that have these values, found without a state space.
     pub fn starts(&self, model: &Model, budget: &Budget) -> Result<Starts, Failure> {
-        // With narrow ranges the other initial states, which may be countless, are never tried.
+        // An `init` block may allow more states than can be listed. Narrowing the range of each given variable to its value
+        // keeps the enumeration from visiting the states that do not match.
         let mut narrowed = model.clone();
         for &(place, value) in self.0.iter().filter(|_| model.initial.is_some()) {
             let variable = &mut narrowed.variables[place];
@@ -74,6 +70,7 @@ impl Valuation {
         let listed = initial_states(&narrowed, budget, |values| {
             is_partial = states.len() * values.len() >= MAX_VALUES;
             if is_partial {
+                // An error is the only way to end the enumeration. It is dropped below.
                 return Err(Stop::Cancelled.into());
             }
             states.extend(self.is_part_of(values).then(|| values.to_vec()));

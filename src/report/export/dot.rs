@@ -39,14 +39,14 @@ impl Export<'_> {
     }
 
     pub(super) fn write_dot(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (game, stage, rewards) = (self.game, &self.induced.stage, &self.induced.rewards);
+        let (game, mdp, rewards) = (self.game, self.mdp, &self.exported.rewards);
         writeln!(out, "digraph game {{\n  node [shape=box, style=rounded, fontname=Helvetica];")?;
         writeln!(out, "  edge [fontname=Helvetica, fontsize=10];")?;
         if !self.notes().is_empty() {
             writeln!(out, "  graph [fontname=Helvetica, {}];", label(self.notes().into_iter()))?;
         }
         for state in game.states() {
-            let step = stage.step(state);
+            let step = mdp.step(state);
             let labels = step.labels.iter().map(|name| format!("\"{name}\""));
             let earned = self.reward_lines(rewards.iter().map(|own| own.states.exact(state).clone()));
             let border = if self.is_initial(state) { ", peripheries=2" } else { "" };
@@ -57,7 +57,7 @@ impl Export<'_> {
                 label([step.state].into_iter().chain(labels).chain(earned))
             )?;
             for row in game.rows(state) {
-                let moves = stage.acts(state, game.moves(row));
+                let moves = mdp.acts(state, game.moves(row));
                 let earned = self.reward_lines(rewards.iter().map(|own| self.action_reward(own, state, row)));
                 let choice = label(moves.chunks(1).map(play::moves).chain(earned));
                 if let [only] = game.matrix().successors(row) {

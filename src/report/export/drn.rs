@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::names::Names;
 use super::view::Export;
-use crate::check::{Asked, Reduced};
+use crate::check::{ExportedMeasure, ExportedQuery};
 use crate::game::Rewards;
 use crate::number::{NumberId, Rational};
 
@@ -19,15 +19,16 @@ impl Export<'_> {
     /// Whether the question names a label that holds nowhere, or rewards that are all 0. Storm learns of labels and rewards
     /// only from the states that have them, so it would refuse such a question.
     fn names_what_no_state_has(&self) -> bool {
-        let Some(Reduced { asked, atoms, .. }) = &self.induced.question else { return false };
+        let Some(ExportedQuery { asked, atoms, .. }) = &self.exported.question else { return false };
         let is_zero = |rewards: &Rewards| rewards.values.iter().all(|&id| id == NumberId::ZERO);
-        atoms.iter().any(|&label| self.induced.labels[label].1.is_clear())
+        atoms.iter().any(|&label| self.exported.labels[label].1.is_clear())
             || match *asked {
-                Asked::Probability | Asked::SteadyState => false,
-                Asked::Instantaneous(own, _) => is_zero(&self.induced.rewards[own].states),
-                Asked::Until(own) | Asked::Total(own) | Asked::Cumulative(own, _) | Asked::LongRun(own) => {
-                    is_zero(&self.induced.rewards[own].steps)
-                }
+                ExportedMeasure::Probability | ExportedMeasure::SteadyState => false,
+                ExportedMeasure::Instantaneous(own, _) => is_zero(&self.exported.rewards[own].states),
+                ExportedMeasure::Until(own)
+                | ExportedMeasure::Total(own)
+                | ExportedMeasure::Cumulative(own, _)
+                | ExportedMeasure::LongRun(own) => is_zero(&self.exported.rewards[own].steps),
             }
     }
 
@@ -41,7 +42,7 @@ impl Export<'_> {
     }
 
     pub(super) fn write_drn(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (game, stage, rewards) = (self.game, &self.induced.stage, &self.induced.rewards);
+        let (game, mdp, rewards) = (self.game, self.mdp, &self.exported.rewards);
         self.write_preamble(out)?;
         writeln!(out, "@type: {}\n@parameters\n", if self.is_chain() { "DTMC" } else { "MDP" })?;
         writeln!(out, "@reward_models\n{}", self.names.rewards.join(" "))?;
@@ -54,7 +55,7 @@ impl Export<'_> {
             let built_in = [(self.is_initial(state), "init"), (self.is_deadlock(state), "deadlock")];
             let names = built_in.into_iter().filter(|label| label.0).map(|label| label.1);
             names.chain(holding).try_for_each(|name| write!(out, " {name}"))?;
-            writeln!(out, "\n// {}", stage.space.describe(self.origin(state)))?;
+            writeln!(out, "\n// {}", mdp.space.describe(self.origin(state)))?;
             for (row, name) in self.named_rows(state) {
                 let earned = bracketed(rewards.iter().map(|own| self.action_reward(own, state, row)));
                 writeln!(out, "\taction {}{earned}", if name.is_empty() { "__NOLABEL__" } else { &name })?;

@@ -50,35 +50,35 @@ struct TransitionRecord {
 
 impl Export<'_> {
     fn state_record(&self, state: StateId) -> StateRecord<'_> {
-        let (stage, rewards) = (&self.induced.stage, &self.induced.rewards);
+        let (mdp, rewards) = (self.mdp, &self.exported.rewards);
         let float = |reward: &Rational| JsonFloat::new(to_float(reward));
         let transition = |(to, p)| TransitionRecord { to, probability: to_float(p), exact: p.to_string() };
         let choice = |row| ChoiceRecord {
-            moves: MoveRecord::all(&stage.acts(state, self.moves(state, row))),
+            moves: MoveRecord::all(&mdp.acts(state, self.moves(state, row))),
             rewards: rewards.iter().map(|own| float(&self.action_reward(own, state, row))).collect(),
             outcomes: self.outcomes(row).map(transition).collect(),
         };
-        let values = stage.model.variables.iter().zip(stage.space.valuation(self.origin(state)));
+        let values = mdp.model.variables.iter().zip(mdp.space.valuation(self.origin(state)));
         StateRecord {
             values: NamedValues(
                 values.map(|(variable, value)| (variable.name.as_str(), JsonScalar::new(&value))).collect(),
             ),
-            labels: self.labels_of(state).map(|label| self.induced.labels[label].0.as_str()).collect(),
+            labels: self.labels_of(state).map(|label| self.exported.labels[label].0.as_str()).collect(),
             rewards: rewards.iter().map(|own| float(own.states.exact(state))).collect(),
             choices: self.game.rows(state).map(choice).collect(),
         }
     }
 
     pub(super) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (stage, model) = (&self.induced.stage, self.induced.stage.model);
+        let (mdp, model) = (self.mdp, self.mdp.model);
         let head = serde_json::to_value(ExportRecord {
             format: FORMAT,
             kind: model.kind.to_string(),
             players: &model.players.raw,
-            strategies: StrategyRecord::all(stage.parts.iter().map(|part| &part.spelled)),
-            property: self.question().filter(|_| self.induced.serves_all),
+            strategies: StrategyRecord::all(mdp.parts.iter().map(|part| &part.spelled)),
+            property: self.question().filter(|_| self.exported.serves_all),
             notes: self.notes(),
-            rewards: self.induced.rewards.iter().map(|own| own.name.as_deref()).collect(),
+            rewards: self.exported.rewards.iter().map(|own| own.name.as_deref()).collect(),
             initial: self.game.initial(),
         })?;
         writeln!(out, "{{")?;

@@ -17,7 +17,7 @@ use std::io::{self, Write};
 use self::names::Names;
 use self::view::Export;
 use crate::budget::Budget;
-use crate::check::Induced;
+use crate::check::ExportedMdp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -38,8 +38,9 @@ impl Format {
     }
 }
 
-pub fn write(out: &mut dyn Write, induced: &Induced, format: Format, budget: &Budget) -> io::Result<()> {
-    let export = Export { induced, game: induced.stage.objective.game(), names: Names::new(induced), budget };
+pub fn write(out: &mut dyn Write, exported: &ExportedMdp, format: Format, budget: &Budget) -> io::Result<()> {
+    let mdp = &exported.stage;
+    let export = Export { exported, mdp, game: mdp.objective.game(), names: Names::new(exported), budget };
     match format {
         Format::Dot => export.write_dot(out),
         Format::Drn => export.write_drn(out),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::check::Induced;
+use crate::check::ExportedMdp;
 use crate::syntax::Identifiers;
 
 /// The keywords of PRISM, PRISM-games and Storm, which are refused in quotes too, and their built-in labels.
@@ -50,14 +50,14 @@ fn identifiers(kind: &str, names: Vec<&str>, changes: &mut Vec<String>) -> Vec<S
 }
 
 impl Names {
-    pub fn new(induced: &Induced) -> Self {
-        let (model, mut changes) = (induced.stage.model, Vec::new());
+    pub fn new(exported: &ExportedMdp) -> Self {
+        let (model, mut changes) = (exported.stage.model, Vec::new());
         let mut of = |kind, names| identifiers(kind, names, &mut changes);
         Names {
             variables: of("variable", model.variables.iter().map(|own| own.name.as_str()).collect()),
             actions: of("action", model.actions.iter().map(String::as_str).collect()),
-            labels: of("label", induced.labels.iter().map(|(name, _)| name.as_str()).collect()),
-            rewards: of("reward", induced.rewards.iter().map(|own| own.name.as_deref().unwrap_or_default()).collect()),
+            labels: of("label", exported.labels.iter().map(|(name, _)| name.as_str()).collect()),
+            rewards: of("reward", exported.rewards.iter().map(|own| own.name.as_deref().unwrap_or_default()).collect()),
             changes,
         }
     }

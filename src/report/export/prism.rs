@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::literal::{distribution, integer, literal};
 use super::view::Export;
-use crate::check::Earnings;
+use crate::check::ExportedRewards;
 use crate::game::{StateId, members};
 use crate::number::{NumberId, Rational};
 use crate::program::Type;
@@ -37,8 +37,8 @@ impl Export<'_> {
         // A state without a command is a deadlock in the export too, which is what we want. But Storm pays no reward in a
         // deadlock, and in a product its self-loop may change the memory. In those cases each deadlock gets a command.
         let deadlocks = || game.states().filter(|&state| self.is_deadlock(state));
-        let earns = |state| self.induced.rewards.iter().any(|own| own.states.values[state as usize] != NumberId::ZERO);
-        let has_loops = deadlocks().any(|state| self.induced.is_product || earns(state));
+        let earns = |state| self.exported.rewards.iter().any(|own| own.states.values[state as usize] != NumberId::ZERO);
+        let has_loops = deadlocks().any(|state| self.exported.is_product || earns(state));
 
         self.write_preamble(out)?;
         writeln!(out, "{}\n\nmodule {module}", if self.is_chain() { "dtmc" } else { "mdp" })?;
@@ -54,21 +54,21 @@ impl Export<'_> {
             };
             writeln!(out, "init {} endinit\n", any_of(&game.initial().iter().map(whole).collect::<Vec<_>>()))?;
         }
-        for (name, (_, set)) in names.labels.iter().zip(&self.induced.labels) {
+        for (name, (_, set)) in names.labels.iter().zip(&self.exported.labels) {
             writeln!(out, "label \"{name}\" = {};", among(&index, members(set)))?;
         }
         if has_loops {
             let name = names.labels.iter().cloned().collect::<Identifiers>().add("was_deadlock");
             writeln!(out, "label \"{name}\" = {};", among(&index, deadlocks()))?;
         }
-        let mut structures = names.rewards.iter().zip(&self.induced.rewards);
-        structures.try_for_each(|(name, earnings)| self.write_rewards(out, &index, name, earnings))
+        let mut structures = names.rewards.iter().zip(&self.exported.rewards);
+        structures.try_for_each(|(name, rewards)| self.write_rewards(out, &index, name, rewards))
     }
 
     /// Spells the value of each variable of the model in `state`.
     fn values(&self, state: StateId) -> impl Iterator<Item = String> {
-        let stage = &self.induced.stage;
-        let values = stage.model.variables.iter().zip(stage.space.values(self.origin(state)));
+        let mdp = self.mdp;
+        let values = mdp.model.variables.iter().zip(mdp.space.values(self.origin(state)));
         values
             .map(|(variable, value)| if variable.ty == Type::Bool { (value != 0).to_string() } else { integer(value) })
     }
@@ -76,11 +76,11 @@ impl Export<'_> {
     /// Declares the state number `index` and the variables of the model. Each ranges over the values that it takes, since
     /// its declared range may be too wide for PRISM, or may have been exceeded under `--widen-ranges`.
     fn write_variables(&self, out: &mut dyn Write, index: &str) -> io::Result<()> {
-        let (game, stage) = (self.game, &self.induced.stage);
+        let (game, mdp) = (self.game, &self.mdp);
         let mut ranges = vec![(i32::MAX, i32::MIN); self.names.variables.len()];
         for state in game.states() {
             self.budget.tick(state as usize).map_err(io::Error::other)?;
-            for ((low, high), value) in ranges.iter_mut().zip(stage.space.values(self.origin(state))) {
+            for ((low, high), value) in ranges.iter_mut().zip(mdp.space.values(self.origin(state))) {
                 (*low, *high) = (value.min(*low), value.max(*high));
             }
         }
@@ -95,7 +95,7 @@ impl Export<'_> {
         for (place, value) in self.values(game.initial()[0]).enumerate() {
             // PRISM wants a range to have at least two values.
             let low = ranges[place].0.min(i32::MAX - 1);
-            let range = match stage.model.variables[place].ty {
+            let range = match mdp.model.variables[place].ty {
                 Type::Bool => "bool".into(),
                 _ => format!("[{}..{}]", integer(low), integer(ranges[place].1.max(low + 1))),
             };
@@ -120,15 +120,15 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn write_rewards(&self, out: &mut dyn Write, index: &str, name: &str, earnings: &Earnings) -> io::Result<()> {
+    fn write_rewards(&self, out: &mut dyn Write, index: &str, name: &str, rewards: &ExportedRewards) -> io::Result<()> {
         // Storm refuses a structure without items.
         writeln!(out, "\nrewards \"{name}\"\n  true : 0;")?;
         for state in self.game.states() {
             self.budget.tick(state as usize).map_err(io::Error::other)?;
-            let own = [(String::new(), earnings.states.exact(state).clone())];
+            let own = [(String::new(), rewards.states.exact(state).clone())];
             let rows = self
                 .named_rows(state)
-                .map(|(row, name)| (format!("[{name}] "), self.action_reward(earnings, state, row)));
+                .map(|(row, name)| (format!("[{name}] "), self.action_reward(rewards, state, row)));
             for (action, reward) in own.into_iter().chain(rows).filter(|item| item.1 != Rational::ZERO) {
                 writeln!(out, "  {action}{index}={state} : {};", literal(&reward))?;
             }

@@ -2,7 +2,7 @@
 
 use super::view::Export;
 use crate::automata::{Ltl, Steps};
-use crate::check::{Asked, Reduced};
+use crate::check::{ExportedMeasure, ExportedQuery};
 use crate::solve::Side;
 
 /// Spells the step bound of a temporal operator.
@@ -42,7 +42,7 @@ fn path(formula: &Ltl, atoms: &[String]) -> String {
 impl Export<'_> {
     /// The query whose value on the exported MDP is that of the property, if there is one.
     pub(super) fn question(&self) -> Option<String> {
-        let Reduced { chooser, asked, formula, atoms } = self.induced.question.as_ref()?;
+        let ExportedQuery { chooser, asked, formula, atoms } = self.exported.question.as_ref()?;
         let extreme = match chooser {
             _ if self.is_chain() => "",
             Side::Max => "max",
@@ -52,13 +52,13 @@ impl Export<'_> {
         let path = path(formula, &atoms.iter().map(atom).collect::<Vec<_>>());
         let reward = |structure: usize| format!("R{{\"{}\"}}", self.names.rewards[structure]);
         let (operator, objective) = match *asked {
-            Asked::Probability => ("P".into(), path),
-            Asked::SteadyState => ("S".into(), path),
-            Asked::Until(structure) => (reward(structure), path),
-            Asked::Total(structure) => (reward(structure), "C".into()),
-            Asked::Cumulative(structure, steps) => (reward(structure), format!("C<={steps}")),
-            Asked::Instantaneous(structure, step) => (reward(structure), format!("I={step}")),
-            Asked::LongRun(structure) => (reward(structure), "S".into()),
+            ExportedMeasure::Probability => ("P".into(), path),
+            ExportedMeasure::SteadyState => ("S".into(), path),
+            ExportedMeasure::Until(structure) => (reward(structure), path),
+            ExportedMeasure::Total(structure) => (reward(structure), "C".into()),
+            ExportedMeasure::Cumulative(structure, steps) => (reward(structure), format!("C<={steps}")),
+            ExportedMeasure::Instantaneous(structure, step) => (reward(structure), format!("I={step}")),
+            ExportedMeasure::LongRun(structure) => (reward(structure), "S".into()),
         };
         Some(format!("{operator}{extreme}=? [ {objective} ]"))
     }

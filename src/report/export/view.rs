@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::names::Names;
 use crate::budget::Budget;
-use crate::check::{Earnings, Induced};
+use crate::check::{ExportedMdp, ExportedRewards};
 use crate::game::{Game, Move, Moves, RowId, StateId};
 use crate::number::Rational;
 use crate::program::ModelKind;
@@ -12,8 +12,10 @@ use crate::solve::Side;
 use crate::syntax::Identifiers;
 
 pub struct Export<'a> {
-    pub induced: &'a Induced<'a>,
-    /// The states and choices of `induced`.
+    pub exported: &'a ExportedMdp<'a>,
+    /// The MDP of `exported`.
+    pub mdp: &'a InducedMdp<'a>,
+    /// The states and choices of that MDP.
     pub game: &'a Game,
     /// The names to use in the formats that take only identifiers.
     pub names: Names,
@@ -23,12 +25,12 @@ pub struct Export<'a> {
 
 impl Export<'_> {
     pub fn is_chain(&self) -> bool {
-        self.induced.stage.model.kind == ModelKind::Dtmc
+        self.mdp.model.kind == ModelKind::Dtmc
     }
 
     /// The state of the model that `state` stands for, without the memory of strategies and automata.
     pub fn origin(&self, state: StateId) -> StateId {
-        self.induced.stage.objective.origin(state)
+        self.mdp.objective.origin(state)
     }
 
     /// Whether `state` is initial. The initial states are numbered first, in a product too.
@@ -37,7 +39,7 @@ impl Export<'_> {
     }
 
     pub fn is_deadlock(&self, state: StateId) -> bool {
-        self.induced.stage.space.deadlocks[self.origin(state) as usize]
+        self.mdp.space.deadlocks[self.origin(state) as usize]
     }
 
     pub fn outcomes(&self, row: RowId) -> impl Iterator<Item = (StateId, &Rational)> {
@@ -46,17 +48,17 @@ impl Export<'_> {
 
     /// The indices of the labels that hold in `state`.
     pub fn labels_of(&self, state: StateId) -> impl Iterator<Item = usize> {
-        (0..self.induced.labels.len()).filter(move |&label| self.induced.labels[label].1[state as usize])
+        (0..self.exported.labels.len()).filter(move |&label| self.exported.labels[label].1[state as usize])
     }
 
     /// The transition reward of `row` alone, without the reward of the `state` that it leaves.
-    pub fn action_reward(&self, earnings: &Earnings, state: StateId, row: RowId) -> Rational {
-        earnings.steps.exact(row) - earnings.states.exact(state)
+    pub fn action_reward(&self, rewards: &ExportedRewards, state: StateId, row: RowId) -> Rational {
+        rewards.steps.exact(row) - rewards.states.exact(state)
     }
 
     /// The moves of `row`. There are none in the self-loop of a state that settles the property.
     pub fn moves(&self, state: StateId, row: RowId) -> &Moves {
-        if self.induced.stage.objective.goal.ends_at(state) { Moves::new(&[]) } else { self.game.moves(row) }
+        if self.mdp.objective.goal.ends_at(state) { Moves::new(&[]) } else { self.game.moves(row) }
     }
 
     /// The rows of `state`, each with a distinct name that is made of its actions. At most one name is empty.
@@ -71,7 +73,7 @@ impl Export<'_> {
 
     /// Remarks on what a reader could not tell from the states and choices alone.
     pub fn notes(&self) -> Vec<String> {
-        let Induced { question, is_product, is_declared, caveats, .. } = self.induced;
+        let ExportedMdp { question, is_product, is_declared, caveats, .. } = self.exported;
         let product =
             is_product.then(|| "the states also keep track of the property, and those that settle it loop".into());
         let has_ends = *is_declared && self.game.matrix().row_count() > self.game.state_count();
@@ -84,19 +86,19 @@ impl Export<'_> {
 
     /// Writes `//` comments that say what the file holds: its origin, the strategies, the notes and the question.
     pub fn write_preamble(&self, out: &mut dyn Write) -> io::Result<()> {
-        let stage = &self.induced.stage;
-        let mut lines = vec![format!("Exported by nsg from a model of type {}.", stage.model.kind)];
-        if stage.model.players.len() > stage.parts.len() + 1 {
+        let mdp = self.mdp;
+        let mut lines = vec![format!("Exported by nsg from a model of type {}.", mdp.model.kind)];
+        if mdp.model.players.len() > mdp.parts.len() + 1 {
             lines.push("One scheduler makes the choices of all players that follow no strategy.".into());
-        } else if stage.model.kind == ModelKind::Pomdp && stage.parts.is_empty() {
+        } else if mdp.model.kind == ModelKind::Pomdp && mdp.parts.is_empty() {
             lines.push("The scheduler sees the whole state.".into());
         }
         lines.extend(self.names.changes.iter().cloned());
-        for part in &stage.parts {
+        for part in &mdp.parts {
             lines.extend(part.spelled.text().lines().map(String::from));
         }
         lines.extend(self.notes().iter().map(|note| format!("note: {note}")));
-        let heading = if self.induced.serves_all { "property" } else { "property in state 0" };
+        let heading = if self.exported.serves_all { "property" } else { "property in state 0" };
         lines.extend(self.question().map(|question| format!("{heading}: {question}")));
         lines.iter().try_for_each(|line| writeln!(out, "// {}", line.replace(char::is_control, " ")))
     }

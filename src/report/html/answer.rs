@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use super::strategy::rules;
 use super::{curves, pareto};
-use crate::check::{Answer, Cause, Details, Explanation, FrontPoint, Number, Play, Verdict};
+use crate::check::{Answer, Details, FrontPoint, Number, Play, Verdict};
+use crate::explain::{Cause, Explanation};
 use crate::report::results::{PageExtras, of_subsystem};
 use crate::report::text::phrases::{self, Headline, Numerals};
 use crate::report::text::{explanation as sentences, play};

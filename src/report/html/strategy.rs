@@ -2,16 +2,17 @@
 
 use maud::{Markup, html};
 
-use crate::check::{Found, RuleFacts};
+use crate::check::NamedStrategy;
+use crate::explain::RuleFacts;
 use crate::report::text::explanation as sentences;
 
 /// `facts` explain the rules in their order. Without any, the table has only the rules.
-pub fn rules(found: &Found, facts: &[RuleFacts]) -> Markup {
+pub fn rules(found: &NamedStrategy, facts: &[RuleFacts]) -> Markup {
     html! {
-        h3 { (found.name) small { " for " (found.player) ", size " (found.size) } }
+        h3 { (found.name) small { " for " (found.player) ", size " (found.size()) } }
         table.rules {
             thead { tr { th { "#" } th { "Rule" } @if !facts.is_empty() { th { "Use" } th { "Without it" } } } }
-            @for (index, (condition, action)) in found.rules.iter().enumerate() {
+            @for (index, (condition, action)) in found.spelled_rules().enumerate() {
                 tr {
                     td { (index + 1) }
                     td { code { (condition) " -> " (action) } @if let Some(own) = facts.get(index) { small { (own.sentence) } } }

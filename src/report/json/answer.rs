@@ -9,7 +9,7 @@ use super::pareto::ParetoRecord;
 use super::plan::PlanRecord;
 use super::play::PlayRecord;
 use super::strategy::StrategyRecord;
-use crate::check::{Answer, Details, FrontPoint, Number, Start, Verdict};
+use crate::check::{Answer, Details, FrontPoint, Number, Verdict, WitnessStart};
 use crate::explain::Explanations;
 use crate::report::results::{Resolution, of_subsystem};
 
@@ -333,7 +333,7 @@ impl SubsystemRecord {
 }
 
 impl StartRecord {
-    fn new(start: &Start) -> Self {
+    fn new(start: &WitnessStart) -> Self {
         let [served, missed] =
             [start.served.clone(), start.missed.clone()].map(|(count, states)| SomeStatesRecord { count, states });
         StartRecord { state: start.state.clone(), count: start.count, initial: start.are_initial, served, missed }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::number::{BoundsRecord, JsonFloat};
 use super::play::{MoveRecord, PlayRecord};
 use super::strategy::StrategyRecord;
-use crate::check::{Cause, Explained, Explanation, Likeliest, Reply, RuleFacts, Shortfall};
+use crate::explain::{Cause, Explained, Explanation, Likeliest, Reply, RuleFacts, Shortfall};
 
 #[derive(Serialize)]
 pub struct ExplanationRecord {
@@ -112,16 +112,16 @@ fn shortfall(shortfall: &Shortfall) -> ShortfallRecord {
 }
 
 fn strategy(Explained { strategy, rules }: &Explained) -> ExplainedStrategyRecord {
-    let rule = |((condition, action), facts): (&(String, String), &RuleFacts)| RuleRecord {
-        condition: condition.clone(),
-        action: action.clone(),
+    let rule = |((condition, action), facts): ((String, String), &RuleFacts)| RuleRecord {
+        condition,
+        action,
         sentence: facts.sentence.clone(),
         probability: facts.usage.map(|usage| JsonFloat::within(usage.chance)),
         times: facts.usage.map(|usage| JsonFloat::within(usage.times)),
         without: facts.without.map(|(value, _)| JsonFloat::within(value)),
         loss: facts.without.map(|(_, worse_by)| JsonFloat::new(worse_by)),
     };
-    let rules = strategy.rules.iter().zip(rules).map(rule).collect();
+    let rules = strategy.spelled_rules().zip(rules).map(rule).collect();
     ExplainedStrategyRecord { strategy: StrategyRecord::new(strategy), rules }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::check::{Act, Play, Step};
+use crate::check::{Play, PlayerMove, Step};
 
 #[derive(Serialize)]
 pub struct PlayRecord {
@@ -47,8 +47,9 @@ impl StepRecord {
 }
 
 impl MoveRecord {
-    pub fn all(moves: &[Act]) -> Vec<Self> {
-        let record = |own: &Act| MoveRecord { player: own.player.clone(), action: own.action.clone(), rule: own.rule };
+    pub fn all(moves: &[PlayerMove]) -> Vec<Self> {
+        let record =
+            |own: &PlayerMove| MoveRecord { player: own.player.clone(), action: own.action.clone(), rule: own.rule };
         moves.iter().map(record).collect()
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::number::{BoundsRecord, FORMAT, JsonFloat};
 use super::play::StepRecord;
 use super::strategy::StrategyRecord;
-use crate::check::{Course, Step};
+use crate::check::{SolvedMdp, Step};
 use crate::number::Interval;
 use crate::simulate::Estimates;
 
@@ -116,7 +116,7 @@ impl StreamedPlay {
 
 impl CheckedValueRecord {
     /// `extremes` are the least and the greatest value that the opponents can bring about, if all members are declared.
-    pub fn new(mdp: &Course, extremes: Option<[Interval; 2]>) -> Self {
+    pub fn new(mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> Self {
         CheckedValueRecord {
             value: JsonFloat::within(mdp.value()),
             bounds: BoundsRecord::new(mdp.value()),

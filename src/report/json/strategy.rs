@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::check::Found;
+use crate::check::NamedStrategy;
 
 #[derive(Serialize)]
 pub struct StrategyRecord {
@@ -14,11 +14,16 @@ pub struct StrategyRecord {
 }
 
 impl StrategyRecord {
-    pub fn new(found: &Found) -> Self {
-        StrategyRecord { player: found.player.clone(), name: found.name.clone(), size: found.size, text: found.text() }
+    pub fn new(found: &NamedStrategy) -> Self {
+        StrategyRecord {
+            player: found.player.clone(),
+            name: found.name.clone(),
+            size: found.size(),
+            text: found.text(),
+        }
     }
 
-    pub fn all<'a>(strategies: impl IntoIterator<Item = &'a Found>) -> Vec<Self> {
+    pub fn all<'a>(strategies: impl IntoIterator<Item = &'a NamedStrategy>) -> Vec<Self> {
         strategies.into_iter().map(StrategyRecord::new).collect()
     }
 }

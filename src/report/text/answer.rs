@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::phrases::{self, Headline, Numerals, counted};
 use super::style::{BAD, BOLD, DIM, GOOD, UNKNOWN, indented, strategies};
 use super::{explanation, play};
-use crate::check::{Answer, Details, Found, Number, ParetoSet, Verdict};
+use crate::check::{Answer, Details, NamedStrategy, Number, ParetoSet, Verdict};
 use crate::number::order_of_magnitude;
 use crate::report::results::{BuiltModel, PropertyResult, TestResult};
 
@@ -89,7 +89,7 @@ fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
 /// Writes the lines about one operator. If `witness` is given, a line with it as its subject says what the strategies
 /// guarantee; that is left out where the headline has just given the same value.
 fn operator(f: &mut Formatter<'_>, details: &Details, numerals: Numerals, witness: Option<&str>) -> fmt::Result {
-    let mut shown: &[Found] = &[];
+    let mut shown: &[NamedStrategy] = &[];
     for point in details.front.iter().flatten() {
         writeln!(f, "  up to size {}: {}", point.size, numerals.front_value(point))?;
         if point.strategies != shown && point.strategies != details.strategies {

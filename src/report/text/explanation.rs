@@ -4,7 +4,8 @@ use std::fmt::{self, Formatter};
 
 use super::phrases::counted;
 use super::{play, style};
-use crate::check::{Cause, Explained, Explanation, Likeliest, Number, Reply, Shortfall, Usage};
+use crate::check::Number;
+use crate::explain::{Cause, Explained, Explanation, Likeliest, Reply, Shortfall, Usage};
 use crate::number::{Interval, four_digits};
 
 /// Spells a number with four digits if both bounds agree on those, and otherwise with the digits that are proved.
@@ -109,7 +110,7 @@ pub(super) fn write(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Re
     }
     for Explained { strategy, rules } in &explanation.strategies {
         let value = explanation.value.map_or(String::new(), |value| format!(", value {}", Number::Within(value)));
-        writeln!(f, "\n  the rules of {} (size {}{value}):", strategy.name, strategy.size)?;
+        writeln!(f, "\n  the rules of {} (size {}{value}):", strategy.name, strategy.size())?;
         for (number, facts) in (1..).zip(rules) {
             writeln!(f, "    {number}. {}", facts.sentence)?;
             let known = [facts.usage.map(usage), facts.without.map(|own| format!("without it: {}", without(own)))];

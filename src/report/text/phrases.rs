@@ -1,6 +1,6 @@
 //! The wording of the parts of an answer, without styles. The terminal and the HTML page share it.
 
-use crate::check::{Answer, Details, FrontPoint, Number, ParetoSet, Start, Verdict, Visible};
+use crate::check::{Answer, Details, FrontPoint, Number, Observations, ParetoSet, Verdict, WitnessStart};
 use crate::number::Interval;
 use crate::program::Constants;
 use crate::solve::Side;
@@ -143,7 +143,7 @@ fn some_states((count, named): &(usize, Vec<String>)) -> String {
 }
 
 /// Says which state the strategies were found for, and in which of the other states they do as well.
-pub fn start(Start { state, count, are_initial, served, missed }: &Start) -> String {
+pub fn start(WitnessStart { state, count, are_initial, served, missed }: &WitnessStart) -> String {
     let noun = if *are_initial { "initial state" } else { "state" };
     let reach = match (served.0, missed.0) {
         _ if *count == 1 => String::new(),
@@ -159,7 +159,7 @@ pub fn start(Start { state, count, are_initial, served, missed }: &Start) -> Str
 }
 
 /// Lists the atoms that the conditions of a searched member may test.
-pub fn atoms(Visible { player, atoms, moves_tell }: &Visible) -> String {
+pub fn atoms(Observations { player, atoms, moves_tell }: &Observations) -> String {
     let more = if *moves_tell { "; which of its moves are enabled tells it more" } else { "" };
     format!("atoms of {player}: {}{more}", if atoms.is_empty() { "none".into() } else { atoms.join(", ") })
 }

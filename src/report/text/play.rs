@@ -1,14 +1,14 @@
 //! Plays, step by step. After the first step a state is shown by the variables that have changed.
 
-use crate::check::{Act, Play, Step};
+use crate::check::{Play, PlayerMove, Step};
 use crate::number::four_digits;
 
 /// Of a play with more steps than this, only the start and the end are shown.
 const SHOWN: usize = 60;
 
 /// Spells what the players do in one step, as `cat: leap (rule 1), cook: turn`.
-pub fn moves(moves: &[Act]) -> String {
-    let one = |act: &Act| {
+pub fn moves(moves: &[PlayerMove]) -> String {
+    let one = |act: &PlayerMove| {
         let player = act.player.as_ref().map_or(String::new(), |player| format!("{player}: "));
         format!("{player}{}{}", act.action, act.rule.map_or(String::new(), |rule| format!(" (rule {rule})")))
     };

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::phrases::counted;
 use super::play::{changes, moves};
-use crate::check::{Course, Number};
+use crate::check::{Number, SolvedMdp};
 use crate::number::{Interval, Scalar, significant};
 use crate::simulate::{Estimate, Estimates, Offer};
 
@@ -15,7 +15,7 @@ fn differ([least, greatest]: [Interval; 2]) -> bool {
 
 /// States the value that the model checker gives to the property. `extremes` are the least and the greatest value that the
 /// opponents can bring about, if all members follow declared strategies.
-pub fn checked_value(mdp: &Course, extremes: Option<[Interval; 2]>) -> String {
+pub fn checked_value(mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> String {
     let mut text = format!("checked value: {}", Number::Within(mdp.value()));
     if let Some([least, greatest]) = extremes.filter(|&ends| differ(ends)).map(|ends| ends.map(Number::Within)) {
         let value = Number::Within(mdp.value());

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::check::Found;
+use crate::check::NamedStrategy;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -14,10 +14,10 @@ pub const UNKNOWN: Style = AnsiColor::Yellow.on_default().bold();
 const CODE: Style = AnsiColor::Cyan.on_default();
 
 /// Writes the declaration of each strategy, with its size in a comment.
-pub fn strategies(f: &mut Formatter<'_>, all: &[Found], indent: &str) -> fmt::Result {
+pub fn strategies(f: &mut Formatter<'_>, all: &[NamedStrategy], indent: &str) -> fmt::Result {
     for found in all {
         for (index, line) in found.text().lines().enumerate() {
-            let size = if index == 0 { format!("  {DIM}// size {}{DIM:#}", found.size) } else { String::new() };
+            let size = if index == 0 { format!("  {DIM}// size {}{DIM:#}", found.size()) } else { String::new() };
             writeln!(f, "{indent}{CODE}{line}{CODE:#}{size}")?;
         }
     }

@@ -1,12 +1,15 @@
-//! Which rule of a list decides, as a play goes on.
+//! Finds the rule of a list that decides, as a play goes on and without a state space.
+//!
+//! A rule with recall matches a regular expression against the history. Its position automaton is run on sets of states, so
+//! the history itself is never stored.
 
 use crate::automata::Positions;
 use crate::game::{ActionId, StateSet};
 use crate::strategy::{Condition, Guard, Rule};
 
-pub struct History<'a> {
+pub struct RuleMatcher<'a> {
     rules: &'a [Rule],
-    /// For each rule with recall, its automaton and the states that the play has led it to.
+    /// For each rule with recall, its automaton and the set of states that the history has led it to.
     matches: Vec<Option<(Positions<'a, Condition>, StateSet)>>,
 }
 
@@ -20,23 +23,25 @@ fn holds(condition: &Condition, tests: &[bool]) -> bool {
     }
 }
 
-impl<'a> History<'a> {
-    /// It must be cleared before each play.
+impl<'a> RuleMatcher<'a> {
+    /// [`Self::restart`] must be called before each play, the first included.
     pub fn new(rules: &'a [Rule]) -> Self {
         let automaton = |rule: &'a Rule| match &rule.guard {
             Guard::State(_) => None,
             Guard::History(regex) => Some((Positions::new(regex), StateSet::new())),
         };
-        History { rules, matches: rules.iter().map(automaton).collect() }
+        RuleMatcher { rules, matches: rules.iter().map(automaton).collect() }
     }
 
-    pub fn clear(&mut self) {
+    /// Forgets the history.
+    pub fn restart(&mut self) {
         for (positions, now) in self.matches.iter_mut().flatten() {
             *now = positions.start();
         }
     }
 
-    /// Adds a state in which `tests` hold, and gives the rule that decides there.
+    /// Appends a state to the history, and gives the index of the first rule whose guard holds and whose actions are all
+    /// enabled. `tests` has the truth value of each test of the strategy in that state.
     pub fn read(&mut self, tests: &[bool], is_enabled: impl Fn(ActionId) -> bool) -> Option<usize> {
         for (positions, now) in self.matches.iter_mut().flatten() {
             *now = positions.step(now, |letter| holds(positions.letters[letter], tests));
