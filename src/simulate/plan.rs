@@ -166,23 +166,23 @@ impl<'m> SavedPlan<'m> {
     }
 
     /// Whether `choice` of the present model has the actions, players and successors that were saved.
-    fn fits(&self, saved_move: &SavedMove, choice: &Choice) -> bool {
+    fn fits(&self, saved: &SavedMove, choice: &Choice) -> bool {
         let Model { actions, players, .. } = self.model;
         let named = sorted(choice.event.actions().map(|action| &actions[action]).collect());
         let moving =
             || players.iter().zip(choice.event.moves.iter()).filter(|own| *own.1 != Move::Idle).map(|own| own.0);
         let successors = || choice.outcomes.iter().map(|(_, values)| values).collect::<BTreeSet<_>>();
-        saved_move.actions.iter().eq(named)
-            && saved_move.players.as_ref().is_none_or(|saved| saved.iter().eq(sorted(moving().collect())))
-            && successors() == saved_move.next.iter().map(|&(node, _)| &self.nodes[node].state).collect()
-            && saved_move.outcomes.as_ref().is_none_or(|saved| *saved == outcomes(choice))
+        saved.actions.iter().eq(named)
+            && saved.players.as_ref().is_none_or(|names| names.iter().eq(sorted(moving().collect())))
+            && successors() == saved.next.iter().map(|&(node, _)| &self.nodes[node].state).collect()
+            && saved.outcomes.as_ref().is_none_or(|own| *own == outcomes(choice))
     }
 
     /// The index of the choice at the saved position, if that choice fits. Only a plan of nsg 0.1 may fall back on this.
-    fn by_position(&self, saved_move: &SavedMove, choices: &[Choice]) -> Option<usize> {
-        let choice = *distinct(choices).get(saved_move.position).filter(|_| saved_move.players.is_none())?;
+    fn by_position(&self, saved: &SavedMove, choices: &[Choice]) -> Option<usize> {
+        let choice = *distinct(choices).get(saved.position).filter(|_| saved.players.is_none())?;
         self.has_used_position.store(true, Ordering::Relaxed);
-        self.fits(saved_move, &choices[choice]).then_some(choice)
+        self.fits(saved, &choices[choice]).then_some(choice)
     }
 
     /// Whether the plan, and not the opponents, makes the choice at `node`. `None` stands for the start.
@@ -203,16 +203,11 @@ impl<'m> SavedPlan<'m> {
         if !self.decides(Some(node)) {
             return Ok(offered);
         }
-        let (saved_move, _) = draw(
-            self.nodes[node].moves.iter().filter_map(|saved_move| Some((saved_move, saved_move.probability?))),
-            1.0,
-            rng,
-        );
-        let fitting: Vec<usize> =
-            (0..choices.len()).filter(|&choice| self.fits(saved_move, &choices[choice])).collect();
-        let refusal = |why: &str| {
-            mismatch(format!("in {} it plays [{}], {why}", self.describe(node), saved_move.actions.join(",")))
-        };
+        let (saved, _) =
+            draw(self.nodes[node].moves.iter().filter_map(|saved| Some((saved, saved.probability?))), 1.0, rng);
+        let fitting: Vec<usize> = (0..choices.len()).filter(|&choice| self.fits(saved, &choices[choice])).collect();
+        let refusal =
+            |why: &str| mismatch(format!("in {} it plays [{}], {why}", self.describe(node), saved.actions.join(",")));
         match fitting[..] {
             [] => Err(refusal("but no such choice there has the same players and outcomes")),
             [first, ref others @ ..]
@@ -220,7 +215,7 @@ impl<'m> SavedPlan<'m> {
             {
                 Ok(first)
             }
-            _ => self.by_position(saved_move, choices).ok_or_else(|| refusal("which now stands for several choices")),
+            _ => self.by_position(saved, choices).ok_or_else(|| refusal("which now stands for several choices")),
         }
     }
 
@@ -238,10 +233,10 @@ impl<'m> SavedPlan<'m> {
         if moves.is_empty() {
             return Ok(node);
         }
-        let mut fitting: Vec<&SavedMove> = moves.iter().filter(|saved_move| self.fits(saved_move, taken)).collect();
+        let mut fitting: Vec<&SavedMove> = moves.iter().filter(|saved| self.fits(saved, taken)).collect();
         if fitting.iter().any(|own| own.position != fitting[0].position) {
             let is_taken = |own: usize| outcomes(&choices[own]) == outcomes(taken);
-            fitting.retain(|saved_move| self.by_position(saved_move, choices).is_some_and(is_taken));
+            fitting.retain(|saved| self.by_position(saved, choices).is_some_and(is_taken));
         }
         let unforeseen = || {
             let actions: Vec<&str> = taken.event.actions().map(|own| self.model.actions[own].as_str()).collect();

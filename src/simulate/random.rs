@@ -1,5 +1,5 @@
-//! Draws from distributions. A seed must give the same plays on every machine and in every release, so a change to how many
-//! random numbers these functions take is one that users notice.
+//! Draws from distributions. A seed repeats its plays, so a change to how many random numbers these functions take
+//! changes what users see for their seeds.
 
 use fastrand::Rng;
 

@@ -35,7 +35,7 @@ fn the_prism_model_has_our_value_for_the_property_that_it_states() {
 }
 
 #[test]
-fn variables_initial_states_deadlocks_and_namesakes_survive() {
+fn variables_initial_states_deadlocks_and_commands_with_one_label_survive() {
     let scratch = Scratch::new(
         "mdp module game state : [0..3];
            [a] state<2 -> (state'=state+1); [a] state=0 -> (state'=3); [] state=1 -> true; endmodule
@@ -80,7 +80,7 @@ fn a_closed_pipe_ends_quietly() {
     }
 }
 
-/// Each round of work earns 1 and risks all. Leaving at once after it is safe.
+/// Each round of work earns 1, and with probability 1/4 the miner never gets home. Leaving is always safe.
 const MINE: &str = "mdp module m s : [0..2];
     [work] s=0 -> 3/4 : true + 1/4 : (s'=2); [leave] s=0 -> (s'=1); [leave] s>0 -> true; endmodule
     label \"home\" = s=1; rewards \"ore\" [work] true : 1; endrewards

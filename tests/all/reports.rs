@@ -1,4 +1,7 @@
-//! `--save-strategies`, `--csv` and `--html`, and how files are written. Chromium reads the page in `.ci/tools`.
+//! `--save-strategies`, `--csv` and `--html`, the layout of `--json`, and how files are written. Chromium reads the page in
+//! `.ci/tools`.
+
+use serde_json::Value;
 
 use crate::scratch::{KITCHEN, Scratch, assert_near};
 
@@ -24,6 +27,78 @@ fn a_table_has_a_row_for_each_point_and_no_formula() {
         [0, 1, 2, 4, 7, 8].map(|column| &rows[1][column]),
         ["2", "'=1+1<script>", property, "0.84", "21/25", "2"]
     );
+}
+
+#[test]
+fn the_cells_of_a_table_are_the_fields_of_the_json() {
+    let scratch = Scratch::new(KITCHEN);
+    let properties = r#"<<cat>>{size<=2} Pmax=? [ F "fish" ]; <<cat=rash>> Pmax=? [ X "fish" ]; -1/3; 1e20; 7; true;
+        <<cat=sly>> Rmin=? [ F false ]; -(<<cat=sly>> Rmin=? [ F false ]);"#;
+    let document = scratch.json("check m.nsg --json --exact --front --csv out.csv -p", &[properties]);
+    let spelled = |field: &Value| match field {
+        Value::Null => String::new(),
+        Value::String(text) if text.starts_with('-') => format!("'{text}"),
+        Value::String(text) => text.clone(),
+        number => number.to_string(),
+    };
+    let mut table = csv::Reader::from_path(scratch.path("out.csv")).unwrap();
+    let columns = table.headers().unwrap().clone();
+    assert!(
+        columns
+            .iter()
+            .eq("name property status value lower upper exact size states seconds least greatest front".split(' '))
+    );
+    let mut rows = table.records().map(Result::unwrap);
+    for result in document["runs"][0]["results"].as_array().unwrap() {
+        let front = result["front"].as_array().into_iter().flatten().map(|point| (point, &point["size"]));
+        for (fields, bound) in [(result, &Value::Null)].into_iter().chain(front) {
+            for (column, cell) in columns.iter().zip(&rows.next().unwrap()) {
+                let expected = match column {
+                    "name" | "property" => &result[column],
+                    "size" => &fields["strategies"][0]["size"],
+                    "states" => &document["runs"][0]["model"]["states"],
+                    "front" => bound,
+                    _ => &fields[column],
+                };
+                // Reading a float from JSON may change its last digit.
+                let floats = cell.parse::<f64>().ok().zip(expected.as_f64()).filter(|_| expected.is_f64());
+                let is_close = floats.is_some_and(|(a, b)| (a - b).abs() <= 1e-15 * b.abs());
+                assert!(is_close || cell == spelled(expected), "{column} is {cell} in {fields}");
+            }
+        }
+    }
+    assert!(rows.next().is_none());
+}
+
+/// Format 1 fixes which fields are present and their order, and that differs between a result and a subsystem.
+#[test]
+fn the_json_has_its_fields_in_the_order_of_format_1() {
+    let keys = |object: &Value| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
+    let scratch = Scratch::new(KITCHEN);
+    let searched =
+        scratch.result("m.nsg --exact --front --smallest --explain", r#"<<cat>>{size<=2} Pmax=? [ F "fish" ]"#);
+    let common = "name property status value lower upper strategies";
+    assert_eq!(
+        keys(&searched),
+        format!("{common} exact explanation minimal front guarantee unrestricted atoms seconds")
+    );
+    assert_eq!(keys(&searched["front"][0]), "size status value lower upper exact strategies");
+    let sum = scratch.result("m.nsg", r#"(<<cat=rash>> Pmax=? [ X "fish" ]) + (<<cat=sly>> Pmax=? [ X "fish" ])"#);
+    assert_eq!(keys(&sum["operators"][0]), "operator least greatest strategies declared");
+    assert_eq!(
+        keys(&scratch.check(&["m.nsg", "-p", "nonsense"]).1["runs"][0]["results"][0]),
+        format!("{common} seconds")
+    );
+
+    let scratch = Scratch::new(
+        r#"smg system "only" endsystem system "only" m endsystem
+        module m x : [0..2]; [go?] x=0 -> (x'=1); [a!] x=1 -> (x'=2); [b!] x=1 -> (x'=2); [end?] x=2 -> true; endmodule
+        rewards "u" [a] true : 1; endrewards rewards "v" [b] true : 1; endrewards"#,
+    );
+    let claim = r#"comp(<<1>> (R{"u"}>=0.2 [ C ] & R{"v"}>=0.2 [ C ]))"#;
+    let part = |options| keys(&scratch.result(options, claim)["parts"][0]);
+    assert_eq!(part("m.nsg --exact --explain"), "name status value exact lower upper strategies plan explanation");
+    assert_eq!(part("m.nsg --pareto"), "name status value pareto strategies");
 }
 
 #[test]

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::scratch::{KITCHEN, QUERIES, Scratch};
 
-/// At twice its width: one seed must serve dozens of 95% intervals.
+/// Asserts that `value` lies in the confidence interval, and that the interval is narrow. It is taken at twice its width,
+/// since among dozens of 95% intervals some would miss.
 #[track_caller]
 fn assert_covers(estimate: &Value, value: f64) {
     let [mean, lower, upper] = ["value", "lower", "upper"].map(|key| estimate[key].as_f64().unwrap());
@@ -26,7 +27,7 @@ fn the_checked_value_lies_in_the_interval() {
 #[test]
 fn plays_without_a_state_space_agree_with_the_checker() {
     let scratch = Scratch::new(KITCHEN);
-    // A fair coin is what a random cook does.
+    // Opponents who choose at random play like this strategy, which the checker can evaluate.
     let cook = "strategy fair for cook true -> 1/2 : stir + 1/2 : turn; true -> turn; endstrategy";
     for name in ["sly", "fickle", "late"] {
         let own = scratch.json("simulate m.nsg --json --seed 2 --runs 3000 --steps 6 -s", &[name]);
@@ -90,7 +91,7 @@ fn what_cannot_be_played_is_named() {
     scratch.refuses("simulate m.nsg -s s -p", &["strategy s for cat ...; endstrategy"], "this is a sketch");
 }
 
-/// From `side=i` the answer `i` is right with 3/4, and the other with 1/4.
+/// From `side=i`, the answer `i` wins with probability 3/4, and the other answer with 1/4.
 const GUESS: &str = "mdp module m side : [0..1]; s : [0..2];
     [zero] s=0 -> (3-2*side)/4 : (s'=1) + (1+2*side)/4 : (s'=2);
     [one] s=0 -> (1+2*side)/4 : (s'=1) + (3-2*side)/4 : (s'=2); endmodule

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::names::Names;
 use crate::budget::Budget;
-use crate::check::{ExportedMdp, ExportedRewards};
+use crate::check::{ExportedMdp, ExportedRewards, InducedMdp};
 use crate::game::{Game, Move, Moves, RowId, StateId};
 use crate::number::Rational;
 use crate::program::ModelKind;
