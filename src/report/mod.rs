@@ -16,6 +16,6 @@ pub mod strategy_file;
 pub mod text;
 
 #[allow(unused)] // SHIM
-pub use results::{BuiltModel, PageExtras, PointResults, PropertyResult, Resolution, TestResult};
+pub use results::{ModelSummary, PageExtras, PointResults, PropertyResult, Resolution, TestResult};
 #[allow(unused)]
-pub use shim::{Built, Checked, Run, play, saved, simulation}; // SHIM
+pub use shim::{Built, Built as BuiltModel, Checked, Run, play, saved, simulation}; // SHIM

@@ -12,13 +12,13 @@ use crate::program::{Constants, ModelKind};
 pub struct PointResults {
     pub constants: Constants,
     /// `None` if the model could not be built.
-    pub model: Option<BuiltModel>,
+    pub model: Option<ModelSummary>,
     pub results: Vec<PropertyResult>,
 }
 
 /// The size of a state space, and the time that it took to build.
 #[derive(Clone, Copy)]
-pub struct BuiltModel {
+pub struct ModelSummary {
     pub kind: ModelKind,
     pub counts: Counts,
     /// Whether the counts are sums over subsystems, whose product was not built.

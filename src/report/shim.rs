@@ -12,7 +12,7 @@ pub struct Run {
     pub results: Vec<Checked>,
 }
 
-pub use super::results::BuiltModel as Built;
+pub use super::results::ModelSummary as Built;
 
 #[derive(Clone)]
 pub struct Checked {

@@ -29,7 +29,7 @@ const BUILD: &str = "name a property with `--property` or `--only`, and it is bu
 
 /// What all plays of one simulation share.
 #[derive(Clone, Copy)]
-struct Scenario<'a> {
+struct PlaySetup<'a> {
     model: &'a Model,
     strategies: &'a [Arc<Declared>],
     labels: &'a [(String, Formula)],
@@ -39,7 +39,7 @@ struct Scenario<'a> {
 }
 
 pub struct OnTheFlySimulator<'a> {
-    scenario: Scenario<'a>,
+    setup: PlaySetup<'a>,
     stepper: Stepper<'a>,
     /// The current state, as the values of the variables.
     values: Vec<i32>,
@@ -81,18 +81,18 @@ impl<'a> OnTheFlySimulator<'a> {
         starts: &'a [Vec<i32>],
         rng: &mut Rng,
     ) -> Result<Self, Diagnostic> {
-        let mut simulator = OnTheFlySimulator::unstarted(Scenario { model, strategies, labels, plan, starts });
+        let mut simulator = OnTheFlySimulator::unstarted(PlaySetup { model, strategies, labels, plan, starts });
         simulator.restart(rng)?;
         Ok(simulator)
     }
 
-    fn unstarted(scenario: Scenario<'a>) -> Self {
+    fn unstarted(setup: PlaySetup<'a>) -> Self {
         OnTheFlySimulator {
-            scenario,
-            stepper: Stepper::new(scenario.model),
+            setup,
+            stepper: Stepper::new(setup.model),
             values: Vec::new(),
             choices: Vec::new(),
-            matchers: scenario.strategies.iter().map(|own| RuleMatcher::new(&own.strategy.rules)).collect(),
+            matchers: setup.strategies.iter().map(|own| RuleMatcher::new(&own.strategy.rules)).collect(),
             deciding: Vec::new(),
             node: None,
             warnings: Mutex::default(),
@@ -111,7 +111,7 @@ impl<'a> OnTheFlySimulator<'a> {
     fn restart(&mut self, rng: &mut Rng) -> Result<(), Diagnostic> {
         self.matchers.iter_mut().for_each(RuleMatcher::restart);
         self.node = None;
-        self.enter(draw_start(self.scenario.starts, rng).clone())
+        self.enter(draw_start(self.setup.starts, rng).clone())
     }
 
     /// Evaluates a formula that depends only on the current state.
@@ -121,13 +121,13 @@ impl<'a> OnTheFlySimulator<'a> {
                 let in_state = |error: Diagnostic| error.note(format!("in the state {}", self.describe(&self.values)));
                 expr.evaluate(&self.values).map_err(in_state)?
             }
-            FormulaKind::Initial => match &self.scenario.model.initial {
+            FormulaKind::Initial => match &self.setup.model.initial {
                 Some(block) => {
-                    let mut pairs = self.scenario.model.variables.iter().zip(&self.values);
+                    let mut pairs = self.setup.model.variables.iter().zip(&self.values);
                     let is_in_range = pairs.all(|(variable, value)| (variable.low..=variable.high).contains(value));
                     ExprValue::Bool(is_in_range && block.evaluate(&self.values)?.is_true())
                 }
-                None => ExprValue::Bool(self.values == self.scenario.starts[0]),
+                None => ExprValue::Bool(self.values == self.setup.starts[0]),
             },
             FormulaKind::Deadlock => ExprValue::Bool(self.choices[0].event.is_deadlock()),
             FormulaKind::Enabled(action) => {
@@ -148,7 +148,7 @@ impl<'a> OnTheFlySimulator<'a> {
     }
 
     fn describe(&self, values: &[i32]) -> String {
-        describe(&self.scenario.model.variables, values)
+        describe(&self.setup.model.variables, values)
     }
 
     /// Makes `values` the current state, and finds its choices and the rules that decide there.
@@ -156,7 +156,7 @@ impl<'a> OnTheFlySimulator<'a> {
         self.choices = self.stepper.choices(&values)?;
         self.values = values;
         self.deciding.clear();
-        for (member, own) in self.scenario.strategies.iter().enumerate() {
+        for (member, own) in self.setup.strategies.iter().enumerate() {
             let tests = own.tests.iter().map(|test| Ok(self.value(&test.observable.value)?.is_true()));
             let tests: Vec<bool> = tests.collect::<Result<_, Diagnostic>>()?;
             let is_enabled =
@@ -168,7 +168,7 @@ impl<'a> OnTheFlySimulator<'a> {
 
     /// The rules that decide in the current state, each with its player and its index in the list.
     fn deciding_rules(&self) -> impl Iterator<Item = (PlayerId, usize, &'a Rule)> {
-        let deciding = self.scenario.strategies.iter().zip(&self.deciding);
+        let deciding = self.setup.strategies.iter().zip(&self.deciding);
         deciding.filter_map(|(own, &index)| Some((own.player, index?, &own.strategy.rules[index?])))
     }
 
@@ -194,7 +194,7 @@ impl<'a> OnTheFlySimulator<'a> {
     /// from that rule and the action that the player takes in `choice`.
     fn moves(&self, choice: usize, spell: impl Fn(&Rule, String) -> String) -> Vec<PlayerMove> {
         let described = |(player, &own): (PlayerId, &Move)| {
-            let plain = PlayerMove::new(self.scenario.model, player, own)?;
+            let plain = PlayerMove::new(self.setup.model, player, own)?;
             Some(match self.deciding_rules().find(|&(follower, ..)| follower == player) {
                 Some((_, index, rule)) => {
                     PlayerMove { rule: Some(index + 1), action: spell(rule, plain.action), ..plain }
@@ -223,7 +223,7 @@ impl<'a> OnTheFlySimulator<'a> {
     /// Draws a choice and the state that it leads to, and updates the plan's memory. The state is not entered yet.
     fn draw_transition(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<(usize, Vec<i32>), Diagnostic> {
         let offered = self.draw_choice(offer, rng);
-        let Some(plan) = self.scenario.plan else { return Ok((offered, self.draw_successor(offered, rng))) };
+        let Some(plan) = self.setup.plan else { return Ok((offered, self.draw_successor(offered, rng))) };
         let choice = plan.choose(&mut self.node, &self.choices, offered, rng)?;
         let next = self.draw_successor(choice, rng);
         self.node = self.node.map(|node| plan.next_node(node, &self.choices, choice, &next, rng)).transpose()?;
@@ -241,15 +241,14 @@ impl<'a> OnTheFlySimulator<'a> {
     }
 
     fn local_labels(&self) -> impl Iterator<Item = &'a (String, Formula)> + use<'a> {
-        self.scenario.labels.iter().filter(|(_, formula)| formula.is_local())
+        self.setup.labels.iter().filter(|(_, formula)| formula.is_local())
     }
 
     /// The reward of one step by `choice`: that of the current state, and that of the transition.
     fn earned(&self, structure: &RewardStructure, choice: usize) -> Result<f64, Diagnostic> {
         let (event, mut sum) = (&self.choices[choice].event, 0.0);
         for item in &structure.items {
-            let share =
-                item.actions.as_ref().map_or(1.0, |list| to_float(&event.share(self.scenario.model.kind, list)));
+            let share = item.actions.as_ref().map_or(1.0, |list| to_float(&event.share(self.setup.model.kind, list)));
             if share != 0.0 && item.guard.evaluate(&self.values)?.is_true() {
                 sum += share * item.value.evaluate(&self.values)?.float();
             }
@@ -261,7 +260,7 @@ impl<'a> OnTheFlySimulator<'a> {
     /// each reward structure.
     fn sample_play(&mut self, steps: u64, rng: &mut Rng, budget: &Budget) -> Result<Vec<f64>, Failure> {
         let (mut seen, mut earned) =
-            (vec![0.0; self.local_labels().count()], vec![0.0; self.scenario.model.rewards.len()]);
+            (vec![0.0; self.local_labels().count()], vec![0.0; self.setup.model.rewards.len()]);
         self.restart(rng)?;
         for step in 0..=steps {
             if step % 16 == 0 {
@@ -274,7 +273,7 @@ impl<'a> OnTheFlySimulator<'a> {
                 break;
             }
             let (choice, next) = self.draw_transition(None, rng)?;
-            for (sum, structure) in earned.iter_mut().zip(&self.scenario.model.rewards) {
+            for (sum, structure) in earned.iter_mut().zip(&self.setup.model.rewards) {
                 *sum += self.earned(structure, choice)?;
             }
             self.enter(next)?;
@@ -299,12 +298,12 @@ impl Simulator for OnTheFlySimulator<'_> {
 
     fn offers(&self) -> Vec<Offer> {
         // The coins have not been thrown yet, so a rule is shown with its whole distribution.
-        let distribution = |rule: &Rule, _| spelled_distribution(self.scenario.model, &rule.distribution);
+        let distribution = |rule: &Rule, _| spelled_distribution(self.setup.model, &rule.distribution);
         let offer = |choice| Offer {
             acts: self.moves(choice, distribution),
             example: self.describe(&self.choices[choice].outcomes[0].1),
         };
-        let is_open = !self.scenario.plan.is_some_and(|plan| plan.decides(self.node));
+        let is_open = !self.setup.plan.is_some_and(|plan| plan.decides(self.node));
         self.open_choices().iter().filter(|_| is_open).map(|group| offer(group[0])).collect()
     }
 
@@ -322,15 +321,15 @@ impl Simulator for OnTheFlySimulator<'_> {
     }
 
     fn estimate(&self, runs: u64, steps: Option<u64>, rng: &mut Rng, budget: &Budget) -> Result<Estimates, Failure> {
-        let (scenario, steps) = (self.scenario, steps.unwrap_or(STEPS));
-        let width = self.local_labels().count() + scenario.model.rewards.len();
+        let (setup, steps) = (self.setup, steps.unwrap_or(STEPS));
+        let width = self.local_labels().count() + setup.model.rewards.len();
         if width == 0 {
             let error = Diagnostic::error("there is nothing to estimate: the model has no label and no rewards");
             return Err(error.help("declare a label, or name a property with `--property`").into());
         }
         let warnings = &self.warnings;
         let batch = |count, rng: &mut Rng, own: &mut [Tally]| {
-            let mut simulator = OnTheFlySimulator::unstarted(scenario);
+            let mut simulator = OnTheFlySimulator::unstarted(setup);
             for _ in 0..count {
                 own.iter_mut()
                     .zip(simulator.sample_play(steps, rng, budget)?)
@@ -345,7 +344,7 @@ impl Simulator for OnTheFlySimulator<'_> {
             .zip(all.by_ref())
             .map(|((name, _), tally)| tally.probability(format!("P [ F<={steps} \"{name}\" ]")));
         let mut list: Vec<_> = met.collect();
-        for ((number, structure), tally) in (1..).zip(&scenario.model.rewards).zip(all) {
+        for ((number, structure), tally) in (1..).zip(&setup.model.rewards).zip(all) {
             let name = structure.name.as_ref().map_or(format!("{number}"), |name| format!("\"{name}\""));
             list.push(tally.mean(format!("R{{{name}}} [ C<={steps} ]")));
         }

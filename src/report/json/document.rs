@@ -6,7 +6,7 @@ use super::answer::AnswerRecord;
 use super::number::{FORMAT, JsonScalar, NamedValues};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::input::Log;
-use crate::report::results::{BuiltModel, PointResults, PropertyResult, TestResult};
+use crate::report::results::{ModelSummary, PointResults, PropertyResult, TestResult};
 
 #[derive(Serialize)]
 pub struct CheckRecord {
@@ -80,7 +80,7 @@ impl RunRecord {
 }
 
 impl ModelRecord {
-    fn new(BuiltModel { kind, counts, seconds, .. }: BuiltModel) -> Self {
+    fn new(ModelSummary { kind, counts, seconds, .. }: ModelSummary) -> Self {
         let (states, choices, transitions) = (counts.states, counts.choices, counts.transitions);
         ModelRecord { kind: kind.to_string(), states, choices, transitions, seconds }
     }

@@ -7,7 +7,7 @@ use super::style::{BAD, BOLD, DIM, GOOD, UNKNOWN, indented, strategies};
 use super::{explanation, play};
 use crate::check::{Answer, Details, NamedStrategy, Number, ParetoSet, Verdict};
 use crate::number::order_of_magnitude;
-use crate::report::results::{BuiltModel, PropertyResult, TestResult};
+use crate::report::results::{ModelSummary, PropertyResult, TestResult};
 
 /// A Pareto set with more points than this is shown in full only as JSON.
 const SHOWN_POINTS: usize = 50;
@@ -17,7 +17,7 @@ pub fn heading(name: Option<&str>, property: &str) -> String {
     format!("{}{BOLD}{property}{BOLD:#}", name.map_or(String::new(), |name| format!("\"{name}\": ")))
 }
 
-impl Display for BuiltModel {
+impl Display for ModelSummary {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let counts =
             [(self.counts.states, "state"), (self.counts.choices, "choice"), (self.counts.transitions, "transition")];
