@@ -1,230 +1,290 @@
-//! Three searches take turns, by counted work rather than by the clock, so that every run goes the same way: the
-//! complete one, the scout, and the complete one on a projection.
+//! The portfolio for one objective: the enumeration, local search and the enumeration on a projection take turns.
+//!
+//! They share one judge, so what one finds raises the threshold for the others. Turns go by counted work rather than by
+//! the clock, so every run takes the same course.
 
-use super::enumerate::{Enumerator, Judge};
-use super::learn::values_from;
-use super::loss::Losses;
-use super::played::Played;
-use super::project::{CoreJudge, Views};
-use super::referee::{Referee, may_meet};
-use super::relaxed::{Relaxed, guarantee, hope};
-use super::scout::Scout;
-use super::space::{Profile, Seat, Sizes};
-use super::{Problem, Witness};
+use super::enumerate::Enumerator;
+use super::judge::{Judge, judge_batch};
+use super::judges::{ObjectiveJudge, ProjectedJudge};
+use super::local::LocalSearch;
+use super::problem::{
+    Incumbent, ListProfile, Relaxation, SearchProblem, SearchSpace, SearchedMember, Sizes, Witness, may_meet,
+    upper_score,
+};
+use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
+use super::tuning::{Pruner, batches, portfolio as schedule};
 use crate::budget::{Progress, Stop};
 use crate::objective::{Order, Role};
 use crate::solve::{self, Effort, Values};
+use crate::strategy::unroll::try_unroll;
 
-/// On a small game the scout starts this far in debt: the complete search settles most of them, with a smallest witness.
-const HEAD_START: i64 = 160_000_000;
-/// On a large one it first gets this much work for each state, about what a few bounds of the complete search take.
-const OPENING: u64 = 5000;
-/// The scout's share of the work is halved once it has spent this much without an improvement.
-const PATIENCE: u64 = 200_000_000;
-const MAX_OPEN_BOXES: usize = 1024;
-
-pub struct Portfolio<'a, 'r> {
-    referee: &'r mut Referee<'a>,
-    sizes: Sizes,
-    /// The values with the searched members unrestricted, and the best score that they allow.
-    ceiling: Values<'r>,
-    top: &'r mut f64,
+struct Portfolio<'a, 'r> {
+    judge: &'r mut ObjectiveJudge<'a>,
+    space: SearchSpace<'a>,
+    /// The values with the searched members unrestricted.
+    unrestricted: Values<'r>,
+    /// The count of improvements when the threshold was last compared with those values.
+    compared: Option<usize>,
+    /// No lists score more than this.
+    upper: &'r mut f64,
     watch: &'r mut dyn FnMut(&Witness),
     enumerator: Enumerator<'a>,
-    /// The complete search has met this limit.
+    /// The limit that has ended the enumeration, if one has.
     limit: Option<Stop>,
-    spent: u64,
-    /// The count of improvements when the bar was last compared with the ceiling.
-    compared: Option<usize>,
+    /// The work of the enumeration so far, with the judge's part.
+    enumeration_work: u64,
+    projection_work: u64,
+    /// The work that local search may still spend before the others have another turn.
+    local_credit: i64,
 }
 
-/// Searches until the bar is met or known to be out of reach. `top` ends as a score that no lists pass.
-pub fn run(referee: &mut Referee, sizes: Sizes, top: &mut f64, watch: &mut dyn FnMut(&Witness)) -> Result<(), Stop> {
-    let Problem { objective, root, seats, side, budget } = referee.problem;
-    let (roots, empty) = ([root], Profile::default());
+/// The enumeration on a projection, for one threshold.
+struct ProjectedSearch<'a> {
+    enumerator: Enumerator<'a>,
+    judge: ProjectedJudge<'a>,
+}
+
+/// Searches until the judge's threshold is met or proved out of reach. Even after a stop, `upper` is a score that no
+/// lists pass. `watch` is shown the best lists between turns.
+pub fn run(
+    judge: &mut ObjectiveJudge,
+    sizes: Sizes,
+    upper: &mut f64,
+    watch: &mut dyn FnMut(&Witness),
+) -> Result<(), Stop> {
+    let (problem, empty) = (judge.problem, ListProfile::default());
+    let SearchProblem { objective, root, side, members, tuning, budget } = problem;
     budget.check()?;
-    let played = Played::new(objective, &roots, seats, &empty, budget)?;
-    let arena = played.arena(side)?;
+    let game = problem.restricted(&empty)?;
+    let arena = game.arena(side)?;
     let before = budget.spent();
-    referee.problem.count(&arena);
-    let ceiling = Values::new(&arena, &objective.goal, referee.problem.effort_for_bound(&arena))?;
-    *top = hope(side, ceiling.at(root).bounds);
-    let batch = (30_000 / arena.states().len()).clamp(2, 128);
-    let mut enumerator = Enumerator::new(seats, sizes, batch, budget);
-    // With recall or coins a list costs about as much as a prefix, whose judgement also merges it with others.
-    if seats.iter().all(Seat::is_plain) {
-        enumerator.price = (budget.spent() - before) / 2;
+    problem.charge_for(&arena);
+    let unrestricted = Values::new(&arena, &objective.goal, problem.effort_for_bound(&arena))?;
+    if tuning.allows(Pruner::UnrestrictedBound) {
+        *upper = upper_score(side, unrestricted.at(root).bounds);
     }
-    Portfolio { referee, sizes, ceiling, top, watch, enumerator, limit: None, spent: 0, compared: None }.run()
+    let space = problem.space(sizes);
+    let mut enumerator = Enumerator::new(space, batches::prefixes(arena.states().len()));
+    // With recall or coins a list costs about as much as the bound on a prefix, so no bound waits.
+    if members.iter().all(SearchedMember::is_memoryless_deterministic) && !tuning.forces(Pruner::GameBound) {
+        enumerator.bounding_work = (budget.spent() - before) / 2;
+    }
+    let mut portfolio = Portfolio {
+        judge,
+        space,
+        unrestricted,
+        compared: None,
+        upper,
+        watch,
+        enumerator,
+        limit: None,
+        enumeration_work: 0,
+        projection_work: 0,
+        local_credit: 0,
+    };
+    portfolio.run()
 }
 
 impl Portfolio<'_, '_> {
-    fn is_done(&mut self) -> Result<bool, Stop> {
-        let Referee { problem, best, bar, satisfied, improvements, .. } = &*self.referee;
-        let value = |score: f64| score * problem.side.sign() + 0.0;
-        let sure = best.as_ref().map(|best| value(guarantee(problem.side, best.value.bounds)));
-        problem.budget.report(Progress::Searching { best: sure, bound: value(*self.top), size: self.enumerator.level });
-        if *satisfied || !self.referee.still_wants(*self.top) {
-            return Ok(true);
-        }
-        best.iter().for_each(&mut self.watch);
-        if self.compared.replace(*improvements) != Some(*improvements)
-            && let Some(bar) = bar
-            && !may_meet(&mut self.ceiling, problem.root, bar)?
-        {
-            return Ok(true);
-        }
-        if self.enumerator.is_finished() {
-            self.referee.settle_ties()?;
-        }
-        Ok(self.enumerator.is_finished())
-    }
-
-    fn is_small(&self) -> bool {
-        self.ceiling.arena.states().len() < 5000
-    }
-
-    /// Whether there are so few lists that the complete search needs little help.
-    fn is_short(&self) -> bool {
-        let seats = self.referee.problem.seats;
-        let rules: usize = seats.iter().map(|seat| (seat.member.observables.len() + 1) * seat.plays.len()).sum();
-        self.sizes.range(seats).is_none_or(|sizes| (rules as f64).powf((sizes.end() - sizes.start()) as f64) < 2e6)
-    }
-
-    fn enumerate(&mut self) -> Result<(), Stop> {
-        let (level, before) = (self.enumerator.level, self.referee.problem.budget.spent() + self.enumerator.work);
-        match self.enumerator.step(self.referee) {
-            Err(limit @ Stop::Limit(_)) => self.limit = Some(limit),
-            other => other?,
-        }
-        if self.enumerator.level > level || self.referee.boxes.count() > MAX_OPEN_BOXES {
-            self.referee.settle_coins()?;
-        }
-        self.spent += 1000 + self.referee.problem.budget.spent() + self.enumerator.work - before;
-        Ok(())
-    }
-
-    fn run(mut self) -> Result<(), Stop> {
-        let Problem { objective, root, seats, side, budget } = self.referee.problem;
-        // The shortest lists give a first bar.
+    fn run(&mut self) -> Result<(), Stop> {
+        let SearchProblem { objective, root, side, members, budget, .. } = self.judge.problem;
         let least = self.enumerator.level;
-        while self.is_small() && self.limit.is_none() && self.enumerator.level == least && !self.is_done()? {
+        while self.is_small_game() && self.limit.is_none() && self.enumerator.level == least && !self.is_done()? {
             self.enumerate()?;
         }
         if self.is_done()? {
             return Ok(());
         }
-        let counted = !objective.goal.phases.is_empty();
-        let unrolled = if counted { objective.unrolled(&[root], budget)? } else { None };
-        if counted && unrolled.is_none() {
+        // Local search and the regret bound need a value for each state, so a step bound must be unrolled for them.
+        let has_step_bound = !objective.goal.phases.is_empty();
+        let unrolled = if has_step_bound { try_unroll(objective, &[root], budget)? } else { None };
+        if has_step_bound && unrolled.is_none() {
             while !self.is_done()? {
                 self.limit.take().map_or_else(|| self.enumerate(), Err)?;
             }
             return Ok(());
         }
-        if !counted && !seats.iter().any(Seat::has_coins) {
-            let (arena, values) = (self.ceiling.arena, self.ceiling.bounds.clone());
-            return self.take_turns(&Relaxed::new(objective, arena, values, budget)?);
+        if !has_step_bound && !members.iter().any(SearchedMember::has_coins) {
+            let (arena, values) = (self.unrestricted.arena, self.unrestricted.bounds.clone());
+            return self.take_turns(&Relaxation::new(objective, arena, values, budget)?);
         }
         let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
-        let role =
-            |_, player| if seats.iter().any(|seat| seat.member.player == player) { Role::Free } else { Role::Opponent };
+        let role = |_, player| {
+            if members.iter().any(|member| member.player() == player) { Role::Free } else { Role::Opponent }
+        };
         let arena = objective.arena(&[root], side, Order::CoalitionFirst, budget, role)?;
         let values = solve::bounds(&arena, &objective.goal, Effort::new(budget))?;
-        self.take_turns(&Relaxed::new(objective, &arena, values, budget)?)
+        self.take_turns(&Relaxation::new(objective, &arena, values, budget)?)
     }
 
-    fn scout(&mut self, scout: &mut Scout) -> Result<(), Stop> {
-        let before = self.referee.problem.budget.spent();
-        scout.round(self.referee)?;
-        scout.work += 1000 + self.referee.problem.budget.spent() - before;
+    /// Reports the progress, and says whether the threshold is met or proved out of reach.
+    fn is_done(&mut self) -> Result<bool, Stop> {
+        let SearchProblem { root, side, tuning, budget, .. } = self.judge.problem;
+        let incumbent @ Incumbent { best, threshold, satisfied, improvements, .. } = &self.judge.incumbent;
+        let value = |score: f64| score * side.sign() + 0.0;
+        let guaranteed = best.is_some().then(|| value(incumbent.best_score()));
+        budget.report(Progress::Searching { best: guaranteed, bound: value(*self.upper), size: self.enumerator.level });
+        if *satisfied || tuning.count(Pruner::UnrestrictedBound, !incumbent.wants(*self.upper)) {
+            return Ok(true);
+        }
+        best.iter().for_each(&mut self.watch);
+        // `upper` is a float. Where it ties with the threshold, exact values may still tell.
+        if tuning.allows(Pruner::UnrestrictedBound)
+            && self.compared.replace(*improvements) != Some(*improvements)
+            && let Some(threshold) = threshold
+            && !may_meet(&mut self.unrestricted, root, threshold)?
+        {
+            return Ok(true);
+        }
+        if self.enumerator.is_finished() {
+            self.judge.decide_ties()?;
+        }
+        Ok(self.enumerator.is_finished())
+    }
+
+    fn is_small_game(&self) -> bool {
+        self.unrestricted.arena.states().len() < schedule::SMALL_GAME
+    }
+
+    /// Estimates the number of lists as if every rule had size 1.
+    fn has_few_lists(&self) -> bool {
+        let SearchSpace { members, sizes, .. } = self.space;
+        let rules: usize = members.iter().map(|member| (member.atom_count() + 1) * member.distributions.len()).sum();
+        let lists = |sizes: std::ops::RangeInclusive<usize>| (rules as f64).powf((sizes.end() - sizes.start()) as f64);
+        sizes.range(members).is_none_or(|sizes| lists(sizes) < schedule::FEW_LISTS)
+    }
+
+    /// One turn of the enumeration.
+    fn enumerate(&mut self) -> Result<(), Stop> {
+        let (level, before) = (self.enumerator.level, self.space.budget.spent() + self.enumerator.work);
+        match self.enumerator.step(self.judge) {
+            Err(limit @ Stop::Limit(_)) => self.limit = Some(limit),
+            other => other?,
+        }
+        if self.enumerator.level > level || self.judge.waiting.len() > schedule::MAX_WAITING_PROFILES {
+            self.judge.search_probabilities()?;
+        }
+        self.enumeration_work += schedule::TURN_WORK + self.space.budget.spent() + self.enumerator.work - before;
         Ok(())
     }
 
-    fn tabulate_losses(&self, relaxed: &Relaxed) -> Result<Vec<Losses>, Stop> {
-        let problem @ Problem { seats, budget, .. } = &self.referee.problem;
-        let tells = !seats[0].kind.recall && relaxed.arena.has_choice(problem.side.other());
-        let hint = match self.referee.best.as_ref().filter(|_| tells) {
-            Some(best) => {
-                values_from(problem, relaxed, &Profile::of(seats, best.lists.clone(), budget)?, relaxed.arena.states())?
-            }
-            None => relaxed.values.clone(),
-        };
-        Losses::of_seats(relaxed, seats, &hint, Effort::new(budget))
+    /// One turn of local search. Returns its work.
+    fn search_locally(&mut self, local: &mut LocalSearch) -> Result<u64, Stop> {
+        let (own, before) = (local.work, self.space.budget.spent());
+        local.round(self.judge)?;
+        local.work += schedule::TURN_WORK + self.space.budget.spent() - before;
+        Ok(local.work - own)
     }
 
-    fn take_turns(&mut self, relaxed: &Relaxed) -> Result<(), Stop> {
-        let problem @ Problem { seats, budget, .. } = self.referee.problem;
+    /// One turn of the enumeration on a projection, which ends that search once it can prove nothing. Returns whether it
+    /// has proved the threshold out of reach.
+    fn project(&mut self, search: &mut Option<ProjectedSearch>) -> Result<bool, Stop> {
+        let SearchSpace { members, tuning, budget, .. } = self.space;
+        let Some(ProjectedSearch { enumerator, judge }) = search else { return Ok(false) };
+        let before = enumerator.work;
+        let has_stopped = enumerator.step(judge).is_err();
+        self.projection_work += schedule::PROJECTION_TURN_WORK + enumerator.work - before;
+        let lists = std::mem::take(&mut judge.within_limit);
+        if tuning.count(Pruner::Projection, enumerator.is_finished() && lists.is_empty()) {
+            return Ok(true);
+        }
+        search.take_if(|_| has_stopped || !lists.is_empty());
+        for list in lists.into_iter().take(schedule::PROJECTED_LISTS) {
+            judge_batch(self.judge, vec![ListProfile::of(members, vec![list], budget)?])?;
+        }
+        Ok(false)
+    }
+
+    /// Gives the judge its regret bounds. Where the opponents have a choice, they reply so as to hurt the best lists.
+    fn bound_regrets(&mut self, relaxation: &Relaxation) -> Result<(), Stop> {
+        let problem @ SearchProblem { members, side, budget, .. } = self.judge.problem;
+        let has_replies = !members[0].kind.recall && relaxation.arena.has_choice(side.other());
+        let hint = match self.judge.best_lists().filter(|_| has_replies) {
+            Some(lists) => {
+                let best = ListProfile::of(members, lists.to_vec(), budget)?;
+                &relaxation.values_under(&problem, &best, relaxation.arena.states())?
+            }
+            None => &relaxation.values,
+        };
+        self.judge.regret_bounds = RegretBound::of_members(relaxation, members, hint)?;
+        *self.upper = self.judge.regret_bounds.iter().map(|bound| bound.upper).fold(*self.upper, f64::min);
+        Ok(())
+    }
+
+    fn take_turns(&mut self, relaxation: &Relaxation) -> Result<(), Stop> {
+        let SearchSpace { members, sizes, tuning, budget } = self.space;
         budget.check()?;
-        let (sizes, is_short) = (self.sizes, self.is_short());
-        let mut scout = Scout::new(problem, relaxed, sizes);
-        let opens = !self.is_small() && !is_short;
-        let opening = PATIENCE + OPENING * relaxed.arena.states().len() as u64;
-        while opens && scout.work < opening && !self.is_done()? {
-            self.scout(&mut scout)?;
+        let mut local = LocalSearch::new(self.judge.problem, relaxation, sizes);
+        if self.is_small_game() || self.has_few_lists() {
+            self.local_credit = -schedule::HEAD_START;
+        } else {
+            let opening = schedule::PATIENCE + schedule::OPENING_PER_STATE * relaxation.arena.states().len() as u64;
+            while local.work < opening && !self.is_done()? {
+                self.search_locally(&mut local)?;
+            }
         }
         if self.is_done()? {
             return Ok(());
         }
-        self.referee.losses = self.tabulate_losses(relaxed)?;
-        *self.top = self.referee.losses.iter().map(|losses| losses.ceiling).fold(*self.top, f64::min);
-        let table = self.referee.losses.first().filter(|_| seats.len() == 1).map(|losses| losses.table.clone());
-        let views = table.as_ref().and_then(|table| Views::new(&seats[0], table));
-        let prices = views.as_ref().map(|views| views.prices(budget)).transpose()?.unwrap_or_default();
-        // What the scout may still spend. Its share shrinks while it finds nothing.
-        let (mut credit, mut projecting) = (if opens { 0 } else { -HEAD_START }, 0);
-
+        if tuning.allows(Pruner::RegretBound) {
+            self.bound_regrets(relaxation)?;
+        }
+        let regrets = self.judge.regret_bounds.first().filter(|_| members.len() == 1).map(|bound| bound.table.clone());
+        let projector = regrets.as_ref().and_then(|regrets| Projector::new(&members[0], regrets));
+        let ignoring = projector.as_ref().map(|own| own.regrets_of_ignoring(budget)).transpose()?.unwrap_or_default();
+        let projects = tuning.forces(Pruner::Projection) || tuning.allows(Pruner::Projection) && !self.has_few_lists();
+        // What a list must observe depends on the threshold, so it is worked out again whenever that rises.
         loop {
-            let (room, bar) =
-                (self.referee.losses(0).map_or(f64::INFINITY, |(_, room)| room), self.referee.bar_score());
+            let max_regret = self.judge.regret_limit(0).map_or(f64::INFINITY, |limit| limit.max_regret);
             // Each observable that must be tested takes a symbol, and so does the last rule.
-            if prices.iter().filter(|&&price| price > room).count() >= self.sizes.each.min(self.sizes.total) {
+            let required = ignoring.iter().filter(|&&regret| regret > max_regret).count();
+            if tuning.prunes(Pruner::RequiredObservables, || required >= sizes.each.min(sizes.total)) {
                 return Ok(());
             }
-            let core = views
-                .as_ref()
-                .filter(|_| room.is_finite() && !is_short)
-                .map(|views| views.core(room, budget))
-                .transpose()?
-                .flatten();
-            let mut projection = core.as_ref().map(|(seat, losses)| {
-                let enumerator = Enumerator::new(std::slice::from_ref(seat), self.sizes, 256, budget);
-                (enumerator, CoreJudge { losses, room, fitting: Vec::new() })
+            let projected = match &projector {
+                Some(projector) if projects && max_regret.is_finite() => projector.project(max_regret, budget)?,
+                _ => None,
+            };
+            let search = projected.as_ref().map(|ProjectedProblem { member, bound }| {
+                let space = SearchSpace { members: std::slice::from_ref(member), ..self.space };
+                let judge = ProjectedJudge { limit: RegretLimit { bound, max_regret }, within_limit: Vec::new() };
+                ProjectedSearch { enumerator: Enumerator::new(space, batches::PROJECTION_PREFIXES), judge }
             });
-            while self.referee.bar_score() == bar {
-                if self.is_done()? {
-                    return Ok(());
-                }
-                if let Some(limit) = self.limit.clone().filter(|_| scout.staleness() > 100 * PATIENCE) {
-                    return Err(limit);
-                }
-                let before = self.spent + projecting;
-                if credit > 0 || self.limit.is_some() && projection.is_none() {
-                    let work = scout.work;
-                    self.scout(&mut scout)?;
-                    credit -= (scout.work - work) as i64;
-                } else if let Some((enumerator, judge)) = &mut projection
-                    && (projecting <= 4 * self.spent || self.limit.is_some())
-                {
-                    let work = enumerator.work;
-                    let stopped = enumerator.step(judge).is_err();
-                    projecting += 5000 + enumerator.work - work;
-                    if enumerator.is_finished() && judge.fitting.is_empty() {
-                        return Ok(());
-                    }
-                    let fitting = std::mem::take(&mut judge.fitting);
-                    projection.take_if(|_| stopped || !fitting.is_empty());
-                    for list in fitting.into_iter().take(2) {
-                        let finding = self.referee.evaluate(Profile::of(seats, vec![list], budget)?)?;
-                        finding.into_iter().try_for_each(|finding| self.referee.accept(finding))?;
-                    }
-                } else {
-                    self.enumerate()?;
-                }
-                let share =
-                    if is_short { 0.25 } else { 0.25f64.max(8.0 / (1.0 + scout.staleness() as f64 / PATIENCE as f64)) };
-                credit += ((self.spent + projecting - before) as f64 * share) as i64;
+            if self.take_turns_at_threshold(&mut local, search)? {
+                return Ok(());
             }
         }
+    }
+
+    /// Takes turns until the threshold rises or the search is done, and returns whether it is done.
+    fn take_turns_at_threshold(
+        &mut self,
+        local: &mut LocalSearch,
+        mut projected: Option<ProjectedSearch>,
+    ) -> Result<bool, Stop> {
+        let (threshold, has_few_lists) = (self.judge.incumbent.threshold_score(), self.has_few_lists());
+        while self.judge.incumbent.threshold_score() == threshold {
+            if self.is_done()? {
+                return Ok(true);
+            }
+            if let Some(limit) = self.limit.clone().filter(|_| local.staleness() > schedule::PATIENCE_AFTER_LIMIT) {
+                return Err(limit);
+            }
+            let before = self.enumeration_work + self.projection_work;
+            let is_projection_due = self.projection_work <= schedule::PROJECTION_SHARE * self.enumeration_work
+                || self.limit.is_some()
+                || self.space.tuning.forces(Pruner::Projection);
+            if self.local_credit > 0 || self.limit.is_some() && projected.is_none() {
+                self.local_credit -= self.search_locally(local)? as i64;
+            } else if projected.is_none() || !is_projection_due {
+                self.enumerate()?;
+            } else if self.project(&mut projected)? {
+                return Ok(true);
+            }
+            let fading = schedule::GREATEST_SHARE / (1.0 + local.staleness() as f64 / schedule::PATIENCE as f64);
+            let share = if has_few_lists { schedule::LEAST_SHARE } else { schedule::LEAST_SHARE.max(fading) };
+            self.local_credit += ((self.enumeration_work + self.projection_work - before) as f64 * share) as i64;
+        }
+        Ok(false)
     }
 }

@@ -1,20 +1,19 @@
-//! Drops from a witness every rule, operand and unary operator that its guarantee can do without.
+//! Drops from the best lists every rule, operand and unary operator that their guarantee can do without.
+//!
+//! Each simplification is compared with the lists that tidying began with, so tolerances do not add up.
 
 use rayon::prelude::*;
 
-use super::edit::simpler_guards;
-use super::referee::{Referee, moved};
-
-use super::space::{Profile, Seat};
-use super::{Aim, Problem, Witness};
+use super::judge::Judge;
+use super::problem::{ListProfile, SearchSpace, SearchedMember, simpler_guards};
 use crate::budget::Stop;
-use crate::solve::Threshold;
 use crate::strategy::Strategy;
 
-fn simpler(seats: &[Seat], lists: &[Strategy]) -> Vec<Vec<Strategy>> {
+/// The profiles that result from dropping one searched rule of `lists`, or one part of its guard.
+fn simplifications(members: &[SearchedMember], lists: &[Strategy]) -> Vec<Vec<Strategy>> {
     let mut all = Vec::new();
-    for (index, seat) in seats.iter().enumerate() {
-        for at in seat.searched(&lists[index]) {
+    for (index, member) in members.iter().enumerate() {
+        for at in member.searched_rules(lists[index].rules.len()) {
             all.push(lists.to_vec());
             all.last_mut().expect("just added")[index].rules.remove(at);
             for guard in simpler_guards(&lists[index].rules[at].guard) {
@@ -26,33 +25,20 @@ fn simpler(seats: &[Seat], lists: &[Strategy]) -> Vec<Vec<Strategy>> {
     all
 }
 
-impl Referee<'_> {
-    pub fn tidy(&mut self) -> Result<(), Stop> {
-        let Problem { seats, side, budget, root, .. } = self.problem;
-        let Some(best) = &self.best else { return Ok(()) };
-        let bar = match *self.aim {
-            Aim::Meet(ref threshold) => threshold.clone(),
-            Aim::Best { exact: true, .. } => Threshold { side, strict: false, bar: best.value.clone() },
-            Aim::Best { precision, .. } => {
-                Threshold { side, strict: false, bar: moved(side, &best.value, -precision / 8.0) }
-            }
+/// Simplifies the judge's best lists until no one step keeps their guarantee. After a stop, the steps so far are kept.
+pub fn tidy(judge: &mut impl Judge, SearchSpace { members, budget, .. }: SearchSpace) -> Result<(), Stop> {
+    let Some(mut lists) = judge.best_lists().map(<[_]>::to_vec) else { return Ok(()) };
+    let mut simplest = None;
+    let outcome = loop {
+        let evaluate = |simpler: Vec<Strategy>| {
+            let finding = judge.evaluate_simpler(ListProfile::of(members, simpler.clone(), budget)?)?;
+            Ok(finding.map(|finding| (simpler, finding)))
         };
-        self.bar = Some(bar);
-        while let Some(best) = &self.best {
-            let keeps = |lists: Vec<Strategy>| {
-                let profile = Profile::of(seats, lists, budget)?;
-                if self.must_lose(&profile, self.bar_score()) {
-                    return Ok(None);
-                }
-                let found = self.problem.solve(&profile, &[root], |values, roots| self.assess(values, roots[0]))?;
-                Ok(found.filter(|(_, meets)| *meets).map(|(value, _)| Witness { lists: profile.lists, value }))
-            };
-            let tried = simpler(seats, &best.lists).into_par_iter().map(keeps);
-            match tried.find_map_first(Result::<_, Stop>::transpose) {
-                Some(witness) => self.best = Some(witness?),
-                None => break,
-            }
+        match simplifications(members, &lists).into_par_iter().map(evaluate).find_map_first(Result::transpose) {
+            Some(Ok((simpler, finding))) => (lists, simplest) = (simpler, Some(finding)),
+            Some(Err(stop)) => break Err(stop),
+            None => break Ok(()),
         }
-        Ok(())
-    }
+    };
+    simplest.into_iter().try_for_each(|finding| judge.replace_best(finding)).and(outcome)
 }

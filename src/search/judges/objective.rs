@@ -1,0 +1,271 @@
+//! The judge for one objective at one root. It wants the lists that meet its incumbent's threshold.
+//!
+//! It rules lists out only by upper bounds on their scores. Where those cannot tell and Z3 cannot either, it records the
+//! bound as unsettled, so that the answer becomes `unknown` rather than `false`.
+
+use smallvec::smallvec;
+
+use crate::budget::Stop;
+use crate::game::StateId;
+use crate::search::judge::{Judge, PrefixBound};
+use crate::search::parametric::{
+    BoundedProfile, Feasibility, decide_feasibility, lifting_bound, search_probabilities, slope_bound,
+};
+use crate::search::problem::{
+    Aim, AssessedLists, Incumbent, ListProfile, ParameterBox, ParametricProfile, RestrictedGame, SearchProblem,
+    SearchedMember, UpperScores, lower_score, may_meet, upper_score,
+};
+use crate::search::prune::{DecisionTrace, RegretBound, RegretLimit, TraceCache};
+use crate::search::tuning::{Pruner, bounding, boxes};
+use crate::solve::{Arena, Effort, Threshold, Values};
+use crate::strategy::Strategy;
+
+pub struct ObjectiveJudge<'a> {
+    pub problem: SearchProblem<'a>,
+    pub incumbent: Incumbent<'a>,
+    /// A bound for each member, or for none.
+    pub regret_bounds: Vec<RegretBound>,
+    traces: TraceCache,
+    /// The profiles that wait for [`Self::search_probabilities`].
+    pub waiting: Vec<BoundedProfile>,
+    /// The profiles that it could not settle, which wait for [`Self::decide_ties`].
+    tied: Vec<BoundedProfile>,
+    /// The upper scores that could be neither reached nor ruled out, each with the reason.
+    pub unsettled: Vec<(f64, Stop)>,
+}
+
+#[derive(Default)]
+pub struct ObjectiveFinding {
+    /// The lists, if they meet the threshold or beat the incumbent.
+    assessed: Option<AssessedLists>,
+    /// The same lists, if other probabilities may do better.
+    parametric: Option<BoundedProfile>,
+    trace: Option<DecisionTrace>,
+}
+
+impl From<AssessedLists> for ObjectiveFinding {
+    fn from(assessed: AssessedLists) -> Self {
+        ObjectiveFinding { assessed: Some(assessed), ..ObjectiveFinding::default() }
+    }
+}
+
+impl<'a> ObjectiveJudge<'a> {
+    pub fn new(problem: SearchProblem<'a>, aim: &'a Aim) -> Self {
+        ObjectiveJudge {
+            problem,
+            incumbent: Incumbent::new(problem.side, aim),
+            regret_bounds: Vec::new(),
+            traces: TraceCache::default(),
+            waiting: Vec::new(),
+            tied: Vec::new(),
+            unsettled: Vec::new(),
+        }
+    }
+
+    /// Searches the probabilities of all profiles that wait for it.
+    pub fn search_probabilities(&mut self) -> Result<(), Stop> {
+        let (profiles, budget) = (std::mem::take(&mut self.waiting), self.problem.budget);
+        let tied = search_probabilities(self, profiles, &boxes::ONE_OBJECTIVE, budget)?;
+        self.tied.extend(tied);
+        Ok(())
+    }
+
+    /// Asks Z3, for each profile that bounds left open, whether some probabilities meet the threshold. The probabilities
+    /// that it gives are solved like any others, so only its `unsat` is trusted.
+    pub fn decide_ties(&mut self) -> Result<(), Stop> {
+        let budget = self.problem.budget;
+        for BoundedProfile { parametric, upper } in std::mem::take(&mut self.tied) {
+            let Some(threshold) = self.incumbent.threshold.as_ref().filter(|_| self.wants(&upper)) else { continue };
+            let reason = match decide_feasibility(&parametric, &parametric.mdps[0], threshold, budget)? {
+                Feasibility::Infeasible => continue,
+                Feasibility::Unknown(reason) => reason,
+                Feasibility::Feasible { coins, caveat } => {
+                    let assessed = self.assess_instance(&parametric, &parametric.instantiate(coins))?;
+                    assessed.into_iter().for_each(|assessed| self.incumbent.offer(assessed));
+                    caveat
+                }
+            };
+            self.unsettled.push((upper[0], Stop::Limit(reason)));
+        }
+        Ok(())
+    }
+
+    /// Whether the regret bounds show that closed lists score less than `score`.
+    fn falls_short(&self, profile: &ListProfile, score: f64) -> bool {
+        self.regret_bounds.iter().zip(&profile.meanings).any(|(bound, list)| bound.limit(score).excludes(list))
+    }
+
+    /// Counts the work of solving `profile`, and reads its value for the incumbent.
+    fn assess(&self, profile: &ListProfile, values: &mut Values, root: StateId) -> Result<Option<AssessedLists>, Stop> {
+        self.problem.charge_for(values.arena);
+        self.incumbent.assess(&profile.lists, values, root, self.incumbent.threshold.as_ref())
+    }
+
+    fn assess_instance(
+        &self,
+        parametric: &ParametricProfile,
+        instance: &ListProfile,
+    ) -> Result<Option<AssessedLists>, Stop> {
+        let assess = |values: &mut Values, roots: &[StateId]| self.assess(instance, values, roots[0]);
+        parametric.solve(&parametric.mdps[0], instance, self.problem.budget, assess)
+    }
+
+    /// The upper score of `game`, whose arena is `arena`. `None` if it cannot meet the threshold.
+    fn bound(&self, game: &RestrictedGame, arena: &Arena) -> Result<Option<f64>, Stop> {
+        self.problem.charge_for(arena);
+        let (root, goal, full) = (game.roots()[0], &game.objective().goal, self.problem.effort_for_bound(arena));
+        let sweeps = full.sweeps.min(bounding::prefix_sweeps(arena.states().len()));
+        let slack = self.problem.rough_slack().unwrap_or(full.slack);
+        let mut values = Values::new(arena, goal, Effort { sweeps, slack, ..full })?;
+        let is_rough = (sweeps < full.sweeps || slack > full.slack) && !values.at(root).bounds.is_within(1e-6);
+        let is_wanted = match &self.incumbent.threshold {
+            // Wide bounds mean that the effort ran out, and only a tie is worth more of it.
+            Some(threshold) if is_rough => threshold.admits(&values.at(root), goal) != Some(false),
+            Some(threshold) => may_meet(&mut values, root, threshold)?,
+            None => true,
+        };
+        Ok(is_wanted.then(|| upper_score(self.problem.side, values.at(root).bounds)))
+    }
+
+    /// As [`Self::bound`], for closed lists and all probabilities of their coins.
+    fn bound_closed(&self, game: &RestrictedGame) -> Result<Option<f64>, Stop> {
+        if !self.problem.tuning.allows(Pruner::GameBound) {
+            return Ok(Some(f64::INFINITY));
+        }
+        self.bound(game, &game.arena(self.problem.side)?)
+    }
+
+    /// Solves closed lists with the probabilities that they have.
+    fn evaluate_fixed(&self, profile: &ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
+        let problem @ SearchProblem { members, root, tuning, .. } = &self.problem;
+        let looks_roughly = self.incumbent.threshold.is_some() && problem.rough_slack().is_some();
+        if looks_roughly && self.bound_closed(&problem.restricted(profile)?)?.is_none() {
+            return Ok(None);
+        }
+        let is_traced =
+            tuning.allows(Pruner::TraceCache) && members.iter().all(SearchedMember::is_memoryless_deterministic);
+        problem.solve(profile, &[*root], |values, roots| {
+            let trace = is_traced.then(|| DecisionTrace::new(problem, profile, values.arena)).flatten();
+            Ok(Some(ObjectiveFinding { assessed: self.assess(profile, values, roots[0])?, parametric: None, trace }))
+        })
+    }
+
+    /// Solves closed lists with fair coins, and prepares the search for better probabilities.
+    fn evaluate_parametric(&self, profile: &ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
+        let game = self.problem.restricted(profile)?;
+        let Some(upper) = self.bound_closed(&game)? else { return Ok(None) };
+        let mut parametric = ParametricProfile::new(&game, self.problem.side)?;
+        parametric.mdps[0].unroll(self.problem.budget)?;
+        let assessed = self.assess_instance(&parametric, profile)?;
+        let parametric = (!parametric.free.is_empty()).then(|| BoundedProfile { parametric, upper: smallvec![upper] });
+        Ok(Some(ObjectiveFinding { assessed, parametric, trace: None }))
+    }
+}
+
+impl Judge for ObjectiveJudge<'_> {
+    type Finding = ObjectiveFinding;
+
+    fn wants(&self, upper: &[f64]) -> bool {
+        self.incumbent.wants(upper[0])
+    }
+
+    fn evaluate(&self, profile: ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
+        let SearchProblem { objective, tuning, budget, .. } = self.problem;
+        if tuning.prunes(Pruner::TraceCache, || self.traces.contains(&profile)) {
+            return Ok(None);
+        }
+        budget.check()?;
+        let is_qualitative = || matches!(self.incumbent.aim, Aim::Meet(own) if own.is_qualitative(&objective.goal));
+        if profile.has_searched_coins() && !tuning.prunes(Pruner::QualitativeSupports, is_qualitative) {
+            self.evaluate_parametric(&profile)
+        } else {
+            self.evaluate_fixed(&profile)
+        }
+    }
+
+    fn accept(&mut self, ObjectiveFinding { assessed, parametric, trace }: ObjectiveFinding) -> Result<(), Stop> {
+        trace.into_iter().for_each(|trace| self.traces.insert(trace));
+        assessed.into_iter().for_each(|assessed| self.incumbent.offer(assessed));
+        self.waiting.extend(parametric);
+        Ok(())
+    }
+
+    fn bound_prefix(&self, profile: &ListProfile) -> Result<Option<PrefixBound>, Stop> {
+        let game = self.problem.restricted(profile)?;
+        let arena = game.arena(self.problem.side)?;
+        let upper = self.bound(&game, &arena)?;
+        Ok(upper.map(|upper| PrefixBound { upper: smallvec![upper], reached: Some(game.reached_cells(&arena)) }))
+    }
+
+    fn best_lists(&self) -> Option<&[Strategy]> {
+        self.incumbent.best.as_ref().map(|best| &best.lists[..])
+    }
+
+    fn improvements(&self) -> usize {
+        self.incumbent.improvements
+    }
+
+    fn is_satisfied(&self) -> bool {
+        self.incumbent.satisfied
+    }
+
+    fn regret_limit(&self, member: usize) -> Option<RegretLimit<'_>> {
+        self.regret_bounds.get(member).map(|bound| bound.limit(self.incumbent.threshold_score()))
+    }
+
+    fn is_worse_than_best(&self, profile: &ListProfile) -> bool {
+        self.falls_short(profile, self.incumbent.best_score())
+    }
+
+    fn bound_box(&self, parametric: &ParametricProfile, region: &ParameterBox) -> Result<Option<UpperScores>, Stop> {
+        let SearchProblem { tuning, budget, .. } = self.problem;
+        if !tuning.allows(Pruner::ParameterLifting) {
+            return Ok(Some(UpperScores::new()));
+        }
+        let upper = lifting_bound(parametric, &parametric.mdps[0], region, budget)?;
+        Ok((!tuning.count(Pruner::ParameterLifting, !self.incumbent.wants(upper))).then(|| smallvec![upper]))
+    }
+
+    fn evaluate_sample(
+        &self,
+        parametric: &ParametricProfile,
+        region: &ParameterBox,
+        upper: &mut UpperScores,
+    ) -> Result<Option<ObjectiveFinding>, Stop> {
+        let SearchProblem { tuning, budget, .. } = self.problem;
+        let (mdp, sample) = (&parametric.mdps[0], parametric.sample(region));
+        parametric.solve(mdp, &sample, budget, |values, roots| {
+            if tuning.allows(Pruner::SlopeBound) {
+                upper[0] = upper[0].min(slope_bound(parametric, mdp, region, values)?);
+                tuning.count(Pruner::SlopeBound, !self.wants(upper));
+            }
+            Ok(self.assess(&sample, values, roots[0])?.map(ObjectiveFinding::from))
+        })
+    }
+
+    fn is_near_tie(&self, upper: &[f64]) -> bool {
+        let distance = match *self.incumbent.aim {
+            Aim::Meet(_) => boxes::TIE_DISTANCE,
+            Aim::Best { exact: true, precision } => precision / 4.0,
+            Aim::Best { exact: false, .. } => 0.0,
+        };
+        let threshold = self.incumbent.threshold_score();
+        upper[0] <= threshold + threshold.abs() * distance
+    }
+
+    fn evaluate_simpler(&self, profile: ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
+        let Some(threshold @ Threshold { side, .. }) = &self.incumbent.threshold_for_equals() else { return Ok(None) };
+        if self.falls_short(&profile, lower_score(*side, threshold.bar.bounds)) {
+            return Ok(None);
+        }
+        let assessed = self.problem.solve(&profile, &[self.problem.root], |values, roots| {
+            self.incumbent.assess(&profile.lists, values, roots[0], Some(threshold))
+        })?;
+        Ok(assessed.filter(|assessed| assessed.meets_threshold).map(ObjectiveFinding::from))
+    }
+
+    fn replace_best(&mut self, finding: ObjectiveFinding) -> Result<(), Stop> {
+        finding.assessed.into_iter().for_each(|assessed| self.incumbent.best = Some(assessed.witness));
+        Ok(())
+    }
+}

@@ -1,0 +1,256 @@
+//! A coalition member whose list is searched for: the classes that matter to it, the action distributions that its
+//! rules may have, and the rules that a sketch gives it.
+//!
+//! A class matters only if a play of the objective can come there and, without recall, if the member then has a choice.
+//! Lists that agree on those classes have one value, so all other classes are merged.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use index_vec::IndexVec;
+
+use super::pool::{GuardPool, GuardsOfSize};
+use crate::budget::{Budget, Stop};
+use crate::game::{ActionDistribution, ActionId, PlayerId, StateId, set_of};
+use crate::number::Rational;
+use crate::objective::Objective;
+use crate::search::tuning::Tuning;
+use crate::solve::Side;
+use crate::strategy::{ClassId, ClassSet, Classes, Guard, Rule, Strategy};
+
+/// Every set of two or more actions of a state is the support of a coin, so their number must be small.
+const MAX_COIN_ACTIONS: usize = 12;
+
+index_vec::define_index_type! {
+    /// One of a member's [`SearchedMember::distributions`].
+    pub struct DistributionId = u32;
+}
+
+/// What a query says of a member whose list is searched for.
+#[derive(Clone, Default)]
+pub struct MemberSpec {
+    pub player: PlayerId,
+    /// For each atom that the search may use, the observable that it tests. A sketch's other atoms come after these.
+    pub observables: Vec<usize>,
+    /// The actions that a last rule may name. There is at least one.
+    pub last_actions: Vec<ActionId>,
+    /// The rules of a sketch that come before its hole.
+    pub head: Vec<Rule>,
+    /// The rules of a sketch that come after its hole.
+    pub tail: Vec<Rule>,
+}
+
+/// Whether guards may test the history, and whether rules may throw coins.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StrategyKind {
+    pub recall: bool,
+    pub randomised: bool,
+}
+
+/// The right-hand side of a rule that the search may write.
+pub struct EnabledDistribution {
+    pub distribution: ActionDistribution,
+    /// The classes in which its whole support is enabled.
+    pub enabled: ClassSet,
+}
+
+pub struct SearchedMember {
+    pub member: MemberSpec,
+    pub kind: StrategyKind,
+    /// The classes that matter. An action counts as enabled only where the member has a choice.
+    pub classes: Classes,
+    /// The classes in which the member has a choice.
+    pub choosing: ClassSet,
+    /// First the deterministic distributions, one for each action; then a fair coin for each support.
+    pub distributions: IndexVec<DistributionId, EnabledDistribution>,
+    /// For each action, the distribution that always takes it.
+    deterministic: IndexVec<ActionId, Option<DistributionId>>,
+    pool: GuardPool,
+}
+
+/// The members of `set`, in order.
+#[inline]
+pub fn class_ids(set: &ClassSet) -> impl Iterator<Item = ClassId> {
+    set.ones().map(ClassId::new)
+}
+
+/// New classes, each a copy of one of `kept`, with actions enabled only in the new classes `acting`.
+pub fn select_classes(
+    all: &Classes,
+    kept: &[ClassId],
+    class_of: Vec<ClassId>,
+    acting: &ClassSet,
+    budget: &Budget,
+) -> Result<Classes, Stop> {
+    let selected = |set: &ClassSet| set_of(kept.len(), |new| set[kept[new].index()]);
+    Ok(Classes {
+        class_of,
+        count: kept.len(),
+        atoms: all.atoms.iter().map(|set| budget.check().map(|()| selected(set))).collect::<Result<_, _>>()?,
+        enabled: all.enabled.iter().map(|(&action, set)| (action, &selected(set) & acting)).collect(),
+    })
+}
+
+/// A fair coin over each set of two or more actions that are enabled together in some class, smallest sets first.
+fn fair_coins(classes: &Classes) -> Result<Vec<ActionDistribution>, Stop> {
+    let together = |class| classes.enabled.iter().filter(|(_, set)| set[class]).map(|(&action, _)| action).collect();
+    let mut supports = BTreeSet::new();
+    for actions in (0..classes.count).map(together).collect::<BTreeSet<Vec<ActionId>>>() {
+        if actions.len() > MAX_COIN_ACTIONS {
+            return Err(Stop::Limit(format!("coins are searched only among {MAX_COIN_ACTIONS} actions of one state")));
+        }
+        for subset in (0u32..1 << actions.len()).filter(|subset| subset.count_ones() > 1) {
+            let support: Vec<_> = (0..actions.len()).filter(|i| subset >> i & 1 == 1).map(|i| actions[i]).collect();
+            supports.insert((support.len(), support));
+        }
+    }
+    let fair = |count: usize| Rational::ONE / Rational::from(count);
+    Ok(supports
+        .into_iter()
+        .map(|(count, support)| ActionDistribution::Coin(support.into_iter().map(|a| (a, fair(count))).collect()))
+        .collect())
+}
+
+impl SearchedMember {
+    /// Keeps those of the member's classes in the model, `all`, that matter in the plays of `objectives`.
+    pub fn new(
+        spec: MemberSpec,
+        all: &Classes,
+        kind: StrategyKind,
+        objectives: &[&Objective],
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let (mut reached, mut choosing) = (ClassSet::with_capacity(all.count), ClassSet::with_capacity(all.count));
+        let acting = all.acting();
+        for objective in objectives {
+            let (game, arena) = (objective.game(), objective.contest(&objective.roots, &[], Side::Max, budget)?);
+            for (step, &state) in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)).enumerate() {
+                budget.tick(step)?;
+                let class = all.class_of[objective.origin(state) as usize].index();
+                let own_move = |row| game.moves(row)[spec.player];
+                reached.insert(class);
+                if acting[class] && game.rows(state).any(|row| own_move(row) != own_move(game.rows(state).start)) {
+                    choosing.insert(class);
+                }
+            }
+        }
+        // All other classes become one, the last. It copies the atoms of the first, so it tells no conditions apart.
+        let mut kept: Vec<ClassId> = class_ids(if kind.recall { &reached } else { &choosing }).collect();
+        let others = ClassId::new(kept.len());
+        let mut renumbered: IndexVec<ClassId, ClassId> = vec![others; all.count].into();
+        kept.iter().enumerate().for_each(|(new, &old)| renumbered[old] = ClassId::new(new));
+        kept.push(kept.first().copied().unwrap_or(ClassId::new(0)));
+        let class_of = all.class_of.iter().map(|&old| renumbered[old]).collect();
+        let choosing = set_of(kept.len(), |new| new < others.index() && choosing[kept[new].index()]);
+        let mut classes = select_classes(all, &kept, class_of, &choosing, budget)?;
+        classes.enabled.retain(|_, set| !set.is_clear());
+        SearchedMember::with_classes(spec, classes, kind)
+    }
+
+    /// A member to whom all of `classes` matter.
+    pub fn with_classes(spec: MemberSpec, classes: Classes, kind: StrategyKind) -> Result<Self, Stop> {
+        let actions = classes.enabled.keys().copied();
+        let coins = if kind.randomised { fair_coins(&classes)? } else { Vec::new() };
+        let with_enabled = |distribution: ActionDistribution| EnabledDistribution {
+            enabled: classes.enabling(distribution.support()),
+            distribution,
+        };
+        let distributions = actions.clone().map(ActionDistribution::Action).chain(coins).map(with_enabled).collect();
+        let mut deterministic = IndexVec::from(vec![None; actions.clone().last().map_or(0, |last| last.index() + 1)]);
+        actions.enumerate().for_each(|(index, action)| deterministic[action] = Some(DistributionId::new(index)));
+        let (choosing, pool) = (classes.acting(), GuardPool::default());
+        Ok(SearchedMember { member: spec, kind, classes, choosing, distributions, deterministic, pool })
+    }
+
+    pub fn spec(&self) -> &MemberSpec {
+        &self.member
+    }
+
+    pub fn player(&self) -> PlayerId {
+        self.spec().player
+    }
+
+    /// The number of atoms that the search may use.
+    pub fn atom_count(&self) -> usize {
+        self.spec().observables.len()
+    }
+
+    /// The class of a state of `objective`.
+    #[inline]
+    pub fn class_of(&self, objective: &Objective, state: StateId) -> ClassId {
+        self.classes.class_of[objective.origin(state) as usize]
+    }
+
+    /// The guards of `size` that the search may use. They are made on demand and kept for all searches for this member,
+    /// which must therefore have one `tuning`.
+    pub fn guards(&self, size: usize, tuning: &Tuning, budget: &Budget) -> Result<GuardsOfSize, Stop> {
+        if self.kind.recall {
+            self.pool.expressions(&self.classes, self.atom_count(), size, tuning, budget).map(GuardsOfSize::History)
+        } else {
+            self.pool.conditions(&self.classes, self.atom_count(), size, tuning, budget).map(GuardsOfSize::State)
+        }
+    }
+
+    /// The number of actions that it chooses between, and so of its deterministic distributions.
+    pub fn action_count(&self) -> usize {
+        self.classes.enabled.len()
+    }
+
+    /// The deterministic distributions.
+    pub fn actions(&self) -> impl Iterator<Item = DistributionId> + Clone + use<> {
+        (0..self.action_count()).map(DistributionId::new)
+    }
+
+    /// The distribution that always takes `action`. `None` if the member never has that action to choose.
+    #[inline]
+    pub fn deterministic(&self, action: ActionId) -> Option<DistributionId> {
+        *self.deterministic.get(action)?
+    }
+
+    #[inline]
+    pub fn is_enabled(&self, distribution: DistributionId, class: ClassId) -> bool {
+        self.distributions[distribution].enabled[class.index()]
+    }
+
+    pub fn rule(&self, guard: Guard, distribution: DistributionId) -> Rule {
+        Rule::new(guard, self.distributions[distribution].distribution.clone())
+    }
+
+    /// The rules that a sketch gives it.
+    pub fn given_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.spec().head.iter().chain(&self.spec().tail)
+    }
+
+    /// Whether a searched or a given rule may be randomised.
+    pub fn has_coins(&self) -> bool {
+        self.kind.randomised || self.given_rules().any(Rule::is_randomised)
+    }
+
+    pub fn is_memoryless_deterministic(&self) -> bool {
+        !self.kind.recall && !self.has_coins()
+    }
+
+    /// The last actions that give different lists. If a sketch has the last rule, any one stands for all.
+    pub fn last_actions(&self) -> &[ActionId] {
+        let MemberSpec { last_actions, tail, .. } = self.spec();
+        if tail.is_empty() { last_actions } else { &last_actions[..1] }
+    }
+
+    /// The rules that close a list: the sketch's, or else a last rule for `last`.
+    pub fn closing_rules(&self, last: ActionId) -> Vec<Rule> {
+        match &self.spec().tail[..] {
+            [] => vec![Rule::pure(Guard::always(self.kind.recall), last)],
+            tail => tail.to_vec(),
+        }
+    }
+
+    /// In a closed list of `length` rules, the positions of those that are neither given nor last.
+    pub fn searched_rules(&self, length: usize) -> Range<usize> {
+        self.spec().head.len()..length - self.spec().tail.len().max(1)
+    }
+
+    /// A list with no searched rule.
+    pub fn shortest_list(&self) -> Strategy {
+        Strategy { rules: [self.spec().head.clone(), self.closing_rules(self.last_actions()[0])].concat() }
+    }
+}

@@ -1,0 +1,107 @@
+//! The problem for one objective at one root, and how lists are solved on it.
+
+use super::member::SearchedMember;
+use super::parametric::ParametricProfile;
+use super::profile::ListProfile;
+use super::restricted::RestrictedGame;
+use super::space::{SearchSpace, Sizes};
+use crate::budget::{Budget, Stop};
+use crate::game::StateId;
+use crate::objective::Objective;
+use crate::search::tuning::{self, Tuning, bounding};
+use crate::solve::{Arena, Effort, Ending, Side, Threshold, Value, Values};
+use crate::strategy::Strategy;
+
+/// Lists are sought for `members`, with all other players against them.
+#[derive(Clone, Copy)]
+pub struct SearchProblem<'a> {
+    pub objective: &'a Objective<'a>,
+    pub root: StateId,
+    /// The side of the coalition.
+    pub side: Side,
+    pub members: &'a [SearchedMember],
+    pub tuning: &'a Tuning,
+    pub budget: &'a Budget,
+}
+
+/// What is asked of the lists.
+pub enum Aim {
+    Meet(Threshold),
+    /// The best value, exactly or within a relative precision.
+    Best {
+        precision: f64,
+        exact: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Witness {
+    /// One list for each searched member.
+    pub lists: Vec<Strategy>,
+    /// What they guarantee against all opponents.
+    pub value: Value,
+}
+
+impl<'a> SearchProblem<'a> {
+    /// The problem at the first root of `objective`.
+    pub fn new(objective: &'a Objective<'a>, side: Side, members: &'a [SearchedMember], budget: &'a Budget) -> Self {
+        SearchProblem { objective, root: objective.roots[0], side, members, tuning: &tuning::SCHEDULED, budget }
+    }
+
+    pub fn space(&self, sizes: Sizes) -> SearchSpace<'a> {
+        SearchSpace { members: self.members, sizes, tuning: self.tuning, budget: self.budget }
+    }
+
+    /// The game under `profile`, from the problem's root.
+    pub fn restricted<'p>(&'p self, profile: &'p ListProfile) -> Result<RestrictedGame<'p>, Stop> {
+        RestrictedGame::new(self.objective, std::slice::from_ref(&self.root), self.members, profile, self.budget)
+    }
+
+    /// Solves the game under a closed `profile` from `roots`. `read` gets the values, and the states that stand for
+    /// those roots.
+    pub fn solve<T>(
+        &self,
+        profile: &ListProfile,
+        roots: &[StateId],
+        read: impl FnOnce(&mut Values, &[StateId]) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let game = RestrictedGame::new(self.objective, roots, self.members, profile, self.budget)?;
+        if profile.has_coins() {
+            let parametric = ParametricProfile::new(&game, self.side)?;
+            return parametric.solve(&parametric.mdps[0], profile, self.budget, read);
+        }
+        let arena = game.arena(self.side)?;
+        read(&mut Values::new(&arena, &game.objective().goal, Effort::new(self.budget))?, game.roots())
+    }
+
+    /// The value of closed `lists`, exactly.
+    pub fn exact_value(&self, lists: &[Strategy]) -> Result<Value, Stop> {
+        let profile = ListProfile::of(self.members, lists.to_vec(), self.budget)?;
+        self.solve(&profile, &[self.root], |values, roots| values.exactly(roots[0]))
+    }
+
+    /// Counts the work of building `arena` and preparing its solution. The solver itself counts only its sweeps.
+    pub fn charge_for(&self, arena: &Arena) {
+        self.budget.spend(6000 + 10 * arena.capacity() + 250 * arena.states().len() + 60 * arena.group_count());
+    }
+
+    /// The effort for a value of `arena` that serves only as a bound.
+    pub fn effort_for_bound(&self, arena: &Arena) -> Effort<'a> {
+        let effort = Effort::new(self.budget);
+        if arena.simultaneous { Effort { sweeps: bounding::SWEEPS, ..effort } } else { effort }
+    }
+
+    /// The relative error for a first look at a value, for the objectives on which a rough value is much cheaper.
+    pub fn rough_slack(&self) -> Option<f64> {
+        matches!(self.objective.goal.ending, Ending::IfReached(_)).then_some(bounding::ROUGH_SLACK)
+    }
+}
+
+/// Whether `values`, which bound those of some lists, fail to prove that the lists miss `threshold` from `root`.
+pub fn may_meet(values: &mut Values, root: StateId, threshold: &Threshold) -> Result<bool, Stop> {
+    match values.meets(root, threshold) {
+        Ok(verdict) => Ok(verdict != Some(false)),
+        Err(Stop::Limit(_)) => Ok(true),
+        Err(stop) => Err(stop),
+    }
+}

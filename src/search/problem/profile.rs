@@ -1,0 +1,147 @@
+//! Strategy profiles of the searched members, with the meaning of each list.
+//!
+//! The *meaning* of a list is the minimal Mealy machine that says which action distribution it takes after each history.
+//! Lists with one meaning have one value, however they are written. A list is *open* while rules may still be added, and
+//! *closed* once it has its last rule.
+
+use super::member::{DistributionId, EnabledDistribution, SearchedMember};
+use crate::budget::{Budget, Stop};
+use crate::game::{ActionDistribution, ActionId};
+use crate::strategy::{ClassSet, Label, Machine, Matcher, Rule, Strategy, UNDECIDED, UNREACHED};
+
+/// A label below this is a deterministic one of the member's distributions. The labels from here on number the list's
+/// own coins, since two rules with one support may come to have different probabilities.
+const FIRST_COIN: Label = 1 << 31;
+
+/// The right-hand side of a randomised rule.
+#[derive(Clone, Hash)]
+pub struct RuleCoin {
+    pub distribution: ActionDistribution,
+    /// Whether its probabilities are still to be found. Until then they are fair.
+    pub is_searched: bool,
+}
+
+/// What a list does. Two lists with equal meanings act alike, whatever their searched probabilities turn out to be.
+#[derive(Clone, Hash)]
+pub struct ListMeaning {
+    pub machine: Machine,
+    /// The coins of the randomised rules, in order.
+    pub coins: Vec<RuleCoin>,
+}
+
+/// The lists of the first few members, of which only the last may be open.
+#[derive(Clone, Default)]
+pub struct ListProfile {
+    pub lists: Vec<Strategy>,
+    pub meanings: Vec<ListMeaning>,
+    /// The number of closed lists.
+    pub closed: usize,
+}
+
+impl ListMeaning {
+    /// The deterministic distribution that it takes in `cell`, if it takes one.
+    #[inline]
+    pub fn action_at(&self, cell: usize) -> Option<DistributionId> {
+        let label = self.machine.labels[cell];
+        (label < FIRST_COIN).then(|| DistributionId::from_raw(label))
+    }
+
+    /// The position among its coins of the one that it throws in `cell`, if it throws one.
+    pub fn coin_at(&self, cell: usize) -> Option<usize> {
+        let label = self.machine.labels[cell];
+        (FIRST_COIN..UNREACHED).contains(&label).then(|| (label - FIRST_COIN) as usize)
+    }
+
+    /// What a `label` of its machine stands for. `None` where no rule decides.
+    #[inline]
+    pub fn distribution<'a>(&'a self, member: &'a SearchedMember, label: Label) -> Option<&'a ActionDistribution> {
+        match label {
+            ..FIRST_COIN => Some(&member.distributions[DistributionId::from_raw(label)].distribution),
+            FIRST_COIN..UNREACHED => Some(&self.coins[(label - FIRST_COIN) as usize].distribution),
+            _ => None,
+        }
+    }
+
+    /// With one more searched rule at the end.
+    pub fn then(
+        &self,
+        member: &SearchedMember,
+        guard: &Matcher,
+        id: DistributionId,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let EnabledDistribution { distribution, enabled } = &member.distributions[id];
+        if distribution.is_randomised() {
+            let coin = RuleCoin { distribution: distribution.clone(), is_searched: true };
+            return self.then_coin(guard, coin, enabled, budget);
+        }
+        Ok(ListMeaning { machine: self.machine.then(guard, enabled, id.raw(), budget)?, coins: self.coins.clone() })
+    }
+
+    fn then_coin(&self, guard: &Matcher, coin: RuleCoin, enabled: &ClassSet, budget: &Budget) -> Result<Self, Stop> {
+        let machine = self.machine.then(guard, enabled, FIRST_COIN + self.coins.len() as Label, budget)?;
+        Ok(ListMeaning { machine, coins: self.coins.iter().cloned().chain([coin]).collect() })
+    }
+
+    /// With `rules` at the end, whose coins keep the probabilities that they have.
+    fn then_given(self, member: &SearchedMember, rules: &[Rule], budget: &Budget) -> Result<Self, Stop> {
+        rules.iter().try_fold(self, |meaning, rule| {
+            let guard = Matcher::new(&rule.guard, &member.classes, budget)?;
+            let enabled = member.classes.enabling(rule.actions());
+            match rule.distribution {
+                ActionDistribution::Action(action) => {
+                    // An action that is not in the table is enabled nowhere, so its rule decides nothing.
+                    let label = member.deterministic(action).map_or(UNDECIDED, DistributionId::raw);
+                    Ok(ListMeaning { machine: meaning.machine.then(&guard, &enabled, label, budget)?, ..meaning })
+                }
+                ActionDistribution::Coin(_) => {
+                    let coin = RuleCoin { distribution: rule.distribution.clone(), is_searched: false };
+                    meaning.then_coin(&guard, coin, &enabled, budget)
+                }
+            }
+        })
+    }
+
+    fn of(member: &SearchedMember, rules: &[Rule], budget: &Budget) -> Result<Self, Stop> {
+        let empty = ListMeaning { machine: Machine::undecided(member.classes.count), coins: Vec::new() };
+        empty.then_given(member, rules, budget)
+    }
+}
+
+impl ListProfile {
+    /// The profile of closed `lists`, whose coins keep the probabilities that they have.
+    pub fn of(members: &[SearchedMember], lists: Vec<Strategy>, budget: &Budget) -> Result<Self, Stop> {
+        let meaning = |(member, list): (&SearchedMember, &Strategy)| ListMeaning::of(member, &list.rules, budget);
+        let meanings = members.iter().zip(&lists).map(meaning).collect::<Result<_, _>>()?;
+        Ok(ListProfile { closed: lists.len(), lists, meanings })
+    }
+
+    /// Starts the list of `member`, who is the next.
+    pub fn open(&mut self, member: &SearchedMember, budget: &Budget) -> Result<(), Stop> {
+        self.lists.push(Strategy { rules: member.spec().head.clone() });
+        self.meanings.push(ListMeaning::of(member, &member.spec().head, budget)?);
+        Ok(())
+    }
+
+    /// Closes the open list, which is that of `member`, with a last rule for `last`.
+    pub fn close(&mut self, member: &SearchedMember, last: ActionId, budget: &Budget) -> Result<(), Stop> {
+        let (rules, meaning) = (member.closing_rules(last), self.meanings.pop().expect("an open list"));
+        self.meanings.push(meaning.then_given(member, &rules, budget)?);
+        self.lists[self.closed].rules.extend(rules);
+        self.closed += 1;
+        Ok(())
+    }
+
+    pub fn has_coins(&self) -> bool {
+        self.meanings.iter().any(|meaning| !meaning.coins.is_empty())
+    }
+
+    /// Whether some coin's probabilities are still to be found.
+    pub fn has_searched_coins(&self) -> bool {
+        self.meanings.iter().flat_map(|meaning| &meaning.coins).any(|coin| coin.is_searched)
+    }
+}
+
+pub fn total_size(lists: &[Strategy]) -> usize {
+    lists.iter().map(Strategy::size).sum()
+}

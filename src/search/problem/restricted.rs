@@ -1,0 +1,105 @@
+//! The game that is left of an objective when the searched members follow the lists of a profile.
+//!
+//! Where an open list has not decided, its member may do anything, so the value of this game bounds that of every
+//! completion. Memoryless lists only restrict the moves; lists with memory need a product with their machines.
+
+use super::member::SearchedMember;
+use super::profile::ListProfile;
+use crate::budget::{Budget, Stop};
+use crate::game::StateId;
+use crate::objective::{Objective, Order, Role};
+use crate::solve::{Arena, Ending, Side};
+use crate::strategy::{Cells, ClassSet, with_memory};
+
+pub struct RestrictedGame<'a> {
+    base: &'a Objective<'a>,
+    /// If some list has memory: the product, and for each of its states the cell of each machine.
+    product: Option<(Objective<'static>, Vec<Cells>)>,
+    roots: &'a [StateId],
+    pub members: &'a [SearchedMember],
+    pub profile: &'a ListProfile,
+    budget: &'a Budget,
+}
+
+impl<'a> RestrictedGame<'a> {
+    pub fn new(
+        base: &'a Objective<'a>,
+        roots: &'a [StateId],
+        members: &'a [SearchedMember],
+        profile: &'a ListProfile,
+        budget: &'a Budget,
+    ) -> Result<Self, Stop> {
+        let mut game = RestrictedGame { base, product: None, roots, members, profile, budget };
+        if !profile.meanings.iter().all(|meaning| meaning.machine.is_memoryless()) {
+            game.product = Some(game.build_product()?);
+        }
+        Ok(game)
+    }
+
+    /// The product with the lists' machines, which has only the rows that they allow, and the cells of its states.
+    pub fn build_product(&self) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
+        let (members, meanings) = (self.members, &self.profile.meanings);
+        let machines = members.iter().zip(meanings);
+        let machines: Vec<_> = machines.map(|(member, own)| (member.player(), &member.classes, &own.machine)).collect();
+        let allows = |index: usize, label, row| {
+            meanings[index].distribution(&members[index], label).is_none_or(|distribution| distribution.allows(row))
+        };
+        with_memory(self.base, self.roots, &machines, allows, self.budget)
+    }
+
+    pub fn objective(&self) -> &Objective<'a> {
+        self.product.as_ref().map_or(self.base, |(product, _)| product)
+    }
+
+    /// The states of [`Self::objective`] that stand for the roots.
+    pub fn roots(&self) -> &[StateId] {
+        self.product.as_ref().map_or(self.roots, |(product, _)| &product.roots)
+    }
+
+    /// The cell that the machine of the `index`th member has in `state`.
+    fn cell(&self, state: StateId, index: usize) -> usize {
+        match &self.product {
+            Some((_, cells)) => cells[state as usize][index] as usize,
+            None => self.members[index].class_of(self.base, state).index(),
+        }
+    }
+
+    /// The arena in which the coalition is `side`, may do anything where an open list has not decided, and picks the
+    /// probabilities of its coins in each state. Its value is that of closed lists without coins, and otherwise an upper
+    /// bound on the score of every completion.
+    pub fn arena(&self, side: Side) -> Result<Arena<'_>, Stop> {
+        let (objective, profile) = (self.objective(), self.profile);
+        let has_coins = profile.has_coins() || self.members[profile.closed..].iter().any(SearchedMember::has_coins);
+        // The opponents can foresee a list without coins, so the coalition may as well move first.
+        let order = match objective.goal.ending {
+            _ if !has_coins => Order::CoalitionFirst,
+            Ending::Payoff(_) | Ending::Total(..) => Order::Simultaneous,
+            _ => Order::OpponentsFirst,
+        };
+        objective.arena(self.roots(), side, order, self.budget, |state, player| {
+            let Some(index) = self.members.iter().position(|member| member.player() == player) else {
+                return Role::Opponent;
+            };
+            let (member, meaning) = (&self.members[index], profile.meanings.get(index));
+            match meaning.and_then(|own| own.distribution(member, own.machine.labels[self.cell(state, index)])) {
+                Some(distribution) => Role::Follows(distribution),
+                None if index >= profile.closed && member.choosing[member.class_of(objective, state).index()] => {
+                    Role::Free
+                }
+                // Where a closed list has a gap, the opponents pick the member's move.
+                None => Role::Opponent,
+            }
+        })
+    }
+
+    /// The cells of the open list in which a move can affect the value of `arena`.
+    pub fn reached_cells(&self, arena: &Arena) -> ClassSet {
+        let (open, goal) = (self.profile.closed, &self.objective().goal);
+        let horizon: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
+        let last_step = if let Ending::Payoff(_) = goal.ending { horizon.saturating_sub(1) } else { u64::MAX };
+        let mut cells = ClassSet::with_capacity(self.profile.meanings[open].machine.labels.len());
+        let going_on = arena.states_within(last_step).iter().filter(|&&state| !goal.ends_at(state));
+        cells.extend(going_on.map(|&state| self.cell(state, open)));
+        cells
+    }
+}

@@ -1,0 +1,125 @@
+//! The questions about one objective that the checker asks: a witness or an optimum, a smallest witness, and a verdict
+//! for each of many states. Each is answered by runs of the portfolio.
+
+use super::judges::ObjectiveJudge;
+use super::portfolio;
+use super::problem::{
+    Aim, AssessedLists, Incumbent, ListProfile, RestrictedGame, SearchProblem, Sizes, Witness, total_size, upper_score,
+};
+use super::tidy::tidy;
+use super::tuning::portfolio::TIDYING_SHARE;
+use crate::budget::Stop;
+use crate::game::StateId;
+use crate::number::Interval;
+use crate::solve::{Side, Threshold, Value, Values};
+
+pub struct SearchOutcome {
+    /// The best lists that were found.
+    pub best: Option<Witness>,
+    /// Whether they meet the threshold that was aimed at.
+    pub satisfied: bool,
+    /// What is proved of the best value within the sizes.
+    pub optimum: Value,
+    /// Why the search was not complete. If it is `None`, a threshold that is not satisfied is proved out of reach.
+    pub stop: Option<Stop>,
+}
+
+impl SearchProblem<'_> {
+    /// Searches the lists within `sizes`, which some lists must fit.
+    pub fn search(self, sizes: Sizes, aim: &Aim) -> SearchOutcome {
+        self.search_from(None, sizes, aim, &mut |_| ())
+    }
+
+    /// As [`Self::search`], with a `seed` that fits `sizes`. `watch` is shown the best lists between batches of work.
+    pub fn search_from(
+        self,
+        seed: Option<Witness>,
+        sizes: Sizes,
+        aim: &Aim,
+        watch: &mut dyn FnMut(&Witness),
+    ) -> SearchOutcome {
+        let tidying;
+        let (mut judge, mut upper) = (ObjectiveJudge::new(self, aim), f64::INFINITY);
+        seed.into_iter().for_each(|witness| judge.incumbent.offer(AssessedLists { witness, meets_threshold: false }));
+        let mut stop = portfolio::run(&mut judge, sizes, &mut upper, watch).err();
+        let (incumbent, mut unsettled) = (&judge.incumbent, std::mem::take(&mut judge.unsettled));
+        unsettled.retain(|&(score, _)| incumbent.wants(score));
+        // After a whole search, all lists miss the threshold or are unsettled.
+        if stop.is_none() && !incumbent.satisfied {
+            let threshold = incumbent.threshold.as_ref().map_or(upper, |own| upper_score(self.side, own.bar.bounds));
+            upper = upper.min(unsettled.iter().map(|&(score, _)| score).fold(threshold, f64::max));
+        }
+        stop = stop.or(unsettled.pop().map(|(_, reason)| reason));
+        // If the threshold was the best value itself, without a tolerance, then that value is the optimum.
+        let seeks_optimum = matches!(aim, Aim::Best { .. });
+        let attained = incumbent.best.as_ref().map(|best| best.value.clone()).filter(|value| {
+            seeks_optimum && stop.is_none() && incumbent.threshold.as_ref().is_some_and(|own| own.bar == *value)
+        });
+        if incumbent.satisfied || seeks_optimum {
+            // An untidy witness is still a witness, but one that there is no time to confirm is lost.
+            tidying = self.budget.share(TIDYING_SHARE);
+            judge.problem.budget = &tidying;
+            let space = judge.problem.space(sizes);
+            tidy(&mut judge, space).ok();
+        }
+        let lower = judge.incumbent.best_score();
+        let Incumbent { best, satisfied, .. } = judge.incumbent;
+        let scores = Interval::new(lower, upper.max(lower));
+        let bounds = if self.side == Side::Max { scores } else { scores.negated() }.meet(self.objective.goal.range());
+        let optimum = attained.unwrap_or_else(|| Value::within(bounds));
+        SearchOutcome { best, satisfied, optimum, stop: stop.filter(|_| !satisfied) }
+    }
+
+    /// Makes `witness` smaller for as long as some lists still meet `threshold`.
+    pub fn minimise(self, sizes: Sizes, threshold: Threshold, witness: &mut Witness) -> Result<(), Stop> {
+        let aim = Aim::Meet(threshold);
+        loop {
+            let smaller = Sizes { total: total_size(&witness.lists) - 1, ..sizes };
+            if smaller.range(self.members).is_none() {
+                return Ok(());
+            }
+            match self.search(smaller, &aim) {
+                SearchOutcome { satisfied: true, best: Some(best), .. } => *witness = best,
+                SearchOutcome { stop, .. } => return stop.map_or(Ok(()), Err),
+            }
+        }
+    }
+
+    /// Fills in, for each of `roots` instead of the problem's own, whether some lists meet `threshold`. The unrestricted
+    /// game refutes it from many roots at once, and a witness from one root is tried from all the others.
+    pub fn decide_all(
+        self,
+        roots: &[StateId],
+        sizes: Sizes,
+        threshold: &Threshold,
+        verdicts: &mut [Option<bool>],
+    ) -> Result<(), Stop> {
+        let (empty, aim) = (ListProfile::default(), Aim::Meet(threshold.clone()));
+        let game = RestrictedGame::new(self.objective, roots, self.members, &empty, self.budget)?;
+        let arena = game.arena(self.side)?;
+        let mut unrestricted = Values::new(&arena, &self.objective.goal, self.effort_for_bound(&arena))?;
+        for (verdict, is_achievable) in verdicts.iter_mut().zip(unrestricted.verdicts(roots, threshold).0) {
+            *verdict = is_achievable.filter(|&is_achievable| !is_achievable);
+        }
+        let mut limit = None;
+        for index in 0..roots.len() {
+            if verdicts[index].is_some() {
+                continue;
+            }
+            let outcome = SearchProblem { root: roots[index], ..self }.search(sizes, &aim);
+            verdicts[index] = outcome.stop.is_none().then_some(outcome.satisfied);
+            match outcome.stop {
+                Some(Stop::Limit(_)) => limit = outcome.stop,
+                stop => stop.map_or(Ok(()), Err)?,
+            }
+            let open: Vec<usize> = (index + 1..roots.len()).filter(|&later| verdicts[later].is_none()).collect();
+            if let Some(best) = outcome.best.filter(|_| outcome.satisfied && !open.is_empty()) {
+                let others: Vec<StateId> = open.iter().map(|&later| roots[later]).collect();
+                let profile = ListProfile::of(self.members, best.lists, self.budget)?;
+                let met = self.solve(&profile, &others, |values, roots| Ok(values.verdicts(roots, threshold).0))?;
+                open.iter().zip(met).for_each(|(&later, met)| verdicts[later] = met.filter(|&met| met));
+            }
+        }
+        limit.map_or(Ok(()), Err)
+    }
+}
