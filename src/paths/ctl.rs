@@ -13,7 +13,8 @@ pub fn until(
     steps: Option<u32>,
     budget: &Budget,
 ) -> Result<StateSet, Stop> {
-    let (backward, mut queue, mut reached) = (graph.reversed(budget)?, Vec::from_iter(members(&target)), target);
+    let (predecessors, mut queue, mut reached) =
+        (graph.predecessors(budget)?, Vec::from_iter(members(&target)), target);
     let mut done = 0;
     for _ in 0..steps.unwrap_or(u32::MAX) {
         let layer = std::mem::replace(&mut done, queue.len())..queue.len();
@@ -22,7 +23,7 @@ pub fn until(
         }
         for index in layer {
             budget.tick(index)?;
-            for &source in backward.successors(queue[index]) {
+            for &source in predecessors.of(queue[index]) {
                 if allowed[source as usize] && !reached.put(source as usize) {
                     queue.push(source);
                 }
@@ -41,7 +42,7 @@ impl InvariantDepth {
     const FOR_EVER: u32 = u32::MAX;
 
     pub fn new(graph: &Graph, release: &StateSet, invariant: &StateSet, budget: &Budget) -> Result<Self, Stop> {
-        let (states, backward) = (0..graph.len() as StateId, graph.reversed(budget)?);
+        let (states, predecessors) = (0..graph.len() as StateId, graph.predecessors(budget)?);
         let mut live_successors: Vec<u32> = states.map(|state| graph.successors(state).len() as u32).collect();
         let mut depth = vec![Self::FOR_EVER; graph.len()];
         let mut queue: Vec<StateId> = invariant.zeroes().map(|state| state as StateId).collect();
@@ -51,7 +52,7 @@ impl InvariantDepth {
         while let Some(&failed) = queue.get(head) {
             head += 1;
             budget.tick(head)?;
-            for &source in backward.successors(failed) {
+            for &source in predecessors.of(failed) {
                 let state = source as usize;
                 live_successors[state] -= 1;
                 if live_successors[state] == 0 && invariant[state] && !release[state] {

@@ -97,7 +97,7 @@ fn a_common_mistake_gets_its_fix() {
 fn a_hint_about_a_line_knows_every_kind_of_line_end() {
     for end in ["\n", "\r\n", "\r"] {
         let unfinished = format!("mdp module m x : bool{end}y : bool; endmodule");
-        assert_refused(check(&unfinished, "", &[]), "a `;` may be missing after this");
+        Scratch::new(&unfinished).refuses("check m.nsg", &[], "a `;` may be missing after this");
         assert_refused(check(KITCHEN, &format!("fed;{end}% none"), &[]), "a comment starts with `//`");
     }
 }

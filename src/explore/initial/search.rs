@@ -22,8 +22,8 @@ const MISSES_PER_STATE: usize = 1000;
 const MISSES_PER_BOX: usize = 32;
 /// In a box with no more valuations than this, trying each is faster than narrowing further.
 const MAX_ENUMERATED: u64 = 256;
-/// With more boxes than this waiting, the first variable that can be is halved. That reaches the least valuations
-/// soonest, so the heap drains.
+/// With more boxes than this waiting, variables are halved in their declared order, and not round-robin. That reaches
+/// the least valuations soonest, so the heap drains.
 const MAX_PENDING: usize = 4096;
 
 /// The condition of the `init` block, as an expression for narrowing and compiled for trying valuations.

@@ -189,7 +189,10 @@ impl<'a> Compiler<'a> {
                 return Err(self.scope.report(duplicate(format!("this update assigns `{name}` twice"), first, *span)));
             }
         }
-        let is_unchanged = |leaf: &ExprKind| matches!(leaf, ExprKind::Primed(own) if self.model.variables[*own].module == Some(module) && !assigned.contains_key(own));
+        let is_unchanged = |leaf: &ExprKind| match leaf {
+            ExprKind::Primed(own) => self.model.variables[*own].module == Some(module) && !assigned.contains_key(own),
+            _ => false,
+        };
         if let Some(primed) = assignments.iter().find_map(|assignment| assignment.value.find_leaf(is_unchanged)) {
             let warning = Diagnostic::warning("this reads the new value of a variable that the update leaves as it is");
             self.scope.report(warning.at(primed.span).help(TWO_ASSIGNMENTS));

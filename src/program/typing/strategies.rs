@@ -120,7 +120,7 @@ impl<'a> RuleCompiler<'_, 'a> {
             (RuleKind::Hole | RuleKind::Error, _) => return Err(Reported),
         };
         let distribution = self.distribution(distribution, written.span);
-        Ok(Rule { guard: guard?, distribution: distribution? })
+        Ok(Rule::new(guard?, distribution?))
     }
 
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut RuleCompiler<'_, 'a>) -> Compiled<T>) -> Compiled<T> {
