@@ -19,12 +19,12 @@ impl Default for Graph {
 }
 
 impl Graph {
-    /// One edge wherever some choice can lead from one state to another.
+    /// The graph with an edge wherever some row of `game` can lead from one state to another.
     pub fn of(game: &Game, budget: &Budget) -> Result<Self, Stop> {
         let (mut graph, mut last_source) = (Graph::default(), vec![StateId::MAX; game.state_count()]);
         for state in game.states() {
             budget.tick(state as usize)?;
-            let successors = game.rows(state).flat_map(|row| game.matrix.successors(row)).copied();
+            let successors = game.rows(state).flat_map(|row| game.matrix().successors(row)).copied();
             graph.push(successors.filter(|&next| std::mem::replace(&mut last_source[next as usize], state) != state));
         }
         Ok(graph)

@@ -1,4 +1,4 @@
-//! Rows of probabilities. Every row is sorted by successor, has no zero, and sums to exactly 1.
+//! The sparse transition matrix. Every row is sorted by successor, has no zero, and sums to exactly 1.
 
 use sprs::CsMatI;
 
@@ -11,7 +11,7 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// From compressed sparse rows: row `r` is entries `starts[r]..starts[r + 1]`.
+    /// Makes a matrix from compressed sparse rows: row `r` has the entries `starts[r]..starts[r + 1]`.
     pub fn new(
         states: usize,
         starts: Vec<u32>,

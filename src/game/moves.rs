@@ -18,9 +18,9 @@ index_vec::define_index_type! {
 /// What one player does in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Move {
-    /// It has no say here.
+    /// The player does not move in this state.
     Idle,
-    /// It takes a command without a label.
+    /// The player takes a command without a label.
     Unnamed,
     Named(ActionId),
 }
@@ -37,7 +37,7 @@ pub type Coin = Vec<(ActionId, Rational)>;
 pub enum ActionDistribution {
     /// One action, with probability 1.
     Action(ActionId),
-    /// Its probabilities are positive.
+    /// A random choice, in which each action has a positive probability.
     Coin(Coin),
 }
 
@@ -55,7 +55,7 @@ impl PlayerRow {
 }
 
 impl ActionDistribution {
-    /// From distinct actions with positive probabilities that sum to 1.
+    /// Makes a distribution from distinct actions, with positive probabilities that sum to 1.
     pub fn new(probabilities: Vec<(ActionId, Rational)>) -> Self {
         match probabilities[..] {
             [(only, _)] => ActionDistribution::Action(only),
@@ -72,7 +72,7 @@ impl ActionDistribution {
         }
     }
 
-    /// The coin, if it is one.
+    /// The random choice, unless the distribution is a single action.
     pub fn coin(&self) -> Option<&Coin> {
         match self {
             ActionDistribution::Action(_) => None,

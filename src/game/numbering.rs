@@ -1,5 +1,5 @@
-//! Numbers for states, in the order in which they are found. Unlike the growth of a general hash table, which takes
-//! seconds at ten million entries, that of this one can be stopped.
+//! Numbers for states, in the order in which they are found. A general hash table takes seconds to grow at ten million
+//! entries, and cannot be interrupted. This one checks the budget while it grows.
 
 use std::hash::{BuildHasher, Hash};
 use std::ops::Deref;
@@ -22,10 +22,11 @@ pub fn scramble(bits: u64) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
-/// From hashes to the numbers of states that are kept elsewhere.
+/// A hash table from states to their numbers. The states themselves are stored by its user.
 ///
-/// It is probed linearly. A slot holds a state's hash above its number plus one, and the top bits of the hash say
-/// where it belongs. So a look-up touches one cache line, which can be fetched ahead, and growing is one pass.
+/// It uses linear probing. The upper half of a slot holds the upper half of a state's hash, and the lower half its
+/// number plus one. The top bits of the hash say where the slot belongs. So a look-up touches one cache line, which can
+/// be prefetched, and growing is one sequential pass.
 pub struct StateIndex {
     count: usize,
     slots: Vec<u64>,
@@ -42,6 +43,7 @@ impl StateIndex {
         self.count
     }
 
+    /// The slot at which the search for `hash` starts.
     #[inline]
     fn home(&self, hash: u64) -> usize {
         (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
@@ -72,8 +74,8 @@ impl StateIndex {
         Ok(())
     }
 
-    /// The number of the state with this `hash` that passes `is_it`; if there is none, the next number, and `true`.
-    /// There must be room.
+    /// The number of the state that has this `hash` and passes `is_it`, and whether it is new. A new state gets the
+    /// next number. Room for it must have been made with [`Self::reserve`].
     #[inline]
     pub fn insert(&mut self, hash: u64, is_it: impl Fn(StateId) -> bool) -> (StateId, bool) {
         let id = |slot: u64| slot as StateId - 1;
@@ -105,7 +107,7 @@ impl StateIndex {
     }
 }
 
-/// The states of a product, as a slice by number.
+/// A set of states that numbers them in the order of insertion. It dereferences to the slice of them.
 pub struct Numbering<S> {
     states: Vec<S>,
     index: StateIndex,

@@ -1,4 +1,4 @@
-//! States sorted into blocks by what is known of them.
+//! A partition of the states into blocks, refined by one distinction at a time.
 
 use std::hash::Hash;
 
@@ -11,15 +11,17 @@ use crate::budget::{Budget, Stop};
 #[derive(Clone)]
 pub struct Partition {
     pub block_of: Vec<u32>,
+    /// The first state of each block.
     pub representatives: Vec<StateId>,
 }
 
 impl Partition {
+    /// The partition with one block.
     pub fn whole(states: usize) -> Self {
         Partition { block_of: vec![0; states], representatives: vec![0] }
     }
 
-    /// Keeps the members of `set` apart from the others.
+    /// Splits each block into the members of `set` and the others.
     pub fn split_by(&mut self, set: &StateSet) {
         let mut halves = vec![u32::MAX; 2 * self.representatives.len()];
         self.representatives.clear();
@@ -33,7 +35,7 @@ impl Partition {
         }
     }
 
-    /// Keeps two states together only if they have the same `key`.
+    /// Splits each block, so that two states stay together only if they have the same `key`.
     pub fn split<K: Hash + Eq>(&mut self, budget: &Budget, key: impl Fn(StateId) -> K) -> Result<(), Stop> {
         let mut blocks = FxHashMap::default();
         self.representatives.clear();

@@ -1,4 +1,6 @@
-//! Path formulas as goals. One temporal operator is a goal on the game itself; more need the product with an automaton.
+//! Path formulas as goals. A formula with one temporal operator is a goal on the game itself. Any other needs the
+//! product with a deterministic automaton: reachability there if it is co-safe, safety if its negation is, and else a
+//! parity condition.
 
 use super::Objective;
 use crate::automata::{Automaton, Ltl, Steps, letters};
@@ -7,7 +9,8 @@ use crate::game::{Game, Rewards, StateId, StateSet, complement, set_of};
 use crate::number::NumberId;
 use crate::solve::{Ending, Ends, Forever, Goal, Phase};
 
-/// Where a formula without temporal operators holds, given where its atoms do.
+/// The states, among `count`, in which `formula` holds, given those in which its `atoms` do. It is `None` if the
+/// formula has a temporal operator.
 pub fn states_where(formula: &Ltl, atoms: &[StateSet], count: usize) -> Option<StateSet> {
     match formula {
         Ltl::Literal(atom, true) => Some(atoms[*atom].clone()),
@@ -20,6 +23,7 @@ pub fn states_where(formula: &Ltl, atoms: &[StateSet], count: usize) -> Option<S
     }
 }
 
+/// The probability of `allowed U target`, with the step bounds `steps`.
 fn until(allowed: &StateSet, steps: Steps, target: StateSet) -> Goal {
     let waiting = Phase { steps: steps.from, ends: Ends { zero: complement(allowed), ..Ends::default() } };
     let mut phases: Vec<Phase> = Some(waiting).filter(|phase| phase.steps > 0).into_iter().collect();
@@ -30,8 +34,8 @@ fn until(allowed: &StateSet, steps: Steps, target: StateSet) -> Goal {
     Goal { phases, ending: last, rewards: None }
 }
 
-/// The probability of the opposite event.
-fn opposite(mut goal: Goal) -> Goal {
+/// The goal whose value is the probability of the complement of the event of `goal`.
+fn complement_event(mut goal: Goal) -> Goal {
     let swap = |ends: &mut Ends| std::mem::swap(&mut ends.zero, &mut ends.one);
     goal.phases.iter_mut().for_each(|phase| swap(&mut phase.ends));
     match &mut goal.ending {
@@ -43,18 +47,19 @@ fn opposite(mut goal: Goal) -> Goal {
             swap(ends);
             *forever = Forever::One;
         }
-        _ => unreachable!("only the goals of co-safe formulas are turned round"),
+        _ => unreachable!("only the goals of co-safe formulas are complemented"),
     }
     goal
 }
 
+/// The goal for `formula` on the game itself, if the formula has at most one temporal operator, at its top.
 fn without_automaton(formula: &Ltl, atoms: &[StateSet], count: usize) -> Option<Goal> {
     let set = |formula: &Ltl| states_where(formula, atoms, count);
     let after = |steps, formula| Some(until(&set(&Ltl::TRUE)?, Steps { from: steps, to: Some(steps) }, set(formula)?));
     match formula {
         Ltl::Next(operand) => after(1, operand),
         Ltl::Until(left, steps, right) => Some(until(&set(left)?, *steps, set(right)?)),
-        Ltl::Release(..) => without_automaton(&formula.negated(), atoms, count).map(opposite),
+        Ltl::Release(..) => without_automaton(&formula.negated(), atoms, count).map(complement_event),
         _ => after(0, formula),
     }
 }
@@ -72,19 +77,20 @@ impl<'a> Objective<'a> {
             return Ok(Objective::new(game, goal, roots));
         }
         let negated = formula.negated();
-        let turned = !formula.is_co_safe() && negated.is_co_safe();
-        let formula = if turned { &negated } else { formula };
-        let endless = Objective::new(game, Goal::total(Ends::default(), Forever::Sum, None), roots);
-        let (mut product, ends, priorities) = endless.watched(formula, atoms, budget)?;
+        let is_negated = !formula.is_co_safe() && negated.is_co_safe();
+        let formula = if is_negated { &negated } else { formula };
+        let plain = Objective::new(game, Goal::total(Ends::default(), Forever::Sum, None), roots);
+        let (mut product, ends, priorities) = plain.product_with_automaton(formula, atoms, budget)?;
         product.goal.ending =
             if formula.is_co_safe() { Ending::Total(ends, Forever::Sum) } else { Ending::Parity(priorities) };
-        if turned {
-            product.goal = opposite(product.goal);
+        if is_negated {
+            product.goal = complement_event(product.goal);
         }
         Ok(product)
     }
 
-    /// The `rewards` earned until the co-safe `formula` is seen to hold; infinite if it never is.
+    /// The expected `rewards` earned until a good prefix of the co-safe `formula` is complete. A play without one has
+    /// an infinite payoff.
     pub fn reward_until(
         game: &'a Game,
         formula: &Ltl,
@@ -105,13 +111,14 @@ impl<'a> Objective<'a> {
         if target.is_some() {
             return Ok(plain);
         }
-        let (mut product, ends, _) = plain.watched(formula, atoms, budget)?;
+        let (mut product, ends, _) = plain.product_with_automaton(formula, atoms, budget)?;
         product.goal.ending = Ending::Total(until(ends.one), Forever::Infinity);
         Ok(product)
     }
 
-    /// The product with the automaton of `formula`, the states in which the formula is settled, and all priorities.
-    fn watched(
+    /// The product with the automaton of `formula`; its states in which the automaton has accepted or rejected for
+    /// good; and the priority of each of its states.
+    fn product_with_automaton(
         &self,
         formula: &Ltl,
         atoms: &[StateSet],

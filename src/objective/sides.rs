@@ -7,27 +7,30 @@ use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, Move, PlayerId, RowId, StateId, StateSet, set_of};
 use crate::solve::{self, Arena, Effort, Ends, Forever, Goal, Side};
 
-/// What a player is in one state.
+/// The role of a player in one state.
 #[derive(Clone, Copy)]
 pub enum Role<'a> {
     Opponent,
-    /// It is in the coalition, and may do anything.
+    /// The player is in the coalition, and may take any move.
     Free,
-    /// It is in the coalition, and takes a row that this allows.
+    /// The player is in the coalition, and takes a row that this distribution allows.
     Follows(&'a ActionDistribution),
 }
 
+/// In which order the coalition and its opponents move within a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
-    /// Right for strategies without coins, which the opponents can foresee. Of two commands with one name, they pick.
+    /// The opponents see the coalition's move. That is exact for deterministic strategies, which they can foresee
+    /// anyway. Between two commands with one label, the opponents pick.
     CoalitionFirst,
     Simultaneous,
-    /// Favours the coalition, so it bounds what coins can do.
+    /// The coalition sees the opponents' move. That favours it, and so bounds what randomised strategies can achieve.
     OpponentsFirst,
 }
 
 impl Objective<'_> {
-    /// The arena in which unrestricted `members` are `side`, and all other players are against them.
+    /// The coalition game: the arena in which `members`, with unrestricted strategies, are `side`, and all other
+    /// players are against them.
     pub fn coalition_game(
         &self,
         roots: &[StateId],
@@ -39,7 +42,8 @@ impl Objective<'_> {
         self.arena(roots, side, Order::Simultaneous, budget, role)
     }
 
-    /// The states from which no play meets one of `targets` before it ends.
+    /// The states from which no play reaches one of `targets` before it ends. States that the roots do not reach are
+    /// among them.
     pub fn cannot_reach(&self, targets: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
         let count = self.game().state_count();
         let zero = set_of(count, |state| !targets[state] && self.goal.ends_at(state as StateId));
@@ -67,7 +71,7 @@ impl Objective<'_> {
         self.cannot_reach(targets, budget)
     }
 
-    /// The arena in which the coalition is `side`.
+    /// The arena in which the coalition is `side`. `role(state, player)` says who belongs to it, and what they may do.
     pub fn arena<'r>(
         &self,
         roots: &[StateId],
@@ -79,7 +83,7 @@ impl Objective<'_> {
         let game = self.game();
         let coalition_first = order != Order::OpponentsFirst;
         let first = if coalition_first { side } else { side.other() };
-        // The rows with one number for the first side's moves and one for the second's.
+        // Each row of the state, after two keys that encode the joint move of the first side and that of the second.
         let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
         let mut roles = Vec::new();
         let mut seen: SmallVec<[Move; 16]> = SmallVec::new();
@@ -105,11 +109,11 @@ impl Objective<'_> {
             if order == Order::CoalitionFirst && roles.iter().all(has_no_choice) {
                 return choices.group(keyed.iter().map(|entry| entry.2));
             }
-            let (mut first_has_say, mut second_has_say) = (false, false);
+            let (mut first_moves, mut second_moves) = (false, false);
             for &(player, role) in &roles {
                 let is_first = matches!(role, Role::Opponent) != coalition_first;
-                first_has_say |= is_first;
-                second_has_say |= !is_first;
+                first_moves |= is_first;
+                second_moves |= !is_first;
                 seen.clear();
                 seen.extend(keyed.iter().map(|entry| game.moves(entry.2)[player]));
                 seen.sort_unstable();
@@ -120,8 +124,9 @@ impl Objective<'_> {
                     *key = *key * seen.len() as u64 + index;
                 }
             }
-            // Rows that no move tells apart are the opponents' to pick, unless a member picks among whole commands.
-            if !second_has_say && (order == Order::OpponentsFirst || order == Order::Simultaneous && first_has_say) {
+            // Rows with the same joint move are normally for the opponents to pick among. But if only the first side
+            // moves, and it picks whole commands and not just labels, each row is a group.
+            if !second_moves && (order == Order::OpponentsFirst || order == Order::Simultaneous && first_moves) {
                 return keyed.iter().for_each(|entry| choices.group([entry.2]));
             }
             keyed.sort_unstable();

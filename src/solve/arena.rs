@@ -1,109 +1,75 @@
-//! A two-sided view of a game's rows. In each state one side picks a *group* of rows and the other a row of that group.
-//! Chains, MDPs, turn-based and concurrent games, and games under a strategy all take this one shape.
+//! A two-sided view of a game's rows. In each state the *first* side picks a *group* of rows, and the *second* side a
+//! row of that group. Chains, MDPs, turn-based and concurrent games, and games under a strategy all take this one shape.
+//!
+//! If the sides move at once, a state is a matrix game: its groups are the lines of the matrix, and the second side picks
+//! a position without knowing the group.
 
 use std::ops::Range;
 
-use super::Side;
+use super::grouping::Grouping;
+use super::{ArenaRows, Choices, Side};
 use crate::budget::{Budget, Stop};
-use crate::game::{Matrix, Predecessors, RowId, StateId, StateSet};
+use crate::game::{Game, Matrix, Predecessors, RowId, StateId, StateSet};
 
-/// Where the groups of a state are written.
-pub struct Choices {
-    first_entry: Vec<u32>,
-    entries: Vec<RowId>,
+/// The rows that an arena picks from: a [`Matrix`], or a [`Game`], which also says which rows each state has.
+/// An arena over a game takes almost no memory if one side picks among all rows in each state.
+#[derive(Clone, Copy)]
+pub struct RowSource<'a> {
+    pub(super) matrix: &'a Matrix,
+    /// The rows of state `s` are `first_row[s]..first_row[s + 1]`.
+    pub(super) first_row: Option<&'a [RowId]>,
 }
 
-impl Choices {
-    /// Adds a group, unless it is empty.
-    pub fn group(&mut self, rows: impl IntoIterator<Item = RowId>) {
-        let before = self.entries.len();
-        self.entries.extend(rows);
-        if self.entries.len() > before {
-            self.first_entry.push(self.entries.len() as u32);
-        }
-    }
-}
-
-/// Some rows of one state, in the order in which they were written.
-#[derive(Clone, Default)]
-pub struct ArenaRows<'a>(std::slice::Iter<'a, RowId>);
-
-impl ArenaRows<'_> {
-    #[inline]
-    pub fn at(&self, position: usize) -> RowId {
-        self.0.as_slice()[position]
-    }
-
-    /// The row, if there is just one.
-    #[inline]
-    pub fn only(&self) -> Option<RowId> {
-        (self.len() == 1).then(|| self.at(0))
+impl<'a> From<&'a Matrix> for RowSource<'a> {
+    fn from(matrix: &'a Matrix) -> Self {
+        RowSource { matrix, first_row: None }
     }
 }
 
-impl Iterator for ArenaRows<'_> {
-    type Item = RowId;
-
-    #[inline]
-    fn next(&mut self) -> Option<RowId> {
-        self.0.next().copied()
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
+impl<'a> From<&'a Game> for RowSource<'a> {
+    fn from(game: &'a Game) -> Self {
+        RowSource { matrix: game.matrix(), first_row: Some(game.first_rows()) }
     }
 }
-
-impl DoubleEndedIterator for ArenaRows<'_> {
-    #[inline]
-    fn next_back(&mut self) -> Option<RowId> {
-        self.0.next_back().copied()
-    }
-}
-
-impl ExactSizeIterator for ArenaRows<'_> {}
 
 pub struct Arena<'a> {
     pub matrix: &'a Matrix,
-    /// Who picks the group.
     pub first: Side,
-    /// Whether the second side picks blind. The groups of a state are then equally long, and it picks a position.
     pub simultaneous: bool,
-    /// What play can reach, by distance from the roots; the first `within[d]` are at most `d` steps away.
+    first_row: Option<&'a [RowId]>,
+    /// The states that play can reach, by distance from the roots. The first `within[d]` are at most `d` steps away.
     states: Vec<StateId>,
     within: Vec<u32>,
-    /// By state. Empty where play ends or never comes.
-    groups: Vec<[u32; 2]>,
-    choices: Choices,
+    grouping: Grouping<'a>,
+    group_count: usize,
 }
 
 impl<'a> Arena<'a> {
-    /// Visits what play can reach from `roots`. `choose` writes a state's groups; none means that play ends there.
+    /// Visits the states that play can reach from `roots`, breadth first. `choose` writes the groups of a state, and
+    /// play ends in a state that gets none. If the sides are `simultaneous`, a state's groups must be equally long.
     pub fn explore(
-        matrix: &'a Matrix,
+        source: impl Into<RowSource<'a>>,
         roots: &[StateId],
         first: Side,
         simultaneous: bool,
         budget: &Budget,
         mut choose: impl FnMut(StateId, &mut Choices),
     ) -> Result<Self, Stop> {
+        let RowSource { matrix, first_row } = source.into();
         let mut seen = StateSet::with_capacity(matrix.state_count());
         let mut states: Vec<StateId> = roots.iter().copied().filter(|&root| !seen.put(root as usize)).collect();
-        let mut groups = vec![[0; 2]; matrix.state_count()];
-        let mut choices = Choices { first_entry: vec![0], entries: Vec::new() };
-        let (mut within, mut next, mut any_matrix) = (Vec::new(), 0, false);
+        let mut grouping = Grouping::new(matrix.state_count(), first_row);
+        let (mut within, mut next, mut group_count, mut both_choose) = (Vec::new(), 0, 0, false);
         while next < states.len() {
             within.push(states.len() as u32);
             for index in std::mem::replace(&mut next, states.len())..states.len() {
                 budget.tick(index)?;
                 let state = states[index];
-                let (group, entry) = (choices.first_entry.len() - 1, choices.entries.len());
-                choose(state, &mut choices);
-                let count = choices.first_entry.len() - 1 - group;
-                groups[state as usize] = [group as u32, (group + count) as u32];
-                any_matrix |= count > 1 && choices.entries.len() - entry > count;
-                for &row in &choices.entries[entry..] {
+                grouping.push(&states[..index], state, |choices| choose(state, choices));
+                let (groups, rows) = (grouping.groups(state).len(), grouping.all_rows(state));
+                group_count += groups;
+                both_choose |= groups > 1 && rows.len() > groups;
+                for row in rows {
                     for &successor in matrix.successors(row) {
                         if !seen.put(successor as usize) {
                             states.push(successor);
@@ -112,10 +78,12 @@ impl<'a> Arena<'a> {
                 }
             }
         }
-        Ok(Arena { matrix, first, simultaneous: simultaneous && any_matrix, states, within, groups, choices })
+        let simultaneous = simultaneous && both_choose;
+        Ok(Arena { matrix, first, simultaneous, first_row, states, within, grouping, group_count })
     }
 
-    /// The same play from `roots`, but for the rows that fail `keep(state, group, row)`. The sides move in turn.
+    /// What play can reach from `roots` without the rows that fail `keep(state, group, row)`. The sides move in turn
+    /// there, and groups have new numbers.
     pub fn restricted(
         &self,
         roots: &[StateId],
@@ -129,8 +97,10 @@ impl<'a> Arena<'a> {
         })
     }
 
+    /// The part of this arena that play can reach from `roots`. Groups may have new numbers there.
     pub fn rooted_at(&self, roots: &[StateId], budget: &Budget) -> Result<Self, Stop> {
-        Arena::explore(self.matrix, roots, self.first, self.simultaneous, budget, |state, choices| {
+        let source = RowSource { matrix: self.matrix, first_row: self.first_row };
+        Arena::explore(source, roots, self.first, self.simultaneous, budget, |state, choices| {
             self.groups(state).for_each(|group| choices.group(self.rows(group)));
         })
     }
@@ -152,14 +122,65 @@ impl<'a> Arena<'a> {
         self.simultaneous
     }
 
+    /// The length of a vector indexed by state.
+    pub fn capacity(&self) -> usize {
+        self.matrix.state_count()
+    }
+
+    /// The states that play can reach, by distance from the roots.
+    pub fn states(&self) -> &[StateId] {
+        &self.states
+    }
+
+    pub fn roots(&self) -> &[StateId] {
+        self.states_within(0)
+    }
+
+    pub fn states_within(&self, steps: u64) -> &[StateId] {
+        self.within.get(steps as usize).map_or(&self.states, |&count| &self.states[..count as usize])
+    }
+
+    /// How many groups there are. Their numbers may be higher: see [`Self::group_capacity`].
+    pub fn group_count(&self) -> usize {
+        self.group_count
+    }
+
     /// The length of a vector indexed by group. Not every number below it need be a group.
     pub fn group_capacity(&self) -> usize {
-        self.group_count()
+        self.grouping.capacity()
     }
 
     /// Each group with its state, in the order of [`Self::states`].
     pub fn all_groups(&self) -> impl Iterator<Item = (StateId, u32)> {
         self.states.iter().flat_map(|&state| self.groups(state).map(move |group| (state, group)))
+    }
+
+    /// The groups of `state`. It has none if play ends there, or never comes there.
+    #[inline]
+    pub fn groups(&self, state: StateId) -> Range<u32> {
+        self.grouping.groups(state)
+    }
+
+    #[inline]
+    pub fn rows(&self, group: u32) -> ArenaRows<'_> {
+        self.grouping.rows(group)
+    }
+
+    /// The row at `position` in `group`.
+    #[inline]
+    pub fn row(&self, group: u32, position: usize) -> RowId {
+        self.rows(group).at(position)
+    }
+
+    /// The rows of all of a state's groups.
+    #[inline]
+    pub fn all_rows(&self, state: StateId) -> ArenaRows<'_> {
+        self.grouping.all_rows(state)
+    }
+
+    #[inline]
+    pub fn successors(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        self.all_rows(state).flat_map(|row| self.matrix.successors(row)).copied()
     }
 
     /// For each state, the rows that may lead to it, each with the state that it leaves, in the order of the arena.
@@ -175,62 +196,7 @@ impl<'a> Arena<'a> {
         })
     }
 
-    /// The length of a vector indexed by state.
-    pub fn capacity(&self) -> usize {
-        self.groups.len()
-    }
-
-    pub fn states(&self) -> &[StateId] {
-        &self.states
-    }
-
-    pub fn roots(&self) -> &[StateId] {
-        self.states_within(0)
-    }
-
-    pub fn states_within(&self, steps: u64) -> &[StateId] {
-        self.within.get(steps as usize).map_or(&self.states, |&count| &self.states[..count as usize])
-    }
-
-    pub fn group_count(&self) -> usize {
-        self.choices.first_entry.len() - 1
-    }
-
-    #[inline]
-    pub fn groups(&self, state: StateId) -> Range<u32> {
-        let [start, end] = self.groups[state as usize];
-        start..end
-    }
-
-    #[inline]
-    fn span(&self, groups: Range<u32>) -> &[RowId] {
-        let first = &self.choices.first_entry;
-        &self.choices.entries[first[groups.start as usize] as usize..first[groups.end as usize] as usize]
-    }
-
-    #[inline]
-    pub fn rows(&self, group: u32) -> ArenaRows<'_> {
-        ArenaRows(self.span(group..group + 1).iter())
-    }
-
-    /// The row at `position` in `group`.
-    #[inline]
-    pub fn row(&self, group: u32, position: usize) -> RowId {
-        self.span(group..group + 1)[position]
-    }
-
-    /// The rows of all of a state's groups.
-    #[inline]
-    pub fn all_rows(&self, state: StateId) -> ArenaRows<'_> {
-        ArenaRows(self.span(self.groups(state)).iter())
-    }
-
-    #[inline]
-    pub fn successors(&self, state: StateId) -> impl Iterator<Item = StateId> {
-        self.all_rows(state).flat_map(|row| self.matrix.successors(row)).copied()
-    }
-
-    /// Whether both sides have a real choice here, and make it at once.
+    /// Whether both sides have a real choice in `state`, and make it at once.
     #[inline]
     pub fn is_matrix_game(&self, state: StateId) -> bool {
         self.simultaneous && self.groups(state).len() > 1 && self.rows(self.groups(state).start).len() > 1
@@ -252,6 +218,7 @@ impl<'a> Arena<'a> {
         (0..moves).map(|a| (0..replies).map(|b| row(a, b)).collect()).collect()
     }
 
+    /// Whether `side` has more than one move in some state.
     pub fn has_choice(&self, side: Side) -> bool {
         self.states.iter().any(|&state| {
             let groups = self.groups(state).len();
@@ -259,7 +226,7 @@ impl<'a> Arena<'a> {
         })
     }
 
-    /// Whether `side` can make sure of a row that is `good`, when the sides move in turn.
+    /// Whether `side` can make sure that a `good` row is taken in `state`, if the sides move in turn.
     #[inline]
     pub fn can_force(&self, state: StateId, side: Side, good: impl Fn(RowId) -> bool) -> bool {
         if side == self.first {

@@ -1,4 +1,5 @@
-//! What a play is worth: some counted steps, then an ending.
+//! Goals: the payoff of a play. A goal has some *phases*, each of a fixed number of steps, and then an *ending*. So `a
+//! U[2,5] b` has two phases and ends in a payoff, while `F b` has no phase and ends in reachability.
 
 use super::Side;
 use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
@@ -8,46 +9,52 @@ use crate::number::{Interval, Scalar};
 pub struct Goal {
     pub phases: Vec<Phase>,
     pub ending: Ending,
-    /// By row. Without them, a goal that ends in payoffs of 0 and 1 is a probability.
+    /// The reward of each row. Without rewards, a goal that ends in payoffs of 0 and 1 is a probability.
     pub rewards: Option<Rewards>,
 }
 
-/// States in which play ends, with a last payoff of 0 or of 1. The two sets are disjoint.
+/// The terminal states, in which play ends with a last payoff of 0 or of 1. The two sets are disjoint.
 #[derive(Clone, Default)]
 pub struct Ends {
     pub zero: StateSet,
     pub one: StateSet,
 }
 
+/// A fixed number of steps, during which play ends early if it reaches one of `ends`.
 #[derive(Clone)]
 pub struct Phase {
     pub steps: u32,
     pub ends: Ends,
 }
 
+/// What happens after the phases of a goal.
 #[derive(Clone)]
 pub enum Ending {
-    /// Play stops, and the state pays.
+    /// Play stops, with the payoff that is given for its state.
     Payoff(Rewards),
-    /// Play goes on until it ends. Negative rewards are allowed only where it does so whatever is chosen, or
-    /// where Max alone chooses, can always end it, gains on no cycle and has no row that only loops: it must end it then.
+    /// Play goes on until it reaches a terminal state: reachability, safety and expected total reward.
+    ///
+    /// Negative rewards are allowed in two cases. Either play ends almost surely whatever is chosen. Or Max alone
+    /// chooses, can always end play, gains on no cycle and has no row that only loops; it is then obliged to end play.
     Total(Ends, Forever),
-    /// The rewards count only if play reaches one of these states. The sides must move in turn.
+    /// The rewards count only if play reaches one of these states (`F0`). The sides must move in turn.
     IfReached(StateSet),
-    /// The mean reward of a step. The sides must move in turn.
+    /// The long-run average reward of a step. The sides must move in turn.
     LongRun,
-    /// 1 if the least priority seen infinitely often is even, else 0. The sides must move in turn.
+    /// A parity condition, with a priority for each state. The payoff is 1 if the least priority that is seen
+    /// infinitely often is even, and else 0. The sides must move in turn.
     Parity(Vec<u32>),
 }
 
-/// What a play that never ends is worth.
+/// The payoff of a play that never reaches a terminal state. It decides which fixpoint of the Bellman operator is the
+/// value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Forever {
-    /// Its rewards: reachability and total reward, the least fixpoint of the Bellman operator.
+    /// The sum of its rewards, as for reachability and total reward. The value is the least fixpoint.
     Sum,
-    /// Safety, a greatest fixpoint.
+    /// The payoff 1, as for safety. The value is the greatest fixpoint.
     One,
-    /// The reward until a target, a greatest fixpoint.
+    /// Infinity, as for the reward until a target. The value is the greatest fixpoint.
     Infinity,
 }
 
@@ -75,6 +82,7 @@ impl Forever {
 }
 
 impl Ends {
+    /// The last payoff in `state`, if it is terminal.
     #[inline]
     pub fn payoff<S: Scalar>(&self, state: StateId) -> Option<S> {
         if self.one.contains(state as usize) {
@@ -103,7 +111,7 @@ impl Goal {
         Goal { phases: Vec::new(), ending: self.ending.clone(), rewards: self.rewards.clone() }
     }
 
-    /// Whether nothing after `state` matters, whenever play comes there.
+    /// Whether play ends in `state`, at whichever step it comes there.
     #[inline]
     pub fn ends_at(&self, state: StateId) -> bool {
         self.phases.iter().all(|phase| phase.ends.contains(state))
@@ -119,7 +127,7 @@ impl Goal {
         self.rewards.is_none() && !matches!(&self.ending, Ending::Payoff(payoff) if payoff.numbers.ids().count() > 2)
     }
 
-    /// Bounds that hold of every value.
+    /// Bounds that hold for the value of every state.
     pub fn range(&self) -> Interval {
         if self.is_probability() { Interval::UNIT } else { Interval::ANY }
     }

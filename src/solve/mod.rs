@@ -6,7 +6,7 @@
 //!
 //! Each part uses only those before it:
 //!
-//! - `side`, `arena`, `goal`, `effort`, `value` and `policy` are the data.
+//! - `side`, `grouping`, `arena`, `goal`, `effort`, `value` and `policy` are the data.
 //! - `graph` needs no numbers: components, attractors, and the states whose value is 0, 1 or infinite.
 //! - `numeric` has the Bellman operator, the iteration schemes, linear systems and matrix games.
 //! - `concurrent` has what is needed only where the sides move at once.
@@ -21,6 +21,7 @@ mod extraction;
 mod goal;
 mod goals;
 mod graph;
+mod grouping;
 mod numeric;
 mod policy;
 mod seed;
@@ -32,11 +33,12 @@ mod tests;
 mod value;
 mod verdict;
 
-pub use arena::{Arena, ArenaRows, Choices};
+pub use arena::Arena;
 pub use effort::Effort;
 pub use goal::{Ending, Ends, Forever, Goal, Phase};
-pub use goals::{bounds, exact, optimal_means};
+pub use goals::{RewardMemory, bounds, exact, optimal_means};
 pub use graph::{Attractor, end_components, strongly_connected};
+pub use grouping::{ArenaRows, Choices};
 pub use numeric::bellman::Bellman;
 pub use numeric::simplex;
 pub use policy::{NoPolicy, Policy};

@@ -17,7 +17,7 @@ impl Side {
         }
     }
 
-    /// How a value that this side prefers compares with another.
+    /// The result of comparing a value that this side prefers with one that it does not.
     #[inline]
     pub fn better(self) -> Ordering {
         match self {
@@ -26,7 +26,7 @@ impl Side {
         }
     }
 
-    /// Turns values into scores, of which more is better.
+    /// The factor, 1 or -1, that turns a value into a *score*, of which more is better for this side.
     pub fn sign(self) -> f64 {
         self.better() as i8 as f64
     }

@@ -1,10 +1,11 @@
-//! Values that are refined only as far as a question needs: floats, then finer floats, then rationals.
+//! What is known of one value, and thresholds to compare it with.
 
 use std::cmp::Ordering;
 
 use super::{Goal, Side};
 use crate::number::{Exact, Interval, Rational, Scalar};
 
+/// Proven bounds on a number, and the number itself if it is known.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value {
     pub bounds: Interval,
@@ -20,12 +21,14 @@ impl Value {
         Value { bounds: exact.bounds(), exact: Some(exact) }
     }
 
-    /// The value, or else the bound that `side` would like it to be. That is not minus infinity.
+    /// The exact value if it is known, and else the bound that is optimistic for `side`. That must not be minus
+    /// infinity.
     pub(super) fn best_for(&self, side: Side) -> Exact {
         let bound = if side == Side::Max { self.bounds.upper } else { self.bounds.lower };
         self.exact.clone().unwrap_or_else(|| Exact::from_float(bound))
     }
 
+    /// The order of two values, or `None` if what is known of them cannot tell.
     pub fn compare(&self, other: &Value) -> Option<Ordering> {
         self.bounds.compare(&other.bounds).or_else(|| Some(self.exact.as_ref()?.cmp(other.exact.as_ref()?)))
     }
@@ -40,7 +43,7 @@ pub enum Comparison {
 }
 
 impl Comparison {
-    /// The side that wants it to hold.
+    /// The side that wants the comparison to hold.
     pub fn side(self) -> Side {
         match self {
             Comparison::Less | Comparison::AtMost => Side::Min,
@@ -53,7 +56,7 @@ impl Comparison {
     }
 }
 
-/// A bar that `side` must reach, or pass if it is `strict`.
+/// A value that `side` must reach, or exceed if the threshold is `strict`.
 #[derive(Clone, Debug)]
 pub struct Threshold {
     pub side: Side,
@@ -62,17 +65,18 @@ pub struct Threshold {
 }
 
 impl Threshold {
-    pub fn new(comparison: Comparison, bar: Rational) -> Self {
-        Threshold { side: comparison.side(), strict: comparison.is_strict(), bar: Value::exactly(Exact::Finite(bar)) }
+    pub fn new(comparison: Comparison, value: Rational) -> Self {
+        Threshold { side: comparison.side(), strict: comparison.is_strict(), bar: Value::exactly(Exact::Finite(value)) }
     }
 
-    /// Whether the bar is the probability 0 or 1.
+    /// Whether the threshold is the probability 0 or 1, which graph analysis decides.
     pub fn is_qualitative(&self, goal: &Goal) -> bool {
         goal.is_probability() && [Interval::ZERO, Interval::ONE].contains(&self.bar.bounds)
     }
 
-    /// Whether a value of `goal` meets the bar, if what is known of it tells.
+    /// Whether a `value` of `goal` meets the threshold, or `None` if its bounds cannot tell.
     pub fn admits(&self, value: &Value, goal: &Goal) -> Option<bool> {
+        // Bounds on a probability are sharp, so a value that is not known to equal 0 or 1 lies strictly between them.
         let by_sharpness = || {
             let inward = if self.bar.bounds == Interval::ZERO { Ordering::Greater } else { Ordering::Less };
             self.is_qualitative(goal).then_some(inward)
@@ -80,13 +84,13 @@ impl Threshold {
         if let Some(order) = value.compare(&self.bar).or_else(by_sharpness) {
             return Some(order == self.side.better() || order == Ordering::Equal && !self.strict);
         }
-        // The bounds may touch the bar and still tell.
-        let turned = |bounds: Interval| if self.side == Side::Max { bounds } else { bounds.negated() };
-        let (value, bar) = (turned(value.bounds), turned(self.bar.bounds));
+        // Bounds that only touch the threshold may still decide it.
+        let as_score = |bounds: Interval| if self.side == Side::Max { bounds } else { bounds.negated() };
+        let (value, threshold) = (as_score(value.bounds), as_score(self.bar.bounds));
         if self.strict {
-            (value.upper <= bar.lower).then_some(false)
+            (value.upper <= threshold.lower).then_some(false)
         } else {
-            (value.lower >= bar.upper).then_some(true)
+            (value.lower >= threshold.upper).then_some(true)
         }
     }
 }

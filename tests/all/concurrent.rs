@@ -55,7 +55,7 @@ impl Game {
         format!(
             "csg player row rows endplayer player column columns endplayer
             module rows {rows} endmodule module columns {columns} endmodule
-            module board s : [0..{count}+1]; {commands} [] s>={count} -> true; endmodule
+            module position s : [0..{count}+1]; {commands} [] s>={count} -> true; endmodule
             rewards {rewards} endrewards label \"goal\" = s={count}+1; label \"over\" = s>={count};"
         )
     }
@@ -70,18 +70,18 @@ impl Game {
         self.results(properties, &[]).iter().map(|result| result["value"].clone()).collect()
     }
 
-    /// The values of a game of so many `steps`, where `row` maximises `sign` times the payoff. The last state pays
-    /// `last`, unless it is the trap or the goal, which pay `ends`.
+    /// The values of the game cut off after `steps` steps, where `row` maximises `sign` times the payoff. Rewards count
+    /// if `earning`. The last state pays `last`, unless it is the trap or the goal, which pay `ends`.
     fn cut_off(&self, steps: usize, sign: f64, earning: bool, last: f64, ends: [f64; 2]) -> Vec<f64> {
         let mut values = [vec![last; self.0.len()], ends.to_vec()].concat();
         for _ in 0..steps {
             for (state, matrix) in self.0.iter().enumerate() {
-                let worth = |(reward, to): &Entry| {
+                let score = |(reward, to): &Entry| {
                     let mean = to.iter().map(|&next| values[next]).sum::<f64>() / to.len() as f64;
                     sign * (mean + if earning { f64::from(*reward) } else { 0.0 })
                 };
                 values[state] =
-                    sign * matrix_value(&Vec::from_iter(matrix.iter().map(|row| row.iter().map(worth).collect())));
+                    sign * matrix_value(&Vec::from_iter(matrix.iter().map(|row| row.iter().map(score).collect())));
             }
         }
         values
@@ -119,11 +119,12 @@ fn random_games_are_decided_and_agree_with_value_iteration() {
         let (game, mut rng) = (Game::random(seed), Rng::with_seed(!seed));
         let (own, other, sign) = if seed % 2 == 0 { ("max", "min", 1.0) } else { ("min", "max", -1.0) };
         let comparison = [[">=", ">"], ["<=", "<"]][seed as usize % 2][usize::from(rng.u8(..4) == 0)];
-        // With 0 for its last payoff a game of some steps is worth less than the endless one, and with 1 more.
+        // With 0 for its last payoff a game of some steps has at most the value of the endless one, and with 1 at least.
         let chance = |ends| [0.0, 1.0].map(|last| game.cut_off(100, sign, false, last, ends)[0]);
         let earned = |steps, last| game.cut_off(steps, sign, true, last, [0.0; 2]);
         let (sooner, later, fined) = (earned(50, 0.0), earned(100, 0.0), earned(100, 50.0));
-        // A sum is bounded once it has stopped growing, or once a fine for going on is paid in no state in full.
+        // A sum has an upper bound once it has stopped growing. So has the reward until a target, once a fine of 50 for
+        // not having arrived leaves every state with a value below that fine.
         let sum = [later[0], if sooner == later { later[0] } else { f64::INFINITY }];
         let until = [later[0], if fined.iter().all(|&value| value < 49.0) { fined[0] } else { f64::INFINITY }];
         let questions = [
@@ -133,23 +134,24 @@ fn random_games_are_decided_and_agree_with_value_iteration() {
             ("R", "F \"over\"", until),
             ("R", "F \"goal\"", [later[0], f64::INFINITY]),
         ];
-        let mut bar = |measure| rng.choice(if measure == "P" { [0.0, 0.25, 0.5, 1.0] } else { [0.0, 1.0, 2.0, 3.0] });
-        let bars = questions.map(|(measure, ..)| bar(measure).unwrap());
+        let mut threshold =
+            |measure| rng.choice(if measure == "P" { [0.0, 0.25, 0.5, 1.0] } else { [0.0, 1.0, 2.0, 3.0] });
+        let thresholds = questions.map(|(measure, ..)| threshold(measure).unwrap());
         let properties = each(questions.len(), |index| {
-            let ((measure, path, _), bar) = (questions[index], bars[index]);
+            let ((measure, path, _), threshold) = (questions[index], thresholds[index]);
             format!(
-                "<<row>> {measure}{own}=? [{path}]; <<column>> {measure}{other}=? [{path}]; <<row>> {measure}{comparison}{bar} [{path}];"
+                "<<row>> {measure}{own}=? [{path}]; <<column>> {measure}{other}=? [{path}]; <<row>> {measure}{comparison}{threshold} [{path}];"
             )
         });
         let results = game.results(&properties, &[]);
         undecided.extend(results.iter().any(|result| result["status"] != "solved").then_some(seed));
-        for ((results, (_, _, [least, most])), bar) in results.chunks(3).zip(questions).zip(bars) {
+        for ((results, (_, _, [least, most])), threshold) in results.chunks(3).zip(questions).zip(thresholds) {
             let ([lower, upper], [dual_lower, dual_upper]) = (bounds(&results[0]), bounds(&results[1]));
             let context = format!("seed {seed}, between {least} and {most}: {results:#?}");
             assert!(lower <= dual_upper && dual_lower <= upper, "{context}");
             assert!(least <= upper + 1e-9 && lower <= most + 1e-9, "{context}");
-            if let Some(met) = results[2]["value"].as_bool().filter(|_| bar < lower || upper < bar) {
-                assert_eq!(met, (bar < lower) == (sign > 0.0), "{context}");
+            if let Some(met) = results[2]["value"].as_bool().filter(|_| threshold < lower || upper < threshold) {
+                assert_eq!(met, (threshold < lower) == (sign > 0.0), "{context}");
             }
         }
     }
@@ -169,7 +171,7 @@ fn a_value_that_is_a_limit_is_found_and_not_attained() {
 
 #[test]
 fn a_limit_beside_an_irrational_value_is_decided() {
-    // State 1 is worth √2 - 1, which keeps `row` from daring for good.
+    // State 1 has the value √2 - 1, which keeps `row` from daring for good.
     let game = Game::written(&["0, 2 3; 2 3, 1", "3, 2; 2, 1 3"]);
     let values = game.values("<<row>> P>=0.5 [ F \"goal\" ]; <<column>> P<=0.5 [ F \"goal\" ];");
     assert_eq!(values, [false, true]);
@@ -177,7 +179,7 @@ fn a_limit_beside_an_irrational_value_is_decided() {
 
 #[test]
 fn a_value_is_attained_if_only_a_mistake_leads_to_a_limit() {
-    // State 1 is worth 1 in the limit. `column` need not let play go there.
+    // State 1 has the value 1, as a limit. `column` need not let play go there.
     let game = Game::written(&["2 3, 1; 2, 2", "1, 3; 3, 2"]);
     assert_eq!(game.values("<<row>> P>=0.5 [ F \"goal\" ]; <<row>> P>0.5 [ F \"goal\" ];"), [true, false]);
 }

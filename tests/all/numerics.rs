@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::scratch::{assert_near, assert_unknown, check, each};
 
-/// One field of each result. All must be solved.
+/// The given `field` of each result. Every property must be solved.
 #[track_caller]
 fn solved(model: &str, properties: &str, options: &[&str], field: &str) -> Value {
     let (status, report) = check(model, properties, options);
@@ -193,7 +193,7 @@ fn a_pareto_set_beyond_the_floats_is_not_called_infinite() {
     }
 }
 
-/// By state, rows of two equally likely successors and two rewards.
+/// The rows of each state. A row has two equally likely successors, and a reward in each of two structures.
 type Table = Vec<Vec<([usize; 2], [usize; 2])>>;
 
 /// The last two states are sinks that earn nothing.

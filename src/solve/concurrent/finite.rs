@@ -2,8 +2,8 @@
 
 use crate::solve::Side;
 
-/// Drops the moves of Min that have an `infinite` entry, in a matrix whose rows are the moves of `side`. That keeps the
-/// value, since Max can give each of its own moves a chance at as little cost as it likes.
+/// Drops the moves of Min that have an `infinite` entry, from a matrix whose rows are the moves of `side`. That keeps
+/// the value, since Max can give each of its own moves a positive probability at as little cost as it likes.
 pub fn without_infinity<T>(mut game: Vec<Vec<T>>, side: Side, infinite: impl Fn(&T) -> bool) -> Vec<Vec<T>> {
     if side == Side::Min {
         game.retain(|entries| !entries.iter().any(&infinite));

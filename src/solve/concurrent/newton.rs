@@ -19,11 +19,11 @@ type Float = FBig<Zero, 2>;
 type Equations = Vec<Vec<Float>>;
 type Mixes = Vec<[Vector<Float>; 2]>;
 
-/// The bits of a float: enough to keep the least discount, without which a linear system could be singular.
+/// The precision of the floats in bits. It must tell the weakest discount from 1, or a linear system could be singular.
 const PRECISION: usize = 576;
-/// The least cost is the greatest constant, halved so often.
+/// The least cost of a step is the greatest constant, halved this many times.
 const MOST_HALVINGS: f64 = 240.0;
-/// Newton steps, in all. About 40 are usual.
+/// The limit on Newton steps over all stages. About 40 are usual.
 const MOST_STEPS: usize = 1000;
 
 impl Field for Float {
@@ -55,18 +55,18 @@ impl<T: Field> AffineEntry<T> {
     }
 }
 
-/// By state, a value, and the mixed moves of the rows and of the columns.
+/// An approximate value for each state, and for the rows and then the columns a mixed move in each state.
 pub struct NewtonEstimate {
     pub values: Vec<Rational>,
     pub mixes: [Vec<Vec<Rational>>; 2],
 }
 
 pub struct Newton<'a> {
-    /// By state, a matrix whose rows maximise and must make progress.
+    /// The matrix game of each state. The side that picks the row maximises, and must make progress.
     games: Vec<Vec<Vec<AffineEntry<Float>>>>,
-    /// The greatest constant.
+    /// The greatest size of a constant.
     scale: Float,
-    /// The fixpoint at a cost of `scale`, halved `halvings` times, and its strategies.
+    /// The fixpoint for a step cost of `scale` halved `halvings` times, and its optimal mixed moves.
     values: Vec<Float>,
     mixes: Mixes,
     halvings: f64,
@@ -95,8 +95,8 @@ impl<'a> Newton<'a> {
         }
     }
 
-    /// Lowers the cost until no value moves by more than `tolerance`, relatively, or the cost can go no lower.
-    /// `None` if it could not be lowered at all.
+    /// Lowers the cost until no value moves by more than the relative `tolerance`, or the cost can go no lower. It is
+    /// `None` if the cost could not be lowered at all.
     pub fn next(&mut self, tolerance: f64) -> Result<Option<NewtonEstimate>, Stop> {
         let (start, tolerance) = (self.halvings, float(&from_float(tolerance)));
         while self.halvings < MOST_HALVINGS && self.steps < MOST_STEPS {
@@ -116,16 +116,17 @@ impl<'a> Newton<'a> {
         Ok((self.halvings > start).then(|| NewtonEstimate { values, mixes: [mixes(0), mixes(1)] }))
     }
 
-    /// Moves the values to the fixpoint at another cost, up to a fraction of that cost. False if they do not get there.
+    /// Moves the values to the fixpoint for the cost with this many `halvings`, up to a small fraction of that cost.
+    /// Says whether they got there.
     fn converge(&mut self, halvings: f64) -> Result<bool, Stop> {
         let share = float(&from_float((-halvings).exp2()));
-        let (cost, going_on) = (&self.scale * &share, Float::ONE - &share * &share);
+        let (cost, discount) = (&self.scale * &share, Float::ONE - &share * &share);
         // Where exits are rare, a small residual may still be far from the fixpoint, which the next stage starts from.
         let tolerance = cost.clone() >> 24;
         let mut reach = Float::ZERO;
         for step in 0..10 + self.stride as usize {
             self.steps += 1;
-            let Some((equations, mixes)) = self.linearised(&cost, &going_on)? else { break };
+            let Some((equations, mixes)) = self.linearised(&cost, &discount)? else { break };
             if step > 0 && equations.iter().all(|equation| equation[mixes.len()].clone().abs() < tolerance) {
                 (self.mixes, self.halvings) = (mixes, halvings);
                 return Ok(true);
@@ -143,25 +144,26 @@ impl<'a> Newton<'a> {
         Ok(false)
     }
 
-    /// By state, a row of `I - P` followed by the residual, and the optimal moves that make `P`.
-    fn linearised(&self, cost: &Float, going_on: &Float) -> Result<Option<(Equations, Mixes)>, Stop> {
+    /// The linear system of a Newton step, with a row of `I - P` followed by the residual for each state, and the
+    /// optimal mixed moves that make up `P`.
+    fn linearised(&self, cost: &Float, discount: &Float) -> Result<Option<(Equations, Mixes)>, Stop> {
         let count = self.games.len();
-        let discounted: Vec<Float> = self.values.iter().map(|value| value * going_on).collect();
+        let discounted: Vec<Float> = self.values.iter().map(|value| value * discount).collect();
         let (mut equations, mut mixes) = (Vec::new(), Vec::new());
         for (state, game) in self.games.iter().enumerate() {
             self.budget.check()?;
-            let worth: Vec<Vec<Float>> =
+            let payoffs: Vec<Vec<Float>> =
                 game.iter().map(|row| row.iter().map(|entry| entry.at(&discounted)).collect()).collect();
-            let Some([x, y]) = optimal(game.len(), game[0].len(), self.budget, |a, b| worth[a][b].clone())? else {
+            let Some([x, y]) = optimal(game.len(), game[0].len(), self.budget, |a, b| payoffs[a][b].clone())? else {
                 return Ok(None);
             };
             let mut equation = vec![Float::ZERO; count + 1];
             (equation[state], equation[count]) = (float(&Rational::ONE), -(&self.values[state] + cost));
             for a in (0..x.len()).filter(|&a| x[a] > Float::ZERO) {
                 for b in (0..y.len()).filter(|&b| y[b] > Float::ZERO) {
-                    let chance = &x[a] * &y[b];
-                    equation[count] += &chance * &worth[a][b];
-                    game[a][b].terms.iter().for_each(|(to, p)| equation[*to] -= &chance * going_on * p);
+                    let probability = &x[a] * &y[b];
+                    equation[count] += &probability * &payoffs[a][b];
+                    game[a][b].terms.iter().for_each(|(to, p)| equation[*to] -= &probability * discount * p);
                 }
             }
             equations.push(equation);

@@ -1,9 +1,10 @@
-//! Exact values in a concurrent game: the simplest rationals within the float bounds, if they can be proved.
+//! Exact values in a concurrent game: guess the simplest rationals within the float bounds, and prove them.
 //!
-//! Say that Max must make progress, so that the value is the least fixpoint. A vector that one step does not raise lies
-//! above it. Suppose that it lies strictly above, and take the states where the gap is widest. In each of them Min's
-//! optimal move holds every move of Max to at most the vector, and to less unless play stays among those states. So the
-//! vector is the value if there is no such set. This extends the search for limit-sure states to other values than 1.
+//! Say that Max must make progress, so that the value is the least fixpoint. A vector that one Bellman step does not
+//! raise lies above it. Suppose that it lies strictly above, and take the states where the gap is widest. In each of
+//! them Min's optimal move holds every move of Max to at most the vector, and to less unless play stays among those
+//! states. So a fixpoint is the value if there is no such *trap*. This extends the search for limit-sure states to
+//! other values than 1.
 
 use dashu_base::Sign;
 
@@ -22,25 +23,27 @@ fn simplest(bounds: Interval) -> Option<Exact> {
     (bounds.upper - bounds.lower).is_finite().then(|| Exact::Finite(simplest_between(bounds.lower, bounds.upper)))
 }
 
-/// Fills in the values of a cyclic part with matrix games, if all of them are rational and simple.
-pub fn confirm_simplest(part: &OpenComponent<Exact>, values: &mut [Exact]) -> Result<(), Stop> {
-    let OpenComponent { bellman, region, forever, effort, .. } = *part;
+/// Writes the values of a cyclic component with matrix games into `values`. It stops at a limit unless the simplest
+/// rationals within the seed can be proved in all its states.
+pub fn confirm_simplest(component: &OpenComponent<Exact>, values: &mut [Exact]) -> Result<(), Stop> {
+    let OpenComponent { bellman, subarena, forever, effort, .. } = *component;
     let unproven =
         || Stop::Limit("no rational value could be proved, and in a concurrent game there may be none".into());
-    let near = part.near.ok_or_else(unproven)?;
-    for &state in region.states() {
+    let seed = component.seed.ok_or_else(unproven)?;
+    for &state in subarena.states() {
         effort.budget.check()?;
-        values[state as usize] = simplest(near[state as usize]).ok_or_else(unproven)?;
+        values[state as usize] = simplest(seed[state as usize]).ok_or_else(unproven)?;
     }
     let own = |state: StateId, _| values[state as usize].clone();
-    if unproved(bellman, region, forever, values, own, effort.budget)?.is_clear() { Ok(()) } else { Err(unproven()) }
+    if unproved(bellman, subarena, forever, values, own, effort.budget)?.is_clear() { Ok(()) } else { Err(unproven()) }
 }
 
-/// By state, the bounds `near`, with a rational wherever one can be proved though other values may be irrational.
+/// The value of each state: the bounds `seed`, with a rational wherever one can be proved, although other values may be
+/// irrational. It is `None` if some value has no lower bound.
 pub fn rational_values(
     bellman: &Bellman<Exact>,
     forever: Forever,
-    near: &[Interval],
+    seed: &[Interval],
     budget: &Budget,
 ) -> Result<Option<Vec<Value>>, Stop> {
     let arena = bellman.arena;
@@ -48,7 +51,7 @@ pub fn rational_values(
     let mut values = vec![Value { bounds: Interval::ANY, exact: None }; arena.capacity()];
     for &state in arena.states() {
         budget.check()?;
-        let bounds = near[state as usize];
+        let bounds = seed[state as usize];
         if bounds.lower == f64::NEG_INFINITY {
             return Ok(None);
         }
@@ -59,111 +62,123 @@ pub fn rational_values(
         }
     }
     let mut positions = vec![0; arena.capacity()];
-    let region = Subarena::new(arena, &open, &mut positions, budget)?;
+    let subarena = Subarena::new(arena, &open, &mut positions, budget)?;
     let bound = |state: StateId, side| values[state as usize].best_for(side);
-    let unproved = unproved(bellman, &region, forever, &guesses, bound, budget)?;
+    let unproved = unproved(bellman, &subarena, forever, &guesses, bound, budget)?;
     for state in unproved.zeroes().map(|position| open[position] as usize) {
         values[state] = Value::exactly(guesses[state].clone());
     }
     Ok(Some(values))
 }
 
-/// The positions in `region` whose `guesses` are not proved. Those states, and the exits, are known only by
-/// `bound(state, side)`, which is at least as good for `side` as their value.
+/// The positions in `subarena` whose `guesses` cannot be proved. Of those states, and of the exits, the proof uses only
+/// `bound(state, side)`, which must be at least as good for `side` as their value.
 fn unproved(
     bellman: &Bellman<Exact>,
-    region: &Subarena,
+    subarena: &Subarena,
     forever: Forever,
     guesses: &[Exact],
     bound: impl Fn(StateId, Side) -> Exact,
     budget: &Budget,
 ) -> Result<StateSet, Stop> {
     let side = forever.progress_side();
-    let worth = |row, favoured, dropped: &StateSet| {
-        row_worth(bellman, row, |to| match region.position(to) {
+    let value_for = |row, favoured, dropped: &StateSet| {
+        row_value(bellman, row, |to| match subarena.position(to) {
             Some(position) if !dropped[position] => guesses[to as usize].clone(),
             _ => bound(to, favoured),
         })
     };
-    let mut dropped = StateSet::with_capacity(region.capacity());
+    let mut dropped = StateSet::with_capacity(subarena.capacity());
     loop {
-        dropped = region.try_closure(region.everything(), |state, set| {
+        dropped = subarena.try_closure(subarena.everything(), |state, set| {
+            // A guess is dropped if a Bellman step may move it either way.
             let beats = |favoured: Side| {
-                let value = bellman.play(state, budget, |row| worth(row, favoured, set))?;
+                let value = bellman.one_step(state, budget, |row| value_for(row, favoured, set))?;
                 Ok(value.cmp(&guesses[state as usize]) == favoured.better())
             };
-            Ok(region.position(state).is_some_and(|position| dropped[position]) || beats(side)? || beats(side.other())?)
+            Ok(subarena.position(state).is_some_and(|position| dropped[position])
+                || beats(side)?
+                || beats(side.other())?)
         })?;
-        let mut kept = region.everything().clone();
+        let mut kept = subarena.everything().clone();
         kept.difference_with(&dropped);
-        let escaping = region.try_closure(&kept, |state, set| {
-            let gain = |row| (row, gain(worth(row, side.other(), &dropped), &guesses[state as usize], side));
+        let escaping = subarena.try_closure(&kept, |state, set| {
+            let advantage =
+                |row| (row, advantage(value_for(row, side.other(), &dropped), &guesses[state as usize], side));
             let game =
-                bellman.arena.stage_game(state, side).into_iter().map(|rows| rows.into_iter().map(gain).collect());
+                bellman.arena.stage_game(state, side).into_iter().map(|rows| rows.into_iter().map(advantage).collect());
             let game = without_infinity(game.collect(), side, |entry| entry.1.is_none());
-            escapes(&game, |row| region.touches(row, set, |_| true) || region.touches(row, &dropped, |_| true), budget)
+            escapes(
+                &game,
+                |row| subarena.touches(row, set, |_| true) || subarena.touches(row, &dropped, |_| true),
+                budget,
+            )
         })?;
         if escaping == kept {
             return Ok(dropped);
         }
-        dropped.clone_from(region.everything());
+        dropped.clone_from(subarena.everything());
         dropped.difference_with(&escaping);
     }
 }
 
-/// Whether the opponent has no mixed move that concedes no gain, and a loss to each move that may make `progress`.
-fn escapes(game: &[Vec<Gain>], progress: impl Fn(RowId) -> bool, budget: &Budget) -> Result<bool, Stop> {
+/// Whether a state is no part of a trap. In a trap, the opponent has a mixed move against which no move gains, and each
+/// move that may make `progress` loses.
+fn escapes(game: &[Vec<Advantage>], progress: impl Fn(RowId) -> bool, budget: &Budget) -> Result<bool, Stop> {
     let moves = Vec::from_iter(0..game.len());
     let mut replies = Vec::from_iter(0..game[0].len());
     // A move that is safe only against the replies that are left can be played far more rarely than those before it.
     while !replies.is_empty() {
-        let (played, mut level) = optimal_supports(game, &moves, &replies, budget)?;
-        level.retain(|&b| !played.iter().any(|&a| progress(game[a][b].0)));
-        if level.len() == replies.len() {
+        let (support, mut tight_replies) = optimal_supports(game, &moves, &replies, budget)?;
+        tight_replies.retain(|&b| !support.iter().any(|&a| progress(game[a][b].0)));
+        if tight_replies.len() == replies.len() {
             return Ok(false);
         }
-        replies = level;
+        replies = tight_replies;
     }
     Ok(true)
 }
 
 /// A row's reward and the mean of `value` after it.
-pub(super) fn row_worth(bellman: &Bellman<Exact>, row: RowId, value: impl Fn(StateId) -> Exact) -> Exact {
+pub(super) fn row_value(bellman: &Bellman<Exact>, row: RowId, value: impl Fn(StateId) -> Exact) -> Exact {
     let matrix = bellman.arena.matrix();
     let terms = matrix.row(row).map(|(to, p)| Exact::of(matrix.numbers(), p).times(&value(to)));
     terms.fold(bellman.with_reward(row, Exact::ZERO), |sum, term| sum.plus(&term))
 }
 
-/// A row, and by how much it is better for a side than the value of its state, unless it is worth infinity.
-pub(super) type Gain = (RowId, Option<Rational>);
+/// A row, and by how much it is better for a side than the value of its state. That is `None` if its value is infinite.
+pub(super) type Advantage = (RowId, Option<Rational>);
 
-pub(super) fn gain(worth: Exact, value: &Exact, side: Side) -> Option<Rational> {
+pub(super) fn advantage(row_value: Exact, value: &Exact, side: Side) -> Option<Rational> {
     let sign = if side == Side::Max { Sign::Positive } else { Sign::Negative };
-    Some((worth.finite()? - value.finite()?) * sign)
+    Some((row_value.finite()? - value.finite()?) * sign)
 }
 
-/// Of the mixtures of `moves` that lose against none of `replies`: the moves that some mixture plays, and the replies
-/// against which none gains. The mixtures are a convex set, so a single one does all that. The entries are finite.
+/// Considers the mixtures of `moves` that lose against none of `replies`. It returns the moves that are in the support
+/// of some such mixture, and the replies against which none of them gains. These mixtures are a convex set, so a single
+/// one has that whole support and gains against all other replies. The entries must be finite.
 pub(super) fn optimal_supports(
-    game: &[Vec<Gain>],
+    game: &[Vec<Advantage>],
     moves: &[usize],
     replies: &[usize],
     budget: &Budget,
 ) -> Result<(Vec<usize>, Vec<usize>), Stop> {
-    let gain = |j: usize, b: usize| game[moves[j]][b].1.as_ref().expect("a finite entry");
-    let (mut played, mut level) = (vec![false; moves.len()], replies.to_vec());
+    let advantage = |j: usize, b: usize| game[moves[j]][b].1.as_ref().expect("a finite entry");
+    let (mut support, mut tight_replies) = (vec![false; moves.len()], replies.to_vec());
     loop {
-        let entry = |i: usize, j| replies.get(i).map_or(Rational::ONE, |&b| -gain(j, b));
+        let entry = |i: usize, j| replies.get(i).map_or(Rational::ONE, |&b| -advantage(j, b));
         let limit = |i| Rational::from(u8::from(i == replies.len()));
-        let profit = |j: usize| level.iter().fold(Rational::from(u8::from(!played[j])), |sum, &b| sum + gain(j, b));
+        let profit = |j: usize| {
+            tight_replies.iter().fold(Rational::from(u8::from(!support[j])), |sum, &b| sum + advantage(j, b))
+        };
         let solution = maximise(replies.len() + 1, moves.len(), entry, limit, profit, Rational::ZERO, budget)?;
         let [mix, _] = solution.expect("weights that sum to at most 1");
         let weighted =
             |term: &dyn Fn(usize) -> Rational| (0..moves.len()).fold(Rational::ZERO, |sum, j| sum + &mix[j] * term(j));
         if weighted(&profit).is_zero() {
-            return Ok((moves.iter().zip(played).filter(|pair| pair.1).map(|pair| *pair.0).collect(), level));
+            return Ok((moves.iter().zip(support).filter(|pair| pair.1).map(|pair| *pair.0).collect(), tight_replies));
         }
-        level.retain(|&b| weighted(&|j| gain(j, b).clone()).is_zero());
-        played.iter_mut().zip(&mix).for_each(|(played, weight)| *played |= !weight.is_zero());
+        tight_replies.retain(|&b| weighted(&|j| advantage(j, b).clone()).is_zero());
+        support.iter_mut().zip(&mix).for_each(|(support, weight)| *support |= !weight.is_zero());
     }
 }

@@ -22,7 +22,8 @@ impl Solution<'_> {
             return Ok(Ok(policy));
         }
         for &root in arena.roots() {
-            match self.exactly(root).and_then(|bar| self.meets(root, &Threshold { side, strict: false, bar })) {
+            match self.exactly(root).and_then(|value| self.meets(root, &Threshold { side, strict: false, bar: value }))
+            {
                 Ok(Some(false)) => return Ok(Err(NoPolicy::NotAttained)),
                 Ok(_) | Err(Stop::Limit(_)) => {}
                 Err(stop) => return Err(stop),

@@ -1,4 +1,5 @@
-//! Counted steps, by backward induction.
+//! Step-bounded goals, by backward induction. Only the states that play can have reached by a step get a value for it,
+//! so in the end only those of the roots are right.
 
 use rayon::prelude::*;
 
@@ -9,7 +10,7 @@ use crate::solve::numeric::bellman::{Bellman, BellmanScalar};
 
 const CHUNK: usize = 256;
 
-/// The values before `phases`, given those after them.
+/// The values before `phases`, given the `values` after them.
 pub fn solve<S: BellmanScalar>(
     bellman: &Bellman<S>,
     phases: &[Phase],
@@ -21,7 +22,6 @@ pub fn solve<S: BellmanScalar>(
     for phase in phases.iter().rev() {
         start -= u64::from(phase.steps);
         for step in (0..u64::from(phase.steps)).rev() {
-            // What play cannot have reached by now needs no value.
             let states = bellman.arena.states_within(start + step);
             let fill = |(states, fresh): (&[StateId], &mut [S])| {
                 budget.check()?;
@@ -42,6 +42,7 @@ pub fn solve<S: BellmanScalar>(
                 changed |= values[state as usize] != *value;
                 std::mem::swap(&mut values[state as usize], value);
             }
+            // At a fixpoint, the remaining steps of this phase would change nothing.
             if !changed {
                 break;
             }

@@ -15,4 +15,5 @@ mod parity;
 mod total;
 
 pub use dispatch::{bounds, exact, seeded_bounds};
+pub use if_reached::RewardMemory;
 pub use long_run::{MeanScalar, optimal_means};

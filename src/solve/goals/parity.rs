@@ -1,9 +1,9 @@
-//! Parity goals when the sides move in turn.
+//! Parity goals where the sides move in turn.
 //!
-//! Where one side alone chooses, the value is the chance of reaching the states that it wins almost surely. With two,
-//! those regions bound the value from both sides; where the bounds differ, Max improves a strategy until no switch
-//! helps (Chatterjee, Henzinger: "Strategy Improvement and Randomized Subexponential Algorithms for Stochastic Parity
-//! Games", 2006).
+//! In an MDP the value is the probability of reaching the states that are won almost surely. In a game, reaching the
+//! almost-sure winning region of each side bounds the value from one side. Where these bounds differ, Max improves a
+//! strategy until no switch helps (Chatterjee, Henzinger: "Strategy Improvement and Randomized Subexponential
+//! Algorithms for Stochastic Parity Games", 2006).
 
 use std::cmp::Ordering;
 

@@ -1,11 +1,13 @@
-//! Strongly connected components and maximal end components, without recursion.
+//! Strongly connected components (SCCs) and maximal end components (MECs). Neither search recurses, so a long path
+//! cannot overflow the stack.
 
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet};
 use crate::solve::Arena;
 
-/// Hands each component reachable from `roots` to `visit`, after all that it can reach (Tarjan 1972, with the single
-/// index array of Pearce 2016). Within a component, later finished states come later.
+/// Hands each SCC that is reachable from `roots` to `visit`, after all those that it can reach (Tarjan 1972, with the
+/// single index array of Pearce 2016). The states of an SCC are in the order in which the depth-first search finished
+/// them. `capacity` is above every state.
 pub fn strongly_connected<I: Iterator<Item = StateId>>(
     capacity: usize,
     roots: &[StateId],
@@ -15,6 +17,7 @@ pub fn strongly_connected<I: Iterator<Item = StateId>>(
 ) -> Result<(), Stop> {
     const DONE: u32 = u32::MAX;
     let mut index = vec![0u32; capacity];
+    // An entry of `path` has a state, its index, the length of `finished` on entering it, and its remaining successors.
     let (mut path, mut finished, mut clock) = (Vec::new(), Vec::new(), 0);
     let mut steps = 0;
     for &root in roots {
@@ -53,7 +56,8 @@ pub fn strongly_connected<I: Iterator<Item = StateId>>(
     Ok(())
 }
 
-/// The largest sets in which play can stay for ever if both sides help (de Alfaro 1997), and the rows that stay.
+/// The maximal end components, which are the largest strongly connected sets in which play can stay for ever if both
+/// sides help (de Alfaro 1997). The second result is the set of the rows that stay within one.
 pub fn end_components(arena: &Arena, budget: &Budget) -> Result<(Vec<Vec<StateId>>, StateSet), Stop> {
     let mut stays = StateSet::with_capacity(arena.matrix().row_count());
     stays.extend(arena.states().iter().flat_map(|&state| arena.all_rows(state)).map(|row| row as usize));
@@ -72,8 +76,9 @@ pub fn end_components(arena: &Arena, budget: &Budget) -> Result<(Vec<Vec<StateId
         candidates.clear();
         for (number, component) in components.into_iter().enumerate() {
             let own = component_of[component[0] as usize];
-            let (mut intact, mut any) = (true, false);
-            // Sweeps in both directions peel a long chain at once, instead of one state for each round.
+            let (mut intact, mut any_row_stays) = (true, false);
+            // A state that keeps no row is dropped at once. With a sweep in each direction, that removes a long chain
+            // in one round, and not one state in each.
             for (step, &state) in (number..).zip(component.iter().chain(component.iter().rev())) {
                 budget.tick(step)?;
                 let inside =
@@ -86,12 +91,12 @@ pub fn end_components(arena: &Arena, budget: &Budget) -> Result<(Vec<Vec<StateId
                     }
                     keeps |= stays[row as usize];
                 }
-                any |= keeps;
+                any_row_stays |= keeps;
                 if !keeps {
                     component_of[state as usize] = 0;
                 }
             }
-            match (any, intact) {
+            match (any_row_stays, intact) {
                 (true, true) => found.push(component),
                 (true, false) => candidates.extend(component),
                 (false, _) => {}

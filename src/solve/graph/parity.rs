@@ -111,8 +111,11 @@ impl<'a> ParityGraph<'a> {
         }
     }
 
-    /// The nodes of `game` from which `side`, with luck, reaches `target`.
+    /// The positive attractor: the nodes of the subgame `game` from which `side` reaches `target` with positive
+    /// probability.
     fn attractor(&mut self, game: &StateSet, mut target: StateSet, side: Owner) -> Result<StateSet, Stop> {
+        // For each of the opponent's nodes that has been met, `escapes` counts its successors that are not attracted
+        // yet.
         let (predecessors, mut escapes) = (self.edges.predecessors(self.budget)?, vec![0; game.len()]);
         let mut stack: Vec<usize> = target.ones().collect();
         let mut steps = 0;
@@ -140,8 +143,8 @@ impl<'a> ParityGraph<'a> {
         Ok(target)
     }
 
-    /// Where in the subgame the hero wins with probability 1 (Hahn, Schewe, Turrini, Zhang 2016).
-    /// The recursion is as deep as there are priorities.
+    /// The nodes of the subgame `game` from which the even player wins with probability 1. The recursion is as deep as
+    /// there are priorities.
     fn almost_surely(&mut self, mut game: StateSet) -> Result<StateSet, Stop> {
         let without = |game: &StateSet, part: StateSet| game & &complement(&part);
         while let Some(least) = game.ones().map(|node| self.priority[node]).min() {

@@ -1,5 +1,6 @@
-//! What a side can bring about possibly, almost surely or in the limit, from the graph alone
-//! (de Alfaro, Henzinger, Kupferman: "Concurrent Reachability Games", 1998).
+//! Qualitative analysis: where a side wins with positive probability, almost surely, or in the limit (de Alfaro,
+//! Henzinger, Kupferman: "Concurrent Reachability Games", 1998). It needs only the graph, and generalises the Prob0 and
+//! Prob1 precomputations of MDPs.
 
 use smallvec::SmallVec;
 
@@ -8,7 +9,7 @@ use crate::budget::Stop;
 use crate::game::{RowId, StateId, StateSet, complement};
 use crate::solve::Side;
 
-/// How surely a side must win. The two differ only in a concurrent game.
+/// The two senses of winning with probability 1. They differ only in a concurrent game.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Winning {
     /// Some strategy wins with probability 1.
@@ -18,9 +19,12 @@ pub enum Winning {
 }
 
 impl Subarena<'_> {
-    /// Whether `side` can keep to `safe` rows and give a `progress` row a chance, whatever the other does.
-    /// In the `limit` it may also take risks, as long as they are arbitrarily smaller than that chance. But any chance
-    /// of an `infinite` row counts, so Min has no move with one.
+    /// The one-step predecessor operator: whether `side` can take only `safe` rows and give a `progress` row a positive
+    /// probability, whatever the other side does.
+    ///
+    /// For limit-sure winning it may also risk unsafe rows, as long as that risk can be made arbitrarily smaller than
+    /// the probability of progress. But no risk of an `infinite` row is small: Min cannot take a move that has one, and
+    /// Max need not fear a reply that has one.
     fn advances(
         &self,
         state: StateId,
@@ -35,11 +39,14 @@ impl Subarena<'_> {
             return arena.can_force(state, side, |row| progress(row) && safe(row));
         }
         let (own, replies, row) = arena.moves(state, side);
+        // A reply is answered once an allowed move makes progress against it. In the limit, further moves may then be
+        // unsafe against that reply, since they can be taken far more rarely.
         let mut answered: SmallVec<[bool; 16]> =
             (0..replies).map(|b| side == Side::Max && (0..own).any(|a| infinite(row(a, b)))).collect();
         loop {
-            let bearable = |a, b| safe(row(a, b)) || answered[b] && (side == Side::Max || !infinite(row(a, b)));
-            let allowed: SmallVec<[usize; 16]> = (0..own).filter(|&a| (0..replies).all(|b| bearable(a, b))).collect();
+            let is_tolerable = |a, b| safe(row(a, b)) || answered[b] && (side == Side::Max || !infinite(row(a, b)));
+            let allowed: SmallVec<[usize; 16]> =
+                (0..own).filter(|&a| (0..replies).all(|b| is_tolerable(a, b))).collect();
             let mut grew = false;
             for (b, answered) in answered.iter_mut().enumerate().filter(|(_, answered)| !**answered) {
                 *answered = allowed.iter().any(|&a| progress(row(a, b)));
@@ -51,27 +58,27 @@ impl Subarena<'_> {
         }
     }
 
-    /// Where `side` has a chance of an exit that passes `target`, or of a row that is `wanted`.
-    pub fn possibly(
+    /// Whether `side` can give a `wanted` row a positive probability in one step, whatever the other side does.
+    fn has_chance_of(&self, state: StateId, side: Side, wanted: impl Fn(RowId) -> bool) -> bool {
+        self.advances(state, side, Winning::AlmostSure, |_| false, |_| true, wanted)
+    }
+
+    /// The states from which `side` can, with positive probability, reach an exit that passes `target` or take a
+    /// `wanted` row.
+    pub fn positively(
         &self,
         side: Side,
         target: impl Fn(StateId) -> bool,
         wanted: impl Fn(RowId) -> bool,
     ) -> Result<StateSet, Stop> {
         self.closure(self.everything(), |state, set| {
-            self.advances(
-                state,
-                side,
-                Winning::AlmostSure,
-                |_| false,
-                |_| true,
-                |row| wanted(row) || self.touches(row, set, &target),
-            )
+            self.has_chance_of(state, side, |row| wanted(row) || self.touches(row, set, &target))
         })
     }
 
-    /// The greatest set in which `side` can keep to `safe(row, the states outside it)` while making `progress`.
-    fn recurrently(
+    /// The greatest set in which `side` can stay safe and keep making progress: a nested fixpoint. `safe` gets a row
+    /// and the states that are lost so far, and `progress` a row and those that are already won.
+    fn safe_progress(
         &self,
         side: Side,
         winning: Winning,
@@ -82,14 +89,21 @@ impl Subarena<'_> {
         let mut candidates = self.everything().clone();
         loop {
             let lost = complement(&candidates);
-            // Dropping every state that cannot stay safe, at once, saves a round for each link of a chain.
-            let doomed = self.closure(self.everything(), |state, doomed| {
+            // Dropping all states that cannot stay safe in one pass saves an outer round for each link of a chain.
+            let unsafe_states = self.closure(self.everything(), |state, unsafe_states| {
                 lost[self.position_of_member(state)]
-                    || !self.advances(state, side, winning, &infinite, |row| safe(row, doomed), |_| true)
+                    || !self.advances(state, side, winning, &infinite, |row| safe(row, unsafe_states), |_| true)
             })?;
-            candidates.difference_with(&doomed);
+            candidates.difference_with(&unsafe_states);
             let next = self.closure(&candidates, |state, set| {
-                self.advances(state, side, winning, &infinite, |row| safe(row, &doomed), |row| progress(row, set))
+                self.advances(
+                    state,
+                    side,
+                    winning,
+                    &infinite,
+                    |row| safe(row, &unsafe_states),
+                    |row| progress(row, set),
+                )
             })?;
             if next == candidates {
                 return Ok(next);
@@ -99,8 +113,8 @@ impl Subarena<'_> {
         }
     }
 
-    /// Where `side` can reach an exit that passes `target` with probability 1, by rows that are `allowed`.
-    /// In the `limit` it may take risks that go to 0, but none of an `infinite` exit.
+    /// The states from which `side` can reach an exit that passes `target` with probability 1, by rows that are
+    /// `allowed`. For limit-sure winning it may take risks that tend to 0, but none of an `infinite` exit.
     pub fn almost_surely(
         &self,
         side: Side,
@@ -112,12 +126,13 @@ impl Subarena<'_> {
         let safe = |row, lost: &StateSet| allowed(row) && !self.touches(row, lost, |to| !target(to));
         let nothing = StateSet::with_capacity(self.capacity());
         let infinite = |row| self.touches(row, &nothing, &infinite);
-        self.recurrently(side, winning, infinite, safe, |row, set| self.touches(row, set, &target))
+        self.safe_progress(side, winning, infinite, safe, |row, set| self.touches(row, set, &target))
     }
 
-    /// Where `side` has a chance of an exit that passes `target`, or of taking any number of `wanted` rows.
-    /// In a concurrent game that chance may need another strategy for each number (de Alfaro, Henzinger 2000).
-    pub fn possibly_for_ever(
+    /// The states from which `side` can, with positive probability, reach an exit that passes `target` or take any
+    /// number of `wanted` rows. In a concurrent game it may need another strategy for each number (de Alfaro, Henzinger
+    /// 2000).
+    pub fn positively_for_ever(
         &self,
         side: Side,
         target: impl Fn(StateId) -> bool,
@@ -127,19 +142,12 @@ impl Subarena<'_> {
         loop {
             won = self.closure(self.everything(), |state, set| {
                 won[self.position_of_member(state)]
-                    || self.advances(
-                        state,
-                        side,
-                        Winning::AlmostSure,
-                        |_| false,
-                        |_| true,
-                        |row| self.touches(row, set, &target),
-                    )
+                    || self.has_chance_of(state, side, |row| self.touches(row, set, &target))
             })?;
             let wins = |row| self.touches(row, &won, &target);
             let safe = |row, lost: &StateSet| wins(row) || !self.touches(row, lost, |_| true);
             let progress = |row, set: &StateSet| wins(row) || wanted(row) || self.touches(row, set, |_| false);
-            let more = self.recurrently(side, Winning::LimitSure, wins, safe, progress)?;
+            let more = self.safe_progress(side, Winning::LimitSure, wins, safe, progress)?;
             if more.is_subset(&won) {
                 return Ok(won);
             }
@@ -147,7 +155,8 @@ impl Subarena<'_> {
         }
     }
 
-    /// Whether play can stay in the region for ever by rows that are `allowed`, if both sides help.
+    /// Whether there is an end component of `allowed` rows: whether play can stay among these states for ever, if both
+    /// sides help.
     pub fn can_stay(&self, allowed: impl Fn(RowId) -> bool) -> Result<bool, Stop> {
         let leaving = self.closure(self.everything(), |state, set| {
             self.arena.all_rows(state).all(|row| !allowed(row) || self.touches(row, set, |_| true))

@@ -12,7 +12,8 @@ pub struct Subarena<'a> {
     pub(super) budget: &'a Budget,
     /// The state at each position.
     all: &'a [StateId],
-    /// The position of each state. The entries of other states are left over from earlier use, and `all` exposes them.
+    /// The position of each member. The entries of other states are left over from earlier use, so an entry counts only
+    /// if `all` confirms it.
     positions: &'a [u32],
     /// The positions that are not yet taken out, and their states.
     open: StateSet,
@@ -57,6 +58,7 @@ impl<'a> Subarena<'a> {
         self.all.len()
     }
 
+    /// The position of `state`, or `None` if it is an exit.
     #[inline]
     pub fn position(&self, state: StateId) -> Option<usize> {
         let position = self.positions[state as usize] as usize;
@@ -82,7 +84,8 @@ impl<'a> Subarena<'a> {
         });
     }
 
-    /// The least set of `candidates` that is closed under the monotone test `joins`.
+    /// The least fixpoint of `joins`: starting from the empty set, each of `candidates` is added once `joins(state,
+    /// set)` holds. The test must be monotone in the set, and depend only on the successors of the state.
     pub fn closure(
         &self,
         candidates: &StateSet,
@@ -115,11 +118,12 @@ impl<'a> Subarena<'a> {
         Ok(set)
     }
 
+    /// The positions of all states that are not taken out.
     pub fn everything(&self) -> &StateSet {
         &self.open
     }
 
-    /// Whether some successor of `row` is in `set`, or is outside the region and passes `exit`.
+    /// Whether some successor of `row` is in `set`, or is an exit that passes the test `exit`.
     #[inline]
     pub fn touches(&self, row: RowId, set: &StateSet, exit: impl Fn(StateId) -> bool) -> bool {
         self.arena.matrix().successors(row).iter().any(|&to| self.position(to).map_or_else(|| exit(to), |p| set[p]))

@@ -1,4 +1,4 @@
-//! One step of play: the Bellman operator, on bounds or on rationals.
+//! The Bellman operator: the values one step earlier, on intervals or on rationals.
 
 use smallvec::SmallVec;
 
@@ -9,16 +9,16 @@ use crate::game::{Matrix, Rewards, RowId, StateId};
 use crate::number::{Exact, Interval, NumberId, Scalar};
 use crate::solve::{Arena, Side};
 
-/// What the two number types do each in their own way.
+/// The parts of a Bellman step that intervals and rationals do each in their own way.
 pub trait BellmanScalar: Scalar {
     /// The mean of `values` over a row's successors.
     fn expectation(matrix: &Matrix, row: RowId, values: &[Self]) -> Self;
-    /// The value of a matrix game, written row by row, in which `side` picks the row.
+    /// The value of a matrix game, written line by line, in which `side` picks the line.
     fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop>;
-    /// The number that `low` and `high` enclose.
+    /// A number that is known to lie between `low` and `high`. Rationals give it only if the two are equal.
     fn between(low: &Self, high: &Self) -> Option<Self>;
     fn from_exact(value: &Exact) -> Self;
-    /// The same number, which is known to lie in `range`.
+    /// Narrows the number to `range`, in which it is known to lie.
     fn inside(self, range: impl FnOnce() -> Interval) -> Self;
 }
 
@@ -69,9 +69,10 @@ impl BellmanScalar for Exact {
     }
 }
 
+/// The Bellman operator of an arena with rewards.
 pub struct Bellman<'a, S> {
     pub arena: &'a Arena<'a>,
-    /// By row, an index into `amounts`; empty without rewards.
+    /// For each row, the index of its reward in `amounts`. It is empty if there are no rewards.
     pub(super) earned: &'a [NumberId],
     pub(super) amounts: Vec<S>,
 }
@@ -82,12 +83,12 @@ impl<'a, S: BellmanScalar> Bellman<'a, S> {
         Bellman::earning(arena, rewards.map_or(&[], |r| &r.values), rewards.map_or(Vec::new(), amounts))
     }
 
-    /// `amounts[0]` is zero.
+    /// As [`Self::new`], with the reward `amounts[earned[row]]` for each row. `amounts[0]` must be zero.
     pub(in crate::solve) fn earning(arena: &'a Arena<'a>, earned: &'a [NumberId], amounts: Vec<S>) -> Self {
         Bellman { arena, earned, amounts }
     }
 
-    /// The same rewards in another view of the same matrix.
+    /// The operator with the same rewards on another arena over the same matrix.
     pub(in crate::solve) fn on<'b>(&self, arena: &'b Arena<'b>) -> Bellman<'b, S>
     where
         'a: 'b,
@@ -120,39 +121,48 @@ impl<'a, S: BellmanScalar> Bellman<'a, S> {
         }
     }
 
+    /// The reward of `row` plus the mean of `values` over its successors.
     #[inline]
     pub fn row(&self, row: RowId, values: &[S]) -> S {
         self.with_reward(row, S::expectation(self.arena.matrix(), row, values))
     }
 
+    /// One Bellman step in `state`, which must have rows.
     #[inline]
     pub fn state(&self, state: StateId, values: &[S], budget: &Budget) -> Result<S, Stop> {
-        self.play(state, budget, |row| self.row(row, values))
+        self.one_step(state, budget, |row| self.row(row, values))
     }
 
-    /// The value of a state's one-step game, given what each row is worth.
+    /// The value of the one-step game in `state`, given the `value` of each of its rows.
     #[inline]
-    pub(in crate::solve) fn play(
+    pub(in crate::solve) fn one_step(
         &self,
         state: StateId,
         budget: &Budget,
-        worth: impl Fn(RowId) -> S,
+        value: impl Fn(RowId) -> S,
     ) -> Result<S, Stop> {
         let arena = self.arena;
-        if let Some(row) = arena.all_rows(state).only() {
-            return Ok(worth(row));
+        let rows = arena.all_rows(state);
+        if let Some(row) = rows.only() {
+            return Ok(value(row));
         }
-        if arena.is_matrix_game(state) {
-            let entries: SmallVec<[S; 32]> = arena.all_rows(state).map(worth).collect();
-            return S::matrix_game(&entries, entries.len() / arena.groups(state).len(), arena.first(), budget);
+        let groups = arena.groups(state).len();
+        if groups == 1 || groups == rows.len() {
+            let chooser = if groups == 1 { arena.first().other() } else { arena.first() };
+            let best = rows.map(value).reduce(|a, b| a.extreme(b, chooser.better()));
+            return Ok(best.expect("a state where play goes on"));
+        }
+        if arena.is_simultaneous() {
+            let entries: SmallVec<[S; 32]> = rows.map(value).collect();
+            return S::matrix_game(&entries, entries.len() / groups, arena.first(), budget);
         }
         let order = arena.first().better();
-        let reply = |group| arena.rows(group).map(&worth).reduce(|a, b| a.extreme(b, order.reverse()));
+        let reply = |group| arena.rows(group).map(&value).reduce(|a, b| a.extreme(b, order.reverse()));
         let best = arena.groups(state).filter_map(reply).reduce(|a, b| a.extreme(b, order));
         Ok(best.expect("a state where play goes on"))
     }
 
-    /// Whether two rows are the same move under two names.
+    /// Whether two rows have the same reward and the same distribution, so that they tie whatever the values.
     pub(in crate::solve) fn same(&self, a: RowId, b: RowId) -> bool {
         let matrix = self.arena.matrix();
         self.earned.get(a as usize) == self.earned.get(b as usize) && matrix.row(a).eq(matrix.row(b))

@@ -3,24 +3,28 @@
 
 use super::bellman::{Bellman, BellmanScalar};
 use crate::budget::{Budget, Stop};
-use crate::game::{Matrix, Rows, StateId};
+use crate::game::{Matrix, RowId, Rows, StateId};
 use crate::number::NumberId;
+use crate::solve::arena::RowSource;
 use crate::solve::{Arena, Choices};
 
-/// A smaller component fits the cache as it lies.
+/// A smaller component fits the cache without being copied.
 const LEAST_STATES: usize = 2048;
 
 pub struct CompactComponent {
-    /// The state that each one copies: the members of the component, then its exits.
+    /// For each state of the copy, the original. The members of the component come first, and then its exits.
     origin: Vec<StateId>,
     /// The members, in their new numbers.
     pub members: Vec<StateId>,
     matrix: Matrix,
+    /// The first row of each state of the copy, and then the number of rows.
+    first_row: Vec<RowId>,
     earned: Vec<NumberId>,
 }
 
 impl CompactComponent {
-    /// Unless it does not pay. `positions` is scratch space, by state.
+    /// Copies `component`, or returns `None` if it is too small for that to pay. `positions` is scratch space with an
+    /// entry for each state.
     pub fn new<S: BellmanScalar>(
         bellman: &Bellman<S>,
         component: &[StateId],
@@ -46,10 +50,15 @@ impl CompactComponent {
             budget.tick(rows.close() as usize)?;
             earned.extend(bellman.earned.get(row as usize));
         }
-        Ok(Some(CompactComponent { matrix: rows.into_matrix(origin.len()), origin, members, earned }))
+        let mut first_row = vec![0];
+        for (index, &state) in component.iter().enumerate() {
+            first_row.push(first_row[index] + arena.all_rows(state).len() as RowId);
+        }
+        first_row.resize(origin.len() + 1, rows.count());
+        Ok(Some(CompactComponent { first_row, matrix: rows.into_matrix(origin.len()), origin, members, earned }))
     }
 
-    /// The groups that the members have in `whole`. Play ends at the exits.
+    /// The arena of the copy, in which the members have the groups that they have in `whole`. Play ends at the exits.
     pub fn arena(&self, whole: &Arena, budget: &Budget) -> Result<Arena<'_>, Stop> {
         let mut rows = 0..;
         // The members are the roots, so they are visited in the order in which their rows were copied.
@@ -60,14 +69,15 @@ impl CompactComponent {
                 }
             }
         };
-        Arena::explore(&self.matrix, &self.members, whole.first(), whole.is_simultaneous(), budget, choose)
+        let source = RowSource { matrix: &self.matrix, first_row: Some(&self.first_row) };
+        Arena::explore(source, &self.members, whole.first(), whole.is_simultaneous(), budget, choose)
     }
 
     pub fn bellman<'a, S: BellmanScalar>(&'a self, arena: &'a Arena<'a>, whole: &Bellman<S>) -> Bellman<'a, S> {
         Bellman::earning(arena, &self.earned, whole.amounts.clone())
     }
 
-    /// The entries of a vector over the whole game.
+    /// Translates a vector over the states of the whole game into one over those of the copy.
     pub fn select<T: Clone>(&self, whole: &[T]) -> Vec<T> {
         self.origin.iter().map(|&state| whole[state as usize].clone()).collect()
     }

@@ -7,17 +7,18 @@ use std::collections::BinaryHeap;
 use crate::budget::{Budget, Stop};
 use crate::number::Scalar;
 
-/// `x = constant + Σ p·x[successor]`, where the `p` and `exit` sum to 1.
+/// The equation `x = constant + Σ p·x[successor]` of one state. Its `p` and `exit` sum to 1.
 #[derive(Clone)]
 pub struct Equation<S> {
-    /// Sorted by successor.
+    /// The pairs of a successor and its `p`, sorted by successor.
     pub terms: Vec<(u32, S)>,
+    /// The probability of leaving the chain.
     pub exit: S,
     pub constant: S,
 }
 
 impl<S: Scalar> Equation<S> {
-    /// Divides out the self-loop, using the probability of leaving rather than one minus that of staying.
+    /// Divides out the self-loop. It sums the probabilities of leaving, since one minus that of staying would cancel.
     fn without_loop(&mut self, own: u32) {
         let Ok(index) = self.terms.binary_search_by_key(&own, |term| term.0) else { return };
         self.terms.remove(index);
@@ -28,18 +29,21 @@ impl<S: Scalar> Equation<S> {
     }
 }
 
-/// Solves a chain that is left almost surely, or gives up after `work` updates of a coefficient.
+/// Solves the equations of a chain that is left almost surely, or gives up with `None` after `work` updates of a
+/// coefficient.
 pub fn solve<S: Scalar>(
     mut equations: Vec<Equation<S>>,
     mut work: usize,
     budget: &Budget,
 ) -> Result<Option<Vec<S>>, Stop> {
+    // For each state, the equations that mention it. Elimination adds to these lists.
     let mut users = vec![Vec::new(); equations.len()];
     for (index, equation) in (0u32..).zip(&equations) {
         budget.tick(index as usize)?;
         equation.terms.iter().for_each(|&(to, _)| users[to as usize].push(index));
     }
-    // Markowitz's order: least fill-in first. Costs in the heap are refreshed when they surface.
+    // States are eliminated in Markowitz's order, which is least fill-in first. A cost in the heap may be stale, and is
+    // refreshed when it comes to the top.
     let mut heap: BinaryHeap<_> = (0..equations.len() as u32).map(|index| Reverse((0, index))).collect();
     let (mut order, mut gone) = (Vec::new(), vec![false; equations.len()]);
     let mut steps = 0usize;

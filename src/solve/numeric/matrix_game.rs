@@ -8,7 +8,7 @@ use crate::budget::{Budget, Stop};
 use crate::number::{Exact, Interval, Rational, Scalar};
 use crate::solve::Side;
 
-/// A matrix turned so that Max picks the row.
+/// A view of a matrix, transposed if need be so that Max picks the row.
 struct Oriented<'a, S> {
     entries: &'a [S],
     rows: usize,
@@ -29,13 +29,14 @@ impl<'a, S> Oriented<'a, S> {
         &self.entries[row * self.strides[0] + column * self.strides[1]]
     }
 
-    /// Max can give every row some weight, so Min must shun a column with one infinite entry.
+    /// The columns whose entries are all `finite`. Max can give every row some weight, so Min must avoid the others.
     fn columns_where(&self, finite: impl Fn(&S) -> bool) -> Vector<usize> {
         (0..self.columns).filter(|&column| (0..self.rows).all(|row| finite(self.at(row, column)))).collect()
     }
 }
 
-/// Optimal mixed strategies for the rows (Max) and the columns (Min).
+/// Optimal mixed strategies for the rows (Max) and for the columns (Min), by linear programming. It is `None` if the
+/// matrix is empty, or if floats fail.
 pub fn optimal<T: Field>(
     rows: usize,
     columns: usize,
@@ -62,13 +63,15 @@ pub fn optimal<T: Field>(
     Ok(Some(mixes))
 }
 
+/// Bounds on the value of the game whose `entries` are written in lines of `width`, of which `side` picks one.
 pub fn bounds(entries: &[Interval], width: usize, side: Side, budget: &Budget) -> Result<Interval, Stop> {
     let game = Oriented::new(entries, width, side);
-    // The columns that may be finite, and those that surely are.
+    // These are the columns that may be finite, and those that are known to be.
     let open = game.columns_where(|entry| entry.lower < f64::INFINITY);
     let finite = game.columns_where(|entry| entry.upper < f64::INFINITY);
     let least = |values: &mut dyn Iterator<Item = f64>| values.fold(f64::INFINITY, f64::min);
     let most = |values: &mut dyn Iterator<Item = f64>| values.fold(f64::NEG_INFINITY, f64::max);
+    // Pure strategies give bounds at once, and these meet if there is a saddle point.
     let (mut pure, mut noise) = (Interval::ANY, 0.0f64);
     for i in 0..game.rows {
         pure.lower = pure.lower.max(open.iter().map(|&j| game.at(i, j).lower).fold(f64::INFINITY, f64::min));
@@ -95,6 +98,7 @@ pub fn bounds(entries: &[Interval], width: usize, side: Side, budget: &Budget) -
     Ok(pure.meet(Interval::new(least(&mut open.iter().map(|&j| against(j))), most(&mut (0..game.rows).map(facing)))))
 }
 
+/// As [`bounds`], in rationals.
 pub fn exact(entries: &[Exact], width: usize, side: Side, budget: &Budget) -> Result<Exact, Stop> {
     let game = Oriented::new(entries, width, side);
     let finite = game.columns_where(|entry| entry.finite().is_some());

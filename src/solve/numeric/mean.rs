@@ -6,8 +6,9 @@
 use crate::game::{Matrix, RowId};
 use crate::number::{Interval, Scalar};
 
-/// Bounds on a mean, moved outwards by rounding and by `slack` (lower, upper), but never past the least or greatest
-/// term. That limit keeps 0 and 1 exact, and lets bounds level out within an end component.
+/// Bounds on the mean of weighted `terms`. They are widened for rounding and by the relative `slack` (lower, upper),
+/// but never past the least or the greatest term. That limit keeps 0 and 1 exact, and stops upper bounds from creeping
+/// up within an end component.
 ///
 /// Each weight is the float nearest to a positive number, and so may be 0.
 #[inline(always)]
@@ -35,13 +36,15 @@ pub fn weighted_mean(terms: impl ExactSizeIterator<Item = (f64, Interval)> + Clo
 const TINY: f64 = 1e-300;
 const HUGE: f64 = 1e12;
 
-/// Moves `sums` outwards where the terms, which lie in `hull`, may be huge, infinite or negative.
+/// Widens `sums` by the relative errors `down` and `up`, where the terms, which lie in `hull`, may be huge, infinite or
+/// negative. `greatest_lower` is the greatest lower bound of a term.
 #[cold]
 fn widened_with_care(sums: Interval, hull: Interval, greatest_lower: f64, [down, up]: [f64; 2]) -> Interval {
     if greatest_lower == f64::INFINITY {
         return Interval::INFINITY;
     }
-    // If terms can cancel, the error is relative to the largest. Else only that of a weight that underflows is.
+    // If terms can cancel, the error is relative to the largest term. Otherwise it is relative to the sum, apart from
+    // that of a weight which underflows.
     let error = |sum: f64, greatest: f64, share: f64| {
         let size = if hull.lower < 0.0 { hull.upper.max(-hull.lower) } else { sum + greatest.max(HUGE) * TINY };
         size * share + TINY
@@ -53,6 +56,7 @@ fn widened_with_care(sums: Interval, hull: Interval, greatest_lower: f64, [down,
     )
 }
 
+/// Bounds on the mean of `values` over the successors of `row`, as by [`weighted_mean`].
 #[inline(always)]
 pub fn widened_expectation(matrix: &Matrix, row: RowId, values: &[Interval], slack: [f64; 2]) -> Interval {
     match *matrix.successors(row) {

@@ -1,4 +1,4 @@
-//! Small dense linear programs, in floats or in rationals.
+//! The simplex method for small dense linear programs, in floats or in rationals.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -9,6 +9,7 @@ use crate::number::Rational;
 
 pub type Vector<T> = SmallVec<[T; 16]>;
 
+/// A type of number that the simplex method can work in.
 pub trait Field:
     Clone + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
@@ -30,8 +31,9 @@ impl Field for Rational {
     const NOISE: Self = Rational::ZERO;
 }
 
-/// The `x >= 0` that maximises `profit · x` under `entry x <= limit`, and the dual price of each row. No limit is
-/// negative. Numbers up to `noise` count as zero. `None` if there is no maximum, or if floats go round in circles.
+/// The `x >= 0` that maximises `profit · x` subject to `entry · x <= limit`, and the dual price of each row. No limit
+/// may be negative, so that the origin is feasible. Numbers up to `noise` count as zero. It is `None` if there is no
+/// maximum, or if rounding makes the method cycle.
 pub fn maximise<T: Field>(
     rows: usize,
     columns: usize,

@@ -1,4 +1,6 @@
-//! Goals without a step bound, solved one strongly connected component at a time, sinks first.
+//! Topological solving of reachability, safety and total reward: one strongly connected component at a time, each after
+//! those that it can reach. A single state is solved in closed form. In a larger component, graph analysis finds the
+//! values 0, 1 and infinity, and an iteration scheme the rest.
 
 use super::bellman::{Bellman, BellmanScalar};
 use super::compact::CompactComponent;
@@ -8,52 +10,56 @@ use crate::number::{Interval, Scalar};
 use crate::solve::graph::{Subarena, Winning};
 use crate::solve::{ArenaRows, Effort, Ends, Forever, strongly_connected};
 
-/// The states of a component that graph analysis leaves open.
+/// The states of a cyclic component whose values graph analysis leaves open, with all that is needed to solve them.
 pub struct OpenComponent<'a, S> {
     pub bellman: &'a Bellman<'a, S>,
-    pub region: &'a Subarena<'a>,
+    pub subarena: &'a Subarena<'a>,
     pub forever: Forever,
+    /// Whether some reward is negative.
     pub signed: bool,
     pub effort: Effort<'a>,
-    pub near: Option<&'a [Interval]>,
+    /// Bounds that are known to hold, for each state of the arena.
+    pub seed: Option<&'a [Interval]>,
 }
 
 impl<S: BellmanScalar> OpenComponent<'_, S> {
     pub fn has_matrix_game(&self) -> bool {
-        self.region.states().iter().any(|&state| self.bellman.arena.is_matrix_game(state))
+        self.subarena.states().iter().any(|&state| self.bellman.arena.is_matrix_game(state))
     }
 }
 
 /// Writes the values of the states of a component into a vector that has those of its exits.
 pub type ComponentSolver<S> = fn(&OpenComponent<S>, &mut [S]) -> Result<(), Stop>;
 
-/// The value of each state. A `seed` must enclose those values.
+/// The value of each state, with `solve_component` as the scheme for cyclic components. A `seed` must enclose the
+/// values.
 pub fn solve<S: BellmanScalar>(
     bellman: &Bellman<S>,
     ends: &Ends,
     forever: Forever,
     effort: Effort,
-    near: Option<&[Interval]>,
+    seed: Option<&[Interval]>,
     solve_component: ComponentSolver<S>,
 ) -> Result<Vec<S>, Stop> {
     let (arena, budget) = (bellman.arena, effort.budget);
     let signed = bellman.is_signed();
     let mut values = vec![S::ZERO; arena.capacity()];
+    // Scratch space for cyclic components. An acyclic arena never needs it.
     let mut positions = Vec::new();
 
     let successors = |state| {
         let rows = if ends.contains(state) { ArenaRows::default() } else { arena.all_rows(state) };
         rows.flat_map(|row| arena.matrix().successors(row)).copied()
     };
-    let cyclic = |bellman: &Bellman<S>, states: &[_], near: Option<&[_]>, positions: &mut [_], values: &mut [S]| {
-        let mut region = Subarena::new(bellman.arena, states, positions, budget)?;
+    let cyclic = |bellman: &Bellman<S>, states: &[_], seed: Option<&[_]>, positions: &mut [_], values: &mut [S]| {
+        let mut subarena = Subarena::new(bellman.arena, states, positions, budget)?;
         if !signed {
-            settle(bellman, &mut region, forever, effort, values)?;
+            precompute(bellman, &mut subarena, forever, effort, values)?;
         }
-        if region.states().is_empty() {
+        if subarena.states().is_empty() {
             return Ok(());
         }
-        solve_component(&OpenComponent { bellman, region: &region, forever, signed, effort, near }, values)
+        solve_component(&OpenComponent { bellman, subarena: &subarena, forever, signed, effort, seed }, values)
     };
     strongly_connected(arena.capacity(), arena.states(), successors, budget, |component| {
         if let &[state] = component {
@@ -66,7 +72,7 @@ pub fn solve<S: BellmanScalar>(
                     .then(|| bellman.state(state, &values, budget))
                     .transpose()?
             } else {
-                Some(bellman.play(state, budget, |row| until_leaving(bellman, state, row, forever, &values))?)
+                Some(bellman.one_step(state, budget, |row| until_leaving(bellman, state, row, forever, &values))?)
             };
             if let Some(value) = direct {
                 values[state as usize] = value;
@@ -74,19 +80,19 @@ pub fn solve<S: BellmanScalar>(
             }
         }
         positions.resize(arena.capacity(), 0);
-        let Some(extract) = CompactComponent::new(bellman, component, &mut positions, budget)? else {
-            return cyclic(bellman, component, near, &mut positions, &mut values);
+        let Some(copy) = CompactComponent::new(bellman, component, &mut positions, budget)? else {
+            return cyclic(bellman, component, seed, &mut positions, &mut values);
         };
-        let (arena, mut own) = (extract.arena(arena, budget)?, extract.select(&values));
-        let near = near.map(|near| extract.select(near));
-        cyclic(&extract.bellman(&arena, bellman), &extract.members, near.as_deref(), &mut positions, &mut own)?;
+        let (arena, mut own) = (copy.arena(arena, budget)?, copy.select(&values));
+        let seed = seed.map(|seed| copy.select(seed));
+        cyclic(&copy.bellman(&arena, bellman), &copy.members, seed.as_deref(), &mut positions, &mut own)?;
         component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
         Ok(())
     })?;
     Ok(values)
 }
 
-/// The worth of taking `row` for as long as it loops.
+/// The value of taking `row` again and again until play leaves `state`.
 #[inline]
 fn until_leaving<S: BellmanScalar>(
     bellman: &Bellman<S>,
@@ -119,37 +125,40 @@ fn until_leaving<S: BellmanScalar>(
     })
 }
 
-/// Takes out of `region` the states whose value is 0, 1 or infinite, which iteration would only approach.
-fn settle<S: BellmanScalar>(
+/// The qualitative precomputation: takes out of `subarena` the states whose value is 0, 1 or infinite, which iteration
+/// would only approach, and writes those values.
+fn precompute<S: BellmanScalar>(
     bellman: &Bellman<S>,
-    region: &mut Subarena,
+    subarena: &mut Subarena,
     forever: Forever,
     effort: Effort,
     values: &mut [S],
 ) -> Result<(), Stop> {
     let side = forever.progress_side();
     let earns = |row| bellman.reward(row).is_some();
-    let idle: S = forever.payoff();
-    let hopeful = if forever == Forever::Infinity {
-        region.almost_surely(side, |to| values[to as usize] != idle, |_| true, |_| false, Winning::AlmostSure)?
+    // First the states in which the side that must make progress cannot do better than a play without end or reward.
+    let worst: S = forever.payoff();
+    let better_than_worst = if forever == Forever::Infinity {
+        subarena.almost_surely(side, |to| values[to as usize] != worst, |_| true, |_| false, Winning::AlmostSure)?
     } else {
-        region.possibly(side, |to| values[to as usize] != idle, earns)?
+        subarena.positively(side, |to| values[to as usize] != worst, earns)?
     };
-    region.take_out(&complement(&hopeful), |state| values[state as usize] = idle.clone());
+    subarena.take_out(&complement(&better_than_worst), |state| values[state as usize] = worst.clone());
 
+    // Then those in which it gets the best payoff that there is.
     let best = match forever {
         Forever::Sum if bellman.has_rewards() => S::INFINITY,
         Forever::Sum => S::ONE,
         Forever::One | Forever::Infinity => S::ZERO,
     };
     let is_best = |to: StateId| values[to as usize] == best;
-    let sure = if best == S::INFINITY {
-        region.possibly_for_ever(side, is_best, earns)?
+    let won = if best == S::INFINITY {
+        subarena.positively_for_ever(side, is_best, earns)?
     } else {
         let infinite = |to: StateId| values[to as usize] == S::INFINITY;
         let winning = if effort.limits { Winning::LimitSure } else { Winning::AlmostSure };
-        region.almost_surely(side, is_best, |row| !earns(row), infinite, winning)?
+        subarena.almost_surely(side, is_best, |row| !earns(row), infinite, winning)?
     };
-    region.take_out(&sure, |state| values[state as usize] = best.clone());
+    subarena.take_out(&won, |state| values[state as usize] = best.clone());
     Ok(())
 }

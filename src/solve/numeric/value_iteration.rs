@@ -2,8 +2,8 @@
 //!
 //! For a least fixpoint both bounds climb from below. The lower one is right at every moment. The upper one overshoots
 //! a little at each step, and is right once a whole sweep raises nothing: a vector that the Bellman operator does not
-//! raise lies above its least fixpoint. No row is ever bounded above its best successor, so an end component levels
-//! out instead of creeping up. A greatest fixpoint is the mirror image.
+//! raise lies above its least fixpoint. No row is ever bounded above its best successor, so an end component levels out
+//! instead of creeping up. A greatest fixpoint is the mirror image.
 
 use super::mean::widened_expectation;
 use super::strategy_iteration;
@@ -12,29 +12,30 @@ use crate::budget::Stop;
 use crate::number::{Interval, Scalar};
 use crate::solve::Forever;
 
-/// Where iteration starts when no bound is known. It stands for the option of stopping at this price, which changes
-/// no value if every state ends up preferring something else.
+/// Iteration starts from this number, or its negative, when no finite bound is known. It stands for the option of
+/// stopping with that payoff, which changes no value if every state ends up far from it.
 const FAR: f64 = 1e40;
 
-/// A part with matrix games turns to stationary strategies after at most so many sweeps. An effort that allows no more
-/// asks for a quick bound, and does without them.
-const MOST_SWEEPS_ALONE: usize = 32_768;
+/// A component with matrix games turns to its [`Narrowing`] after at most this many sweeps. An effort that allows no
+/// more sweeps than that asks for a quick bound, and does without it.
+const MOST_SWEEPS_BEFORE_NARROWING: usize = 32_768;
 
 /// Another way to bound a component with matrix games. From a guess at all values, and from the bounds so far on the
 /// component's states, it makes narrower bounds, and says whether they are as tight as can be expected.
 pub type Narrowing = fn(&OpenComponent<Interval>, &[Interval], Vec<Interval>) -> Result<(Vec<Interval>, bool), Stop>;
 
-/// Writes bounds on the values of the states of `part` into `values`, which has those of its exits.
+/// Writes bounds on the values of the states of `component` into `values`, which has those of its exits.
 pub fn solve(
-    part: &OpenComponent<Interval>,
+    component: &OpenComponent<Interval>,
     values: &mut [Interval],
     narrowing: Option<Narrowing>,
 ) -> Result<(), Stop> {
-    let OpenComponent { bellman, region, forever, effort, .. } = *part;
-    let states = region.states();
-    // Without a free cycle the two fixpoints are one, and zero is the better start.
-    let climbing = forever == Forever::Sum || part.signed || !region.can_stay(|row| bellman.reward(row).is_none())?;
-    let range = match (part.signed, bellman.has_rewards()) {
+    let OpenComponent { bellman, subarena, forever, effort, .. } = *component;
+    let states = subarena.states();
+    // Without an end component of zero reward the fixpoint is unique, and zero is the better start.
+    let climbing =
+        forever == Forever::Sum || component.signed || !subarena.can_stay(|row| bellman.reward(row).is_none())?;
+    let range = match (component.signed, bellman.has_rewards()) {
         (true, _) => Interval::ANY,
         (false, true) => Interval::new(0.0, f64::INFINITY),
         (false, false) => Interval::UNIT,
@@ -42,13 +43,13 @@ pub fn solve(
     let start = if climbing { range.lower.max(-FAR) } else { range.upper.min(FAR) };
     for &state in states {
         // Of a seed, only the bound on the side from which the iteration comes is of use.
-        let seed = part.near.map_or(Interval::ANY, |seed| seed[state as usize]);
+        let seed = component.seed.map_or(Interval::ANY, |seed| seed[state as usize]);
         values[state as usize] = Interval::point(if climbing { start.max(seed.lower) } else { start.min(seed.upper) });
     }
 
     let slack = if climbing { [0.0, effort.slack] } else { [effort.slack, 0.0] };
     let step = |state, values: &[Interval], slack| {
-        bellman.play(state, effort.budget, |row| {
+        bellman.one_step(state, effort.budget, |row| {
             let future = widened_expectation(bellman.arena.matrix(), row, values, slack);
             bellman.reward(row).map_or(future, |reward| {
                 let size = reward.upper.abs().min(f64::MAX);
@@ -57,13 +58,15 @@ pub fn solve(
             })
         })
     };
+    // A bound only ever moves in the direction of the iteration.
     let onward = |old: f64, new: f64| if (new > old) == climbing { new } else { old };
     let work = 20 * states.iter().map(|&state| 1 + bellman.arena.all_rows(state).len()).sum::<usize>();
+    // Once a sweep has moved nothing by much, the following ones check whether the overshooting bound is inductive.
     let (mut checking, mut proven) = (false, false);
     let mut next_attempt = if states.len() <= 16 { 24 } else { 400 };
-    let narrowing = narrowing.filter(|_| effort.sweeps > MOST_SWEEPS_ALONE && part.has_matrix_game());
-    // By then the sweeps have cost about as much as the strategies will.
-    let strategies_at = states.len().saturating_pow(2).saturating_mul(8).clamp(256, MOST_SWEEPS_ALONE);
+    let narrowing = narrowing.filter(|_| effort.sweeps > MOST_SWEEPS_BEFORE_NARROWING && component.has_matrix_game());
+    // By this sweep, iteration has cost about as much as the narrowing will.
+    let narrowing_at = states.len().saturating_pow(2).saturating_mul(8).clamp(256, MOST_SWEEPS_BEFORE_NARROWING);
     let mut secured = Vec::new();
     for sweep in 0..effort.sweeps {
         let mut moved = false;
@@ -92,18 +95,19 @@ pub fn solve(
             break;
         }
         checking |= !moved;
-        if let Some(narrow) = narrowing.filter(|_| sweep == strategies_at) {
+        if let Some(narrow) = narrowing.filter(|_| sweep == narrowing_at) {
             let tight;
-            (secured, tight) = narrow(part, values, vec![range; states.len()])?;
+            (secured, tight) = narrow(component, values, vec![range; states.len()])?;
             if tight {
                 break;
             }
         }
-        if sweep == next_attempt && !part.has_matrix_game() {
-            // Slow convergence means rare exits, which elimination does not mind. Give it as much work as was spent.
+        if sweep == next_attempt && !component.has_matrix_game() {
+            // Slow convergence means rare exits, which do not slow down strategy iteration with elimination. It gets as
+            // much work as has been spent so far.
             let before: Vec<Interval> = states.iter().map(|&state| values[state as usize]).collect();
             if strategy_iteration::try_solve(
-                &OpenComponent { near: None, ..*part },
+                &OpenComponent { seed: None, ..*component },
                 values,
                 sweep * states.len() + 4096,
             )? {
@@ -114,8 +118,10 @@ pub fn solve(
             next_attempt *= 16;
         }
     }
-    let unmoved = |bound: f64| start.abs() == FAR && bound.abs() >= FAR / 2.0;
-    let stuck = states.iter().map(|&s| values[s as usize]).any(|v| unmoved(if climbing { v.lower } else { v.upper }));
+    // A bound that has not been proved falls back to the end of the range.
+    let is_still_far = |bound: f64| start.abs() == FAR && bound.abs() >= FAR / 2.0;
+    let stuck =
+        states.iter().map(|&s| values[s as usize]).any(|v| is_still_far(if climbing { v.lower } else { v.upper }));
     for (index, &state) in states.iter().enumerate() {
         let value = &mut values[state as usize];
         if if climbing { stuck } else { !proven } {
@@ -126,15 +132,15 @@ pub fn solve(
         }
         *value = secured.get(index).map_or(*value, |&secured| value.meet(secured));
         // Graph analysis has shown that the value is neither 0 nor the probability 1.
-        if !part.signed {
+        if !component.signed {
             value.upper = value.upper.max(f64::MIN_POSITIVE);
             value.lower = value.lower.min(range.upper.next_down());
         }
     }
-    // The overshooting bound may also have come to rest at once, at another fixpoint.
+    // The bounds can also be wide because the overshooting one came to rest early, at another fixpoint.
     let is_tight = || states.iter().all(|&state| values[state as usize].is_within(1e4 * effort.slack));
     if let Some(narrow) = narrowing.filter(|_| secured.is_empty() && !is_tight()) {
-        let (secured, _) = narrow(part, values, states.iter().map(|&s| values[s as usize]).collect())?;
+        let (secured, _) = narrow(component, values, states.iter().map(|&s| values[s as usize]).collect())?;
         states.iter().zip(secured).for_each(|(&state, bounds)| values[state as usize] = bounds);
     }
     Ok(())

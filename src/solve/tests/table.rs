@@ -58,12 +58,12 @@ impl Table {
 
 pub fn solved(arena: &Arena, goal: &Goal) -> (Vec<Interval>, Vec<Exact>) {
     let budget = Budget::default();
-    let near = bounds(arena, goal, Effort::new(&budget)).unwrap();
-    let exact = exact(arena, goal, Effort::new(&budget), &near).unwrap();
-    for (near, exact) in near.iter().zip(&exact) {
-        assert!(encloses(*near, exact), "{near:?} {exact}");
+    let floats = bounds(arena, goal, Effort::new(&budget)).unwrap();
+    let exact = exact(arena, goal, Effort::new(&budget), &floats).unwrap();
+    for (floats, exact) in floats.iter().zip(&exact) {
+        assert!(encloses(*floats, exact), "{floats:?} {exact}");
     }
-    (near, exact)
+    (floats, exact)
 }
 
 pub fn step(to: StateId) -> TableRow {

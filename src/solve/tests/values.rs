@@ -1,15 +1,41 @@
 //! The solvers against values worked out by hand, and against trying every pair of policies.
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::table::{Table, TableRow, games, solved, step, unbounded_goals, with_sinks};
 use crate::budget::Budget;
-use crate::game::{Rewards, StateId, set_of};
+use crate::game::{Game, Rewards, RowId, StateId, set_of};
 use crate::number::tests::{encloses, power_of_two};
 use crate::number::{Exact, Interval, Rational, Scalar};
 use crate::solve::numeric::matrix_game;
 use crate::solve::*;
+
+/// The first three shapes stay implicit. Any other makes the grouping listed, at whichever state it comes.
+#[test]
+fn an_implicit_grouping_has_the_groups_that_were_written() {
+    let table = Table::new(&Vec::from_iter((1..=4).map(|next| vec![vec![step(next); 3]])));
+    let game = Game::without_players(vec![0], vec![0, 3, 6, 9, 12], table.matrix);
+    let shapes: [&[&[RowId]]; 6] = [&[], &[&[0, 1, 2]], &[&[0], &[1], &[2]], &[&[0, 1], &[2]], &[&[2, 1, 0]], &[&[1]]];
+    for picks in pickings(&[shapes.len(); 4]) {
+        let written = |state: StateId| {
+            let shifted = |rows: &&[RowId]| Vec::from_iter(rows.iter().map(|row| row + 3 * state));
+            Vec::from_iter(shapes[picks[state as usize]].iter().map(shifted))
+        };
+        let choose = |state, choices: &mut Choices| written(state).into_iter().for_each(|rows| choices.group(rows));
+        let arena = Arena::explore(&game, &[0], Side::Max, false, &Budget::default(), choose).unwrap();
+        for state in game.states() {
+            let expected = if arena.states().contains(&state) { written(state) } else { Vec::new() };
+            assert_eq!(Vec::from_iter(arena.groups(state).map(|group| Vec::from_iter(arena.rows(group)))), expected);
+            assert_eq!(Vec::from_iter(arena.all_rows(state)), expected.concat());
+        }
+        let groups = BTreeSet::from_iter(arena.all_groups().map(|(_, group)| group as usize));
+        assert_eq!(groups.len(), arena.group_count());
+        assert!(groups.iter().all(|&group| group < arena.group_capacity()));
+    }
+}
 
 #[test]
 fn a_chain_that_is_left_with_probability_two_to_the_minus_300_has_tight_bounds() {
@@ -20,8 +46,8 @@ fn a_chain_that_is_left_with_probability_two_to_the_minus_300_has_tight_bounds()
         states.push(vec![vec![if state % n == 0 { step(state) } else { (0, vec![(state + 1, 1), (0, 1)]) }]]);
     }
     let table = Table::new(&states);
-    let (near, exact) = solved(&table.arena(Side::Max, false), &Goal::reach(table.only(n as usize)));
-    assert!(near[0].is_within(1e-9));
+    let (floats, exact) = solved(&table.arena(Side::Max, false), &Goal::reach(table.only(n as usize)));
+    assert!(floats[0].is_within(1e-9));
     assert_eq!(exact[0].to_string(), "7/10");
 }
 
@@ -33,9 +59,9 @@ fn a_free_cycle_does_not_help_whoever_must_reach_the_target() {
         vec![vec![step(2)]],
     ]);
     let ends = Ends { zero: table.only(2), ..Ends::default() };
-    let (near, exact) =
+    let (floats, exact) =
         solved(&table.arena(Side::Min, false), &Goal::total(ends, Forever::Infinity, Some(table.rewards.clone())));
-    assert!(near[1].is_within(1e-8));
+    assert!(floats[1].is_within(1e-8));
     assert_eq!(exact[1].to_string(), "5");
 }
 
@@ -96,11 +122,11 @@ proptest! {
         let table = with_sinks(states, i32::from(priorities[4] % 2));
         let first = if max_first { Side::Max } else { Side::Min };
         for goal in unbounded_goals(&table, &priorities) {
-            let (near, exact) = solved(&table.arena(first, false), &goal);
+            let (floats, exact) = solved(&table.arena(first, false), &goal);
             prop_assert_eq!(&exact[0], &by_enumeration(&table, first, &goal));
-            prop_assert!(near[0].is_within(1e-7) || matches!(goal.ending, Ending::LongRun) && near[0].upper < 1e-7, "{:?}", near[0]);
+            prop_assert!(floats[0].is_within(1e-7) || matches!(goal.ending, Ending::LongRun) && floats[0].upper < 1e-7, "{:?}", floats[0]);
             if goal.is_probability() {
-                prop_assert_eq!((near[0].upper == 0.0, near[0].lower == 1.0), (exact[0] == Exact::ZERO, exact[0] == Exact::ONE));
+                prop_assert_eq!((floats[0].upper == 0.0, floats[0].lower == 1.0), (exact[0] == Exact::ZERO, exact[0] == Exact::ONE));
             }
         }
     }
@@ -131,10 +157,10 @@ proptest! {
         let (first, budget) = (if max_first { Side::Max } else { Side::Min }, Budget::default());
         for (of_small, of_large) in goals(&small).iter().zip(&goals(&large)) {
             let (_, exact) = solved(&small.arena(first, false), of_small);
-            let near = bounds(&large.arena(first, false), of_large, Effort::new(&budget)).unwrap();
-            for (near, exact) in near.iter().zip(exact.iter().cycle()) {
-                prop_assert!(encloses(*near, exact));
-                prop_assert!(near.is_within(1e-6));
+            let floats = bounds(&large.arena(first, false), of_large, Effort::new(&budget)).unwrap();
+            for (floats, exact) in floats.iter().zip(exact.iter().cycle()) {
+                prop_assert!(encloses(*floats, exact));
+                prop_assert!(floats.is_within(1e-6));
             }
         }
     }
@@ -183,12 +209,12 @@ proptest! {
         let square = states.iter().all(|groups| groups.iter().all(|rows| rows.len() == groups[0].len()));
         for goal in goals {
             let arena = table.arena(first, square && !goal.phases.is_empty());
-            let near = bounds(&arena, &goal, effort).unwrap();
-            for (near, exact) in near.iter().zip(exact(&arena, &goal, effort, &near).unwrap()) {
-                prop_assert!(encloses(*near, &exact), "{near:?}");
-                prop_assert_eq!(*near == Interval::INFINITY, exact == Exact::Infinite);
+            let floats = bounds(&arena, &goal, effort).unwrap();
+            for (floats, exact) in floats.iter().zip(exact(&arena, &goal, effort, &floats).unwrap()) {
+                prop_assert!(encloses(*floats, &exact), "{floats:?}");
+                prop_assert_eq!(*floats == Interval::INFINITY, exact == Exact::Infinite);
                 if goal.is_probability() {
-                    prop_assert_eq!((near.upper == 0.0, near.lower == 1.0), (exact == Exact::ZERO, exact == Exact::ONE));
+                    prop_assert_eq!((floats.upper == 0.0, floats.lower == 1.0), (exact == Exact::ZERO, exact == Exact::ONE));
                 }
             }
         }
@@ -206,8 +232,8 @@ proptest! {
     ) {
         let entry = |&(digit, index): &(i32, usize)| Exact::Finite(Rational::from(digit) * power_of_two(exponents[index]));
         let (entries, budget): (Vec<Exact>, _) = (entries.iter().map(entry).collect(), Budget::default());
-        let near = matrix_game::bounds(&Vec::from_iter(entries.iter().map(Scalar::bounds)), width, Side::Max, &budget);
+        let floats = matrix_game::bounds(&Vec::from_iter(entries.iter().map(Scalar::bounds)), width, Side::Max, &budget);
         let exact = matrix_game::exact(&entries, width, Side::Max, &budget).unwrap();
-        prop_assert!(encloses(near.unwrap(), &exact));
+        prop_assert!(encloses(floats.unwrap(), &exact));
     }
 }

@@ -1,4 +1,5 @@
-//! Two ways to guess the best policies for a mean. Neither proves anything.
+//! Two heuristics that suggest optimal policies for a long-run average: value iteration, and strategy iteration under a
+//! discount. Neither proves anything.
 
 use crate::budget::{Budget, Stop};
 use crate::game::RowId;
@@ -28,7 +29,7 @@ impl PolicyPair {
         Ok(PolicyPair { first: any(arena.first())?, second: any(arena.first().other())? })
     }
 
-    /// Takes `bias` further by `sweeps` steps of value iteration, and plays as the last step does.
+    /// Advances `bias` by `sweeps` steps of value iteration, and makes both policies greedy as in the last step.
     pub fn iterate_values<S: BellmanScalar>(
         &mut self,
         bellman: &Bellman<S>,
@@ -40,23 +41,23 @@ impl PolicyPair {
         for _ in 0..sweeps {
             budget.check()?;
             let before = bias.to_vec();
-            let worth = |&row: &RowId| estimate(bellman, row, &before);
+            let value = |&row: &RowId| estimate(bellman, row, &before);
             for (step, &state) in arena.states().iter().enumerate() {
                 budget.tick(step)?;
                 for group in arena.groups(state) {
-                    replies[group as usize] = best(arena.first().other(), arena.rows(group), worth);
+                    replies[group as usize] = best(arena.first().other(), arena.rows(group), value);
                 }
-                let pick = best(arena.first(), arena.groups(state), |&group| worth(&replies[group as usize]));
+                let pick = best(arena.first(), arena.groups(state), |&group| value(&replies[group as usize]));
                 picks[state as usize] = pick;
-                // Staying put half of the time changes no policy's rank, and removes periodicity.
-                bias[state as usize] = (before[state as usize] + worth(&replies[pick as usize])) / 2.0;
+                // Staying put half of the time removes periodicity, and does not change which policies are best.
+                bias[state as usize] = (before[state as usize] + value(&replies[pick as usize])) / 2.0;
             }
         }
         Ok(())
     }
 
-    /// Strategy iteration (Hoffman, Karp 1966) for the sum of rewards, if play ends at each step with the chance `stop`.
-    /// It gives up after about `work` updates of a coefficient.
+    /// Strategy iteration (Hoffman, Karp 1966) for the discounted reward, where play ends at each step with the
+    /// probability `stop`. It gives up after about `work` updates of a coefficient.
     pub fn iterate_discounted<S: BellmanScalar>(
         &mut self,
         bellman: &Bellman<S>,

@@ -1,4 +1,5 @@
-//! The best mean reward within one end component.
+//! The optimal *gain*, or long-run average reward, within one maximal end component. All its states have the same,
+//! since each can reach every other.
 
 use crate::budget::Stop;
 use crate::game::{RowId, Rows, StateId, StateSet, set_of, set_with};
@@ -26,12 +27,13 @@ impl MeanScalar for Exact {
     }
 }
 
-/// The sweeps that value iteration gets. A small arena is soon solved by elimination, if need be in rationals.
+/// The number of sweeps that value iteration gets. A small arena gets few, since elimination soon solves it.
 pub fn sweeps_for(arena: &Arena, effort: Effort) -> usize {
     effort.sweeps.min(arena.states().len().saturating_pow(2).saturating_mul(16).max(256))
 }
 
-/// The best gain of an end component, computed on a copy that is numbered by itself.
+/// The optimal gain for `side` of the end component with these `states`, whose rows are in `stays`. It is computed on a
+/// copy. `local` is scratch space with an entry for each state.
 pub fn gain<S: MeanScalar>(
     bellman: &Bellman<S>,
     side: Side,
@@ -66,7 +68,7 @@ pub fn gain<S: MeanScalar>(
     S::optimal_gain(&CommunicatingMdp { bellman: Bellman::earning(&own, &earned, amounts), side, effort })
 }
 
-/// An arena in which `side` alone chooses, and can get from every state to every other.
+/// A communicating MDP: `side` alone chooses, and can get from every state to every other.
 pub struct CommunicatingMdp<'a, S> {
     bellman: Bellman<'a, S>,
     side: Side,
@@ -74,7 +76,8 @@ pub struct CommunicatingMdp<'a, S> {
 }
 
 impl CommunicatingMdp<'_, Interval> {
-    /// For any vector, the gain lies between the least and the greatest change that one step makes to it (Odoni 1969).
+    /// Relative value iteration. For any vector, the gain lies between the least and the greatest change that one
+    /// Bellman step makes to it (Odoni 1969).
     fn gain_by_iteration(&self) -> Result<Interval, Stop> {
         let arena = self.bellman.arena;
         let rewards = (0..arena.matrix().row_count() as RowId).map(|row| self.bellman.with_reward(row, Interval::ZERO));
@@ -84,13 +87,14 @@ impl CommunicatingMdp<'_, Interval> {
         let (mut next_attempt, mut by_policies) = (if arena.capacity() <= 16 { 64 } else { 400 }, None::<Interval>);
         for sweep in 0..sweeps_for(arena, self.effort) {
             self.effort.budget.check()?;
-            // Slow convergence means rare transitions, which elimination does not mind. Give it as much work as was spent.
+            // Slow convergence means rare transitions, which do not slow down policy iteration with elimination. It
+            // gets as much work as has been spent so far.
             if sweep == next_attempt {
                 match by_policies {
                     None => {
                         by_policies = self.by_policies(sweep * arena.capacity() + 4096)?.map(|found| gain.meet(found))
                     }
-                    // Sweeps that have not even halved those bounds leave the rest to rationals.
+                    // If the sweeps have not even halved the bounds of policy iteration, the rest is left to rationals.
                     Some(then) if gain.upper - gain.lower > (then.upper - then.lower) / 2.0 => break,
                     Some(_) => {}
                 }
@@ -119,8 +123,8 @@ impl CommunicatingMdp<'_, Interval> {
 }
 
 impl<S: MeanScalar> CommunicatingMdp<'_, S> {
-    /// The likeliest state after `steps` from `start`. Floats need such an anchor: the bias is a difference of two
-    /// numbers that grow with the time to get there.
+    /// About the likeliest state after `steps` steps from `start`. Floats need an anchor that is visited often, because
+    /// the bias is a difference of two numbers that grow with the time to reach it.
     fn most_visited(&self, policy: &[RowId], start: StateId, steps: usize) -> Result<StateId, Stop> {
         let (matrix, mut mass) = (self.bellman.arena.matrix(), vec![0.0; policy.len()]);
         mass[start as usize] = 1.0;
@@ -134,8 +138,9 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
         }
         Ok(best(Side::Max, 0..policy.len() as StateId, |&state| mass[state as usize]))
     }
-    /// Howard's policy iteration, keeping to policies with one recurrent class (Puterman 1994, section 9.5). `None` if
-    /// it takes more than about `work` updates of a coefficient.
+
+    /// Howard's policy iteration, keeping to policies with one recurrent class (Puterman 1994, section 9.5). It gives
+    /// up with `None` after about `work` updates of a coefficient.
     fn by_policies(&self, mut work: usize) -> Result<Option<S>, Stop> {
         let (bellman, arena, budget) = (&self.bellman, self.bellman.arena, self.effort.budget);
         let states: Vec<StateId> = (0..arena.capacity() as StateId).collect();
@@ -144,7 +149,8 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
         let mut switched = set_of(states.len(), |_| true);
         let mut anchor = 0;
         loop {
-            // A recurrent class with a switched state has a better gain than before; else the old class is still there.
+            // The anchor is a state of the recurrent class to keep. A class with a switched state has a better gain
+            // than before. If there is none, the old class is still there.
             let successors = |state: StateId| arena.matrix().successors(policy[state as usize]).iter().copied();
             let mut finished = StateSet::with_capacity(states.len());
             strongly_connected(states.len(), &states, successors, budget, |class| {
@@ -156,23 +162,26 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
             if work != usize::MAX {
                 anchor = self.most_visited(&policy, anchor, states.len().min(work / (8 * states.len())))?;
             }
-            let mut region = Subarena::new(arena, &states, &mut positions, budget)?;
-            region.take_out(&set_with(states.len(), [anchor]), |_| ());
-            let returns = |row, set: &StateSet| region.touches(row, set, |_| true);
-            let kept = region.closure(region.everything(), |state, set| returns(policy[state as usize], set))?;
-            region.closure(region.everything(), |state, set| {
+            // States from which the policy does not reach the anchor are redirected toward it.
+            let mut subarena = Subarena::new(arena, &states, &mut positions, budget)?;
+            subarena.take_out(&set_with(states.len(), [anchor]), |_| ());
+            let returns = |row, set: &StateSet| subarena.touches(row, set, |_| true);
+            let kept = subarena.closure(subarena.everything(), |state, set| returns(policy[state as usize], set))?;
+            subarena.closure(subarena.everything(), |state, set| {
                 let found = || arena.all_rows(state).find(|&row| returns(row, set));
                 kept[state as usize] || found().inspect(|&row| policy[state as usize] = row).is_some()
             })?;
-            // The reward and the time until play is next at the anchor.
-            let earning = policy.iter().map(|&row| budget.check().map(|()| equation(bellman, &region, row, &zeros)));
+            // By the renewal theorem, the gain is the expected reward until play is next at the anchor, over the
+            // expected time.
+            let earning = policy.iter().map(|&row| budget.check().map(|()| equation(bellman, &subarena, row, &zeros)));
             let earning = earning.collect::<Result<Vec<_>, _>>()?;
             let counting = earning.iter().map(|e| Equation { constant: S::ONE, ..e.clone() }).collect();
             let Some(reward) = elimination::solve(earning, work, budget)? else { return Ok(None) };
             let Some(time) = elimination::solve(counting, work, budget)? else { return Ok(None) };
             let gain = reward[anchor as usize].over(&time[anchor as usize]);
             let bias: Vec<S> = reward.iter().zip(&time).map(|(r, t)| r.minus(&gain.times(t))).collect();
-            // Where bounds cannot tell two rows apart, no policy gains more than the most that a switch might.
+            // Where bounds cannot tell two rows apart, `doubt` keeps the greatest advantage that a switch might have.
+            // No policy gains more than that over this one.
             let (better, mut doubt) = (self.side.better(), S::ZERO);
             switched.clear();
             for (&state, current) in states.iter().zip(&mut policy) {

@@ -10,9 +10,11 @@ use crate::budget::Stop;
 use crate::number::{Exact, Rational};
 use crate::solve::{Bellman, Effort, Policy, Side};
 
-/// Floats cannot tell a smaller chance of stopping from none.
-const FLOAT_BITS: usize = 32;
+/// With floats the discount is at most 1 - 2^-32, since they cannot tell a much smaller probability of stopping from
+/// none.
+const MOST_DISCOUNT_BITS: usize = 32;
 
+/// The long-run average reward from each state.
 pub fn solve<S: MeanScalar>(bellman: &Bellman<S>, effort: Effort) -> Result<Vec<S>, Stop> {
     let arena = bellman.arena;
     match (arena.has_choice(Side::Max), arena.has_choice(Side::Min)) {
@@ -49,7 +51,7 @@ pub fn optimal_means<S: MeanScalar>(
     Ok((values, if side == arena.first() { known.policies.first } else { known.policies.second }))
 }
 
-/// By state, what the policies of a policies guarantee to Max and to Min.
+/// A pair of policies, with what they guarantee in each state: `low` by that of Max, and `high` by that of Min.
 struct Bracket<S> {
     low: Vec<S>,
     high: Vec<S>,
@@ -67,7 +69,7 @@ impl<S: MeanScalar> Bracket<S> {
         Ok(Bracket { low, high, policies: policies.clone() })
     }
 
-    /// Changes to `policies` if that is better.
+    /// Evaluates `policies`, and keeps them if they enclose the values at least as closely.
     fn consider(&mut self, bellman: &Bellman<S>, policies: &PolicyPair, effort: Effort) -> Result<(), Stop> {
         if *policies != self.policies {
             let other = Bracket::of(bellman, policies, effort)?;
@@ -78,13 +80,15 @@ impl<S: MeanScalar> Bracket<S> {
         Ok(())
     }
 
-    /// A rare transition or a small difference is felt only after more steps than can be taken one by one. The best
-    /// policies under a discount close enough to 1 are the best in the long run too (Liggett, Lippman 1969).
+    /// Tries the optimal policies of ever weaker discounts. A rare transition or a small difference is felt only after
+    /// more steps than value iteration can take, but the best policies under a discount close enough to 1 are the best
+    /// in the long run too (Liggett, Lippman 1969).
     ///
-    /// Rationals go on until the bracket is closed. Bounds may be left wide, after about the work of `sweeps`.
+    /// Rationals go on until the bracket is closed. Intervals may be left wide, after about the work of `sweeps`
+    /// sweeps.
     fn discount(&mut self, bellman: &Bellman<S>, sweeps: usize, effort: Effort) -> Result<(), Stop> {
         let (work, last) = match self.values() {
-            Some(_) => (sweeps.saturating_mul(16 * bellman.arena.states().len()), FLOAT_BITS),
+            Some(_) => (sweeps.saturating_mul(16 * bellman.arena.states().len()), MOST_DISCOUNT_BITS),
             None => (usize::MAX, usize::MAX),
         };
         let (mut policies, mut bits) = (self.policies.clone(), 16);
@@ -97,20 +101,20 @@ impl<S: MeanScalar> Bracket<S> {
         Ok(())
     }
 
-    fn ends(&self) -> impl Iterator<Item = (&S, &S)> {
+    fn pairs(&self) -> impl Iterator<Item = (&S, &S)> {
         self.low.iter().zip(&self.high)
     }
 
     /// Whether both policies are optimal, as far as the numbers can tell.
     fn is_closed(&self) -> bool {
-        !self.ends().any(|(low, high)| low.compare(high).is_some_and(|order| order.is_lt()))
+        !self.pairs().any(|(low, high)| low.compare(high).is_some_and(|order| order.is_lt()))
     }
 
     fn width(&self) -> f64 {
-        self.ends().map(|(low, high)| high.bounds().upper - low.bounds().lower).sum()
+        self.pairs().map(|(low, high)| high.bounds().upper - low.bounds().lower).sum()
     }
 
     fn values(&self) -> Option<Vec<S>> {
-        self.ends().map(|(low, high)| S::between(low, high)).collect()
+        self.pairs().map(|(low, high)| S::between(low, high)).collect()
     }
 }

@@ -22,18 +22,20 @@ pub fn mdp_means<S: MeanScalar>(bellman: &Bellman<S>, side: Side, effort: Effort
         states.iter().for_each(|&state| gain_of[state as usize] = NumberId(gains.len() as u32));
         gains.push(gain(bellman, side, states, &stays, &mut local, effort)?);
     }
-    // A stopping problem wants rewards that are not negative.
+    // A total reward must not be negative, so all gains are shifted by a lower bound on them.
     let least = gains.iter().cloned().fold(S::ZERO, |least, gain| least.extreme(gain, Side::Min.better()));
     let floor = match least.bounds().lower {
         lower if lower.is_finite() => S::from_exact(&Exact::from_float(lower)),
         _ => match S::between(&least, &S::INFINITY) {
-            // Below the least float, only rationals can go on.
+            // The gain lies below the range of floats. Intervals give up with the widest bounds, and rationals go on.
             Some(anything) => return Ok(vec![anything; arena.capacity()]),
             None => least,
         },
     };
     gains.iter_mut().skip(1).for_each(|gain| *gain = gain.minus(&floor));
 
+    // The stopping problem has the same rows without reward, and in each state of an end component one more, which pays
+    // the gain and leads to a sink.
     let sink = arena.capacity() as StateId;
     let mut rows = Rows::new(arena.matrix().numbers().clone());
     let (mut earned, mut own_rows) = (Vec::new(), vec![0..0; arena.capacity() + 1]);
