@@ -1,4 +1,7 @@
-//! Strategies with finite memory that is updated at random, kept as the decision process that they leave the opponents.
+//! Finite-memory strategies with stochastic memory update, which are the witnesses of multi-objective queries.
+//!
+//! A strategy is kept as the MDP that it induces, in which only the opponents choose. What it guarantees is then the
+//! value of that MDP, whatever approximations went into making the strategy.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -7,39 +10,42 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::score::{MaxObjective, SignedValue};
-use super::{Criterion, TurnBasedGame};
+use super::problem::{Criterion, MaxObjective, Numerics, SignedValue, TurnBasedGame};
 use crate::budget::{Budget, Stop};
 use crate::game::{Game, Rewards, RowId, Rows, StateId};
 use crate::number::{NumberId, Rational};
+use crate::solve::Goal;
 
-/// With probability `chance`, take `row`, and remember `memories[i]` at its `i`th successor.
-pub struct Branch<M> {
-    pub chance: Rational,
+/// With this `probability`, take `row`, and on arriving at its `i`th successor set the memory to `memories[i]`.
+pub struct ControllerMove<M> {
+    pub probability: Rational,
     pub row: RowId,
     pub memories: Vec<M>,
 }
 
-impl<M: Clone> Branch<M> {
-    pub fn keeping(game: &Game, chance: Rational, row: RowId, memory: M) -> Self {
-        Branch { chance, row, memories: vec![memory; game.matrix().successors(row).len()] }
+impl<M: Clone> ControllerMove<M> {
+    /// A move that sets the same `memory` at every successor.
+    pub fn with_memory(game: &TurnBasedGame, probability: Rational, row: RowId, memory: M) -> Self {
+        ControllerMove { probability, row, memories: vec![memory; game.matrix().successors(row).len()] }
     }
 }
 
-/// The states of `process` are *nodes*: a state of the contest with a memory. A node of the coalition has one row, which
-/// mixes rows of the contest; a node of the opponents has all of its rows. The opponents see the memory.
+/// A finite-state controller for the coalition. Its *nodes* are pairs of a state of the game and a memory.
 pub struct Controller {
-    /// Its initial states are the starts.
+    /// The induced MDP, whose states are the nodes and whose initial states are the nodes to start in. A node of the
+    /// coalition has one row, which mixes rows of the game. A node of the opponents has a row for each of the game's, so
+    /// they see the memory.
     pub process: Game,
-    /// By node.
+    /// For each node, its state of the game.
     pub states: Vec<StateId>,
-    /// By row of the process, the rows that it mixes, with probabilities from the process's numbers.
+    /// For each row of the induced MDP, the game's rows that it mixes. Their probabilities index the MDP's numbers.
     pub mixes: Vec<SmallVec<[(RowId, NumberId); 1]>>,
 }
 
-/// A strategy that first draws a controller and a node of it.
+/// A strategy that draws a controller and one of its nodes at the start, and then follows that controller.
 #[derive(Clone, Default)]
 pub struct WitnessStrategy {
+    /// The probability of each controller and node.
     pub starts: Vec<(Rational, Arc<Controller>, StateId)>,
 }
 
@@ -48,56 +54,56 @@ impl WitnessStrategy {
         WitnessStrategy { starts: vec![(Rational::ONE, controller, node)] }
     }
 
-    /// A score of `criterion` that it secures from each of its starts.
+    /// An oriented value of `criterion` that the strategy guarantees whichever start is drawn, if one can be proved.
     pub fn guarantee(&self, criterion: &Criterion, budget: &Budget) -> Option<Rational> {
         let from = |(_, controller, node): &(Rational, Arc<Controller>, StateId)| {
-            let per = criterion.per.as_ref().map(|per| controller.rewards(per));
-            let carried = Criterion { goal: controller.carry(&criterion.score()).goal, per, ..*criterion };
-            carried.worth(&TurnBasedGame::without_coalition(&controller.process, *node, budget), false).ok()?.lower()
+            let denominator = criterion.per.as_ref().map(|rewards| controller.lift_rewards(rewards));
+            let lifted = Criterion { goal: controller.lift_goal(&criterion.goal), per: denominator, ..*criterion };
+            lifted.value(&controller.induced_from(*node, budget), Numerics::Floats).ok()?.lower()
         };
         self.starts.iter().map(from).min().flatten()
     }
 }
 
 impl Controller {
-    /// The nodes that play reaches from the root with the memories `starts`. `play` gives a distribution of branches:
-    /// over all rows where the coalition chooses, and else over those with the row that the opponents took.
+    /// Builds the nodes that are reachable from the root with each of the memories `starts`.
+    ///
+    /// `moves(state, memory, taken)` gives a distribution of moves. In the coalition's states `taken` is `None`. In the
+    /// others it is the row that the opponents took, and the moves differ only in how they update the memory.
     pub fn explore<M: Hash + Eq + Clone>(
-        contest: &TurnBasedGame,
+        game: &TurnBasedGame,
         starts: impl IntoIterator<Item = M>,
-        mut play: impl FnMut(StateId, &M, Option<RowId>) -> Result<Vec<Branch<M>>, Stop>,
+        mut moves: impl FnMut(StateId, &M, Option<RowId>) -> Result<Vec<ControllerMove<M>>, Stop>,
     ) -> Result<Self, Stop> {
-        let matrix = contest.game.matrix();
+        let matrix = game.matrix();
         let mut nodes = IndexSet::<_, FxBuildHasher>::default();
-        let initial = starts.into_iter().map(|memory| nodes.insert_full((contest.root, memory)).0 as StateId).collect();
-        let (mut rows, mut first_row, mut mixes) = (Rows::new(matrix.numbers.clone()), vec![0], Vec::new());
+        let initial = starts.into_iter().map(|memory| nodes.insert_full((game.root, memory)).0 as StateId).collect();
+        let (mut rows, mut first_row, mut mixes) = (Rows::new(matrix.numbers().clone()), vec![0], Vec::new());
         while let Some((state, memory)) = nodes.get_index(first_row.len() - 1).cloned() {
-            contest.budget.tick(first_row.len())?;
-            let taken: SmallVec<[_; 4]> = if contest.owns(state) {
-                [None].into_iter().collect()
-            } else {
-                contest.rows(state).map(Some).collect()
-            };
-            for taken in taken {
+            game.budget.tick(first_row.len())?;
+            let opponents_rows: SmallVec<[_; 4]> =
+                if game.owns(state) { [None].into_iter().collect() } else { game.rows(state).map(Some).collect() };
+            for taken in opponents_rows {
                 let mut mix = SmallVec::new();
-                for Branch { chance, row, memories } in play(state, &memory, taken)? {
-                    let certain = chance == Rational::ONE;
+                for ControllerMove { probability, row, memories } in moves(state, &memory, taken)? {
+                    let is_certain = probability == Rational::ONE;
                     for ((to, p), memory) in matrix.row(row).zip(memories) {
-                        let p = if certain { p } else { rows.numbers.intern(matrix.numbers.exact(p) * &chance) };
+                        let p =
+                            if is_certain { p } else { rows.numbers.intern(matrix.numbers().exact(p) * &probability) };
                         rows.add(nodes.insert_full((to, memory)).0 as StateId, p);
                     }
-                    mix.push((row, if certain { NumberId::ONE } else { rows.numbers.intern(chance) }));
+                    mix.push((row, if is_certain { NumberId::ONE } else { rows.numbers.intern(probability) }));
                 }
                 rows.close();
                 mixes.push(mix);
             }
             first_row.push(rows.count());
         }
-        let process = Game::without_players(initial, first_row, rows.into_matrix(nodes.len()));
-        Ok(Controller { process, states: nodes.iter().map(|node| node.0).collect(), mixes })
+        let induced = Game::without_players(initial, first_row, rows.into_matrix(nodes.len()));
+        Ok(Controller { process: induced, states: nodes.iter().map(|node| node.0).collect(), mixes })
     }
 
-    /// The nodes that play can reach from `start`, which is the first.
+    /// The nodes that are reachable from `start`, which comes first.
     pub fn nodes_from(&self, start: StateId) -> IndexSet<StateId, FxBuildHasher> {
         let (mut nodes, mut next): (IndexSet<_, _>, _) = ([start].into_iter().collect(), 0);
         while let Some(&node) = nodes.get_index(next) {
@@ -107,32 +113,42 @@ impl Controller {
         nodes
     }
 
-    /// The expected reward of each row of the process.
-    pub fn rewards(&self, rewards: &Rewards) -> Rewards {
-        let (chances, mut numbers) = (&self.process.matrix().numbers, rewards.numbers.clone());
-        let mut mean = |mix: &[(RowId, NumberId)]| match mix {
+    /// The induced MDP, rooted at `node`.
+    pub fn induced_from<'a>(&'a self, node: StateId, budget: &'a Budget) -> TurnBasedGame<'a> {
+        TurnBasedGame::without_coalition(&self.process, node, budget)
+    }
+
+    /// For each row of the induced MDP, the expectation of `rewards` over the rows that it mixes.
+    fn lift_rewards(&self, rewards: &Rewards) -> Rewards {
+        let (probabilities, mut numbers) = (self.process.matrix().numbers(), rewards.numbers.clone());
+        let term = |&(row, p): &(RowId, NumberId)| probabilities.exact(p) * rewards.exact(row);
+        let mut expected = |mix: &[(RowId, NumberId)]| match mix {
             [(row, _)] => rewards.values[*row as usize],
-            _ => numbers
-                .intern(mix.iter().fold(Rational::ZERO, |sum, &(row, p)| sum + chances.exact(p) * rewards.exact(row))),
+            _ => numbers.intern(mix.iter().fold(Rational::ZERO, |sum, entry| sum + term(entry))),
         };
-        Rewards { values: self.mixes.iter().map(|mix| mean(mix)).collect(), numbers }
+        Rewards { values: self.mixes.iter().map(|mix| expected(mix)).collect(), numbers }
     }
 
-    /// The same score on the process.
-    pub fn carry(&self, score: &MaxObjective) -> MaxObjective {
-        let mut goal = score.goal.lifted(&self.states, &[]);
-        goal.rewards = score.goal.rewards.as_ref().map(|rewards| self.rewards(rewards));
-        MaxObjective { goal, side: score.side, surely: score.surely }
+    fn lift_goal(&self, goal: &Goal) -> Goal {
+        Goal {
+            rewards: goal.rewards.as_ref().map(|rewards| self.lift_rewards(rewards)),
+            ..goal.lifted(&self.states, &[])
+        }
     }
 
-    /// What it guarantees from each of `nodes`, whatever the opponents do.
-    pub fn worth(
+    /// The same objective on the induced MDP.
+    pub fn lift(&self, objective: &MaxObjective) -> MaxObjective {
+        MaxObjective { goal: self.lift_goal(&objective.goal), ..*objective }
+    }
+
+    /// What the controller guarantees of `objective` from each of `nodes`, whatever the opponents do.
+    pub fn values(
         &self,
-        score: &MaxObjective,
+        objective: &MaxObjective,
         nodes: &[StateId],
-        exact: bool,
+        numerics: Numerics,
         budget: &Budget,
     ) -> Result<Vec<SignedValue>, Stop> {
-        self.carry(score).worth(&TurnBasedGame::without_coalition(&self.process, nodes[0], budget), nodes, exact)
+        self.lift(objective).values(&self.induced_from(nodes[0], budget), nodes, numerics)
     }
 }

@@ -1,56 +1,43 @@
-//! Several objectives that one strategy must meet together, in games whose two sides move in turn.
+//! Multi-objective queries: several objectives that one strategy must meet together, in MDPs and turn-based games.
 //!
-//! Nothing is read off an approximation. What is achievable is shown by a strategy, whose guarantees are computed afresh
-//! by `solve`; what is not, by a half-space that provably holds all achievable vectors. In between, the answer is a
-//! [`Stop`](crate::budget::Stop) that names the reason.
+//! A vector of values is *achievable* if one strategy of the coalition guarantees it against all opponents. No answer is
+//! read off an approximation. That a vector is achievable is shown by a strategy, whose guarantees `solve` computes
+//! afresh; that it is not, by a half-space that provably contains all achievable vectors. If neither is found, the answer
+//! is a [`Stop`](crate::budget::Stop) that names the reason.
+//!
+//! Each part imports only from those before it:
+//!
+//! | part | its job |
+//! | --- | --- |
+//! | `limits` | the reasons for which a query stays undecided |
+//! | `geometry` | polyhedra, and the linear programs over them |
+//! | `problem/` | the game, the objectives on it, and the value of each objective alone |
+//! | `controller` | strategies with finite memory, which are the witnesses |
+//! | `weighted_sum` | what optimising a weighted sum of objectives takes, with or without opponents |
+//! | `mdp/` | weighted sums where no opponent has a choice |
+//! | `game/` | weighted sums and value iteration over polytopes, against opponents |
+//! | `pareto/` | under- and over-approximations of the achievable set, and their refinement |
+//! | `query/` | achievability, numerical and Pareto queries, and the evaluation of given lists of rules |
 
-mod amounts;
-mod claim;
-mod conjunction;
-mod contest;
 mod controller;
-mod criterion;
-mod enclosure;
-mod evaluate;
-mod frontier;
+mod game;
 mod geometry;
-mod joint;
-mod layers;
-mod means;
-mod optimum;
+mod limits;
+mod mdp;
 mod pareto;
-mod rests;
-mod sandwich;
-mod score;
-mod sets;
+mod problem;
+mod query;
 mod shims;
-mod sources;
-mod staircase;
-mod sums;
 #[cfg(test)]
 mod tests;
-mod weighted;
+mod weighted_sum;
 
-pub use claim::{Disjunction, achievability, holds};
-pub use conjunction::Achievability;
-pub use contest::TurnBasedGame;
 pub use controller::WitnessStrategy;
-pub use criterion::{Criterion, Predicate, Requirement, predicates};
+pub use pareto::ParetoVertex;
+pub use problem::{
+    Criterion, MultiObjective, Numerics, Requirement, SignedValue, SingleObjective, TurnBasedGame, predicates,
+};
+#[allow(unused)] // SHIM: until `search` and `check` use them
+pub use query::{Achievability, MultiQuery, achievability, holds, optimum, pareto};
 #[allow(unused)]
-pub use evaluate::MultiQuery;
-pub use joint::{MultiObjective, SingleObjective};
-pub use optimum::optimum;
-pub use pareto::{ParetoVertex, pareto};
-pub use score::{MaxObjective, Numerics, SignedValue};
 pub use shims::*; // SHIM
-
-/// How close to the boundary of an achievable set, relatively, the convex sets of a game are taken.
-const RESOLUTION: f64 = 1e-7;
-
-const ON_THE_BOUNDARY: &str = "the bounds lie on the boundary of the achievable set, or too close to it to tell";
-const NOT_STOPPING: &str = "the game is not stopping: play can stay for ever where a total can still change";
-const NOT_CONTROLLABLE: &str = "the game is not controllable multichain: play can come to states from which the \
-                                coalition cannot get back to those with better means";
-const TOO_UNEQUAL: &str = "the values of one objective differ too much in size for the floats that trace its set";
-const MIXED_KINDS: &str = "against opponents, the objectives must be all means and ratios, or all totals and \
-                           probabilities of safe or co-safe formulas";

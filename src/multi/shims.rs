@@ -1,6 +1,7 @@
 //! SHIM: the old names. The whole file goes once nobody uses them.
 #![allow(unused)]
 
+use super::problem::{Disjunction, MaxObjective};
 use super::*;
 use crate::budget::{Budget, Stop};
 use crate::evaluate::Follower;

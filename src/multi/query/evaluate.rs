@@ -5,9 +5,10 @@
 
 #![allow(unused)] // SHIM: until `search` and `check` call it
 
-use super::{MultiObjective, Numerics, Requirement, SignedValue, holds, predicates};
+use super::achievability::holds;
 use crate::budget::{Budget, Stop};
 use crate::evaluate::Follower;
+use crate::multi::problem::{MultiObjective, Numerics, Requirement, SignedValue, predicates};
 
 /// A multi-objective query: clauses that must hold, and *free* criteria whose values are asked for.
 #[derive(Clone, Copy)]

@@ -6,7 +6,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Criterion, TurnBasedGame};
+use super::criterion::Criterion;
+use super::turn_based::TurnBasedGame;
 use crate::budget::{Budget, Stop};
 use crate::evaluate::{Follower, apply};
 use crate::game::{Game, Rewards, RowId, StateId, set_of};
