@@ -14,7 +14,7 @@ const GRID: &str = "mdp const N; module walk x : [0..N]; y : [0..N];
     [north] true -> 0.9 : (y'=min(y+1, N)) + 0.1 : (x'=max(x-1, 0)); endmodule
     observe 1 : x;";
 
-/// Each with its verdict.
+/// Each claim, with its verdict.
 const CLAIMS: [(&str, bool); 7] = [
     ("A [ G x+y<=2*N ]", true),
     ("E [ F x=N & y=N ]", true),
@@ -25,7 +25,7 @@ const CLAIMS: [(&str, bool); 7] = [
     ("A [ (G F x=N) => (G F y=N) ]", false),
 ];
 
-/// The seconds of building and then of each claim.
+/// The seconds that it takes to build a square with this `side`, and then those of each claim.
 fn run(model: &std::path::Path, side: usize) -> Vec<f64> {
     let mut command = Command::new(std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into()));
     command.arg("check").arg(model).args(["--json", "--const", &format!("N={}", side - 1)]);

@@ -10,7 +10,7 @@ const MODEL: &str = include_str!("../examples/heating.nsg");
 const PROPERTIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/heating.props");
 const RUNS: usize = 3;
 
-/// The states built, and the seconds that the whole process took.
+/// Checks the property with this name. Gives the number of states built, and the seconds that the whole process took.
 fn run(model: &std::path::Path, property: &str) -> (u64, f64) {
     let binary = std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into());
     let (mut command, start) = (Command::new(binary), Instant::now());
@@ -30,7 +30,7 @@ fn main() {
         let text =
             MODEL.replace("TANK = 3", &format!("TANK = {size}")).replace("WARMTH = 4", &format!("WARMTH = {size}"));
         std::fs::write(&model, text).expect("room for the model");
-        // They take turns, so that other load falls on both alike.
+        // The two checks take turns, so that other load on the machine slows both alike.
         let runs: Vec<_> = (0..RUNS).map(|_| ["parts", "whole"].map(|property| run(model.path(), property))).collect();
         let [parts, whole] = [0, 1].map(|index| runs.iter().map(|pair| pair[index].1).fold(f64::MAX, f64::min));
         println!(

@@ -12,7 +12,7 @@ use client::Client;
 const LIMIT: Duration = Duration::from_millis(100);
 const EDITS: usize = 21;
 
-/// Modules of 50 lines, which all differ.
+/// A model of about so many `lines`, in modules of 50 lines that all differ.
 fn model(lines: usize) -> String {
     let mut text = "mdp\nconst int N = 46;\nconst double slip;\n".to_owned();
     for m in 0..lines / 50 {
@@ -26,6 +26,7 @@ fn model(lines: usize) -> String {
     text
 }
 
+/// The median time from an edit of `text` to its diagnostics, of which there must be as many as `errors`.
 fn median(client: &mut Client, text: &str, errors: usize) -> Duration {
     let time = |edit| {
         let (text, start) = (format!("{text}// {edit}\n"), Instant::now());

@@ -14,6 +14,7 @@ use wait4::Wait4;
 
 const RUNS: usize = 5;
 
+/// What one process took, and the JSON that it printed. Times are in seconds, and `megabytes` is the peak.
 struct Cost {
     wall: f64,
     cpu: f64,
@@ -38,7 +39,8 @@ fn run(command: &mut Command) -> Cost {
     }
 }
 
-/// For each command, its run of median wall time. They take turns, so that other load falls on all alike.
+/// For each command, its run of median wall time. The commands take turns, so that other load on the machine slows
+/// all alike.
 fn measure<const N: usize>(mut commands: [Command; N]) -> [Cost; N] {
     let mut costs = [(); N].map(|()| Vec::new());
     for _ in 0..RUNS {
@@ -60,6 +62,7 @@ fn cells(cost: &Cost) -> String {
     format!("{:.2} | {:.2} | {:.0}", cost.wall, cost.cpu, cost.megabytes)
 }
 
+/// Prints the tables for the `speed` cases of `file`: building, checking beside the recorded figures of PRISM, and Storm.
 fn cases(file: &Path) {
     let text = std::fs::read_to_string(file).expect("a file of cases");
     let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).expect("a case"));
@@ -91,9 +94,9 @@ fn cases(file: &Path) {
             storm.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/storm.py")).arg(&model).args([constants, property]);
             let [ours, theirs] = measure([whole(), storm]);
             assert_right(&theirs.output["value"]);
-            let proper = theirs.output["seconds"].as_f64().expect("a number");
-            let (ours, theirs, ratio) = (cells(&ours), cells(&theirs), proper / ours.wall);
-            beside_storm += &format!("| {name} | {ours} | {theirs} | {proper:.2} ({ratio:.1}×) |\n");
+            let without_start_up = theirs.output["seconds"].as_f64().expect("a number");
+            let (ours, theirs, ratio) = (cells(&ours), cells(&theirs), without_start_up / ours.wall);
+            beside_storm += &format!("| {name} | {ours} | {theirs} | {without_start_up:.2} ({ratio:.1}×) |\n");
         }
     }
     println!("\n| checking | wall s | CPU s | MB | explicit s | explicit MB | symbolic s |\n{checking}");
@@ -110,15 +113,18 @@ fn grid(states: usize) -> String {
     )
 }
 
+/// A ring of `count` states, with a command for each.
 fn commands(count: usize) -> String {
     let commands: String = (0..count).map(|i| format!("[a{i}] s={i} -> (s'={});\n", (i + 1) % count)).collect();
     format!("mdp module m s : [0..{count}]; {commands} endmodule")
 }
 
+/// A model whose one guard is a sum of so many `terms`.
 fn sum(terms: usize) -> String {
     format!("mdp module m s : [0..1]; [] s{} >= 0 -> (s'=1); endmodule", "+s".repeat(terms - 1))
 }
 
+/// Prints a row for the `model` of each size, with the growth of its cost from the size before.
 fn scaling(name: &str, model: fn(usize) -> String, sizes: [usize; 3]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let costs = measure(sizes.map(|size| {

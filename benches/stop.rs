@@ -7,8 +7,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+/// The seconds within which a stop must act.
 const LIMIT: f64 = 1.0;
-/// Seconds after the game is built. A timeout that is shorter than the build stops that instead.
+/// When work is stopped, in seconds after the game is built. A timeout that is shorter than the build stops the build.
 const MOMENTS: [f64; 4] = [0.2, 0.7, 2.0, 4.0];
 
 /// A walker and the wind take turns on a square.
@@ -24,6 +25,7 @@ const GRID: &str = r#"smg const N;
     observe walker : (x<y), (mod(x, 7)=2), (mod(y, 5)=1), (x=N), (y=N);
     strategy even for walker x<y -> east; true -> north; endstrategy"#;
 
+/// Each kind of work: its name, the option that it needs, and its property.
 const WORK: [(&str, &str, &str); 12] = [
     ("reachability", "", r#"<<walker>> Pmax=? [ !"pit" U "goal" ]"#),
     ("exact arithmetic", "--exact", r#"<<walker=even>> Pmax=? [ !"pit" U x=20 ]"#),
@@ -39,12 +41,18 @@ const WORK: [(&str, &str, &str); 12] = [
     ("several means", "", r#"multi(R{"east"}max=? [ S ], R{"time"}/{"east"}max=? [ S ])"#),
 ];
 
+#[derive(Clone, Copy, PartialEq)]
+enum StopBy {
+    Timeout,
+    CtrlC,
+}
+
 /// The seconds from `moment` to the end of the process; negative if the work was done before.
-fn delay(model: &Path, (_, option, property): (&str, &str, &str), moment: f64, interrupt: bool) -> f64 {
+fn delay(model: &Path, (_, option, property): (&str, &str, &str), moment: f64, by: StopBy) -> f64 {
     let mut command = Command::new(std::env::var_os("NSG").unwrap_or(env!("CARGO_BIN_EXE_nsg").into()));
     let side = std::env::var("SIDE").unwrap_or("707".into());
     command.arg("check").arg(model).args(["-c", &format!("N={side}"), "-p", property]).args(option.split_whitespace());
-    if !interrupt {
+    if by == StopBy::Timeout {
         command.args(["--timeout", &moment.to_string()]);
     }
     let started = Instant::now();
@@ -52,7 +60,7 @@ fn delay(model: &Path, (_, option, property): (&str, &str, &str), moment: f64, i
     let mut lines = BufReader::new(child.stdout.take().expect("a pipe")).lines();
     let is_built = lines.any(|line| line.expect("text").contains(" states"));
     let (since, id) = (if is_built { Instant::now() } else { started }, child.id().to_string());
-    if interrupt {
+    if by == StopBy::CtrlC {
         std::thread::sleep(Duration::from_secs_f64(moment));
         Command::new("sh").args(["-c", r#"kill -INT "$0""#, &id]).status().expect("a shell");
     }
@@ -67,8 +75,8 @@ fn main() {
     println!("{:<20}{:>10}{:>10}", "seconds late", "--timeout", "Ctrl-C");
     let mut latest = 0f64;
     for work in WORK {
-        let worst = |interrupt| MOMENTS.map(|moment| delay(model.path(), work, moment, interrupt));
-        let [timeout, interrupt] = [false, true].map(|interrupt| worst(interrupt).into_iter().fold(0.0, f64::max));
+        let worst = |by| MOMENTS.map(|moment| delay(model.path(), work, moment, by));
+        let [timeout, interrupt] = [StopBy::Timeout, StopBy::CtrlC].map(|by| worst(by).into_iter().fold(0.0, f64::max));
         println!("{:<20}{timeout:>10.2}{interrupt:>10.2}", work.0);
         latest = latest.max(timeout).max(interrupt);
     }

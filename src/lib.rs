@@ -75,3 +75,8 @@ mod testing;
 #[doc(hidden)]
 pub use cli::{Allocator, main};
 pub use facade::{Answer, CancelToken, Error, Model, Options, Report, Strategy, Value, Warning};
+
+/// Runs the examples of the manual's page on the library as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+mod manual {}

@@ -1,5 +1,5 @@
-//! Each stated limit, with its refusal. Those of several objectives are in `multi`, and those of a path
-//! formula's tableau are in the tests of `automata`. Those of traces are in `claims`.
+//! Each stated limit, with its refusal. Three kinds are tested elsewhere: the limits on several objectives in `multi`,
+//! those on traces in `claims`, and those on a path formula's tableau in the tests of `automata`.
 
 use crate::scratch::{COIN, KITCHEN, Scratch, assert_refused, assert_unknown, check, each};
 

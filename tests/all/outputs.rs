@@ -1,4 +1,4 @@
-//! The writer of every output: what it keeps, and what does not depend on the reader.
+//! Writing outputs: the user's own files are never lost, and a reader that goes away changes no status and no file.
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};

@@ -12,7 +12,7 @@ fn tested(properties: &str, options: &[&str]) -> (i32, Value) {
     check(DIE, properties, &[&["--test", "-c", "bias=1/3"], options].concat())
 }
 
-/// Each result with the exit status that it gives.
+/// Asserts, for each comment of `cases` above `property`, the exit status that stands beside it.
 #[track_caller]
 fn assert_statuses(property: &str, options: &[&str], cases: &[(&str, i32)]) {
     for (result, status) in cases {

@@ -70,21 +70,21 @@ pub fn check(model: &str, properties: &str, options: &[&str]) -> (i32, Value) {
     scratch.check(&[&["m.nsg", "p.props"], options].concat())
 }
 
-/// Exit status 2, with a diagnostic that names `cause`.
+/// Asserts exit status 2, with a diagnostic that names `cause`.
 #[track_caller]
 pub fn assert_refused((status, json): (i32, Value), cause: &str) {
     let said = json["diagnostics"].to_string();
     assert!(status == 2 && said.contains(cause), "exit {status}, should say `{cause}`: {said:.600}");
 }
 
-/// Exit status 3, with a first result whose reason names `cause`.
+/// Asserts exit status 3, with a first result whose reason names `cause`.
 #[track_caller]
 pub fn assert_unknown((status, json): (i32, Value), cause: &str) {
     let said = json["runs"][0]["results"][0]["reason"].to_string();
     assert!(status == 3 && said.contains(cause), "exit {status}, should say `{cause}`: {said} {}", json["diagnostics"]);
 }
 
-/// It holds the model as `m.nsg`.
+/// A temporary directory that holds a model as `m.nsg`.
 pub struct Scratch(TempDir);
 
 impl Scratch {
@@ -106,13 +106,14 @@ impl Scratch {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// `words` are split at spaces, and `more` are passed as they are.
+    /// `nsg`, to be run in this directory. `words` are split at spaces, and `more` are passed as they are.
     pub fn command(&self, words: &str, more: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nsg"));
         command.current_dir(&self.0).args(words.split(' ')).args(more);
         command
     }
 
+    /// The standard output of a command that must succeed.
     pub fn output(&self, words: &str, more: &[&str]) -> String {
         String::from_utf8(self.command(words, more).assert().success().get_output().stdout.clone()).unwrap()
     }
@@ -137,6 +138,7 @@ impl Scratch {
         (output.status.code().unwrap(), document)
     }
 
+    /// The results at the first point of `nsg check`, which must exit with `status`.
     pub fn results(&self, arguments: &[&str], status: i32) -> Vec<Value> {
         self.document(arguments, status)["runs"][0]["results"].as_array().unwrap().clone()
     }
@@ -146,6 +148,7 @@ impl Scratch {
         self.json(&format!("check --json {words} -p"), &[property])["runs"][0]["results"][0].take()
     }
 
+    /// Asserts that the command exits with status 2, and names `cause` on standard error.
     #[track_caller]
     pub fn refuses(&self, words: &str, more: &[&str], cause: &str) {
         let assert = self.command(words, more).assert().code(2);
