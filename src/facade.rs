@@ -9,9 +9,10 @@ use std::time::Duration;
 use crate::budget::{Cancellation, Stop};
 use crate::check::Settings;
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::explain::Explanations;
 use crate::input::Log;
 use crate::program::Property;
-use crate::report::json;
+use crate::report::json::{AnswerRecord, AnswerValue, ExactRecord, JsonFloat, JsonScalar, StrategyRecord};
 use crate::session::{LoadFailure, LoadedModel, Logged, ModelSource, Session, SessionLimits};
 
 /// A model with its reachable states built. Several threads can check it at once.
@@ -298,35 +299,31 @@ impl Model {
 }
 
 impl Answer {
-    /// Read off the fields of `--json`, so that the two cannot disagree.
+    /// It is made from the record that `--json` is written from, so that the two cannot disagree.
     fn new(property: &Property, answer: &crate::check::Answer, sources: &Sources) -> Self {
-        let mut fields = serde_json::json!({});
-        json::answer(&mut fields, answer);
-        let number = |field: &serde_json::Value| field.as_f64().or_else(|| field.as_str()?.parse().ok());
-        let pair = |low, high| number(low).zip(number(high));
-        let vertex = |vertex: &serde_json::Value| vertex.as_array().into_iter().flatten().filter_map(number).collect();
-        let value = match (&answer.unknown, &fields["value"], pair(&fields["range"][0], &fields["range"][1])) {
-            (Some(why), ..) => Value::Unknown(why.to_string()),
-            (.., Some((least, most))) => Value::Range(least, most),
-            (_, serde_json::Value::Bool(truth), _) => Value::Bool(*truth),
-            (_, serde_json::Value::Array(vertices), _) => Value::Pareto(vertices.iter().map(vertex).collect()),
-            (_, other, _) => number(other).map_or(Value::Nothing, Value::Number),
+        let AnswerRecord { value, bounds, strategies, exact, extent, details, .. } =
+            AnswerRecord::new(answer, &Explanations::default());
+        let float = |scalar: Option<JsonScalar>| scalar?.float();
+        let range = extent.range.and_then(|[least, greatest]| float(least).zip(float(greatest)));
+        let vertex = |coordinates: Vec<Option<JsonScalar>>| coordinates.into_iter().filter_map(float).collect();
+        let value = match (extent.reason, range, value) {
+            (Some(reason), ..) => Value::Unknown(reason),
+            (_, Some((least, greatest)), _) => Value::Range(least, greatest),
+            (.., Some(AnswerValue::Points(points))) => Value::Pareto(points.into_iter().map(vertex).collect()),
+            (.., Some(AnswerValue::Scalar(JsonScalar::Bool(truth)))) => Value::Bool(truth),
+            (.., Some(AnswerValue::Scalar(number))) => number.float().map_or(Value::Nothing, Value::Number),
+            (.., None) => Value::Nothing,
         };
-        let strategy = |found: &crate::check::Found| Strategy {
-            player: found.player.clone(),
-            name: found.name.clone(),
-            size: found.size,
-            text: found.text(),
-        };
+        let strategy = |StrategyRecord { player, name, size, text }| Strategy { player, name, size, text };
         Answer {
             property: property.text.clone(),
-            warnings: Warning::all(&answer.warnings, sources),
-            bounds: pair(&fields["lower"], &fields["upper"]),
-            ends: pair(&fields["least"], &fields["greatest"]),
-            exact: fields["exact"].as_str().map(String::from),
-            minimal: answer.details.minimal,
-            strategies: answer.details.strategies.iter().map(strategy).collect(),
             value,
+            bounds: bounds.lower.and_then(JsonFloat::get).zip(bounds.upper.and_then(JsonFloat::get)),
+            ends: extent.ends.and_then(|ends| float(ends.least).zip(float(ends.greatest))),
+            exact: if let Some(ExactRecord::Fraction(fraction)) = exact { Some(fraction) } else { None },
+            minimal: details.minimal,
+            strategies: strategies.into_iter().map(strategy).collect(),
+            warnings: Warning::all(&answer.warnings, sources),
         }
     }
 }

@@ -6,11 +6,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::engine::Engine;
+use super::answering::answer;
 use super::pipeline::{BuildExtent, LoadFailure, Session};
 use super::threads;
 use crate::budget::{Budget, Stop};
-use crate::check::{Answer, Settings};
+use crate::check::{Answer, Job, Settings};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::explore::{Counts, Failure, Spaces};
 use crate::input::{Input, Log, read};
@@ -113,8 +113,8 @@ impl Session {
             let (model, spaces, properties) = (&loaded.model, &loaded.spaces, &properties);
             let check = |property: &Property| {
                 let formula = log.all_ok(property.formula.as_ref().map_err(Clone::clone))?;
-                let engine = Engine { model, spaces, properties, settings, budget: session.start_clock() };
-                let answer = log.ok(engine.check(formula))?;
+                let job = Job { model, spaces, properties, settings, budget: session.start_clock() };
+                let answer = log.ok(answer(&job, formula))?;
                 Some(convert(property, &answer, &log.sources))
             };
             properties.list.iter().map(check).collect::<Option<_>>().ok_or(LoadFailure::Invalid)

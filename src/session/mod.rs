@@ -6,7 +6,7 @@
 //! The parts that every task shares:
 //! - `threads` has the threads that the work runs on, whose stacks are large enough for it.
 //! - `pipeline` has [`Session`]: the limits, the budget, and the steps that load, compile and build.
-//! - `engine` makes every call into the checker.
+//! - `answering` checks one property, and explains the answer.
 //!
 //! The tasks, each of which puts these steps together:
 //! - `sweep` checks many properties at each point of a sweep, for `nsg check`. `expect` compares the answers with the
@@ -15,7 +15,7 @@
 //!   `nsg export`. `simulation` samples plays of it, for `nsg simulate`.
 //! - `loaded` builds a model once, and checks properties that arrive later, for the library.
 
-mod engine;
+mod answering;
 mod expect;
 mod loaded;
 mod pipeline;
@@ -24,6 +24,7 @@ mod simulation;
 mod sweep;
 mod threads;
 
+pub use answering::ExtrasWanted;
 pub use loaded::{LoadedModel, Logged, ModelSource};
 pub use pipeline::{LoadFailure, Session, SessionLimits};
 pub use scenario::{Scenario, ScenarioRequest};

@@ -4,10 +4,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::engine::Engine;
 use super::pipeline::{BuildExtent, LoadFailure, Session};
 use crate::budget::Budget;
-use crate::check::{Induced, Settings};
+use crate::check::{Context, ExportedMdp, Job, Settings, export};
 use crate::diagnostic::{Diagnostic, listing};
 use crate::explore::{Failure, Spaces};
 use crate::input::{Input, Log};
@@ -83,15 +82,16 @@ impl Scenario {
         self.session.build(&self.model, BuildExtent::Whole, &self.budget, log)
     }
 
-    pub(super) fn engine<'a>(&'a self, spaces: &'a Spaces) -> Engine<'a> {
+    /// The context in which the checker looks at the whole model.
+    pub(super) fn context<'a>(&'a self, spaces: &'a Spaces) -> Context<'a> {
         let (settings, budget) = (Settings::default(), self.budget.clone());
-        Engine { model: &self.model, spaces, properties: &self.properties, settings, budget }
+        Job { model: &self.model, spaces, properties: &self.properties, settings, budget }.whole()
     }
 
     /// What the strategies leave of the game in `spaces`, to be exported in `format`. Its caveats are logged as warnings.
-    pub fn induce<'a>(&'a self, spaces: &'a Spaces, format: Format, log: &mut Log) -> Result<Induced<'a>, Failure> {
-        let engine = self.engine(spaces);
-        let induced = engine.induce_for_export(self.formula.as_ref(), &self.strategies, format.states_a_question())?;
+    pub fn induce<'a>(&'a self, spaces: &'a Spaces, format: Format, log: &mut Log) -> Result<ExportedMdp<'a>, Failure> {
+        let context = self.context(spaces);
+        let induced = export(&context, self.formula.as_ref(), &self.strategies, format.states_a_question())?;
         induced.caveats.iter().for_each(|caveat| log.warn(caveat));
         Ok(induced)
     }

@@ -6,14 +6,14 @@
 use std::path::Path;
 
 use super::scenario::Scenario;
-use crate::check::Course;
+use crate::check::SolvedMdp;
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, describe};
 use crate::input::{Log, read};
 use crate::number::Interval;
 use crate::program::Formula;
 use crate::report::text::counted;
-use crate::simulate::{Guided, Plan, Rng, Valuation, Walk, World};
+use crate::simulate::{MdpSimulator, OnTheFlySimulator, PartialState, Rng, SavedPlan, Simulator};
 
 /// How the choices that the strategies leave open are made.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,16 +49,16 @@ pub struct SimulationRequest<'a> {
 pub trait SimulationListener {
     fn log(&mut self) -> &mut Log;
     /// The strategies of the property are fixed, and the MDP that they induce is solved.
-    fn induced(&mut self, induced: &Course);
+    fn induced(&mut self, mdp: &SolvedMdp);
     /// Follows [`Self::induced`]. If the whole coalition is declared, `extremes` are the least and the greatest value
     /// that the opponents can bring about.
-    fn evaluated(&mut self, induced: &Course, extremes: Option<[Interval; 2]>);
+    fn evaluated(&mut self, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>);
     /// A sentence without which the plays could mislead.
     fn note(&mut self, note: String);
     /// All is set up. Each play starts in one of `starts` initial states.
     fn play(
         &mut self,
-        world: &mut dyn World,
+        simulator: &mut dyn Simulator,
         opponents: Opponents,
         starts: usize,
         rng: &mut Rng,
@@ -102,24 +102,26 @@ impl Scenario {
             let error = Diagnostic::error("the worst opponents need a property to be worst for");
             return Err(error.help("name one with `--property` or `--only`").into());
         }
-        let plan = request.plan_file.map(|path| Plan::read(&read(path)?, request.plan_number, model)).transpose()?;
-        Walk::admit(model, strategies)?;
+        let plan =
+            request.plan_file.map(|path| SavedPlan::read(&read(path)?, request.plan_number, model)).transpose()?;
+        OnTheFlySimulator::admit(model, strategies)?;
         let starts = match &plan {
             Some(plan) => plan.start().starts(model, budget).map_err(|failure| match failure {
                 Failure::Error(_) => plan.starts_elsewhere().into(),
                 stop => stop,
             })?,
-            None => Valuation::read(request.initial, model)?.starts(model, budget)?,
+            None => PartialState::read(request.initial, model)?.starts(model, budget)?,
         };
         let is_narrowed = model.initial.is_some() && (plan.is_some() || !request.initial.is_empty());
         if starts.states.len() > 1 || is_narrowed {
             let first = describe(&model.variables, &starts.states[0]);
             listener.note(request.note_on_starts(starts.states.len(), first, starts.is_partial));
         }
-        let mut walk = Walk::new(model, strategies, &properties.labels, plan.as_ref(), &starts.states, rng)?;
-        let outcome = listener.play(&mut walk, Opponents::Random, starts.states.len(), rng);
-        listener.log().diagnostics.extend(walk.into_warnings());
-        if plan.as_ref().is_some_and(Plan::has_used_position) {
+        let mut simulator =
+            OnTheFlySimulator::new(model, strategies, &properties.labels, plan.as_ref(), &starts.states, rng)?;
+        let outcome = listener.play(&mut simulator, Opponents::Random, starts.states.len(), rng);
+        listener.log().diagnostics.extend(simulator.into_warnings());
+        if plan.as_ref().is_some_and(SavedPlan::has_used_position) {
             listener.log().warn(
                 "this plan tells commands of one name apart only by their order, so the model must be the one that it \
                  was found for; a plan that is saved again does not rely on that",
@@ -137,18 +139,21 @@ impl Scenario {
     ) -> Result<(), Failure> {
         let mut spaces = self.build(listener.log())?;
         let (model, space) = spaces.whole.as_mut().expect("the whole was asked for");
-        let starts = Valuation::read(request.initial, model)?.bring_forward(space)?;
+        let starts = PartialState::read(request.initial, model)?.bring_forward(space)?;
         let note_on_starts = match space.game.initial()[..] {
             [first, _, ..] => Some(request.note_on_starts(starts, space.describe(first), false)),
             _ => None,
         };
-        let induced = self.engine(&spaces).induce_for_simulation(formula, &self.strategies, starts)?;
-        listener.induced(&induced);
-        let extremes = induced.is_declared.then(|| induced.extremes(&self.budget)).transpose()?;
-        listener.evaluated(&induced, extremes);
-        induced.caveat.iter().cloned().chain(note_on_starts).for_each(|note| listener.note(note));
+        let mdp = SolvedMdp::of_property(&self.context(&spaces), formula, &self.strategies, starts)?;
+        listener.induced(&mdp);
+        let extremes = mdp.is_declared.then(|| mdp.extremes(&self.budget)).transpose()?;
+        listener.evaluated(&mdp, extremes);
+        mdp.caveat.iter().cloned().chain(note_on_starts).for_each(|note| listener.note(note));
         let opponents = request.opponents.unwrap_or(Opponents::Worst);
-        let mut guided = Guided::new(&induced, opponents == Opponents::Random, rng, &self.budget)?;
-        listener.play(&mut guided, opponents, starts, rng)
+        let mut simulator = match opponents {
+            Opponents::Random => MdpSimulator::against_random(&mdp, rng),
+            Opponents::Worst => MdpSimulator::against_best_reply(&mdp, rng, &self.budget)?,
+        };
+        listener.play(&mut simulator, opponents, starts, rng)
     }
 }

@@ -6,17 +6,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::engine::Engine;
+use super::answering::{AnswerWithExtras, ExtrasWanted, answer_with_extras};
 use super::expect::{ExpressionValues, ResultExpressions};
 use super::pipeline::{BuildExtent, Session};
 use crate::budget::Stop;
-use crate::check::{Answer, Details, Settings};
+use crate::check::{Answer, Job, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, Spaces};
 use crate::input::{Input, Log, SelectedProperty, SweepPoint};
 use crate::program::{Constants, Formula, FormulaKind, Model, Properties};
 use crate::report::text::counted;
-use crate::report::{Built, Checked, Run};
+use crate::report::{ModelSummary, PointResults, PropertyResult, TestResult};
 
 /// What to check, and what to find out beside the answers.
 pub struct SweepRequest<'a> {
@@ -25,10 +25,9 @@ pub struct SweepRequest<'a> {
     /// The properties of the file to check, by name or by position.
     pub only: &'a [String],
     pub settings: Settings,
+    pub extras: ExtrasWanted,
     /// Whether to compare the answers with the `// RESULT` comments.
     pub test: bool,
-    /// Whether to work out what the HTML page shows: an explanation, and the best value at each size.
-    pub illustrate: bool,
 }
 
 /// Is told of each stage of a sweep as it is reached. By then, the diagnostics of all earlier work are in the log.
@@ -38,15 +37,15 @@ pub trait SweepListener {
     fn point_started(&mut self, index: usize, constants: &Constants);
     /// A build starts. From the first one on, a cancelled sweep has results to keep.
     fn build_started(&mut self);
-    fn built(&mut self, built: &Built);
+    fn built(&mut self, summary: &ModelSummary);
     fn property_started(&mut self, name: Option<&str>, property: &str);
-    fn answered(&mut self, checked: &Checked);
+    fn answered(&mut self, result: &PropertyResult);
 }
 
 #[derive(Default)]
 pub struct SweepResults {
     /// One for each point that was reached.
-    pub runs: Vec<Run>,
+    pub points: Vec<PointResults>,
     /// Whether a timeout or a cancellation stopped a compilation or a build.
     pub is_cut_short: bool,
 }
@@ -94,7 +93,7 @@ struct CompiledScope {
 struct BuiltModel {
     model: Arc<Model>,
     spaces: Spaces,
-    summary: Built,
+    summary: ModelSummary,
 }
 
 /// Why there is no [`BuiltModel`].
@@ -108,7 +107,7 @@ impl Sweeper<'_> {
     fn run(mut self, points: &[SweepPoint]) -> SweepResults {
         if let Err(stop) = points.iter().try_for_each(|point| self.check_point(point)) {
             let all: usize = points.iter().map(|point| point.properties.len()).sum();
-            let left = format!("{} of {}", all - self.results.runs.len(), counted(all, "point"));
+            let left = format!("{} of {}", all - self.results.points.len(), counted(all, "point"));
             let what = if all > 1 { format!("the last {left} were") } else { "the files were".into() };
             self.listener.log().warn(format!("{what} not compiled: {stop}"));
             self.results.is_cut_short = true;
@@ -127,7 +126,7 @@ impl Sweeper<'_> {
                 Err(_) => Vec::new(),
             };
             let constants: Constants = point.model.clone().into_iter().chain(property_constants.clone()).collect();
-            self.listener.point_started(self.results.runs.len(), &constants);
+            self.listener.point_started(self.results.points.len(), &constants);
             let built = model.as_ref().and_then(|model| {
                 let extent = self.extent(&scopes);
                 // A property that had errors under the earlier constants may need the product now.
@@ -143,7 +142,7 @@ impl Sweeper<'_> {
             let selection = self.selection.iter();
             let results =
                 selection.map(|property| self.check(property, built, scopes.get(property.scope), &constants)).collect();
-            self.results.runs.push(Run { constants, model: built.ok().map(|built| built.summary), results });
+            self.results.points.push(PointResults { constants, model: built.ok().map(|built| built.summary), results });
         }
         Ok(())
     }
@@ -189,7 +188,7 @@ impl Sweeper<'_> {
         match self.session.build(model, extent, &self.session.start_clock(), log) {
             Ok(spaces) => {
                 let (counts, apart, seconds) = (spaces.counts(), spaces.whole.is_none(), start.elapsed().as_secs_f64());
-                let summary = Built { kind: model.kind, counts, apart, seconds };
+                let summary = ModelSummary { kind: model.kind, counts, apart, seconds };
                 self.listener.built(&summary);
                 Ok(BuiltModel { model: model.clone(), spaces, summary })
             }
@@ -215,20 +214,21 @@ impl Sweeper<'_> {
         built: Result<&BuiltModel, &Unbuilt>,
         scope: Option<&CompiledScope>,
         constants: &Constants,
-    ) -> Checked {
+    ) -> PropertyResult {
         let (name, spelling) = (property.name(), property.spelling());
         // A model that does not compile is reported as one error, and not once for each property.
         let is_announced = scope.is_some() || self.request.test;
         if is_announced {
             self.listener.property_started(name, &spelling);
         }
-        let TimedAnswer { answer, seconds, illustrated } = self.answer(property, built, scope);
+        let AnswerWithExtras { answer, explanations, page, seconds } = self.answer(property, built, scope);
 
         let (log, no_values) = (self.listener.log(), ExpressionValues::default());
         let values = scope.map_or(&no_values, |scope| &scope.result_values);
         let expectation = self.request.test.then(|| values.expectation(property, constants, log)).flatten();
-        let test = expectation.and_then(|own| own.is_met(&answer).map(|is_met| (own.text, is_met)));
-        let has_passed = matches!(test, Some((_, true)));
+        let test =
+            expectation.and_then(|own| own.is_met(&answer).map(|passed| TestResult { expected: own.text, passed }));
+        let has_passed = test.as_ref().is_some_and(|test| test.passed);
         log.diagnostics.extend(match &answer {
             Ok(answer) => answer.warnings.clone(),
             Err(_) if has_passed => Vec::new(),
@@ -236,53 +236,33 @@ impl Sweeper<'_> {
         });
 
         let (name, answer) = (name.map(Into::into), answer.ok());
-        let checked = Checked { name, property: spelling, answer, illustrated, seconds, test };
+        let result = PropertyResult { name, property: spelling, answer, explanations, page, seconds, test };
         if is_announced {
-            self.listener.answered(&checked);
+            self.listener.answered(&result);
         }
-        checked
+        result
     }
 
+    /// Checks the property if it and the model are in order, and otherwise says why it cannot be checked.
     fn answer(
         &self,
         property: &SelectedProperty,
         built: Result<&BuiltModel, &Unbuilt>,
         scope: Option<&CompiledScope>,
-    ) -> TimedAnswer {
+    ) -> AnswerWithExtras {
         let start = Instant::now();
-        let timed = |answer| TimedAnswer { answer, seconds: start.elapsed().as_secs_f64(), illustrated: None };
-        let formula = scope.map(|scope| &scope.properties.list[property.index].formula);
-        let own_errors = formula.and_then(|formula| formula.as_ref().err());
-        let (built, scope, formula) = match (built, scope, formula) {
-            (Ok(built), Some(scope), Some(Ok(formula))) => (built, scope, formula),
-            (Err(Unbuilt::Errors(errors)), ..) => {
-                return timed(Err(errors.iter().chain(own_errors.into_iter().flatten()).cloned().collect()));
+        let compiled = scope.map(|scope| (&scope.properties, &scope.properties.list[property.index].formula));
+        let answer = match (built, compiled) {
+            (Ok(BuiltModel { model, spaces, .. }), Some((properties, Ok(formula)))) => {
+                let (settings, budget) = (self.request.settings, self.session.start_clock());
+                let job = Job { model, spaces, properties, settings, budget };
+                return answer_with_extras(&job, formula, self.request.extras);
             }
-            (Err(Unbuilt::Stopped(stop)), ..) if own_errors.is_none() => {
-                return timed(Ok(Answer::unknown(stop.clone())));
-            }
-            _ => return timed(Err(own_errors.cloned().unwrap_or_default())),
+            (Err(Unbuilt::Errors(of_model)), Some((_, Err(of_property)))) => Err([&of_model[..], of_property].concat()),
+            (Err(Unbuilt::Errors(errors)), _) | (_, Some((_, Err(errors)))) => Err(errors.clone()),
+            (Err(Unbuilt::Stopped(stop)), _) => Ok(Answer::unknown(stop.clone())),
+            (Ok(_), None) => unreachable!("a model that is built has its scopes"),
         };
-        let SweepRequest { settings, illustrate, .. } = *self.request;
-        let engine = Engine {
-            model: &built.model,
-            spaces: &built.spaces,
-            properties: &scope.properties,
-            settings: Settings { explain: settings.explain || illustrate, ..settings },
-            budget: self.session.start_clock(),
-        };
-        let mut timed = timed(engine.check(formula).map_err(|error| vec![error]));
-        if let (Ok(answer), true) = (&mut timed.answer, illustrate) {
-            timed.illustrated = Some(engine.illustrate(formula, answer));
-            answer.details.explanation.take_if(|_| !settings.explain);
-        }
-        timed
+        AnswerWithExtras::bare(answer, start)
     }
-}
-
-struct TimedAnswer {
-    answer: Result<Answer, Vec<Diagnostic>>,
-    /// The time for the answer alone, without that for `illustrated`.
-    seconds: f64,
-    illustrated: Option<Details>,
 }

@@ -120,7 +120,7 @@ fn answers_agree_with_the_json_of_the_command() {
                 assert!(is_same && result["property"] == answer.property, "{answer:?}\n{result}");
                 assert_eq!(answer.bounds.map(reread), pair(&result["lower"], &result["upper"]), "{result}");
                 assert_eq!(answer.ends.map(reread), pair(&result["least"], &result["greatest"]), "{result}");
-                assert_eq!(json!([answer.exact, answer.minimal]), json!([result["exact"], result["minimal"]]));
+                assert_eq!(json!([answer.exact, answer.minimal]), json!([result["exact"].as_str(), result["minimal"]]));
                 let strategy = |own: &Strategy| json!({"player": own.player, "name": own.name, "size": own.size, "text": own.text});
                 assert_eq!(Json::from_iter(answer.strategies.iter().map(strategy)), result["strategies"]);
             }

@@ -82,3 +82,17 @@ fn piped_text_keeps_its_control_characters() {
     let output = command.args(["fmt", "-"]).stdin(File::open(scratch.path("m.nsg")).unwrap()).output().unwrap();
     assert_eq!(output.stdout, scratch.read("m.nsg").as_bytes());
 }
+
+#[cfg(unix)]
+#[test]
+fn diagnostics_come_between_the_results_in_the_order_of_the_work() {
+    let scratch =
+        Scratch::new("dtmc const int N; module m x : [0..N]; [] x=0 -> (x'=N); endmodule label \"far\" = x=9;");
+    scratch.write("p.props", "P=? [ F \"far\" ]; P=? [ F y=1 ]");
+    assert_eq!(shell(&scratch, "\"$NSG\" check m.nsg p.props -c N=1:2 >log 2>&1"), Some(2));
+    let log = scratch.read("log");
+    let in_order =
+        ["N=1", "deadlock", "2 states", "F \"far\"", "no reachable state", "\n  0", "F y=1", "error:", "N=2"];
+    let rest = in_order.iter().try_fold(log.as_str(), |rest, words| Some(rest.split_once(words)?.1));
+    assert!(rest.is_some_and(|rest| !rest.contains("error:")), "{log}");
+}

@@ -10,8 +10,8 @@ use crate::cli::output::{Console, ReportArguments};
 use crate::cli::status::Status;
 use crate::input::Log;
 use crate::program::Constants;
-use crate::report::{Built, Checked, Run, json, text};
-use crate::session::{SweepListener, SweepRequest, SweepResults};
+use crate::report::{ModelSummary, PointResults, PropertyResult, json, text};
+use crate::session::{ExtrasWanted, SweepListener, SweepRequest, SweepResults};
 
 #[derive(Args)]
 pub struct CheckArguments {
@@ -66,31 +66,31 @@ fn precision(text: &str) -> Result<f64, &'static str> {
 
 impl CheckArguments {
     pub fn run(&self, console: &mut Console) -> Status {
-        let (runs, status) = self.check(console).unwrap_or_else(|status| (Vec::new(), status));
+        let (points, status) = self.check(console).unwrap_or_else(|status| (Vec::new(), status));
         if self.json {
-            console.save_text("-", &format!("{:#}\n", json::document(&runs, &console.log)));
+            console.save_text("-", &json::CheckRecord::new(&points, &console.log).text());
         }
         status
     }
 
     /// Fails, with the status, if the input is such that no sweep starts.
-    fn check(&self, console: &mut Console) -> Result<(Vec<Run>, Status), Status> {
+    fn check(&self, console: &mut Console) -> Result<(Vec<PointResults>, Status), Status> {
         let session = console.session(self.model.limits());
         let input = session.load(self.model.paths(), self.property.clone(), &mut console.log)?;
         self.reports.admit(&input.paths, self.json).map_err(|error| console.refuse(error))?;
         let mut printer = SweepPrinter { console, is_silent: self.json || self.reports.is_printed() };
-        let SweepResults { runs, is_cut_short } =
+        let SweepResults { points, is_cut_short } =
             session.sweep(&input, &self.request(), &mut printer).ok_or(Status::BadInput)?;
 
-        let results = || runs.iter().flat_map(|run| &run.results);
+        let results = || points.iter().flat_map(|point| &point.results);
         let least = if is_cut_short { Status::Unknown } else { Status::Answered };
-        let status = results().map(|checked| self.status(checked)).fold(least, Status::max);
-        let is_compared = results().any(|checked| checked.test.is_some());
+        let status = results().map(|result| self.status(result)).fold(least, Status::max);
+        let is_compared = results().any(|result| result.test.is_some());
         if self.test && !is_compared && status == Status::Answered && !console.log.has_errors() {
             console.log.warn("`--test` compared nothing: no property has a `// RESULT: value` above it that applies");
         }
-        self.reports.write(&runs, &input.paths, console);
-        Ok((runs, status))
+        self.reports.write(&points, &input.paths, console);
+        Ok((points, status))
     }
 
     fn request(&self) -> SweepRequest<'_> {
@@ -98,16 +98,16 @@ impl CheckArguments {
         SweepRequest {
             constants: &self.model.constants,
             only: &self.only,
-            settings: Settings { precision, exact, smallest, front, explain, pareto, plans },
+            settings: Settings { precision, exact, smallest, front, pareto, plans, ..Settings::default() },
             test,
-            illustrate: self.reports.html.is_some(),
+            extras: ExtrasWanted { explanations: explain, page: self.reports.html.is_some() },
         }
     }
 
     /// The status that one result calls for. Its errors count through the log, and not here.
-    fn status(&self, checked: &Checked) -> Status {
-        match &checked.answer {
-            _ if matches!(checked.test, Some((_, false))) => Status::Failed,
+    fn status(&self, result: &PropertyResult) -> Status {
+        match &result.answer {
+            _ if result.test.as_ref().is_some_and(|test| !test.passed) => Status::Failed,
             Some(Answer { verdict: Verdict::Truth(Some(false)), .. }) if self.assert => Status::Failed,
             Some(answer) if !answer.is_complete() => Status::Unknown,
             _ => Status::Answered,
@@ -144,15 +144,15 @@ impl SweepListener for SweepPrinter<'_> {
         self.console.catch_interrupts();
     }
 
-    fn built(&mut self, built: &Built) {
-        self.print(format_args!("{built}\n"));
+    fn built(&mut self, summary: &ModelSummary) {
+        self.print(format_args!("{summary}\n"));
     }
 
     fn property_started(&mut self, name: Option<&str>, property: &str) {
         self.print(format_args!("\n{}\n", text::heading(name, property)));
     }
 
-    fn answered(&mut self, checked: &Checked) {
-        self.print(checked);
+    fn answered(&mut self, result: &PropertyResult) {
+        self.print(result);
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use super::console::Console;
 use super::files;
 use crate::diagnostic::Diagnostic;
-use crate::report::{Run, csv, html, saved};
+use crate::report::{PointResults, csv, html, strategy_file};
 use crate::syntax::FileKind;
 
 #[derive(Args)]
@@ -42,24 +42,24 @@ impl ReportArguments {
     }
 
     /// Writes the reports, unless no model was built: the files of an earlier run are then of more use than empty ones.
-    pub fn write(&self, runs: &[Run], inputs: &[PathBuf], console: &mut Console) {
-        if runs.iter().all(|run| run.model.is_none()) {
+    pub fn write(&self, points: &[PointResults], inputs: &[PathBuf], console: &mut Console) {
+        if points.iter().all(|point| point.model.is_none()) {
             return;
         }
         if let Some(path) = &self.save_strategies {
-            match saved::fragment(runs).as_str() {
+            match strategy_file::declarations(points).as_str() {
                 "" => {
                     let message = format!("no strategy was found, so {} is not written", path.display());
                     console.log.warn(message);
                 }
-                fragment => console.save_text(path, fragment),
+                declarations => console.save_text(path, declarations),
             }
         }
         if let Some(path) = &self.csv {
-            console.save(path, |out| out.write_all(&csv::table(runs)?));
+            console.save(path, |out| out.write_all(&csv::table(points)?));
         }
         if let Some(path) = &self.html {
-            let page = html::page(runs, inputs, &console.log);
+            let page = html::page(points, inputs, &console.log);
             console.save_text(path, &page);
         }
     }

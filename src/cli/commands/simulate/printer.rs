@@ -1,17 +1,16 @@
 //! Makes the plays of a simulation, and prints one of them or the estimates from many, as text or as JSON.
 
-use serde_json::{Value as Json, json};
-
 use super::prompt::{Pick, ask};
 use crate::budget::Budget;
-use crate::check::{Course, Step};
+use crate::check::{SolvedMdp, Step};
 use crate::cli::output::Console;
 use crate::explore::Failure;
 use crate::input::Log;
 use crate::number::Interval;
-use crate::report::{json, play, simulation};
+use crate::report::json::{CheckedValueRecord, EstimatesRecord, SimulationRecord, StrategyRecord, StreamedPlay};
+use crate::report::text::{play, simulation};
 use crate::session::{Opponents, SimulationListener};
-use crate::simulate::{Rng, World};
+use crate::simulate::{Rng, Simulator};
 
 /// The length of a single play, unless the user says otherwise. An interactive play makes at most so many forced moves
 /// in a row without asking.
@@ -33,10 +32,12 @@ pub struct SimulationPrinter<'a> {
     options: PlayOptions,
     console: &'a mut Console,
     budget: Budget,
-    /// The fields of the JSON that are not printed yet.
-    document: Json,
-    /// Whether a play has been printed, and with it the start of the JSON.
-    has_streamed: bool,
+    /// The JSON, but for the steps of a play.
+    record: SimulationRecord,
+    /// The JSON of a play that has begun. It is closed at the very end, when it is known how the command has ended.
+    streamed_play: Option<StreamedPlay>,
+    /// Why the single play is over, if it has reached its end.
+    ending: Option<&'static str>,
 }
 
 impl SimulationListener for SimulationPrinter<'_> {
@@ -44,44 +45,43 @@ impl SimulationListener for SimulationPrinter<'_> {
         &mut self.console.log
     }
 
-    fn induced(&mut self, induced: &Course) {
-        let followed: Vec<_> = induced.stage.parts.iter().map(|part| part.spelled.clone()).collect();
+    fn induced(&mut self, mdp: &SolvedMdp) {
+        let followed: Vec<_> = mdp.stage.parts.iter().map(|part| part.spelled.clone()).collect();
         self.print_text(followed.iter().map(|own| own.text() + "\n").collect());
-        self.document["strategies"] = json::strategies(&followed);
+        self.record.strategies = Some(StrategyRecord::all(&followed));
     }
 
-    fn evaluated(&mut self, induced: &Course, extremes: Option<[Interval; 2]>) {
-        self.print_text(simulation::checked(induced, extremes));
-        simulation::checked_json(&mut self.document, induced, extremes);
+    fn evaluated(&mut self, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) {
+        self.print_text(simulation::checked_value(mdp, extremes));
+        self.record.checked = Some(CheckedValueRecord::new(mdp, extremes));
     }
 
     fn note(&mut self, note: String) {
         self.print_text(format!("note: {note}\n"));
-        self.document["notes"].as_array_mut().expect("a list").push(note.into());
+        self.record.notes.push(note);
     }
 
     fn play(
         &mut self,
-        world: &mut dyn World,
+        simulator: &mut dyn Simulator,
         opponents: Opponents,
         starts: usize,
         rng: &mut Rng,
     ) -> Result<(), Failure> {
-        (self.document["opponents"], self.document["starts"]) = (json!(opponents.name()), json!(starts));
+        (self.record.opponents, self.record.starts) = (Some(opponents.name()), Some(starts));
         self.print_text(format!("{} opponents, seed {}\n", opponents.name(), self.options.seed));
-        let Some(runs) = self.options.runs else { return self.play_once(world, rng) };
-        let estimates = world.estimate(runs, self.options.steps, rng, &self.budget)?;
+        let Some(runs) = self.options.runs else { return self.play_once(simulator, rng) };
+        let estimates = simulator.estimate(runs, self.options.steps, rng, &self.budget)?;
         self.print_text(simulation::estimates(&estimates));
-        (self.document["runs"], self.document["unfinished"]) = (json!(runs), json!(estimates.unfinished));
-        self.document["estimates"] = simulation::estimates_json(&estimates);
+        self.record.estimates = Some(EstimatesRecord::new(&estimates));
         Ok(())
     }
 }
 
 impl<'a> SimulationPrinter<'a> {
     pub fn new(options: PlayOptions, console: &'a mut Console, budget: Budget) -> Self {
-        let document = json!({"format": 1, "seed": options.seed, "notes": []});
-        SimulationPrinter { options, console, budget, document, has_streamed: false }
+        let record = SimulationRecord::new(options.seed);
+        SimulationPrinter { options, console, budget, record, streamed_play: None, ending: None }
     }
 
     /// Prints `text`, unless the JSON takes standard output.
@@ -92,46 +92,51 @@ impl<'a> SimulationPrinter<'a> {
     }
 
     /// Prints the JSON, or closes it if a play has been streamed. An error before any play prints nothing.
-    pub fn finish(mut self, outcome: &Result<(), Failure>) {
+    pub fn finish(self, outcome: &Result<(), Failure>) {
         if !self.options.json {
             return;
         }
-        self.document["stopped"] = match outcome {
-            Ok(()) => Json::Null,
-            Err(Failure::Stopped(stop)) => json!(stop.to_string()),
-            Err(Failure::Error(error)) if self.has_streamed => json!(error.message),
+        let stopped = match outcome {
+            Ok(()) => None,
+            Err(Failure::Stopped(stop)) => Some(stop.to_string()),
+            Err(Failure::Error(error)) if self.streamed_play.is_some() => Some(error.message.clone()),
             Err(Failure::Error(_)) => return,
         };
-        let text = format!("{:#}\n", self.document);
-        self.console.print(if self.has_streamed { text.replacen('{', ",", 1) } else { text });
+        self.console.print(match self.streamed_play {
+            Some(play) => play.finish(self.ending, stopped.as_deref()),
+            None => self.record.text(stopped.as_deref()),
+        });
     }
 
     /// Makes one play, and prints it as it goes, so that a play of any length takes no memory.
-    fn play_once(&mut self, world: &mut dyn World, rng: &mut Rng) -> Result<(), Failure> {
+    fn play_once(&mut self, simulator: &mut dyn Simulator, rng: &mut Rng) -> Result<(), Failure> {
         let mut pending = String::new();
         if self.options.json {
-            let head = format!("{:#}", self.document.take());
-            pending = format!("{},\n  \"play\": {{\n    \"steps\": [", head.strip_suffix("\n}").expect("an object"));
-            self.has_streamed = true;
+            let (opening, play) = self.record.begin_play();
+            (pending, self.streamed_play) = (opening, Some(play));
         }
-        let outcome = self.take_steps(world, rng, &mut pending);
-        let ending = outcome.as_ref().ok().and_then(|()| world.ending());
-        pending += &match self.options.json {
-            true => format!("\n    ],\n    \"loops_to\": null,\n    \"ending\": {}\n  }}", json!(ending)),
-            false => ending.map_or(String::new(), |ending| format!("    {ending}\n")),
-        };
+        let outcome = self.take_steps(simulator, rng, &mut pending);
+        self.ending = outcome.as_ref().ok().and_then(|()| simulator.ending());
+        if let (Some(ending), false) = (self.ending, self.options.json) {
+            pending += &format!("    {ending}\n");
+        }
         self.console.print(pending);
         outcome
     }
 
     /// Takes the steps of one play. Their text collects in `pending`, and the caller prints what is left there.
-    fn take_steps(&mut self, world: &mut dyn World, rng: &mut Rng, pending: &mut String) -> Result<(), Failure> {
+    fn take_steps(
+        &mut self,
+        simulator: &mut dyn Simulator,
+        rng: &mut Rng,
+        pending: &mut String,
+    ) -> Result<(), Failure> {
         let PlayOptions { steps, interactive, json, .. } = self.options;
         let last = steps.unwrap_or(if interactive { u64::MAX } else { STEPS });
         let (mut previous, mut unasked) = (None::<Step>, 0);
         for index in 0.. {
             self.budget.check()?;
-            let mut step = world.step()?;
+            let mut step = simulator.step()?;
             if !json {
                 *pending += &play::arrival_line(index, &step, previous.as_ref(), "");
             }
@@ -139,8 +144,8 @@ impl<'a> SimulationPrinter<'a> {
                 self.console.print(std::mem::take(pending));
             }
             let is_read = !self.console.is_unread && !self.console.log.has_errors();
-            let goes_on = world.ending().is_none() && (index as u64) < last && is_read;
-            let offers = if interactive && goes_on { world.offers() } else { Vec::new() };
+            let goes_on = simulator.ending().is_none() && (index as u64) < last && is_read;
+            let offers = if interactive && goes_on { simulator.offers() } else { Vec::new() };
             // Forced moves are made without asking. After `STEPS` of them the user is asked anyway, and so can quit.
             unasked = if offers.len() > 1 { 0 } else { (unasked + 1) % STEPS };
             let pick = match () {
@@ -149,16 +154,16 @@ impl<'a> SimulationPrinter<'a> {
                 _ => Pick::Automatic,
             };
             let taken = match pick {
-                Pick::Offer(offer) => Some(world.advance(Some(offer), rng)),
-                Pick::Automatic => Some(world.advance(None, rng)),
+                Pick::Offer(offer) => Some(simulator.take(Some(offer), rng)),
+                Pick::Automatic => Some(simulator.take(None, rng)),
                 Pick::Quit => None,
             };
-            if let Some(Ok((acts, chance))) = &taken {
-                (step.acts, step.chance) = (acts.clone(), Some(*chance));
+            if let Some(Ok(transition)) = &taken {
+                (step.acts, step.chance) = (transition.moves.clone(), Some(transition.probability));
             }
-            *pending += &match json {
-                true => format!("{}\n      {}", if index == 0 { "" } else { "," }, play::step_json(&step)),
-                false => play::departure_line(&step, ""),
+            *pending += &match &mut self.streamed_play {
+                Some(play) => play.step(&step),
+                None => play::departure_line(&step, ""),
             };
             if taken.transpose()?.is_none() {
                 break;

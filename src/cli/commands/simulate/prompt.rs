@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stdin};
 
 use crate::cli::output::Console;
-use crate::report::simulation;
+use crate::report::text::simulation;
 use crate::simulate::Offer;
 
 /// How a play goes on from a state.

@@ -1,0 +1,72 @@
+//! The last step of the pipeline: answers one property of a built model, and works out what is shown beside the answer.
+
+use std::time::{Duration, Instant};
+
+use crate::budget::Stop;
+use crate::check::{self, Answer, FrontPoint, Job, Settings, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::explain::{Explanations, explain};
+use crate::program::Formula;
+use crate::report::PageExtras;
+
+/// The time for a plot of value against size that the user has not asked for with `--front`.
+const FRONT_TIME: Duration = Duration::from_secs(10);
+
+/// What is wanted beside an answer.
+#[derive(Clone, Copy)]
+pub struct ExtrasWanted {
+    pub explanations: bool,
+    /// What the HTML page shows: an explanation, and the best value at each size.
+    pub page: bool,
+}
+
+/// An answer, or the errors in its place, with the extras that were wanted.
+pub struct AnswerWithExtras {
+    pub answer: Result<Answer, Vec<Diagnostic>>,
+    pub explanations: Explanations,
+    pub page: Option<PageExtras>,
+    /// The time for checking and explaining. It leaves out the search for the page's plot.
+    pub seconds: f64,
+}
+
+impl AnswerWithExtras {
+    /// An answer without extras, on which work began at `start`.
+    pub fn bare(answer: Result<Answer, Vec<Diagnostic>>, start: Instant) -> Self {
+        let seconds = start.elapsed().as_secs_f64();
+        AnswerWithExtras { answer, explanations: Explanations::default(), page: None, seconds }
+    }
+}
+
+/// Checks one property. After a cancellation none is started, however quick it would be.
+pub fn answer(job: &Job, formula: &Formula) -> Result<Answer, Diagnostic> {
+    match job.budget.check() {
+        Err(Stop::Cancelled) => Ok(Answer::unknown(Stop::Cancelled)),
+        _ => check::check(job, formula),
+    }
+}
+
+/// As [`answer`], and then works out the extras within what is left of the same budget.
+pub fn answer_with_extras(job: &Job, formula: &Formula, wanted: ExtrasWanted) -> AnswerWithExtras {
+    let start = Instant::now();
+    let answer = match answer(job, formula) {
+        Ok(answer) => answer,
+        Err(error) => return AnswerWithExtras::bare(Err(vec![error]), start),
+    };
+    let explanations = (wanted.explanations || wanted.page).then(|| explain(job, formula, &answer)).unwrap_or_default();
+    let seconds = start.elapsed().as_secs_f64();
+    let page = wanted
+        .page
+        .then(|| PageExtras { explanations: explanations.clone(), front: quick_front(job, formula, &answer) });
+    let explanations = if wanted.explanations { explanations } else { Explanations::default() };
+    AnswerWithExtras { answer: Ok(answer), explanations, page, seconds }
+}
+
+/// The best value at each size, as far as that is quickly found, if a search gave `answer` its value but no front.
+fn quick_front(job: &Job, formula: &Formula, answer: &Answer) -> Option<Vec<FrontPoint>> {
+    let is_searched_value = !answer.details.strategies.is_empty() && matches!(answer.verdict, Verdict::Number(_));
+    if answer.details.front.is_some() || !is_searched_value {
+        return None;
+    }
+    let settings = Settings { front: true, smallest: false, ..job.settings };
+    check::check(&Job { settings, budget: job.budget.within(Some(FRONT_TIME)), ..*job }, formula).ok()?.details.front
+}
