@@ -52,7 +52,8 @@ pub fn answer_with_extras(job: &Job, formula: &Formula, wanted: ExtrasWanted) ->
         Ok(answer) => answer,
         Err(error) => return AnswerWithExtras::bare(Err(vec![error]), start),
     };
-    let explanations = (wanted.explanations || wanted.page).then(|| explain(job, formula, &answer)).unwrap_or_default();
+    let is_explained = wanted.explanations || wanted.page;
+    let explanations = if is_explained { explain(job, formula, &answer) } else { Explanations::default() };
     let seconds = start.elapsed().as_secs_f64();
     let page = wanted
         .page
