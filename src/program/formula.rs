@@ -211,7 +211,7 @@ pub enum Path {
 /// A Boolean or an integer that a player observes.
 #[derive(Clone, Debug)]
 pub struct Observable {
-    /// How a condition names it: `damp`, `"goal"`, `(x<y)` or `x`.
+    /// How a condition names it: `damp`, `"goal"`, `(x<y)` or `x`. In a condition it parses back as one leaf.
     pub text: String,
     /// Its value. A Boolean is one atom, and an integer gives an atom for each comparison with a constant.
     pub value: Formula,
@@ -246,9 +246,6 @@ pub struct Declared {
 /// A leaf of a condition in a declared strategy.
 #[derive(Clone, Debug)]
 pub struct Test {
-    /// Parses back as this one leaf wherever an atom may stand.
-    pub text: String,
-    pub formula: Formula,
     /// What is tested. It is a Boolean, even where it compares an observed integer with a constant.
     pub observable: Observable,
     /// Whether it is one of the player's atoms. A player without an `observe` line may test other expressions too.

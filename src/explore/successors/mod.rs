@@ -3,8 +3,8 @@
 //! `stepper` computes them in three steps:
 //! 1. `guards` finds the enabled commands.
 //! 2. A `plan` says which of them fire together in each choice. `interleaved` and `concurrent` make plans by the rules
-//! of the model type. Few sets of enabled commands occur, so plans are cached and those rules stay outside the hot
-//! loop.
+//!    of the model type. Few sets of enabled commands occur, so plans are cached and those rules stay outside the hot
+//!    loop.
 //! 3. `updates` evaluates probabilities and assignments, and `ranges` checks the assigned values.
 
 mod concurrent;

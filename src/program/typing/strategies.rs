@@ -161,7 +161,7 @@ impl<'a> RuleCompiler<'_, 'a> {
     fn leaf(&mut self, written: &'a syntax::Expr, atom: Option<AtomKind>) -> Compiled<Condition> {
         let formula = self.scope.typed(written, Type::Bool)?;
         let is_atom = atom.is_some();
-        let observable = self.scope.tested(written, formula.clone(), atom);
+        let observable = self.scope.tested(written, formula, atom);
         let text = observable.text.clone();
         if let Some(observed) = self.scope.observed.get(self.player).filter(|observed| observed.atoms_only && !is_atom)
         {
@@ -170,7 +170,7 @@ impl<'a> RuleCompiler<'_, 'a> {
             error.secondary.extend(observed.line.map(|line| (line, "what it observes is declared here".to_owned())));
             return Err(self.scope.report(error.note(format!("it observes {seen}"))));
         }
-        Ok(Condition::Atom(self.tests.insert_full(text.clone(), Test { text, formula, observable, is_atom }).0))
+        Ok(Condition::Atom(self.tests.insert_full(text, Test { observable, is_atom }).0))
     }
 
     fn distribution(&mut self, written: &'a syntax::ActionDistribution, span: Span) -> Compiled<ActionDistribution> {
