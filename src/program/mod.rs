@@ -29,10 +29,3 @@ pub use properties::{Properties, Property};
 pub use typing::{OPTIONS, filter_words};
 
 pub use crate::syntax::Type;
-
-#[allow(unused)]
-pub use {
-    ExprValue as Value, // SHIM: use ExprValue
-    Quantity as Aim,    // SHIM: use Quantity
-    Subquery as Goal,   // SHIM: use Subquery
-};
