@@ -11,7 +11,7 @@ use crate::check::{Context, ResolvedCoalition};
 use crate::game::PlayerId;
 use crate::number::Interval;
 use crate::objective::{Objective, Order, Role};
-use crate::search::{Aim, ObservationRefinement, Problem, Seat, Sizes};
+use crate::search::{Aim, ObservationRefinement, SearchProblem, SearchedMember, Sizes};
 use crate::solve::{Effort, Ending, Solution, Threshold};
 use crate::strategy::{Rule, Strategy};
 
@@ -38,8 +38,7 @@ pub fn find(
     }
     let (members, sizes) = (coalition.search_space(objective, &context.budget)?, coalition.sizes());
     let budget = context.budget.within(Some(TIME_LIMIT));
-    let problem =
-        Problem { objective, root: objective.roots[0], side: threshold.side, seats: &members, budget: &budget };
+    let problem = SearchProblem::new(objective, threshold.side, &members, &budget);
     let aim = Aim::Best { precision: context.settings.precision, exact: false };
     let outcome = sizes.range(&members).map(|_| problem.search(sizes, &aim));
     let cause =
@@ -74,7 +73,7 @@ fn if_unrestricted(
 
 /// A size at which a memoryless list can do all that any memoryless list can. It has room for a rule for each class, whose
 /// condition tells it from each other class by one atom, perhaps negated; and for a last rule.
-fn sufficient_size(member: &Seat) -> usize {
+fn sufficient_size(member: &SearchedMember) -> usize {
     let classes = member.choosing.count_ones(..);
     classes * (3 * classes.saturating_sub(1)).max(1) + 1
 }
@@ -82,12 +81,12 @@ fn sufficient_size(member: &Seat) -> usize {
 /// `is_winnable` says that unrestricted members are proved to meet the threshold.
 fn cause(
     context: &Context,
-    problem: Problem,
+    problem: SearchProblem,
     coalition: &ResolvedCoalition,
     threshold: &Threshold,
     is_winnable: bool,
 ) -> Cause {
-    let (members, bounds) = (problem.seats, coalition.bounds.expect("a search has bounds"));
+    let (members, bounds) = (problem.members, coalition.bounds.expect("a search has bounds"));
     let sketched: Vec<&Rule> =
         coalition.searched.iter().flat_map(|(own, _)| own.head.iter().chain(&own.tail)).collect();
     if !bounds.randomised && !sketched.iter().any(|rule| rule.is_randomised()) {
@@ -109,7 +108,7 @@ fn cause(
         if larger.range(members).is_none() {
             continue;
         }
-        let outcome = Problem { budget: &budget, ..problem }.search(larger, &aim);
+        let outcome = SearchProblem { budget: &budget, ..problem }.search(larger, &aim);
         if let Some(witness) = outcome.best.filter(|_| outcome.satisfied) {
             return Cause::Size(coalition.named(context.model, &witness.lists));
         }

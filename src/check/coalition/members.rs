@@ -11,7 +11,7 @@ use crate::evaluate::{Applied, Follower, apply, nearest_gap};
 use crate::game::PlayerId;
 use crate::objective::Objective;
 use crate::program::{Bounds, Declared, Model};
-use crate::search::{Kind, Member, Seat, Sizes};
+use crate::search::{MemberSpec, SearchedMember, Sizes, StrategyKind};
 use crate::strategy::Strategy;
 
 /// A coalition with what each of its members observes. The default has no members.
@@ -20,7 +20,7 @@ use crate::strategy::Strategy;
 #[derive(Default)]
 pub struct ResolvedCoalition {
     pub declared: Vec<(Arc<Declared>, Observation)>,
-    pub searched: Vec<(Member, Observation)>,
+    pub searched: Vec<(MemberSpec, Observation)>,
     /// The members that see the whole state and the whole history, and follow no rules.
     pub unrestricted: Vec<PlayerId>,
     /// What the braces after `>>` say of the searched members.
@@ -42,7 +42,7 @@ impl ResolvedCoalition {
 
     /// The `lists` of the searched members, with names.
     pub fn named(&self, model: &Model, lists: &[Strategy]) -> Vec<NamedStrategy> {
-        let named = |((member, observation), list): (&(Member, Observation), &Strategy)| {
+        let named = |((member, observation), list): (&(MemberSpec, Observation), &Strategy)| {
             let player = &model.players[member.player];
             NamedStrategy::new(
                 player.clone(),
@@ -78,11 +78,14 @@ impl ResolvedCoalition {
     }
 
     /// The searched members as a search needs them: with only the classes that matter to `objective`.
-    pub fn search_space(&self, objective: &Objective, budget: &Budget) -> Result<Vec<Seat>, Stop> {
-        let kind =
-            self.bounds.map_or(Kind::default(), |bounds| Kind { recall: bounds.recall, randomised: bounds.randomised });
-        let member =
-            |(member, own): &(Member, Observation)| Seat::new(member.clone(), &own.classes, kind, &[objective], budget);
+    pub fn search_space(&self, objective: &Objective, budget: &Budget) -> Result<Vec<SearchedMember>, Stop> {
+        let kind = self.bounds.map_or(StrategyKind::default(), |bounds| StrategyKind {
+            recall: bounds.recall,
+            randomised: bounds.randomised,
+        });
+        let member = |(member, own): &(MemberSpec, Observation)| {
+            SearchedMember::new(member.clone(), &own.classes, kind, &[objective], budget)
+        };
         self.searched.iter().map(member).collect()
     }
 
@@ -104,7 +107,7 @@ impl ResolvedCoalition {
 
     /// What each searched member observes.
     pub(in crate::check) fn observations(&self, context: &Context) -> Vec<Observations> {
-        let observations = |(member, observation): &(Member, Observation)| Observations {
+        let observations = |(member, observation): &(MemberSpec, Observation)| Observations {
             player: context.model.players[member.player].clone(),
             atoms: context.properties.observables(member.player).iter().map(|seen| seen.text.clone()).collect(),
             moves_tell: observation.enabled_actions_tell,
@@ -121,7 +124,7 @@ pub fn searched_member(
     sketch: Option<&Declared>,
     observation: &Observation,
     span: Span,
-) -> Result<Member, Diagnostic> {
+) -> Result<MemberSpec, Diagnostic> {
     let always = observation.classes.always_enabled();
     let last_actions = if always.is_empty() { context.model.actions_of[player].clone() } else { always };
     if last_actions.is_empty() {
@@ -132,7 +135,7 @@ pub fn searched_member(
     let atoms = &observation.vocabulary.atoms;
     let own_atoms = atoms.len() - sketch.map_or(0, |sketch| sketch.tests.len());
     let observables = atoms[..own_atoms].iter().map(|atom| atom.observable.index()).collect();
-    let mut member = Member { player, observables, last_actions, ..Member::default() };
+    let mut member = MemberSpec { player, observables, last_actions, ..MemberSpec::default() };
     if let Some(sketch @ &Declared { hole: Some(hole), .. }) = sketch {
         let mut rules = sketch.strategy.rules.clone();
         for rule in &mut rules {

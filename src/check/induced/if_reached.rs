@@ -5,15 +5,15 @@
 //! is paid on passing that level, and each later reward is paid times the chance that it will count.
 
 use crate::budget::{Budget, Stop};
-use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
-use crate::number::{Exact, Interval, Rational, Scalar};
+use crate::game::{Rewards, RowId, StateId, StateSet};
+use crate::number::{Exact, Rational};
 use crate::objective::Objective;
-use crate::solve::{self, Arena, Bellman, Effort, Ends, Forever, Goal, Side};
+use crate::solve::{self, Bellman, Effort, Ends, Forever, Goal, RewardMemory, Side};
 
 /// The level can be astronomical, so only this many transitions may remember a reward, or ten times the game's own.
 const MAX_REMEMBERING: usize = 1_000_000;
 
-/// An objective of the same value when `chooser` makes all choices, made from `objective`.
+/// A total reward with the value that `objective`, an `F0` of `target`, has if `chooser` makes all choices.
 pub fn as_total(
     objective: &Objective,
     target: &StateSet,
@@ -22,46 +22,29 @@ pub fn as_total(
 ) -> Result<Objective<'static>, Stop> {
     let (game, effort) = (objective.game(), Effort::new(budget));
     let rewards = objective.goal.rewards.as_ref().expect("a reward goal");
-    let exactly = |arena: &Arena, goal: &Goal| solve::exact(arena, goal, effort, &solve::bounds(arena, goal, effort)?);
     let finite = |value: &Exact| value.finite().cloned().unwrap_or_default();
     let states: Vec<StateId> = game.states().collect();
     let arena = objective.coalition_game(&states, &[], chooser.other(), budget)?;
 
-    let chances = exactly(&arena, &Goal::reach(target.clone()))?;
-    let over = set_of(states.len(), |state| target.contains(state) || chances[state] == Exact::ZERO);
-    let total = |rewards| Goal::total(Ends { zero: over.clone(), ..Ends::default() }, Forever::Sum, Some(rewards));
-    // Whoever can collect without end while the target stays possible can also cash in, so both values are infinite.
-    let collected = solve::bounds(&arena, &total(rewards.clone()), effort)?;
-    let is_infinite = |state: StateId| collected[state as usize] == Interval::INFINITY;
-
+    let RewardMemory { over, infinite, level } = RewardMemory::new(&arena, rewards, target, effort)?;
+    let is_infinite = |state: StateId| infinite[state as usize];
+    let reach = Goal::reach(target.clone());
+    let chances = solve::exact(&arena, &reach, effort, &solve::bounds(&arena, &reach, effort)?)?;
     let bellman = Bellman::<Exact>::new(&arena, None);
-    let (mut after, mut weighted) = (Vec::new(), Rewards::default());
-    for row in 0..game.matrix().row_count() as RowId {
-        budget.tick(row as usize)?;
-        after.push(finite(&bellman.row(row, &chances)));
-        weighted.values.push(weighted.numbers.intern(&after[row as usize] * rewards.exact(row)));
-    }
-    let forgone = |state: StateId, row: RowId| finite(&chances[state as usize]) - &after[row as usize];
-    let keeping = arena.restricted(&states, budget, |state, _, row| forgone(state, row) == Rational::ZERO)?;
-    let rest = exactly(&keeping, &total(weighted.clone()))?;
-    // The greatest `w` at which another row gains as much reward as it loses by its chance.
-    let mut level = Rational::ZERO;
-    for state in game.states().filter(|&state| !over[state as usize] && !is_infinite(state)) {
+    let mut keeps_chance = StateSet::with_capacity(game.matrix().row_count());
+    for state in game.states() {
         budget.tick(state as usize)?;
-        for row in game.rows(state).filter(|&row| forgone(state, row) != Rational::ZERO) {
-            let own = finite(&bellman.row(row, &rest)) + weighted.exact(row);
-            level = level.max((own - finite(&rest[state as usize])) / forgone(state, row));
-        }
+        let keeps = |&row: &RowId| bellman.row(row, &chances) == chances[state as usize];
+        keeps_chance.extend(game.rows(state).filter(keeps).map(|row| row as usize));
     }
 
-    // The memory is the reward so far, until that has been paid.
+    // The memory is the reward so far, or `None` once that has been paid.
     let remembered = |state: StateId, so_far: Rational| {
         (so_far < level && !over[state as usize] && !is_infinite(state)).then_some(so_far)
     };
     let roots = objective.roots.iter().map(|&root| (root, remembered(root, Rational::ZERO)));
-    let keep = |state, so_far: &Option<Rational>, row| {
-        so_far.is_some() || is_infinite(state) || forgone(state, row) == Rational::ZERO
-    };
+    let keep =
+        |state, so_far: &Option<Rational>, row| so_far.is_some() || is_infinite(state) || keeps_chance[row as usize];
     let (limit, mut count) = (MAX_REMEMBERING.max(10 * game.matrix().transition_count()), 0);
     let advance = |so_far: &Option<Rational>, row, to| {
         count += usize::from(so_far.is_some());
@@ -70,7 +53,8 @@ pub fn as_total(
         }
         Ok(so_far.as_ref().and_then(|so_far| remembered(to, so_far + rewards.exact(row))))
     };
-    let (mut product, memories) = objective.with_goal(total(rewards.clone())).product(roots, keep, advance, budget)?;
+    let total = Goal::total(Ends { zero: over.clone(), ..Ends::default() }, Forever::Sum, Some(rewards.clone()));
+    let (mut product, memories) = objective.with_goal(total).product(roots, keep, advance, budget)?;
 
     let mut paid = Rewards::default();
     for state in product.game().states() {

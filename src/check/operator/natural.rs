@@ -8,7 +8,7 @@ use crate::check::answer::{FrontPoint, Number};
 use crate::check::context::{Checked, unless_stopped};
 use crate::diagnostic::Diagnostic;
 use crate::number::Interval;
-use crate::search::{Aim, Outcome, Problem, Sizes, Witness};
+use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, Witness};
 use crate::solve::{self, Effort, Ending, Threshold};
 
 /// The unrestricted optimum of a concurrent game is added to an answer only up to this many transitions.
@@ -33,7 +33,7 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
         answer.details.reading = context.is_reported.then(|| "as no list of rules fits the bound".into());
         return Ok(());
     }
-    let problem = Problem { objective, root: objective.roots[0], side, seats: &members, budget };
+    let problem = SearchProblem::new(objective, side, &members, budget);
     let aim = match task.threshold {
         Some(threshold) => Aim::Meet(threshold.clone()),
         None => Aim::Best { precision: settings.precision, exact: settings.exact },
@@ -52,7 +52,7 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
         (Some(threshold), roots) => problem.decide_all(roots, sizes, threshold, &mut answer.by_state.verdicts[first..]),
         (None, roots) => (first..).zip(roots).try_for_each(|(index, &root)| {
             budget.check()?;
-            let outcome = Problem { root, ..problem }.search(sizes, &aim);
+            let outcome = SearchProblem { root, ..problem }.search(sizes, &aim);
             answer.by_state.values[index] = outcome.optimum.into();
             answer.note_stop(outcome.stop);
             Ok(())
@@ -68,14 +68,14 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
 /// The search whose witness the user is shown.
 struct ReportedSearch<'a> {
     task: &'a Task<'a>,
-    problem: Problem<'a>,
+    problem: SearchProblem<'a>,
     sizes: Sizes,
     aim: &'a Aim,
 }
 
 impl ReportedSearch<'_> {
     /// Fills in the details and the lists of `answer`.
-    fn run(&self, answer: &mut OperatorAnswer<QueryValues>) -> Checked<Outcome> {
+    fn run(&self, answer: &mut OperatorAnswer<QueryValues>) -> Checked<SearchOutcome> {
         let (Task { context, coalition, threshold, side, .. }, details) = (*self.task, &mut answer.details);
         let (settings, mut confirmations) = (context.settings, Confirmations::new(self.task));
         let outcome = if settings.front && threshold.is_none() {
@@ -123,13 +123,13 @@ impl ReportedSearch<'_> {
 
     /// The best value at each size bound, and the outcome at the largest. Each search starts from the witness of the one
     /// before, and gets an equal share of the time that is left.
-    fn front(&self, confirmations: &mut Confirmations) -> Result<(Vec<FrontPoint>, Outcome), Diagnostic> {
-        let (Task { context, coalition, .. }, rising) = (*self.task, self.sizes.rising(self.problem.seats));
-        let (mut points, mut previous) = (Vec::new(), None::<Outcome>);
+    fn front(&self, confirmations: &mut Confirmations) -> Result<(Vec<FrontPoint>, SearchOutcome), Diagnostic> {
+        let (Task { context, coalition, .. }, rising) = (*self.task, self.sizes.rising(self.problem.members));
+        let (mut points, mut previous) = (Vec::new(), None::<SearchOutcome>);
         for (index, &(size, sizes)) in rising.iter().enumerate() {
             let budget = context.budget.share(1.0 / (rising.len() - index) as f64);
             let (problem, seed) =
-                (Problem { budget: &budget, ..self.problem }, previous.and_then(|outcome| outcome.best));
+                (SearchProblem { budget: &budget, ..self.problem }, previous.and_then(|outcome| outcome.best));
             let outcome = problem.search_from(seed, sizes, self.aim, &mut |best| confirmations.confirm_if_due(best));
             let is_confirmed = is_finished(outcome.best.iter().try_for_each(|best| confirmations.confirm(best, None)))?;
             let strategies =

@@ -9,7 +9,7 @@ use crate::check::operator::witness::unconfirmed;
 use crate::diagnostic::Diagnostic;
 use crate::multi::{MultiQuery, SignedValue};
 use crate::number::{Interval, Scalar};
-use crate::search::{Compromise, Findings, Sizes, TradeOff};
+use crate::search::{FeasibleLists, Sizes, TradeOffOutcome, TradeOffProblem};
 use crate::strategy::Strategy;
 
 /// The outcome of `task`. Its details, its witness, and the reason for any stop that the outcome survived go to `answer`.
@@ -25,18 +25,20 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
         return refusal("the Pareto set of a disjunction is unsupported for natural strategies", help);
     }
     let (members, sizes) = (coalition.search_space(&objectives.board, budget)?, coalition.sizes());
-    let problem =
-        TradeOff { joint: objectives, claim: &clauses, free, seats: &members, precision: task.precision(), budget };
+    let problem = TradeOffProblem::new(
+        MultiQuery { objectives, clauses: &clauses, free, precision: task.precision(), budget },
+        &members,
+    );
     if context.is_reported {
         answer.details.atoms = coalition.observations(context);
         let wants_front = context.settings.front && !operator.wants_set && free.len() == 1;
         answer.details.front = wants_front.then(|| front(task, problem, sizes)).transpose()?;
     }
-    let findings = problem.search(sizes);
-    answer.note_stop(findings.stop.clone());
+    let outcome = problem.search(sizes);
+    answer.note_stop(outcome.stop.clone());
     if operator.wants_set {
         let mut set = operator.empty_set(context.model);
-        for found in &findings.kept {
+        for found in &outcome.front {
             let Some(strategies) = unless_stopped(confirm(task, found), &mut answer.stop)? else { break };
             let coordinate =
                 |(value, &goal): (&SignedValue, &usize)| value.clone().oriented(operator.form.sides[goal]).into();
@@ -50,27 +52,27 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
         set.remove_dominated(&Budget::default())?;
         return Ok(MultiOutcome::Set(set));
     }
-    if let Some(best) = findings.kept.first().filter(|_| context.is_reported) {
+    if let Some(best) = outcome.front.first().filter(|_| context.is_reported) {
         (answer.details.strategies, answer.lists) = (confirm(task, best)?, best.lists.clone());
-        answer.details.minimal = context.settings.smallest.then_some(findings.in_order);
+        answer.details.minimal = context.settings.smallest.then_some(outcome.is_minimal);
         task.describe_lists(&best.lists, &mut answer.details)?;
     }
-    Ok(match &findings.stop {
+    Ok(match &outcome.stop {
         Some(stop) if free.is_empty() => return Err(stop.clone().into()),
-        None if free.is_empty() => MultiOutcome::Truth(!findings.kept.is_empty()),
-        None if findings.kept.is_empty() => task.infeasible(&mut answer.details),
-        _ => MultiOutcome::Number(optimum(task, &findings)),
+        None if free.is_empty() => MultiOutcome::Truth(!outcome.front.is_empty()),
+        None if outcome.front.is_empty() => task.infeasible(&mut answer.details),
+        _ => MultiOutcome::Number(optimum(task, &outcome)),
     })
 }
 
 /// What is proved of the best value of the one free goal.
-fn optimum(task: &MultiTask, findings: &Findings) -> Number {
-    let best = match findings.kept.first().map(|best| &best.scores[0]) {
-        None if findings.stop.is_none() => return Number::Nothing,
-        Some(best) if task.context.settings.exact && findings.stop.is_none() => best.clone(),
+fn optimum(task: &MultiTask, outcome: &TradeOffOutcome) -> Number {
+    let best = match outcome.front.first().map(|best| &best.scores[0]) {
+        None if outcome.stop.is_none() => return Number::Nothing,
+        Some(best) if task.context.settings.exact && outcome.stop.is_none() => best.clone(),
         best => {
             let least = best.map_or(f64::NEG_INFINITY, |best| best.bounds.lower);
-            SignedValue::within(Interval::new(least, findings.hopes[0].max(least)))
+            SignedValue::within(Interval::new(least, outcome.upper_scores[0].max(least)))
         }
     };
     let form = task.operator.form;
@@ -78,13 +80,14 @@ fn optimum(task: &MultiTask, findings: &Findings) -> Number {
 }
 
 /// The best value at each size bound. Each gets an equal share of the time, and one share is left for the main search.
-fn front(task: &MultiTask, problem: TradeOff, sizes: Sizes) -> Checked<Vec<FrontPoint>> {
-    let (mut points, rising) = (Vec::new(), sizes.rising(problem.seats));
+fn front(task: &MultiTask, problem: TradeOffProblem, sizes: Sizes) -> Checked<Vec<FrontPoint>> {
+    let (mut points, rising) = (Vec::new(), sizes.rising(problem.members));
     for (index, &(size, sizes)) in rising.iter().enumerate() {
         let budget = task.context.budget.share(1.0 / (rising.len() + 1 - index) as f64);
-        let findings = TradeOff { budget: &budget, ..problem }.search(sizes);
-        let strategies = findings.kept.first().map_or(Ok(Vec::new()), |best| confirm(task, best))?;
-        points.push(FrontPoint { size, value: optimum(task, &findings), solved: findings.stop.is_none(), strategies });
+        let outcome =
+            TradeOffProblem { query: MultiQuery { budget: &budget, ..problem.query }, ..problem }.search(sizes);
+        let strategies = outcome.front.first().map_or(Ok(Vec::new()), |best| confirm(task, best))?;
+        points.push(FrontPoint { size, value: optimum(task, &outcome), solved: outcome.stop.is_none(), strategies });
     }
     Ok(points)
 }
@@ -98,7 +101,7 @@ fn evaluate(task: &MultiTask, lists: &[Strategy], precision: f64) -> Result<Opti
 }
 
 /// The lists of `found` with their names. Fails unless they have the values that the search claims.
-fn confirm(task: &MultiTask, found: &Compromise) -> Checked<Vec<NamedStrategy>> {
+fn confirm(task: &MultiTask, found: &FeasibleLists) -> Checked<Vec<NamedStrategy>> {
     let agree = |(a, b): (&SignedValue, &SignedValue)| a.bounds.compare(&b.bounds).is_none_or(|order| order.is_eq());
     if !evaluate(task, &found.lists, task.precision())?
         .is_some_and(|values| values.iter().zip(&found.scores).all(agree))
