@@ -24,6 +24,8 @@ mod prune;
 mod queries;
 mod refine;
 mod shims; // SHIM
+#[cfg(test)]
+mod tests;
 mod tidy;
 mod tradeoff;
 mod tuning;

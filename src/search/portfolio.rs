@@ -15,14 +15,14 @@ use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
 use super::tuning::{Pruner, batches, portfolio as schedule};
 use crate::budget::{Progress, Stop};
 use crate::objective::{Order, Role};
-use crate::solve::{self, Effort, Values};
+use crate::solve::{self, Effort, Solution};
 use crate::strategy::unroll::try_unroll;
 
 struct Portfolio<'a, 'r> {
     judge: &'r mut ObjectiveJudge<'a>,
     space: SearchSpace<'a>,
     /// The values with the searched members unrestricted.
-    unrestricted: Values<'r>,
+    unrestricted: Solution<'r>,
     /// The count of improvements when the threshold was last compared with those values.
     compared: Option<usize>,
     /// No lists score more than this.
@@ -59,7 +59,7 @@ pub fn run(
     let arena = game.arena(side)?;
     let before = budget.spent();
     problem.charge_for(&arena);
-    let unrestricted = Values::new(&arena, &objective.goal, problem.effort_for_bound(&arena))?;
+    let unrestricted = Solution::new(&arena, &objective.goal, problem.effort_for_bound(&arena))?;
     if tuning.allows(Pruner::UnrestrictedBound) {
         *upper = upper_score(side, unrestricted.at(root).bounds);
     }
@@ -105,7 +105,7 @@ impl Portfolio<'_, '_> {
             return Ok(());
         }
         if !has_step_bound && !members.iter().any(SearchedMember::has_coins) {
-            let (arena, values) = (self.unrestricted.arena, self.unrestricted.bounds.clone());
+            let (arena, values) = (self.unrestricted.arena(), self.unrestricted.bounds.clone());
             return self.take_turns(&Relaxation::new(objective, arena, values, budget)?);
         }
         let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
@@ -143,7 +143,7 @@ impl Portfolio<'_, '_> {
     }
 
     fn is_small_game(&self) -> bool {
-        self.unrestricted.arena.states().len() < schedule::SMALL_GAME
+        self.unrestricted.arena().states().len() < schedule::SMALL_GAME
     }
 
     /// Estimates the number of lists as if every rule had size 1.

@@ -11,7 +11,7 @@ use super::tuning::portfolio::TIDYING_SHARE;
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::solve::{Side, Threshold, Value, Values};
+use crate::solve::{Side, Solution, Threshold, Value};
 
 pub struct SearchOutcome {
     /// The best lists that were found.
@@ -97,7 +97,7 @@ impl SearchProblem<'_> {
         let (empty, aim) = (ListProfile::default(), Aim::Meet(threshold.clone()));
         let game = RestrictedGame::new(self.objective, roots, self.members, &empty, self.budget)?;
         let arena = game.arena(self.side)?;
-        let mut unrestricted = Values::new(&arena, &self.objective.goal, self.effort_for_bound(&arena))?;
+        let mut unrestricted = Solution::new(&arena, &self.objective.goal, self.effort_for_bound(&arena))?;
         for (verdict, is_achievable) in verdicts.iter_mut().zip(unrestricted.verdicts(roots, threshold).0) {
             *verdict = is_achievable.filter(|&is_achievable| !is_achievable);
         }

@@ -105,6 +105,11 @@ impl Tuning {
         Tuning::new(std::array::from_fn(|index| Some(pruners.iter().any(|&pruner| pruner as usize == index))))
     }
 
+    /// Forces `pruners` off, and all others on.
+    pub fn all_except(pruners: &[Pruner]) -> Self {
+        Tuning::new(Tuning::only(pruners).forced.map(|is_on| is_on.map(|is_on| !is_on)))
+    }
+
     pub fn firings(&self, pruner: Pruner) -> u64 {
         self.firings[pruner as usize].load(Ordering::Relaxed)
     }

@@ -17,7 +17,7 @@ use crate::search::problem::{
 };
 use crate::search::prune::{DecisionTrace, RegretBound, RegretLimit, TraceCache};
 use crate::search::tuning::{Pruner, bounding, boxes};
-use crate::solve::{Arena, Effort, Threshold, Values};
+use crate::solve::{Arena, Effort, Solution, Threshold};
 use crate::strategy::Strategy;
 
 pub struct ObjectiveJudge<'a> {
@@ -96,8 +96,13 @@ impl<'a> ObjectiveJudge<'a> {
     }
 
     /// Counts the work of solving `profile`, and reads its value for the incumbent.
-    fn assess(&self, profile: &ListProfile, values: &mut Values, root: StateId) -> Result<Option<AssessedLists>, Stop> {
-        self.problem.charge_for(values.arena);
+    fn assess(
+        &self,
+        profile: &ListProfile,
+        values: &mut Solution,
+        root: StateId,
+    ) -> Result<Option<AssessedLists>, Stop> {
+        self.problem.charge_for(values.arena());
         self.incumbent.assess(&profile.lists, values, root, self.incumbent.threshold.as_ref())
     }
 
@@ -106,7 +111,7 @@ impl<'a> ObjectiveJudge<'a> {
         parametric: &ParametricProfile,
         instance: &ListProfile,
     ) -> Result<Option<AssessedLists>, Stop> {
-        let assess = |values: &mut Values, roots: &[StateId]| self.assess(instance, values, roots[0]);
+        let assess = |values: &mut Solution, roots: &[StateId]| self.assess(instance, values, roots[0]);
         parametric.solve(&parametric.mdps[0], instance, self.problem.budget, assess)
     }
 
@@ -116,7 +121,7 @@ impl<'a> ObjectiveJudge<'a> {
         let (root, goal, full) = (game.roots()[0], &game.objective().goal, self.problem.effort_for_bound(arena));
         let sweeps = full.sweeps.min(bounding::prefix_sweeps(arena.states().len()));
         let slack = self.problem.rough_slack().unwrap_or(full.slack);
-        let mut values = Values::new(arena, goal, Effort { sweeps, slack, ..full })?;
+        let mut values = Solution::new(arena, goal, Effort { sweeps, slack, ..full })?;
         let is_rough = (sweeps < full.sweeps || slack > full.slack) && !values.at(root).bounds.is_within(1e-6);
         let is_wanted = match &self.incumbent.threshold {
             // Wide bounds mean that the effort ran out, and only a tie is worth more of it.
@@ -145,7 +150,7 @@ impl<'a> ObjectiveJudge<'a> {
         let is_traced =
             tuning.allows(Pruner::TraceCache) && members.iter().all(SearchedMember::is_memoryless_deterministic);
         problem.solve(profile, &[*root], |values, roots| {
-            let trace = is_traced.then(|| DecisionTrace::new(problem, profile, values.arena)).flatten();
+            let trace = is_traced.then(|| DecisionTrace::new(problem, profile, values.arena())).flatten();
             Ok(Some(ObjectiveFinding { assessed: self.assess(profile, values, roots[0])?, parametric: None, trace }))
         })
     }

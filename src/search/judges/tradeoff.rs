@@ -17,7 +17,7 @@ use crate::search::problem::{
     TradeOffProblem, UpperScores, upper_score,
 };
 use crate::search::tuning::{Pruner, boxes};
-use crate::solve::{self, Effort, Side, Threshold, Value, Values};
+use crate::solve::{self, Effort, Side, Solution, Threshold, Value};
 use crate::strategy::Strategy;
 
 /// One criterion as an objective of its own, on the product of all criteria.
@@ -166,7 +166,7 @@ impl<'a> TradeOffJudge<'a> {
             let CriterionPurpose::Constraint { ref score, strict } = criterion.purpose else { continue };
             let value = Value::exactly(Exact::Finite(score * Rational::from(mdp.side.sign() as i8)));
             let threshold = Threshold { side: mdp.side, strict, bar: value };
-            let meets = |values: &mut Values, roots: &[_]| values.meets(roots[0], &threshold);
+            let meets = |values: &mut Solution, roots: &[_]| values.meets(roots[0], &threshold);
             if threshold.is_qualitative(&criterion.objective.goal)
                 && parametric.solve(mdp, &parametric.fair, self.problem.query.budget, meets)? == Some(false)
             {

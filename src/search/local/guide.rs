@@ -10,17 +10,17 @@ use smallvec::SmallVec;
 
 use super::examples::Examples;
 use crate::budget::Stop;
-use crate::game::{RowId, StateId};
+use crate::game::{RowId, StateId, members};
 use crate::number::Interval;
 use crate::search::problem::{CostTable, DistributionId, ListProfile, Relaxation, SearchedMember, class_ids};
 use crate::search::tuning::learning as schedule;
-use crate::solve::{Arena, Ending};
+use crate::solve::{Arena, Attractor, Ending};
 use crate::strategy::ClassId;
 
 /// Larger scores, infinite ones included, are clamped to this.
 const LARGEST_SCORE: f64 = 1e20;
 
-/// Values as finite scores, in units of [`Guide::unit`].
+/// Solution as finite scores, in units of [`Guide::unit`].
 pub struct FiniteScores {
     of_state: Vec<f64>,
     /// Scores closer than this count as equal.
@@ -80,7 +80,7 @@ impl<'a> Guide<'a> {
             relaxation,
             optimal: FiniteScores { of_state: Vec::new(), tolerance: 0.0 },
             unit: if size > 0.0 { size / size.clamp(1e-10, 1e10) } else { 1.0 },
-            regret: vec![0.0; arena.group_count()],
+            regret: vec![0.0; arena.group_capacity()],
             stalls: Vec::new(),
             score_per_step: 1.0,
         };
@@ -124,38 +124,21 @@ impl<'a> Guide<'a> {
     fn stalling_groups(&self) -> Result<Vec<bool>, Stop> {
         let (arena, mut stalls) = (self.relaxation.arena, vec![false; self.regret.len()]);
         let Ending::Total(ends, forever) = &self.relaxation.objective.goal.ending else { return Ok(stalls) };
-        if forever.impatient() != arena.first {
+        if forever.progress_side() != arena.first() {
             return Ok(stalls);
         }
-        let targets = if ends.one.is_clear() || arena.first.sign() < 0.0 { &ends.zero } else { &ends.one };
-        let mut distance: Vec<u32> =
-            (0..arena.capacity()).map(|s| if targets.contains(s) { 0 } else { u32::MAX }).collect();
-        let after = |group: u32, distance: &[u32]| {
-            let nearest = |row: RowId| arena.matrix.successors(row).iter().map(|&to| distance[to as usize]).min();
+        let targets = if ends.one.is_clear() || arena.first().sign() < 0.0 { &ends.zero } else { &ends.one };
+        let mut attractor = Attractor::new(arena, arena.first(), self.relaxation.budget)?;
+        attractor.attract(members(targets), |_, group, _| self.regret[group as usize] == 0.0)?;
+        let distance = |state| attractor.distance(state).unwrap_or(u32::MAX);
+        let distance_after = |group: u32| {
+            let nearest = |row: RowId| arena.matrix().successors(row).iter().copied().map(distance).min();
             arena.rows(group).filter_map(nearest).max().unwrap_or(u32::MAX)
         };
-        let mut steps = 0;
-        for component in self.relaxation.components().rev() {
-            for _ in 0..component.len().min(100) {
-                let mut changed = false;
-                for &state in component.iter().rev() {
-                    steps += 1;
-                    self.relaxation.budget.tick(steps)?;
-                    let optimal = arena.groups(state).filter(|&group| self.regret[group as usize] == 0.0);
-                    let nearest = optimal.map(|group| after(group, &distance).saturating_add(1)).min();
-                    if let Some(nearest) = nearest.filter(|&nearest| nearest < distance[state as usize]) {
-                        (distance[state as usize], changed) = (nearest, true);
-                    }
-                }
-                if !changed {
-                    break;
-                }
-            }
-        }
         for (step, state) in choosing(arena).enumerate() {
             self.relaxation.budget.tick(step)?;
             for group in arena.groups(state) {
-                stalls[group as usize] = after(group, &distance) >= distance[state as usize];
+                stalls[group as usize] = distance_after(group) >= distance(state);
             }
         }
         Ok(stalls)

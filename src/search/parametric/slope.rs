@@ -9,7 +9,7 @@ use crate::budget::Stop;
 use crate::game::{ActionId, RowId, StateId};
 use crate::number::{Interval, Scalar};
 use crate::search::problem::{CoinId, ParameterBox, ParametricMdp, ParametricProfile, lower_score, upper_score};
-use crate::solve::{Ending, Values};
+use crate::solve::{Ending, Solution};
 use crate::strategy::mixtures;
 
 /// Each corner of the box is evaluated, so it may have only this many parameters.
@@ -52,7 +52,7 @@ pub fn slope_bound(
     parametric: &ParametricProfile,
     mdp: &ParametricMdp,
     region: &ParameterBox,
-    values: &Values,
+    values: &Solution,
 ) -> Result<f64, Stop> {
     let (game, goal, side) = (mdp.objective.game(), &mdp.objective.goal, mdp.side);
     if region.0.len() > MAX_DIMENSIONS || !goal.phases.is_empty() || !matches!(goal.ending, Ending::Total(..)) {
@@ -65,7 +65,7 @@ pub fn slope_bound(
         Interval::ZERO => !signed || goal.ends_at(state),
         bounds => bounds == Interval::INFINITY || goal.is_probability() && bounds == Interval::ONE,
     };
-    let transitions = |row: RowId| matrix.row(row).map(|(to, p)| (to, Interval::of(&matrix.numbers, p)));
+    let transitions = |row: RowId| matrix.row(row).map(|(to, p)| (to, Interval::of(matrix.numbers(), p)));
     let row_value = |row: RowId| {
         let rewards = goal.rewards.as_ref();
         let reward = rewards.map_or(Interval::ZERO, |own| Interval::of(&own.numbers, own.values[row as usize]));
@@ -73,7 +73,7 @@ pub fn slope_bound(
     };
     let (root, corners) = (mdp.objective.roots[0], 0..1usize << region.0.len());
     let mut steps = Vec::new();
-    for &state in values.arena.states().iter().filter(|&&state| !is_settled(state)) {
+    for &state in values.arena().states().iter().filter(|&&state| !is_settled(state)) {
         let coins: Vec<CoinId> = parametric.coins_at(mdp, state).collect();
         let players: Vec<_> = coins.iter().map(|&id| parametric.player(id)).collect();
         // A mixture is one reply of the opponents: a row for each way in which the coins can fall.

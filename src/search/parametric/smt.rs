@@ -50,7 +50,7 @@ fn sentence(
     let Some(target) = target.filter(|_| expressible && game.state_count() <= MAX_STATES) else { return Ok(None) };
     let (fair, _) = parametric.throw_coins(mdp, |id| vec![parametric.coin(id).clone()], budget)?;
     let states: Vec<StateId> = game.states().collect();
-    let values = solve::bounds(&fair.contest(&states, &[], mdp.side, budget)?, &fair.goal, Effort::new(budget))?;
+    let values = solve::bounds(&fair.coalition_game(&states, &[], mdp.side, budget)?, &fair.goal, Effort::new(budget))?;
     let infinite = |state: StateId| values[state as usize].lower == f64::INFINITY;
     let signed = goal.rewards.as_ref().is_some_and(|rewards| rewards.any_negative());
     let settled = |state: StateId| match values[state as usize] {
@@ -78,7 +78,7 @@ fn sentence(
     }
     let row = |row: RowId| {
         let reward = goal.rewards.as_ref().map_or("0".into(), |rewards| number(rewards.exact(row)));
-        let term = |(to, p)| format!("(* {} {})", number(game.matrix().numbers.exact(p)), value(to));
+        let term = |(to, p)| format!("(* {} {})", number(game.matrix().numbers().exact(p)), value(to));
         format!("(+ {reward} {})", game.matrix().row(row).map(term).collect::<Vec<_>>().join(" "))
     };
     let probability =

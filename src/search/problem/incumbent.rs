@@ -8,7 +8,7 @@ use super::score::{lower_score, upper_score};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::solve::{Side, Threshold, Value, Values};
+use crate::solve::{Side, Solution, Threshold, Value};
 use crate::strategy::Strategy;
 
 pub struct Incumbent<'a> {
@@ -77,7 +77,7 @@ impl<'a> Incumbent<'a> {
     pub fn assess(
         &self,
         lists: &[Strategy],
-        values: &mut Values,
+        values: &mut Solution,
         root: StateId,
         threshold: Option<&Threshold>,
     ) -> Result<Option<AssessedLists>, Stop> {

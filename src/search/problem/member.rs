@@ -123,7 +123,7 @@ impl SearchedMember {
         let (mut reached, mut choosing) = (ClassSet::with_capacity(all.count), ClassSet::with_capacity(all.count));
         let acting = all.acting();
         for objective in objectives {
-            let (game, arena) = (objective.game(), objective.contest(&objective.roots, &[], Side::Max, budget)?);
+            let (game, arena) = (objective.game(), objective.coalition_game(&objective.roots, &[], Side::Max, budget)?);
             for (step, &state) in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)).enumerate() {
                 budget.tick(step)?;
                 let class = all.class_of[objective.origin(state) as usize].index();

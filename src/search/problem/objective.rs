@@ -9,7 +9,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::StateId;
 use crate::objective::Objective;
 use crate::search::tuning::{self, Tuning, bounding};
-use crate::solve::{Arena, Effort, Ending, Side, Threshold, Value, Values};
+use crate::solve::{Arena, Effort, Ending, Side, Solution, Threshold, Value};
 use crate::strategy::Strategy;
 
 /// Lists are sought for `members`, with all other players against them.
@@ -63,7 +63,7 @@ impl<'a> SearchProblem<'a> {
         &self,
         profile: &ListProfile,
         roots: &[StateId],
-        read: impl FnOnce(&mut Values, &[StateId]) -> Result<T, Stop>,
+        read: impl FnOnce(&mut Solution, &[StateId]) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         let game = RestrictedGame::new(self.objective, roots, self.members, profile, self.budget)?;
         if profile.has_coins() {
@@ -71,7 +71,7 @@ impl<'a> SearchProblem<'a> {
             return parametric.solve(&parametric.mdps[0], profile, self.budget, read);
         }
         let arena = game.arena(self.side)?;
-        read(&mut Values::new(&arena, &game.objective().goal, Effort::new(self.budget))?, game.roots())
+        read(&mut Solution::new(&arena, &game.objective().goal, Effort::new(self.budget))?, game.roots())
     }
 
     /// The value of closed `lists`, exactly.
@@ -88,7 +88,7 @@ impl<'a> SearchProblem<'a> {
     /// The effort for a value of `arena` that serves only as a bound.
     pub fn effort_for_bound(&self, arena: &Arena) -> Effort<'a> {
         let effort = Effort::new(self.budget);
-        if arena.simultaneous { Effort { sweeps: bounding::SWEEPS, ..effort } } else { effort }
+        if arena.is_simultaneous() { Effort { sweeps: bounding::SWEEPS, ..effort } } else { effort }
     }
 
     /// The relative error for a first look at a value, for the objectives on which a rough value is much cheaper.
@@ -98,7 +98,7 @@ impl<'a> SearchProblem<'a> {
 }
 
 /// Whether `values`, which bound those of some lists, fail to prove that the lists miss `threshold` from `root`.
-pub fn may_meet(values: &mut Values, root: StateId, threshold: &Threshold) -> Result<bool, Stop> {
+pub fn may_meet(values: &mut Solution, root: StateId, threshold: &Threshold) -> Result<bool, Stop> {
     match values.meets(root, threshold) {
         Ok(verdict) => Ok(verdict != Some(false)),
         Err(Stop::Limit(_)) => Ok(true),

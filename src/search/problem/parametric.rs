@@ -10,7 +10,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, ActionId, Coin, PlayerId, StateId};
 use crate::number::{Rational, from_float, simplest_between};
 use crate::objective::Objective;
-use crate::solve::{Effort, Side, Values};
+use crate::solve::{Effort, Side, Solution};
 use crate::strategy::{Cells, Toss, mixed};
 
 /// A product with more states keeps its step bound as a bound, since unrolling it would cost more than it saves.
@@ -194,10 +194,10 @@ impl ParametricProfile {
         mdp: &ParametricMdp,
         instance: &ListProfile,
         budget: &Budget,
-        read: impl FnOnce(&mut Values, &[StateId]) -> Result<T, Stop>,
+        read: impl FnOnce(&mut Solution, &[StateId]) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         let (objective, _) = self.throw_coins(mdp, |id| vec![probabilities(instance, id).clone()], budget)?;
-        let arena = objective.contest(&objective.roots, &[], mdp.side, budget)?;
-        read(&mut Values::new(&arena, &objective.goal, Effort::new(budget))?, &objective.roots)
+        let arena = objective.coalition_game(&objective.roots, &[], mdp.side, budget)?;
+        read(&mut Solution::new(&arena, &objective.goal, Effort::new(budget))?, &objective.roots)
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Relaxation<'a> {
 
     /// The side of the coalition.
     pub fn side(&self) -> Side {
-        self.arena.first
+        self.arena.first()
     }
 
     pub fn root(&self) -> StateId {
@@ -63,14 +63,14 @@ impl<'a> Relaxation<'a> {
     }
 
     /// The strongly connected components, each before all that it leads to.
-    pub fn components(&self) -> impl DoubleEndedIterator<Item = &[StateId]> {
+    fn components(&self) -> impl Iterator<Item = &[StateId]> {
         let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
         (0..self.ends.len()).map(move |index| &self.order[start(index)..self.ends[index] as usize])
     }
 
     pub fn successors(&self, row: RowId) -> impl Iterator<Item = (StateId, f64)> {
-        let matrix = self.arena.matrix;
-        matrix.row(row).map(|(to, p)| (to, matrix.numbers.float(p)))
+        let matrix = self.arena.matrix();
+        matrix.row(row).map(|(to, p)| (to, matrix.numbers().float(p)))
     }
 
     /// The action that `member` takes in a group of the arena, if it is one that it chooses between.

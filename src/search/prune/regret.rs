@@ -13,7 +13,7 @@ use crate::number::Interval;
 use crate::search::problem::{
     CostTable, DistributionId, ListMeaning, Relaxation, SearchedMember, class_ids, lower_score, upper_score,
 };
-use crate::solve::{self, Bellman, Effort, Ending};
+use crate::solve::{self, Bellman, Effort, Ending, Policy};
 use crate::strategy::{ClassId, ClassSet};
 
 /// Regrets are scaled down by this factor. Their terms are positive, so that covers the rounding of all their sums.
@@ -45,7 +45,7 @@ pub struct RegretLimit<'a> {
 }
 
 /// The opponents' best reply to each group of the relaxation. Among equally good ones it takes the best by `hint`.
-fn best_replies(relaxation: &Relaxation, bellman: &Bellman<Interval>, hint: &[Interval]) -> Result<Vec<RowId>, Stop> {
+fn best_replies(relaxation: &Relaxation, bellman: &Bellman<Interval>, hint: &[Interval]) -> Result<Policy, Stop> {
     let (arena, side, values) = (relaxation.arena, relaxation.side(), &relaxation.values);
     let reply = |group| {
         let score = |row: RowId, values| lower_score(side, bellman.row(row, values));
@@ -54,16 +54,14 @@ fn best_replies(relaxation: &Relaxation, bellman: &Bellman<Interval>, hint: &[In
         let best = rows.filter(|&row| score(row, values) <= least);
         best.min_by(|&a, &b| score(a, hint).total_cmp(&score(b, hint))).expect("a best reply")
     };
-    let only_or_best = |group| arena.rows(group).only().unwrap_or_else(|| reply(group));
-    let groups = 0..arena.group_count() as u32;
-    groups.map(|group| relaxation.budget.tick(group as usize).map(|()| only_or_best(group))).collect()
+    Policy::from_replies(arena, relaxation.budget, |_, group| arena.rows(group).only().unwrap_or_else(|| reply(group)))
 }
 
 /// The visits that every strategy makes against `replies`: a transition counts with its least probability over the
 /// coalition's moves.
-fn unavoidable_visits(relaxation: &Relaxation, replies: &[RowId]) -> Result<Vec<f64>, Stop> {
+fn unavoidable_visits(relaxation: &Relaxation, replies: &Policy) -> Result<Vec<f64>, Stop> {
     let mut visits = relaxation.visits(|state, edges| {
-        let mut rows = relaxation.arena.groups(state).map(|group| replies[group as usize]);
+        let mut rows = relaxation.arena.groups(state).map(|group| replies.reply(group));
         edges.extend(rows.next().into_iter().flat_map(|row| relaxation.successors(row)));
         for row in rows {
             let mut others = relaxation.successors(row).peekable();
@@ -109,7 +107,7 @@ impl RegretBound {
         let replies = best_replies(relaxation, &bellman, hint)?;
         let against_replies;
         let values = if arena.has_choice(side.other()) {
-            let fixed = arena.restricted(arena.roots(), budget, |_, group, row| replies[group as usize] == row)?;
+            let fixed = replies.induced(arena, arena.roots(), budget)?;
             against_replies = solve::bounds(&fixed, goal, Effort::new(budget))?;
             &against_replies
         } else {
@@ -121,7 +119,7 @@ impl RegretBound {
         }
         let visits = unavoidable_visits(relaxation, &replies)?;
         let regret = |state: StateId, group: u32| {
-            let after = bellman.row(replies[group as usize], values);
+            let after = bellman.row(replies.reply(group), values);
             let gap = lower_score(side, values[state as usize]) - upper_score(side, after);
             if gap > LEAST_FACTOR { gap.min(GREATEST_FACTOR) * ROUNDING_MARGIN } else { 0.0 }
         };

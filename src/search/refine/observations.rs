@@ -14,7 +14,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, ActionId, Move, PlayerId, StateId};
 use crate::number::Interval;
 use crate::objective::{Objective, Order, Role};
-use crate::solve::{Arena, Bellman, Effort, Threshold, Values};
+use crate::solve::{Arena, Bellman, Effort, Solution, Threshold};
 use crate::strategy::{ClassId, Classes};
 
 /// Asks whether some players miss a threshold from the first root of an objective, with all others against them.
@@ -51,7 +51,7 @@ impl<'a> ObservationRefinement<'a> {
     /// Whether every deterministic strategy is proved to miss the threshold, whatever it observes and remembers.
     pub fn refutes_deterministic(&self) -> Result<bool, Stop> {
         let arena = self.arena()?;
-        self.misses_threshold(&mut Values::new(&arena, &self.objective.goal, Effort::new(self.budget))?)
+        self.misses_threshold(&mut Solution::new(&arena, &self.objective.goal, Effort::new(self.budget))?)
     }
 
     /// Whether every deterministic, memoryless and observation-based strategy is proved to miss the threshold. A list
@@ -60,7 +60,7 @@ impl<'a> ObservationRefinement<'a> {
         self.refutes_completions()
     }
 
-    fn misses_threshold(&self, values: &mut Values) -> Result<bool, Stop> {
+    fn misses_threshold(&self, values: &mut Solution) -> Result<bool, Stop> {
         Ok(values.meets(self.objective.roots[0], self.threshold)? == Some(false))
     }
 
@@ -69,7 +69,7 @@ impl<'a> ObservationRefinement<'a> {
         self.budget.check()?;
         let split = {
             let arena = self.arena()?;
-            let mut values = Values::new(&arena, &self.objective.goal, Effort::new(self.budget))?;
+            let mut values = Solution::new(&arena, &self.objective.goal, Effort::new(self.budget))?;
             if self.misses_threshold(&mut values)? {
                 return Ok(true);
             }

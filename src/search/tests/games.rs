@@ -1,0 +1,179 @@
+//! Small games, and the values of all lists on them by `evaluate`, which shares no code with the search.
+
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+use super::lists::{Term, for_each_list};
+use crate::automata::Regex;
+use crate::budget::Budget;
+use crate::evaluate::{Follower, apply};
+use crate::game::{ActionId, Game, JointMoves, Move, Partition, PlayerId, Rows, StateId, set_of, set_with};
+use crate::number::{Numbers, Rational};
+use crate::objective::Objective;
+use crate::search::{MemberSpec, SearchedMember, StrategyKind};
+use crate::solve::{Effort, Goal, Side, Solution};
+use crate::strategy::{Classes, Condition, Guard, Machine, Matcher, Rule, Strategy};
+
+/// The coalition is the first player, or the first two. The last is the opponent.
+const PLAYERS: usize = 3;
+pub const ACTIONS: usize = 2;
+
+/// Successors, each with a weight to which its probability is proportional.
+type Weights = Vec<(usize, u8)>;
+
+/// State 0 is the initial one. The last state is the goal, and the one before it a trap.
+pub struct TestGame {
+    pub game: Game,
+    /// The classes of each member of the coalition.
+    pub classes: Vec<Classes>,
+}
+
+pub fn action(player: usize, index: usize) -> ActionId {
+    ActionId::new(ACTIONS * player + index)
+}
+
+pub fn fraction(numerator: i64, denominator: i64) -> Rational {
+    Rational::from(numerator) / Rational::from(denominator)
+}
+
+impl TestGame {
+    /// Each player has one action or [`ACTIONS`], as `actions` says. The bits of `observed` are the atoms of each state.
+    pub fn new(
+        observed: &[usize],
+        atoms: usize,
+        actions: [usize; PLAYERS],
+        mut successors: impl FnMut(usize, [usize; PLAYERS]) -> Weights,
+    ) -> Self {
+        let choices = (0..1 << PLAYERS).map(|bits: usize| std::array::from_fn(|player| bits >> player & 1));
+        let choices: Vec<[usize; PLAYERS]> =
+            choices.filter(|own: &[_; _]| (0..PLAYERS).all(|p| own[p] < actions[p])).collect();
+        let (states, mut rows) = (observed.len(), Rows::new(Numbers::default()));
+        for (state, &choice) in (0..states).flat_map(|state| choices.iter().map(move |choice| (state, choice))) {
+            let weights = if state + 2 < states { successors(state, choice) } else { vec![(state, 1)] };
+            let total: i64 = weights.iter().map(|&(_, weight)| i64::from(weight)).sum();
+            for (to, weight) in weights {
+                let probability = rows.numbers.intern(fraction(weight.into(), total));
+                rows.add(to as StateId, probability);
+            }
+            rows.close();
+        }
+        let joint_move = |own: &[usize; PLAYERS]| (0..PLAYERS).map(|p| Move::Named(action(p, own[p]))).collect();
+        let of_row = (0..rows.count()).map(|row| row % choices.len() as u32).collect();
+        let moves = JointMoves { players: PLAYERS, of_row, table: choices.iter().map(joint_move).collect() };
+        let first_row = (0..=states).map(|state| (state * choices.len()) as u32).collect();
+        let game = Game::new(vec![0], first_row, rows.into_matrix(states), moves);
+        let classes = |player| {
+            let (budget, mut partition) = (Budget::default(), Partition::whole(states));
+            partition.split(&budget, |state| observed[state as usize]).unwrap();
+            let holding =
+                |some: &[StateId], atom| set_of(some.len(), |at| observed[some[at] as usize] >> atom & 1 == 1);
+            let atoms = |some: &[StateId]| Ok((0..atoms).map(|atom| holding(some, atom)).collect());
+            Classes::new(&game, PlayerId::new(player), partition, &budget, atoms).unwrap()
+        };
+        TestGame { classes: (0..actions[1]).map(classes).collect(), game }
+    }
+
+    /// Random transitions. The goal and the trap can follow every step, so that every play ends.
+    pub fn random(rng: &mut Rng, atoms: usize, actions: [usize; PLAYERS]) -> Self {
+        let states = rng.usize(6..10);
+        let observed: Vec<usize> = (0..states).map(|_| rng.usize(..1 << atoms)).collect();
+        // A successor that all rows of a state share gives the regret bound visits that no action can avoid.
+        let shared: Vec<Option<usize>> = (0..states).map(|_| rng.bool().then(|| rng.usize(..states))).collect();
+        TestGame::new(&observed, atoms, actions, |state, _| {
+            let own = [(rng.usize(..states), rng.u8(1..4)), (rng.usize(states - 2..states), rng.u8(1..3))];
+            own.into_iter().chain(shared[state].map(|to| (to, 4))).collect()
+        })
+    }
+
+    /// Fair bits are drawn and observed. The `right` action for them leads to the goal, and the other does half the time.
+    pub fn quiz(bits: usize, right: impl Fn(usize) -> usize) -> Self {
+        let observed: Vec<usize> = [0].into_iter().chain(0..1 << bits).chain([0, 0]).collect();
+        let (trap, goal) = (observed.len() - 2, observed.len() - 1);
+        TestGame::new(&observed, bits, [ACTIONS, 1, 1], |state, [answer, ..]| match state {
+            0 => (1..trap).map(|to| (to, 1)).collect(),
+            _ if answer == right(observed[state]) => vec![(goal, 1)],
+            _ => vec![(goal, 1), (trap, 1)],
+        })
+    }
+
+    fn reaching(&self, state: usize) -> Objective<'_> {
+        Objective::new(&self.game, Goal::reach(set_with(self.game.state_count(), [state as StateId])), &[0])
+    }
+
+    pub fn reaching_goal(&self) -> Objective<'_> {
+        self.reaching(self.game.state_count() - 1)
+    }
+
+    pub fn reaching_trap(&self) -> Objective<'_> {
+        self.reaching(self.game.state_count() - 2)
+    }
+
+    pub fn members(&self, objective: &Objective, kind: StrategyKind) -> Vec<SearchedMember> {
+        let member = |(player, classes): (usize, &Classes)| {
+            let spec = MemberSpec {
+                player: PlayerId::new(player),
+                observables: (0..classes.atoms.len()).collect(),
+                last_actions: (0..ACTIONS).map(|index| action(player, index)).collect(),
+                ..MemberSpec::default()
+            };
+            SearchedMember::new(spec, classes, kind, &[objective], &Budget::default()).unwrap()
+        };
+        self.classes.iter().enumerate().map(member).collect()
+    }
+
+    /// What `lists` guarantee of `objective` for a coalition on `side`, exactly.
+    pub fn value(&self, objective: &Objective, side: Side, lists: &[Strategy]) -> Rational {
+        let follower = |(player, (classes, strategy))| Follower { player: PlayerId::new(player), classes, strategy };
+        let followers: Vec<Follower> = self.classes.iter().zip(lists).enumerate().map(follower).collect();
+        let budget = Budget::default();
+        let induced = apply(objective, &objective.roots, &followers, &budget).unwrap().objective;
+        let arena = induced.coalition_game(&induced.roots, &[], side, &budget).unwrap();
+        let mut solution = Solution::new(&arena, &induced.goal, Effort::new(&budget)).unwrap();
+        solution.exactly(induced.roots[0]).unwrap().exact.unwrap().finite().unwrap().clone()
+    }
+
+    /// Every deterministic profile within a `total` size. Of a member's lists that act alike everywhere, it has a smallest.
+    pub fn profiles(&self, total: usize, recall: bool) -> Vec<Vec<Strategy>> {
+        let (budget, mut profiles) = (Budget::default(), vec![Vec::new()]);
+        for (player, classes) in self.classes.iter().enumerate() {
+            let (mut machines, mut own) = (FxHashSet::default(), Vec::new());
+            for size in 1..=total {
+                for_each_list((classes.atoms.len(), ACTIONS, &[0, 1]), size, recall, &mut |list| {
+                    let (mut machine, mut rules) = (Machine::undecided(classes.count), Vec::new());
+                    for (term, index) in list {
+                        let guard = if recall { Guard::History(regex(term)) } else { Guard::State(condition(term)) };
+                        let matcher = Matcher::new(&guard, classes, &budget).unwrap();
+                        machine = machine.then(&matcher, &classes.everything(), *index as u32, &budget).unwrap();
+                        rules.push(Rule::pure(guard, action(player, *index)));
+                    }
+                    own.extend(machines.insert(machine).then_some(Strategy { rules }));
+                    true
+                });
+            }
+            let longer =
+                profiles.iter().flat_map(|others| own.iter().map(|list| [others.clone(), vec![list.clone()]].concat()));
+            profiles = longer.filter(|lists| lists.iter().map(Strategy::size).sum::<usize>() <= total).collect();
+        }
+        profiles
+    }
+}
+
+fn condition(term: &Term) -> Condition {
+    match term {
+        Term::Atom(atom) => Condition::Atom(*atom),
+        Term::Not(operand) => Condition::Not(Box::new(condition(operand))),
+        Term::And(left, right) => Condition::And(vec![condition(left), condition(right)]),
+        Term::Or(left, right) => Condition::Or(vec![condition(left), condition(right)]),
+        _ => Condition::True,
+    }
+}
+
+fn regex(term: &Term) -> Regex<Condition> {
+    match term {
+        Term::Letter(test) => Regex::Letter(condition(test)),
+        Term::Star(operand) => Regex::Star(Box::new(regex(operand))),
+        Term::Then(left, right) => Regex::Concat(vec![regex(left), regex(right)]),
+        Term::Either(left, right) => Regex::Union(vec![regex(left), regex(right)]),
+        _ => unreachable!("a condition outside a letter"),
+    }
+}
