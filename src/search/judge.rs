@@ -71,7 +71,8 @@ pub trait Judge: Sync {
         self.evaluate(parametric.sample(region))
     }
 
-    /// Whether `upper` is so close to a threshold without tolerance that splitting boxes is unlikely to tell them apart.
+    /// Whether `upper` is so close to a threshold without tolerance that splitting boxes is unlikely to tell them
+    /// apart.
     fn is_near_tie(&self, _upper: &[f64]) -> bool {
         false
     }

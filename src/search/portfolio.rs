@@ -1,7 +1,7 @@
 //! The portfolio for one objective: the enumeration, local search and the enumeration on a projection take turns.
 //!
 //! They share one judge, so what one finds raises the threshold for the others. Turns go by counted work rather than by
-//! the clock, so every run takes the same course.
+//! the clock, so every run goes the same way.
 
 use super::enumerate::Enumerator;
 use super::judge::{Judge, judge_batch};
@@ -124,7 +124,7 @@ impl Portfolio<'_, '_> {
         let value = |score: f64| score * side.sign() + 0.0;
         let guaranteed = best.is_some().then(|| value(incumbent.best_score()));
         budget.report(Progress::Searching { best: guaranteed, bound: value(*self.upper), size: self.enumerator.level });
-        if *satisfied || tuning.count(Pruner::UnrestrictedBound, !incumbent.wants(*self.upper)) {
+        if *satisfied || !incumbent.wants(*self.upper) {
             return Ok(true);
         }
         best.iter().for_each(&mut self.watch);
@@ -132,7 +132,7 @@ impl Portfolio<'_, '_> {
         if tuning.allows(Pruner::UnrestrictedBound)
             && self.compared.replace(*improvements) != Some(*improvements)
             && let Some(threshold) = threshold
-            && !may_meet(&mut self.unrestricted, root, threshold)?
+            && tuning.count(Pruner::UnrestrictedBound, !may_meet(&mut self.unrestricted, root, threshold)?)
         {
             return Ok(true);
         }
@@ -176,8 +176,8 @@ impl Portfolio<'_, '_> {
         Ok(local.work - own)
     }
 
-    /// One turn of the enumeration on a projection, which ends that search once it can prove nothing. Returns whether it
-    /// has proved the threshold out of reach.
+    /// One turn of the enumeration on a projection, which ends that search once it can prove nothing. Returns whether
+    /// it has proved the threshold out of reach.
     fn project(&mut self, search: &mut Option<ProjectedSearch>) -> Result<bool, Stop> {
         let SearchSpace { members, tuning, budget, .. } = self.space;
         let Some(ProjectedSearch { enumerator, judge }) = search else { return Ok(false) };

@@ -85,8 +85,8 @@ impl SearchProblem<'_> {
         }
     }
 
-    /// Fills in, for each of `roots` instead of the problem's own, whether some lists meet `threshold`. The unrestricted
-    /// game refutes it from many roots at once, and a witness from one root is tried from all the others.
+    /// Fills in, for each of `roots` instead of the problem's own, whether some lists meet `threshold`. The
+    /// unrestricted game refutes it from many roots at once, and a witness from one root is tried from all the others.
     pub fn decide_all(
         self,
         roots: &[StateId],

@@ -1,6 +1,7 @@
 //! The search for several objectives: the enumeration, with a search for probabilities after each size.
 //!
-//! Lists come by rising size and the incumbent keeps the first of equal ones, so its lists are smallest without tidying.
+//! Lists come by rising size and the incumbent keeps the first of equal ones, so its lists are smallest without
+//! tidying.
 
 use super::enumerate::Enumerator;
 use super::judge::Judge;

@@ -2,7 +2,7 @@
 //!
 //! Nothing here can make an answer wrong. It decides how soon an answer comes, which of several witnesses is found, and
 //! when a search gives up. *Work* is counted in rough nanoseconds by [`Budget::spend`] and never read from a clock, so
-//! every run takes the same course.
+//! every run goes the same way.
 
 #[cfg(test)]
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -342,7 +342,8 @@ pub mod annealing {
 
 /// The costs that local search fits its lists to.
 pub mod learning {
-    /// The regret of an action that gets no closer to the goal counts this many times, as a list may repeat it for ever.
+    /// The regret of an action that gets no closer to the goal counts this many times, as a list may repeat it for
+    /// ever.
     pub const STALLING_FACTOR: f64 = 1000.0;
     /// How far the costs move towards those under each list that was tried, and towards that list's own mistakes.
     pub const VISITS_RATE: f64 = 1.0 / 16.0;

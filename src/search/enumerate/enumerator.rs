@@ -1,8 +1,9 @@
-//! Enumerates lists by rising total size, one for each meaning, and cuts off the prefixes that cannot lead to wanted lists.
+//! Enumerates lists by rising total size, one for each meaning, and cuts off the prefixes that cannot lead to wanted
+//! lists.
 //!
-//! It is complete because a prefix is dropped only if another with the same meaning leaves as much room, or if the judge
-//! wants none of its completions. Bounding a prefix on the game can cost as much as solving a thousand lists, so that
-//! waits until its completions have cost as much; as in the ski rental problem, this at most doubles the work.
+//! It is complete because a prefix is dropped only if another with the same meaning leaves as much room, or if the
+//! judge wants none of its completions. Bounding a prefix on the game can cost as much as solving a thousand lists, so
+//! that waits until its completions have cost as much; as in the ski rental problem, this at most doubles the work.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -280,7 +281,8 @@ impl<'a> Enumerator<'a> {
         }
     }
 
-    /// Gives last rules to the open lists of `prefixes`. That either completes a profile or opens the next member's list.
+    /// Gives last rules to the open lists of `prefixes`. That either completes a profile or opens the next member's
+    /// list.
     fn close(&mut self, prefixes: &[PrefixId], judge: &impl Judge) -> Result<(), Stop> {
         let SearchSpace { members, tuning, budget, .. } = self.space;
         let closings = |&prefix: &PrefixId| {

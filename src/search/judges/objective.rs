@@ -1,7 +1,7 @@
 //! The judge for one objective at one root. It wants the lists that meet its incumbent's threshold.
 //!
-//! It rules lists out only by upper bounds on their scores. Where those cannot tell and Z3 cannot either, it records the
-//! bound as unsettled, so that the answer becomes `unknown` rather than `false`.
+//! It rules lists out only by upper bounds on their scores. Where those cannot tell and Z3 cannot either, it records
+//! the bound as unsettled, so that the answer becomes `unknown` rather than `false`.
 
 use smallvec::smallvec;
 
@@ -70,8 +70,8 @@ impl<'a> ObjectiveJudge<'a> {
         Ok(())
     }
 
-    /// Asks Z3, for each profile that bounds left open, whether some probabilities meet the threshold. The probabilities
-    /// that it gives are solved like any others, so only its `unsat` is trusted.
+    /// Asks Z3, for each profile that bounds left open, whether some probabilities meet the threshold. The
+    /// probabilities that it gives are solved like any others, so only its `unsat` is trusted.
     pub fn decide_ties(&mut self) -> Result<(), Stop> {
         let budget = self.problem.budget;
         for BoundedProfile { parametric, upper } in std::mem::take(&mut self.tied) {

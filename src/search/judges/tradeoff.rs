@@ -39,8 +39,8 @@ pub struct TradeOffJudge<'a> {
     /// The criteria that give bounds. A clause of several requirements gives none, and neither does a free ratio.
     criteria: Vec<SeparateCriterion>,
     pub incumbent: ParetoIncumbent,
-    /// The profiles that wait for [`Self::search_probabilities`]. The first MDP of each is the bare product, and one for
-    /// each of `criteria` follows.
+    /// The profiles that wait for [`Self::search_probabilities`]. The first MDP of each is the bare product, and one
+    /// for each of `criteria` follows.
     waiting: Vec<BoundedProfile>,
     /// The upper scores of lists that could be neither solved nor ruled out, each with the reason.
     pub unsettled: Vec<(UpperScores, Stop)>,
@@ -114,7 +114,8 @@ impl<'a> TradeOffJudge<'a> {
         RestrictedGame::new(objective, &objective.roots, self.problem.members, profile, self.problem.query.budget)
     }
 
-    /// The upper scores of all completions of `profile`, if `pruner` is allowed to compute them. `None` if none is wanted.
+    /// The upper scores of all completions of `profile`, if `pruner` is allowed to compute them. `None` if none is
+    /// wanted.
     pub fn bound_by(&self, pruner: Pruner, profile: &ListProfile) -> Result<Option<UpperScores>, Stop> {
         if !self.problem.tuning.allows(pruner) {
             return Ok(Some(self.unbounded()));

@@ -55,7 +55,8 @@ impl Savings {
 }
 
 impl Examples {
-    /// One example for each of `classes`, whose number is a multiple of `64 * steps`. `cost` takes an example's position.
+    /// One example for each of `classes`, whose number is a multiple of `64 * steps`. `cost` takes an example's
+    /// position.
     pub fn new(
         member: &SearchedMember,
         steps: usize,

@@ -1,5 +1,5 @@
-//! The greedy step of local search: the best of all continuations of a guard by one or two literals. Random changes seldom
-//! find one whose two parts pay only together.
+//! The greedy step of local search: the best of all continuations of a guard by one or two literals. Random changes
+//! seldom find one whose two parts pay only together.
 
 use fastrand::Rng;
 
@@ -39,8 +39,8 @@ impl GuardGrower<'_> {
         })
     }
 
-    /// The best conjunct for a condition that holds in `stem`: a literal, or two joined by `&` or `|`. The saving of each
-    /// follows by inclusion and exclusion from the sums over atoms and over their pairs.
+    /// The best conjunct for a condition that holds in `stem`: a literal, or two joined by `&` or `|`. The saving of
+    /// each follows by inclusion and exclusion from the sums over atoms and over their pairs.
     fn best_conjunct(&self, stem: &[u64], atoms: &[usize]) -> Option<Condition> {
         let holds = |atom: usize| stem.iter().zip(&self.examples.atoms[atom]).map(|(a, b)| a & b);
         let all = self.savings.sum(stem.iter().copied());
@@ -74,8 +74,8 @@ impl GuardGrower<'_> {
         best.1
     }
 
-    /// The best suffix for an expression that matches in `stem`: at most one letter, and then a letter or a starred one.
-    /// The caller appends `delay` more steps. `is_fresh` says that the expression matches the empty history too.
+    /// The best suffix for an expression that matches in `stem`: at most one letter, and then a letter or a starred
+    /// one. The caller appends `delay` more steps. `is_fresh` says that the expression matches the empty history too.
     fn best_suffix(
         &self,
         stem: &[u64],

@@ -1,8 +1,8 @@
-//! What the relaxation says about good moves, as [`Examples`] to fit lists to. Nothing here needs to be exact, since every
-//! list that comes of it is solved on the game.
+//! What the relaxation says about good moves, as [`Examples`] to fit lists to. Nothing here needs to be exact, since
+//! every list that comes of it is solved on the game.
 //!
-//! A move has two costs. Its *regret* is what it gives away against optimal play. It *stalls* if it gets no closer to the
-//! goal: waiting gives nothing away once, but a list may repeat it for ever.
+//! A move has two costs. Its *regret* is what it gives away against optimal play. It *stalls* if it gets no closer to
+//! the goal: waiting gives nothing away once, but a list may repeat it for ever.
 
 use fastrand::Rng;
 use index_vec::IndexVec;
@@ -232,7 +232,8 @@ impl<'a> Guide<'a> {
                 let least = enabled.map(|action| costs[action]).fold(f64::MAX, f64::min);
                 let entries = table[example * actions..].iter_mut();
                 entries.zip(&costs).for_each(|(entry, cost)| *entry = (cost - least).max(0.0));
-                // Now and then all players deviate, or only the opponents, so that the sample shows other histories too.
+                // Now and then all players deviate, or only the opponents, so that the sample shows other histories
+                // too.
                 let rows = match rng.u8(..32) {
                     0 => relaxation.arena.all_rows(state).collect(),
                     1..4 => relaxation.arena.rows(group).collect(),

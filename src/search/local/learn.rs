@@ -64,8 +64,8 @@ struct CostSources {
 /// The expected visits to each state under some lists.
 struct VisitCounts {
     all: Vec<f64>,
-    /// The same, capped at the most that optimal play visits any state. Where one list is stuck other lists need not be,
-    /// so only its own actions are charged for the visits above the cap.
+    /// The same, capped at the most that optimal play visits any state. Where one list is stuck other lists need not
+    /// be, so only its own actions are charged for the visits above the cap.
     capped: Vec<f64>,
 }
 

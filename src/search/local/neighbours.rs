@@ -1,5 +1,5 @@
-//! The neighbourhood of a list: random changes, mostly aimed at the examples that it gets wrong. The odds of each kind of
-//! change stand with that change.
+//! The neighbourhood of a list: random changes, mostly aimed at the examples that it gets wrong. The odds of each kind
+//! of change stand with that change.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -72,8 +72,8 @@ impl Neighbourhood<'_> {
         all
     }
 
-    /// A random literal, which holds `back` steps before the example `mistake` if one is given. A negation takes a symbol,
-    /// so it is drawn less often.
+    /// A random literal, which holds `back` steps before the example `mistake` if one is given. A negation takes a
+    /// symbol, so it is drawn less often.
     fn literal(&self, rng: &mut Rng, mistake: Option<usize>, back: usize) -> Condition {
         let atoms = self.member.atom_count();
         for _ in 0..atoms.min(1) * 8 {
@@ -143,8 +143,8 @@ impl Neighbourhood<'_> {
         Guard::History((0..more).rev().fold(start, |all, back| all.joined(Product, self.factor(rng, mistake, back))))
     }
 
-    /// Adds the best short rule for a random place and an action that mends a mistake, or else replaces a rule by the best
-    /// continuation of its guard or of a part of it.
+    /// Adds the best short rule for a random place and an action that mends a mistake, or else replaces a rule by the
+    /// best continuation of its guard or of a part of it.
     pub fn grown(
         &self,
         rng: &mut Rng,
@@ -173,8 +173,8 @@ impl Neighbourhood<'_> {
         Some(rules)
     }
 
-    /// `rules` with one random change: a rule is added, replaced, dropped, moved or merged into another, or gets another
-    /// action or a mutated guard.
+    /// `rules` with one random change: a rule is added, replaced, dropped, moved or merged into another, or gets
+    /// another action or a mutated guard.
     pub fn neighbour(&self, rng: &mut Rng, rules: &[MatchedRule], mistakes: &[usize]) -> Vec<MatchedRule> {
         let (member, mut rules) = (self.member, rules.to_vec());
         let Range { start, end } = member.searched_rules(rules.len());

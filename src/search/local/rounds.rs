@@ -149,8 +149,8 @@ impl<'a> LocalSearch<'a> {
         Ok(FittedLists { profiles: fitted.into_iter().map(beside_others).collect(), work })
     }
 
-    /// Has the judge solve the new profiles of `fits`, one from each at a time, for as long as the credit lasts. Returns
-    /// the first batch, which is solved even without credit.
+    /// Has the judge solve the new profiles of `fits`, one from each at a time, for as long as the credit lasts.
+    /// Returns the first batch, which is solved even without credit.
     fn solve(&mut self, fits: Vec<FittedLists>, judge: &mut impl Judge) -> Result<Vec<ListProfile>, Stop> {
         let SearchProblem { members, budget, .. } = self.problem;
         let mut queues: Vec<_> = fits.into_iter().map(|fit| fit.profiles.into_iter()).collect();

@@ -1,4 +1,5 @@
-//! Whether some probabilities meet a threshold, as a sentence of real arithmetic for Z3 (Berthon et al. 2024, section 4).
+//! Whether some probabilities meet a threshold, as a sentence of real arithmetic for Z3 (Berthon et al. 2024, section
+//! 4).
 //!
 //! The supports fix which states have the value 0, 1 or infinity. On the others, the coalition guarantees every vector
 //! that the opponents' Bellman operator does not worsen, and the value itself is such a vector.

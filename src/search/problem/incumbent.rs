@@ -1,7 +1,8 @@
-//! The incumbent for one objective: the best lists so far, and the threshold that other lists must meet to be of interest.
+//! The incumbent for one objective: the best lists so far, and the threshold that other lists must meet to be of
+//! interest.
 //!
-//! If the user gave a threshold, it stays as it is. If an optimum is sought, the threshold lies just beyond the value of
-//! the best lists, so proving it out of reach proves them optimal.
+//! If the user gave a threshold, it stays as it is. If an optimum is sought, the threshold lies just beyond the value
+//! of the best lists, so proving it out of reach proves them optimal.
 
 use super::objective::{Aim, Witness};
 use super::score::{lower_score, upper_score};
@@ -29,8 +30,8 @@ pub struct AssessedLists {
     pub meets_threshold: bool,
 }
 
-/// A value that is better for `side` than `value` by a `share` of its size, or worse if that is negative. At the ends of
-/// the floats, where bounds cannot tell such a share apart, it is `value` itself.
+/// A value that is better for `side` than `value` by a `share` of its size, or worse if that is negative. At the ends
+/// of the floats, where bounds cannot tell such a share apart, it is `value` itself.
 fn shifted(side: Side, value: &Value, share: f64) -> Value {
     let score = if share > 0.0 { upper_score(side, value.bounds) } else { lower_score(side, value.bounds) };
     let shifted = (score + score.abs() * share) * side.sign() + 0.0;

@@ -1,8 +1,9 @@
 //! Closed lists whose coins have fixed supports and unknown probabilities. What they leave of a game is a parametric
 //! MDP, in which only the opponents choose.
 //!
-//! A coin over m actions has m − 1 parameters in (0, 1): the probability of each action, given that none of those before
-//! it was drawn (stick breaking). Every point of the open unit cube is therefore a distribution with the full support.
+//! A coin over m actions has m − 1 parameters in (0, 1): the probability of each action, given that none of those
+//! before it was drawn (stick breaking). Every point of the open unit cube is therefore a distribution with the full
+//! support.
 
 use super::profile::{ListProfile, RuleCoin};
 use super::restricted::RestrictedGame;

@@ -1,8 +1,8 @@
-//! The guards that the enumeration uses, built bottom up by size. Only the smallest guard of each meaning is kept, as in
-//! enumerative program synthesis with observational equivalence.
+//! The guards that the enumeration uses, built bottom up by size. Only the smallest guard of each meaning is kept, as
+//! in enumerative program synthesis with observational equivalence.
 //!
-//! Conditions are equivalent if they hold in the same classes. Regular expressions are equivalent if they match the same
-//! words over the classes, the empty one included, so that either can stand for the other inside a larger one.
+//! Conditions are equivalent if they hold in the same classes. Regular expressions are equivalent if they match the
+//! same words over the classes, the empty one included, so that either can stand for the other inside a larger one.
 
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
@@ -22,7 +22,8 @@ use crate::strategy::{Classes, Condition, Guard, Matcher};
 /// The terms whose meanings are computed in parallel before the memory limit is checked.
 const BATCH: usize = 1 << 14;
 
-/// Stands for a meaning in the tables of those already seen. With 128 bits, a clash is less likely than a hardware fault.
+/// Stands for a meaning in the tables of those already seen. With 128 bits, a clash is less likely than a hardware
+/// fault.
 pub fn fingerprint(value: &impl Hash) -> u128 {
     let mut hasher = Xxh3Default::new();
     value.hash(&mut hasher);

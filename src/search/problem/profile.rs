@@ -1,8 +1,8 @@
 //! Strategy profiles of the searched members, with the meaning of each list.
 //!
-//! The *meaning* of a list is the minimal Mealy machine that says which action distribution it takes after each history.
-//! Lists with one meaning have one value, however they are written. A list is *open* while rules may still be added, and
-//! *closed* once it has its last rule.
+//! The *meaning* of a list is the minimal Mealy machine that says which action distribution it takes after each
+//! history. Lists with one meaning have one value, however they are written. A list is *open* while rules may still be
+//! added, and *closed* once it has its last rule.
 
 use super::member::{DistributionId, EnabledDistribution, SearchedMember};
 use crate::budget::{Budget, Stop};

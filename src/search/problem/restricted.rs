@@ -65,8 +65,8 @@ impl<'a> RestrictedGame<'a> {
     }
 
     /// The arena in which the coalition is `side`, may do anything where an open list has not decided, and picks the
-    /// probabilities of its coins in each state. Its value is that of closed lists without coins, and otherwise an upper
-    /// bound on the score of every completion.
+    /// probabilities of its coins in each state. Its value is that of closed lists without coins, and otherwise an
+    /// upper bound on the score of every completion.
     pub fn arena(&self, side: Side) -> Result<Arena<'_>, Stop> {
         let (objective, profile) = (self.objective(), self.profile);
         let has_coins = profile.has_coins() || self.members[profile.closed..].iter().any(SearchedMember::has_coins);

@@ -1,9 +1,9 @@
-//! Lower bounds on size from a [`RegretBound`] alone: which observables a good list must test, and a smaller problem over
-//! just the observables that matter, the *core*.
+//! Lower bounds on size from a [`RegretBound`] alone: which observables a good list must test, and a smaller problem
+//! over just the observables that matter, the *core*.
 //!
-//! Fix the other observables at a valuation v, and a list becomes one over the core that is no larger. If the regrets at
-//! v are at least λ(v) times those of one common table, every list has at least Σλ(v) times the least regret of a list
-//! over the core in that table. So if no list over the core stays within a limit, no list does.
+//! Fix the other observables at a valuation v, and a list becomes one over the core that is no larger. If the regrets
+//! at v are at least λ(v) times those of one common table, every list has at least Σλ(v) times the least regret of a
+//! list over the core in that table. So if no list over the core stays within a limit, no list does.
 
 use index_vec::IndexVec;
 use indexmap::IndexMap;

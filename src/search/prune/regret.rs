@@ -1,9 +1,9 @@
 //! The regret bound: what a memoryless deterministic list is sure to give away, as a sum over classes.
 //!
-//! Fix the opponents' replies, and let V be the best value against them. The *regret* of an action is what it gives away
-//! against V. A list's value falls short of V by at least the sum, over the states, of how often play comes there times
-//! the regret of its action (the performance difference lemma; Kakade, Langford 2002). Counting only the visits that no
-//! action can avoid makes that sum a bound for all lists.
+//! Fix the opponents' replies, and let V be the best value against them. The *regret* of an action is what it gives
+//! away against V. A list's value falls short of V by at least the sum, over the states, of how often play comes there
+//! times the regret of its action (the performance difference lemma; Kakade, Langford 2002). Counting only the visits
+//! that no action can avoid makes that sum a bound for all lists.
 
 use index_vec::IndexVec;
 
@@ -89,8 +89,8 @@ impl RegretBound {
         RegretBound { upper, costly: member.actions().map(costly).collect(), table }
     }
 
-    /// A bound for each of `members`, or for none if the lemma does not apply. Any replies give a valid bound; those that
-    /// are equally good against optimal play are told apart by the values `hint`.
+    /// A bound for each of `members`, or for none if the lemma does not apply. Any replies give a valid bound; those
+    /// that are equally good against optimal play are told apart by the values `hint`.
     pub fn of_members(
         relaxation: &Relaxation,
         members: &[SearchedMember],

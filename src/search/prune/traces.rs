@@ -32,8 +32,8 @@ impl MemberClass {
 pub struct DecisionTrace(Vec<(MemberClass, Label)>);
 
 impl DecisionTrace {
-    /// The trace of `profile` in the `arena` that it leaves. `None` if it is too long to be of use, or if it meets every
-    /// class, since only lists with the same meaning would then match it.
+    /// The trace of `profile` in the `arena` that it leaves. `None` if it is too long to be of use, or if it meets
+    /// every class, since only lists with the same meaning would then match it.
     pub fn new(problem: &SearchProblem, profile: &ListProfile, arena: &Arena) -> Option<Self> {
         let SearchProblem { members, objective, .. } = *problem;
         let states = arena.states().iter().filter(|&&state| !objective.goal.ends_at(state));

@@ -3,7 +3,8 @@
 //!
 //! Such a strategy is a table with one action for each class, which is all that a list without recall or coins can be.
 //! A partly filled table is bounded by the game in which the players may do anything in the classes that are still
-//! open. If that bound misses the threshold, so does every completion. Otherwise one open class is split by its actions.
+//! open. If that bound misses the threshold, so does every completion. Otherwise one open class is split by its
+//! actions.
 
 use std::collections::BTreeMap;
 

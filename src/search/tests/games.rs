@@ -37,7 +37,8 @@ pub fn fraction(numerator: i64, denominator: i64) -> Rational {
 }
 
 impl TestGame {
-    /// Each player has one action or [`ACTIONS`], as `actions` says. The bits of `observed` are the atoms of each state.
+    /// Each player has one action or [`ACTIONS`], as `actions` says. The bits of `observed` are the atoms of each
+    /// state.
     pub fn new(
         observed: &[usize],
         atoms: usize,
@@ -85,7 +86,8 @@ impl TestGame {
         })
     }
 
-    /// Fair bits are drawn and observed. The `right` action for them leads to the goal, and the other does half the time.
+    /// Fair bits are drawn and observed. The `right` action for them leads to the goal, and the other does half the
+    /// time.
     pub fn quiz(bits: usize, right: impl Fn(usize) -> usize) -> Self {
         let observed: Vec<usize> = [0].into_iter().chain(0..1 << bits).chain([0, 0]).collect();
         let (trap, goal) = (observed.len() - 2, observed.len() - 1);
@@ -132,7 +134,8 @@ impl TestGame {
         solution.exactly(induced.roots[0]).unwrap().exact.unwrap().finite().unwrap().clone()
     }
 
-    /// Every deterministic profile within a `total` size. Of a member's lists that act alike everywhere, it has a smallest.
+    /// Every deterministic profile within a `total` size. Of a member's lists that act alike everywhere, it has a
+    /// smallest.
     pub fn profiles(&self, total: usize, recall: bool) -> Vec<Vec<Strategy>> {
         let (budget, mut profiles) = (Budget::default(), vec![Vec::new()]);
         for (player, classes) in self.classes.iter().enumerate() {

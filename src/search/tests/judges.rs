@@ -24,7 +24,7 @@ fn goal_and_trap(game: &TestGame, trap_side: Side) -> MultiObjective {
     MultiObjective::new(&game.game, 0, &singles, &Budget::default()).unwrap()
 }
 
-/// The best chance of the goal is sought, under a bound on the chance of the trap.
+/// The greatest probability of the goal is sought, under a bound on that of the trap.
 #[test]
 fn local_search_runs_with_a_bound_on_a_second_objective() {
     let game = TestGame::quiz(6, |bits| usize::from(bits & 0b11 == 0b11 || bits & 0b11100 == 0b01100));

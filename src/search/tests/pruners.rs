@@ -112,7 +112,8 @@ fn check_on_deterministic_lists(pruner: Pruner, needs: &[Pruner]) {
     assert_eq!(off.firings(pruner), 0);
 }
 
-/// No enumeration has all probabilities. The search must reach the best value of a grid, and must give one verdict beyond.
+/// No enumeration has all probabilities. The search must reach the best value of a grid, and must give one verdict
+/// beyond.
 fn check_on_boxes(pruner: Pruner) {
     let (on, off) = (Tuning::only(&[pruner]), Tuning::all_except(&[pruner]));
     let (grid, mut needs_search) = (Vec::from_iter((1..12).map(|twelfths| fraction(twelfths, 12))), 0);

@@ -1,4 +1,4 @@
-//! Randomised rules.
+//! The search for the probabilities of randomised rules, and its use of Z3.
 
 use nsg::{Model, Value};
 
@@ -6,7 +6,7 @@ use super::oracle::{Game, Goal};
 use super::{answer, number, seeds};
 use crate::scratch::{Scratch, assert_unknown, check};
 
-/// Matching pennies, in which a match on heads wins surely and a match on tails half the time. In a second round, if
+/// Matching pennies, in which a match on heads always wins and a match on tails half the time. In a second round, if
 /// the first is skipped by chance, it is the other way about.
 const ROUNDS: &str = "csg
     const double skip;

@@ -15,7 +15,7 @@ pub enum Term {
     Either(Rc<Term>, Rc<Term>),
 }
 
-/// Guards and actions.
+/// The guard and the action of each rule.
 pub type List = Vec<(Rc<Term>, usize)>;
 
 impl Term {
@@ -36,7 +36,7 @@ impl Term {
 
 type Join = fn(Rc<Term>, Rc<Term>) -> Term;
 
-/// By size, the terms that one unary and two binary operators make of `leaves`.
+/// For each size, the terms that one unary and two binary operators make of `leaves`.
 fn terms(leaves: Vec<Vec<Rc<Term>>>, unary: fn(Rc<Term>) -> Term, binary: [Join; 2]) -> Vec<Vec<Rc<Term>>> {
     let mut all = leaves;
     for size in 2..all.len() {

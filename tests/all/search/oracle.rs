@@ -10,15 +10,15 @@ use super::lists::{List, Term};
 
 pub const PLAYERS: [&str; 3] = ["ann", "bob", "eve"];
 
-/// Successors, and their chances in eighths.
+/// Successors, and their probabilities in eighths.
 pub type Row = Vec<(usize, u8)>;
 
 pub struct State {
     pub atoms: Vec<bool>,
     pub cost: u8,
-    /// By player, its enabled actions.
+    /// The enabled actions of each player.
     pub enabled: [Vec<usize>; 3],
-    /// By joint action.
+    /// Each joint action, with its successors.
     pub rows: Vec<([usize; 3], Row)>,
 }
 
@@ -47,7 +47,7 @@ impl Goal {
     }
 }
 
-/// What must still be matched, one term after the other.
+/// The terms that must still be matched, one after the other.
 type Stack = Vec<Rc<Term>>;
 
 fn holds(condition: &Term, atoms: &[bool]) -> bool {
@@ -84,7 +84,7 @@ fn derivatives(stack: &[Rc<Term>], atoms: &[bool]) -> Vec<Stack> {
     heads.into_iter().map(|head| [&head, rest].concat()).chain(skipping).collect()
 }
 
-/// By state of the product, the model's state and the successors of each row that is left.
+/// For each state of the product, the model's state and the successors of each row that is left.
 pub type Mdp = Vec<(usize, Vec<Row>)>;
 
 impl Game {
@@ -93,13 +93,13 @@ impl Game {
         let count = rng.usize(5..9);
         let state = |index: usize| {
             let enabled = actions.map(|count| {
-                let surely = rng.usize(..count);
-                (0..count).filter(|&action| uniform || action == surely || rng.u8(..3) > 0).collect::<Vec<_>>()
+                let always = rng.usize(..count);
+                (0..count).filter(|&action| uniform || action == always || rng.u8(..3) > 0).collect::<Vec<_>>()
             });
             let (mut rows, shared) = (Vec::new(), rng.usize(..count));
             for (&a, &b) in enabled[0].iter().flat_map(|a| enabled[1].iter().map(move |b| (a, b))) {
                 for &e in &enabled[2] {
-                    // A successor that all rows share gives the bound by losses something to work on.
+                    // A successor that all rows share gives the regret bound something to work on.
                     let (first, second) = (rng.u8(1..6), rng.u8(1..3));
                     let next =
                         [(shared, first), (rng.usize(..count), second), (rng.usize(..count), 8 - first - second)];
@@ -158,7 +158,7 @@ impl Game {
         text + "endmodule\n"
     }
 
-    /// What a last rule may name.
+    /// The actions that a last rule may name.
     pub fn last_actions(&self, player: usize) -> Vec<usize> {
         let reachable = self.under(&[], false);
         let all = 0..self.actions[player];
@@ -167,7 +167,7 @@ impl Game {
         if all.clone().any(|action| always(&action)) { all.filter(always).collect() } else { all.collect() }
     }
 
-    /// What is left when the first players follow `lists`.
+    /// The MDP that is induced when the first players follow `lists`.
     pub fn under(&self, lists: &[&List], recall: bool) -> Mdp {
         type Memory = Vec<Vec<BTreeSet<Stack>>>;
         let read = |memory: &Memory, state: usize| -> Memory {
