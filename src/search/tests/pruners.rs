@@ -98,7 +98,9 @@ static DETERMINISTIC_CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
             }
         }
     };
-    (0..24).map(case).collect()
+    // Single atoms cannot say that two bits both hold, so this one needs a compound guard.
+    let conjunction = Case::deterministic(TestGame::quiz(2, |bits| usize::from(bits == 0b11)), false, 4, Side::Max);
+    (0..24).map(case).chain([conjunction]).collect()
 });
 
 /// Tries `pruner` with no others but those that it `needs` to fire, and then all others without it.
@@ -142,14 +144,13 @@ fn check_on_boxes(pruner: Pruner) {
 /// Without the pruner a limit may stay unsettled, but no verdict may differ.
 fn check_on_supports(pruner: Pruner) {
     let (on, off) = (Tuning::only(&[pruner]), Tuning::all_except(&[pruner]));
-    for seed in 0..16 {
-        let rng = &mut Rng::with_seed(seed);
-        // Each pair of actions repeats the one round, loses it or wins it.
-        let outcome = |_, _| vec![([0, 0, 1, 2, 2, 2][rng.usize(..6)], 1)];
+    // All games of one round in which each pair of actions repeats the round, loses it or wins it.
+    for number in 0..3usize.pow(4) {
+        let outcome = |_, [own, _, other]: [usize; 3]| vec![(number / 3usize.pow((2 * own + other) as u32) % 3, 1)];
         let case = Case::randomised(TestGame::new(&[1, 0, 0], 1, [ACTIONS, 1, ACTIONS], outcome), &[fraction(1, 3)]);
         let is_almost_sure = case.best == Rational::ONE;
-        assert_eq!(case.reaches(&on, Rational::ONE), Some(is_almost_sure), "seed {seed}");
-        assert_ne!(case.reaches(&off, Rational::ONE), Some(!is_almost_sure), "seed {seed}");
+        assert_eq!(case.reaches(&on, Rational::ONE), Some(is_almost_sure), "game {number}");
+        assert_ne!(case.reaches(&off, Rational::ONE), Some(!is_almost_sure), "game {number}");
     }
     assert!(on.firings(pruner) > 0, "{pruner:?} never fired");
     assert_eq!(off.firings(pruner), 0);
