@@ -152,3 +152,74 @@ impl Objective<'_> {
         unroll(self, &self.roots, budget)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Game, Rows, set_with};
+    use crate::number::{Exact, Numbers, Rational};
+    use crate::solve::{self, Effort, Phase, Side};
+
+    /// A ring of four states. Each has a row that moves on by one or stays, and one that moves on by one or two.
+    fn ring() -> Game {
+        let mut rows = Rows::new(Numbers::default());
+        let half = rows.numbers.intern(Rational::ONE / Rational::from(2));
+        for (state, other) in (0..4).flat_map(|state| [(state, 0), (state, 2)]) {
+            rows.add((state + 1) % 4, half);
+            rows.add((state + other) % 4, half);
+            rows.close();
+        }
+        Game::without_players(vec![0], vec![0, 2, 4, 6, 8], rows.into_matrix(4))
+    }
+
+    /// The rewards 0, 1, 2 and so on.
+    fn rising(count: u32) -> Rewards {
+        let mut numbers = Numbers::default();
+        Rewards { values: (0..count).map(|reward| numbers.intern(reward.into())).collect(), numbers }
+    }
+
+    fn after(steps: u32, ending: Ending, rewards: Option<Rewards>) -> Goal {
+        Goal { phases: vec![Phase { steps, ends: Ends::default() }], ending, rewards }
+    }
+
+    fn value(objective: &Objective, side: Side) -> Exact {
+        let budget = Budget::default();
+        let (arena, effort) =
+            (objective.coalition_game(&objective.roots, &[], side, &budget).unwrap(), Effort::new(&budget));
+        let bounds = solve::bounds(&arena, &objective.goal, effort).unwrap();
+        solve::exact(&arena, &objective.goal, effort, &bounds).unwrap().swap_remove(objective.roots[0] as usize)
+    }
+
+    #[test]
+    fn unrolling_keeps_the_value_of_every_kind_of_counted_goal() {
+        let (game, budget) = (ring(), Budget::default());
+        let ends = Ends { zero: set_with(4, [2]), one: set_with(4, [3]) };
+        let payoff = |states: &[StateId]| Ending::Payoff(Rewards::indicator(&set_with(4, states.iter().copied())));
+        for steps in 0..5 {
+            let goals = [
+                Goal { phases: vec![Phase { steps, ends: ends.clone() }], ending: payoff(&[3]), rewards: None },
+                after(steps, Ending::Total(ends.clone(), Forever::Sum), None),
+                after(steps, Ending::Total(ends.clone(), Forever::One), None),
+                after(steps, payoff(&[]), Some(rising(8))),
+                after(steps, Ending::Payoff(rising(4)), None),
+            ];
+            for (index, goal) in goals.into_iter().enumerate() {
+                let counted = Objective::new(&game, goal, &[0]);
+                let unrolled = unroll(&counted, &[0], &budget).unwrap();
+                assert!(unrolled.goal.phases.is_empty());
+                for side in [Side::Max, Side::Min] {
+                    assert_eq!(value(&unrolled, side), value(&counted, side), "goal {index} with {steps} steps");
+                }
+                assert_eq!(try_unroll(&counted, &[0], &budget).unwrap().is_some(), index < 4);
+            }
+        }
+    }
+
+    #[test]
+    fn too_many_steps_are_not_unrolled() {
+        let (game, budget) = (ring(), Budget::default());
+        let counted = Objective::new(&game, after(2_000_000, Ending::Total(Ends::default(), Forever::Sum), None), &[0]);
+        assert!(matches!(unroll(&counted, &[0], &budget), Err(Stop::Limit(reason)) if reason.contains("too large")));
+        assert!(try_unroll(&counted, &[0], &budget).unwrap().is_none());
+    }
+}

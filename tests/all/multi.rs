@@ -120,7 +120,7 @@ fn the_opponents_may_randomise_against_a_disjunction() {
 }
 
 #[test]
-fn coins_are_tuned_under_constraints() {
+fn the_probabilities_of_rules_are_optimised_under_constraints() {
     let properties = r#"
         <<me>>{size<=2, randomised} multi(Pmin=? [ F s=3 ], R{"heads"}<=0.2 [ C ]);
         <<me>>{size<=2, randomised} (P<=0.7 [ F s=3 ] & R{"heads"}<=0.2 [ C ]) "#;
@@ -191,7 +191,7 @@ fn the_product_of_the_sets_of_subsystems_is_limited() {
         rewards "u{i}" [b{i}] true : 1; endrewards rewards "v{i}" [a{i}] true : 4; [b{i}] true : 3; endrewards "#
         )
     };
-    let joined = |joint, text: fn(usize) -> String| (0..17).map(text).collect::<Vec<_>>().join(joint);
+    let joined = |separator, text: fn(usize) -> String| (0..17).map(text).collect::<Vec<_>>().join(separator);
     let model = format!("smg system {} endsystem {}", joined(" || ", |i| format!("\"s{i}\"")), each(17, part));
     let queries = joined(", ", |i| format!(r#"<<1>> (R{{"u{i}"}}>=0 [ C ] & R{{"v{i}"}}>=0 [ C ])"#));
     assert_unknown(check(&model, &format!("comp({queries})"), &["--pareto"]), "more than 100000 vertices");
@@ -199,7 +199,7 @@ fn the_product_of_the_sets_of_subsystems_is_limited() {
 
 /// Each mean can be 1 on every path, but a path has only one of them.
 #[test]
-fn almost_sure_means_are_mixed_only_where_strategies_can_take_turns() {
+fn almost_sure_means_are_mixed_only_where_strategies_can_alternate() {
     let both = r#"<<1>> (P>=1 [ R(path){"one"}>=0.4 [ S ] ] & P>=1 [ R(path){"two"}>=0.4 [ S ] ])"#;
     let is_convex = |model: &str| field(&report(model, both, &["--pareto"]), "pareto")[0]["convex"].clone();
     assert_eq!((values(FORK, both), is_convex(FORK)), (json!([false]), json!(false)));
@@ -221,11 +221,11 @@ fn rewards_may_be_of_any_magnitude() {
 }
 
 #[test]
-fn a_disjunction_of_conjunctions_is_decided_by_its_few_ways() {
+fn a_disjunction_of_conjunctions_is_decided_by_its_few_selections() {
     let pair = |left: f64, right: f64| format!("P>={left} [ F s=1 ] & P>={right} [ F s=2 ]");
-    let claim =
+    let query =
         |last| format!("<<1>> ({} | {} | {} | {});", pair(0.1, 0.99), pair(0.2, 0.99), pair(0.5, 0.6), pair(0.3, last));
-    assert_eq!(values(FORK, &(claim(0.7) + &claim(0.8))), json!([true, false]));
+    assert_eq!(values(FORK, &(query(0.7) + &query(0.8))), json!([true, false]));
 }
 
 #[test]
@@ -235,7 +235,7 @@ fn a_best_ratio_of_zero_and_an_empty_set_are_found() {
 }
 
 #[test]
-fn a_saved_plan_earns_in_simulation_what_it_promises() {
+fn a_saved_plan_earns_in_simulation_what_it_guarantees() {
     let (scratch, best) = (Scratch::new(FORK), r#"multi(R{"tries"}min=? [ C ], P>=0.75 [ F s=2 ])"#);
     let saved = report(FORK, best, &["--plans"]).to_string();
     scratch.write("plan.json", &saved);

@@ -90,7 +90,7 @@ impl MeanPayoffGame<'_> {
     /// For each row, its reward vector less `targets`, in units.
     fn shifted_rewards(&self, targets: &[Rational]) -> Vec<Coordinates> {
         // No reward is more than one unit from 0. So if a target is far off, all rows lie on the same side of it, and
-        // clamping keeps the floats in range without changing the outcome.
+        // clamping keeps the floats in range and leaves their signs as they are.
         let shifted_numbers = |j: usize| {
             let numbers = &self.forms[j].rewards.numbers;
             let shifted = |id| to_float(&((numbers.exact(id) - &targets[j]) / &self.units[j])).clamp(-4.0, 4.0);
