@@ -33,8 +33,8 @@ impl<M: Clone> ControllerMove<M> {
 /// A finite-state controller for the coalition. Its *nodes* are pairs of a state of the game and a memory.
 pub struct Controller {
     /// The induced MDP, whose states are the nodes and whose initial states are the nodes to start in. A node of the
-    /// coalition has one row, which mixes rows of the game. A node of the opponents has a row for each of the game's, so
-    /// they see the memory.
+    /// coalition has one row, which mixes rows of the game. A node of the opponents has a row for each of the game's,
+    /// so they see the memory.
     pub process: Game,
     /// For each node, its state of the game.
     pub states: Vec<StateId>,

@@ -176,7 +176,8 @@ pub struct HalfSpace {
 /// and a point at which the bound is nearly attained.
 ///
 /// By weak duality, any multipliers under which the normals sum to at most `weights` give a bound. So the floats of the
-/// linear program need not be trusted: its multipliers are shrunk until that provably holds (Neumaier, Shcherbina 2004).
+/// linear program need not be trusted: its multipliers are shrunk until that provably holds (Neumaier, Shcherbina
+/// 2004).
 pub fn support(top: &[f64], spaces: &[&HalfSpace], weights: &[f64], budget: &Budget) -> (f64, Coordinates) {
     let product = |a: f64, b: f64| Interval::point(a).times(&Interval::point(b));
     let at_top = |normal: &[f64]| normal.iter().zip(top).fold(Interval::ZERO, |sum, (&w, &x)| sum.plus(&product(w, x)));

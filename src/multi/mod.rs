@@ -1,9 +1,9 @@
 //! Multi-objective queries: several objectives that one strategy must meet together, in MDPs and turn-based games.
 //!
-//! A vector of values is *achievable* if one strategy of the coalition guarantees it against all opponents. No answer is
-//! read off an approximation. That a vector is achievable is shown by a strategy, whose guarantees `solve` computes
-//! afresh; that it is not, by a half-space that provably contains all achievable vectors. If neither is found, the answer
-//! is a [`Stop`](crate::budget::Stop) that names the reason.
+//! A vector of values is *achievable* if one strategy of the coalition guarantees it against all opponents. No answer
+//! is read off an approximation. That a vector is achievable is shown by a strategy, whose guarantees `solve` computes
+//! afresh; that it is not, by a half-space that provably contains all achievable vectors. If neither is found, the
+//! answer is a [`Stop`](crate::budget::Stop) that names the reason.
 //!
 //! Each part imports only from those before it:
 //!

@@ -248,7 +248,10 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn without_opponents_the_set_is_the_hull_of_the_policies(games in (games(false), games(true)), sides in sides()) {
+    fn without_opponents_the_set_is_the_hull_of_the_policies(
+        games in (games(false), games(true)),
+        sides in sides(),
+    ) {
         for (ending, mut states) in [(total(), games.0), (Ending::LongRun, games.1)] {
             states.iter_mut().for_each(|state| state.0 = true);
             let (table, policies) = (TestGame::new(&states), by_policies(&states, &ending, sides));
@@ -261,7 +264,10 @@ proptest! {
     }
 
     #[test]
-    fn with_opponents_the_set_holds_the_policies_and_agrees_with_verdicts(games in (games(false), games(true)), sides in sides()) {
+    fn with_opponents_the_set_holds_the_policies_and_agrees_with_verdicts(
+        games in (games(false), games(true)),
+        sides in sides(),
+    ) {
         for (ending, states) in [(total(), games.0), (Ending::LongRun, games.1)] {
             let table = TestGame::new(&states);
             let criteria = table.criteria(&ending, sides);

@@ -1,9 +1,9 @@
 //! Step unrolling: a step counter in the state turns a step-bounded goal into an unbounded one.
 //!
 //! The optimal strategy for a goal with phases (`F<=n`, `C<=n`, `I=n`) depends on the number of steps taken. On the
-//! product of the game with a counter it is memoryless, so methods that need one value and one best action in each state
-//! apply. [`StepCounter`] says what a goal means at each step; [`unroll`] builds the product for one objective, and
-//! `multi` builds it for several, which share one counter.
+//! product of the game with a counter it is memoryless, so methods that need one value and one best action in each
+//! state apply. [`StepCounter`] says what a goal means at each step; [`unroll`] builds the product for one objective,
+//! and `multi` builds it for several, which share one counter.
 
 use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, StateId, set_of};

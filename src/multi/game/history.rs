@@ -2,8 +2,8 @@
 //!
 //! In such a game, a strategy that only maintains its target vector in expectation may put off earning it for ever, or
 //! lose a little of it to rounding in each of infinitely many steps. So the iteration starts from what some memoryless
-//! policies guarantee, and keeps every iterate. In each step the strategy moves to an earlier iterate, so that it comes to
-//! one of those policies after finitely many steps, and then follows it.
+//! policies guarantee, and keeps every iterate. In each step the strategy moves to an earlier iterate, so that it comes
+//! to one of those policies after finitely many steps, and then follows it.
 
 use super::iteration::PolytopeIteration;
 use super::polytope::{Polytope, best_of};

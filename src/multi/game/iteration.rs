@@ -2,9 +2,9 @@
 //! Wiltsche 2013).
 //!
 //! The polytope of a row is its reward vector plus the Minkowski sum of its successors' polytopes, weighted by their
-//! probabilities. A state of the coalition has the convex hull of its rows' polytopes, and a state of the opponents their
-//! intersection. All of this is in plain floats and proves nothing: what counts is the value of the strategy, which is
-//! computed afresh.
+//! probabilities. A state of the coalition has the convex hull of its rows' polytopes, and a state of the opponents
+//! their intersection. All of this is in plain floats and proves nothing: what counts is the value of the strategy,
+//! which is computed afresh.
 
 use std::collections::hash_map::Entry;
 
@@ -38,8 +38,8 @@ impl<'a> PolytopeIteration<'a> {
         Ok(PolytopeIteration { polytopes: vec![origin; game.state_count()], game, rewards, ceiling: None })
     }
 
-    /// As [`Self::new`], but each step cuts off what lies above 0. The polytopes then hold *truncated energies*: how far
-    /// below 0 the expected sum of rewards may fall.
+    /// As [`Self::new`], but each step cuts off what lies above 0. The polytopes then hold *truncated energies*: how
+    /// far below 0 the expected sum of rewards may fall.
     pub fn truncated(game: TurnBasedGame<'a>, rewards: Vec<Coordinates>) -> Result<Self, Stop> {
         let iteration = Self::new(game, rewards)?;
         Ok(PolytopeIteration { ceiling: Some(iteration.polytopes[0].clone()), ..iteration })
@@ -90,8 +90,8 @@ impl<'a> PolytopeIteration<'a> {
     }
 
     /// The strategy whose memory is a vertex of the current state's polytope. In each step it draws the next vertex so
-    /// that the reward plus that vertex is, in expectation, at least the present one. It has one initial node for each of
-    /// the root's `vertices`.
+    /// that the reward plus that vertex is, in expectation, at least the present one. It has one initial node for each
+    /// of the root's `vertices`.
     pub fn controller(&self, vertices: impl IntoIterator<Item = usize>, rounding: f64) -> Result<Controller, Stop> {
         let mut row_polytopes = FxHashMap::default();
         Controller::explore(&self.game, vertices, |state, &vertex, taken| {

@@ -1,9 +1,10 @@
 //! Conjunctions of almost-sure mean payoffs in a game (Basset, Kwiatkowska, Topcu, Wiltsche 2015).
 //!
 //! Subtract the targets from the rewards. A strategy meets the targets if it keeps the *expected energy*, the expected
-//! sum of those rewards so far, bounded from below. The sets of such bounds are the greatest fixpoint of value iteration
-//! truncated at 0. Where there is no bound the polytopes drift downwards, and the direction of the drift gives weights for
-//! which even the weighted mean falls short. The coalition must then avoid those states (Chatterjee, Velner 2013).
+//! sum of those rewards so far, bounded from below. The sets of such bounds are the greatest fixpoint of value
+//! iteration truncated at 0. Where there is no bound the polytopes drift downwards, and the direction of the drift
+//! gives weights for which even the weighted mean falls short. The coalition must then avoid those states (Chatterjee,
+//! Velner 2013).
 
 use std::sync::Arc;
 
@@ -49,7 +50,8 @@ impl MeanPayoffGame<'_> {
         Ok(game.reachable_states()?.into_iter().filter(is_losing).collect())
     }
 
-    /// Removes from the safe subgame the states that are losing for `weights`. If the root goes too, that is the verdict.
+    /// Removes from the safe subgame the states that are losing for `weights`. If the root goes too, that is the
+    /// verdict.
     fn rule_out(&mut self, weights: &[Rational]) -> Result<Option<MeanPayoffVerdict>, Stop> {
         let target = dot(weights, &self.conjunction.targets);
         let Some(subgame) = self.safe.avoiding(self.losing_states(&self.safe, weights, &target)?)? else {
@@ -134,7 +136,8 @@ impl MeanPayoffGame<'_> {
         for sweep in 1..=MAX_SWEEPS {
             let moved =
                 states.iter().try_fold(0.0, |most: f64, &state| Ok(most.max(iteration.update(state, rounding)?)))?;
-            // Verifying a strategy and solving for a drift cost far more than a sweep, so they are done ever more rarely.
+            // Verifying a strategy and solving for a drift cost far more than a sweep, so they are done ever more
+            // rarely.
             let is_checkpoint = sweep >= 8 && sweep.is_power_of_two();
             if moved < 1e-12 || moved <= margin && failures == 0 || is_checkpoint && moved <= 16.0 * margin {
                 if let Some(controller) = self.verified_controller(&iteration, rounding)? {

@@ -1,9 +1,10 @@
 //! Half-spaces that provably contain every achievable vector of total rewards. Their normals are those of the polytopes
 //! from value iteration, and their offsets are computed here with outward rounding.
 //!
-//! The Bellman operator is monotone, so it maps over-approximations to over-approximations, and the iteration from above
-//! may stop after any number of steps. A stopping game has a better start. If one step exceeds each state's polytope by
-//! at most some residual, then the true sets exceed the polytopes by at most the greatest expected sum of the residuals.
+//! The Bellman operator is monotone, so it maps over-approximations to over-approximations, and the iteration from
+//! above may stop after any number of steps. A stopping game has a better start. If one step exceeds each state's
+//! polytope by at most some residual, then the true sets exceed the polytopes by at most the greatest expected sum of
+//! the residuals.
 
 use super::iteration::{PolytopeIteration, sweep_until_stable};
 use super::polytope::Polytope;

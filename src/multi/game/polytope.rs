@@ -1,7 +1,7 @@
 //! Downward-closed polytopes in plain floats, kept both as vertices and as facets.
 //!
-//! Every operation *rounds*: it leaves out the vertices that stick out by less than a given distance, since their number
-//! would otherwise grow with each step of value iteration.
+//! Every operation *rounds*: it leaves out the vertices that stick out by less than a given distance, since their
+//! number would otherwise grow with each step of value iteration.
 
 use crate::budget::{Budget, Stop};
 use crate::multi::geometry::{Coordinates, HalfSpace, Polyhedron, inner};
@@ -30,8 +30,8 @@ impl Polytope {
         Polytope::inscribed(dimensions, 0.0, budget, |_| std::iter::repeat_n(0.0, dimensions).collect())
     }
 
-    /// A polytope inside a convex set, and within `rounding` of it. `best` gives the set's optimal point for any weights.
-    /// It is asked about the normal of each facet found so far, until none of them moves.
+    /// A polytope inside a convex set, and within `rounding` of it. `best` gives the set's optimal point for any
+    /// weights. It is asked about the normal of each facet found so far, until none of them moves.
     pub fn inscribed(
         dimensions: usize,
         rounding: f64,

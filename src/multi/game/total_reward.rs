@@ -1,8 +1,8 @@
 //! Expected total rewards in a game: an under- and an over-approximation of the achievable set, refined step by step.
 //!
 //! The under-approximation is what the strategies described by the polytopes guarantee. The over-approximation is a set
-//! of proven half-spaces with the polytopes' normals. In a stopping game the Bellman operator has one fixpoint, so the two
-//! converge to each other as the rounding gets finer.
+//! of proven half-spaces with the polytopes' normals. In a stopping game the Bellman operator has one fixpoint, so the
+//! two converge to each other as the rounding gets finer.
 
 use super::history::{BasePolicy, IterationHistory};
 use super::iteration::{PolytopeIteration, sweep_until_stable};

@@ -1,7 +1,7 @@
 //! The zero-reward end components of an MDP: those in which no total reward changes and no target is still awaited.
 //!
-//! A strategy whose totals are all finite almost surely ends up in one. Mean payoffs and parity conditions depend only on
-//! what it does there (Etessami, Kwiatkowska, Vardi, Yannakakis 2008).
+//! A strategy whose totals are all finite almost surely ends up in one. Mean payoffs and parity conditions depend only
+//! on what it does there (Etessami, Kwiatkowska, Vardi, Yannakakis 2008).
 
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, StateSet};

@@ -124,7 +124,8 @@ impl<'a> StoppingMdp<'a> {
     }
 
     /// The strategy that follows `policy` until that stops, and then stays in its end component. The memory is `None`
-    /// before, and afterwards the subset of the parity conditions, which it meets by taking all accepting rows at random.
+    /// before, and afterwards the subset of the parity conditions, which it meets by taking all accepting rows at
+    /// random.
     fn controller(&self, problem: &StoppingProblem, policy: &[Option<RowId>]) -> Result<Controller, Stop> {
         let game = &self.components.game;
         Controller::explore(game, [None], |state, stopped: &Option<usize>, _| {

@@ -2,8 +2,8 @@
 //! around it. Both are refined only where a question needs it.
 //!
 //! The first means is the weight vector that separates the question's target from the points in hand (Forejt,
-//! Kwiatkowska, Parker 2012). When that brings nothing new, the next are rationals and, against opponents, value iteration
-//! over polytopes.
+//! Kwiatkowska, Parker 2012). When that brings nothing new, the next are rationals and, against opponents, value
+//! iteration over polytopes.
 
 use std::sync::Arc;
 
@@ -252,7 +252,8 @@ impl<'a> Approximation<'a> {
         } else if ray.lower != zero || !strict.contains(&true) {
             return Ok((ray.lower >= zero).then_some(ray.mixture));
         }
-        // The targets are just reached. It remains to see whether the strict ones can be exceeded while the others hold.
+        // The targets are just reached. It remains to see whether the strict ones can be exceeded while the others
+        // hold.
         let only_strict = |(unit, &strict)| if strict { unit } else { Rational::ZERO };
         let direction: Vec<Rational> = units.into_iter().zip(strict).map(only_strict).collect();
         let ray = self.along_ray(&targets, &direction, ray.mixture, |ray| ray.lower > zero || is_refuted(ray, true));

@@ -75,7 +75,8 @@ impl KnownBounds<'_> {
     fn rounded_outwards(&self, cut: &Cut, top: &[Rational]) -> HalfSpace {
         let exact: Vec<Rational> = cut.weights.iter().zip(self.units).map(|(w, unit)| w * unit).collect();
         let sum = exact.iter().fold(Rational::ZERO, |sum, w| sum + w);
-        // The cut says that `normal · (top - x) >= depth`. No `top - x` is negative, so a larger normal keeps that true.
+        // The cut says that `normal · (top - x) >= depth`. No `top - x` is negative, so a larger normal keeps that
+        // true.
         let normal: Coordinates = exact.iter().map(|w| Interval::around(&(w / &sum)).upper).collect();
         let depth = (dot(&exact, top) - &cut.bound) / sum;
         let offset = dot(&normal.iter().map(|&w| from_float(w)).collect::<Vec<_>>(), top) - depth;

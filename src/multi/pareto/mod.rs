@@ -5,7 +5,7 @@
 //!
 //! | file | its job |
 //! | --- | --- |
-//! | `approximation` | holds both for one game, and refines them along a ray, as achievability and numerical queries need |
+//! | `approximation` | holds both, and refines them along a ray, for achievability and numerical queries |
 //! | `gap` | measures how far apart the two are, facet by facet |
 //! | `curve` | refines them until they are close everywhere, as a Pareto query needs |
 //! | `refinement` | the two ways in which `curve` refines an `approximation`: with and without constraints |

@@ -60,8 +60,9 @@ impl CurveRefiner for WeightedSumRefiner<'_> {
     }
 }
 
-/// For a query with constraints, whose curve is that of a *slice* of the achievable set: the values of the free objectives
-/// where the others meet their targets. It follows a ray from the peak of each open facet to the slice's boundary.
+/// For a query with constraints, whose curve is that of a *slice* of the achievable set: the values of the free
+/// objectives where the others meet their targets. It follows a ray from the peak of each open facet to the slice's
+/// boundary.
 pub struct SliceRefiner<'a> {
     approximation: Approximation<'a>,
     /// A mixture that meets the constraints.

@@ -1,7 +1,7 @@
 //! Objectives as the user asks about them, ratios of mean payoffs included, and the predicates that bound them.
 //!
-//! A bound on a ratio is a bound on one mean: `a/b >= v` holds just if the mean of `a - v·b` is at least 0. The value of
-//! a ratio is therefore the root of that mean as a function of `v`.
+//! A bound on a ratio is a bound on one mean: `a/b >= v` holds just if the mean of `a - v·b` is at least 0. The value
+//! of a ratio is therefore the root of that mean as a function of `v`.
 
 use super::max_objective::MaxObjective;
 use super::rewards::{combined, magnitude, oriented};
@@ -130,7 +130,8 @@ impl Criterion {
 
     /// Encloses the root of [`Self::excess`] by secant steps, with a bisection step in every four.
     fn ratio_bounds(&self, game: &TurnBasedGame, denominator: &Rewards) -> Result<Interval, Stop> {
-        // The excess falls at a slope that is a mean of the denominator, so each evaluation bounds the root on both sides.
+        // The excess falls at a slope that is a mean of the denominator, so each evaluation bounds the root on both
+        // sides.
         let steepest = Interval::around(&magnitude(denominator)).upper;
         let slope = Interval::new(self.least_denominator(game, denominator)?, steepest);
         let (mut bounds, mut guess, mut previous) = (Interval::ANY, 0.0, None::<(f64, f64)>);
@@ -152,8 +153,8 @@ impl Criterion {
         Ok(bounds)
     }
 
-    /// The root of [`Self::excess`], which lies within `bounds`. The excess is piecewise linear, so a secant through two
-    /// points on the root's piece hits the root exactly.
+    /// The root of [`Self::excess`], which lies within `bounds`. The excess is piecewise linear, so a secant through
+    /// two points on the root's piece hits the root exactly.
     fn exact_ratio(&self, game: &TurnBasedGame, denominator: &Rewards, bounds: Interval) -> Result<Rational, Stop> {
         let is_finite = bounds.lower.is_finite() && bounds.upper.is_finite();
         let mut guess = if is_finite { simplest_between(bounds.lower, bounds.upper) } else { Rational::ZERO };

@@ -23,7 +23,8 @@ pub struct MaxObjective {
 }
 
 /// An objective as `offset` plus the expected total or mean of `rewards`, which are oriented. That is its value as long
-/// as the value is finite. For a parity condition the rewards are all 0, and the probability of meeting it must be added.
+/// as the value is finite. For a parity condition the rewards are all 0, and the probability of meeting it must be
+/// added.
 pub struct RewardForm {
     pub rewards: Rewards,
     pub offset: Rational,
@@ -177,8 +178,8 @@ fn oriented_values(
     Ok(values.into_iter().map(|value| value.oriented(side)).collect())
 }
 
-/// The greatest expected total of `rewards`, which may have either sign. The bounds are wide unless the game is stopping
-/// or all rewards have the same sign.
+/// The greatest expected total of `rewards`, which may have either sign. The bounds are wide unless the game is
+/// stopping or all rewards have the same sign.
 fn mixed_sign_totals(
     game: &TurnBasedGame,
     rewards: &Rewards,

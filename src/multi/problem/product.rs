@@ -173,8 +173,8 @@ impl MultiObjective {
         let mut rules = followers.iter().flat_map(|follower| &follower.strategy.rules);
         let is_randomised = rules.any(|rule| rule.is_randomised());
         let lift = |rewards: &Option<Rewards>| match rewards {
-            // A randomised rule mixes rows, and their rewards with them. `apply` mixes only those of the goal, so it runs
-            // once for each reward structure. It numbers the states and rows alike each time.
+            // A randomised rule mixes rows, and their rewards with them. `apply` mixes only those of the goal, so it
+            // runs once for each reward structure. It numbers the states and rows alike each time.
             Some(_) if is_randomised => {
                 let goal = Goal { rewards: rewards.clone(), ..self.board.goal.clone() };
                 Ok(induce(&self.board.with_goal(goal))?.goal.rewards)

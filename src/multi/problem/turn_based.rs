@@ -1,7 +1,7 @@
 //! A turn-based stochastic game between the coalition and its opponents, and the analysis of its graph.
 //!
-//! It is a view of a [`Game`]: an owner for each state, and the rows that may be taken. Subgames only shrink that set of
-//! rows, so states and rows keep their numbers, and one reward structure serves them all.
+//! It is a view of a [`Game`]: an owner for each state, and the rows that may be taken. Subgames only shrink that set
+//! of rows, so states and rows keep their numbers, and one reward structure serves them all.
 
 use crate::budget::{Budget, Stop};
 use crate::game::{

@@ -21,7 +21,8 @@ pub struct SignedValue {
 }
 
 impl Numerics {
-    /// Calls `solve` with these numerics, and again with rationals if a value turns out to be beyond the range of floats.
+    /// Calls `solve` with these numerics, and again with rationals if a value turns out to be beyond the range of
+    /// floats.
     pub(in crate::multi) fn or_rationals(
         self,
         solve: impl Fn(Numerics) -> Result<Vec<SignedValue>, Stop>,

@@ -96,8 +96,8 @@ pub fn achievability_within(
     }
 }
 
-/// Sets of predicates that contain one from each clause. Every other such set contains one of these. Equal predicates in
-/// several clauses count as one, so a formula that was in disjunctive form gives few sets.
+/// Sets of predicates that contain one from each clause. Every other such set contains one of these. Equal predicates
+/// in several clauses count as one, so a formula that was in disjunctive form gives few sets.
 fn selections<'c>(
     clauses: &'c [Disjunction<'c>],
     budget: &'c Budget,

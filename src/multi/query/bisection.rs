@@ -81,7 +81,8 @@ fn exclude(corners: &mut Vec<Vec<Rational>>, targets: &[Rational]) {
 }
 
 impl ThresholdSearch {
-    /// Asks queries until the result `is_close` enough. It has no point if the clauses fail even with the weakest targets.
+    /// Asks queries until the result `is_close` enough. It has no point if the clauses fail even with the weakest
+    /// targets.
     pub fn run(
         game: &TurnBasedGame,
         clauses: &[Disjunction],

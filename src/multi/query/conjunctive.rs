@@ -137,10 +137,10 @@ fn decide_means(
     }
 }
 
-/// Decides almost-sure mean payoffs on an MDP: the coalition must almost surely reach end components in which it can meet
-/// the targets in expectation. Within one, alternating between strategies in ever longer phases achieves on almost every
-/// path whatever is achievable in expectation (Brázdil, Brožek, Chatterjee, Forejt, Kučera 2011). That may need infinite
-/// memory, so there is no witness.
+/// Decides almost-sure mean payoffs on an MDP: the coalition must almost surely reach end components in which it can
+/// meet the targets in expectation. Within one, alternating between strategies in ever longer phases achieves on almost
+/// every path whatever is achievable in expectation (Brázdil, Brožek, Chatterjee, Forejt, Kučera 2011). That may need
+/// infinite memory, so there is no witness.
 fn is_met_in_end_components(game: &TurnBasedGame, conjunction: &Conjunction) -> Result<bool, Stop> {
     let mut expected = conjunction.clone();
     expected.objectives.iter_mut().for_each(|objective| objective.almost_sure = false);

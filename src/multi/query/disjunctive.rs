@@ -57,8 +57,9 @@ impl RewardClause {
         Ok(RewardClause { rewards, targets, is_mean, almost_sure: objectives[0].almost_sure })
     }
 
-    /// An objective and a target that are met whenever the weighted sum is met for some weights in the hull of `vertices`.
-    /// Each row gets its greatest reward at any vertex, and the target is the least. For one vertex that is exact.
+    /// An objective and a target that are met whenever the weighted sum is met for some weights in the hull of
+    /// `vertices`. Each row gets its greatest reward at any vertex, and the target is the least. For one vertex that is
+    /// exact.
     fn relaxed(&self, vertices: &[Vec<Rational>]) -> (MaxObjective, Rational) {
         let greatest = |rewards: &[&Rational]| {
             vertices.iter().map(|weights| dot(weights, rewards.iter().copied())).max().expect("a vertex")

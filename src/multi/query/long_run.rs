@@ -124,10 +124,11 @@ fn share_denominator(game: &TurnBasedGame, criteria: &[&Criterion]) -> bool {
     })
 }
 
-/// Whether the coalition can almost surely get from any state that one witness visits to a state that each other visits.
+/// Whether the coalition can almost surely get from any state that one witness visits to a state that each other
+/// visits.
 ///
-/// An almost-sure mean holds from every state that its witness visits. So alternating between the witnesses in ever longer
-/// phases then achieves their convex hull almost surely, which drawing one of them at the start would not.
+/// An almost-sure mean holds from every state that its witness visits. So alternating between the witnesses in ever
+/// longer phases then achieves their convex hull almost surely, which drawing one of them at the start would not.
 fn can_alternate(game: &TurnBasedGame, vertices: &[ParetoVertex]) -> Result<bool, Stop> {
     let visited = |witness: &WitnessStrategy| {
         let states = witness.starts.iter().flat_map(|(_, controller, start)| {

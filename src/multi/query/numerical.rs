@@ -83,7 +83,8 @@ fn by_bisection(
     let (at_least_zero, above_zero) = (with_zero(false), with_zero(true));
     let value_of =
         |search: &ThresholdSearch| between(search.points.first().map(|best| &best.at[0]), Some(&search.corners[0][0]));
-    // Bounds around 0 are never within a relative precision, so the search also ends at a tiny gap, and 0 is then tested.
+    // Bounds around 0 are never within a relative precision, so the search also ends at a tiny gap, and 0 is then
+    // tested.
     let is_close =
         |search: &ThresholdSearch| value_of(search).bounds.is_within(precision.max(1e-9)) || search.gap() < 1e-12;
     let mut search = ThresholdSearch::run(game, &at_least_zero, &[criterion], is_close)?;

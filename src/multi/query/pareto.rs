@@ -22,9 +22,9 @@ fn coarse(precision: f64) -> f64 {
     if precision > 0.0 { precision.sqrt() } else { 1e-3 }
 }
 
-/// The best thresholds for the `free` criteria with which `clauses` can be met, in the criteria's own values and sorted.
-/// Each free criterion occurs in a clause, where its threshold is ignored. A `precision` of 0 asks for exact vertices,
-/// where there is a method for that.
+/// The best thresholds for the `free` criteria with which `clauses` can be met, in the criteria's own values and
+/// sorted. Each free criterion occurs in a clause, where its threshold is ignored. A `precision` of 0 asks for exact
+/// vertices, where there is a method for that.
 pub fn pareto(
     game: &TurnBasedGame,
     clauses: &[Disjunction],
