@@ -27,7 +27,6 @@ mod mdp;
 mod pareto;
 mod problem;
 mod query;
-mod shims;
 #[cfg(test)]
 mod tests;
 mod weighted_sum;
@@ -37,7 +36,4 @@ pub use pareto::ParetoVertex;
 pub use problem::{
     Criterion, MultiObjective, Numerics, Requirement, SignedValue, SingleObjective, TurnBasedGame, predicates,
 };
-#[allow(unused)] // SHIM: until `search` and `check` use them
-pub use query::{Achievability, MultiQuery, achievability, holds, optimum, pareto};
-#[allow(unused)]
-pub use shims::*; // SHIM
+pub use query::{Achievability, MultiQuery, achievability, optimum, pareto};

@@ -146,11 +146,6 @@ impl Objective<'_> {
     pub fn unrolled(&self, roots: &[StateId], budget: &Budget) -> Result<Option<Objective<'static>>, Stop> {
         try_unroll(self, roots, budget)
     }
-
-    // SHIM: use strategy::unroll::unroll
-    pub fn stepless(&self, budget: &Budget) -> Result<Objective<'static>, Stop> {
-        unroll(self, &self.roots, budget)
-    }
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::solve::{Arena, Side, end_components, strongly_connected};
 
 #[derive(Clone)]
 pub struct TurnBasedGame<'a> {
-    pub game: &'a Game, // SHIM: use `underlying()`; then drop the `pub`
+    game: &'a Game,
     /// The states in which the coalition picks the row. In all others the opponents do.
     pub coalition_states: StateSet,
     /// The rows that may be taken. Every state that they lead to has one.

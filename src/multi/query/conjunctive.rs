@@ -159,7 +159,7 @@ pub fn unbounded_in_mdp(game: &TurnBasedGame, conjunction: &Conjunction) -> Resu
     if game.opponents_have_choice()? { Ok(None) } else { first_unbounded(game, &conjunction.objectives) }
 }
 
-/// `conjunction` with the objective at `index` replaced by the demand that `objective` be positive.
+/// `conjunction` with the objective at `index` replaced by the condition that `objective` be positive.
 fn with_positive(conjunction: &Conjunction, index: usize, objective: MaxObjective) -> Conjunction {
     let free_count = conjunction.free_count;
     debug_assert!(free_count == 0 || (free_count, index) == (1, 0), "no other objective is free");

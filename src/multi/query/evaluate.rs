@@ -3,8 +3,6 @@
 //! The lists leave an MDP in which every choice is the opponents'. Nothing here depends on how the lists were found, so
 //! this is also what re-checks the witnesses of the search.
 
-#![allow(unused)] // SHIM: until `search` and `check` call it
-
 use super::achievability::holds;
 use crate::budget::{Budget, Stop};
 use crate::evaluate::Follower;

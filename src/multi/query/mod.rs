@@ -24,7 +24,7 @@ mod long_run;
 mod numerical;
 mod pareto;
 
-pub use achievability::{achievability, holds};
+pub use achievability::achievability;
 pub use conjunctive::Achievability;
 pub use evaluate::MultiQuery;
 pub use numerical::optimum;
