@@ -56,14 +56,16 @@ impl Decimal {
     /// A float that fewer digits identify is filled up with zeros, so the binary error of 9.3 never shows as
     /// 9.300000000000001. The standard library supplies the digits, since a picture or a play has millions of these.
     pub fn nearest(float: f64, digits: usize) -> Option<Self> {
-        let shortest = Decimal::shortest(float)?;
-        match digits.checked_sub(shortest.digit_count()) {
-            Some(zeros) => Some(Decimal {
-                mantissa: shortest.mantissa * 10i64.pow(zeros as u32),
-                exponent: shortest.exponent - zeros as isize,
-            }),
-            None => Decimal::read(&format!("{float:.*e}", digits - 1)),
+        // Within the precision of a float, rounding hides the binary error by itself.
+        let may_show_error = digits > f64::DIGITS as usize || float.is_subnormal();
+        if may_show_error
+            && let shortest = Decimal::shortest(float)?
+            && let Some(zeros) = digits.checked_sub(shortest.digit_count())
+        {
+            let mantissa = shortest.mantissa * 10i64.pow(zeros as u32);
+            return Some(Decimal { mantissa, exponent: shortest.exponent - zeros as isize });
         }
+        Decimal::read(&format!("{float:.*e}", digits - 1))
     }
 
     /// The decimal with the fewest digits that is read back as `float`. Gives `None` if that is not finite.

@@ -63,7 +63,7 @@ impl<'a> MdpSimulator<'a> {
     /// Draws a successor of `row`, and gives it with its probability.
     fn successor(&self, row: RowId, rng: &mut Rng) -> (StateId, f64) {
         let matrix = self.game().matrix();
-        draw(matrix.row(row).map(|(to, p)| (to, matrix.numbers.float(p))), 1.0, rng)
+        draw(matrix.row(row).map(|(to, p)| (to, matrix.numbers().float(p))), 1.0, rng)
     }
 
     /// Samples a fresh play. It ends after `steps` steps, or in a state for which `settled` has the value of all that follows.

@@ -43,7 +43,7 @@ impl Export<'_> {
     }
 
     pub fn outcomes(&self, row: RowId) -> impl Iterator<Item = (StateId, &Rational)> {
-        self.game.matrix().row(row).map(|(to, p)| (to, self.game.matrix().numbers.exact(p)))
+        self.game.matrix().row(row).map(|(to, p)| (to, self.game.matrix().numbers().exact(p)))
     }
 
     /// The indices of the labels that hold in `state`.

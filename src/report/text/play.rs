@@ -8,9 +8,9 @@ const SHOWN: usize = 60;
 
 /// Spells what the players do in one step, as `cat: leap (rule 1), cook: turn`.
 pub fn moves(moves: &[PlayerMove]) -> String {
-    let one = |act: &PlayerMove| {
-        let player = act.player.as_ref().map_or(String::new(), |player| format!("{player}: "));
-        format!("{player}{}{}", act.action, act.rule.map_or(String::new(), |rule| format!(" (rule {rule})")))
+    let one = |own: &PlayerMove| {
+        let player = own.player.as_ref().map_or(String::new(), |player| format!("{player}: "));
+        format!("{player}{}{}", own.action, own.rule.map_or(String::new(), |rule| format!(" (rule {rule})")))
     };
     moves.iter().map(one).collect::<Vec<_>>().join(", ")
 }
