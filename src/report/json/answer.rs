@@ -13,7 +13,7 @@ use crate::check::{Answer, Details, FrontPoint, Number, Verdict, WitnessStart};
 use crate::explain::Explanations;
 use crate::report::results::{Resolution, of_subsystem};
 
-/// The default is the record of a property that is in error.
+/// The fields of a result that come from its answer. The default is the record of a property that is in error.
 #[derive(Default, Serialize)]
 pub struct AnswerRecord {
     pub status: Resolution,
@@ -51,7 +51,8 @@ pub enum ExactRecord {
     Points(Vec<Vec<String>>),
 }
 
-/// What is said of an answer that is more, or less, than one value.
+/// The fields for an answer that is not one known value: a Pareto set, a range over states, an unknown answer, or the two
+/// ends under declared strategies. Each is left out where it does not apply.
 #[derive(Default, Serialize)]
 pub struct ExtentRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,6 +102,7 @@ pub struct DetailsRecord {
     pub minimal: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub front: Option<Vec<FrontPointRecord>>,
+    /// The inner `None`, which is written as null, is for a guarantee that is not a number.
     #[serde(skip_serializing_if = "Option::is_none")]
     guarantee: Option<Option<JsonFloat>>,
     #[serde(skip_serializing_if = "Option::is_none")]
