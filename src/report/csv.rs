@@ -58,8 +58,7 @@ fn answer_cells(
     [<&str>::from(status).into(), value, float_cell(bounds.lower), float_cell(bounds.upper), exact, size]
 }
 
-pub fn table(points: &[impl Clone + Into<PointResults>]) -> Result<Vec<u8>, csv::Error> {
-    let points = &super::shim::upgraded(points); // SHIM
+pub fn table(points: &[PointResults]) -> Result<Vec<u8>, csv::Error> {
     let runs: Vec<RunRecord> = points.iter().map(RunRecord::new).collect();
     let answers = || runs.iter().flat_map(|run| &run.results).map(|result| &result.answer);
     let has_ends = answers().any(|answer| answer.extent.ends.is_some());

@@ -11,11 +11,7 @@ pub mod export;
 pub mod html;
 pub mod json;
 mod results;
-mod shim;
 pub mod strategy_file;
 pub mod text;
 
-#[allow(unused)] // SHIM
-pub use results::{ModelSummary, PageExtras, PointResults, PropertyResult, Resolution, TestResult};
-#[allow(unused)]
-pub use shim::{Built, Built as BuiltModel, Checked, Run, play, saved, simulation}; // SHIM
+pub use results::{ModelSummary, PageExtras, PointResults, PropertyResult, TestResult};

@@ -36,8 +36,7 @@ fn main_witnesses(answer: &Answer) -> Vec<(String, &NamedStrategy)> {
 
 /// Declares each strategy once, under comments that name the properties that it was found for. The second strategy of a name
 /// gets the suffix `_2`, and so on. The main witnesses come first, so that their names do not depend on `--front`.
-pub fn declarations(points: &[impl Clone + Into<PointResults>]) -> String {
-    let points = &super::shim::upgraded(points); // SHIM
+pub fn declarations(points: &[PointResults]) -> String {
     let mut origins = IndexMap::<String, (&NamedStrategy, IndexSet<String>)>::new();
     for witnesses in [main_witnesses, further_witnesses] {
         for (point, result) in points.iter().flat_map(|point| point.results.iter().map(move |result| (point, result))) {

@@ -41,12 +41,6 @@ impl<'a> MdpSimulator<'a> {
         Ok(MdpSimulator { best_reply: Some(solved.best_rows(budget)?), ..MdpSimulator::against_random(solved, rng) })
     }
 
-    // SHIM: use `against_random` or `against_best_reply`
-    #[allow(unused)]
-    pub fn new(solved: &'a SolvedMdp<'a>, at_random: bool, rng: &mut Rng, budget: &Budget) -> Result<Self, Stop> {
-        if at_random { Ok(Self::against_random(solved, rng)) } else { Self::against_best_reply(solved, rng, budget) }
-    }
-
     fn mdp(&self) -> &'a InducedMdp<'a> {
         &self.solved.stage
     }

@@ -26,11 +26,5 @@ pub use plan_file::{
     PlanGraphRecord, PlanMoveRecord, PlanNodeRecord, PlanOutcomeRecord, SavedProbability, SavedValue,
     WeightedNodeRecord,
 };
-#[allow(unused)] // SHIM
-pub use simulator::Transition;
 pub use simulator::{Offer, Simulator};
 pub use starts::PartialState;
-#[allow(unused)] // SHIM: use the names on the left
-pub use {
-    MdpSimulator as Guided, OnTheFlySimulator as Walk, PartialState as Valuation, SavedPlan as Plan, Simulator as World,
-};

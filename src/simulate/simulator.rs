@@ -37,12 +37,6 @@ pub trait Simulator {
     /// opponents make the choice.
     fn take(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<Transition, Failure>;
 
-    // SHIM: use `take`
-    #[allow(unused)]
-    fn advance(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<(Vec<PlayerMove>, f64), Failure> {
-        self.take(offer, rng).map(|taken| (taken.moves, taken.probability))
-    }
-
     /// Estimates from `runs` fresh plays of at most `steps` steps each. The play in progress is left as it is.
     fn estimate(&self, runs: u64, steps: Option<u64>, rng: &mut Rng, budget: &Budget) -> Result<Estimates, Failure>;
 }

@@ -72,8 +72,7 @@ fn point_sections(number: usize, point: &PointResults) -> Markup {
 }
 
 /// The whole page. `inputs` are the files that were checked, whose names make its title.
-pub fn page(points: &[impl Clone + Into<PointResults>], inputs: &[PathBuf], log: &Log) -> String {
-    let points = &crate::report::shim::upgraded(points)[..]; // SHIM
+pub fn page(points: &[PointResults], inputs: &[PathBuf], log: &Log) -> String {
     let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let files = inputs.iter().map(name).collect::<Vec<_>>().join(", ");
     let summary = |point: &PointResults| {

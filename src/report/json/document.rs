@@ -62,7 +62,6 @@ impl CheckRecord {
     }
 
     /// The document, indented and with a final newline.
-    #[allow(unused)] // SHIM
     pub fn text(&self) -> String {
         serde_json::to_string_pretty(self).expect("a record is valid JSON") + "\n"
     }

@@ -23,11 +23,5 @@ pub use answer::{AnswerRecord, AnswerValue, ExactRecord};
 pub use document::{CheckRecord, RunRecord};
 pub use number::{BoundsRecord, FORMAT, JsonFloat, JsonScalar, NamedValues};
 pub use play::MoveRecord;
-#[allow(unused)] // SHIM
-pub use play::StepRecord;
-#[allow(unused)] // SHIM
 pub use simulation::{CheckedValueRecord, EstimatesRecord, SimulationRecord, StreamedPlay};
 pub use strategy::StrategyRecord;
-
-#[allow(unused)] // SHIM
-pub use super::shim::{answer, document, strategies};

@@ -83,7 +83,6 @@ impl JsonScalar {
     }
 
     /// The number as a float, or `None` for a truth value and where JSON has null.
-    #[allow(unused)] // SHIM
     pub fn float(self) -> Option<f64> {
         match self {
             JsonScalar::Bool(_) => None,

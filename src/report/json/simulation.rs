@@ -2,7 +2,6 @@
 //!
 //! A single play may have a billion steps, so it is written as it goes, by a [`StreamedPlay`]. However the command ends,
 //! the pieces add up to one JSON document.
-#![allow(unused)] // SHIM
 
 use serde::Serialize;
 
