@@ -33,7 +33,7 @@ mod weighted_sum;
 
 pub use controller::WitnessStrategy;
 pub use pareto::ParetoVertex;
-pub use problem::{
-    Criterion, MultiObjective, Numerics, Requirement, SignedValue, SingleObjective, TurnBasedGame, predicates,
-};
+#[cfg(test)]
+pub use problem::Numerics;
+pub use problem::{Criterion, MultiObjective, Requirement, SignedValue, SingleObjective, TurnBasedGame, predicates};
 pub use query::{Achievability, MultiQuery, achievability, optimum, pareto};
