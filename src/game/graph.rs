@@ -71,10 +71,4 @@ impl Graph {
         })?;
         Ok(self.predecessors.get_or_init(|| predecessors))
     }
-
-    // SHIM: use `predecessors`
-    #[allow(unused)]
-    pub fn reversed(&self, budget: &Budget) -> Result<&Predecessors<StateId>, Stop> {
-        self.predecessors(budget)
-    }
 }

@@ -51,10 +51,4 @@ impl<T: Clone + Default> Predecessors<T> {
     pub fn of(&self, node: u32) -> &[T] {
         &self.edges[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
-
-    // SHIM: use `of`
-    #[allow(unused)]
-    pub fn successors(&self, node: u32) -> &[T] {
-        self.of(node)
-    }
 }

@@ -24,16 +24,4 @@ impl Objective<'_> {
         let policy = policy.map_err(|_| Stop::Limit("no best reply without memory was found".into()))?;
         Ok(game.states().map(|state| policy.row(&arena, state).unwrap_or(game.rows(state).start)).collect())
     }
-
-    // SHIM: use `mdp_values`
-    #[allow(unused)]
-    pub fn values_for(&self, side: Side, budget: &Budget) -> Result<Vec<Interval>, Stop> {
-        self.mdp_values(side, budget)
-    }
-
-    // SHIM: use `best_response`
-    #[allow(unused)]
-    pub fn best_rows(&self, side: Side, values: &[Interval], budget: &Budget) -> Result<Vec<RowId>, Stop> {
-        self.best_response(side, values, budget)
-    }
 }

@@ -53,24 +53,6 @@ impl Objective<'_> {
         Ok(set_of(count, |state| chances[state].upper == 0.0))
     }
 
-    // SHIM: use `coalition_game`
-    #[allow(unused)]
-    pub fn contest(
-        &self,
-        roots: &[StateId],
-        members: &[PlayerId],
-        side: Side,
-        budget: &Budget,
-    ) -> Result<Arena<'_>, Stop> {
-        self.coalition_game(roots, members, side, budget)
-    }
-
-    // SHIM: use `cannot_reach`
-    #[allow(unused)]
-    pub fn avoiding(&self, targets: StateSet, budget: &Budget) -> Result<StateSet, Stop> {
-        self.cannot_reach(targets, budget)
-    }
-
     /// The arena in which the coalition is `side`. `role(state, player)` says who belongs to it, and what they may do.
     pub fn arena<'r>(
         &self,
@@ -87,7 +69,7 @@ impl Objective<'_> {
         let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
         let mut roles = Vec::new();
         let mut seen: SmallVec<[Move; 16]> = SmallVec::new();
-        Arena::explore(game.matrix(), roots, first, order == Order::Simultaneous, budget, |state, choices| {
+        Arena::explore(game, roots, first, order == Order::Simultaneous, budget, |state, choices| {
             let rows = game.rows(state);
             if self.goal.ends_at(state) {
                 return;

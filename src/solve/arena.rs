@@ -33,9 +33,9 @@ impl<'a> From<&'a Game> for RowSource<'a> {
 }
 
 pub struct Arena<'a> {
-    pub matrix: &'a Matrix,
-    pub first: Side,
-    pub simultaneous: bool,
+    matrix: &'a Matrix,
+    first: Side,
+    simultaneous: bool,
     first_row: Option<&'a [RowId]>,
     /// The states that play can reach, by distance from the roots. The first `within[d]` are at most `d` steps away.
     states: Vec<StateId>,

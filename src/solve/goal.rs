@@ -65,12 +65,6 @@ impl Forever {
         if self == Forever::Sum { Side::Max } else { Side::Min }
     }
 
-    // SHIM: use `progress_side`
-    #[allow(unused)]
-    pub fn impatient(self) -> Side {
-        self.progress_side()
-    }
-
     /// The payoff of a play without end and without reward.
     pub(super) fn payoff<S: Scalar>(self) -> S {
         match self {

@@ -57,6 +57,15 @@ impl Iterator for ArenaRows<'_> {
             RowSequence::Listed(rows) => rows.size_hint(),
         }
     }
+
+    /// Unlike the default, this tells the two kinds of sequence apart only once, and not at each row.
+    #[inline]
+    fn fold<B, F: FnMut(B, RowId) -> B>(self, start: B, step: F) -> B {
+        match self.0 {
+            RowSequence::Adjacent(rows) => rows.fold(start, step),
+            RowSequence::Listed(rows) => rows.copied().fold(start, step),
+        }
+    }
 }
 
 impl DoubleEndedIterator for ArenaRows<'_> {

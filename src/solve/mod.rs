@@ -25,7 +25,6 @@ mod grouping;
 mod numeric;
 mod policy;
 mod seed;
-mod shims;
 mod side;
 mod solution;
 #[cfg(test)]
@@ -42,12 +41,6 @@ pub use grouping::{ArenaRows, Choices};
 pub use numeric::bellman::Bellman;
 pub use numeric::simplex;
 pub use policy::{NoPolicy, Policy};
-// SHIM: see the file
-#[allow(unused)]
-pub use shims::{Sources, long_run_with_policy};
 pub use side::Side;
 pub use solution::Solution;
-// SHIM: use `Solution`
-#[allow(unused)]
-pub use solution::Solution as Values;
 pub use value::{Comparison, Threshold, Value};

@@ -12,7 +12,7 @@ const MOST_STATES_FOR_RATIONALS_AT_ONCE: usize = 64;
 
 /// What is known of the values of an arena's states. If the goal counts steps, only the roots have values.
 pub struct Solution<'a> {
-    pub arena: &'a Arena<'a>,
+    pub(super) arena: &'a Arena<'a>,
     pub(super) goal: &'a Goal,
     pub(super) effort: Effort<'a>,
     /// Proven bounds on the value of each state.

@@ -16,4 +16,4 @@ mod total;
 
 pub use dispatch::{bounds, exact, seeded_bounds};
 pub use if_reached::RewardMemory;
-pub use long_run::{MeanScalar, optimal_means};
+pub use long_run::optimal_means;

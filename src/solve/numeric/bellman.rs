@@ -153,7 +153,8 @@ impl<'a, S: BellmanScalar> Bellman<'a, S> {
             return Ok(best.expect("a state where play goes on"));
         }
         if arena.is_simultaneous() {
-            let entries: SmallVec<[S; 32]> = rows.map(value).collect();
+            let mut entries = SmallVec::<[S; 32]>::with_capacity(rows.len());
+            rows.for_each(|row| entries.push(value(row)));
             return S::matrix_game(&entries, entries.len() / groups, arena.first(), budget);
         }
         let order = arena.first().better();
