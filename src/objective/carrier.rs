@@ -1,5 +1,6 @@
-//! A goal together with the game that it is posed on. That game is the model, or one derived from it, such as its product
-//! with an automaton. A derived game remembers what its states and rows stand for, so results can be carried back.
+//! A goal together with the game that it is posed on. That game is the model, or one derived from it, such as its
+//! product with an automaton. A derived game remembers what its states and rows stand for, so results can be carried
+//! back.
 
 use std::hash::Hash;
 use std::sync::Arc;

@@ -1,8 +1,9 @@
 //! A two-sided view of a game's rows. In each state the *first* side picks a *group* of rows, and the *second* side a
-//! row of that group. Chains, MDPs, turn-based and concurrent games, and games under a strategy all take this one shape.
+//! row of that group. Chains, MDPs, turn-based and concurrent games, and games under a strategy all take this one
+//! shape.
 //!
-//! If the sides move at once, a state is a matrix game: its groups are the lines of the matrix, and the second side picks
-//! a position without knowing the group.
+//! If the sides move at once, a state is a matrix game: its groups are the lines of the matrix, and the second side
+//! picks a position without knowing the group.
 
 use std::ops::Range;
 

@@ -1,5 +1,5 @@
-//! Memoryless policies of one side of an [`Arena`]. A *policy* is a table over states, as the solver finds it; the lists
-//! of rules that users read are *strategies*, and belong to a later layer.
+//! Memoryless policies of one side of an [`Arena`]. A *policy* is a table over states, as the solver finds it; the
+//! lists of rules that users read are *strategies*, and belong to a later layer.
 
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,8 @@
 //! Optimal policies in a concurrent game.
 //!
-//! An optimal policy plays an optimal mixed move of the matrix game in each state. The one of widest support is the best
-//! bet, since it makes progress whenever any does. Once these moves are fixed, the sides move in turn, and the rest of
-//! the policy is extracted as in any turn-based game.
+//! An optimal policy plays an optimal mixed move of the matrix game in each state. The one of widest support is the
+//! best bet, since it makes progress whenever any does. Once these moves are fixed, the sides move in turn, and the
+//! rest of the policy is extracted as in any turn-based game.
 
 use super::turn_based::{agree, pure_policy};
 use crate::budget::{Budget, Stop};
@@ -72,8 +72,8 @@ pub fn mixed_policy(
     Ok(None)
 }
 
-/// The matrix game of `state`, by move of `side` and by reply, in which more is better for `side`. An entry encloses the
-/// score of a row, and its lower end is what the side is sure of.
+/// The matrix game of `state`, by move of `side` and by reply, in which more is better for `side`. An entry encloses
+/// the score of a row, and its lower end is what the side is sure of.
 fn scores(bellman: &Bellman<Interval>, state: StateId, side: Side, values: &[Interval]) -> Vec<Vec<Interval>> {
     let (matrix, is_infinite) = (bellman.arena.matrix(), |state: StateId| values[state as usize] == Interval::INFINITY);
     let score = |row: RowId| {

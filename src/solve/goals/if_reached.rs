@@ -109,8 +109,8 @@ impl<'a> FinitePart<'a> {
         }
     }
 
-    /// The value of each root. Bounds are made tight only for the first `asked`. The level can be very high, but play is
-    /// unlikely to get that far, so a growing part of the unfolding is solved until that is enough.
+    /// The value of each root. Bounds are made tight only for the first `asked`. The level can be very high, but play
+    /// is unlikely to get that far, so a growing part of the unfolding is solved until that is enough.
     fn values<S: TotalScalar>(&self, asked: usize) -> Result<Vec<S>, Stop> {
         let (arena, asymptote) = (&self.arena, self.asymptote()?);
         let (mut pairs, mut wide) = (16 * arena.states().len(), None);
@@ -240,7 +240,8 @@ impl<'a> FinitePart<'a> {
                 let value = so_far * probability + reward;
                 pay([value.clone(), value]);
             } else if groups.len() > pairs {
-                // Max can play for the probability alone, and Min for the reward alone. The value never falls as `w` grows.
+                // Max can play for the probability alone, and Min for the reward alone. The value never falls as `w`
+                // grows.
                 let most = Exact::from_float(self.collected[state as usize].upper).plus(&Exact::Finite(so_far.clone()));
                 pay([so_far * probability, finite(&most.min(Exact::Finite(level * probability + reward)))]);
                 is_whole = false;

@@ -30,7 +30,8 @@ pub fn solve<S: TotalScalar>(arena: &Arena, priorities: &[u32], effort: Effort) 
     }
 }
 
-/// The values if `side` wins only by reaching the states that it wins almost surely. In an MDP these are the true values.
+/// The values if `side` wins only by reaching the states that it wins almost surely. In an MDP these are the true
+/// values.
 fn reach_winning_region<S: TotalScalar>(
     arena: &Arena,
     priorities: &[u32],
@@ -85,7 +86,8 @@ fn improve(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<Exac
     }
 }
 
-/// Switches the `policy` of Max wherever another move is strictly better by the `value` of its rows, and says if it did.
+/// Switches the `policy` of Max wherever another move is strictly better by the `value` of its rows, and says if it
+/// did.
 fn switch_to_better_moves(
     arena: &Arena,
     policy: &mut Policy,

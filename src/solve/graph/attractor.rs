@@ -1,5 +1,5 @@
-//! Positive attractors: the states from which a side can give some targets a chance, whatever the other side does, and a
-//! policy with which it does.
+//! Positive attractors: the states from which a side can give some targets a chance, whatever the other side does, and
+//! a policy with which it does.
 //!
 //! This is how optimal policies make progress. Moves that merely keep the value may circle for ever. If only such moves
 //! are usable here, each state gets one that also leads nearer to a target with positive probability, so the targets
@@ -74,8 +74,8 @@ impl<'a> Attractor<'a> {
         self.attract_in_order(targets, |PlacedRow { state, group, row }, _| usable(state, group, row).then_some(()))
     }
 
-    /// As [`Self::attract`], for values too rough to tell which rows keep them. All rows are usable, but one is used only
-    /// when none of less `regret(state, row)` leads in. A regret is what a row gives away, and is not negative.
+    /// As [`Self::attract`], for values too rough to tell which rows keep them. All rows are usable, but one is used
+    /// only when none of less `regret(state, row)` leads in. A regret is what a row gives away, and is not negative.
     pub fn attract_by_regret(
         &mut self,
         targets: impl IntoIterator<Item = StateId>,
@@ -120,8 +120,8 @@ impl<'a> Attractor<'a> {
         Ok(())
     }
 
-    /// Notes that a row leads in, and says whether its state is now attracted. The first side needs a group all of whose
-    /// rows lead in, and the second such a row in each group.
+    /// Notes that a row leads in, and says whether its state is now attracted. The first side needs a group all of
+    /// whose rows lead in, and the second such a row in each group.
     fn completes_move(&mut self, index: usize) -> bool {
         let PlacedRow { state, group, row } = self.rows[index];
         let is_first = self.policy.is_of_first_side;
@@ -149,7 +149,8 @@ impl<'a> Attractor<'a> {
         Some(self.distances[state as usize]).filter(|&distance| distance != NOT_ATTRACTED)
     }
 
-    /// The first side's attracting move, as in [`Policy::row`]. A target has none, nor has a state that is not attracted.
+    /// The first side's attracting move, as in [`Policy::row`]. A target has none, nor has a state that is not
+    /// attracted.
     pub fn row(&self, state: StateId) -> Option<RowId> {
         self.distance(state).filter(|&distance| distance > 0).and_then(|_| self.policy.row(self.arena, state))
     }

@@ -4,8 +4,8 @@
 //! - `simplex` and `matrix_game`: linear programs, and the values of matrix games.
 //! - `bellman`: the Bellman operator.
 //! - `elimination`: the linear system of a Markov chain.
-//! - `topological`: an unbounded goal, one strongly connected component at a time. `compact` copies a large component for
-//!   the sake of the cache.
+//! - `topological`: an unbounded goal, one strongly connected component at a time. `compact` copies a large component
+//!   for the sake of the cache.
 //! - `strategy_iteration` and `value_iteration`: the two schemes for a cyclic component.
 
 pub mod bellman;

@@ -56,7 +56,12 @@ proptest! {
 
     /// `shape` makes an MDP of the first side, one of the second side, or a game.
     #[test]
-    fn turn_based_policies_attain_the_values(mut states in games(), shape in 0..5, max_first: bool, priorities: [u8; 5]) {
+    fn turn_based_policies_attain_the_values(
+        mut states in games(),
+        shape in 0..5,
+        max_first: bool,
+        priorities: [u8; 5],
+    ) {
         for groups in &mut states {
             match shape {
                 0 => *groups = groups.concat().into_iter().map(|row| vec![row]).collect(),

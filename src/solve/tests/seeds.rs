@@ -37,7 +37,8 @@ proptest! {
     ) {
         let (table, budget) = (with_sinks(states, 0), Budget::default());
         let [parent, child] = [0, 1].map(|index| thinned(&table, simultaneous[index], dropped[index]));
-        let goals = if simultaneous.contains(&true) { total_goals(&table) } else { unbounded_goals(&table, &priorities) };
+        let is_concurrent = simultaneous.contains(&true);
+        let goals = if is_concurrent { total_goals(&table) } else { unbounded_goals(&table, &priorities) };
         let effort = Effort::new(&budget);
         let parents: Vec<_> = goals.iter().map(|goal| Solution::new(&parent, goal, effort).unwrap()).collect();
         for (index, goal) in goals.iter().enumerate() {

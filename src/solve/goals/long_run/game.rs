@@ -1,7 +1,7 @@
 //! Long-run averages in a turn-based game.
 //!
-//! A candidate policy of each side is evaluated against the other side's best response, which is an MDP. The two results
-//! enclose the value however the candidates were found, and if they meet, both candidates are optimal.
+//! A candidate policy of each side is evaluated against the other side's best response, which is an MDP. The two
+//! results enclose the value however the candidates were found, and if they meet, both candidates are optimal.
 
 use super::candidates::PolicyPair;
 use super::gain::{MeanScalar, sweeps_for};
@@ -24,8 +24,8 @@ pub fn solve<S: MeanScalar>(bellman: &Bellman<S>, effort: Effort) -> Result<Vec<
     }
 }
 
-/// The value of each state, and a policy with which `side` secures it. With intervals, the policy secures the bound that is
-/// worse for its side.
+/// The value of each state, and a policy with which `side` secures it. With intervals, the policy secures the bound
+/// that is worse for its side.
 pub fn optimal_means<S: MeanScalar>(
     bellman: &Bellman<S>,
     side: Side,
