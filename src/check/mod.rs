@@ -15,13 +15,11 @@ mod answer;
 mod coalition;
 mod compose;
 mod context;
-mod digits;
 mod formula;
 mod induced;
 mod job;
 mod operator;
 mod property;
-mod shim;
 mod truth;
 
 pub use answer::*;
@@ -33,5 +31,3 @@ pub use induced::{
 };
 pub use job::check;
 pub use operator::side_and_threshold;
-#[allow(unused)]
-pub use shim::*;

@@ -1,5 +1,6 @@
 //! What checking a property gives: typed data, which reports, the library and explanations read.
 
+mod digits;
 mod facts;
 mod number;
 mod pareto;

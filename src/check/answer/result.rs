@@ -78,8 +78,6 @@ pub struct Details {
     pub minimal: Option<bool>,
     /// The best value at each size, if that was asked.
     pub front: Option<Vec<FrontPoint>>,
-    // SHIM: use `explain::Explanations`
-    pub explanation: Option<crate::explain::Explanation>,
     /// For each of several objectives: its text, the coalition's side, and the value that the lists guarantee.
     pub secured: Vec<(String, Side, Number)>,
     /// The unrestricted strategy that meets several objectives.

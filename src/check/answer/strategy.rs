@@ -29,10 +29,6 @@ pub struct NamedStrategy {
     pub name: String,
     pub strategy: Strategy,
     pub vocabulary: Arc<Vocabulary>,
-    // SHIM: use `size()`
-    pub size: usize,
-    // SHIM: use `spelled_rules()`
-    pub rules: Vec<(String, String)>,
 }
 
 /// Strategies are equal if they read alike.
@@ -43,12 +39,6 @@ impl PartialEq for NamedStrategy {
 }
 
 impl NamedStrategy {
-    pub(in crate::check) fn new(player: String, name: String, strategy: Strategy, vocabulary: Arc<Vocabulary>) -> Self {
-        let mut own = NamedStrategy { player, name, size: 0, rules: Vec::new(), strategy, vocabulary };
-        (own.size, own.rules) = (own.size(), own.spelled_rules().collect());
-        own
-    }
-
     pub fn size(&self) -> usize {
         self.strategy.size()
     }

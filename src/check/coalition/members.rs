@@ -43,22 +43,19 @@ impl ResolvedCoalition {
     /// The `lists` of the searched members, with names.
     pub fn named(&self, model: &Model, lists: &[Strategy]) -> Vec<NamedStrategy> {
         let named = |((member, observation), list): (&(MemberSpec, Observation), &Strategy)| {
-            let player = &model.players[member.player];
-            NamedStrategy::new(
-                player.clone(),
-                format!("{FOUND_PREFIX}{player}"),
-                list.clone(),
-                observation.vocabulary.clone(),
-            )
+            let (player, vocabulary) = (model.players[member.player].clone(), observation.vocabulary.clone());
+            NamedStrategy { name: format!("{FOUND_PREFIX}{player}"), player, strategy: list.clone(), vocabulary }
         };
         self.searched.iter().zip(lists).map(named).collect()
     }
 
     /// The strategies of all [`Self::followers`], with names.
     pub fn all_named(&self, model: &Model, lists: &[Strategy]) -> Vec<NamedStrategy> {
-        let named = |(own, observation): &(Arc<Declared>, Observation)| {
-            let player = model.players[own.player].clone();
-            NamedStrategy::new(player, own.name.clone(), own.strategy.clone(), observation.vocabulary.clone())
+        let named = |(own, observation): &(Arc<Declared>, Observation)| NamedStrategy {
+            player: model.players[own.player].clone(),
+            name: own.name.clone(),
+            strategy: own.strategy.clone(),
+            vocabulary: observation.vocabulary.clone(),
         };
         self.declared.iter().map(named).chain(self.named(model, lists)).collect()
     }
