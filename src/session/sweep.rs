@@ -30,7 +30,7 @@ pub struct SweepRequest<'a> {
     pub test: bool,
 }
 
-/// Is told of each stage of a sweep as it is reached. By then, the diagnostics of all earlier work are in the log.
+/// Is told of each step of a sweep as it is reached. By then, the diagnostics of all earlier work are in the log.
 pub trait SweepListener {
     fn log(&mut self) -> &mut Log;
     /// The properties are about to be checked with these `constants`. `index` counts the points from 0.
