@@ -20,8 +20,6 @@ pub struct Settings {
     pub smallest: bool,
     /// Give the best value at each size up to the bound.
     pub front: bool,
-    // SHIM: call `explain::explain` instead
-    pub explain: bool,
     /// For several objectives, ignore their thresholds and give the Pareto set.
     pub pareto: bool,
     /// Write out unrestricted strategies for several objectives, and not only their sizes.
@@ -37,15 +35,7 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings {
-            precision: 1e-6,
-            exact: false,
-            smallest: false,
-            front: false,
-            explain: false,
-            pareto: false,
-            plans: false,
-        }
+        Settings { precision: 1e-6, exact: false, smallest: false, front: false, pareto: false, plans: false }
     }
 }
 

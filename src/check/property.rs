@@ -27,7 +27,7 @@ pub fn check_property(context: Context, formula: &Formula) -> Result<Answer, Dia
     Ok(answer)
 }
 
-/// The Pareto set of those goals of `multi` whose indices are `free`, as the answer to a property of its own.
+/// The Pareto set of those subqueries of `multi` whose indices are `free`, as the answer to a property of its own.
 pub fn check_pareto_set(context: Context, multi: &Multi, free: Vec<usize>, span: Span) -> Result<Answer, Diagnostic> {
     let mut collected = Collected::default();
     let set = Checker { context: context.clone(), collected: &mut collected }.pareto_set(multi, free, span);

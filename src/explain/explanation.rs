@@ -43,7 +43,7 @@ pub struct RuleFacts {
 #[derive(Clone, Copy, Debug)]
 pub struct Usage {
     /// The probability that it decides at least once.
-    pub chance: Interval,
+    pub probability: Interval,
     /// The expected number of its decisions.
     pub times: Interval,
 }
@@ -70,7 +70,7 @@ pub struct Likeliest {
     /// Whether the measure is a probability, and almost no play fails.
     pub is_safe: bool,
     /// The probability of its steps up to its loop.
-    pub chance: f64,
+    pub probability: f64,
     /// Why it ends, unless it loops.
     pub ending: Option<&'static str>,
 }

@@ -21,7 +21,7 @@ pub fn explain(job: &Job, formula: &Formula, answer: &Answer) -> Explanations {
     let FormulaKind::Comp(queries) = &formula.kind else {
         return Explanations { property: explain_property(&job.whole(), formula, answer), subsystems: Vec::new() };
     };
-    let parts = queries.iter().zip(&answer.details.parts).enumerate();
+    let parts = queries.iter().zip(&answer.details.subsystems).enumerate();
     let subsystems = parts.map(|(index, (query, part))| explain_property(&job.subsystem(index), query, &part.answer));
     Explanations { property: None, subsystems: subsystems.collect() }
 }
@@ -71,7 +71,7 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
         return Ok(());
     };
     let mdp = SolvedMdp::new(context, &query.measure, &base, &profile, chooser)?;
-    let chain = mdp.arena(Some(&mdp.best_rows(budget)?), budget)?;
+    let chain = mdp.arena(Some(&mdp.best_reply(budget)?), budget)?;
     explanation.value = Some(mdp.value());
     explanation.reply = reply::describe(&mdp, &chain, side, budget)?;
     explanation.play = Some(reply::likeliest(&mdp, &chain, side, budget)?);

@@ -49,9 +49,9 @@ fn likeliest_path(
 
 /// How often rule number `rule` of follower number `follower` decides in `chain`.
 pub fn usage(mdp: &SolvedMdp, chain: &Arena, follower: usize, rule: usize, budget: &Budget) -> Result<Usage, Stop> {
-    let (game, over) = (mdp.stage.objective.game(), &mdp.over);
+    let (game, over) = (mdp.induced.objective.game(), &mdp.over);
     let decides = |state: usize| {
-        !over[state] && mdp.stage.rule(follower, state as StateId).is_some_and(|(index, _)| index == rule)
+        !over[state] && mdp.induced.rule(follower, state as StateId).is_some_and(|(index, _)| index == rule)
     };
     let one = set_of(over.len(), decides);
     let counted = Rewards::indicator(&one).select(game.states().flat_map(|state| game.rows(state).map(move |_| state)));
@@ -59,12 +59,12 @@ pub fn usage(mdp: &SolvedMdp, chain: &Arena, follower: usize, rule: usize, budge
         let goal = Goal::total(Ends { one, zero: over.clone() }, Forever::Sum, rewards);
         Ok(solve::bounds(chain, &goal, Effort::new(budget))?[mdp.root() as usize])
     };
-    Ok(Usage { chance: value(one, None)?, times: value(StateSet::new(), Some(counted))? })
+    Ok(Usage { probability: value(one, None)?, times: value(StateSet::new(), Some(counted))? })
 }
 
 /// The moves of the policy whose chain is `chain`; `None` if nobody is left with a choice. The coalition is `side`.
 pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<Option<Reply>, Stop> {
-    let (objective, game) = (&mdp.stage.objective, mdp.stage.objective.game());
+    let (objective, game) = (&mdp.induced.objective, mdp.induced.objective.game());
     if !mdp.arena(None, budget)?.has_choice(mdp.chooser.other()) {
         return Ok(None);
     }
@@ -79,23 +79,23 @@ pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> 
             && at_stake
             && game.rows(state).any(|other| differ(row, other))
         {
-            let mut acts = mdp.stage.acts(state, game.moves(row));
-            acts.retain(|act| act.rule.is_none());
-            moves.entry(acts).or_default().insert(objective.origin(state));
+            let mut joint = mdp.induced.player_moves(state, game.moves(row));
+            joint.retain(|own| own.rule.is_none());
+            moves.entry(joint).or_default().insert(objective.origin(state));
         }
     }
     let mut seen = FxHashSet::default();
     let remembers = !moves.values().flatten().all(|&state| seen.insert(state));
     let examples = |states: &IndexSet<StateId>| {
-        states.iter().take(EXAMPLES).map(|&state| mdp.stage.space.describe(state)).collect()
+        states.iter().take(EXAMPLES).map(|&state| mdp.induced.space.describe(state)).collect()
     };
-    let moves = moves.into_iter().map(|(acts, states)| (acts, states.len(), examples(&states))).collect();
+    let moves = moves.into_iter().map(|(joint, states)| (joint, states.len(), examples(&states))).collect();
     Ok(Some(Reply { is_own: mdp.chooser == side, opposite: opposite[mdp.root() as usize], moves, remembers }))
 }
 
 /// The likeliest play of `chain` that fails for the coalition, which is `side`, or else the likeliest of all.
 pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<Likeliest, Stop> {
-    let (fates, root) = (mdp.fates(chain, budget)?, mdp.root());
+    let (bottom_values, root) = (mdp.bottom_values(chain, budget)?, mdp.root());
     // The value of the rest of a play that has failed.
     let failure = match (mdp.is_probability, side) {
         (true, Side::Max) => Some(0.0),
@@ -103,9 +103,10 @@ pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) ->
         (false, Side::Max) => None,
         (false, Side::Min) => Some(f64::INFINITY),
     };
-    let fails = failure.is_some() && fates.contains(&failure);
-    let is_target =
-        |state: StateId| if fails { fates[state as usize] == failure } else { fates[state as usize].is_some() };
+    let fails = failure.is_some() && bottom_values.contains(&failure);
+    let is_target = |state: StateId| {
+        if fails { bottom_values[state as usize] == failure } else { bottom_values[state as usize].is_some() }
+    };
     let mut path = vec![root];
     if !is_target(root) {
         path.extend(likeliest_path(chain, root, budget, is_target)?.expect("a bottom component lies ahead"));
@@ -117,21 +118,21 @@ pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) ->
     let leave = |pair: &[StateId]| {
         budget.check()?;
         let row = chain.all_rows(pair[0]).at(0);
-        let falls = mdp.stage.falls(pair[0], row, pair[1]);
-        let moves = falls.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
-        let chance = chain
+        let outcomes = mdp.induced.coin_outcomes(pair[0], row, pair[1]);
+        let moves = outcomes.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
+        let probability = chain
             .matrix()
             .row(row)
             .find(|entry| entry.0 == pair[1])
             .map(|entry| chain.matrix().numbers().float(entry.1));
-        Ok(Step { acts: mdp.stage.acts(pair[0], moves), chance, ..mdp.stage.step(pair[0]) })
+        Ok(Step { moves: mdp.induced.player_moves(pair[0], moves), probability, ..mdp.induced.step(pair[0]) })
     };
     let steps: Vec<Step> = path
         .windows(2)
         .map(leave)
-        .chain(loops_to.is_none().then(|| Ok(mdp.stage.step(last))))
+        .chain(loops_to.is_none().then(|| Ok(mdp.induced.step(last))))
         .collect::<Result<_, Stop>>()?;
     let ending = loops_to.is_none().then(|| mdp.ending(last));
-    let chance = steps[..stem].iter().filter_map(|step| step.chance).product();
-    Ok(Likeliest { play: Play { steps, loops_to }, fails, is_safe: !fails && mdp.is_probability, chance, ending })
+    let probability = steps[..stem].iter().filter_map(|step| step.probability).product();
+    Ok(Likeliest { play: Play { steps, loops_to }, fails, is_safe: !fails && mdp.is_probability, probability, ending })
 }

@@ -46,10 +46,4 @@ impl Log {
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
-
-    // SHIM: use Model::compile
-    #[allow(unused)]
-    pub fn compile(&mut self, tree: &Tree, constants: &crate::program::Constants) -> Option<crate::program::Model> {
-        self.all_ok(crate::program::Model::compile(tree, constants))
-    }
 }

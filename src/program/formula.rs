@@ -96,7 +96,7 @@ pub struct Conditional {
 #[derive(Clone, Debug)]
 pub struct Multi {
     pub coalition: Option<Coalition>,
-    pub goals: Vec<Subquery>,
+    pub subqueries: Vec<Subquery>,
     /// The Boolean combination of thresholds that must hold. Each of its atoms is an index into `goals`.
     pub claim: Condition,
 }
@@ -104,7 +104,7 @@ pub struct Multi {
 /// One objective of a multi-objective query.
 #[derive(Clone, Debug)]
 pub struct Subquery {
-    pub aim: Quantity,
+    pub quantity: Quantity,
     /// A threshold, `min=?` or `max=?`. It is never `Question::Value`.
     pub question: Question,
     /// The objective as it is written.

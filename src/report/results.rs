@@ -22,7 +22,7 @@ pub struct ModelSummary {
     pub kind: ModelKind,
     pub counts: Counts,
     /// Whether the counts are sums over subsystems, whose product was not built.
-    pub apart: bool,
+    pub is_sum_over_subsystems: bool,
     pub seconds: f64,
 }
 

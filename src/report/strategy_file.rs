@@ -21,7 +21,7 @@ fn further_witnesses(answer: &Answer) -> Vec<(String, &NamedStrategy)> {
         [&answer.details].into_iter().chain(operators.iter().map(|own| &own.details)).flat_map(|own| &own.front);
     groups.extend(fronts.flatten().map(|point| (format!("size {} of ", point.size), &point.strategies[..])));
     let own = groups.into_iter().flat_map(|(role, lists)| lists.iter().map(move |found| (role.clone(), found)));
-    let parts = answer.details.parts.iter().flat_map(|part| {
+    let parts = answer.details.subsystems.iter().flat_map(|part| {
         let all = main_witnesses(&part.answer).into_iter().chain(further_witnesses(&part.answer));
         all.map(|(role, found)| (format!("{role}the subsystem {} in ", part.name), found))
     });

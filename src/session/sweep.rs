@@ -188,7 +188,7 @@ impl Sweeper<'_> {
         match self.session.build(model, extent, &self.session.start_clock(), log) {
             Ok(spaces) => {
                 let (counts, apart, seconds) = (spaces.counts(), spaces.whole.is_none(), start.elapsed().as_secs_f64());
-                let summary = ModelSummary { kind: model.kind, counts, apart, seconds };
+                let summary = ModelSummary { kind: model.kind, counts, is_sum_over_subsystems: apart, seconds };
                 self.listener.built(&summary);
                 Ok(BuiltModel { model: model.clone(), spaces, summary })
             }

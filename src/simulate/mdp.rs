@@ -38,11 +38,11 @@ impl<'a> MdpSimulator<'a> {
     }
 
     pub fn against_best_reply(solved: &'a SolvedMdp<'a>, rng: &mut Rng, budget: &Budget) -> Result<Self, Stop> {
-        Ok(MdpSimulator { best_reply: Some(solved.best_rows(budget)?), ..MdpSimulator::against_random(solved, rng) })
+        Ok(MdpSimulator { best_reply: Some(solved.best_reply(budget)?), ..MdpSimulator::against_random(solved, rng) })
     }
 
     fn mdp(&self) -> &'a InducedMdp<'a> {
-        &self.solved.stage
+        &self.solved.induced
     }
 
     fn game(&self) -> &'a Game {
@@ -92,7 +92,7 @@ impl Simulator for MdpSimulator<'_> {
         let (mdp, game) = (self.mdp(), self.game());
         let example = |row| mdp.step(game.matrix().successors(row)[0]).state;
         game.rows(self.state)
-            .map(|row| Offer { acts: mdp.acts(self.state, game.moves(row)), example: example(row) })
+            .map(|row| Offer { moves: mdp.player_moves(self.state, game.moves(row)), example: example(row) })
             .collect()
     }
 
@@ -104,17 +104,17 @@ impl Simulator for MdpSimulator<'_> {
         };
         let (successor, probability) = self.successor(row, rng);
         // A row has the coins of the rules mixed into it. How they fell is drawn afterwards, given the successor.
-        let joint_moves = mdp.falls(state, row, successor);
+        let joint_moves = mdp.coin_outcomes(state, row, successor);
         let (moves, _) = draw(joint_moves.iter().copied(), joint_moves.iter().map(|&(_, weight)| weight).sum(), rng);
         self.state = successor;
-        Ok(Transition { moves: mdp.acts(state, moves), probability })
+        Ok(Transition { moves: mdp.player_moves(state, moves), probability })
     }
 
     fn estimate(&self, runs: u64, steps: Option<u64>, rng: &mut Rng, budget: &Budget) -> Result<Estimates, Failure> {
         let goal = &self.mdp().objective.goal;
         let is_long_run = matches!(goal.ending, Ending::LongRun);
         let steps = steps.unwrap_or(if is_long_run { LONG_RUN_STEPS } else { u64::MAX });
-        let mut settled = self.solved.fates(&self.solved.arena(self.best_reply.as_deref(), budget)?, budget)?;
+        let mut settled = self.solved.bottom_values(&self.solved.arena(self.best_reply.as_deref(), budget)?, budget)?;
         if is_long_run {
             settled.fill(None);
         }

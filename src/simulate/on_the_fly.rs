@@ -300,7 +300,7 @@ impl Simulator for OnTheFlySimulator<'_> {
         // The coins have not been thrown yet, so a rule is shown with its whole distribution.
         let distribution = |rule: &Rule, _| spelled_distribution(self.setup.model, &rule.distribution);
         let offer = |choice| Offer {
-            acts: self.moves(choice, distribution),
+            moves: self.moves(choice, distribution),
             example: self.describe(&self.choices[choice].outcomes[0].1),
         };
         let is_open = !self.setup.plan.is_some_and(|plan| plan.decides(self.node));

@@ -9,7 +9,7 @@ use crate::explore::Failure;
 
 /// One of the choices that the strategies leave open. The coins of randomised rules are thrown after it is made.
 pub struct Offer {
-    pub acts: Vec<PlayerMove>,
+    pub moves: Vec<PlayerMove>,
     /// A state that the choice may lead to, which tells apart two commands with the same label.
     pub example: String,
 }

@@ -23,9 +23,9 @@ pub struct WitnessStart {
 pub struct Observations {
     pub player: String,
     /// Its observables, as they are written.
-    pub atoms: Vec<String>,
+    pub observables: Vec<String>,
     /// Whether some states with the same atoms differ in its enabled actions, so that it can tell them apart after all.
-    pub moves_tell: bool,
+    pub enabled_actions_tell: bool,
 }
 
 /// The best that strategies up to one size can do.

@@ -31,7 +31,7 @@ pub struct PlanMove {
     /// Its successors with their probabilities, if another choice of the state has the same actions.
     pub outcomes: Option<Vec<(Vec<ExprValue>, Rational)>>,
     /// The probability that the coalition takes it; `None` where the opponents choose.
-    pub chance: Option<Rational>,
+    pub probability: Option<Rational>,
     /// The memory update: each next node, with its probability given that play has come to its state.
     pub next: Vec<(usize, Rational)>,
 }

@@ -17,9 +17,9 @@ pub struct Step {
     /// The labels that hold there.
     pub labels: Vec<String>,
     /// What the players do to leave the state.
-    pub acts: Vec<PlayerMove>,
+    pub moves: Vec<PlayerMove>,
     /// The probability that this leads to the next step's state.
-    pub chance: Option<f64>,
+    pub probability: Option<f64>,
 }
 
 /// What one player does.

@@ -69,7 +69,7 @@ pub struct Details {
     /// Where the witness was found, unless that is the only initial state.
     pub start: Option<WitnessStart>,
     /// What each searched member observes.
-    pub atoms: Vec<Observations>,
+    pub observations: Vec<Observations>,
     pub gaps: Vec<Gap>,
     pub declared: Vec<DeclaredUse>,
     /// The value if the searched members were unrestricted.
@@ -79,13 +79,13 @@ pub struct Details {
     /// The best value at each size, if that was asked.
     pub front: Option<Vec<FrontPoint>>,
     /// For each of several objectives: its text, the coalition's side, and the value that the lists guarantee.
-    pub secured: Vec<(String, Side, Number)>,
+    pub objective_guarantees: Vec<(String, Side, Number)>,
     /// The unrestricted strategy that meets several objectives.
     pub plan: Option<Plan>,
     /// For `comp`, the answer for each subsystem.
-    pub parts: Vec<SubsystemAnswer>,
+    pub subsystems: Vec<SubsystemAnswer>,
     /// For `comp`, the bounds that follow for the product of the subsystems.
-    pub guarantees: Vec<String>,
+    pub composed_guarantees: Vec<String>,
     /// The states and values that the property's `print` filters list.
     pub printed: Vec<(String, String)>,
     /// The witness of a true `E`, or the counterexample of a false `A`.
@@ -139,7 +139,7 @@ impl Details {
     /// These details, followed by those of each operator and subsystem within.
     pub fn with_inner(&self) -> Vec<&Details> {
         let operators = self.operators.iter().map(|operator| &operator.details);
-        let inner = operators.chain(self.parts.iter().map(|part| &part.answer.details));
+        let inner = operators.chain(self.subsystems.iter().map(|part| &part.answer.details));
         [self].into_iter().chain(inner.flat_map(Details::with_inner)).collect()
     }
 }

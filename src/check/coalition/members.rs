@@ -106,8 +106,8 @@ impl ResolvedCoalition {
     pub(in crate::check) fn observations(&self, context: &Context) -> Vec<Observations> {
         let observations = |(member, observation): &(MemberSpec, Observation)| Observations {
             player: context.model.players[member.player].clone(),
-            atoms: context.properties.observables(member.player).iter().map(|seen| seen.text.clone()).collect(),
-            moves_tell: observation.enabled_actions_tell,
+            observables: context.properties.observables(member.player).iter().map(|seen| seen.text.clone()).collect(),
+            enabled_actions_tell: observation.enabled_actions_tell,
         };
         self.searched.iter().map(observations).collect()
     }

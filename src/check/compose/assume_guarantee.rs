@@ -13,14 +13,14 @@ use crate::program::{
 };
 use crate::solve::Side;
 
-/// A threshold on one goal of one subsystem: a literal of its clauses.
+/// A threshold on one subquery of one subsystem: a literal of its clauses.
 #[derive(Clone)]
 pub struct SubsystemBound<'q> {
     /// The index of the subsystem.
     pub part: usize,
-    /// The index of the goal within its query.
+    /// The index of the subquery within its query.
     pub index: usize,
-    goal: &'q Subquery,
+    subquery: &'q Subquery,
     side: Side,
     threshold: Rational,
     strict: bool,
@@ -32,7 +32,7 @@ impl SubsystemBound<'_> {
     /// Whether the two cannot both hold.
     fn excludes(&self, other: &SubsystemBound) -> bool {
         let (low, high) = if self.side == Side::Max { (self, other) } else { (other, self) };
-        structures(self.goal) == structures(other.goal)
+        structures(self.subquery) == structures(other.subquery)
             && self.side != other.side
             && (low.threshold > high.threshold || low.threshold == high.threshold && (low.strict || high.strict))
     }
@@ -41,12 +41,16 @@ impl SubsystemBound<'_> {
         let comparison = [if self.side == Side::Max { ">" } else { "<" }, if self.strict { "" } else { "=" }].concat();
         let decimal = Number::Known(ExprValue::Real(self.threshold.clone())).to_string();
         let is_exact = decimal.len() < 9 && !decimal.contains('e');
-        label(model, self.goal, &format!("{comparison}{}", if is_exact { decimal } else { self.threshold.to_string() }))
+        label(
+            model,
+            self.subquery,
+            &format!("{comparison}{}", if is_exact { decimal } else { self.threshold.to_string() }),
+        )
     }
 }
 
-/// Why a goal's value in the subsystem at `part` need not be its value in the product.
-fn obstacle(model: &Model, part: usize, goal: &Subquery) -> Option<String> {
+/// Why a subquery's value in the subsystem at `part` need not be its value in the product.
+fn obstacle(model: &Model, part: usize, subquery: &Subquery) -> Option<String> {
     let own = &model.subsystems[part].synchronisations;
     let is_foreign = |expr: &Expr| {
         let outside = |variable: usize| {
@@ -62,11 +66,11 @@ fn obstacle(model: &Model, part: usize, goal: &Subquery) -> Option<String> {
             .then(|| "its rewards read variables from outside".into()),
         _ => Some("it has rewards for states or for unlabelled commands, and the product has more of both".into()),
     };
-    match goal.aim {
+    match subquery.quantity {
         Quantity::Ratio { .. }
         | Quantity::AlmostSure { denominator: Some(_), .. }
         | Quantity::Single(Measure::Reward { objective: RewardObjective::Total, .. }) => {
-            structures(goal).into_iter().flat_map(|structure| &model.rewards[structure].items).find_map(fault)
+            structures(subquery).into_iter().flat_map(|structure| &model.rewards[structure].items).find_map(fault)
         }
         _ => Some("only totals and ratios do, since the other subsystems add steps of their own".into()),
     }
@@ -94,17 +98,20 @@ impl<'q> Contract<'q> {
     /// Adds the clauses of `multi` that carry over to the product.
     pub fn add(&mut self, model: &Model, part: usize, multi: &'q Multi) -> Result<(), Diagnostic> {
         let (form, guaranteed) = (NormalForm::of(multi, Vec::new())?, guarantees(multi));
-        let obstacles: Vec<Option<String>> = multi.goals.iter().map(|goal| obstacle(model, part, goal)).collect();
-        for (goal, why) in multi.goals.iter().zip(&obstacles).filter_map(|(goal, why)| Some((goal, why.as_ref()?))) {
+        let obstacles: Vec<Option<String>> =
+            multi.subqueries.iter().map(|subquery| obstacle(model, part, subquery)).collect();
+        for (subquery, why) in
+            multi.subqueries.iter().zip(&obstacles).filter_map(|(subquery, why)| Some((subquery, why.as_ref()?)))
+        {
             self.warnings.push(
-                Diagnostic::warning("this bound does not carry over to the whole system").at(goal.span).note(why),
+                Diagnostic::warning("this bound does not carry over to the whole system").at(subquery.span).note(why),
             );
         }
         for clause in form.clauses.iter().filter(|clause| clause.iter().all(|bound| obstacles[bound.index].is_none())) {
             let literal = |bound: &crate::multi::Requirement| SubsystemBound {
                 part,
                 index: bound.index,
-                goal: &multi.goals[bound.index],
+                subquery: &multi.subqueries[bound.index],
                 side: form.sides[bound.index],
                 threshold: bound.bar.clone(),
                 strict: bound.strict,
@@ -134,8 +141,12 @@ impl<'q> Contract<'q> {
             let before = found.facts.len();
             found.facts.extend(open.extract_if(.., |clause| clause.len() < 2).flatten());
             if found.facts.len() == before {
-                found.unmet =
-                    open.iter().flatten().filter(|literal| literal.assumed).map(|literal| literal.goal.span).collect();
+                found.unmet = open
+                    .iter()
+                    .flatten()
+                    .filter(|literal| literal.assumed)
+                    .map(|literal| literal.subquery.span)
+                    .collect();
                 return found;
             }
         }

@@ -18,9 +18,9 @@ fn as_multi(formula: &Formula) -> Option<Multi> {
     let multi = match &formula.kind {
         FormulaKind::Multi(multi) => (**multi).clone(),
         FormulaKind::Query(query) => {
-            let (aim, question) = (Quantity::Single(query.measure.clone()), query.question.clone());
-            let goals = vec![Subquery { aim, question, text: "[ C ]".into(), span: formula.span }];
-            Multi { coalition: query.coalition.clone(), goals, claim: Condition::Atom(0) }
+            let (quantity, question) = (Quantity::Single(query.measure.clone()), query.question.clone());
+            let subqueries = vec![Subquery { quantity, question, text: "[ C ]".into(), span: formula.span }];
+            Multi { coalition: query.coalition.clone(), subqueries, claim: Condition::Atom(0) }
         }
         _ => return None,
     };
@@ -81,8 +81,10 @@ pub fn check_subsystems(job: &Job, queries: &[Formula]) -> Result<Answer, Diagno
             }
         }
         let mut answer = check_property(job.subsystem(part), query)?;
-        let has_ratio =
-            multi.iter().flat_map(|multi| &multi.goals).any(|goal| matches!(goal.aim, Quantity::Ratio { .. }));
+        let has_ratio = multi
+            .iter()
+            .flat_map(|multi| &multi.subqueries)
+            .any(|subquery| matches!(subquery.quantity, Quantity::Ratio { .. }));
         if has_ratio && matches!(answer.verdict, Verdict::Truth(Some(true))) {
             match check_property(almost_sure, query)? {
                 stronger @ Answer { verdict: Verdict::Truth(Some(true)), .. } => answer = stronger,
@@ -123,13 +125,14 @@ fn together(job: &Job, answers: Vec<Answer>, contract: Contract) -> Answer {
         let set = sets().try_fold(start, |all, set| joined(all, set, &budget));
         set.map_err(|stop| unknown = Some(stop)).map_or(Verdict::Truth(None), Verdict::Set)
     } else {
-        details.guarantees = if failed || unknown.is_some() { Vec::new() } else { consequences.texts(job.model) };
+        details.composed_guarantees =
+            if failed || unknown.is_some() { Vec::new() } else { consequences.texts(job.model) };
         Verdict::Truth(unknown.is_none().then_some(!failed))
     };
     let own = answers.iter().flat_map(|answer| answer.warnings.clone());
     let warnings = contract.warnings.iter().cloned().chain(consequences.warnings()).chain(own).collect();
     let part = |(subsystem, answer): (&Subsystem, Answer)| SubsystemAnswer { name: subsystem.name.clone(), answer };
     let exact = answers.iter().all(|answer| answer.exact);
-    details.parts = job.model.subsystems.iter().zip(answers).map(part).collect();
+    details.subsystems = job.model.subsystems.iter().zip(answers).map(part).collect();
     Answer { unknown, exact, details, warnings, ..Answer::bare(verdict) }
 }

@@ -36,7 +36,7 @@ fn follow(
     let fits = |(next, _): &&(usize, Rational)| {
         (0..part.variables.len()).filter(is_own).all(|v| plan.nodes[*next].state[v] == state[v])
     };
-    (step.chance.clone().unwrap_or(Rational::ONE), step.next.iter().filter(fits).cloned().collect())
+    (step.probability.clone().unwrap_or(Rational::ONE), step.next.iter().filter(fits).cloned().collect())
 }
 
 #[test]
@@ -44,13 +44,13 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
     let (mut log, constants, budget) = (Log::default(), Constants::default(), Budget::default());
     let input =
         Input::read(&[concat!(env!("CARGO_MANIFEST_DIR"), "/examples/heating.props").into()], &[], &mut log).unwrap();
-    let model = log.compile(&input.model, &constants).unwrap();
+    let model = Model::compile(&input.model, &constants).unwrap();
     let (properties, spaces) =
         (&input.scopes(&model, &constants)[0], Spaces::new(&model, true, 10_000, &budget).unwrap());
     let settings = Settings { plans: true, ..Settings::default() };
     let job = Job { model: &model, spaces: &spaces, properties, settings, budget: budget.clone() };
     let details = check(&job, properties.list[0].formula.as_ref().unwrap()).unwrap().details;
-    let plans: Vec<&Plan> = details.parts.iter().map(|part| part.answer.details.plan.as_ref().unwrap()).collect();
+    let plans: Vec<&Plan> = details.subsystems.iter().map(|part| part.answer.details.plan.as_ref().unwrap()).collect();
     let (product, space) = spaces.whole.as_ref().unwrap();
 
     // What the plans leave the opponents. Each row mixes rows of the product.
@@ -100,8 +100,8 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
         ("pumping", Side::Min, 0.7),
         ("comfort", Side::Max, 0.6),
     ];
-    assert_eq!(details.guarantees.len(), bounds.len());
-    for ((name, side, threshold), stated) in bounds.into_iter().zip(&details.guarantees) {
+    assert_eq!(details.composed_guarantees.len(), bounds.len());
+    for ((name, side, threshold), stated) in bounds.into_iter().zip(&details.composed_guarantees) {
         assert!(stated.contains(name) && stated.contains(&format!("={threshold} ")), "{stated}");
         let goal = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: rewards(name) };
         let criterion = Criterion { goal, side, per: rewards("rounds"), surely: true };

@@ -77,14 +77,14 @@ impl Checker<'_, '_> {
         let coalition = match &written.coalition {
             Some(coalition) => self.coalition(coalition)?,
             // Without a coalition, a bare threshold speaks of all strategies, and `multi(…)` of some strategy.
-            None if written.goals[0].span == span && query.form.free.is_empty() => ResolvedCoalition::default(),
+            None if written.subqueries[0].span == span && query.form.free.is_empty() => ResolvedCoalition::default(),
             None => self.grand_coalition(),
         };
-        let operand = |goal: &Subquery| match &goal.aim {
+        let operand = |subquery: &Subquery| match &subquery.quantity {
             Quantity::Single(measure) => self.operand_of(measure).map(Some),
             _ => Ok(None),
         };
-        let paths = written.goals.iter().map(operand).collect::<Checked<Vec<_>>>()?;
+        let paths = written.subqueries.iter().map(operand).collect::<Checked<Vec<_>>>()?;
         let answer = multi::query(&self.context, query, &coalition, &paths, states)?;
         Ok(self.collect((written, span), states, answer, None))
     }
@@ -115,7 +115,7 @@ impl Checker<'_, '_> {
         Ok(outcomes.into_iter().map(number).collect())
     }
 
-    /// The Pareto set of the goals whose indices are `free`, under the thresholds of the others.
+    /// The Pareto set of the subqueries whose indices are `free`, under the thresholds of the others.
     pub fn pareto_set(&mut self, written: &Multi, free: Vec<usize>, span: Span) -> Checked<ParetoSet> {
         let initial = self.context.initial();
         if initial.len() > 1 {

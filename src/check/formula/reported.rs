@@ -17,7 +17,8 @@ pub struct ReportedOperators {
 }
 
 fn is_worth_showing(details: &Details) -> bool {
-    let has_witness = !details.strategies.is_empty() || !details.secured.is_empty() || details.plan.is_some();
+    let has_witness =
+        !details.strategies.is_empty() || !details.objective_guarantees.is_empty() || details.plan.is_some();
     has_witness || details.ends.is_some() || details.front.is_some() || !details.gaps.is_empty()
 }
 

@@ -92,7 +92,7 @@ fn described(context: &Context, walk: &Walk) -> Play {
     let (model, space, game) = (context.model, context.space, &context.space.game);
     // The one choice of a dtmc mixes all enabled commands, so the game does not say which of them fired.
     let mut stepper = (model.kind == ModelKind::Dtmc).then(|| Stepper::new(model));
-    let mut acts = |from: StateId, to: StateId| match &mut stepper {
+    let mut moves = |from: StateId, to: StateId| match &mut stepper {
         _ if space.deadlocks[from as usize] => Vec::new(),
         Some(stepper) => {
             PlayerMove::all(model, Moves::new(stepper.action_between(space, from, to).map(Move::Named).as_slice()))
@@ -108,8 +108,8 @@ fn described(context: &Context, walk: &Walk) -> Play {
         Step {
             state: space.describe(state),
             labels: holding.map(|(name, _)| name.clone()).chain(deadlock).collect(),
-            acts: walk.states.get(index + 1).map(|&next| acts(state, next)).unwrap_or_default(),
-            chance: None,
+            moves: walk.states.get(index + 1).map(|&next| moves(state, next)).unwrap_or_default(),
+            probability: None,
         }
     };
     let distinct = walk.states.len() - usize::from(walk.cycle.is_some());

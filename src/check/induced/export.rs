@@ -75,7 +75,7 @@ fn asking<'a>(
         };
     };
     let mut exported = whole(context, profile)?;
-    let atoms = atoms.iter().map(|set| exported.stage.lifted(set)).collect();
+    let atoms = atoms.iter().map(|set| exported.induced.lifted(set)).collect();
     exported.ask(chooser, measure, ltl, atoms);
     Ok(exported)
 }

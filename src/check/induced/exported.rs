@@ -7,7 +7,7 @@ use crate::game::{Rewards, StateSet};
 use crate::solve::Side;
 
 pub struct ExportedMdp<'a> {
-    pub stage: InducedMdp<'a>,
+    pub induced: InducedMdp<'a>,
     /// The declared labels and those that the question needs, each with the MDP's states in which it holds.
     pub labels: Vec<(String, StateSet)>,
     pub rewards: Vec<ExportedRewards>,
@@ -55,10 +55,10 @@ pub enum ExportedMeasure {
 }
 
 impl<'a> ExportedMdp<'a> {
-    pub(super) fn new(stage: InducedMdp<'a>, rewards: Vec<ExportedRewards>) -> Self {
-        let labels = stage.labels.iter().map(|(name, set)| (name.clone(), stage.lifted(set))).collect();
+    pub(super) fn new(induced: InducedMdp<'a>, rewards: Vec<ExportedRewards>) -> Self {
+        let labels = induced.labels.iter().map(|(name, set)| (name.clone(), induced.lifted(set))).collect();
         ExportedMdp {
-            stage,
+            induced,
             labels,
             rewards,
             question: None,

@@ -16,7 +16,7 @@ use crate::strategy::{Label, Rule};
 /// A player with the list that it follows.
 pub struct Followed {
     pub player: PlayerId,
-    pub spelled: NamedStrategy,
+    pub named: NamedStrategy,
 }
 
 /// What some lists leave of a game. Its states are the model's, with the lists' memories and whatever the objective keeps
@@ -25,7 +25,7 @@ pub struct InducedMdp<'a> {
     pub model: &'a Model,
     pub space: &'a StateSpace,
     pub objective: Objective<'static>,
-    pub parts: Vec<Followed>,
+    pub followers: Vec<Followed>,
     /// The declared labels, each with the model's states in which it holds.
     pub labels: Vec<(String, StateSet)>,
     /// For each state and follower, the index of the rule that decides.
@@ -38,13 +38,13 @@ impl<'a> InducedMdp<'a> {
         let (&Context { model, space, properties, .. }, followers) = (context, profile.followers());
         let Applied { objective, deciding } = apply(base, &base.roots, &followers, &context.budget)?;
         let named = followers.iter().zip(profile.coalition.all_named(model, &profile.lists));
-        let parts = named.map(|(follower, spelled)| Followed { player: follower.player, spelled }).collect();
+        let followed = named.map(|(follower, named)| Followed { player: follower.player, named }).collect();
         let mut labels = Vec::new();
         for (name, formula) in &properties.labels {
             let truth = quietly(context, |checker| checker.operand().everywhere(formula))?;
             labels.extend(truth.is_decided().then(|| (name.clone(), truth.sure)));
         }
-        Ok(InducedMdp { model, space, objective, parts, labels, deciding })
+        Ok(InducedMdp { model, space, objective, followers: followed, labels, deciding })
     }
 
     /// The same lists on `objective`, which is a product of this MDP's objective with more memory.
@@ -65,12 +65,12 @@ impl<'a> InducedMdp<'a> {
     /// The rule of follower number `follower` that decides in `state`, with its index.
     pub fn rule(&self, follower: usize, state: StateId) -> Option<(usize, &Rule)> {
         let index = self.deciding[state as usize][follower] as usize;
-        Some((index, self.parts[follower].spelled.strategy.rules.get(index)?))
+        Some((index, self.followers[follower].named.strategy.rules.get(index)?))
     }
 
     fn rule_of(&self, player: PlayerId, state: StateId) -> Option<(&NamedStrategy, usize, &Rule)> {
-        let follower = self.parts.iter().position(|own| own.player == player)?;
-        self.rule(follower, state).map(|(index, rule)| (&self.parts[follower].spelled, index, rule))
+        let follower = self.followers.iter().position(|own| own.player == player)?;
+        self.rule(follower, state).map(|(index, rule)| (&self.followers[follower].named, index, rule))
     }
 
     /// The step of a play that has just arrived in `state`, before anybody moves.
@@ -82,7 +82,7 @@ impl<'a> InducedMdp<'a> {
 
     /// `moves` in `state`, each with the rule behind it. A row of this MDP mixes the outcomes of a coin, and has its player
     /// as idle. That player is shown with the coin's distribution.
-    pub fn acts(&self, state: StateId, moves: &Moves) -> Vec<PlayerMove> {
+    pub fn player_moves(&self, state: StateId, moves: &Moves) -> Vec<PlayerMove> {
         let described = |(player, &own): (PlayerId, &Move)| {
             let Some((strategy, index, rule)) = self.rule_of(player, state) else {
                 return PlayerMove::new(self.model, player, own);
@@ -98,9 +98,9 @@ impl<'a> InducedMdp<'a> {
 
     /// How the coins may have fallen if `row` led from `state` to `successor`: the joint moves of the model that can explain
     /// that, each with a weight in proportion to its conditional probability.
-    pub fn falls(&self, state: StateId, row: RowId, successor: StateId) -> Vec<(&Moves, f64)> {
+    pub fn coin_outcomes(&self, state: StateId, row: RowId, successor: StateId) -> Vec<(&Moves, f64)> {
         let (game, mixed) = (&self.space.game, self.objective.game().moves(row));
-        let fall = |source: RowId| {
+        let outcome = |source: RowId| {
             let (_, chance) = game.matrix().row(source).find(|&(to, _)| to == self.objective.origin(successor))?;
             let share = |(player, own): (PlayerId, &Move)| match self.rule_of(player, state) {
                 Some((_, _, rule)) => rule
@@ -113,6 +113,6 @@ impl<'a> InducedMdp<'a> {
             let coins: Option<f64> = game.moves(source).iter_enumerated().map(share).product();
             Some((game.moves(source), coins? * game.matrix().numbers().float(chance)))
         };
-        game.rows(self.objective.origin(state)).filter_map(fall).collect()
+        game.rows(self.objective.origin(state)).filter_map(outcome).collect()
     }
 }

@@ -102,10 +102,10 @@ impl ExportedMdp<'_> {
 
     /// States the question. `atoms` has the MDP's states in which each atom of `formula` holds.
     pub(super) fn ask(&mut self, chooser: Side, asked: ExportedMeasure, formula: Ltl, atoms: Vec<StateSet>) {
-        let game = self.stage.objective.game();
+        let game = self.induced.objective.game();
         match asked {
             // PRISM's `S` operator has no `min` or `max`.
-            ExportedMeasure::SteadyState if self.stage.model.kind != ModelKind::Dtmc => {
+            ExportedMeasure::SteadyState if self.induced.model.kind != ModelKind::Dtmc => {
                 let states = states_where(&formula, &atoms, game.state_count()).expect("a state formula");
                 self.rewards.push(share_of(game, &states));
                 return self.ask(chooser, ExportedMeasure::LongRun(self.rewards.len() - 1), Ltl::TRUE, Vec::new());
@@ -125,7 +125,7 @@ impl ExportedMdp<'_> {
 
     /// States the question for the MDP's own goal, which must have no step bound. The goal's rewards get this `name`.
     pub(super) fn ask_for_goal(&mut self, chooser: Side, name: Option<String>) {
-        let (game, goal) = (self.stage.objective.game(), &self.stage.objective.goal);
+        let (game, goal) = (self.induced.objective.game(), &self.induced.objective.goal);
         let count = game.state_count();
         if let Some(mut steps) = goal.rewards.clone() {
             let looping = game.states().filter(|&state| goal.ends_at(state)).flat_map(|state| game.rows(state));

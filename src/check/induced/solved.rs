@@ -16,7 +16,7 @@ use crate::strategy::unroll::unroll;
 
 pub struct SolvedMdp<'a> {
     /// Any step bound is unrolled into its states, so that it has an optimal policy without memory.
-    pub stage: InducedMdp<'a>,
+    pub induced: InducedMdp<'a>,
     /// The side that makes the choices that the lists leave.
     pub chooser: Side,
     /// The value of each state if the chooser plays optimally.
@@ -99,13 +99,13 @@ impl<'a> SolvedMdp<'a> {
         let budget = &context.budget;
         let unrolled = (!base.goal.phases.is_empty()).then(|| unroll(base, &base.roots, budget)).transpose()?;
         let base = unrolled.as_ref().unwrap_or(base);
-        let (settled, stage) = (settled(base, budget)?, InducedMdp::new(context, base, profile)?);
-        let objective = &stage.objective;
+        let (settled, induced) = (settled(base, budget)?, InducedMdp::new(context, base, profile)?);
+        let objective = &induced.objective;
         let is_over = |state| objective.goal.ends_at(state) || settled.contains(objective.parent(state) as usize);
         Ok(SolvedMdp {
             over: set_of(objective.game().state_count(), |state| is_over(state as StateId)),
             values: objective.mdp_values(chooser, budget)?,
-            stage,
+            induced,
             chooser,
             is_probability: matches!(measure, Measure::Probability(_)),
             caveat: profile.caveat.clone(),
@@ -114,11 +114,11 @@ impl<'a> SolvedMdp<'a> {
     }
 
     pub fn root(&self) -> StateId {
-        self.stage.objective.roots[0]
+        self.induced.objective.roots[0]
     }
 
     pub fn roots(&self) -> &[StateId] {
-        &self.stage.objective.roots
+        &self.induced.objective.roots
     }
 
     /// The mean of `values` over the roots.
@@ -147,13 +147,13 @@ impl<'a> SolvedMdp<'a> {
 
     /// The least and the greatest value that the open choices can bring about, from a root that is drawn at random.
     pub fn extremes(&self, budget: &Budget) -> Result<[Interval; 2], Stop> {
-        let opposite = self.mean(&self.stage.objective.mdp_values(self.chooser.other(), budget)?);
+        let opposite = self.mean(&self.induced.objective.mdp_values(self.chooser.other(), budget)?);
         Ok(if self.chooser == Side::Min { [self.value(), opposite] } else { [opposite, self.value()] })
     }
 
     /// What has become certain in a state where play is over.
     pub fn ending(&self, state: StateId) -> &'static str {
-        let value = match &self.stage.objective.goal.ending {
+        let value = match &self.induced.objective.goal.ending {
             Ending::Total(ends, forever) => {
                 ends.payoff::<Interval>(state).map_or(endless_value(*forever), |end| end.lower)
             }
@@ -169,13 +169,13 @@ impl<'a> SolvedMdp<'a> {
     }
 
     /// The chooser's optimal policy: its row in each state.
-    pub fn best_rows(&self, budget: &Budget) -> Result<Vec<RowId>, Stop> {
-        self.stage.objective.best_response(self.chooser, &self.values, budget)
+    pub fn best_reply(&self, budget: &Budget) -> Result<Vec<RowId>, Stop> {
+        self.induced.objective.best_response(self.chooser, &self.values, budget)
     }
 
     /// The arena that ends where play is over. With `rows` it is the Markov chain of that policy; without, it has all rows.
     pub fn arena(&self, rows: Option<&[RowId]>, budget: &Budget) -> Result<Arena<'_>, Stop> {
-        let game = self.stage.objective.game();
+        let game = self.induced.objective.game();
         Arena::explore(game.matrix(), self.roots(), self.chooser, false, budget, |state, choices| {
             let taken =
                 |row: &RowId| !self.over[state as usize] && rows.is_none_or(|rows| rows[state as usize] == *row);
@@ -186,9 +186,9 @@ impl<'a> SolvedMdp<'a> {
     /// If every row of `arena` is taken with some probability, a play almost surely ends up in a bottom strongly connected
     /// component, and that settles its value. For the states of such components, this is the value of the rest of the play.
     /// Under a parity goal only those of least priority get one, and a long-run mean counts as 0.
-    pub fn fates(&self, arena: &Arena, budget: &Budget) -> Result<Vec<Option<f64>>, Stop> {
-        let goal = &self.stage.objective.goal;
-        let (mut fates, mut done) = (vec![None; arena.capacity()], StateSet::with_capacity(arena.capacity()));
+    pub fn bottom_values(&self, arena: &Arena, budget: &Budget) -> Result<Vec<Option<f64>>, Stop> {
+        let goal = &self.induced.objective.goal;
+        let (mut values, mut done) = (vec![None; arena.capacity()], StateSet::with_capacity(arena.capacity()));
         let successors = |state| arena.successors(state);
         strongly_connected(arena.capacity(), arena.roots(), successors, budget, |component| {
             let is_bottom = component.iter().flat_map(|&state| arena.successors(state)).all(|to| !done[to as usize]);
@@ -210,9 +210,9 @@ impl<'a> SolvedMdp<'a> {
             component
                 .iter()
                 .filter(|state| Some(priority(state)) == least)
-                .for_each(|&state| fates[state as usize] = Some(value));
+                .for_each(|&state| values[state as usize] = Some(value));
             Ok(())
         })?;
-        Ok(fates)
+        Ok(values)
     }
 }

@@ -25,7 +25,7 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
     let (budget, settings) = (&context.budget, context.settings);
     let (members, sizes) = (coalition.search_space(objective, budget)?, coalition.sizes());
     if context.is_reported {
-        answer.details.atoms = coalition.observations(context);
+        answer.details.observations = coalition.observations(context);
     }
     if sizes.range(&members).is_none() {
         answer.by_state.values.fill(Number::Nothing);

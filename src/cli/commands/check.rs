@@ -98,7 +98,7 @@ impl CheckArguments {
         SweepRequest {
             constants: &self.model.constants,
             only: &self.only,
-            settings: Settings { precision, exact, smallest, front, pareto, plans, ..Settings::default() },
+            settings: Settings { precision, exact, smallest, front, pareto, plans },
             test,
             extras: ExtrasWanted { explanations: explain, page: self.reports.html.is_some() },
         }

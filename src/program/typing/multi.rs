@@ -62,7 +62,7 @@ impl<'a> Scope<'a> {
             0 | 1 => bounds.pop().unwrap_or(Condition::True),
             _ => Condition::And(bounds),
         });
-        Ok(Formula { kind: FormulaKind::Multi(Box::new(Multi { coalition, goals: subqueries, claim })), ty, span })
+        Ok(Formula { kind: FormulaKind::Multi(Box::new(Multi { coalition, subqueries: subqueries, claim })), ty, span })
     }
 
     /// Checks a Boolean combination. Its objectives are added to `subqueries`, which the atoms of the result index.
@@ -111,7 +111,7 @@ impl<'a> Scope<'a> {
         }
         let (question, text) = (self.question(written, span)?, self.spelling(span));
         if !is_multi_objective(written) {
-            return Ok(Subquery { aim: Quantity::Single(self.measure(written, span)?), question, text, span });
+            return Ok(Subquery { quantity: Quantity::Single(self.measure(written, span)?), question, text, span });
         }
         let (mean, mean_span) = path_mean(written).unwrap_or((written, span));
         if !matches!(mean.objective, Objective::LongRun) {
@@ -120,13 +120,13 @@ impl<'a> Scope<'a> {
         let numerator = self.structure(mean.structures().first(), mean_span)?;
         let denominator = mean.structures().get(1).map(|written| self.structure(Some(written), span)).transpose()?;
         if let (Measure::Reward { mode: None, .. }, Some(denominator)) = (&mean.measure, denominator) {
-            return Ok(Subquery { aim: Quantity::Ratio { numerator, denominator }, question, text, span });
+            return Ok(Subquery { quantity: Quantity::Ratio { numerator, denominator }, question, text, span });
         }
         match (question, self.question(mean, mean_span)?) {
             (Question::Threshold(Comparison::AtLeast, threshold), question @ Question::Threshold(..))
                 if threshold == Rational::ONE && path_mean(written).is_some() =>
             {
-                Ok(Subquery { aim: Quantity::AlmostSure { numerator, denominator }, question, text, span })
+                Ok(Subquery { quantity: Quantity::AlmostSure { numerator, denominator }, question, text, span })
             }
             _ => self.fail(span, "a bound on almost every path has the form `P>=1 [ R(path){\"r\"}>=v [ S ] ]`"),
         }

@@ -57,7 +57,7 @@ impl Export<'_> {
                 label([step.state].into_iter().chain(labels).chain(earned))
             )?;
             for row in game.rows(state) {
-                let moves = mdp.acts(state, game.moves(row));
+                let moves = mdp.player_moves(state, game.moves(row));
                 let earned = self.reward_lines(rewards.iter().map(|own| self.action_reward(own, state, row)));
                 let choice = label(moves.chunks(1).map(play::moves).chain(earned));
                 if let [only] = game.matrix().successors(row) {

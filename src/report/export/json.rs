@@ -54,7 +54,7 @@ impl Export<'_> {
         let float = |reward: &Rational| JsonFloat::new(to_float(reward));
         let transition = |(to, p)| TransitionRecord { to, probability: to_float(p), exact: p.to_string() };
         let choice = |row| ChoiceRecord {
-            moves: MoveRecord::all(&mdp.acts(state, self.moves(state, row))),
+            moves: MoveRecord::all(&mdp.player_moves(state, self.moves(state, row))),
             rewards: rewards.iter().map(|own| float(&self.action_reward(own, state, row))).collect(),
             outcomes: self.outcomes(row).map(transition).collect(),
         };
@@ -75,7 +75,7 @@ impl Export<'_> {
             format: FORMAT,
             kind: model.kind.to_string(),
             players: &model.players.raw,
-            strategies: StrategyRecord::all(mdp.parts.iter().map(|part| &part.spelled)),
+            strategies: StrategyRecord::all(mdp.followers.iter().map(|part| &part.named)),
             property: self.question().filter(|_| self.exported.serves_all),
             notes: self.notes(),
             rewards: self.exported.rewards.iter().map(|own| own.name.as_deref()).collect(),

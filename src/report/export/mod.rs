@@ -39,7 +39,7 @@ impl Format {
 }
 
 pub fn write(out: &mut dyn Write, exported: &ExportedMdp, format: Format, budget: &Budget) -> io::Result<()> {
-    let mdp = &exported.stage;
+    let mdp = &exported.induced;
     let export = Export { exported, mdp, game: mdp.objective.game(), names: Names::new(exported), budget };
     match format {
         Format::Dot => export.write_dot(out),

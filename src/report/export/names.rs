@@ -51,7 +51,7 @@ fn identifiers(kind: &str, names: Vec<&str>, changes: &mut Vec<String>) -> Vec<S
 
 impl Names {
     pub fn new(exported: &ExportedMdp) -> Self {
-        let (model, mut changes) = (exported.stage.model, Vec::new());
+        let (model, mut changes) = (exported.induced.model, Vec::new());
         let mut of = |kind, names| identifiers(kind, names, &mut changes);
         Names {
             variables: of("variable", model.variables.iter().map(|own| own.name.as_str()).collect()),

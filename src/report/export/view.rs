@@ -88,14 +88,14 @@ impl Export<'_> {
     pub fn write_preamble(&self, out: &mut dyn Write) -> io::Result<()> {
         let mdp = self.mdp;
         let mut lines = vec![format!("Exported by nsg from a model of type {}.", mdp.model.kind)];
-        if mdp.model.players.len() > mdp.parts.len() + 1 {
+        if mdp.model.players.len() > mdp.followers.len() + 1 {
             lines.push("One scheduler makes the choices of all players that follow no strategy.".into());
-        } else if mdp.model.kind == ModelKind::Pomdp && mdp.parts.is_empty() {
+        } else if mdp.model.kind == ModelKind::Pomdp && mdp.followers.is_empty() {
             lines.push("The scheduler sees the whole state.".into());
         }
         lines.extend(self.names.changes.iter().cloned());
-        for part in &mdp.parts {
-            lines.extend(part.spelled.text().lines().map(String::from));
+        for part in &mdp.followers {
+            lines.extend(part.named.text().lines().map(String::from));
         }
         lines.extend(self.notes().iter().map(|note| format!("note: {note}")));
         let heading = if self.exported.serves_all { "property" } else { "property in state 0" };

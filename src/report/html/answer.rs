@@ -45,7 +45,7 @@ fn operator(details: &Details, extras: &PageExtras, numerals: Numerals) -> Marku
             @if let Some(start) = &details.start { li { (phrases::start(start)) } }
             @if let Some(minimal) = details.minimal { li { (if minimal { "nothing smaller does as well" } else { "not proved smallest" }) } }
             @if let Some(bounds) = details.unrestricted { li { "unrestricted: " (Number::Within(bounds)) } }
-            @for own in &details.atoms { li { (phrases::atoms(own)) } }
+            @for own in &details.observations { li { (phrases::atoms(own)) } }
             @for gap in &details.gaps { li { "no rule of " (gap.player) " decides in " code { (gap.state) } ", so the opponents choose there" } }
         }
         (several_objectives(details, extras, numerals))
@@ -59,16 +59,16 @@ fn operator(details: &Details, extras: &PageExtras, numerals: Numerals) -> Marku
 /// Shows what is particular to an operator with several objectives, or to a composition.
 fn several_objectives(details: &Details, extras: &PageExtras, numerals: Numerals) -> Markup {
     html! {
-        @if !details.secured.is_empty() {
-            ul { @for (label, side, number) in &details.secured { li { code { (label) } " " (numerals.secured(*side, number)) } } }
+        @if !details.objective_guarantees.is_empty() {
+            ul { @for (label, side, number) in &details.objective_guarantees { li { code { (label) } " " (numerals.secured(*side, number)) } } }
         }
-        @for (index, part) in details.parts.iter().enumerate() {
+        @for (index, part) in details.subsystems.iter().enumerate() {
             h3 { (part.name) ": " (Headline::of(&part.answer)) }
             (body(&part.answer, &PageExtras { explanations: of_subsystem(&extras.explanations, index), front: None }))
         }
-        @if !details.guarantees.is_empty() {
+        @if !details.composed_guarantees.is_empty() {
             p { "Together, against opponents that let every subsystem move again and again:" }
-            ul { @for guarantee in &details.guarantees { li { code { (guarantee) } } } }
+            ul { @for guarantee in &details.composed_guarantees { li { code { (guarantee) } } } }
         }
     }
 }

@@ -275,12 +275,12 @@ impl EndsRecord {
 
 impl DetailsRecord {
     fn new(details: &Details, explanations: &Explanations, is_exact: bool) -> Self {
-        let secured = details.secured.iter().map(|(objective, side, number)| SecuredRecord {
+        let secured = details.objective_guarantees.iter().map(|(objective, side, number)| SecuredRecord {
             objective: objective.clone(),
             value: JsonFloat::guaranteed(*side, number),
         });
         let parts =
-            details.parts.iter().enumerate().map(|(index, part)| {
+            details.subsystems.iter().enumerate().map(|(index, part)| {
                 SubsystemRecord::new(&part.name, &part.answer, &of_subsystem(explanations, index))
             });
         let declared = (details.declared.iter()).map(|own| DeclaredRecord {
@@ -296,17 +296,17 @@ impl DetailsRecord {
         });
         let front =
             |front: &Vec<FrontPoint>| front.iter().map(|point| FrontPointRecord::new(point, is_exact)).collect();
-        let atoms = details.atoms.iter().map(|own| AtomsRecord {
+        let atoms = details.observations.iter().map(|own| AtomsRecord {
             player: own.player.clone(),
-            observes: own.atoms.clone(),
-            enabled_moves_tell: own.moves_tell,
+            observes: own.observables.clone(),
+            enabled_moves_tell: own.enabled_actions_tell,
         });
         let gaps = details.gaps.iter().map(|gap| GapRecord { player: gap.player.clone(), state: gap.state.clone() });
         let printed = details.printed.iter().cloned().map(|(state, value)| PrintedRecord { state, value });
         DetailsRecord {
             secured: secured.collect(),
             parts: parts.collect(),
-            guarantees: details.guarantees.clone(),
+            guarantees: details.composed_guarantees.clone(),
             plan: details.plan.as_ref().map(PlanRecord::new),
             declared: declared.collect(),
             start: details.start.as_ref().map(StartRecord::new),

@@ -116,7 +116,7 @@ fn strategy(Explained { strategy, rules }: &Explained) -> ExplainedStrategyRecor
         condition,
         action,
         sentence: facts.sentence.clone(),
-        probability: facts.usage.map(|usage| JsonFloat::within(usage.chance)),
+        probability: facts.usage.map(|usage| JsonFloat::within(usage.probability)),
         times: facts.usage.map(|usage| JsonFloat::within(usage.times)),
         without: facts.without.map(|(value, _)| JsonFloat::within(value)),
         loss: facts.without.map(|(_, worse_by)| JsonFloat::new(worse_by)),
@@ -138,7 +138,7 @@ fn likeliest_play(likeliest: &Likeliest) -> LikeliestPlayRecord {
     LikeliestPlayRecord {
         play: PlayRecord::new(&likeliest.play),
         fails: likeliest.fails,
-        probability: likeliest.chance,
+        probability: likeliest.probability,
         ending: likeliest.ending,
     }
 }

@@ -56,7 +56,7 @@ fn plan_move(own: &PlanMove) -> PlanMoveRecord {
         choice: own.choice,
         actions: own.actions.clone(),
         players: Some(own.players.clone()),
-        probability: own.chance.clone().map(SavedProbability),
+        probability: own.probability.clone().map(SavedProbability),
         next: distribution(&own.next),
         outcomes: own.outcomes.as_ref().map(|outcomes| outcomes.iter().map(outcome).collect()),
     }

@@ -40,8 +40,8 @@ impl StepRecord {
         StepRecord {
             state: step.state.clone(),
             labels: step.labels.clone(),
-            moves: MoveRecord::all(&step.acts),
-            probability: step.chance,
+            moves: MoveRecord::all(&step.moves),
+            probability: step.probability,
         }
     }
 }

@@ -22,7 +22,7 @@ impl Display for ModelSummary {
         let counts =
             [(self.counts.states, "state"), (self.counts.choices, "choice"), (self.counts.transitions, "transition")];
         let [states, choices, transitions] = counts.map(|(count, noun)| counted(count, noun));
-        let apart = if self.apart { " in its subsystems" } else { "" };
+        let apart = if self.is_sum_over_subsystems { " in its subsystems" } else { "" };
         write!(f, "{}: {states}, {choices}, {transitions}{apart}{}", self.kind, took(self.seconds))
     }
 }
@@ -118,7 +118,7 @@ fn operator(f: &mut Formatter<'_>, details: &Details, numerals: Numerals, witnes
     for gap in &details.gaps {
         writeln!(f, "  gap: no rule of {} decides in {}, so the opponents choose there", gap.player, gap.state)?;
     }
-    details.atoms.iter().try_for_each(|own| writeln!(f, "  {DIM}{}{DIM:#}", phrases::atoms(own)))
+    details.observations.iter().try_for_each(|own| writeln!(f, "  {DIM}{}{DIM:#}", phrases::atoms(own)))
 }
 
 /// Writes the objectives of a Pareto set, and its points with their strategies.
@@ -149,18 +149,18 @@ fn pareto_points(f: &mut Formatter<'_>, set: &ParetoSet, numerals: Numerals) -> 
 
 /// Writes the lines about an operator with several objectives, or about a composition.
 fn several_objectives(f: &mut Formatter<'_>, details: &Details, numerals: Numerals) -> fmt::Result {
-    for (label, side, number) in &details.secured {
+    for (label, side, number) in &details.objective_guarantees {
         writeln!(f, "  {label} {}", numerals.secured(*side, number))?;
     }
     if let Some(plan) = &details.plan {
         writeln!(f, "  by a strategy with {} of state and memory", counted(plan.size, "pair"))?;
     }
-    for part in &details.parts {
+    for part in &details.subsystems {
         writeln!(f, "  {}: {}", part.name, headline(&part.answer))?;
         indented(f, |f| self::details(f, &part.answer))?;
     }
-    if !details.guarantees.is_empty() {
+    if !details.composed_guarantees.is_empty() {
         writeln!(f, "  together, against opponents that let every subsystem move again and again:")?;
     }
-    details.guarantees.iter().try_for_each(|guarantee| writeln!(f, "    {guarantee}"))
+    details.composed_guarantees.iter().try_for_each(|guarantee| writeln!(f, "    {guarantee}"))
 }

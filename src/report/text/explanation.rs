@@ -34,7 +34,7 @@ pub fn margins(shortfall: &Shortfall) -> Vec<String> {
 }
 
 /// Says how likely a rule is to decide, and how often it does.
-pub fn usage(Usage { chance, times }: Usage) -> String {
+pub fn usage(Usage { probability: chance, times }: Usage) -> String {
     let plays = match chance {
         _ if chance.upper == 0.0 => return "never decides against the best reply".into(),
         _ if chance.lower == 1.0 => "in every play".into(),
@@ -95,7 +95,8 @@ pub fn play_heading(likeliest: &Likeliest) -> String {
     };
     let stem = if likeliest.play.loops_to.is_some() { " up to its loop" } else { "" };
     // The product of a long play's probabilities underflows.
-    let chance = if likeliest.chance < 1e-300 { "below 1e-300".into() } else { four_digits(likeliest.chance) };
+    let chance =
+        if likeliest.probability < 1e-300 { "below 1e-300".into() } else { four_digits(likeliest.probability) };
     format!("{which}, with probability {chance}{stem}:")
 }
 

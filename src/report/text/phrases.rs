@@ -159,7 +159,7 @@ pub fn start(WitnessStart { state, count, are_initial, served, missed }: &Witnes
 }
 
 /// Lists the atoms that the conditions of a searched member may test.
-pub fn atoms(Observations { player, atoms, moves_tell }: &Observations) -> String {
-    let more = if *moves_tell { "; which of its moves are enabled tells it more" } else { "" };
-    format!("atoms of {player}: {}{more}", if atoms.is_empty() { "none".into() } else { atoms.join(", ") })
+pub fn atoms(Observations { player, observables, enabled_actions_tell }: &Observations) -> String {
+    let more = if *enabled_actions_tell { "; which of its moves are enabled tells it more" } else { "" };
+    format!("atoms of {player}: {}{more}", if observables.is_empty() { "none".into() } else { observables.join(", ") })
 }

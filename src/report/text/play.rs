@@ -29,9 +29,11 @@ pub fn arrival(step: &Step, before: Option<&Step>) -> String {
 
 /// Spells the moves that leave `step`, and the probability of their outcome. It is empty for the last step of a play.
 pub fn departure(step: &Step) -> String {
-    let chance =
-        step.chance.filter(|&chance| chance < 1.0).map(|chance| format!("with probability {}", four_digits(chance)));
-    let parts = Some(moves(&step.acts)).filter(|text| !text.is_empty()).into_iter().chain(chance);
+    let chance = step
+        .probability
+        .filter(|&chance| chance < 1.0)
+        .map(|chance| format!("with probability {}", four_digits(chance)));
+    let parts = Some(moves(&step.moves)).filter(|text| !text.is_empty()).into_iter().chain(chance);
     parts.collect::<Vec<_>>().join("; ")
 }
 

@@ -53,12 +53,12 @@ pub fn estimates(all: &Estimates) -> String {
 /// a state that they can lead to.
 pub fn offers(all: &[Offer], state: &str) -> String {
     let mut counts = FxHashMap::<_, usize>::default();
-    all.iter().for_each(|offer| *counts.entry(&offer.acts).or_default() += 1);
+    all.iter().for_each(|offer| *counts.entry(&offer.moves).or_default() += 1);
     let line = |(number, offer): (usize, &Offer)| {
-        let is_ambiguous = counts[&offer.acts] > 1;
+        let is_ambiguous = counts[&offer.moves] > 1;
         let example =
             if is_ambiguous { format!(", which may give {}", changes(&offer.example, state)) } else { String::new() };
-        format!("      [{number}] {}{example}\n", moves(&offer.acts))
+        format!("      [{number}] {}{example}\n", moves(&offer.moves))
     };
     (1..).zip(all).map(line).collect()
 }

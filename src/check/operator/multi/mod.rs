@@ -1,15 +1,15 @@
-//! Operators with several objectives: from a Boolean combination of goals to criteria on one product game, and back to an
+//! Operators with several objectives: from a Boolean combination of subqueries to criteria on one product game, and back to an
 //! answer. The mathematics is in [`crate::multi`] for unrestricted strategies, and in [`crate::search`] for natural ones.
 
-mod goals;
 mod natural;
 mod normal_form;
 mod plan;
 mod query;
+mod subqueries;
 mod task;
 mod unrestricted;
 
-pub use goals::{label, questions, structures};
 pub use normal_form::{NormalForm, guarantees};
 pub use query::query;
+pub use subqueries::{label, questions, structures};
 pub use task::{MultiOperator, MultiOutcome};

@@ -30,7 +30,7 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
         &members,
     );
     if context.is_reported {
-        answer.details.atoms = coalition.observations(context);
+        answer.details.observations = coalition.observations(context);
         let wants_front = context.settings.front && !operator.wants_set && free.len() == 1;
         answer.details.front = wants_front.then(|| front(task, problem, sizes)).transpose()?;
     }
@@ -40,8 +40,9 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
         let mut set = operator.empty_set(context.model);
         for found in &outcome.front {
             let Some(strategies) = unless_stopped(confirm(task, found), &mut answer.stop)? else { break };
-            let coordinate =
-                |(value, &goal): (&SignedValue, &usize)| value.clone().oriented(operator.form.sides[goal]).into();
+            let coordinate = |(value, &subquery): (&SignedValue, &usize)| {
+                value.clone().oriented(operator.form.sides[subquery]).into()
+            };
             set.points.push(ParetoPoint {
                 at: found.scores.iter().zip(free).map(coordinate).collect(),
                 strategies,
@@ -65,7 +66,7 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
     })
 }
 
-/// What is proved of the best value of the one free goal.
+/// What is proved of the best value of the one free subquery.
 fn optimum(task: &MultiTask, outcome: &TradeOffOutcome) -> Number {
     let best = match outcome.front.first().map(|best| &best.scores[0]) {
         None if outcome.stop.is_none() => return Number::Nothing,
@@ -92,8 +93,8 @@ fn front(task: &MultiTask, problem: TradeOffProblem, sizes: Sizes) -> Checked<Ve
     Ok(points)
 }
 
-/// What the declared members and the searched members' `lists` guarantee of the free goals, found without the search.
-/// `None` if they miss one of the other goals.
+/// What the declared members and the searched members' `lists` guarantee of the free subqueries, found without the search.
+/// `None` if they miss one of the other subqueries.
 fn evaluate(task: &MultiTask, lists: &[Strategy], precision: f64) -> Result<Option<Vec<SignedValue>>, Stop> {
     let (form, budget) = (task.operator.form, &task.context.overtime);
     let query = MultiQuery { objectives: task.base, clauses: &form.constraints(), free: &form.free, precision, budget };

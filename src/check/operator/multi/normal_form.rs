@@ -9,23 +9,23 @@ use crate::strategy::Condition;
 
 const MAX_CLAUSES: usize = 4096;
 
-/// Each goal occurs once in the combination, under negation or not. So the coalition wants its value either large or small.
+/// Each subquery occurs once in the combination, under negation or not. So the coalition wants its value either large or small.
 pub struct NormalForm {
-    /// For each goal, whether the coalition maximises or minimises it.
+    /// For each subquery, whether the coalition maximises or minimises it.
     pub sides: Vec<Side>,
     pub clauses: Vec<Vec<Requirement>>,
-    /// The indices of the goals whose values are asked for. Any thresholds of theirs are ignored.
+    /// The indices of the subqueries whose values are asked for. Any thresholds of theirs are ignored.
     pub free: Vec<usize>,
 }
 
-/// Clauses, each a disjunction of literals: the index of a goal, and whether it is to hold or to fail.
+/// Clauses, each a disjunction of literals: the index of a subquery, and whether it is to hold or to fail.
 type Literals = Vec<Vec<(usize, bool)>>;
 
 /// The clauses of `claim`, or of its negation unless `positive`; `None` if there would be too many.
 fn literals_of(claim: &Condition, positive: bool) -> Option<Literals> {
     let operands = match claim {
         Condition::True => return Some(if positive { Vec::new() } else { vec![Vec::new()] }),
-        Condition::Atom(goal) => return Some(vec![vec![(*goal, positive)]]),
+        Condition::Atom(subquery) => return Some(vec![vec![(*subquery, positive)]]),
         Condition::Not(operand) => return literals_of(operand, !positive),
         Condition::And(operands) | Condition::Or(operands) => operands,
     };
@@ -39,35 +39,36 @@ fn literals_of(claim: &Condition, positive: bool) -> Option<Literals> {
     })
 }
 
-/// The indices of the goals that are not assumptions. An assumption is negated within a disjunction, as `A` is in `A => G`.
+/// The indices of the subqueries that are not assumptions. An assumption is negated within a disjunction, as `A` is in `A => G`.
 pub fn guarantees(multi: &Multi) -> Vec<usize> {
     let clauses = literals_of(&multi.claim, true).unwrap_or_default();
-    let assumed = |goal: usize| clauses.iter().any(|clause| clause.len() > 1 && clause.contains(&(goal, false)));
-    (0..multi.goals.len()).filter(|&goal| !assumed(goal)).collect()
+    let assumed =
+        |subquery: usize| clauses.iter().any(|clause| clause.len() > 1 && clause.contains(&(subquery, false)));
+    (0..multi.subqueries.len()).filter(|&subquery| !assumed(subquery)).collect()
 }
 
 impl NormalForm {
     pub fn of(multi: &Multi, free: Vec<usize>) -> Result<Self, Diagnostic> {
-        let whole = multi.goals[0].span.to(multi.goals[multi.goals.len() - 1].span);
+        let whole = multi.subqueries[0].span.to(multi.subqueries[multi.subqueries.len() - 1].span);
         let too_large = || {
             Diagnostic::error(format!("this combination has more than {MAX_CLAUSES} clauses in normal form")).at(whole)
         };
         let literals = literals_of(&multi.claim, true).ok_or_else(too_large)?;
-        let side = |goal: &Subquery| match goal.question {
+        let side = |subquery: &Subquery| match subquery.question {
             Question::Threshold(comparison, _) => comparison.side(),
             Question::Min => Side::Min,
             Question::Max | Question::Value => Side::Max,
         };
-        let mut form = NormalForm { sides: multi.goals.iter().map(side).collect(), clauses: Vec::new(), free };
+        let mut form = NormalForm { sides: multi.subqueries.iter().map(side).collect(), clauses: Vec::new(), free };
         for clause in &literals {
             let mut requirements = Vec::new();
             for &(index, positive) in clause {
-                let goal = &multi.goals[index];
-                let Question::Threshold(comparison, threshold) = &goal.question else {
+                let subquery = &multi.subqueries[index];
+                let Question::Threshold(comparison, threshold) = &subquery.question else {
                     unreachable!("a claim has only bounds")
                 };
-                if matches!(goal.aim, Quantity::AlmostSure { .. }) && (!positive || clause.len() > 1) {
-                    let error = Diagnostic::error("an almost-sure bound can be combined only by `&`").at(goal.span);
+                if matches!(subquery.quantity, Quantity::AlmostSure { .. }) && (!positive || clause.len() > 1) {
+                    let error = Diagnostic::error("an almost-sure bound can be combined only by `&`").at(subquery.span);
                     return Err(error
                         .help("without `P>=1 [ R(path) … ]` the bound is on the expected value, and combines freely"));
                 }
@@ -83,13 +84,13 @@ impl NormalForm {
         Ok(form)
     }
 
-    /// The clauses that are not just a bound on a free goal.
+    /// The clauses that are not just a bound on a free subquery.
     pub fn constraints(&self) -> Vec<Vec<Requirement>> {
         let is_free = |clause: &&Vec<Requirement>| matches!(&clause[..], [only] if self.free.contains(&only.index));
         self.clauses.iter().filter(|clause| !is_free(clause)).cloned().collect()
     }
 
-    /// The constraints, and one more clause for each free goal that none of them has. Its threshold means nothing.
+    /// The constraints, and one more clause for each free subquery that none of them has. Its threshold means nothing.
     pub fn with_free(&self) -> Vec<Vec<Requirement>> {
         let constraints = self.constraints();
         let alone = self.free.iter().filter(|&&index| !constraints.iter().flatten().any(|other| other.index == index));

@@ -27,12 +27,12 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
     }
     plan.variables = model.variables.iter().map(|variable| variable.name.clone()).collect();
     let until_settled = task.objectives.until_settled();
-    for (chance, controller, start) in &witness.starts {
+    for (probability, controller, start) in &witness.starts {
         let (nodes, first, matrix) = (controller.nodes_from(*start), plan.nodes.len(), controller.process.matrix());
         let number = |node: StateId| first + nodes.get_index_of(&node).expect("a reachable node");
         let origin = |node: StateId| product.origin(controller.states[node as usize]);
         // The controller's row `mixed` is a mixture of rows of the product, of which `row` is one.
-        let step = |node: StateId, mixed: RowId, row: RowId, chance: Option<Rational>| {
+        let step = |node: StateId, mixed: RowId, row: RowId, probability: Option<Rational>| {
             let row = product.parent_row(row);
             let mass = |state| {
                 let own = matrix.row(mixed).filter(|&(to, _)| origin(to) == state);
@@ -46,7 +46,7 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
                 actions: space.actions(row).into_iter().map(|action| model.actions[action].clone()).collect(),
                 players: moving.map(|(name, _)| name.clone()).collect(),
                 outcomes: telling_outcomes(space, origin(node), row),
-                chance,
+                probability,
                 next: possible.map(|(to, p)| (number(to), matrix.numbers().exact(p) / mass(origin(to)))).collect(),
             }
         };
@@ -56,13 +56,14 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
                 let mut mix = controller.mixes[mixed as usize].clone();
                 mix.sort_by_key(|entry| entry.0);
                 for same in mix.chunk_by(|a, b| a.0 == b.0) {
-                    let chance = same.iter().fold(Rational::ZERO, |sum, entry| sum + matrix.numbers().exact(entry.1));
-                    moves.push(step(node, mixed, same[0].0, game.coalition_chooses_at(state).then_some(chance)));
+                    let probability =
+                        same.iter().fold(Rational::ZERO, |sum, entry| sum + matrix.numbers().exact(entry.1));
+                    moves.push(step(node, mixed, same[0].0, game.coalition_chooses_at(state).then_some(probability)));
                 }
             }
             plan.nodes.push(PlanNode { state: space.valuation(origin(node)), moves });
         }
-        plan.start.push((first, chance.clone()));
+        plan.start.push((first, probability.clone()));
     }
     Some(plan)
 }

@@ -16,7 +16,7 @@ use crate::program::{self, Quantity};
 use crate::solve::{self, Ending, Side};
 
 /// Answers `operator` in each of `states`; `None` where a stop leaves it open. `paths` has the evaluated operand of each
-/// goal that is no ratio or almost-sure mean.
+/// subquery that is no ratio or almost-sure mean.
 pub fn query(
     context: &Context,
     operator: MultiOperator,
@@ -30,9 +30,9 @@ pub fn query(
         let (context, budget) = (&context.reported_if(index == 0), &context.budget);
         let mut solve = || -> Checked<MultiOutcome> {
             budget.check()?;
-            let goals = operator.written.goals.iter().zip(paths).zip(&operator.form.sides);
-            let singles =
-                goals.map(|((goal, path), &side)| single_objective(context, goal, path.as_ref(), side, state));
+            let subqueries = operator.written.subqueries.iter().zip(paths).zip(&operator.form.sides);
+            let singles = subqueries
+                .map(|((subquery, path), &side)| single_objective(context, subquery, path.as_ref(), side, state));
             let base =
                 &MultiObjective::new(&context.space.game, state, &singles.collect::<Checked<Vec<_>>>()?, budget)?;
             let declared = coalition.followers(&[]);
@@ -59,35 +59,37 @@ pub fn query(
 
 fn single_objective<'a>(
     context: &Context<'a>,
-    goal: &program::Subquery,
+    subquery: &program::Subquery,
     path: Option<&PathFormula>,
     side: Side,
     root: StateId,
 ) -> Checked<SingleObjective<'a>> {
-    let (numerator, denominator) = match &goal.aim {
+    let (numerator, denominator) = match &subquery.quantity {
         &Quantity::Ratio { numerator, denominator } => (numerator, Some(denominator)),
         &Quantity::AlmostSure { numerator, denominator } => (numerator, denominator),
         Quantity::Single(measure) => {
             let path = path.expect("a measure has an operand");
             let atoms = path.labelling().ok_or_else(|| Stop::Limit("an inner formula is undecided".into()))?;
             if let program::Measure::Reward { objective: program::RewardObjective::IfReached(_), .. } = measure {
-                let error = Diagnostic::error("`F0` is unsupported among several objectives").at(goal.span);
+                let error = Diagnostic::error("`F0` is unsupported among several objectives").at(subquery.span);
                 return Err(error.help("`F` and `Fc` are supported").into());
             }
-            let objective = objective(context, measure, (&path.ltl, &atoms), &[root], goal.span)?;
+            let objective = objective(context, measure, (&path.ltl, &atoms), &[root], subquery.span)?;
             return Ok(SingleObjective { objective, side, per: None, surely: false });
         }
     };
     let rewards = |structure| context.space.step_rewards(structure, &context.budget);
     let denominator = denominator.map(rewards).transpose()?;
     if denominator.as_ref().is_some_and(|rewards| rewards.any_negative()) {
-        return Err(Diagnostic::error("the denominator of a ratio cannot have negative rewards").at(goal.span).into());
+        return Err(Diagnostic::error("the denominator of a ratio cannot have negative rewards")
+            .at(subquery.span)
+            .into());
     }
     let mean = solve::Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: Some(rewards(numerator)?) };
     Ok(SingleObjective {
         objective: Objective::new(&context.space.game, mean, &[root]),
         side,
         per: denominator,
-        surely: context.almost_sure_ratios || matches!(goal.aim, Quantity::AlmostSure { .. }),
+        surely: context.almost_sure_ratios || matches!(subquery.quantity, Quantity::AlmostSure { .. }),
     })
 }

@@ -1,7 +1,7 @@
 //! What the engines for several objectives are given, and what they give back.
 
-use super::goals::label;
 use super::normal_form::NormalForm;
+use super::subqueries::label;
 use crate::budget::Stop;
 use crate::check::answer::{Axis, Details, Number, ParetoSet};
 use crate::check::coalition::ResolvedCoalition;
@@ -19,7 +19,7 @@ pub struct MultiOperator<'q> {
     pub written: &'q Multi,
     pub span: Span,
     pub form: &'q NormalForm,
-    /// Whether the Pareto set of the free goals is wanted, even if there is only one.
+    /// Whether the Pareto set of the free subqueries is wanted, even if there is only one.
     pub wants_set: bool,
 }
 
@@ -43,10 +43,10 @@ pub struct MultiTask<'q> {
 }
 
 impl MultiOperator<'_> {
-    /// A set with an axis for each free goal, and no points yet.
+    /// A set with an axis for each free subquery, and no points yet.
     pub fn empty_set(&self, model: &Model) -> ParetoSet {
         let axis = |&index: &usize| Axis {
-            label: label(model, &self.written.goals[index], ""),
+            label: label(model, &self.written.subqueries[index], ""),
             larger: self.form.sides[index] == Side::Max,
         };
         ParetoSet { axes: self.form.free.iter().map(axis).collect(), points: Vec::new(), convex: false, gap: None }
@@ -59,7 +59,7 @@ impl MultiTask<'_> {
         if self.context.settings.exact { 0.0 } else { self.context.settings.precision }
     }
 
-    /// The optimum if no strategy meets the other goals.
+    /// The optimum if no strategy meets the other subqueries.
     pub fn infeasible(&self, details: &mut Details) -> MultiOutcome {
         if self.context.is_reported {
             details.reading = Some("no strategy meets the bounds".into());
@@ -68,7 +68,7 @@ impl MultiTask<'_> {
     }
 
     /// Adds to `details` the gaps of the declared lists and of the searched members' `lists`. If no member is unrestricted,
-    /// it also adds what they guarantee of each goal.
+    /// it also adds what they guarantee of each subquery.
     pub fn describe_lists(&self, lists: &[Strategy], details: &mut Details) -> Result<(), Stop> {
         let MultiTask { context, coalition, base, .. } = *self;
         let (followers, budget) = (coalition.followers(lists), &context.overtime);
@@ -78,14 +78,15 @@ impl MultiTask<'_> {
             return Ok(());
         }
         let induced = base.induced_by(&followers, budget)?;
-        let secured = |(goal, criterion): (_, &Criterion)| {
+        let guarantee = |(subquery, criterion): (_, &Criterion)| {
             let value = |budget, precision| criterion.value_within(&induced.without_coalition(budget), precision).ok();
             let exactly = exact_budget(&induced.board, budget);
             let value =
                 exactly.as_ref().and_then(|budget| value(budget, 0.0)).or_else(|| value(budget, self.precision()))?;
-            Some((label(context.model, goal, ""), criterion.side, value.oriented(criterion.side).into()))
+            Some((label(context.model, subquery, ""), criterion.side, value.oriented(criterion.side).into()))
         };
-        details.secured = self.operator.written.goals.iter().zip(&induced.criteria).filter_map(secured).collect();
+        details.objective_guarantees =
+            self.operator.written.subqueries.iter().zip(&induced.criteria).filter_map(guarantee).collect();
         Ok(())
     }
 }

@@ -46,7 +46,7 @@ impl SimulationListener for SimulationPrinter<'_> {
     }
 
     fn induced(&mut self, mdp: &SolvedMdp) {
-        let followed: Vec<_> = mdp.stage.parts.iter().map(|part| part.spelled.clone()).collect();
+        let followed: Vec<_> = mdp.induced.followers.iter().map(|part| part.named.clone()).collect();
         self.print_text(followed.iter().map(|own| own.text() + "\n").collect());
         self.record.strategies = Some(StrategyRecord::all(&followed));
     }
@@ -159,7 +159,7 @@ impl<'a> SimulationPrinter<'a> {
                 Pick::Quit => None,
             };
             if let Some(Ok(transition)) = &taken {
-                (step.acts, step.chance) = (transition.moves.clone(), Some(transition.probability));
+                (step.moves, step.probability) = (transition.moves.clone(), Some(transition.probability));
             }
             *pending += &match &mut self.streamed_play {
                 Some(play) => play.step(&step),

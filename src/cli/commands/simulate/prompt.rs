@@ -29,7 +29,7 @@ pub fn ask(console: &mut Console, offers: &[Offer], state: &str) -> Pick {
         }
         let words: Vec<&str> = line.split([' ', ',', '\t', '\r', '\n']).filter(|word| !word.is_empty()).collect();
         let has = |index: usize, word: &str| {
-            word.parse() == Ok(index + 1) || offers[index].acts.iter().any(|act| act.action == word)
+            word.parse() == Ok(index + 1) || offers[index].moves.iter().any(|act| act.action == word)
         };
         let named: Vec<usize> = (0..offers.len()).filter(|&index| words.iter().all(|word| has(index, word))).collect();
         match (&words[..], &named[..]) {

@@ -1,15 +1,17 @@
-//! What is read off single goals: their reward structures, and their names in a report.
+//! What is read off single subqueries: their reward structures, and their names in a report.
 
 use crate::program::{Measure, Model, Multi, Quantity, Question, Subquery};
 
-/// The indices of the goals that ask for a value.
+/// The indices of the subqueries that ask for a value.
 pub fn questions(multi: &Multi) -> Vec<usize> {
-    (0..multi.goals.len()).filter(|&index| !matches!(multi.goals[index].question, Question::Threshold(..))).collect()
+    (0..multi.subqueries.len())
+        .filter(|&index| !matches!(multi.subqueries[index].question, Question::Threshold(..)))
+        .collect()
 }
 
-/// The reward structures that a goal reads.
-pub fn structures(goal: &Subquery) -> Vec<usize> {
-    match goal.aim {
+/// The reward structures that a subquery reads.
+pub fn structures(subquery: &Subquery) -> Vec<usize> {
+    match subquery.quantity {
         Quantity::Single(Measure::Reward { structure, .. }) => vec![structure],
         Quantity::Single(_) => Vec::new(),
         Quantity::Ratio { numerator, denominator } => vec![numerator, denominator],
@@ -17,16 +19,19 @@ pub fn structures(goal: &Subquery) -> Vec<usize> {
     }
 }
 
-/// The goal with `bound` in place of its own question, as in `R{"fuel"}<=3 [ C ]`.
-pub fn label(model: &Model, goal: &Subquery, bound: &str) -> String {
+/// The subquery with `bound` in place of its own question, as in `R{"fuel"}<=3 [ C ]`.
+pub fn label(model: &Model, subquery: &Subquery, bound: &str) -> String {
     let name = |structure: usize| match &model.rewards[structure].name {
         Some(name) => format!("{{\"{name}\"}}"),
         None => format!("{{{}}}", structure + 1),
     };
-    let names = structures(goal).into_iter().map(name).collect::<Vec<_>>().join("/");
-    let operand =
-        goal.text.split_once('[').and_then(|(_, rest)| rest.rsplit_once(']')).map_or("", |(operand, _)| operand.trim());
-    match goal.aim {
+    let names = structures(subquery).into_iter().map(name).collect::<Vec<_>>().join("/");
+    let operand = subquery
+        .text
+        .split_once('[')
+        .and_then(|(_, rest)| rest.rsplit_once(']'))
+        .map_or("", |(operand, _)| operand.trim());
+    match subquery.quantity {
         Quantity::AlmostSure { .. } => format!("P>=1 [ R(path){names}{bound} [ S ] ]"),
         Quantity::Single(Measure::Probability(_)) => format!("P{bound} [ {operand} ]"),
         Quantity::Single(Measure::SteadyState(_)) => format!("S{bound} [ {operand} ]"),
