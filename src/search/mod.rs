@@ -23,7 +23,6 @@ mod problem;
 mod prune;
 mod queries;
 mod refine;
-mod shims; // SHIM
 #[cfg(test)]
 mod tests;
 mod tidy;
@@ -35,6 +34,4 @@ pub use problem::{
 };
 pub use queries::SearchOutcome;
 pub use refine::ObservationRefinement;
-pub use shims::*; // SHIM
-#[allow(unused)] // SHIM: until `check` names it
 pub use tradeoff::TradeOffOutcome;

@@ -345,6 +345,8 @@ pub mod learning {
     /// The regret of an action that gets no closer to the goal counts this many times, as a list may repeat it for
     /// ever.
     pub const STALLING_FACTOR: f64 = 1000.0;
+    /// The distances that tell which actions get closer are left too large after this many sweeps of a component.
+    pub const DISTANCE_SWEEPS: usize = 100;
     /// How far the costs move towards those under each list that was tried, and towards that list's own mistakes.
     pub const VISITS_RATE: f64 = 1.0 / 16.0;
     pub const MISTAKES_RATE: f64 = 1.0 / 32.0;

@@ -10,11 +10,11 @@ use smallvec::SmallVec;
 
 use super::examples::Examples;
 use crate::budget::Stop;
-use crate::game::{RowId, StateId, members};
+use crate::game::{RowId, StateId, StateSet};
 use crate::number::Interval;
 use crate::search::problem::{CostTable, DistributionId, ListProfile, Relaxation, SearchedMember, class_ids};
 use crate::search::tuning::learning as schedule;
-use crate::solve::{Arena, Attractor, Ending};
+use crate::solve::{Arena, Ending};
 use crate::strategy::ClassId;
 
 /// Larger scores, infinite ones included, are clamped to this.
@@ -44,6 +44,12 @@ pub struct Guide<'a> {
 /// The states in which the coalition has a choice.
 fn choosing<'a>(arena: &'a Arena) -> impl Iterator<Item = StateId> + 'a {
     arena.states().iter().copied().filter(|&state| arena.groups(state).len() > 1)
+}
+
+/// The `distance` of the nearest successor of `group`, under the reply that makes it greatest.
+fn distance_after(arena: &Arena, group: u32, distance: &[u32]) -> u32 {
+    let nearest = |row: RowId| arena.matrix().successors(row).iter().map(|&to| distance[to as usize]).min();
+    arena.rows(group).filter_map(nearest).max().unwrap_or(u32::MAX)
 }
 
 /// The largest absolute value among the finite `numbers`.
@@ -119,6 +125,34 @@ impl<'a> Guide<'a> {
         self.relaxation.arena.rows(group).map(|row| self.row_score(row, scores)).fold(f64::INFINITY, f64::min)
     }
 
+    /// For each state, about how many moves without regret it takes to reach `targets` with positive probability.
+    ///
+    /// An [`Attractor`](crate::solve::Attractor) would give the exact number, but it stores the predecessors of every
+    /// row. These sweeps, sinks first, store nothing and are faster.
+    fn distances(&self, targets: &StateSet) -> Result<Vec<u32>, Stop> {
+        let (arena, mut steps) = (self.relaxation.arena, 0);
+        let mut distance: Vec<u32> =
+            (0..arena.capacity()).map(|s| if targets.contains(s) { 0 } else { u32::MAX }).collect();
+        for component in self.relaxation.components().rev() {
+            for _ in 0..component.len().min(schedule::DISTANCE_SWEEPS) {
+                let mut changed = false;
+                for &state in component.iter().rev() {
+                    steps += 1;
+                    self.relaxation.budget.tick(steps)?;
+                    let optimal = arena.groups(state).filter(|&group| self.regret[group as usize] == 0.0);
+                    let nearest = optimal.map(|group| distance_after(arena, group, &distance).saturating_add(1)).min();
+                    if let Some(nearest) = nearest.filter(|&nearest| nearest < distance[state as usize]) {
+                        (distance[state as usize], changed) = (nearest, true);
+                    }
+                }
+                if !changed {
+                    break;
+                }
+            }
+        }
+        Ok(distance)
+    }
+
     /// Whether each group stalls, by the distance to the goal along moves without regret. None does if the coalition
     /// loses nothing by playing for ever.
     fn stalling_groups(&self) -> Result<Vec<bool>, Stop> {
@@ -128,17 +162,11 @@ impl<'a> Guide<'a> {
             return Ok(stalls);
         }
         let targets = if ends.one.is_clear() || arena.first().sign() < 0.0 { &ends.zero } else { &ends.one };
-        let mut attractor = Attractor::new(arena, arena.first(), self.relaxation.budget)?;
-        attractor.attract(members(targets), |_, group, _| self.regret[group as usize] == 0.0)?;
-        let distance = |state| attractor.distance(state).unwrap_or(u32::MAX);
-        let distance_after = |group: u32| {
-            let nearest = |row: RowId| arena.matrix().successors(row).iter().copied().map(distance).min();
-            arena.rows(group).filter_map(nearest).max().unwrap_or(u32::MAX)
-        };
+        let distance = self.distances(targets)?;
         for (step, state) in choosing(arena).enumerate() {
             self.relaxation.budget.tick(step)?;
             for group in arena.groups(state) {
-                stalls[group as usize] = distance_after(group) >= distance(state);
+                stalls[group as usize] = distance_after(arena, group, &distance) >= distance[state as usize];
             }
         }
         Ok(stalls)

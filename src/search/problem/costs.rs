@@ -26,6 +26,12 @@ impl CostTable {
         CostTable::new(member, vec![0.0; member.classes.count * member.action_count()])
     }
 
+    /// One entry, for the inner loops that get their classes from a bit set or a machine.
+    #[inline]
+    pub fn at(&self, class: usize, action: DistributionId) -> f64 {
+        self.entries[class * self.actions + action.index()]
+    }
+
     /// Subtracts from each class the cost of its cheapest enabled action, and returns the sum of what it subtracted.
     pub fn normalise(&mut self, member: &SearchedMember) -> f64 {
         let mut subtracted = 0.0;

@@ -55,7 +55,7 @@ pub struct EnabledDistribution {
 }
 
 pub struct SearchedMember {
-    pub member: MemberSpec,
+    spec: MemberSpec,
     pub kind: StrategyKind,
     /// The classes that matter. An action counts as enabled only where the member has a choice.
     pub classes: Classes,
@@ -159,11 +159,11 @@ impl SearchedMember {
         let mut deterministic = IndexVec::from(vec![None; actions.clone().last().map_or(0, |last| last.index() + 1)]);
         actions.enumerate().for_each(|(index, action)| deterministic[action] = Some(DistributionId::new(index)));
         let (choosing, pool) = (classes.acting(), GuardPool::default());
-        Ok(SearchedMember { member: spec, kind, classes, choosing, distributions, deterministic, pool })
+        Ok(SearchedMember { spec, kind, classes, choosing, distributions, deterministic, pool })
     }
 
     pub fn spec(&self) -> &MemberSpec {
-        &self.member
+        &self.spec
     }
 
     pub fn player(&self) -> PlayerId {

@@ -12,6 +12,7 @@ use crate::game::{ActionDistribution, ActionId, Coin, PlayerId, StateId};
 use crate::number::{Rational, from_float, simplest_between};
 use crate::objective::Objective;
 use crate::solve::{Effort, Side, Solution};
+use crate::strategy::unroll::try_unroll;
 use crate::strategy::{Cells, Toss, mixed};
 
 /// A product with more states keeps its step bound as a bound, since unrolling it would cost more than it saves.
@@ -82,7 +83,7 @@ impl ParametricMdp {
         let own = &self.objective;
         if !own.goal.phases.is_empty()
             && own.game().state_count() <= MAX_UNROLLED_STATES
-            && let Some(unrolled) = own.unrolled(&own.roots[..1], budget)?
+            && let Some(unrolled) = try_unroll(own, &own.roots[..1], budget)?
         {
             let cells = |state| self.cells[unrolled.parent(state) as usize].clone();
             self.cells = unrolled.game().states().map(cells).collect();

@@ -63,7 +63,7 @@ impl<'a> Relaxation<'a> {
     }
 
     /// The strongly connected components, each before all that it leads to.
-    fn components(&self) -> impl Iterator<Item = &[StateId]> {
+    pub fn components(&self) -> impl DoubleEndedIterator<Item = &[StateId]> {
         let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
         (0..self.ends.len()).map(move |index| &self.order[start(index)..self.ends[index] as usize])
     }

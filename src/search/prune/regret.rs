@@ -14,7 +14,7 @@ use crate::search::problem::{
     CostTable, DistributionId, ListMeaning, Relaxation, SearchedMember, class_ids, lower_score, upper_score,
 };
 use crate::solve::{self, Bellman, Effort, Ending, Policy};
-use crate::strategy::{ClassId, ClassSet};
+use crate::strategy::ClassSet;
 
 /// Regrets are scaled down by this factor. Their terms are positive, so that covers the rounding of all their sums.
 pub const ROUNDING_MARGIN: f64 = 1.0 - 1e-7;
@@ -78,7 +78,7 @@ fn unavoidable_visits(relaxation: &Relaxation, replies: &Policy) -> Result<Vec<f
 impl RegretBound {
     pub fn new(member: &SearchedMember, upper: f64, table: CostTable) -> Self {
         let costly = |action: DistributionId| {
-            let classes = set_of(member.classes.count, |class| table[ClassId::new(class)][action] > 0.0);
+            let classes = set_of(member.classes.count, |class| table.at(class, action) > 0.0);
             let mut least = vec![f64::MAX; classes.as_slice().len()];
             for class in class_ids(&classes) {
                 let least = &mut least[class.index() / usize::BITS as usize];
@@ -138,7 +138,7 @@ impl RegretBound {
 
     /// The regret of a list in the classes that it decides.
     pub fn regret(&self, list: &ListMeaning) -> f64 {
-        let regret = |class| Some(self.table[ClassId::new(class)][list.action_at(class)?]);
+        let regret = |class| Some(self.table.at(class, list.action_at(class)?));
         (0..list.machine.labels.len()).filter_map(regret).sum()
     }
 }
@@ -165,7 +165,7 @@ impl RegretLimit<'_> {
             }
         }
         let max_regret = classes.intersection(costly).try_fold(self.max_regret, |left, class| {
-            Some(left - self.bound.table[ClassId::new(class)][action]).filter(|&left| left >= 0.0)
+            Some(left - self.bound.table.at(class, action)).filter(|&left| left >= 0.0)
         })?;
         Some(RegretLimit { max_regret, ..self })
     }
