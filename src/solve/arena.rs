@@ -157,12 +157,12 @@ impl<'a> Arena<'a> {
     }
 
     /// The groups of `state`. It has none if play ends there, or never comes there.
-    #[inline]
+    #[inline(always)]
     pub fn groups(&self, state: StateId) -> Range<u32> {
         self.grouping.groups(state)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self, group: u32) -> ArenaRows<'_> {
         self.grouping.rows(group)
     }
@@ -174,7 +174,7 @@ impl<'a> Arena<'a> {
     }
 
     /// The rows of all of a state's groups.
-    #[inline]
+    #[inline(always)]
     pub fn all_rows(&self, state: StateId) -> ArenaRows<'_> {
         self.grouping.all_rows(state)
     }

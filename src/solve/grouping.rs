@@ -24,7 +24,7 @@ impl Default for ArenaRows<'_> {
 }
 
 impl ArenaRows<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, position: usize) -> RowId {
         match &self.0 {
             RowSequence::Adjacent(rows) => rows.clone().nth(position).expect("a position within the rows"),
@@ -33,7 +33,7 @@ impl ArenaRows<'_> {
     }
 
     /// The row, if there is just one.
-    #[inline]
+    #[inline(always)]
     pub fn only(&self) -> Option<RowId> {
         (self.len() == 1).then(|| self.at(0))
     }
@@ -42,7 +42,7 @@ impl ArenaRows<'_> {
 impl Iterator for ArenaRows<'_> {
     type Item = RowId;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<RowId> {
         match &mut self.0 {
             RowSequence::Adjacent(rows) => rows.next(),
@@ -50,20 +50,11 @@ impl Iterator for ArenaRows<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
         match &self.0 {
             RowSequence::Adjacent(rows) => rows.size_hint(),
             RowSequence::Listed(rows) => rows.size_hint(),
-        }
-    }
-
-    /// Unlike the default, this tells the two kinds of sequence apart only once, and not at each row.
-    #[inline]
-    fn fold<B, F: FnMut(B, RowId) -> B>(self, start: B, step: F) -> B {
-        match self.0 {
-            RowSequence::Adjacent(rows) => rows.fold(start, step),
-            RowSequence::Listed(rows) => rows.copied().fold(start, step),
         }
     }
 }
@@ -79,7 +70,7 @@ impl DoubleEndedIterator for ArenaRows<'_> {
 }
 
 impl ExactSizeIterator for ArenaRows<'_> {
-    #[inline]
+    #[inline(always)]
     fn len(&self) -> usize {
         self.size_hint().0
     }
@@ -110,7 +101,7 @@ impl Choices {
         self.first_entry.len() as u32 - 1
     }
 
-    #[inline]
+    #[inline(always)]
     fn rows(&self, groups: Range<u32>) -> ArenaRows<'_> {
         let [start, end] = [groups.start, groups.end].map(|group| self.first_entry[group as usize] as usize);
         ArenaRows(RowSequence::Listed(self.entries[start..end].iter()))
@@ -187,7 +178,7 @@ impl<'a> Grouping<'a> {
         Grouping::Listed { groups, choices }
     }
 
-    #[inline]
+    #[inline(always)]
     fn state_count(&self) -> usize {
         match self {
             Grouping::Implicit { has_groups, .. } => has_groups.len(),
@@ -206,7 +197,7 @@ impl<'a> Grouping<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn groups(&self, state: StateId) -> Range<u32> {
         let index = state as usize;
         match self {
@@ -219,7 +210,7 @@ impl<'a> Grouping<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self, group: u32) -> ArenaRows<'_> {
         match self {
             Grouping::Implicit { first_row, .. } => {
@@ -233,7 +224,7 @@ impl<'a> Grouping<'a> {
     }
 
     /// The rows of all groups of `state`.
-    #[inline]
+    #[inline(always)]
     pub fn all_rows(&self, state: StateId) -> ArenaRows<'_> {
         let index = state as usize;
         match self {

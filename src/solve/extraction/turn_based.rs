@@ -75,7 +75,7 @@ impl Extractor<'_> {
         if let (Ending::Parity(priorities), true) = (&goal.ending, is_opposed) {
             return self.winning_parity(priorities, greedy);
         }
-        let mut attractor = Attractor::amending(bellman.arena, greedy, budget)?;
+        let mut attractor = Attractor::amending(bellman.arena, greedy, budget);
         match (&goal.ending, side) {
             (Ending::Total(_, Forever::Infinity), Side::Max) => {
                 self.seek_infinity(&mut attractor, is_opposed, |_| true)?
@@ -94,8 +94,8 @@ impl Extractor<'_> {
             _ => {}
         }
         let keeps_value = |state, _, row| self.keeps_value(state, row);
-        let won: Vec<StateId> = self.states().filter(|&state| attractor.contains(state)).collect();
-        attractor.attract(won, keeps_value)?;
+        // States from which play can reach what has been won go there. The others make for the end of play.
+        attractor.attract([], keeps_value)?;
         // With negative rewards, 0 is not the worst value, and play must end.
         let may_stall = side == Side::Max && !bellman.is_signed();
         let is_over = |&state: &StateId| goal.ends_at(state) || may_stall && self.has_worst_value(state);
@@ -114,16 +114,17 @@ impl Extractor<'_> {
         let arena = self.bellman.arena;
         let inside = |state, _, _| allowed(state) && !self.goal.ends_at(state);
         let (components, stays) = end_components(&arena.restricted(arena.states(), self.budget, inside)?, self.budget)?;
+        let mut anchors = Vec::new();
         for component in components {
             let groups = component.iter().flat_map(|&state| arena.groups(state).map(move |group| (state, group)));
             let mut rows = groups.flat_map(|(state, group)| arena.rows(group).map(move |row| (state, group, row)));
             let anchor = rows.find(|&(state, _, row)| stays[row as usize] && accepting(state, row));
             if let Some((state, group, row)) = anchor.filter(|&(state, ..)| !attractor.contains(state)) {
                 attractor.policy.choose(state, group, row);
-                attractor.attract([state], |_, _, row| stays[row as usize])?;
+                anchors.push(state);
             }
         }
-        Ok(())
+        attractor.attract(anchors, |_, _, row| stays[row as usize])
     }
 
     /// Gives Max a chance of taking `accepting` rows infinitely often, wherever it can have one.

@@ -6,7 +6,7 @@
 //! are reached almost surely (Baier, Katoen: "Principles of Model Checking", section 10.6).
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 use crate::budget::{Budget, Stop};
 use crate::game::{Predecessors, RowId, StateId, StateSet};
@@ -22,6 +22,17 @@ struct PlacedRow {
     row: RowId,
 }
 
+/// The usable rows of the states that are not attracted yet, and which of them are known to lead into the attractor.
+struct Candidates {
+    rows: Vec<PlacedRow>,
+    /// For each state, the indices in `rows` of those that may lead to it.
+    predecessors: Predecessors<u32>,
+    /// What has been seen to lead in: indices in `rows` for the first side, and groups for the second.
+    leading_in: StateSet,
+    /// How many of those each group (first side) or each state (second side) has. It needs all that it can have.
+    counts: Vec<u32>,
+}
+
 /// An attractor that can be grown by further targets. The sides must move in turn.
 pub struct Attractor<'a> {
     arena: &'a Arena<'a>,
@@ -29,49 +40,42 @@ pub struct Attractor<'a> {
     /// It has the attracting move in each attracted state but the targets.
     pub(in crate::solve) policy: Policy,
     distances: Vec<u32>,
-    rows: Vec<PlacedRow>,
-    /// For each state, the indices in `rows` of those that may lead to it.
-    predecessors: Predecessors<u32>,
-    /// What has been seen to lead into the attractor: indices in `rows` for the first side, and groups for the second.
-    leading_in: StateSet,
-    /// How many of those each group (first side) or each state (second side) has. It needs all that it can have.
-    counts: Vec<u32>,
 }
 
 impl<'a> Attractor<'a> {
     /// The empty attractor of `side`.
     pub fn new(arena: &'a Arena<'a>, side: Side, budget: &'a Budget) -> Result<Self, Stop> {
-        Attractor::amending(arena, Policy::preferring(arena, side, budget, |_, _| true)?, budget)
+        Ok(Attractor::amending(arena, Policy::preferring(arena, side, budget, |_, _| true)?, budget))
     }
 
     /// The empty attractor of the side of `policy`, which is changed as states are attracted.
-    pub(in crate::solve) fn amending(arena: &'a Arena<'a>, policy: Policy, budget: &'a Budget) -> Result<Self, Stop> {
-        let place = |(state, group)| arena.rows(group).map(move |row| PlacedRow { state, group, row });
-        let rows: Vec<PlacedRow> = arena.all_groups().flat_map(place).collect();
-        let predecessors = Predecessors::new(arena.capacity(), |edges| {
-            for (index, placed) in (0..).zip(&rows) {
-                budget.tick(index as usize)?;
-                arena.matrix().successors(placed.row).iter().for_each(|&to| edges.add(to, index));
-            }
-            Ok(())
-        })?;
-        let (counted, counters) = match policy.is_of_first_side {
-            true => (rows.len(), arena.group_capacity()),
-            false => (arena.group_capacity(), arena.capacity()),
-        };
-        let (leading_in, counts) = (StateSet::with_capacity(counted), vec![0; counters]);
-        let distances = vec![NOT_ATTRACTED; arena.capacity()];
-        Ok(Attractor { arena, budget, policy, distances, rows, predecessors, leading_in, counts })
+    pub(in crate::solve) fn amending(arena: &'a Arena<'a>, policy: Policy, budget: &'a Budget) -> Self {
+        Attractor { arena, budget, policy, distances: vec![NOT_ATTRACTED; arena.capacity()] }
     }
 
-    /// Adds `targets`, and breadth first all states that the side can lead there by rows that pass
-    /// `usable(state, group, row)`.
+    /// Adds `targets`, and then, breadth first, all states that the side can lead into the attractor by rows that pass
+    /// `usable(state, group, row)`. Each call takes time linear in the size of the arena.
     pub fn attract(
         &mut self,
         targets: impl IntoIterator<Item = StateId>,
         usable: impl Fn(StateId, u32, RowId) -> bool,
     ) -> Result<(), Stop> {
-        self.attract_in_order(targets, |PlacedRow { state, group, row }, _| usable(state, group, row).then_some(()))
+        let mut queue = VecDeque::from(self.add_targets(targets));
+        if queue.is_empty() {
+            return Ok(());
+        }
+        let Candidates { rows, predecessors, mut leading_in, mut counts } = self.candidates(usable)?;
+        for step in 0.. {
+            self.budget.tick(step)?;
+            let Some(attracted) = queue.pop_front() else { break };
+            for &index in predecessors.of(attracted) {
+                let (placed, distance) = (rows[index as usize], self.distances[attracted as usize] + 1);
+                if self.leads_in(index, placed, distance, &mut leading_in, &mut counts) {
+                    queue.push_back(placed.state);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// As [`Self::attract`], for values too rough to tell which rows keep them. All rows are usable, but one is used
@@ -81,61 +85,85 @@ impl<'a> Attractor<'a> {
         targets: impl IntoIterator<Item = StateId>,
         regret: impl Fn(StateId, RowId) -> f64,
     ) -> Result<(), Stop> {
-        // The bits of floats that are not negative have the order of the floats.
-        self.attract_in_order(targets, |PlacedRow { state, row, .. }, distance| {
-            Some((regret(state, row).to_bits(), distance, state, row))
-        })
-    }
-
-    /// Of the rows that lead in, takes up those of least `rank(row, distance)` first, and among equals the one that was
-    /// found first. A row without a rank is not usable.
-    fn attract_in_order<R: Ord>(
-        &mut self,
-        targets: impl IntoIterator<Item = StateId>,
-        rank: impl Fn(PlacedRow, u32) -> Option<R>,
-    ) -> Result<(), Stop> {
-        let mut fresh = Vec::from_iter(targets);
-        fresh.iter().for_each(|&state| self.distances[state as usize] = 0);
-        let (mut queue, mut found) = (BinaryHeap::new(), 0u32);
-        for step in 0.. {
-            self.budget.tick(step)?;
-            for state in fresh.drain(..) {
-                let distance = self.distances[state as usize] + 1;
-                for &index in self.predecessors.of(state) {
-                    self.budget.tick(found as usize)?;
-                    found += 1;
-                    let placed = self.rows[index as usize];
-                    if !self.contains(placed.state) {
-                        queue.extend(rank(placed, distance).map(|rank| Reverse((rank, found, index, distance))));
+        let (mut fresh, mut heap) = (self.add_targets(targets), BinaryHeap::new());
+        let Candidates { rows, predecessors, mut leading_in, mut counts } = self.candidates(|_, _, _| true)?;
+        loop {
+            for attracted in fresh.drain(..) {
+                self.budget.check()?;
+                let distance = self.distances[attracted as usize] + 1;
+                for &index in predecessors.of(attracted) {
+                    let PlacedRow { state, row, .. } = rows[index as usize];
+                    if !self.contains(state) {
+                        // The bits of floats that are not negative have the order of the floats.
+                        heap.push(Reverse((regret(state, row).to_bits(), distance, state, row, index)));
                     }
                 }
             }
-            let Some(Reverse((_, _, index, distance))) = queue.pop() else { break };
-            let state = self.rows[index as usize].state;
-            if !self.contains(state) && self.completes_move(index as usize) {
-                self.distances[state as usize] = distance;
+            let Some(Reverse((_, distance, state, _, index))) = heap.pop() else { return Ok(()) };
+            if self.leads_in(index, rows[index as usize], distance, &mut leading_in, &mut counts) {
                 fresh.push(state);
             }
         }
-        Ok(())
     }
 
-    /// Notes that a row leads in, and says whether its state is now attracted. The first side needs a group all of
-    /// whose rows lead in, and the second such a row in each group.
-    fn completes_move(&mut self, index: usize) -> bool {
-        let PlacedRow { state, group, row } = self.rows[index];
-        let is_first = self.policy.is_of_first_side;
-        let (counted, counter, needed) = match is_first {
-            true => (index, group, self.arena.rows(group).len()),
-            false => (group as usize, state, self.arena.groups(state).len()),
+    /// Adds `targets`, and returns all states of the attractor, with the new ones last.
+    fn add_targets(&mut self, targets: impl IntoIterator<Item = StateId>) -> Vec<StateId> {
+        let mut states = Vec::from_iter((0..self.distances.len() as StateId).filter(|&state| self.contains(state)));
+        for target in targets {
+            if std::mem::replace(&mut self.distances[target as usize], 0) == NOT_ATTRACTED {
+                states.push(target);
+            }
+        }
+        states
+    }
+
+    fn candidates(&self, usable: impl Fn(StateId, u32, RowId) -> bool) -> Result<Candidates, Stop> {
+        let (arena, mut rows) = (self.arena, Vec::new());
+        for (step, (state, group)) in arena.all_groups().filter(|&(state, _)| !self.contains(state)).enumerate() {
+            self.budget.tick(step)?;
+            let own = arena.rows(group).filter(|&row| usable(state, group, row));
+            rows.extend(own.map(|row| PlacedRow { state, group, row }));
+        }
+        let predecessors = Predecessors::new(arena.capacity(), |edges| {
+            for (index, placed) in (0..).zip(&rows) {
+                self.budget.tick(index as usize)?;
+                arena.matrix().successors(placed.row).iter().for_each(|&to| edges.add(to, index));
+            }
+            Ok(())
+        })?;
+        let (counted, counters) = match self.policy.is_of_first_side {
+            true => (rows.len(), arena.group_capacity()),
+            false => (arena.group_capacity(), arena.capacity()),
         };
-        if self.leading_in.put(counted) {
+        Ok(Candidates { rows, predecessors, leading_in: StateSet::with_capacity(counted), counts: vec![0; counters] })
+    }
+
+    /// Notes that the candidate `index` leads in, and says whether that attracts its state, at `distance`. The first
+    /// side needs a group all of whose rows lead in, and the second side such a row in each group.
+    fn leads_in(
+        &mut self,
+        index: u32,
+        PlacedRow { state, group, row }: PlacedRow,
+        distance: u32,
+        leading_in: &mut StateSet,
+        counts: &mut [u32],
+    ) -> bool {
+        let is_first = self.policy.is_of_first_side;
+        let (counted, counter) = if is_first { (index, group) } else { (group, state) };
+        if self.contains(state) || leading_in.put(counted as usize) {
             return false;
         }
-        self.counts[counter as usize] += 1;
-        let is_complete = self.counts[counter as usize] as usize == needed;
+        let needed = if is_first { self.arena.rows(group).len() } else { self.arena.groups(state).len() };
+        // A single row or group needs no count, so in an MDP the memory of the counts is never touched.
+        let is_complete = needed == 1 || {
+            counts[counter as usize] += 1;
+            counts[counter as usize] as usize == needed
+        };
         if is_complete || !is_first {
             self.policy.choose(state, group, row);
+        }
+        if is_complete {
+            self.distances[state as usize] = distance;
         }
         is_complete
     }

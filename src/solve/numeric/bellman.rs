@@ -1,5 +1,7 @@
 //! The Bellman operator: the values one step earlier, on intervals or on rationals.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 use super::matrix_game;
@@ -67,6 +69,21 @@ impl BellmanScalar for Exact {
     fn inside(self, _: impl FnOnce() -> Interval) -> Self {
         self
     }
+}
+
+/// The greatest `value` of `options` if `order` is `Greater`, and else the least. This is the loop of every sweep, and is
+/// written so that `value` is inlined at one place.
+#[inline(always)]
+fn extreme<S: Scalar>(options: impl Iterator<Item = u32>, order: Ordering, value: &impl Fn(u32) -> S) -> S {
+    let mut best: Option<S> = None;
+    for option in options {
+        let own = (*value)(option);
+        best = Some(match best {
+            Some(best) => best.extreme(own, order),
+            None => own,
+        });
+    }
+    best.expect("a state where play goes on")
 }
 
 /// The Bellman operator of an arena with rewards.
@@ -146,21 +163,18 @@ impl<'a, S: BellmanScalar> Bellman<'a, S> {
         if let Some(row) = rows.only() {
             return Ok(value(row));
         }
-        let groups = arena.groups(state).len();
-        if groups == 1 || groups == rows.len() {
-            let chooser = if groups == 1 { arena.first().other() } else { arena.first() };
-            let best = rows.map(value).reduce(|a, b| a.extreme(b, chooser.better()));
-            return Ok(best.expect("a state where play goes on"));
+        let (groups, order) = (arena.groups(state), arena.first().better());
+        if groups.len() == 1 || groups.len() == rows.len() {
+            return Ok(extreme(rows, if groups.len() == 1 { order.reverse() } else { order }, &value));
         }
         if arena.is_simultaneous() {
             let mut entries = SmallVec::<[S; 32]>::with_capacity(rows.len());
-            rows.for_each(|row| entries.push(value(row)));
-            return S::matrix_game(&entries, entries.len() / groups, arena.first(), budget);
+            for row in rows {
+                entries.push(value(row));
+            }
+            return S::matrix_game(&entries, entries.len() / groups.len(), arena.first(), budget);
         }
-        let order = arena.first().better();
-        let reply = |group| arena.rows(group).map(&value).reduce(|a, b| a.extreme(b, order.reverse()));
-        let best = arena.groups(state).filter_map(reply).reduce(|a, b| a.extreme(b, order));
-        Ok(best.expect("a state where play goes on"))
+        Ok(extreme(groups, order, &|group| extreme(arena.rows(group), order.reverse(), &value)))
     }
 
     /// Whether two rows have the same reward and the same distribution, so that they tie whatever the values.

@@ -49,14 +49,19 @@ pub fn solve(
 
     let slack = if climbing { [0.0, effort.slack] } else { [effort.slack, 0.0] };
     let step = |state, values: &[Interval], slack| {
-        bellman.one_step(state, effort.budget, |row| {
-            let future = widened_expectation(bellman.arena.matrix(), row, values, slack);
-            bellman.reward(row).map_or(future, |reward| {
-                let size = reward.upper.abs().min(f64::MAX);
-                let extra = Interval::new(reward.lower - size * slack[0], reward.upper + size * slack[1]);
-                future.plus(&extra)
-            })
-        })
+        bellman.one_step(
+            state,
+            effort.budget,
+            #[inline(always)]
+            |row| {
+                let future = widened_expectation(bellman.arena.matrix(), row, values, slack);
+                bellman.reward(row).map_or(future, |reward| {
+                    let size = reward.upper.abs().min(f64::MAX);
+                    let extra = Interval::new(reward.lower - size * slack[0], reward.upper + size * slack[1]);
+                    future.plus(&extra)
+                })
+            },
+        )
     };
     // A bound only ever moves in the direction of the iteration.
     let onward = |old: f64, new: f64| if (new > old) == climbing { new } else { old };
