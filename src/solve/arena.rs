@@ -66,11 +66,10 @@ impl<'a> Arena<'a> {
             for index in std::mem::replace(&mut next, states.len())..states.len() {
                 budget.tick(index)?;
                 let state = states[index];
-                grouping.push(&states[..index], state, |choices| choose(state, choices));
-                let (groups, rows) = (grouping.groups(state).len(), grouping.all_rows(state));
+                let (groups, rows) = grouping.push(&states[..index], state, |choices| choose(state, choices));
                 group_count += groups;
                 both_choose |= groups > 1 && rows.len() > groups;
-                for row in rows {
+                for &row in rows {
                     for &successor in matrix.successors(row) {
                         if !seen.put(successor as usize) {
                             states.push(successor);

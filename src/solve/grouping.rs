@@ -138,21 +138,23 @@ impl<'a> Grouping<'a> {
         Grouping::Implicit { first_row, has_groups, has_group_for_each_row, scratch: Choices::new() }
     }
 
-    /// Gives `state` the groups that `write` adds. `earlier` are the states that have been given theirs, in order.
-    #[inline]
-    pub fn push(&mut self, earlier: &[StateId], state: StateId, write: impl FnOnce(&mut Choices)) {
+    /// Gives `state` the groups that `write` adds, and returns their number and all their rows. `earlier` are the
+    /// states that have been given theirs, in order.
+    #[inline(always)]
+    pub fn push(&mut self, earlier: &[StateId], state: StateId, write: impl FnOnce(&mut Choices)) -> (usize, &[RowId]) {
+        if let Grouping::Implicit { scratch, .. } = self {
+            scratch.first_entry.truncate(1);
+            scratch.entries.clear();
+        }
+        let choices = self.choices();
+        let (first_group, first_entry) = (choices.count(), choices.entries.len());
+        write(choices);
+        let (end_group, row_count) = (choices.count(), choices.entries.len() - first_entry);
+        let count = (end_group - first_group) as usize;
         match self {
-            Grouping::Listed { groups, choices } => {
-                let start = choices.count();
-                write(choices);
-                groups[state as usize] = [start, choices.count()];
-            }
+            Grouping::Listed { groups, .. } => groups[state as usize] = [first_group, end_group],
             Grouping::Implicit { first_row, has_groups, has_group_for_each_row, scratch } => {
-                scratch.first_entry.truncate(1);
-                scratch.entries.clear();
-                write(scratch);
-                let (rows, count) =
-                    (first_row[state as usize]..first_row[state as usize + 1], scratch.count() as usize);
+                let rows = first_row[state as usize]..first_row[state as usize + 1];
                 if (count == 1 || count == rows.len()) && scratch.entries.iter().copied().eq(rows) {
                     has_groups.insert(state as usize);
                     has_group_for_each_row.set(state as usize, count > 1);
@@ -161,6 +163,16 @@ impl<'a> Grouping<'a> {
                     *self = self.listed(earlier, state, &written);
                 }
             }
+        }
+        let entries = &self.choices().entries;
+        (count, &entries[entries.len() - row_count..])
+    }
+
+    /// The list to which groups are written.
+    #[inline(always)]
+    fn choices(&mut self) -> &mut Choices {
+        match self {
+            Grouping::Implicit { scratch: choices, .. } | Grouping::Listed { choices, .. } => choices,
         }
     }
 
