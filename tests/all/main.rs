@@ -13,6 +13,7 @@ mod fmt;
 mod front;
 mod fuzz;
 mod language;
+mod layout;
 mod library;
 mod limits;
 mod lsp;
