@@ -35,7 +35,7 @@ pub struct Controller {
     /// The induced MDP, whose states are the nodes and whose initial states are the nodes to start in. A node of the
     /// coalition has one row, which mixes rows of the game. A node of the opponents has a row for each of the game's,
     /// so they see the memory.
-    pub process: Game,
+    pub mdp: Game,
     /// For each node, its state of the game.
     pub states: Vec<StateId>,
     /// For each row of the induced MDP, the game's rows that it mixes. Their probabilities index the MDP's numbers.
@@ -57,8 +57,8 @@ impl WitnessStrategy {
     /// An oriented value of `criterion` that the strategy guarantees whichever start is drawn, if one can be proved.
     pub fn guarantee(&self, criterion: &Criterion, budget: &Budget) -> Option<Rational> {
         let from = |(_, controller, node): &(Rational, Arc<Controller>, StateId)| {
-            let denominator = criterion.per.as_ref().map(|rewards| controller.lift_rewards(rewards));
-            let lifted = Criterion { goal: controller.lift_goal(&criterion.goal), per: denominator, ..*criterion };
+            let denominator = criterion.denominator.as_ref().map(|rewards| controller.lift_rewards(rewards));
+            let lifted = Criterion { goal: controller.lift_goal(&criterion.goal), denominator, ..*criterion };
             lifted.value(&controller.induced_from(*node, budget), Numerics::Floats).ok()?.lower()
         };
         self.starts.iter().map(from).min().flatten()
@@ -100,14 +100,14 @@ impl Controller {
             first_row.push(rows.count());
         }
         let induced = Game::without_players(initial, first_row, rows.into_matrix(nodes.len()));
-        Ok(Controller { process: induced, states: nodes.iter().map(|node| node.0).collect(), mixes })
+        Ok(Controller { mdp: induced, states: nodes.iter().map(|node| node.0).collect(), mixes })
     }
 
     /// The nodes that are reachable from `start`, which comes first.
     pub fn nodes_from(&self, start: StateId) -> IndexSet<StateId, FxBuildHasher> {
         let (mut nodes, mut next): (IndexSet<_, _>, _) = ([start].into_iter().collect(), 0);
         while let Some(&node) = nodes.get_index(next) {
-            nodes.extend(self.process.rows(node).flat_map(|row| self.process.matrix().successors(row)));
+            nodes.extend(self.mdp.rows(node).flat_map(|row| self.mdp.matrix().successors(row)));
             next += 1;
         }
         nodes
@@ -115,12 +115,12 @@ impl Controller {
 
     /// The induced MDP, rooted at `node`.
     pub fn induced_from<'a>(&'a self, node: StateId, budget: &'a Budget) -> TurnBasedGame<'a> {
-        TurnBasedGame::without_coalition(&self.process, node, budget)
+        TurnBasedGame::without_coalition(&self.mdp, node, budget)
     }
 
     /// For each row of the induced MDP, the expectation of `rewards` over the rows that it mixes.
     fn lift_rewards(&self, rewards: &Rewards) -> Rewards {
-        let (probabilities, mut numbers) = (self.process.matrix().numbers(), rewards.numbers.clone());
+        let (probabilities, mut numbers) = (self.mdp.matrix().numbers(), rewards.numbers.clone());
         let term = |&(row, p): &(RowId, NumberId)| probabilities.exact(p) * rewards.exact(row);
         let mut expected = |mix: &[(RowId, NumberId)]| match mix {
             [(row, _)] => rewards.values[*row as usize],

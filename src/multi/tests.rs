@@ -66,7 +66,7 @@ impl TestGame {
     fn criteria(&self, ending: &Ending, sides: [Side; 2]) -> [Criterion; 2] {
         [0, 1].map(|j| {
             let goal = Goal { phases: Vec::new(), ending: ending.clone(), rewards: Some(self.rewards[j].clone()) };
-            Criterion { goal, side: sides[j], per: None, surely: false }
+            Criterion { goal, side: sides[j], denominator: None, almost_sure: false }
         })
     }
 
@@ -133,7 +133,7 @@ fn totals_need_a_memory_of_what_the_opponents_did() {
 fn means_are_met_on_almost_every_path_or_refuted() {
     let table = give_and_take(0);
     for almost_sure in [false, true] {
-        let criteria = table.means([Side::Max; 2]).map(|criterion| Criterion { surely: almost_sure, ..criterion });
+        let criteria = table.means([Side::Max; 2]).map(|criterion| Criterion { almost_sure, ..criterion });
         assert_eq!(both(&table, &criteria, ["74/100", "149/100"]), Ok(true));
         assert_eq!(both(&table, &criteria, ["76/100", "150/100"]), Ok(false));
         let found = curve(&table, &criteria, 1e-6);
@@ -158,7 +158,7 @@ fn drawing_a_strategy_at_the_start_helps_expected_means_only() {
     ]);
     let expected = table.means([Side::Max; 2]);
     assert_eq!(both(&table, &expected, ["1/2", "1/2"]), Ok(true));
-    let almost_sure = expected.map(|criterion| Criterion { surely: true, ..criterion });
+    let almost_sure = expected.map(|criterion| Criterion { almost_sure: true, ..criterion });
     assert_eq!(both(&table, &almost_sure, ["1/10", "1/10"]), Ok(false));
 }
 
@@ -202,7 +202,7 @@ fn a_ratio_is_found_as_a_fraction() {
     let table =
         TestGame::new(&[(true, vec![go([3, 7], 0), go([1, 1], 1)]), (false, vec![go([5, 10], 0), go([9, 1], 0)])]);
     let [mean, _] = table.means([Side::Max; 2]);
-    let ratio = Criterion { per: Some(table.rewards[1].clone()), ..mean };
+    let ratio = Criterion { denominator: Some(table.rewards[1].clone()), ..mean };
     assert_eq!(ratio.value(&table.turn_based(), Numerics::Rationals).unwrap().exact, Some(fraction("6/11")));
 }
 

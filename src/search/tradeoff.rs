@@ -71,7 +71,7 @@ impl TradeOffProblem<'_> {
         let MultiQuery { objectives, clauses, budget, .. } = self.query;
         let players: Vec<_> = self.members.iter().map(|member| member.player()).collect();
         let budget = budget.share(trade_off::UNRESTRICTED_SHARE).within(Some(trade_off::UNRESTRICTED_TIME));
-        let game = TurnBasedGame::for_coalition(&objectives.board, &players, &budget).ok().flatten();
+        let game = TurnBasedGame::for_coalition(&objectives.product, &players, &budget).ok().flatten();
         let clauses = multi::predicates(&objectives.criteria, clauses);
         game.is_some_and(|game| multi::achievability(&game, &clauses).is_ok_and(|found| !found.is_achievable()))
     }

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::budget::{Budget, Stop};
+use crate::game::{Partition, StateSet, set_of};
+
 index_vec::define_index_type! {
     /// One of the things that a player observes: a Boolean, or an integer.
     pub struct ObservableId = u32;
@@ -24,6 +27,39 @@ pub struct Atom {
     pub observable: ObservableId,
     pub relation: Relation,
     pub constant: i64,
+}
+
+/// The value of one observable in each state, or in each class of states.
+pub enum ObservedValues {
+    Boolean(StateSet),
+    Integer(Vec<i64>),
+}
+
+impl ObservedValues {
+    #[inline]
+    pub fn at(&self, index: usize) -> i64 {
+        match self {
+            ObservedValues::Boolean(set) => set[index].into(),
+            ObservedValues::Integer(values) => values[index],
+        }
+    }
+
+    /// The values at `indices`, in that order.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        match self {
+            ObservedValues::Boolean(set) => ObservedValues::Boolean(set_of(indices.len(), |at| set[indices[at]])),
+            ObservedValues::Integer(values) => ObservedValues::Integer(indices.iter().map(|&at| values[at]).collect()),
+        }
+    }
+
+    /// Refines `partition`, so that states with different values lie in different blocks.
+    pub fn split(&self, partition: &mut Partition, budget: &Budget) -> Result<(), Stop> {
+        match self {
+            ObservedValues::Boolean(set) => partition.split_by(set),
+            ObservedValues::Integer(values) => partition.split(budget, |state| values[state as usize])?,
+        }
+        Ok(())
+    }
 }
 
 impl Relation {
@@ -78,6 +114,26 @@ impl Atom {
             Relation::NotEqual => value != self.constant,
             Relation::AtLeast => value >= self.constant,
             Relation::Greater => value > self.constant,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Relation::*;
+    use super::*;
+
+    #[test]
+    fn the_atoms_of_an_integer_mean_all_that_a_comparison_can() {
+        let (observable, values) = (ObservableId::new(0), [-2, 0, 1, 5]);
+        let meaning = |atom: Atom| values.map(|value| atom.holds(value));
+        let meanings: Vec<_> = Atom::comparisons(observable, &values).map(meaning).collect();
+        for relation in [Less, AtMost, Equal, NotEqual, AtLeast, Greater] {
+            for constant in -4..8 {
+                let atom = Atom { observable, relation, constant };
+                assert!(meanings.contains(&meaning(atom)), "{atom:?}");
+                assert_eq!(meaning(Atom { relation: relation.negated(), ..atom }), meaning(atom).map(|holds| !holds));
+            }
         }
     }
 }

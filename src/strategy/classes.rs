@@ -2,12 +2,14 @@
 //! actions are enabled. No rule can treat two states of one class differently, so lists are evaluated on classes.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
+use index_vec::IndexVec;
 use smallvec::SmallVec;
 
-use super::Condition;
+use super::{Atom, Condition, ObservableId, ObservedValues, Relation};
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionId, Game, Move, Partition, PlayerId, StateId, complement, everything};
+use crate::game::{ActionId, Game, Move, Partition, PlayerId, complement, everything, set_of};
 
 index_vec::define_index_type! {
     /// One of a player's [`Classes`].
@@ -20,20 +22,27 @@ pub struct Classes {
     /// The class of each state of the model.
     pub class_of: Vec<ClassId>,
     pub count: usize,
-    /// For each atom, the classes in which it holds.
-    pub atoms: Vec<ClassSet>,
     /// For each action that is ever enabled, the classes in which it is.
     pub enabled: BTreeMap<ActionId, ClassSet>,
+    /// What [`Condition::Atom`] indexes.
+    atoms: Vec<Atom>,
+    /// The value of each observable in each class.
+    values: IndexVec<ObservableId, ObservedValues>,
+    /// For each atom, the classes in which it holds. An integer has four atoms for each of its values, so a set is made
+    /// only when a condition needs it.
+    holding: Vec<OnceLock<ClassSet>>,
 }
 
 impl Classes {
-    /// `partition` keeps apart the states on which an atom differs. `atoms` says which of some states have each atom.
+    /// The classes of `player`, whose `atoms` test observables that have these `values` in the states of `game`. `partition`
+    /// must already keep apart the states in which those values differ.
     pub fn new(
         game: &Game,
         player: PlayerId,
         mut partition: Partition,
+        values: &IndexVec<ObservableId, ObservedValues>,
+        atoms: Vec<Atom>,
         budget: &Budget,
-        atoms: impl FnOnce(&[StateId]) -> Result<Vec<ClassSet>, Stop>,
     ) -> Result<Self, Stop> {
         let actions = |state| {
             let named = |row| if let Move::Named(action) = game.moves(row)[player] { Some(action) } else { None };
@@ -55,7 +64,59 @@ impl Classes {
             }
         }
         let class_of = partition.block_of.into_iter().map(ClassId::from_raw).collect();
-        Ok(Classes { atoms: atoms(&partition.representatives)?, class_of, count, enabled })
+        let representatives: Vec<usize> = partition.representatives.iter().map(|&state| state as usize).collect();
+        let values =
+            values.iter().map(|own| budget.check().map(|()| own.select(&representatives))).collect::<Result<_, _>>()?;
+        Ok(Classes { class_of, count, enabled, holding: vec![OnceLock::new(); atoms.len()], atoms, values })
+    }
+
+    /// New classes for a search, each a copy of one of `kept`, with actions enabled only in the new classes `acting`.
+    pub fn select(
+        &self,
+        kept: &[ClassId],
+        class_of: Vec<ClassId>,
+        acting: &ClassSet,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let kept: Vec<usize> = kept.iter().map(|class| class.index()).collect();
+        let enabled = |set: &ClassSet| set_of(kept.len(), |new| set[kept[new]] && acting[new]);
+        let selected = Classes {
+            class_of,
+            count: kept.len(),
+            enabled: self.enabled.iter().map(|(&action, set)| (action, enabled(set))).collect(),
+            atoms: self.atoms.clone(),
+            values: self.values.iter().map(|own| own.select(&kept)).collect(),
+            holding: vec![OnceLock::new(); self.atoms.len()],
+        };
+        // A search needs the set of every atom. They are made here, where the budget can stop that.
+        for atom in 0..selected.atoms.len() {
+            budget.check()?;
+            selected.holding(atom);
+        }
+        Ok(selected)
+    }
+
+    /// Makes each atom of `observable` false in all classes, so that no condition can tell its values apart.
+    pub fn hide(&mut self, observable: ObservableId) {
+        for (atom, holding) in self.atoms.iter_mut().zip(&mut self.holding) {
+            if atom.observable == observable {
+                (*atom, *holding) =
+                    (Atom { observable, relation: Relation::Less, constant: i64::MIN }, OnceLock::new());
+            }
+        }
+    }
+
+    pub fn atoms(&self) -> &[Atom] {
+        &self.atoms
+    }
+
+    /// The classes in which atom number `index` holds.
+    #[inline]
+    pub fn holding(&self, index: usize) -> &ClassSet {
+        self.holding[index].get_or_init(|| {
+            let atom = self.atoms[index];
+            set_of(self.count, |class| atom.holds(self.values[atom.observable].at(class)))
+        })
     }
 
     pub fn everything(&self) -> ClassSet {
@@ -65,7 +126,7 @@ impl Classes {
     pub fn satisfying(&self, condition: &Condition) -> ClassSet {
         match condition {
             Condition::True => self.everything(),
-            Condition::Atom(atom) => self.atoms[*atom].clone(),
+            Condition::Atom(atom) => self.holding(*atom).clone(),
             Condition::Not(operand) => complement(&self.satisfying(operand)),
             Condition::And(all) => all.iter().fold(self.everything(), |set, operand| &set & &self.satisfying(operand)),
             Condition::Or(any) => {

@@ -13,10 +13,7 @@ mod product;
 mod rules;
 pub mod unroll;
 
-// SHIM: use crate::evaluate
-#[allow(unused)]
-pub use crate::evaluate::{Applied, Follower, apply};
-pub use atom::{Atom, ObservableId, Relation};
+pub use atom::{Atom, ObservableId, ObservedValues, Relation};
 pub use classes::{ClassId, ClassSet, Classes};
 pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
 pub use mix::{Toss, mixed, mixtures};

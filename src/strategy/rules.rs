@@ -24,15 +24,23 @@ pub enum Guard {
     History(Regex<Condition>),
 }
 
+index_vec::define_index_type! {
+    /// A value of the finite memory that a player sets itself, and observes as it does any integer. It starts at 0.
+    pub struct Mode = u32;
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Rule {
     pub guard: Guard,
     pub distribution: ActionDistribution,
+    /// The mode for the following steps if this rule decides; `None` keeps the mode. The language has no modes, so no atom
+    /// reads one, and setting one changes nothing but the size.
+    pub next_mode: Option<Mode>,
 }
 
 impl Rule {
     pub fn new(guard: Guard, distribution: ActionDistribution) -> Self {
-        Rule { guard, distribution }
+        Rule { guard, distribution, next_mode: None }
     }
 
     pub fn pure(guard: Guard, action: ActionId) -> Self {
@@ -41,6 +49,11 @@ impl Rule {
 
     pub fn actions(&self) -> impl Iterator<Item = ActionId> + Clone {
         self.distribution.support()
+    }
+
+    /// The number of symbols in its guard, and 1 for a mode that it sets.
+    pub fn size(&self) -> usize {
+        self.guard.size() + usize::from(self.next_mode.is_some())
     }
 
     pub fn is_randomised(&self) -> bool {
@@ -98,9 +111,9 @@ impl Guard {
 }
 
 impl Strategy {
-    /// The number of symbols in all conditions, brackets aside.
+    /// The number of symbols in all rules, brackets and actions aside.
     pub fn size(&self) -> usize {
-        self.rules.iter().map(|rule| rule.guard.size()).sum()
+        self.rules.iter().map(Rule::size).sum()
     }
 }
 
@@ -132,5 +145,20 @@ impl Guard {
             Guard::State(condition) => visit(condition),
             Guard::History(regex) => letters(regex, visit),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_counts_atoms_operators_and_modes() {
+        let guard = Condition::And(vec![Condition::Atom(0), Condition::Not(Box::new(Condition::Atom(1)))]);
+        let [first, last] = [guard, Condition::True].map(|own| Rule::pure(Guard::State(own), ActionId::new(0)));
+        let mut strategy = Strategy { rules: vec![first, last] };
+        assert_eq!(strategy.size(), 5);
+        strategy.rules[1].next_mode = Some(Mode::new(1));
+        assert_eq!(strategy.size(), 6);
     }
 }

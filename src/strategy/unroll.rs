@@ -141,13 +141,6 @@ pub fn try_unroll(
 }
 
 #[allow(unused)]
-impl Objective<'_> {
-    // SHIM: use strategy::unroll::try_unroll
-    pub fn unrolled(&self, roots: &[StateId], budget: &Budget) -> Result<Option<Objective<'static>>, Stop> {
-        try_unroll(self, roots, budget)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

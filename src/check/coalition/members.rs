@@ -129,14 +129,12 @@ pub fn searched_member(
         let error = Diagnostic::error(format!("player `{name}` has no named action for a rule to choose"));
         return Err(error.at(span).help("give its commands labels, as in `[go] x=0 -> …`"));
     }
-    let atoms = &observation.vocabulary.atoms;
-    let own_atoms = atoms.len() - sketch.map_or(0, |sketch| sketch.tests.len());
-    let observables = atoms[..own_atoms].iter().map(|atom| atom.observable.index()).collect();
-    let mut member = MemberSpec { player, observables, last_actions, ..MemberSpec::default() };
+    let atom_count = observation.classes.atoms().len() - sketch.map_or(0, |sketch| sketch.tests.len());
+    let mut member = MemberSpec { player, atom_count, last_actions, ..MemberSpec::default() };
     if let Some(sketch @ &Declared { hole: Some(hole), .. }) = sketch {
         let mut rules = sketch.strategy.rules.clone();
         for rule in &mut rules {
-            rule.guard.for_each_condition(&mut |condition| *condition = condition.renamed(&|test| own_atoms + test));
+            rule.guard.for_each_condition(&mut |condition| *condition = condition.renamed(&|test| atom_count + test));
         }
         member.tail = rules.split_off(hole);
         member.head = rules;

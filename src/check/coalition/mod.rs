@@ -7,4 +7,4 @@ mod observation;
 
 pub use audit::{check_last_rule, dead_rules};
 pub use members::{ResolvedCoalition, searched_member};
-pub use observation::{Observation, ObservedValues};
+pub use observation::Observation;

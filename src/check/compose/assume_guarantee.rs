@@ -113,7 +113,7 @@ impl<'q> Contract<'q> {
                 index: bound.index,
                 subquery: &multi.subqueries[bound.index],
                 side: form.sides[bound.index],
-                threshold: bound.bar.clone(),
+                threshold: bound.threshold.clone(),
                 strict: bound.strict,
                 assumed: !guaranteed.contains(&bound.index),
             };

@@ -104,7 +104,7 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
     for ((name, side, threshold), stated) in bounds.into_iter().zip(&details.composed_guarantees) {
         assert!(stated.contains(name) && stated.contains(&format!("={threshold} ")), "{stated}");
         let goal = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: rewards(name) };
-        let criterion = Criterion { goal, side, per: rewards("rounds"), surely: true };
+        let criterion = Criterion { goal, side, denominator: rewards("rounds"), almost_sure: true };
         for &root in game.initial() {
             let value =
                 criterion.value(&TurnBasedGame::without_coalition(&game, root, &budget), Numerics::Floats).unwrap();

@@ -1,16 +1,16 @@
 //! What players observe, which is given by state formulas: the members of a coalition, and the operator `knows`.
 
+use index_vec::IndexVec;
+
 use super::checker::Checker;
 use crate::budget::Stop;
-use crate::check::coalition::{
-    Observation, ObservedValues, ResolvedCoalition, check_last_rule, dead_rules, searched_member,
-};
+use crate::check::coalition::{Observation, ResolvedCoalition, check_last_rule, dead_rules, searched_member};
 use crate::check::context::Checked;
 use crate::check::truth::Truth;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{Partition, PlayerId, StateSet, set_of};
 use crate::program::{Coalition, Formula, Observable, Query, Question, Test, Type};
-use crate::strategy::Classes;
+use crate::strategy::{Classes, ObservedValues};
 
 /// The largest size bound that a search takes.
 const MAX_SIZE: usize = 10_000;
@@ -109,8 +109,14 @@ impl Checker<'_, '_> {
             }
         }
         let by_atoms = partition.representatives.len();
-        let classes =
-            Classes::new(&self.context.space.game, player, partition, &self.context.overtime, |_| Ok(Vec::new()))?;
+        let classes = Classes::new(
+            &self.context.space.game,
+            player,
+            partition,
+            &IndexVec::new(),
+            Vec::new(),
+            &self.context.overtime,
+        )?;
         if classes.count > by_atoms && all_decided {
             let player = &self.context.model.players[player];
             let note = format!("{player} knows more than its atoms tell, since it sees which of its moves are enabled");

@@ -151,7 +151,7 @@ impl<'a> Approximation<'a> {
     /// Adds what `controller` guarantees from each of its initial nodes, unless an earlier point dominates it.
     fn add_points(&mut self, controller: Controller) -> Result<(), Stop> {
         let controller = Arc::new(controller);
-        let nodes = controller.process.initial();
+        let nodes = controller.mdp.initial();
         for (at, &node) in self.guarantees(&controller, nodes)?.into_iter().zip(nodes) {
             let is_new = |at: &Vec<Rational>| !self.points.iter().any(|old| old.at.iter().zip(at).all(|(a, b)| a >= b));
             if let Some(at) = at.filter(is_new) {

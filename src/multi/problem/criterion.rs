@@ -20,9 +20,9 @@ pub struct Criterion {
     /// Whether the coalition maximises or minimises it.
     pub side: Side,
     /// For a ratio, the rewards by whose mean that of `goal` is divided. None of them is negative.
-    pub per: Option<Rewards>,
+    pub denominator: Option<Rewards>,
     /// Whether a mean or a ratio is that of almost every path, rather than one of expected means.
-    pub surely: bool,
+    pub almost_sure: bool,
 }
 
 /// Asks that `criterion` be at least as good as `threshold`, or better if `strict`.
@@ -43,7 +43,7 @@ pub type Disjunction<'a> = Vec<Predicate<'a>>;
 #[derive(Clone)]
 pub struct Requirement {
     pub index: usize,
-    pub bar: Rational,
+    pub threshold: Rational,
     pub strict: bool,
 }
 
@@ -51,7 +51,7 @@ pub struct Requirement {
 pub fn predicates<'a>(criteria: &'a [Criterion], clauses: &[Vec<Requirement>]) -> Vec<Disjunction<'a>> {
     let predicate = |requirement: &Requirement| Predicate {
         criterion: &criteria[requirement.index],
-        threshold: requirement.bar.clone(),
+        threshold: requirement.threshold.clone(),
         strict: requirement.strict,
     };
     clauses.iter().map(|clause| clause.iter().map(predicate).collect()).collect()
@@ -65,13 +65,13 @@ impl Criterion {
 
     /// The criterion in normal form, or its numerator if it is a ratio.
     fn max_objective(&self) -> MaxObjective {
-        MaxObjective { goal: self.goal.clone(), side: self.side, almost_sure: self.surely }
+        MaxObjective { goal: self.goal.clone(), side: self.side, almost_sure: self.almost_sure }
     }
 
     /// An objective and a target that it meets just if this criterion meets `threshold`.
     pub fn with_threshold(&self, threshold: &Rational) -> (MaxObjective, Rational) {
         let mut objective = self.max_objective();
-        let Some((numerator, denominator)) = self.goal.rewards.as_ref().zip(self.per.as_ref()) else {
+        let Some((numerator, denominator)) = self.goal.rewards.as_ref().zip(self.denominator.as_ref()) else {
             return (objective, oriented(self.side, threshold.clone()));
         };
         objective.goal.rewards = Some(combined(&[numerator, denominator], |pair| pair[0] - threshold * pair[1]));
@@ -81,7 +81,7 @@ impl Criterion {
     /// The oriented value that the coalition can guarantee of this criterion alone. For an almost-sure one, the
     /// coalition must have no choice in `game`.
     pub fn value(&self, game: &TurnBasedGame, numerics: Numerics) -> Result<SignedValue, Stop> {
-        let Some(denominator) = &self.per else { return value_at_root(&self.max_objective(), game, numerics) };
+        let Some(denominator) = &self.denominator else { return value_at_root(&self.max_objective(), game, numerics) };
         let bounds = self.ratio_bounds(game, denominator)?;
         match numerics {
             Numerics::Floats => Ok(SignedValue::within(bounds)),
@@ -100,7 +100,7 @@ impl Criterion {
 
     /// The oriented value in expectation. It is an upper bound on what the coalition can guarantee almost surely.
     pub(in crate::multi) fn expected_value(&self, game: &TurnBasedGame) -> Result<SignedValue, Stop> {
-        Criterion { surely: false, ..self.clone() }.value_in_range(game)
+        Criterion { almost_sure: false, ..self.clone() }.value_in_range(game)
     }
 
     /// As [`Self::value`], in floats unless it is beyond their range.
@@ -115,7 +115,7 @@ impl Criterion {
 
     /// A lower bound on the mean of `denominator` under any strategies. It is an error if that mean can be 0.
     fn least_denominator(&self, game: &TurnBasedGame, denominator: &Rewards) -> Result<f64, Stop> {
-        let mean = MaxObjective { almost_sure: self.surely, ..MaxObjective::mean(denominator.clone()) };
+        let mean = MaxObjective { almost_sure: self.almost_sure, ..MaxObjective::mean(denominator.clone()) };
         let is_positive = |value: &SignedValue| value.meets(&Rational::ZERO, true);
         let adversarial = game.adversarial();
         let mut least = value_at_root(&mean, &adversarial, Numerics::Floats)?;

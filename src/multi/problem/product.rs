@@ -21,14 +21,14 @@ pub struct SingleObjective<'a> {
     pub objective: Objective<'a>,
     pub side: Side,
     /// The denominator of a ratio, for each row of the model.
-    pub per: Option<Rewards>,
-    pub surely: bool,
+    pub denominator: Option<Rewards>,
+    pub almost_sure: bool,
 }
 
 /// Several objectives, each as a goal without phases on one shared game.
 pub struct MultiObjective {
     /// The shared game. Its own goal is a placeholder that never ends a play.
-    pub board: Objective<'static>,
+    pub product: Objective<'static>,
     pub criteria: Vec<Criterion>,
 }
 
@@ -147,46 +147,46 @@ impl MultiObjective {
 
         let criterion = |(index, single): (usize, &SingleObjective)| {
             let goal = trackers[index].goal_on(product.game(), &memories, index, budget)?;
-            let denominator = single.per.as_ref().map(|rewards| lifted_rewards(&product, rewards));
-            Ok(Criterion { goal, side: single.side, per: denominator, surely: single.surely })
+            let denominator = single.denominator.as_ref().map(|rewards| lifted_rewards(&product, rewards));
+            Ok(Criterion { goal, side: single.side, denominator, almost_sure: single.almost_sure })
         };
         let criteria = singles.iter().enumerate().map(criterion).collect::<Result<_, Stop>>()?;
-        Ok(MultiObjective { board: product, criteria })
+        Ok(MultiObjective { product, criteria })
     }
 
     /// The product with a goal that ends a play as soon as all criteria are settled.
     pub fn until_settled(&self) -> Objective<'static> {
         let settled = |state: usize| self.criteria.iter().all(|criterion| criterion.goal.ends_at(state as StateId));
-        let ends = Ends { zero: set_of(self.board.game().state_count(), settled), ..Ends::default() };
-        self.board.with_goal(Goal::total(ends, Forever::Sum, None))
+        let ends = Ends { zero: set_of(self.product.game().state_count(), settled), ..Ends::default() };
+        self.product.with_goal(Goal::total(ends, Forever::Sum, None))
     }
 
     /// The product as an MDP of the opponents, which is what remains once every member's strategy is fixed.
     pub fn without_coalition<'a>(&'a self, budget: &'a Budget) -> TurnBasedGame<'a> {
-        TurnBasedGame::without_coalition(self.board.game(), self.board.roots[0], budget)
+        TurnBasedGame::without_coalition(self.product.game(), self.product.roots[0], budget)
     }
 
     /// The same objectives on the game that is induced when `followers` play their lists.
     pub fn induced_by(&self, followers: &[Follower], budget: &Budget) -> Result<Self, Stop> {
         let induce = |product: &Objective| Ok(apply(product, &product.roots, followers, budget)?.objective);
-        let induced = induce(&self.board)?;
+        let induced = induce(&self.product)?;
         let mut rules = followers.iter().flat_map(|follower| &follower.strategy.rules);
         let is_randomised = rules.any(|rule| rule.is_randomised());
         let lift = |rewards: &Option<Rewards>| match rewards {
             // A randomised rule mixes rows, and their rewards with them. `apply` mixes only those of the goal, so it
             // runs once for each reward structure. It numbers the states and rows alike each time.
             Some(_) if is_randomised => {
-                let goal = Goal { rewards: rewards.clone(), ..self.board.goal.clone() };
-                Ok(induce(&self.board.with_goal(goal))?.goal.rewards)
+                let goal = Goal { rewards: rewards.clone(), ..self.product.goal.clone() };
+                Ok(induce(&self.product.with_goal(goal))?.goal.rewards)
             }
             _ => Ok(rewards.as_ref().map(|rewards| lifted_rewards(&induced, rewards))),
         };
         let criterion = |old: &Criterion| {
             let goal = Goal { rewards: lift(&old.goal.rewards)?, ..induced.lift(&old.goal) };
-            Ok(Criterion { goal, per: lift(&old.per)?, ..*old })
+            Ok(Criterion { goal, denominator: lift(&old.denominator)?, ..*old })
         };
         let criteria = self.criteria.iter().map(criterion).collect::<Result<_, Stop>>()?;
-        Ok(MultiObjective { board: induced, criteria })
+        Ok(MultiObjective { product: induced, criteria })
     }
 }
 

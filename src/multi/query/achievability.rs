@@ -50,13 +50,13 @@ fn clause_holds(game: &TurnBasedGame, clause: &Disjunction) -> Result<bool, Stop
     }
     let mut negation = Conjunction::default();
     for Predicate { criterion, threshold, strict } in clause {
-        let opposite = Criterion { side: criterion.side.other(), surely: false, ..(*criterion).clone() };
+        let opposite = Criterion { side: criterion.side.other(), almost_sure: false, ..(*criterion).clone() };
         let (objective, target) = opposite.with_threshold(threshold);
         negation.push(objective, target, !strict);
     }
     // Almost every path ends in an end component, and the opponents can reach each with positive probability. So an
     // almost-sure clause must hold in expectation from every one of them.
-    let roots = match clause[0].criterion.surely {
+    let roots = match clause[0].criterion.almost_sure {
         true => game.end_components()?.0.iter().map(|states| states[0]).collect(),
         false => vec![game.root],
     };

@@ -69,7 +69,7 @@ impl CurveRefiner for LongRunRefiner<'_> {
         match decide(self.game, &Conjunction::of(clauses.iter().flatten()), RESOLUTION)? {
             // Without the strategy, `can_alternate` could not check that the hull is achievable almost surely.
             Achievability::Achievable(None)
-                if self.criteria.len() > 1 && self.criteria[0].surely && self.game.coalition_has_choice()? =>
+                if self.criteria.len() > 1 && self.criteria[0].almost_sure && self.game.coalition_has_choice()? =>
             {
                 return Err(Stop::Limit(ON_THE_BOUNDARY.into()));
             }
@@ -97,8 +97,8 @@ pub fn long_run_curve(
     free: &[&Criterion],
     tolerance: f64,
 ) -> Result<Option<ParetoCurve>, Stop> {
-    let almost_sure = free[0].surely;
-    if !share_denominator(game, free) || free.iter().any(|criterion| criterion.surely != almost_sure) {
+    let almost_sure = free[0].almost_sure;
+    if !share_denominator(game, free) || free.iter().any(|criterion| criterion.almost_sure != almost_sure) {
         return Ok(None);
     }
     let ranges = ranges(game, clauses, free)?;
@@ -117,7 +117,7 @@ fn share_denominator(game: &TurnBasedGame, criteria: &[&Criterion]) -> bool {
     let rows = 0..game.matrix().row_count() as RowId;
     criteria.iter().all(|criterion| {
         criterion.is_long_run()
-            && match (&criterion.per, &criteria[0].per) {
+            && match (&criterion.denominator, &criteria[0].denominator) {
                 (Some(own), Some(first)) => rows.clone().all(|row| own.exact(row) == first.exact(row)),
                 (own, first) => own.is_none() && first.is_none(),
             }

@@ -37,8 +37,9 @@ fn between(lower: Option<&Rational>, upper: Option<&Rational>) -> SignedValue {
 /// expectations, and free criteria that are no ratios and, against opponents, no mean payoffs.
 pub fn can_approximate(game: &TurnBasedGame, free: &[&Criterion], clauses: &[Disjunction]) -> Result<bool, Stop> {
     let has_opponents = game.opponents_have_choice()?;
-    let is_expectation = |clause: &Disjunction| matches!(&clause[..], [only] if !only.criterion.surely);
-    let is_linear = |own: &&Criterion| own.per.is_none() && !own.surely && !(has_opponents && own.is_long_run());
+    let is_expectation = |clause: &Disjunction| matches!(&clause[..], [only] if !only.criterion.almost_sure);
+    let is_linear =
+        |own: &&Criterion| own.denominator.is_none() && !own.almost_sure && !(has_opponents && own.is_long_run());
     Ok(clauses.iter().all(is_expectation) && free.iter().all(is_linear))
 }
 
@@ -50,7 +51,7 @@ pub fn optimum(
     clauses: &[Disjunction],
     precision: f64,
 ) -> Result<Option<ConstrainedOptimum>, Stop> {
-    let found = if !game.coalition_has_choice()? || clauses.is_empty() && !criterion.surely {
+    let found = if !game.coalition_has_choice()? || clauses.is_empty() && !criterion.almost_sure {
         holds(game, clauses)?.then(|| unconstrained(game, criterion, precision)).transpose()?
     } else if can_approximate(game, &[criterion], clauses)? {
         let free = Predicate { criterion, threshold: Rational::ZERO, strict: false };

@@ -59,13 +59,13 @@ impl<'a> TradeOffJudge<'a> {
     pub fn new(problem: TradeOffProblem<'a>) -> Self {
         let MultiQuery { objectives, clauses, free, precision, .. } = problem.query;
         let separate =
-            |goal, side, purpose| SeparateCriterion { objective: objectives.board.with_goal(goal), side, purpose };
+            |goal, side, purpose| SeparateCriterion { objective: objectives.product.with_goal(goal), side, purpose };
         let constraints = clauses.iter().filter(|clause| clause.len() == 1).flatten().map(|requirement| {
-            let (own, score) = objectives.criteria[requirement.index].with_threshold(&requirement.bar);
+            let (own, score) = objectives.criteria[requirement.index].with_threshold(&requirement.threshold);
             separate(own.goal, own.side, CriterionPurpose::Constraint { score, strict: requirement.strict })
         });
         let free = free.iter().map(|&index| &objectives.criteria[index]).enumerate();
-        let free = free.filter(|(_, own)| own.per.is_none());
+        let free = free.filter(|(_, own)| own.denominator.is_none());
         let free = free.map(|(position, own)| separate(own.goal.clone(), own.side, CriterionPurpose::Free(position)));
         let (criteria, incumbent) = (constraints.chain(free).collect(), ParetoIncumbent::new(precision));
         TradeOffJudge { problem, criteria, incumbent, waiting: Vec::new(), unsettled: Vec::new() }
@@ -150,7 +150,7 @@ impl<'a> TradeOffJudge<'a> {
             return Ok(None);
         }
         // No play of the bare product ends, so it throws every coin that matters to some criterion.
-        let product = self.restricted(&self.problem.query.objectives.board, profile)?;
+        let product = self.restricted(&self.problem.query.objectives.product, profile)?;
         let mut parametric = ParametricProfile::new(&product, Side::Max)?;
         if parametric.free.is_empty() {
             return Ok(None);
@@ -211,9 +211,9 @@ impl Judge for TradeOffJudge<'_> {
 
     fn bound_prefix(&self, profile: &ListProfile) -> Result<Option<PrefixBound>, Stop> {
         let MultiQuery { objectives, budget, .. } = self.problem.query;
-        let game = self.restricted(&objectives.board, profile)?;
+        let game = self.restricted(&objectives.product, profile)?;
         let (maximising, minimising) = (game.arena(Side::Max)?, game.arena(Side::Min)?);
-        let has_memory = !std::ptr::eq(game.objective(), &objectives.board);
+        let has_memory = !std::ptr::eq(game.objective(), &objectives.product);
         let upper = self.upper_scores(|_, SeparateCriterion { objective, side, .. }| {
             let lifted = has_memory.then(|| game.objective().lift(&objective.goal));
             let arena = if *side == Side::Max { &maximising } else { &minimising };

@@ -79,7 +79,7 @@ impl Examples {
         Examples {
             steps,
             words: classes.len() / 64,
-            atoms: member.classes.atoms.iter().map(within).collect(),
+            atoms: (0..member.classes.atoms().len()).map(|atom| within(member.classes.holding(atom))).collect(),
             enabled: member.actions().map(|action| within(&member.distributions[action].enabled)).collect(),
             gap_costs: with_set((0..classes.len()).map(worst).collect()),
             costs,

@@ -92,12 +92,12 @@ impl Neighbourhood<'_> {
     }
 
     fn mutate_condition(&self, rng: &mut Rng, condition: &mut Condition, mistake: Option<usize>) {
-        let observables = &self.member.spec().observables;
+        let observable = |atom: usize| self.member.atoms().get(atom).map(|atom| atom.observable);
         condition.mutate(rng, &mut |rng, old| {
             // A comparison of an integer moves to a constant nearby.
             if let Some(&Condition::Atom(atom)) = old {
                 let near = (atom + rng.usize(..=2 * NEARBY_ATOMS)).wrapping_sub(NEARBY_ATOMS);
-                if near != atom && observables.get(near).is_some_and(|seen| Some(seen) == observables.get(atom)) {
+                if near != atom && observable(near).is_some_and(|own| Some(own) == observable(atom)) {
                     return Condition::Atom(near);
                 }
             }

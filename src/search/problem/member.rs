@@ -16,7 +16,7 @@ use crate::number::Rational;
 use crate::objective::Objective;
 use crate::search::tuning::Tuning;
 use crate::solve::Side;
-use crate::strategy::{ClassId, ClassSet, Classes, Guard, Rule, Strategy};
+use crate::strategy::{Atom, ClassId, ClassSet, Classes, Guard, Rule, Strategy};
 
 /// Every set of two or more actions of a state is the support of a coin, so their number must be small.
 const MAX_COIN_ACTIONS: usize = 12;
@@ -30,8 +30,8 @@ index_vec::define_index_type! {
 #[derive(Clone, Default)]
 pub struct MemberSpec {
     pub player: PlayerId,
-    /// For each atom that the search may use, the observable that it tests. A sketch's other atoms come after these.
-    pub observables: Vec<usize>,
+    /// How many atoms the search may use. They are the first of the member's; the tests of a sketch come after them.
+    pub atom_count: usize,
     /// The actions that a last rule may name. There is at least one.
     pub last_actions: Vec<ActionId>,
     /// The rules of a sketch that come before its hole.
@@ -72,23 +72,6 @@ pub struct SearchedMember {
 #[inline]
 pub fn class_ids(set: &ClassSet) -> impl Iterator<Item = ClassId> {
     set.ones().map(ClassId::new)
-}
-
-/// New classes, each a copy of one of `kept`, with actions enabled only in the new classes `acting`.
-pub fn select_classes(
-    all: &Classes,
-    kept: &[ClassId],
-    class_of: Vec<ClassId>,
-    acting: &ClassSet,
-    budget: &Budget,
-) -> Result<Classes, Stop> {
-    let selected = |set: &ClassSet| set_of(kept.len(), |new| set[kept[new].index()]);
-    Ok(Classes {
-        class_of,
-        count: kept.len(),
-        atoms: all.atoms.iter().map(|set| budget.check().map(|()| selected(set))).collect::<Result<_, _>>()?,
-        enabled: all.enabled.iter().map(|(&action, set)| (action, &selected(set) & acting)).collect(),
-    })
 }
 
 /// A fair coin over each set of two or more actions that are enabled together in some class, smallest sets first.
@@ -142,7 +125,7 @@ impl SearchedMember {
         kept.push(kept.first().copied().unwrap_or(ClassId::new(0)));
         let class_of = all.class_of.iter().map(|&old| renumbered[old]).collect();
         let choosing = set_of(kept.len(), |new| new < others.index() && choosing[kept[new].index()]);
-        let mut classes = select_classes(all, &kept, class_of, &choosing, budget)?;
+        let mut classes = all.select(&kept, class_of, &choosing, budget)?;
         classes.enabled.retain(|_, set| !set.is_clear());
         SearchedMember::with_classes(spec, classes, kind)
     }
@@ -167,12 +150,17 @@ impl SearchedMember {
     }
 
     pub fn player(&self) -> PlayerId {
-        self.spec().player
+        self.spec.player
     }
 
     /// The number of atoms that the search may use.
     pub fn atom_count(&self) -> usize {
-        self.spec().observables.len()
+        self.spec.atom_count
+    }
+
+    /// The atoms that the search may use.
+    pub fn atoms(&self) -> &[Atom] {
+        &self.classes.atoms()[..self.spec.atom_count]
     }
 
     /// The class of a state of `objective`.
@@ -218,7 +206,7 @@ impl SearchedMember {
 
     /// The rules that a sketch gives it.
     pub fn given_rules(&self) -> impl Iterator<Item = &Rule> {
-        self.spec().head.iter().chain(&self.spec().tail)
+        self.spec.head.iter().chain(&self.spec.tail)
     }
 
     /// Whether a searched or a given rule may be randomised.
@@ -232,13 +220,13 @@ impl SearchedMember {
 
     /// The last actions that give different lists. If a sketch has the last rule, any one stands for all.
     pub fn last_actions(&self) -> &[ActionId] {
-        let MemberSpec { last_actions, tail, .. } = self.spec();
+        let MemberSpec { last_actions, tail, .. } = &self.spec;
         if tail.is_empty() { last_actions } else { &last_actions[..1] }
     }
 
     /// The rules that close a list: the sketch's, or else a last rule for `last`.
     pub fn closing_rules(&self, last: ActionId) -> Vec<Rule> {
-        match &self.spec().tail[..] {
+        match &self.spec.tail[..] {
             [] => vec![Rule::pure(Guard::always(self.kind.recall), last)],
             tail => tail.to_vec(),
         }
@@ -246,11 +234,11 @@ impl SearchedMember {
 
     /// In a closed list of `length` rules, the positions of those that are neither given nor last.
     pub fn searched_rules(&self, length: usize) -> Range<usize> {
-        self.spec().head.len()..length - self.spec().tail.len().max(1)
+        self.spec.head.len()..length - self.spec.tail.len().max(1)
     }
 
     /// A list with no searched rule.
     pub fn shortest_list(&self) -> Strategy {
-        Strategy { rules: [self.spec().head.clone(), self.closing_rules(self.last_actions()[0])].concat() }
+        Strategy { rules: [self.spec.head.clone(), self.closing_rules(self.last_actions()[0])].concat() }
     }
 }

@@ -5,15 +5,15 @@
 //! at v are at least λ(v) times those of one common table, every list has at least Σλ(v) times the least regret of a
 //! list over the core in that table. So if no list over the core stays within a limit, no list does.
 
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::regret::{ROUNDING_MARGIN, RegretBound};
 use crate::budget::{Budget, Stop};
 use crate::game::everything;
-use crate::search::problem::{CostTable, DistributionId, SearchedMember, class_ids, fingerprint, select_classes};
-use crate::strategy::{ClassId, ClassSet};
+use crate::search::problem::{CostTable, DistributionId, SearchedMember, class_ids, fingerprint};
+use crate::strategy::{Atom, ClassId, ClassSet, ObservableId};
 
 /// With more observables times classes, these bounds cost more than they save.
 const MAX_KEYS: usize = 1 << 23;
@@ -29,7 +29,7 @@ pub struct Projector<'a> {
     member: &'a SearchedMember,
     regrets: &'a CostTable,
     /// For each observable, its part of the keys.
-    parts: Vec<ClassKeys>,
+    parts: IndexVec<ObservableId, ClassKeys>,
     keys: ClassKeys,
 }
 
@@ -50,18 +50,18 @@ pub struct ProjectedProblem {
 impl<'a> Projector<'a> {
     /// `None` if there are too many keys, and for a sketch, whose given rules a projection would not keep.
     pub fn new(member: &'a SearchedMember, regrets: &'a CostTable) -> Option<Self> {
-        let (classes, observables) = (&member.classes, &member.spec().observables);
-        let count = observables.iter().max().map_or(0, |last| last + 1);
+        let (classes, atoms) = (&member.classes, member.atoms());
+        let count = atoms.iter().map(|atom| atom.observable.index() + 1).max().unwrap_or(0);
         if member.given_rules().next().is_some() || count * classes.count > MAX_KEYS {
             return None;
         }
         let mark =
             |keys: &mut ClassKeys, set: &ClassSet, key: u128| class_ids(set).for_each(|class| keys[class] ^= key);
         let mut keys = ClassKeys::from(vec![0; classes.count]);
-        let mut parts = vec![keys.clone(); count];
-        for (atom, &observable) in observables.iter().enumerate() {
-            mark(&mut parts[observable], &classes.atoms[atom], fingerprint(&(true, atom)));
-            mark(&mut keys, &classes.atoms[atom], fingerprint(&(true, atom)));
+        let mut parts = index_vec![keys.clone(); count];
+        for (atom, &Atom { observable, .. }) in atoms.iter().enumerate() {
+            mark(&mut parts[observable], classes.holding(atom), fingerprint(&(true, atom)));
+            mark(&mut keys, classes.holding(atom), fingerprint(&(true, atom)));
         }
         classes.enabled.iter().for_each(|(action, set)| mark(&mut keys, set, fingerprint(&(false, action))));
         Some(Projector { member, regrets, parts, keys })
@@ -87,21 +87,21 @@ impl<'a> Projector<'a> {
         self.merged(keys).into_values().map(least).sum()
     }
 
-    fn without(&self, keys: &ClassKeys, observable: usize) -> ClassKeys {
+    fn without(&self, keys: &ClassKeys, observable: ObservableId) -> ClassKeys {
         keys.iter().zip(&self.parts[observable]).map(|(key, part)| key ^ part).collect()
     }
 
     /// For each observable, the least regret of a list that does not test it.
     pub fn regrets_of_ignoring(&self, budget: &Budget) -> Result<Vec<f64>, Stop> {
         let regret = |observable| budget.check().map(|()| self.least_regret(&self.without(&self.keys, observable)));
-        (0..self.parts.len()).map(regret).collect()
+        self.parts.indices().map(regret).collect()
     }
 
     /// The problem over the observables whose regret is not negligible beside `max_regret`. `None` if that merges no
     /// classes, or bounds nothing.
     pub fn project(&self, max_regret: f64, budget: &Budget) -> Result<Option<ProjectedProblem>, Stop> {
         let (member, mut keys, mut dropped) = (self.member, self.keys.clone(), Vec::new());
-        for observable in 0..self.parts.len() {
+        for observable in self.parts.indices() {
             budget.check()?;
             let fewer = self.without(&keys, observable);
             if self.least_regret(&fewer) <= max_regret * NEGLIGIBLE_SHARE {
@@ -118,13 +118,8 @@ impl<'a> Projector<'a> {
             return Ok(None);
         }
         let representatives: Vec<ClassId> = core.iter().map(|merged| merged.classes[0]).collect();
-        let mut classes =
-            select_classes(&member.classes, &representatives, Vec::new(), &everything(core.len()), budget)?;
-        for (atom, observable) in member.spec().observables.iter().enumerate() {
-            if dropped.contains(observable) {
-                classes.atoms[atom].clear();
-            }
-        }
+        let mut classes = member.classes.select(&representatives, Vec::new(), &everything(core.len()), budget)?;
+        dropped.into_iter().for_each(|observable| classes.hide(observable));
         let member = SearchedMember::with_classes(member.spec().clone(), classes, member.kind)?;
         let regrets = core.iter().flat_map(|merged| &merged.regrets).map(|sum| sum * factor).collect();
         let bound = RegretBound::new(&member, 0.0, CostTable::new(&member, regrets));

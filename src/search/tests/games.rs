@@ -1,6 +1,7 @@
 //! Small games, and the values of all lists on them by `evaluate`, which shares no code with the search.
 
 use fastrand::Rng;
+use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
 use super::lists::{Term, for_each_list};
@@ -12,7 +13,9 @@ use crate::number::{Numbers, Rational};
 use crate::objective::Objective;
 use crate::search::{MemberSpec, SearchedMember, StrategyKind};
 use crate::solve::{Effort, Goal, Side, Solution};
-use crate::strategy::{Classes, Condition, Guard, Machine, Matcher, Rule, Strategy};
+use crate::strategy::{
+    Atom, Classes, Condition, Guard, Machine, Matcher, ObservableId, ObservedValues, Rule, Strategy,
+};
 
 /// The coalition is the first player, or the first two. The last is the opponent.
 const PLAYERS: usize = 3;
@@ -66,10 +69,10 @@ impl TestGame {
         let classes = |player| {
             let (budget, mut partition) = (Budget::default(), Partition::whole(states));
             partition.split(&budget, |state| observed[state as usize]).unwrap();
-            let holding =
-                |some: &[StateId], atom| set_of(some.len(), |at| observed[some[at] as usize] >> atom & 1 == 1);
-            let atoms = |some: &[StateId]| Ok((0..atoms).map(|atom| holding(some, atom)).collect());
-            Classes::new(&game, PlayerId::new(player), partition, &budget, atoms).unwrap()
+            let bit = |atom| ObservedValues::Boolean(set_of(states, |state| observed[state] >> atom & 1 == 1));
+            let values: IndexVec<ObservableId, _> = (0..atoms).map(bit).collect();
+            let atoms = values.indices().map(Atom::boolean).collect();
+            Classes::new(&game, PlayerId::new(player), partition, &values, atoms, &budget).unwrap()
         };
         TestGame { classes: (0..actions[1]).map(classes).collect(), game }
     }
@@ -114,7 +117,7 @@ impl TestGame {
         let member = |(player, classes): (usize, &Classes)| {
             let spec = MemberSpec {
                 player: PlayerId::new(player),
-                observables: (0..classes.atoms.len()).collect(),
+                atom_count: classes.atoms().len(),
                 last_actions: (0..ACTIONS).map(|index| action(player, index)).collect(),
                 ..MemberSpec::default()
             };
@@ -141,7 +144,7 @@ impl TestGame {
         for (player, classes) in self.classes.iter().enumerate() {
             let (mut machines, mut own) = (FxHashSet::default(), Vec::new());
             for size in 1..=total {
-                for_each_list((classes.atoms.len(), ACTIONS, &[0, 1]), size, recall, &mut |list| {
+                for_each_list((classes.atoms().len(), ACTIONS, &[0, 1]), size, recall, &mut |list| {
                     let (mut machine, mut rules) = (Machine::undecided(classes.count), Vec::new());
                     for (term, index) in list {
                         let guard = if recall { Guard::History(regex(term)) } else { Guard::State(condition(term)) };

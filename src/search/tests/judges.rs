@@ -19,7 +19,7 @@ use crate::strategy::{Condition, Guard, Rule, Strategy};
 
 /// Criterion 0 is to reach the goal. Criterion 1 is to reach the trap, or to avoid it, as `trap_side` says.
 fn goal_and_trap(game: &TestGame, trap_side: Side) -> MultiObjective {
-    let single = |objective, side| SingleObjective { objective, side, per: None, surely: false };
+    let single = |objective, side| SingleObjective { objective, side, denominator: None, almost_sure: false };
     let singles = [single(game.reaching_goal(), Side::Max), single(game.reaching_trap(), trap_side)];
     MultiObjective::new(&game.game, 0, &singles, &Budget::default()).unwrap()
 }
@@ -35,7 +35,7 @@ fn local_search_runs_with_a_bound_on_a_second_objective() {
     let relaxation = Relaxation::new(&goal, &arena, values, &budget).unwrap();
     let best_value = |trap_side, bound| {
         let (objectives, clauses) =
-            (&goal_and_trap(&game, trap_side), &[vec![Requirement { index: 1, bar: bound, strict: false }]]);
+            (&goal_and_trap(&game, trap_side), &[vec![Requirement { index: 1, threshold: bound, strict: false }]]);
         let query = MultiQuery { objectives, clauses, free: &[0], precision: 0.0, budget: &budget };
         let mut judge = TradeOffJudge::new(TradeOffProblem::new(query, &members));
         let mut local = LocalSearch::new(SearchProblem::new(&goal, Side::Max, &members, &budget), &relaxation, sizes);
@@ -81,7 +81,7 @@ fn the_pareto_set_is_that_of_the_enumeration_with_and_without_pruners() {
         expected.sort();
         expected.dedup();
         for tuning in [&all, &none] {
-            let members = game.members(&objectives.board, StrategyKind::default());
+            let members = game.members(&objectives.product, StrategyKind::default());
             let query = MultiQuery { objectives, clauses: &[], free: &[0, 1], precision: 0.0, budget: &budget };
             let outcome = TradeOffProblem { query, members: &members, tuning }.search(Sizes { each: 3, total: 3 });
             let mut found: Vec<_> = outcome.front.iter().map(|point| values(&point.lists)).collect();

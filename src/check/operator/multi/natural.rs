@@ -24,7 +24,7 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
         let help = "join the objectives by `&`";
         return refusal("the Pareto set of a disjunction is unsupported for natural strategies", help);
     }
-    let (members, sizes) = (coalition.search_space(&objectives.board, budget)?, coalition.sizes());
+    let (members, sizes) = (coalition.search_space(&objectives.product, budget)?, coalition.sizes());
     let problem = TradeOffProblem::new(
         MultiQuery { objectives, clauses: &clauses, free, precision: task.precision(), budget },
         &members,

@@ -75,7 +75,7 @@ impl NormalForm {
                 form.sides[index] = if positive { comparison.side() } else { comparison.side().other() };
                 requirements.push(Requirement {
                     index,
-                    bar: threshold.clone(),
+                    threshold: threshold.clone(),
                     strict: comparison.is_strict() == positive,
                 });
             }
@@ -95,7 +95,7 @@ impl NormalForm {
         let constraints = self.constraints();
         let alone = self.free.iter().filter(|&&index| !constraints.iter().flatten().any(|other| other.index == index));
         let alone: Vec<_> =
-            alone.map(|&index| vec![Requirement { index, bar: Rational::ZERO, strict: false }]).collect();
+            alone.map(|&index| vec![Requirement { index, threshold: Rational::ZERO, strict: false }]).collect();
         [alone, constraints].concat()
     }
 }

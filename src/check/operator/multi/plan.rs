@@ -19,7 +19,7 @@ fn telling_outcomes(space: &StateSpace, state: StateId, row: RowId) -> Option<Ve
 /// The plan of `witness`, a strategy in `game`. Unless plans are to be saved it has only its size, and there is none if the
 /// coalition has no choice to make.
 pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -> Option<Plan> {
-    let (model, space, product) = (task.context.model, task.context.space, &task.objectives.board);
+    let (model, space, product) = (task.context.model, task.context.space, &task.objectives.product);
     let size = witness.starts.iter().map(|(_, controller, node)| controller.nodes_from(*node).len()).sum();
     let mut plan = Plan { size, ..Plan::default() };
     if !task.context.settings.plans || !task.coalition.declared.is_empty() {
@@ -28,7 +28,7 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
     plan.variables = model.variables.iter().map(|variable| variable.name.clone()).collect();
     let until_settled = task.objectives.until_settled();
     for (probability, controller, start) in &witness.starts {
-        let (nodes, first, matrix) = (controller.nodes_from(*start), plan.nodes.len(), controller.process.matrix());
+        let (nodes, first, matrix) = (controller.nodes_from(*start), plan.nodes.len(), controller.mdp.matrix());
         let number = |node: StateId| first + nodes.get_index_of(&node).expect("a reachable node");
         let origin = |node: StateId| product.origin(controller.states[node as usize]);
         // The controller's row `mixed` is a mixture of rows of the product, of which `row` is one.
@@ -52,7 +52,7 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
         };
         for &node in &nodes {
             let (state, mut moves) = (controller.states[node as usize], Vec::new());
-            for mixed in controller.process.rows(node).filter(|_| !until_settled.goal.ends_at(state)) {
+            for mixed in controller.mdp.rows(node).filter(|_| !until_settled.goal.ends_at(state)) {
                 let mut mix = controller.mixes[mixed as usize].clone();
                 mix.sort_by_key(|entry| entry.0);
                 for same in mix.chunk_by(|a, b| a.0 == b.0) {

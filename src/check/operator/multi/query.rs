@@ -75,7 +75,7 @@ fn single_objective<'a>(
                 return Err(error.help("`F` and `Fc` are supported").into());
             }
             let objective = objective(context, measure, (&path.ltl, &atoms), &[root], subquery.span)?;
-            return Ok(SingleObjective { objective, side, per: None, surely: false });
+            return Ok(SingleObjective { objective, side, denominator: None, almost_sure: false });
         }
     };
     let rewards = |structure| context.space.step_rewards(structure, &context.budget);
@@ -89,7 +89,7 @@ fn single_objective<'a>(
     Ok(SingleObjective {
         objective: Objective::new(&context.space.game, mean, &[root]),
         side,
-        per: denominator,
-        surely: context.almost_sure_ratios || matches!(subquery.quantity, Quantity::AlmostSure { .. }),
+        denominator,
+        almost_sure: context.almost_sure_ratios || matches!(subquery.quantity, Quantity::AlmostSure { .. }),
     })
 }

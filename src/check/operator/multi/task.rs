@@ -72,7 +72,7 @@ impl MultiTask<'_> {
     pub fn describe_lists(&self, lists: &[Strategy], details: &mut Details) -> Result<(), Stop> {
         let MultiTask { context, coalition, base, .. } = *self;
         let (followers, budget) = (coalition.followers(lists), &context.overtime);
-        let applied = apply(&base.until_settled(), &base.board.roots, &followers, budget)?;
+        let applied = apply(&base.until_settled(), &base.product.roots, &followers, budget)?;
         details.gaps = coalition.gaps(context, &applied, lists);
         if !coalition.unrestricted.is_empty() {
             return Ok(());
@@ -80,7 +80,7 @@ impl MultiTask<'_> {
         let induced = base.induced_by(&followers, budget)?;
         let guarantee = |(subquery, criterion): (_, &Criterion)| {
             let value = |budget, precision| criterion.value_within(&induced.without_coalition(budget), precision).ok();
-            let exactly = exact_budget(&induced.board, budget);
+            let exactly = exact_budget(&induced.product, budget);
             let value =
                 exactly.as_ref().and_then(|budget| value(budget, 0.0)).or_else(|| value(budget, self.precision()))?;
             Some((label(context.model, subquery, ""), criterion.side, value.oriented(criterion.side).into()))

@@ -12,7 +12,7 @@ use crate::program::ExprValue;
 
 /// The outcome of `task`. Its details, and the reason for any stop that the outcome survived, go to `answer`.
 pub fn solve<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<MultiOutcome> {
-    let MultiTask { context, operator, coalition, objectives: MultiObjective { board: product, criteria }, .. } = *task;
+    let MultiTask { context, operator, coalition, objectives: MultiObjective { product, criteria }, .. } = *task;
     let Some(game) = TurnBasedGame::for_coalition(product, &coalition.unrestricted, &context.budget)? else {
         let error =
             Diagnostic::error("several objectives are unsupported for unrestricted strategies in a concurrent game");
