@@ -61,8 +61,8 @@ impl System {
                 text += &format!("[a{action}] s={state} -> 0.5 : (s'={one}) + 0.5 : (s'={other});\n");
             }
         }
-        let sight = format!("observe 1 : {}, {};", spelled(self.sees[0]), spelled(self.sees[1]));
-        text + "endmodule " + if self.kind == "dtmc" { "" } else { &sight }
+        let observe = format!("observe 1 : {}, {};", spelled(self.sees[0]), spelled(self.sees[1]));
+        text + "endmodule " + if self.kind == "dtmc" { "" } else { &observe }
     }
 
     /// A deadlock stays where it is.

@@ -1,5 +1,5 @@
 //! The shape of `src/` that `docs/architecture.md` promises: layers that import one way, no circles of imports, small
-//! folders, and one type for each name.
+//! folders, and one type for each name. That page and the glossary must also point at code that exists.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -197,4 +197,41 @@ fn a_name_stands_for_one_type() {
     }
     let shared = places.iter().filter(|(_, places)| places.len() > 1);
     assert_none(&shared.map(|(name, places)| format!("{name}: {}", places.join(", "))).collect::<Vec<_>>());
+}
+
+/// The texts between backticks.
+fn quoted(text: &str) -> impl Iterator<Item = &str> {
+    text.split('`').skip(1).step_by(2)
+}
+
+#[test]
+fn the_paths_that_the_architecture_names_exist() {
+    let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+    let is_path = |text: &&str| text.contains('/') && !text.contains([' ', '\n']) && !text.starts_with("..");
+    let paths: Vec<&str> = page.lines().flat_map(quoted).filter(is_path).collect();
+    assert!(paths.contains(&"search/judge.rs"));
+    let is_missing = |path: &&str| !root().join(path).exists() && !root().join("src").join(path).exists();
+    assert_none(&paths.into_iter().filter(is_missing).map(String::from).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_glossary_names_the_file_that_defines_each_item() {
+    let page = fs::read_to_string(root().join("docs/glossary.md")).unwrap();
+    let (mut found, mut missing) = (0, Vec::new());
+    for cells in page.lines().map(|line| line.split('|').collect::<Vec<_>>()) {
+        let [_, _, _, items, files, _] = cells[..] else { continue };
+        let texts: Vec<String> =
+            quoted(files).map(|file| fs::read_to_string(root().join("src").join(file)).expect(file)).collect();
+        for item in quoted(items) {
+            let defines = |text: &String| {
+                let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+                words
+                    .windows(2)
+                    .any(|pair| ["struct", "enum", "trait", "type", "fn"].contains(&pair[0]) && pair[1] == item)
+            };
+            if texts.iter().any(defines) { found += 1 } else { missing.push(format!("{item} in{files}")) }
+        }
+    }
+    assert_none(&missing);
+    assert!(found > 100, "the table is not read");
 }
