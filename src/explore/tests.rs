@@ -30,7 +30,7 @@ fn first_choices(text: &str) -> Vec<String> {
     let (model, space) = build(text);
     let matrix = space.game.matrix();
     let choice = |row| {
-        let outcome = |(state, number)| format!("{}: {}", matrix.numbers.exact(number), space.describe(state));
+        let outcome = |(state, number)| format!("{}: {}", matrix.numbers().exact(number), space.describe(state));
         let mut outcomes: Vec<String> = matrix.row(row).map(outcome).collect();
         outcomes.sort();
         format!("{} {}", bracketed(&model, space.actions(row)), outcomes.join("; "))
@@ -276,7 +276,7 @@ fn single_steps_agree_with_the_state_space() {
                 for (successor, probability) in matrix.row(row) {
                     let outcomes = choice.outcomes.iter().filter(|(_, target)| *target == values(successor));
                     let sum = outcomes.fold(crate::number::Rational::ZERO, |sum, (part, _)| sum + part);
-                    assert_eq!(&sum, matrix.numbers.exact(probability));
+                    assert_eq!(&sum, matrix.numbers().exact(probability));
                 }
             }
         }

@@ -7,7 +7,7 @@ use crate::number::{NumberId, Numbers};
 
 pub struct Matrix {
     rows: CsMatI<NumberId, u32>,
-    pub numbers: Numbers,
+    numbers: Numbers,
 }
 
 impl Matrix {

@@ -32,18 +32,23 @@ pub struct Objective<'a> {
     pub roots: Vec<StateId>,
     /// The intermediate states, which only split a step in two. They are no part of a history, so no strategy observes
     /// them.
-    pub unseen: StateSet,
+    pub intermediate: StateSet,
 }
 
 impl<'a> Objective<'a> {
     /// `goal` on the model itself.
     pub fn new(game: &'a Game, goal: Goal, roots: &[StateId]) -> Self {
-        Objective { carrier: Carrier::Model(game), goal, roots: roots.to_vec(), unseen: StateSet::new() }
+        Objective { carrier: Carrier::Model(game), goal, roots: roots.to_vec(), intermediate: StateSet::new() }
     }
 
     /// Another goal on the same game.
     pub fn with_goal(&self, goal: Goal) -> Self {
-        Objective { carrier: self.carrier.clone(), goal, roots: self.roots.clone(), unseen: self.unseen.clone() }
+        Objective {
+            carrier: self.carrier.clone(),
+            goal,
+            roots: self.roots.clone(),
+            intermediate: self.intermediate.clone(),
+        }
     }
 
     pub fn game(&self) -> &Game {
@@ -93,7 +98,7 @@ impl<'a> Objective<'a> {
         Objective {
             goal: self.goal.lifted(&parents, &parent_rows),
             roots: game.initial().to_vec(),
-            unseen: set_of(parents.len(), |state| self.unseen.contains(parents[state] as usize)),
+            intermediate: set_of(parents.len(), |state| self.intermediate.contains(parents[state] as usize)),
             carrier: Carrier::Derived { game: Arc::new(game), origins, parents, parent_rows },
         }
     }

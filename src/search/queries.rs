@@ -46,14 +46,14 @@ impl SearchProblem<'_> {
         unsettled.retain(|&(score, _)| incumbent.wants(score));
         // After a whole search, all lists miss the threshold or are unsettled.
         if stop.is_none() && !incumbent.satisfied {
-            let threshold = incumbent.threshold.as_ref().map_or(upper, |own| upper_score(self.side, own.bar.bounds));
+            let threshold = incumbent.threshold.as_ref().map_or(upper, |own| upper_score(self.side, own.value.bounds));
             upper = upper.min(unsettled.iter().map(|&(score, _)| score).fold(threshold, f64::max));
         }
         stop = stop.or(unsettled.pop().map(|(_, reason)| reason));
         // If the threshold was the best value itself, without a tolerance, then that value is the optimum.
         let seeks_optimum = matches!(aim, Aim::Best { .. });
         let attained = incumbent.best.as_ref().map(|best| best.value.clone()).filter(|value| {
-            seeks_optimum && stop.is_none() && incumbent.threshold.as_ref().is_some_and(|own| own.bar == *value)
+            seeks_optimum && stop.is_none() && incumbent.threshold.as_ref().is_some_and(|own| own.value == *value)
         });
         if incumbent.satisfied || seeks_optimum {
             // An untidy witness is still a witness, but one that there is no time to confirm is lost.

@@ -61,32 +61,36 @@ impl Comparison {
 pub struct Threshold {
     pub side: Side,
     pub strict: bool,
-    pub bar: Value,
+    pub value: Value,
 }
 
 impl Threshold {
     pub fn new(comparison: Comparison, value: Rational) -> Self {
-        Threshold { side: comparison.side(), strict: comparison.is_strict(), bar: Value::exactly(Exact::Finite(value)) }
+        Threshold {
+            side: comparison.side(),
+            strict: comparison.is_strict(),
+            value: Value::exactly(Exact::Finite(value)),
+        }
     }
 
     /// Whether the threshold is the probability 0 or 1, which graph analysis decides.
     pub fn is_qualitative(&self, goal: &Goal) -> bool {
-        goal.is_probability() && [Interval::ZERO, Interval::ONE].contains(&self.bar.bounds)
+        goal.is_probability() && [Interval::ZERO, Interval::ONE].contains(&self.value.bounds)
     }
 
     /// Whether a `value` of `goal` meets the threshold, or `None` if its bounds cannot tell.
     pub fn admits(&self, value: &Value, goal: &Goal) -> Option<bool> {
         // Bounds on a probability are sharp, so a value that is not known to equal 0 or 1 lies strictly between them.
         let by_sharpness = || {
-            let inward = if self.bar.bounds == Interval::ZERO { Ordering::Greater } else { Ordering::Less };
+            let inward = if self.value.bounds == Interval::ZERO { Ordering::Greater } else { Ordering::Less };
             self.is_qualitative(goal).then_some(inward)
         };
-        if let Some(order) = value.compare(&self.bar).or_else(by_sharpness) {
+        if let Some(order) = value.compare(&self.value).or_else(by_sharpness) {
             return Some(order == self.side.better() || order == Ordering::Equal && !self.strict);
         }
         // Bounds that only touch the threshold may still decide it.
         let as_score = |bounds: Interval| if self.side == Side::Max { bounds } else { bounds.negated() };
-        let (value, threshold) = (as_score(value.bounds), as_score(self.bar.bounds));
+        let (value, threshold) = (as_score(value.bounds), as_score(self.value.bounds));
         if self.strict {
             (value.upper <= threshold.lower).then_some(false)
         } else {

@@ -25,12 +25,12 @@ impl Solution<'_> {
         let admits = |value: &Value| {
             threshold
                 .admits(value, goal)
-                .filter(|&met| !(met && may_be_limit && value.compare(&threshold.bar).is_none()))
+                .filter(|&met| !(met && may_be_limit && value.compare(&threshold.value).is_none()))
         };
         let mut stop = self.refine(states, |value| value.exact.is_some() || admits(value).is_some()).err();
         let mut verdicts: Vec<_> = states.iter().map(|&state| admits(&self.at(state))).collect();
         let is_tied =
-            |&state: &StateId| may_be_limit && self.at(state).compare(&threshold.bar) == Some(Ordering::Equal);
+            |&state: &StateId| may_be_limit && self.at(state).compare(&threshold.value) == Some(Ordering::Equal);
         let tied: Vec<StateId> = states.iter().copied().filter(is_tied).collect();
         if !tied.is_empty() {
             let attained = self.attained(&tied, threshold);
@@ -48,8 +48,8 @@ impl Solution<'_> {
     fn may_be_limit(&self, threshold: &Threshold) -> bool {
         let (Ending::Total(_, forever), true) = (&self.goal.ending, self.arena.is_simultaneous()) else { return false };
         let is_trivial = match threshold.side {
-            Side::Max => threshold.bar.bounds == Interval::ZERO,
-            Side::Min => threshold.bar.bounds == Interval::ONE && self.goal.is_probability(),
+            Side::Max => threshold.value.bounds == Interval::ZERO,
+            Side::Min => threshold.value.bounds == Interval::ONE && self.goal.is_probability(),
         };
         let infinite = |&state: &StateId| self.bounds[state as usize].upper == f64::INFINITY;
         // Max may have to give up a little value for a move that threatens Min with infinity.
@@ -61,7 +61,7 @@ impl Solution<'_> {
 
     /// For each of `states`, whose values equal the threshold, whether a strategy attains that value.
     fn attained(&self, states: &[StateId], threshold: &Threshold) -> Result<Vec<Option<bool>>, Stop> {
-        let (budget, side, value) = (self.effort.budget, threshold.side, threshold.bar.bounds);
+        let (budget, side, value) = (self.effort.budget, threshold.side, threshold.value.bounds);
         let arena = self.arena.rooted_at(states, budget)?;
         if threshold.is_qualitative(self.goal) || value == Interval::ZERO {
             let almost_sure = bounds(&arena, self.goal, Effort { limits: false, sweeps: 0, ..self.effort })?;

@@ -138,7 +138,7 @@ pub fn mixed(
     };
     let game = Game::new(objective.roots.clone(), first_row, rows.into_matrix(parents.len()), moves);
     let mut result = objective.carried_to(game, parents, sources);
-    result.unseen.insert_range(objective.game().state_count()..);
+    result.intermediate.insert_range(objective.game().state_count()..);
     if let Some(rewards) = &mut result.goal.rewards {
         rewards.values = earned.into_iter().map(|sum| rewards.numbers.intern(sum)).collect::<Vec<NumberId>>();
     }

@@ -25,13 +25,13 @@ pub fn with_memory(
     let class = |classes: &Classes, state| classes.class_of[objective.origin(state) as usize];
     let start = |&root: &StateId| (root, machines.iter().map(|(_, classes, _)| class(classes, root).raw()).collect());
     let keep = |state: StateId, cells: &Cells, row| {
-        objective.unseen.contains(state as usize)
+        objective.intermediate.contains(state as usize)
             || machines.iter().zip(cells).enumerate().all(|(member, (&(player, _, machine), &cell))| {
                 allows(member, machine.labels[cell as usize], objective.game().player_row(player, row))
             })
     };
     let step = |cells: &Cells, _, to: StateId| {
-        if objective.unseen.contains(to as usize) {
+        if objective.intermediate.contains(to as usize) {
             return Ok(cells.clone());
         }
         Ok(machines.iter().zip(cells).map(|((_, classes, own), &cell)| own.advance(cell, class(classes, to))).collect())

@@ -140,7 +140,6 @@ pub fn try_unroll(
         .transpose()
 }
 
-#[allow(unused)]
 #[cfg(test)]
 mod tests {
     use super::*;

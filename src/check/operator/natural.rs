@@ -114,7 +114,7 @@ impl ReportedSearch<'_> {
     /// Confirms the smallest lists that do as well as `witness`, and says whether they are proved to be the smallest.
     fn minimise(&self, mut witness: Witness, confirmations: &mut Confirmations) -> Result<bool, Diagnostic> {
         let ReportedSearch { task, problem, sizes, .. } = *self;
-        let attained = || Ok(Threshold { side: task.side, strict: false, bar: problem.exact_value(&witness.lists)? });
+        let attained = || Ok(Threshold { side: task.side, strict: false, value: problem.exact_value(&witness.lists)? });
         let threshold = task.threshold.cloned().map_or_else(attained, Ok);
         let is_smallest = threshold.and_then(|threshold| problem.minimise(sizes, threshold, &mut witness)).is_ok();
         let is_confirmed = confirmations.has(&witness) || is_finished(confirmations.confirm(&witness, task.threshold))?;

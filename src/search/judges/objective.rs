@@ -260,7 +260,7 @@ impl Judge for ObjectiveJudge<'_> {
 
     fn evaluate_simpler(&self, profile: ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
         let Some(threshold @ Threshold { side, .. }) = &self.incumbent.threshold_for_equals() else { return Ok(None) };
-        if self.falls_short(&profile, lower_score(*side, threshold.bar.bounds)) {
+        if self.falls_short(&profile, lower_score(*side, threshold.value.bounds)) {
             return Ok(None);
         }
         let assessed = self.problem.solve(&profile, &[self.problem.root], |values, roots| {

@@ -166,7 +166,7 @@ impl<'a> TradeOffJudge<'a> {
         for (criterion, mdp) in self.criteria.iter().zip(&parametric.mdps[1..]) {
             let CriterionPurpose::Constraint { ref score, strict } = criterion.purpose else { continue };
             let value = Value::exactly(Exact::Finite(score * Rational::from(mdp.side.sign() as i8)));
-            let threshold = Threshold { side: mdp.side, strict, bar: value };
+            let threshold = Threshold { side: mdp.side, strict, value };
             let meets = |values: &mut Solution, roots: &[_]| values.meets(roots[0], &threshold);
             if threshold.is_qualitative(&criterion.objective.goal)
                 && parametric.solve(mdp, &parametric.fair, self.problem.query.budget, meets)? == Some(false)

@@ -46,7 +46,7 @@ fn sentence(
 ) -> Result<Option<String>, Stop> {
     let objective = &mdp.objective;
     let (game, goal) = (objective.game(), &objective.goal);
-    let target = threshold.bar.exact.as_ref().and_then(|exact| exact.finite());
+    let target = threshold.value.exact.as_ref().and_then(|exact| exact.finite());
     let expressible = goal.phases.is_empty() && matches!(goal.ending, Ending::Total(..));
     let Some(target) = target.filter(|_| expressible && game.state_count() <= MAX_STATES) else { return Ok(None) };
     let (fair, _) = parametric.throw_coins(mdp, |id| vec![parametric.coin(id).clone()], budget)?;

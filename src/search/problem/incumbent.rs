@@ -47,7 +47,7 @@ impl<'a> Incumbent<'a> {
 
     /// A score below which no lists meet the threshold.
     pub fn threshold_score(&self) -> f64 {
-        self.threshold.as_ref().map_or(f64::NEG_INFINITY, |threshold| lower_score(self.side, threshold.bar.bounds))
+        self.threshold.as_ref().map_or(f64::NEG_INFINITY, |threshold| lower_score(self.side, threshold.value.bounds))
     }
 
     /// The score that the best lists are proved to have.
@@ -66,9 +66,9 @@ impl<'a> Incumbent<'a> {
         let (side, value) = (self.side, &self.best.as_ref()?.value);
         Some(match *self.aim {
             Aim::Meet(ref threshold) => threshold.clone(),
-            Aim::Best { exact: true, .. } => Threshold { side, strict: false, bar: value.clone() },
+            Aim::Best { exact: true, .. } => Threshold { side, strict: false, value: value.clone() },
             Aim::Best { precision, .. } => {
-                Threshold { side, strict: false, bar: shifted(side, value, -precision / 8.0) }
+                Threshold { side, strict: false, value: shifted(side, value, -precision / 8.0) }
             }
         })
     }
@@ -109,7 +109,7 @@ impl<'a> Incumbent<'a> {
         if let Aim::Best { precision, exact } = *self.aim {
             // An improvement by less than the precision need not be found.
             let value = if exact { witness.value.clone() } else { shifted(side, &witness.value, precision / 4.0) };
-            self.threshold = Some(Threshold { side, strict: true, bar: value });
+            self.threshold = Some(Threshold { side, strict: true, value });
         }
         (self.best, self.satisfied) = (Some(witness), satisfies);
         self.improvements += 1;

@@ -22,8 +22,7 @@ impl Solution<'_> {
             return Ok(Ok(policy));
         }
         for &root in arena.roots() {
-            match self.exactly(root).and_then(|value| self.meets(root, &Threshold { side, strict: false, bar: value }))
-            {
+            match self.exactly(root).and_then(|value| self.meets(root, &Threshold { side, strict: false, value })) {
                 Ok(Some(false)) => return Ok(Err(NoPolicy::NotAttained)),
                 Ok(_) | Err(Stop::Limit(_)) => {}
                 Err(stop) => return Err(stop),
