@@ -48,7 +48,7 @@ impl CliCommand {
         match self {
             CliCommand::Check(arguments) => arguments.threads.unwrap_or(0).into(),
             CliCommand::Simulate(_) | CliCommand::Export(_) => 0,
-            _ => 1,
+            CliCommand::Init { .. } | CliCommand::Fmt(_) | CliCommand::Lsp(_) | CliCommand::Completions { .. } => 1,
         }
     }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::budget::{Budget, Stop};
 use crate::game::{PlayerId, StateId};
 use crate::objective::Objective;
-use crate::strategy::{Classes, Label, Machine, Rule, Strategy, Toss, mixed, with_memory};
+use crate::strategy::{Classes, Label, Machine, Rule, Strategy, Toss, mixed, product_with_machines};
 
 /// A player with the list that it follows. The list's conditions are over the atoms of `classes`.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub fn apply(
         followers.iter().zip(&machines).map(|(own, machine)| (own.player, own.classes, machine)).collect();
     let rule = |member: usize, label: Label| -> Option<&Rule> { followers[member].strategy.rules.get(label as usize) };
     let allows = |member, label, row| rule(member, label).is_none_or(|rule| rule.distribution.allows(row));
-    let (product, mut deciding) = with_memory(objective, roots, &factors, allows, budget)?;
+    let (product, mut deciding) = product_with_machines(objective, roots, &factors, allows, budget)?;
     for cells in &mut deciding {
         cells.iter_mut().zip(&machines).for_each(|(cell, machine)| *cell = machine.labels[*cell as usize]);
     }

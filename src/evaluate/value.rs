@@ -9,7 +9,8 @@ use crate::number::{Interval, Scalar};
 use crate::objective::Objective;
 use crate::solve::{self, Effort, Side, Solution, Threshold, Value};
 
-/// A float bound on 0.95 is shown as 0.9499999999, so a guarantee is solved in rationals up to this size and time.
+/// Float bounds would show a guarantee of 0.95 as 0.9499999999, so small games are solved again in rationals, within these
+/// limits.
 const EXACT_STATES: usize = 200;
 const EXACT_STEPS: u32 = 100;
 const EXACT_TIME: Duration = Duration::from_millis(250);

@@ -15,18 +15,18 @@ pub struct Explanation {
     /// Why a threshold cannot be met.
     pub shortfall: Option<Shortfall>,
     /// The declared strategies, then the found ones. After a shortfall those are the best within the size bound.
-    pub strategies: Vec<Explained>,
+    pub strategies: Vec<ExplainedStrategy>,
     /// What these strategies guarantee.
     pub value: Option<Interval>,
     pub reply: Option<Reply>,
-    pub play: Option<Likeliest>,
-    /// What is missing from the explanation, and why.
+    pub play: Option<LikeliestPlay>,
+    /// What the explanation covers, and what it lacks.
     pub notes: Vec<String>,
 }
 
 /// A strategy with the facts about each of its rules.
 #[derive(Clone, Debug)]
-pub struct Explained {
+pub struct ExplainedStrategy {
     pub strategy: NamedStrategy,
     pub rules: Vec<RuleFacts>,
 }
@@ -55,15 +55,24 @@ pub struct Reply {
     pub is_own: bool,
     /// The value if the choices were made for the opposite aim.
     pub opposite: Interval,
-    /// Each joint move, with the number of states in which it is played and the choice matters, and the nearest of those.
-    pub moves: Vec<(Vec<PlayerMove>, usize, Vec<String>)>,
+    pub moves: Vec<ReplyMove>,
     /// Whether some state of the model gets different moves, depending on the step or the history.
     pub remembers: bool,
 }
 
+/// A joint move of the best reply.
+#[derive(Clone, Debug)]
+pub struct ReplyMove {
+    pub moves: Vec<PlayerMove>,
+    /// The number of states in which it is played and the choice matters.
+    pub count: usize,
+    /// The first few of those, by their distance from the start.
+    pub states: Vec<String>,
+}
+
 /// The most probable play against the best reply, among those that fail if any do.
 #[derive(Clone, Debug)]
-pub struct Likeliest {
+pub struct LikeliestPlay {
     pub play: Play,
     /// Whether this play fails. If not, almost none does, or the measure is a reward that knows no failure.
     pub fails: bool,

@@ -11,5 +11,7 @@ mod reply;
 mod sentences;
 mod shortfall;
 
-pub use explanation::{Cause, Explained, Explanation, Explanations, Likeliest, Reply, RuleFacts, Shortfall, Usage};
+pub use explanation::{
+    Cause, ExplainedStrategy, Explanation, Explanations, LikeliestPlay, Reply, ReplyMove, RuleFacts, Shortfall, Usage,
+};
 pub use query::explain;

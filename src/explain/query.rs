@@ -1,6 +1,6 @@
 //! Puts together the explanation of a property's first operator, in the first initial state.
 
-use super::explanation::{Explained, Explanation, Explanations, RuleFacts};
+use super::explanation::{ExplainedStrategy, Explanation, Explanations, RuleFacts};
 use super::sentences::sentence;
 use super::{reply, shortfall};
 use crate::budget::Stop;
@@ -96,7 +96,7 @@ fn explain_rules(
         let facts =
             |index| RuleFacts { sentence: sentence(&strategy, index, follower.classes), usage: None, without: None };
         let rules = (0..follower.strategy.rules.len()).map(facts).collect();
-        explanation.strategies.push(Explained { strategy, rules });
+        explanation.strategies.push(ExplainedStrategy { strategy, rules });
     }
     if followers.is_empty() {
         return Ok(());

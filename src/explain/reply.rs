@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::explanation::{Likeliest, Reply, Usage};
+use super::explanation::{LikeliestPlay, Reply, ReplyMove, Usage};
 use crate::budget::{Budget, Stop};
 use crate::check::{Play, PlayerMove, SolvedMdp, Step};
 use crate::game::{Rewards, RowId, StateId, StateSet, set_of};
@@ -89,12 +89,15 @@ pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> 
     let examples = |states: &IndexSet<StateId>| {
         states.iter().take(EXAMPLES).map(|&state| mdp.induced.space.describe(state)).collect()
     };
-    let moves = moves.into_iter().map(|(joint, states)| (joint, states.len(), examples(&states))).collect();
+    let moves = moves
+        .into_iter()
+        .map(|(moves, states)| ReplyMove { moves, count: states.len(), states: examples(&states) })
+        .collect();
     Ok(Some(Reply { is_own: mdp.chooser == side, opposite: opposite[mdp.root() as usize], moves, remembers }))
 }
 
 /// The likeliest play of `chain` that fails for the coalition, which is `side`, or else the likeliest of all.
-pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<Likeliest, Stop> {
+pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<LikeliestPlay, Stop> {
     let (bottom_values, root) = (mdp.bottom_values(chain, budget)?, mdp.root());
     // The value of the rest of a play that has failed.
     let failure = match (mdp.is_probability, side) {
@@ -134,5 +137,11 @@ pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) ->
         .collect::<Result<_, Stop>>()?;
     let ending = loops_to.is_none().then(|| mdp.ending(last));
     let probability = steps[..stem].iter().filter_map(|step| step.probability).product();
-    Ok(Likeliest { play: Play { steps, loops_to }, fails, is_safe: !fails && mdp.is_probability, probability, ending })
+    Ok(LikeliestPlay {
+        play: Play { steps, loops_to },
+        fails,
+        is_safe: !fails && mdp.is_probability,
+        probability,
+        ending,
+    })
 }

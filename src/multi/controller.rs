@@ -25,7 +25,7 @@ pub struct ControllerMove<M> {
 
 impl<M: Clone> ControllerMove<M> {
     /// A move that sets the same `memory` at every successor.
-    pub fn with_memory(game: &TurnBasedGame, probability: Rational, row: RowId, memory: M) -> Self {
+    pub fn product_with_machines(game: &TurnBasedGame, probability: Rational, row: RowId, memory: M) -> Self {
         ControllerMove { probability, row, memories: vec![memory; game.matrix().successors(row).len()] }
     }
 }
@@ -54,7 +54,8 @@ impl WitnessStrategy {
         WitnessStrategy { starts: vec![(Rational::ONE, controller, node)] }
     }
 
-    /// An oriented value of `criterion` that the strategy guarantees whichever start is drawn, if one can be proved.
+    /// A value of `criterion`, negated if it is minimised, that the strategy guarantees whichever start is drawn, if one
+    /// can be proved.
     pub fn guarantee(&self, criterion: &Criterion, budget: &Budget) -> Option<Rational> {
         let from = |(_, controller, node): &(Rational, Arc<Controller>, StateId)| {
             let denominator = criterion.denominator.as_ref().map(|rewards| controller.lift_rewards(rewards));

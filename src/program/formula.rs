@@ -280,7 +280,13 @@ impl Formula {
         match &self.kind {
             FormulaKind::Expr(_) | FormulaKind::Initial | FormulaKind::Deadlock | FormulaKind::Enabled(_) => true,
             FormulaKind::Apply(_, operands) => operands.iter().all(Formula::is_local),
-            _ => false,
+            FormulaKind::Query(_)
+            | FormulaKind::Conditional(_)
+            | FormulaKind::Multi(_)
+            | FormulaKind::Comp(_)
+            | FormulaKind::Paths { .. }
+            | FormulaKind::Knows { .. }
+            | FormulaKind::Filter { .. } => false,
         }
     }
 

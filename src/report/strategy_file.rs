@@ -18,7 +18,7 @@ fn further_witnesses(answer: &Answer) -> Vec<(String, &NamedStrategy)> {
     let operators = &answer.details.operators;
     groups.extend(operators.iter().map(|own| (format!("{} in ", own.text), &own.details.strategies[..])));
     let fronts =
-        [&answer.details].into_iter().chain(operators.iter().map(|own| &own.details)).flat_map(|own| &own.front);
+        [&answer.details].into_iter().chain(operators.iter().map(|own| &own.details)).flat_map(|own| &own.best_by_size);
     groups.extend(fronts.flatten().map(|point| (format!("size {} of ", point.size), &point.strategies[..])));
     let own = groups.into_iter().flat_map(|(role, lists)| lists.iter().map(move |found| (role.clone(), found)));
     let parts = answer.details.subsystems.iter().flat_map(|part| {

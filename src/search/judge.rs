@@ -45,7 +45,7 @@ pub trait Judge: Sync {
     /// Whether the incumbent answers the question, so that no other lists are wanted whatever their scores.
     fn is_satisfied(&self) -> bool;
 
-    /// A regret bound for the `member`th list, with the most that a wanted list can have of it.
+    /// The regret bound of list number `member`, and the greatest regret that a wanted list may have.
     fn regret_limit(&self, _member: usize) -> Option<RegretLimit<'_>> {
         None
     }

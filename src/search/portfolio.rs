@@ -121,6 +121,7 @@ impl Portfolio<'_, '_> {
     fn is_done(&mut self) -> Result<bool, Stop> {
         let SearchProblem { root, side, tuning, budget, .. } = self.judge.problem;
         let incumbent @ Incumbent { best, threshold, satisfied, improvements, .. } = &self.judge.incumbent;
+        // Adding 0 turns -0 into 0.
         let value = |score: f64| score * side.sign() + 0.0;
         let guaranteed = best.is_some().then(|| value(incumbent.best_score()));
         budget.report(Progress::Searching { best: guaranteed, bound: value(*self.upper), size: self.enumerator.level });

@@ -2,7 +2,8 @@
 //!
 //! Nothing here can make an answer wrong. It decides how soon an answer comes, which of several witnesses is found, and
 //! when a search gives up. *Work* is counted in rough nanoseconds by [`Budget::spend`] and never read from a clock, so
-//! every run goes the same way.
+//! every run goes the same way. Only tidying, and the check of unrestricted strategies for several objectives, get a share
+//! of the time instead.
 
 #[cfg(test)]
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -47,6 +48,7 @@ pub enum Pruner {
     SlopeBound,
 }
 
+/// The number of pruners, from the last of them.
 const PRUNERS: usize = Pruner::SlopeBound as usize + 1;
 
 /// The switches of the pruners. They travel with a problem, and only tests set them.
@@ -115,8 +117,8 @@ impl Tuning {
     }
 }
 
-/// Refuses more than half of the memory limit. The guards and the prefixes of an enumeration may each take that much.
-pub fn hold_half(budget: &Budget, bytes: usize) -> Result<(), Stop> {
+/// Fails if `bytes` exceed half of the memory limit. The guards and the prefixes of an enumeration may each take that much.
+pub fn hold_within_half_of_memory(budget: &Budget, bytes: usize) -> Result<(), Stop> {
     budget.hold(2 * bytes, "the complete search")
 }
 
@@ -175,7 +177,7 @@ pub mod batches {
     pub const PROJECTION_PREFIXES: usize = 256;
 
     /// The prefixes of one batch where few of them are bounded on the game, so that their `cells` are the main cost.
-    pub fn unbounded_prefixes(cells: usize) -> usize {
+    pub fn prefixes_without_game_bound(cells: usize) -> usize {
         ((1 << 19) / cells).clamp(2, 1024)
     }
 

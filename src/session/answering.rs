@@ -65,9 +65,12 @@ pub fn answer_with_extras(job: &Job, formula: &Formula, wanted: ExtrasWanted) ->
 /// The best value at each size, as far as that is quickly found, if a search gave `answer` its value but no front.
 fn quick_front(job: &Job, formula: &Formula, answer: &Answer) -> Option<Vec<FrontPoint>> {
     let is_searched_value = !answer.details.strategies.is_empty() && matches!(answer.verdict, Verdict::Number(_));
-    if answer.details.front.is_some() || !is_searched_value {
+    if answer.details.best_by_size.is_some() || !is_searched_value {
         return None;
     }
     let settings = Settings { front: true, smallest: false, ..job.settings };
-    check::check(&Job { settings, budget: job.budget.within(Some(FRONT_TIME)), ..*job }, formula).ok()?.details.front
+    check::check(&Job { settings, budget: job.budget.within(Some(FRONT_TIME)), ..*job }, formula)
+        .ok()?
+        .details
+        .best_by_size
 }

@@ -14,7 +14,7 @@ use crate::program::{Constants, Model};
 /// What the user allows a session.
 #[derive(Clone, Copy)]
 pub struct SessionLimits {
-    /// Each task says what this is the time for: one step, or all of them.
+    /// The time limit. A task applies it to each of its steps, or to all together.
     pub timeout: Option<Duration>,
     pub max_states: usize,
     /// The memory for one product, automaton or search.

@@ -11,12 +11,12 @@ pub struct Effort<'a> {
     pub sweeps: usize,
     /// Whether graph analysis uses limit-sure winning, as the value requires, or only almost-sure winning. They differ
     /// in a concurrent game, where a probability of 1, or a reward of 0, may be a limit that no strategy attains.
-    pub limits: bool,
+    pub limit_sure: bool,
     pub budget: &'a Budget,
 }
 
 impl<'a> Effort<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Effort { slack: 1e-10, sweeps: 100_000, limits: true, budget }
+        Effort { slack: 1e-10, sweeps: 100_000, limit_sure: true, budget }
     }
 }

@@ -155,7 +155,7 @@ impl<'a> Grouping<'a> {
             Grouping::Listed { groups, .. } => groups[state as usize] = [first_group, end_group],
             Grouping::Implicit { first_row, has_groups, has_group_for_each_row, scratch } => {
                 let rows = first_row[state as usize]..first_row[state as usize + 1];
-                if (count == 1 || count == rows.len()) && scratch.entries.iter().copied().eq(rows) {
+                if count > 0 && (count == 1 || count == rows.len()) && scratch.entries.iter().copied().eq(rows) {
                     has_groups.insert(state as usize);
                     has_group_for_each_row.set(state as usize, count > 1);
                 } else if count > 0 {

@@ -8,7 +8,7 @@ use crate::game::StateId;
 use crate::number::{Exact, Interval};
 
 /// Up to this many states, rationals are cheaper than a second pass with floats, unless the sides move at once.
-const MOST_STATES_FOR_RATIONALS_AT_ONCE: usize = 64;
+const MAX_STATES_TO_SKIP_FINER_FLOATS: usize = 64;
 
 /// What is known of the values of an arena's states. If the goal counts steps, only the roots have values.
 pub struct Solution<'a> {
@@ -60,10 +60,16 @@ impl<'a> Solution<'a> {
         let mut open = too_rough(self);
         let can_be_finer = |&state: &StateId| !self.bounds[state as usize].is_within(1e-12);
         let prefers_floats =
-            self.arena.states().len() > MOST_STATES_FOR_RATIONALS_AT_ONCE || self.arena.is_simultaneous();
+            self.arena.states().len() > MAX_STATES_TO_SKIP_FINER_FLOATS || self.arena.is_simultaneous();
         if !self.has_finest_bounds && prefers_floats && open.iter().any(can_be_finer) {
             self.has_finest_bounds = true;
-            let finer = Solution::seeded(self.arena, self.goal, Effort { slack: 3e-14, ..self.effort }, self)?;
+            let effort = Effort { slack: 3e-14, ..self.effort };
+            // A concurrent game starts cold. From a seed, iteration would end before it tries stationary strategies, which
+            // give much tighter bounds; and here rationals often cannot make up for that.
+            let finer = match self.arena.is_simultaneous() {
+                true => Solution::new(self.arena, self.goal, effort)?,
+                false => Solution::seeded(self.arena, self.goal, effort, self)?,
+            };
             self.bounds.iter_mut().zip(finer.bounds).for_each(|(bounds, finer)| *bounds = bounds.meet(finer));
             open = too_rough(self);
         }

@@ -64,7 +64,7 @@ impl Solution<'_> {
         let (budget, side, value) = (self.effort.budget, threshold.side, threshold.value.bounds);
         let arena = self.arena.rooted_at(states, budget)?;
         if threshold.is_qualitative(self.goal) || value == Interval::ZERO {
-            let almost_sure = bounds(&arena, self.goal, Effort { limits: false, sweeps: 0, ..self.effort })?;
+            let almost_sure = bounds(&arena, self.goal, Effort { limit_sure: false, sweeps: 0, ..self.effort })?;
             return Ok(states.iter().map(|&state| Some(almost_sure[state as usize] == value)).collect());
         }
         let (goal, has_phases) = (self.goal.without_phases(), !self.goal.phases.is_empty());

@@ -32,6 +32,8 @@ pub struct Matcher {
     pub cells: ClassSet,
 }
 
+/// The Mealy machine of a list of rules.
+///
 /// It is always minimal, and its memories are numbered breadth first. So two machines are equal just if they act alike,
 /// which lets a search skip lists that mean the same.
 #[derive(Clone, PartialEq, Eq, Hash)]

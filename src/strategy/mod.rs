@@ -17,5 +17,5 @@ pub use atom::{Atom, ObservableId, ObservedValues, Relation};
 pub use classes::{ClassId, ClassSet, Classes};
 pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
 pub use mix::{Toss, mixed, mixtures};
-pub use product::{Cells, with_memory};
+pub use product::{Cells, product_with_machines};
 pub use rules::{Condition, Guard, Rule, Strategy};

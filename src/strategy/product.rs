@@ -15,7 +15,7 @@ pub type Cells = SmallVec<[u32; 2]>;
 
 /// The product of `objective` with `machines`, as far as play reaches it from `roots`, and the cells of each of its
 /// states. It keeps the rows for which `allows(machine, label, row)` holds of every machine and its current label.
-pub fn with_memory(
+pub fn product_with_machines(
     objective: &Objective,
     roots: &[StateId],
     machines: &[(PlayerId, &Classes, &Machine)],

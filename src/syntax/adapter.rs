@@ -3,8 +3,8 @@
 
 use super::lexer::{Lexeme, Token, Token::*, lex, line_ends};
 
-pub const FUNCTIONS: [&str; 12] =
-    ["floor", "ceil", "round", "pow", "mod", "log", "multi", "comp", "forall", "exists", "enabled", "knows"];
+pub const FUNCTIONS: &[&str] =
+    &["floor", "ceil", "round", "pow", "mod", "log", "multi", "comp", "forall", "exists", "enabled", "knows"];
 
 /// PRISM's other model types. They are known only so that they can be refused by name.
 pub const FOREIGN_TYPES: [&str; 9] = ["ctmc", "stochastic", "ctmdp", "pta", "popta", "tptg", "idtmc", "imdp", "ipomdp"];

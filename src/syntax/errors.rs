@@ -160,7 +160,7 @@ impl ErrorContext<'_> {
         } else if found == "(" && self.tokens[index - 1].1 == Token::Name && gap.is_empty() {
             error
                 .note(format!("`{before}` is no function"))
-                .suggest(before, FUNCTIONS.into_iter().chain(["min", "max"]))
+                .suggest(before, FUNCTIONS.iter().copied().chain(["min", "max"]))
         } else if in_model
             && expected.contains(&"module")
             && token.is_some_and(|t| t != Token::Name && t.starts_operand())

@@ -150,3 +150,16 @@ fn empty_answers_and_ignored_observations_are_pointed_out() {
     assert!(notes(r#"<<cat>> Pmax=? [ F "fish" ]"#).contains("ignores its `observe` line"));
     assert_eq!([notes(r#"<<cook>> Pmin=? [ F "fish" ]"#), notes(RASH)], ["null", "null"]);
 }
+
+#[test]
+fn nothing_denies_a_rounded_threshold_that_is_left_open() {
+    let scratch =
+        Scratch::new("mdp module m s : [0..2]; [a] s=0 -> 0.5 : (s'=1) + 0.5 : (s'=2); [b] s=0 -> (s'=2); endmodule");
+    let tie = "<<1>>{size<=2} P>=pow(0.5,0.5)*pow(0.5,0.5) [ F s=1 ]";
+    let result = &scratch.results(&["m.nsg", "--explain", "-p", tie], 3)[0];
+    assert_eq!((&result["status"], &result["explanation"]["shortfall"]), (&json!("unknown"), &Value::Null));
+    scratch.refuses("export m.nsg -f prism -p", &[tie], "too close to the best value");
+    scratch.refuses("simulate m.nsg -p", &[tie], "too close to the best value");
+    scratch.refuses("export m.nsg -f prism -p", &["<<1>>{size<=2} P>=pow(0.5,0.5) [ F s=1 ]"], "no strategy meets");
+    assert!(scratch.output("export m.nsg -f prism -p", &["<<1>>{size<=2} P>=pow(0.2,0.5) [ F s=1 ]"]).contains("[a]"));
+}

@@ -224,3 +224,18 @@ fn a_limit_is_found_in_a_large_component() {
     let game = Game::written(&Vec::from_iter(states.iter().map(String::as_str)));
     assert_eq!(game.values("<<row>> P>0.50001 [ F \"goal\" ];"), [false]);
 }
+
+/// Each round ends the game with a small chance. The value is that of the matrix game `[1, 0; 0, 1]` in which the last
+/// entry comes twice as fast: 2 - √2 = 0.58578643762690495…
+#[test]
+fn an_irrational_value_is_bounded_to_fifteen_digits() {
+    let model = "csg player p m endplayer player q n endplayer
+        module m [a] true -> true; [b] true -> true; endmodule
+        module n [c] true -> true; [d] true -> true; endmodule
+        module rounds x : [0..2];
+          [a,c] x=0 -> 0.07 : (x'=1) + 0.93 : true;  [a,d] x=0 -> 0.07 : (x'=2) + 0.93 : true;
+          [b,c] x=0 -> 0.07 : (x'=2) + 0.93 : true;  [b,d] x=0 -> 0.14 : (x'=1) + 0.86 : true;
+        endmodule";
+    let (status, json) = check(model, "<<p>> P>=0.585786437626904 [ F x=1 ]", &[]);
+    assert_eq!((status, &json["runs"][0]["results"][0]["value"]), (0, &json!(true)));
+}

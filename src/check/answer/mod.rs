@@ -14,5 +14,5 @@ pub use number::Number;
 pub use pareto::{Axis, ParetoPoint, ParetoSet};
 pub use plan::{Plan, PlanMove, PlanNode};
 pub use play::{Play, PlayerMove, Step};
-pub use result::{Answer, AnsweredQuery, Details, Explainable, Operator, SubsystemAnswer, Verdict};
+pub use result::{Answer, AnsweredQuery, Details, Explainable, OperatorDetails, SubsystemAnswer, Verdict};
 pub use strategy::{FOUND_PREFIX, NamedStrategy, Vocabulary, spelled_distribution};

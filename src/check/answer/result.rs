@@ -35,7 +35,7 @@ pub enum Verdict {
 pub enum Explainable {
     /// The property was not evaluated to its end.
     Nothing,
-    /// Its first operator, if it has any, is no `P`, `R` or `S` with one objective.
+    /// Its main operator, if it has one, is no `P`, `R` or `S` with one objective.
     NoQuery,
     Query(Box<AnsweredQuery>),
 }
@@ -52,16 +52,17 @@ pub struct AnsweredQuery {
 }
 
 /// What is known of one operator besides its value, in the first state that it was evaluated in. The details of a
-/// property are those of its first operator, with the last four fields added.
+/// property are those of its *main operator*, the first that is evaluated in the first initial state, with the last four
+/// fields added.
 #[derive(Clone, Debug, Default)]
 pub struct Details {
     /// What the value means, where the property's spelling could mislead.
-    pub reading: Option<String>,
+    pub caveat: Option<String>,
     /// For a threshold, bounds on the value that it was compared with.
     pub bounds: Option<Interval>,
     /// If all members follow declared strategies: the least and the greatest value that the opponents can bring about,
     /// over all the states that the operator was evaluated in.
-    pub ends: Option<[Number; 2]>,
+    pub opponent_range: Option<[Number; 2]>,
     /// The witness: a strategy for each searched member.
     pub strategies: Vec<NamedStrategy>,
     /// The coalition's side, and the value that the witness guarantees it.
@@ -77,7 +78,7 @@ pub struct Details {
     /// Whether the strategies are proved smallest, if that was asked.
     pub minimal: Option<bool>,
     /// The best value at each size, if that was asked.
-    pub front: Option<Vec<FrontPoint>>,
+    pub best_by_size: Option<Vec<FrontPoint>>,
     /// For each of several objectives: its text, the coalition's side, and the value that the lists guarantee.
     pub objective_guarantees: Vec<(String, Side, Number)>,
     /// The unrestricted strategy that meets several objectives.
@@ -90,14 +91,14 @@ pub struct Details {
     pub printed: Vec<(String, String)>,
     /// The witness of a true `E`, or the counterexample of a false `A`.
     pub trace: Option<Play>,
-    /// Every operator of the property with something to show, unless that is only the first one.
-    pub operators: Vec<Operator>,
+    /// Every operator of the property with something to show, unless that is only the main one.
+    pub operators: Vec<OperatorDetails>,
     /// What the players can see, where that is more than a reader would think.
     pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Operator {
+pub struct OperatorDetails {
     /// As it is written.
     pub text: String,
     pub details: Details,
@@ -130,7 +131,7 @@ impl Answer {
     /// Whether everything that was asked for is proved.
     pub fn is_complete(&self) -> bool {
         let is_proved =
-            |own: &&Details| own.minimal != Some(false) && own.front.iter().flatten().all(|point| point.solved);
+            |own: &&Details| own.minimal != Some(false) && own.best_by_size.iter().flatten().all(|point| point.solved);
         self.unknown.is_none() && self.details.with_inner().iter().all(is_proved)
     }
 }

@@ -1,4 +1,4 @@
-//! The state of the recursion.
+//! The [`Checker`], which evaluates state formulas, and what it collects on the way.
 
 use indexmap::{IndexMap, IndexSet};
 

@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use super::checker::Checker;
 use crate::budget::Stop;
 use crate::check::coalition::{Observation, ResolvedCoalition, check_last_rule, dead_rules, searched_member};
-use crate::check::context::Checked;
+use crate::check::context::{Checked, Context};
 use crate::check::truth::Truth;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{Partition, PlayerId, StateSet, set_of};
@@ -97,31 +97,30 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// `player` knows `claim` in a state if it holds throughout that state's class: in every state that the player's
-    /// strategies could not tell from it.
-    pub(super) fn knowledge(&mut self, player: PlayerId, claim: &Formula) -> Checked<Truth> {
-        let (mut partition, mut all_decided) = (Partition::whole(self.context.state_count()), true);
+    /// The classes of states that `player` cannot tell apart, and whether they are exact. They are not if an observable is
+    /// undecided somewhere. It is then left out, so that some classes are unions of the true ones.
+    fn classes_of(&mut self, player: PlayerId) -> Checked<(Classes, bool)> {
+        let (mut partition, mut is_exact) = (Partition::whole(self.context.state_count()), true);
         for observable in self.context.properties.observables(player) {
             match self.observe(&observable.value)? {
                 Some(values) => values.split(&mut partition, &self.context.overtime)?,
-                // Without this observable the player knows less, so what it knows even then, it does know.
-                None => all_decided = false,
+                None => is_exact = false,
             }
         }
-        let by_atoms = partition.representatives.len();
-        let classes = Classes::new(
-            &self.context.space.game,
-            player,
-            partition,
-            &IndexVec::new(),
-            Vec::new(),
-            &self.context.overtime,
-        )?;
-        if classes.count > by_atoms && all_decided {
-            let player = &self.context.model.players[player];
+        let (by_atoms, Context { model, space, overtime, .. }) = (partition.representatives.len(), &self.context);
+        let classes = Classes::new(&space.game, player, partition, &IndexVec::new(), Vec::new(), overtime)?;
+        if classes.count > by_atoms && is_exact {
+            let player = &model.players[player];
             let note = format!("{player} knows more than its atoms tell, since it sees which of its moves are enabled");
             self.collected.notes.insert(note);
         }
+        Ok((classes, is_exact))
+    }
+
+    /// `player` knows `claim` in a state if it holds throughout that state's class. What holds throughout a union of classes
+    /// is known too, so inexact classes can prove knowledge, but cannot refute it.
+    pub(super) fn knowledge(&mut self, player: PlayerId, claim: &Formula) -> Checked<Truth> {
+        let (classes, is_exact) = self.classes_of(player)?;
         let truth = self.operand().everywhere(claim)?;
         let throughout = |set: &StateSet| {
             let mut doubted = StateSet::with_capacity(classes.count);
@@ -130,7 +129,7 @@ impl Checker<'_, '_> {
         };
         Ok(Truth {
             sure: throughout(&truth.sure),
-            maybe: if all_decided { throughout(&truth.maybe) } else { truth.maybe },
+            maybe: if is_exact { throughout(&truth.maybe) } else { truth.maybe },
         })
     }
 }

@@ -2,7 +2,7 @@
 //! what it returns.
 
 use super::checker::Checker;
-use crate::check::answer::{AnsweredQuery, Number, Operator, ParetoSet};
+use crate::check::answer::{AnsweredQuery, Number, OperatorDetails, ParetoSet};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::Checked;
 use crate::check::operator::multi::{self, MultiOperator, MultiOutcome, NormalForm};
@@ -24,7 +24,8 @@ impl Checker<'_, '_> {
         let Checker { context, collected } = self;
         collected.stop = collected.stop.take().or(answer.stop);
         if context.is_reported {
-            let operator = Operator { text: context.properties.text(span).spelling(span), details: answer.details };
+            let operator =
+                OperatorDetails { text: context.properties.text(span).spelling(span), details: answer.details };
             collected.operators.add(std::ptr::from_ref(written).addr(), states, context.initial()[0], operator, query);
         }
         answer.by_state
@@ -51,7 +52,8 @@ impl Checker<'_, '_> {
         Ok(self.query(query, span, states)?.verdicts)
     }
 
-    /// The value in each of `states`. Under declared strategies `=?` has two, so then the greatest values follow the least.
+    /// The value in each of `states`. For `=?` under declared strategies there are twice as many: all the least values,
+    /// and then all the greatest.
     pub fn query_range(&mut self, query: &Query, span: Span, states: &[StateId]) -> Checked<Vec<Number>> {
         let QueryValues { mut values, cooperative, .. } = self.query(query, span, states)?;
         values.extend(cooperative.into_iter().filter(|_| matches!(query.question, Question::Value)));
@@ -74,10 +76,11 @@ impl Checker<'_, '_> {
     /// The outcome in each of `states`, or `None` where a stop has left it open.
     fn multi(&mut self, query: MultiOperator, states: &[StateId]) -> Checked<Vec<Option<MultiOutcome>>> {
         let MultiOperator { written, span, .. } = query;
+        let is_bare_threshold = written.subqueries[0].span == span && query.form.free.is_empty();
         let coalition = match &written.coalition {
             Some(coalition) => self.coalition(coalition)?,
             // Without a coalition, a bare threshold speaks of all strategies, and `multi(…)` of some strategy.
-            None if written.subqueries[0].span == span && query.form.free.is_empty() => ResolvedCoalition::default(),
+            None if is_bare_threshold => ResolvedCoalition::default(),
             None => self.grand_coalition(),
         };
         let operand = |subquery: &Subquery| match &subquery.quantity {

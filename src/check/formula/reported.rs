@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 
-use crate::check::answer::{AnsweredQuery, Details, Operator};
+use crate::check::answer::{AnsweredQuery, Details, OperatorDetails};
 use crate::game::StateId;
 
 /// An operator is known by its address, since the instances of a quantifier share one span.
 #[derive(Default)]
 pub struct ReportedOperators {
     /// Each with the states that it was evaluated in.
-    operators: IndexMap<usize, (Vec<StateId>, Operator)>,
+    operators: IndexMap<usize, (Vec<StateId>, OperatorDetails)>,
     /// The first of them that was evaluated in the first initial state. Its details are the property's.
     main: Option<usize>,
     /// That operator, if it is a `P`, `R` or `S` with one objective.
@@ -19,7 +19,7 @@ pub struct ReportedOperators {
 fn is_worth_showing(details: &Details) -> bool {
     let has_witness =
         !details.strategies.is_empty() || !details.objective_guarantees.is_empty() || details.plan.is_some();
-    has_witness || details.ends.is_some() || details.front.is_some() || !details.gaps.is_empty()
+    has_witness || details.opponent_range.is_some() || details.best_by_size.is_some() || !details.gaps.is_empty()
 }
 
 impl ReportedOperators {
@@ -29,7 +29,7 @@ impl ReportedOperators {
         address: usize,
         states: &[StateId],
         start: StateId,
-        operator: Operator,
+        operator: OperatorDetails,
         query: Option<AnsweredQuery>,
     ) {
         if states[0] == start && *self.main.get_or_insert(address) == address {
@@ -48,7 +48,7 @@ impl ReportedOperators {
         let main = main.map(|(_, own)| own.details.clone()).unwrap_or_default();
         self.operators.retain(|_, (_, own)| is_worth_showing(&own.details));
         let has_others = self.operators.keys().any(|&address| Some(address) != self.main);
-        if !has_others && (is_one_operator || main.ends.is_none()) {
+        if !has_others && (is_one_operator || main.opponent_range.is_none()) {
             return main;
         }
         Details { operators: self.operators.into_values().map(|(_, own)| own).collect(), ..main }

@@ -75,13 +75,15 @@ impl Checker<'_, '_> {
 
     /// The path formula or the target within a `P`, `R` or `S` operator; `true` if it has none.
     pub fn operand_of(&mut self, measure: &Measure) -> Checked<PathFormula> {
-        use RewardObjective::{Collected, IfReached, Until};
+        use RewardObjective::{Collected, Cumulative, IfReached, Instantaneous, LongRun, Total, Until};
         match measure {
             Measure::Probability(path) | Measure::Reward { objective: Until(path), .. } => self.path_formula(path),
             Measure::SteadyState(states) | Measure::Reward { objective: Collected(states) | IfReached(states), .. } => {
                 self.path_formula(&Path::State(states.clone()))
             }
-            Measure::Reward { .. } => self.path_formula(&Path::And(Vec::new())),
+            Measure::Reward { objective: Cumulative(_) | Instantaneous(_) | Total | LongRun, .. } => {
+                self.path_formula(&Path::And(Vec::new()))
+            }
         }
     }
 

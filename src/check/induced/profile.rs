@@ -101,6 +101,10 @@ impl StrategyProfile {
             let answer = operator::query(context, &query, formula.span, &coalition, &path, starts)?;
             if let Some(stop) = checker.collected.stop.take().or(answer.stop) {
                 return Err(stop.into());
+            } else if answer.by_state.verdicts.first() == Some(&None) {
+                return Err(
+                    Stop::Limit("the threshold is rounded, and too close to the best value to tell".into()).into()
+                );
             } else if answer.lists.is_empty() {
                 let mut error = Diagnostic::error("no strategy meets this property").at(formula.span);
                 if let [first, _, ..] = context.initial() {

@@ -19,7 +19,8 @@ fn is_finished(work: Checked<()>) -> Result<bool, Diagnostic> {
     Ok(unless_stopped(work, &mut None)?.is_some())
 }
 
-/// Fills in `answer`. Each state is searched on its own, and only a reported first one gets a witness.
+/// Fills in `answer`. Only a reported first state gets a witness. For an optimum each further state is searched on its
+/// own; for a threshold they share refutations and witnesses.
 pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<()> {
     let Task { context, coalition, objective, side, .. } = *task;
     let (budget, settings) = (&context.budget, context.settings);
@@ -30,7 +31,7 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
     if sizes.range(&members).is_none() {
         answer.by_state.values.fill(Number::Nothing);
         answer.by_state.verdicts.fill(Some(false));
-        answer.details.reading = context.is_reported.then(|| "as no list of rules fits the bound".into());
+        answer.details.caveat = context.is_reported.then(|| "as no list of rules fits the bound".into());
         return Ok(());
     }
     let problem = SearchProblem::new(objective, side, &members, budget);
@@ -80,7 +81,7 @@ impl ReportedSearch<'_> {
         let (settings, mut confirmations) = (context.settings, Confirmations::new(self.task));
         let outcome = if settings.front && threshold.is_none() {
             let (points, outcome) = self.front(&mut confirmations)?;
-            details.front = Some(points);
+            details.best_by_size = Some(points);
             outcome
         } else {
             self.problem.search_from(None, self.sizes, self.aim, &mut |best| confirmations.confirm_if_due(best))

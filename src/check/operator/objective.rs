@@ -57,7 +57,8 @@ fn as_objective<'a>(
                     let nothing = Rewards::indicator(&StateSet::with_capacity(game.state_count()));
                     after(steps, Ending::Payoff(nothing), Some(rewards))
                 }
-                _ => endless(Ending::LongRun, rewards),
+                RewardObjective::LongRun => endless(Ending::LongRun, rewards),
+                RewardObjective::Instantaneous(_) => unreachable!("it takes the rewards of states, above"),
             }
         }
     };

@@ -90,20 +90,20 @@ impl EvaluatedQuery<'_> {
     fn answer(&self, context: &Context, states: &[StateId]) -> Result<OperatorAnswer<QueryValues>, Diagnostic> {
         let EvaluatedQuery { query, coalition, .. } = *self;
         let (side, threshold) = side_and_threshold(query);
-        let has_ends = coalition.is_declared() && (context.is_reported || matches!(query.question, Question::Value));
+        let has_range = coalition.is_declared() && (context.is_reported || matches!(query.question, Question::Value));
         let is_reward = matches!(query.measure, Measure::Reward { .. });
         let count = |is_wanted: bool| if is_wanted { states.len() } else { 0 };
         let unknown =
             |is_wanted| vec![Number::Within(if is_reward { Interval::ANY } else { Interval::UNIT }); count(is_wanted)];
         let labellings = self.path.labellings();
-        // Witnesses come from the labelling that is harder for the coalition. A larger target is reached more often, but
-        // sooner, and so with less reward.
+        // Witnesses come from the labelling that is harder for the coalition. More target states raise a probability,
+        // but lower the reward until the target.
         let harder = if (side == Side::Max) == is_reward { labellings.len() - 1 } else { 0 };
         let (mut answers, mut stop) = (Vec::new(), None);
         for (index, atoms) in labellings.iter().enumerate() {
             let mut answer = OperatorAnswer::new(QueryValues {
-                values: unknown(threshold.is_none() || has_ends),
-                cooperative: unknown(has_ends),
+                values: unknown(threshold.is_none() || has_range),
+                cooperative: unknown(has_range),
                 verdicts: vec![None; count(threshold.is_some())],
             });
             let solved =
@@ -124,8 +124,8 @@ impl EvaluatedQuery<'_> {
             let members = query.coalition.iter().flat_map(|coalition| &coalition.members);
             answer.details.declared =
                 members.filter_map(|member| member.strategy.as_deref()).map(DeclaredUse::of).collect();
-            if has_ends {
-                describe_ends(&mut answer.details, query, &answer.by_state, context.settings.precision);
+            if has_range {
+                describe_range(&mut answer.details, query, &answer.by_state, context.settings.precision);
             }
         }
         Ok(answer)
@@ -189,12 +189,12 @@ fn is_monotone(measure: &Measure, objective: &Objective) -> bool {
 }
 
 /// Under declared strategies only the opponents choose, so `Pmax=?` is the *least* probability that can come about. That
-/// is easily misread, so the user gets both ends, and a word on which one was asked for.
-fn describe_ends(details: &mut Details, query: &Query, own: &QueryValues, precision: f64) {
+/// is easily misread, so the user gets the whole range, and a word on which one was asked for.
+fn describe_range(details: &mut Details, query: &Query, own: &QueryValues, precision: f64) {
     let range = Verdict::spanning(&[&own.values[..], &own.cooperative].concat(), precision);
     let (least, greatest) = (range.numbers().next(), range.numbers().last());
-    details.ends = least.zip(greatest).map(|(least, greatest)| [least.clone(), greatest.clone()]);
-    details.reading = match query.question {
+    details.opponent_range = least.zip(greatest).map(|(least, greatest)| [least.clone(), greatest.clone()]);
+    details.caveat = match query.question {
         _ if least == greatest => None,
         Question::Max => Some("`max=?` asks for the least".into()),
         Question::Min => Some("`min=?` asks for the greatest".into()),

@@ -89,7 +89,12 @@ impl IterationHistory {
         let controller = Controller::explore(&game, starts, |state, memory, taken| match *memory {
             HistoryMemory::Policy(policy) => {
                 let row = taken.or(self.policies[policy].rows[state as usize]).or(game.rows(state).next());
-                Ok(vec![ControllerMove::with_memory(&game, Rational::ONE, row.expect("a row"), memory.clone())])
+                Ok(vec![ControllerMove::product_with_machines(
+                    &game,
+                    Rational::ONE,
+                    row.expect("a row"),
+                    memory.clone(),
+                )])
             }
             HistoryMemory::Vertex { iterate, vertex } => {
                 // Give the successors the polytopes that they had when this iterate was made.

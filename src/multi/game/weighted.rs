@@ -27,7 +27,7 @@ pub fn optimise_against_opponents(
     };
     let controller = Controller::explore(game, [()], |state, _, taken| {
         let row = taken.or(policy[state as usize]).or(game.rows(state).next()).expect("a row");
-        Ok(vec![ControllerMove::with_memory(game, Rational::ONE, row, ())])
+        Ok(vec![ControllerMove::product_with_machines(game, Rational::ONE, row, ())])
     })?;
     Ok(WeightedOptimum { value, controller })
 }

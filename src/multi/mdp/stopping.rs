@@ -133,7 +133,9 @@ impl<'a> StoppingMdp<'a> {
                 policy[state as usize].filter(|&row| stopped.is_none() && (row as usize) < game.matrix().row_count());
             let subset = stopped.unwrap_or(problem.subsets[state as usize]);
             let rows: Vec<RowId> = match (moving, &problem.gain_policy) {
-                (Some(row), _) => return Ok(vec![ControllerMove::with_memory(game, Rational::ONE, row, None)]),
+                (Some(row), _) => {
+                    return Ok(vec![ControllerMove::product_with_machines(game, Rational::ONE, row, None)]);
+                }
                 (None, Some(gain_policy)) => vec![gain_policy[state as usize].expect("play stops in an end component")],
                 (None, None) if subset == ALL => self.components.rows(ALL, state).take(1).collect(),
                 (None, None) => self.components.rows(subset, state).collect(),
@@ -141,7 +143,7 @@ impl<'a> StoppingMdp<'a> {
             let uniform = Rational::ONE / Rational::from(rows.len());
             Ok(rows
                 .into_iter()
-                .map(|row| ControllerMove::with_memory(game, uniform.clone(), row, Some(subset)))
+                .map(|row| ControllerMove::product_with_machines(game, uniform.clone(), row, Some(subset)))
                 .collect())
         })
     }

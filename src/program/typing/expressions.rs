@@ -222,7 +222,7 @@ impl<'a> Scope<'a> {
             ("forall" | "exists", _) => "i, from, to, claim",
             (unknown, _) => {
                 let error = Diagnostic::error(format!("unknown function `{unknown}`")).at(name.span);
-                return Err(self.report(error.suggest(unknown, syntax::FUNCTIONS)));
+                return Err(self.report(error.suggest(unknown, syntax::FUNCTIONS.iter().copied())));
             }
         };
         let error = Diagnostic::error(format!("wrong number of arguments for `{}`", name.text)).at(span);

@@ -49,7 +49,7 @@ fn operator(details: &Details, extras: &PageExtras, numerals: Numerals) -> Marku
             @for gap in &details.gaps { li { "no rule of " (gap.player) " decides in " code { (gap.state) } ", so the opponents choose there" } }
         }
         (several_objectives(details, extras, numerals))
-        @if let Some(front) = details.front.as_ref().or(extras.front.as_ref()) {
+        @if let Some(front) = details.best_by_size.as_ref().or(extras.front.as_ref()) {
             (curves::front(front, details.unrestricted))
             details { summary { "The best at each size" } (front_table(front, numerals)) }
         }

@@ -36,7 +36,11 @@ pub fn front(front: &[FrontPoint], unrestricted: Option<Interval>) -> Markup {
 /// The least and the greatest value to plot for `answer`, or `None` for a Pareto set. A verdict is plotted as 0 or 1, and an
 /// answer of which nothing is known as the interval `anything`.
 fn heights(answer: &Answer, anything: Interval) -> Option<[Number; 2]> {
-    let ends = answer.details.ends.as_ref().filter(|_| answer.details.operators.is_empty() && answer.unknown.is_none());
+    let ends = answer
+        .details
+        .opponent_range
+        .as_ref()
+        .filter(|_| answer.details.operators.is_empty() && answer.unknown.is_none());
     Some(match (&answer.verdict, ends) {
         (Verdict::Truth(Some(truth)), _) => [(); 2].map(|()| Number::Known(ExprValue::Int((*truth).into()))),
         (Verdict::Truth(None), _) => [(); 2].map(|()| Number::Within(anything)),

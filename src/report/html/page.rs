@@ -56,7 +56,7 @@ fn overview(points: &[PointResults]) -> Markup {
                                 @if is_sweep { td { (assignments(&point.constants)) } }
                                 td { a href={ "#result-" (number) "-" (index) } { (title(result)) } }
                                 @let (outcome, remark) = headline(result);
-                                td { (outcome) @if result.answer.as_ref().is_some_and(|own| own.details.ends.is_some()) { (remark) } }
+                                td { (outcome) @if result.answer.as_ref().is_some_and(|own| own.details.opponent_range.is_some()) { (remark) } }
                             }
                         }
                     }

@@ -267,7 +267,7 @@ impl EndsRecord {
         let estimate =
             |end: &Number| JsonScalar::estimate(end).filter(|_| end.has_estimate() && !end.is_beyond_floats());
         details
-            .ends
+            .opponent_range
             .as_ref()
             .map(|[least, greatest]| EndsRecord { least: estimate(least), greatest: estimate(greatest) })
     }
@@ -315,7 +315,7 @@ impl DetailsRecord {
             trace: details.trace.as_ref().map(PlayRecord::new),
             explanation: explanations.property.as_ref().map(ExplanationRecord::new),
             minimal: details.minimal,
-            front: details.front.as_ref().map(front),
+            front: details.best_by_size.as_ref().map(front),
             guarantee: details.guarantee.as_ref().map(|(side, number)| JsonFloat::guaranteed(*side, number)),
             unrestricted: details.unrestricted.map(JsonFloat::within),
             atoms: atoms.collect(),

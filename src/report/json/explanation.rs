@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::number::{BoundsRecord, JsonFloat};
 use super::play::{MoveRecord, PlayRecord};
 use super::strategy::StrategyRecord;
-use crate::explain::{Cause, Explained, Explanation, Likeliest, Reply, RuleFacts, Shortfall};
+use crate::explain::{Cause, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, RuleFacts, Shortfall};
 
 #[derive(Serialize)]
 pub struct ExplanationRecord {
@@ -111,7 +111,7 @@ fn shortfall(shortfall: &Shortfall) -> ShortfallRecord {
     ShortfallRecord { cause, unrestricted: shortfall.unrestricted.map(JsonFloat::within), best, enough }
 }
 
-fn strategy(Explained { strategy, rules }: &Explained) -> ExplainedStrategyRecord {
+fn strategy(ExplainedStrategy { strategy, rules }: &ExplainedStrategy) -> ExplainedStrategyRecord {
     let rule = |((condition, action), facts): ((String, String), &RuleFacts)| RuleRecord {
         condition,
         action,
@@ -126,7 +126,7 @@ fn strategy(Explained { strategy, rules }: &Explained) -> ExplainedStrategyRecor
 }
 
 fn reply(reply: &Reply) -> ReplyRecord {
-    let choices = reply.moves.iter().map(|(moves, count, states)| ReplyChoiceRecord {
+    let choices = reply.moves.iter().map(|ReplyMove { moves, count, states }| ReplyChoiceRecord {
         moves: MoveRecord::all(moves),
         count: *count,
         states: states.clone(),
@@ -134,7 +134,7 @@ fn reply(reply: &Reply) -> ReplyRecord {
     ReplyRecord { opposite: JsonFloat::within(reply.opposite), remembers: reply.remembers, choices: choices.collect() }
 }
 
-fn likeliest_play(likeliest: &Likeliest) -> LikeliestPlayRecord {
+fn likeliest_play(likeliest: &LikeliestPlay) -> LikeliestPlayRecord {
     LikeliestPlayRecord {
         play: PlayRecord::new(&likeliest.play),
         fails: likeliest.fails,

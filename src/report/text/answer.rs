@@ -90,7 +90,7 @@ fn details(f: &mut Formatter<'_>, answer: &Answer) -> fmt::Result {
 /// guarantee; that is left out where the headline has just given the same value.
 fn operator(f: &mut Formatter<'_>, details: &Details, numerals: Numerals, witness: Option<&str>) -> fmt::Result {
     let mut shown: &[NamedStrategy] = &[];
-    for point in details.front.iter().flatten() {
+    for point in details.best_by_size.iter().flatten() {
         writeln!(f, "  up to size {}: {}", point.size, numerals.front_value(point))?;
         if point.strategies != shown && point.strategies != details.strategies {
             strategies(f, &point.strategies, "    ")?;

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use super::phrases::counted;
 use super::{play, style};
 use crate::check::Number;
-use crate::explain::{Cause, Explained, Explanation, Likeliest, Reply, Shortfall, Usage};
+use crate::explain::{Cause, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, Shortfall, Usage};
 use crate::number::{Interval, four_digits};
 
 /// Spells a number with four digits if both bounds agree on those, and otherwise with the digits that are proved.
@@ -74,7 +74,7 @@ pub fn reply_heading(reply: &Reply) -> String {
 
 /// Gives a line for each move of the best reply, with some of the states in which it is made.
 pub fn reply_lines(reply: &Reply) -> Vec<String> {
-    let line = |(played, count, states): &(Vec<_>, usize, Vec<String>)| {
+    let line = |ReplyMove { moves: played, count, states }: &ReplyMove| {
         let played = if played.is_empty() { "another command of the same name".into() } else { play::moves(played) };
         let more = if *count > states.len() {
             format!(" and {}", counted(count - states.len(), "more state"))
@@ -87,7 +87,7 @@ pub fn reply_lines(reply: &Reply) -> Vec<String> {
     reply.moves.iter().map(line).chain(remembers).collect()
 }
 
-pub fn play_heading(likeliest: &Likeliest) -> String {
+pub fn play_heading(likeliest: &LikeliestPlay) -> String {
     let which = match (likeliest.fails, likeliest.is_safe) {
         (true, _) => "the likeliest failing play",
         (false, true) => "plays fail with probability 0; the likeliest play",
@@ -109,7 +109,7 @@ pub(super) fn write(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Re
             style::strategies(f, larger, "    ")?;
         }
     }
-    for Explained { strategy, rules } in &explanation.strategies {
+    for ExplainedStrategy { strategy, rules } in &explanation.strategies {
         let value = explanation.value.map_or(String::new(), |value| format!(", value {}", Number::Within(value)));
         writeln!(f, "\n  the rules of {} (size {}{value}):", strategy.name, strategy.size())?;
         for (number, facts) in (1..).zip(rules) {

@@ -74,7 +74,7 @@ impl Numerals {
 
     /// The values that the opponents can bring about, if all members follow declared strategies.
     pub fn ends(self, details: &Details) -> Option<Headline> {
-        let [least, greatest] = details.ends.as_ref()?;
+        let [least, greatest] = details.opponent_range.as_ref()?;
         let is_one_value = least == greatest && least.has_estimate();
         let remark = if is_one_value { ", whatever the opponents do" } else { ", as the opponents choose" };
         Some(Headline { outcome: self.range(least, greatest), remark: remark.into() })
@@ -107,7 +107,7 @@ impl Headline {
             Verdict::Set(set) => pareto_summary(set),
             Verdict::Range(least, greatest) => numerals.range(least, greatest),
         };
-        let (outcome, remark) = match (numerals.ends(details), &details.reading) {
+        let (outcome, remark) = match (numerals.ends(details), &details.caveat) {
             // Each operator has a line of its own for these remarks.
             _ if !details.operators.is_empty() => (value, String::new()),
             (Some(ends), _) if matches!(answer.verdict, Verdict::Truth(_)) => (value, format!("; {ends}")),

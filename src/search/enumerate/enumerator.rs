@@ -17,7 +17,7 @@ use crate::budget::Stop;
 use crate::game::set_of;
 use crate::search::judge::{Judge, judge_batch};
 use crate::search::problem::{ListProfile, SearchSpace, fingerprint};
-use crate::search::tuning::{Pruner, batches, hold_half};
+use crate::search::tuning::{Pruner, batches, hold_within_half_of_memory};
 use crate::strategy::UNDECIDED;
 
 /// The work of handling a closed profile, besides its solution.
@@ -103,7 +103,7 @@ impl<'a> Enumerator<'a> {
             self.solve(judge)
         } else if !self.unclosed.is_empty() {
             let cells: usize = self.space.members.iter().map(|member| member.classes.count).sum();
-            let count = if self.bounding_work == 0 { self.batch } else { batches::unbounded_prefixes(cells) };
+            let count = if self.bounding_work == 0 { self.batch } else { batches::prefixes_without_game_bound(cells) };
             let batch: Vec<PrefixId> = self.unclosed.drain(..count.min(self.unclosed.len())).collect();
             if self.space.tuning.allows(Pruner::GameBound) {
                 self.bound(&batch, judge)?;
@@ -142,7 +142,7 @@ impl<'a> Enumerator<'a> {
         let id =
             self.tree.prefixes.push(Prefix { parent, extension, member, open_size, level, status, completion_work: 0 });
         self.bytes += 2 * size_of::<Prefix>() + 80;
-        hold_half(self.space.budget, self.bytes)?;
+        hold_within_half_of_memory(self.space.budget, self.bytes)?;
         Ok(Some(id))
     }
 

@@ -16,7 +16,7 @@ use super::terms::Term;
 use crate::automata::{Positions, Regex};
 use crate::budget::{Budget, Stop};
 use crate::game::complement;
-use crate::search::tuning::{Pruner, Tuning, hold_half};
+use crate::search::tuning::{Pruner, Tuning, hold_within_half_of_memory};
 use crate::strategy::{Classes, Condition, Guard, Matcher};
 
 /// The terms whose meanings are computed in parallel before the memory limit is checked.
@@ -116,7 +116,7 @@ impl<T: Term + Send + Sync> TermsBySize<T> {
                     level.push(PooledTerm { term: recipe.term(), matcher });
                 }
             }
-            hold_half(budget, bytes)?;
+            hold_within_half_of_memory(budget, bytes)?;
         }
         drop(recipes);
         self.seen.extend(fresh);

@@ -9,7 +9,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::StateId;
 use crate::objective::{Objective, Order, Role};
 use crate::solve::{Arena, Ending, Side};
-use crate::strategy::{Cells, ClassSet, with_memory};
+use crate::strategy::{Cells, ClassSet, product_with_machines};
 
 pub struct RestrictedGame<'a> {
     base: &'a Objective<'a>,
@@ -44,7 +44,7 @@ impl<'a> RestrictedGame<'a> {
         let allows = |index: usize, label, row| {
             meanings[index].distribution(&members[index], label).is_none_or(|distribution| distribution.allows(row))
         };
-        with_memory(self.base, self.roots, &machines, allows, self.budget)
+        product_with_machines(self.base, self.roots, &machines, allows, self.budget)
     }
 
     pub fn objective(&self) -> &Objective<'a> {

@@ -156,7 +156,7 @@ fn precompute<S: BellmanScalar>(
         subarena.positively_for_ever(side, is_best, earns)?
     } else {
         let infinite = |to: StateId| values[to as usize] == S::INFINITY;
-        let winning = if effort.limits { Winning::LimitSure } else { Winning::AlmostSure };
+        let winning = if effort.limit_sure { Winning::LimitSure } else { Winning::AlmostSure };
         subarena.almost_surely(side, is_best, |row| !earns(row), infinite, winning)?
     };
     subarena.take_out(&won, |state| values[state as usize] = best.clone());

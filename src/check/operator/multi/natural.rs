@@ -32,7 +32,7 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
     if context.is_reported {
         answer.details.observations = coalition.observations(context);
         let wants_front = context.settings.front && !operator.wants_set && free.len() == 1;
-        answer.details.front = wants_front.then(|| front(task, problem, sizes)).transpose()?;
+        answer.details.best_by_size = wants_front.then(|| front(task, problem, sizes)).transpose()?;
     }
     let outcome = problem.search(sizes);
     answer.note_stop(outcome.stop.clone());

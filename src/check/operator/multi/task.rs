@@ -62,7 +62,7 @@ impl MultiTask<'_> {
     /// The optimum if no strategy meets the other subqueries.
     pub fn infeasible(&self, details: &mut Details) -> MultiOutcome {
         if self.context.is_reported {
-            details.reading = Some("no strategy meets the bounds".into());
+            details.caveat = Some("no strategy meets the bounds".into());
         }
         MultiOutcome::Number(Number::Nothing)
     }
