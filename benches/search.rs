@@ -42,7 +42,8 @@ impl Query<'_> {
         self.run(&property, &["--timeout", &limit.as_secs().to_string()])
     }
 
-    /// The largest size that the enumerator finishes, and up to that size: its best value, its seconds and its number of lists.
+    /// The largest size that the enumerator finishes, and up to that size: its best value, its seconds and its number
+    /// of lists.
     fn enumerate(&self, atoms: &[String], limit: Duration) -> (usize, f64, f64, usize) {
         let constants: Vec<&str> = self.field("const").split(',').collect();
         let model = Model::load(self.models.join(self.field("model")), &constants).expect("a model");

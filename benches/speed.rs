@@ -62,7 +62,8 @@ fn cells(cost: &Cost) -> String {
     format!("{:.2} | {:.2} | {:.0}", cost.wall, cost.cpu, cost.megabytes)
 }
 
-/// Prints the tables for the `speed` cases of `file`: building, checking beside the recorded figures of PRISM, and Storm.
+/// Prints the tables for the `speed` cases of `file`: building, checking beside the recorded figures of PRISM, and
+/// Storm.
 fn cases(file: &Path) {
     let text = std::fs::read_to_string(file).expect("a file of cases");
     let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).expect("a case"));

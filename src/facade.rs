@@ -42,8 +42,8 @@ pub struct Options {
 /// Stops the calls whose [`Options::cancel`] holds a clone of it, from any thread.
 ///
 /// A cancelled check keeps the answers that it has. The property in hand is [`Value::Unknown`], with the bounds and the
-/// best strategies so far, and so are those after it. A call that is cancelled while it builds a model, or during a long
-/// compilation of properties, fails with an error that [is cancelled](Error::is_cancelled).
+/// best strategies so far, and so are those after it. A call that is cancelled while it builds a model, or during a
+/// long compilation of properties, fails with an error that [is cancelled](Error::is_cancelled).
 ///
 /// ```
 /// use nsg::{CancelToken, Model, Options};

@@ -39,9 +39,9 @@
 //! nested formulas need. They are started when they are first needed, and kept for later calls. Rayon's global pool is
 //! never used.
 //!
-//! A check uses one thread for each core, or as many as `RAYON_NUM_THREADS` says. Checks that run at the same time never
-//! wait for each other: the second gets half as many threads of its own, the third a third, and so on. The answers do
-//! not depend on the number of threads.
+//! A check uses one thread for each core, or as many as `RAYON_NUM_THREADS` says. Checks that run at the same time
+//! never wait for each other: the second gets half as many threads of its own, the third a third, and so on. The
+//! answers do not depend on the number of threads.
 
 #![warn(missing_docs)]
 

@@ -76,7 +76,8 @@ pub struct Context<'a> {
     /// Ends a moment after the whole property's budget. It is for work without which a stopped search would be lost:
     /// evaluating expressions, and confirming the best strategies so far.
     pub overtime: Budget,
-    /// Whether the user is told the details of an operator here, such as its witness. Within another operator they are not.
+    /// Whether the user is told the details of an operator here, such as its witness. Within another operator they are
+    /// not.
     pub is_reported: bool,
     /// Whether the space is that of one subsystem, in which the other subsystems stand still.
     pub(super) is_subsystem: bool,
@@ -109,7 +110,8 @@ impl<'a> Context<'a> {
         Context { is_reported: self.is_reported && condition, ..self.clone() }
     }
 
-    /// For an operand of an operator. It leaves some time over, since the operator may not need the operand in every state.
+    /// For an operand of an operator. It leaves some time over, since the operator may not need the operand in every
+    /// state.
     pub(super) fn for_operand(&self) -> Self {
         let settings = Settings { exact: false, ..self.settings };
         Context { settings, budget: self.budget.share(0.9), ..self.reported_if(false) }

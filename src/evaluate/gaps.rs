@@ -11,8 +11,8 @@ fn has_choice(game: &Game, player: PlayerId, state: StateId) -> bool {
     own(first) != Move::Idle && rows.skip(1).any(|row| own(row) != own(first) || game.moves(row) == game.moves(first))
 }
 
-/// The gap of follower number `follower`, who is `player`, that is fewest steps from a root. It is a state of `model`, the
-/// game that the objective was first made from.
+/// The gap of follower number `follower`, who is `player`, that is fewest steps from a root. It is a state of `model`,
+/// the game that the objective was first made from.
 pub fn nearest_gap(applied: &Applied, follower: usize, player: PlayerId, model: &Game) -> Option<StateId> {
     let Applied { objective, deciding } = applied;
     let is_open = |&state: &StateId| deciding[state as usize][follower] == UNDECIDED && !objective.goal.ends_at(state);

@@ -9,8 +9,8 @@ use crate::number::{Interval, Scalar};
 use crate::objective::Objective;
 use crate::solve::{self, Effort, Side, Solution, Threshold, Value};
 
-/// Float bounds would show a guarantee of 0.95 as 0.9499999999, so small games are solved again in rationals, within these
-/// limits.
+/// Float bounds would show a guarantee of 0.95 as 0.9499999999, so small games are solved again in rationals, within
+/// these limits.
 const EXACT_STATES: usize = 200;
 const EXACT_STEPS: u32 = 100;
 const EXACT_TIME: Duration = Duration::from_millis(250);
@@ -34,8 +34,8 @@ pub fn guarantee(
     Ok(solve::bounds(&arena, &objective.goal, Effort::new(budget))?[objective.roots[0] as usize])
 }
 
-/// The value of `applied` at its first root, where the opponents of `side` make all the choices that are left. `None` if it
-/// contradicts the value that a search has `claimed`, or does not meet `threshold`.
+/// The value of `applied` at its first root, where the opponents of `side` make all the choices that are left. `None`
+/// if it contradicts the value that a search has `claimed`, or does not meet `threshold`.
 pub fn confirm(
     applied: &Applied,
     side: Side,

@@ -59,8 +59,8 @@ fn atom_in_words(words: &Vocabulary, atom: Atom, holds: bool) -> String {
     format!("{left} {verb} {right}")
 }
 
-/// `condition`, or its negation unless it `holds`, with negations moved in to the atoms. A list that `is_operand` of another
-/// gets brackets, as English has no other way to be exact.
+/// `condition`, or its negation unless it `holds`, with negations moved in to the atoms. A list that `is_operand` of
+/// another gets brackets, as English has no other way to be exact.
 fn condition_in_words(words: &Vocabulary, condition: &Condition, holds: bool, is_operand: bool) -> String {
     match condition {
         Condition::True => if holds { "anything holds" } else { "the impossible holds" }.into(),

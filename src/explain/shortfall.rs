@@ -1,7 +1,7 @@
 //! Why no lists meet a threshold.
 //!
-//! The coalition is restricted in up to three ways: no coins, only its atoms, and a size bound. A restriction is proved to
-//! be the cause by showing that the coalition fails even without the restrictions that come after it.
+//! The coalition is restricted in up to three ways: no coins, only its atoms, and a size bound. A restriction is proved
+//! to be the cause by showing that the coalition fails even without the restrictions that come after it.
 
 use std::time::Duration;
 
@@ -18,8 +18,8 @@ use crate::strategy::{Rule, Strategy};
 /// The time for each solution or search that only an explanation needs.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-/// Why `coalition` misses `threshold` for `base`, and the best lists within its size bound, if there are any. `None` if all
-/// its members follow declared strategies, so that it had no choice.
+/// Why `coalition` misses `threshold` for `base`, and the best lists within its size bound, if there are any. `None` if
+/// all its members follow declared strategies, so that it had no choice.
 pub fn find(
     context: &Context,
     base: &Objective,
@@ -57,8 +57,8 @@ fn if_unrestricted(
 ) -> Result<(Option<bool>, Option<Interval>), Stop> {
     let (roots, budget) = (&objective.roots, context.budget.within(Some(TIME_LIMIT)));
     let mut arena = objective.coalition_game(roots, players, threshold.side, &budget)?;
-    // The solver lacks some goals for concurrent games. Players who see the opponents' move before they choose do at least
-    // as well, so that game can still prove a failure.
+    // The solver lacks some goals for concurrent games. Players who see the opponents' move before they choose do at
+    // least as well, so that game can still prove a failure.
     let is_relaxed = arena.is_simultaneous() && !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..));
     if is_relaxed {
         let role = |_, player| if players.contains(&player) { Role::Free } else { Role::Opponent };
@@ -71,8 +71,8 @@ fn if_unrestricted(
     Ok((met, value))
 }
 
-/// A size at which a memoryless list can do all that any memoryless list can. It has room for a rule for each class, whose
-/// condition tells it from each other class by one atom, perhaps negated; and for a last rule.
+/// A size at which a memoryless list can do all that any memoryless list can. It has room for a rule for each class,
+/// whose condition tells it from each other class by one atom, perhaps negated; and for a last rule.
 fn sufficient_size(member: &SearchedMember) -> usize {
     let classes = member.choosing.count_ones(..);
     classes * (3 * classes.saturating_sub(1)).max(1) + 1

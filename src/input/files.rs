@@ -21,7 +21,8 @@ pub struct Input {
     pub paths: Vec<PathBuf>,
 }
 
-/// The text of a file. Bytes that are no UTF-8 become U+FFFD, which is harmless in a comment and an error anywhere else.
+/// The text of a file. Bytes that are no UTF-8 become U+FFFD, which is harmless in a comment and an error anywhere
+/// else.
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
     let bytes =
         std::fs::read(path).map_err(|why| Diagnostic::error(format!("cannot read {}: {why}", path.display())))?;

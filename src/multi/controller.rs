@@ -54,8 +54,8 @@ impl WitnessStrategy {
         WitnessStrategy { starts: vec![(Rational::ONE, controller, node)] }
     }
 
-    /// A value of `criterion`, negated if it is minimised, that the strategy guarantees whichever start is drawn, if one
-    /// can be proved.
+    /// A value of `criterion`, negated if it is minimised, that the strategy guarantees whichever start is drawn, if
+    /// one can be proved.
     pub fn guarantee(&self, criterion: &Criterion, budget: &Budget) -> Option<Rational> {
         let from = |(_, controller, node): &(Rational, Arc<Controller>, StateId)| {
             let denominator = criterion.denominator.as_ref().map(|rewards| controller.lift_rewards(rewards));

@@ -1,9 +1,9 @@
-//! Interval arithmetic with outward rounding (Moore, "Interval Analysis", 1966): the result of each operation contains the
-//! exact result for all numbers in its operands.
+//! Interval arithmetic with outward rounding (Moore, "Interval Analysis", 1966): the result of each operation contains
+//! the exact result for all numbers in its operands.
 //!
-//! Operations on 0 and 1 are exact, because qualitative questions are read off them. A lower bound that overflows becomes
-//! the largest float, so only an infinite operand makes a result infinite. A number that underflows keeps its sign, and its
-//! other bound is the least float. No bound is ever NaN.
+//! Operations on 0 and 1 are exact, because qualitative questions are read off them. A lower bound that overflows
+//! becomes the largest float, so only an infinite operand makes a result infinite. A number that underflows keeps its
+//! sign, and its other bound is the least float. No bound is ever NaN.
 
 use std::cmp::Ordering;
 
@@ -47,7 +47,8 @@ fn huge_sum(a: Interval, b: Interval) -> Interval {
     Interval::new(below(a.lower, b.lower), 0.0 - below(-a.upper, -b.upper))
 }
 
-/// The exact sum minus the float `a + b`. This error is itself a float (Knuth's two-sum). It is NaN if a step overflows.
+/// The exact sum minus the float `a + b`. This error is itself a float (Knuth's two-sum). It is NaN if a step
+/// overflows.
 #[inline]
 fn sum_error(a: f64, b: f64) -> f64 {
     let sum = a + b;

@@ -1,5 +1,5 @@
-//! A number rounded to some significant digits. Every number that is rounded for a reader becomes a [`Decimal`] first, and
-//! is spelled from there; `display` decides how many digits each kind of number gets.
+//! A number rounded to some significant digits. Every number that is rounded for a reader becomes a [`Decimal`] first,
+//! and is spelled from there; `display` decides how many digits each kind of number gets.
 
 use dashu_base::{Abs, BitTest};
 

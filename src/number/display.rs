@@ -34,8 +34,8 @@ impl Interval {
     }
 }
 
-/// Whether a value or a bound is spelled without an exponent. It is not where a zero that only fills a place would pass for
-/// a digit, nor from 10^9 on, where an integer may be too long to be read back as a literal.
+/// Whether a value or a bound is spelled without an exponent. It is not where a zero that only fills a place would pass
+/// for a digit, nor from 10^9 on, where an integer may be too long to be read back as a literal.
 fn is_plain(decimal: Decimal) -> bool {
     (-5..9).contains(&decimal.first_place()) && decimal.last_place() <= 0
 }

@@ -60,8 +60,8 @@ impl Interval {
         Interval::new(0.0 - self.upper, 0.0 - self.lower)
     }
 
-    /// Moves each bound one float outwards, which makes up for one rounding to nearest. A lower bound of +∞ is taken for an
-    /// overflow, and becomes the largest float.
+    /// Moves each bound one float outwards, which makes up for one rounding to nearest. A lower bound of +∞ is taken
+    /// for an overflow, and becomes the largest float.
     #[inline]
     pub fn outwards(self) -> Self {
         Interval::new(self.lower.next_down(), self.upper.next_up() + 0.0)

@@ -1,5 +1,5 @@
-//! Compares interval arithmetic with exact arithmetic, from below the least float to above the largest, and the rounding for
-//! display with that of the standard library.
+//! Compares interval arithmetic with exact arithmetic, from below the least float to above the largest, and the
+//! rounding for display with that of the standard library.
 
 use std::cmp::Ordering;
 

@@ -2,7 +2,8 @@
 //!
 //! - `results` is what `nsg check` has found, which all of its formats start from.
 //! - `text` is for the terminal. `html` puts the same sentences on a page, with tables and plots.
-//! - `json` has a typed record for each JSON object that nsg writes. `csv` and the public library read those records too.
+//! - `json` has a typed record for each JSON object that nsg writes. `csv` and the public library read those records
+//!   too.
 //! - `strategy_file` writes the strategies that were found as a property file.
 //! - `export` writes the game for Graphviz, Storm and PRISM, and as JSON.
 

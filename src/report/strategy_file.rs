@@ -7,8 +7,8 @@ use super::text::assignments;
 use crate::check::{Answer, NamedStrategy, Number, ParetoPoint, Verdict};
 use crate::syntax::Identifiers;
 
-/// The strategies of the points of a Pareto set, of inner operators, of fronts and of subsystems. Each comes with the words
-/// that say what it was found for, to be followed by the property.
+/// The strategies of the points of a Pareto set, of inner operators, of fronts and of subsystems. Each comes with the
+/// words that say what it was found for, to be followed by the property.
 fn further_witnesses(answer: &Answer) -> Vec<(String, &NamedStrategy)> {
     let mut groups: Vec<(String, &[NamedStrategy])> = Vec::new();
     if let Verdict::Set(set) = &answer.verdict {
@@ -34,8 +34,8 @@ fn main_witnesses(answer: &Answer) -> Vec<(String, &NamedStrategy)> {
     answer.details.strategies.iter().map(|found| (role.clone(), found)).collect()
 }
 
-/// Declares each strategy once, under comments that name the properties that it was found for. The second strategy of a name
-/// gets the suffix `_2`, and so on. The main witnesses come first, so that their names do not depend on `--front`.
+/// Declares each strategy once, under comments that name the properties that it was found for. The second strategy of a
+/// name gets the suffix `_2`, and so on. The main witnesses come first, so that their names do not depend on `--front`.
 pub fn declarations(points: &[PointResults]) -> String {
     let mut origins = IndexMap::<String, (&NamedStrategy, IndexSet<String>)>::new();
     for witnesses in [main_witnesses, further_witnesses] {

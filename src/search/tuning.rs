@@ -2,8 +2,8 @@
 //!
 //! Nothing here can make an answer wrong. It decides how soon an answer comes, which of several witnesses is found, and
 //! when a search gives up. *Work* is counted in rough nanoseconds by [`Budget::spend`] and never read from a clock, so
-//! every run goes the same way. Only tidying, and the check of unrestricted strategies for several objectives, get a share
-//! of the time instead.
+//! every run goes the same way. Only tidying, and the check of unrestricted strategies for several objectives, get a
+//! share of the time instead.
 
 #[cfg(test)]
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -117,7 +117,8 @@ impl Tuning {
     }
 }
 
-/// Fails if `bytes` exceed half of the memory limit. The guards and the prefixes of an enumeration may each take that much.
+/// Fails if `bytes` exceed half of the memory limit. The guards and the prefixes of an enumeration may each take that
+/// much.
 pub fn hold_within_half_of_memory(budget: &Budget, bytes: usize) -> Result<(), Stop> {
     budget.hold(2 * bytes, "the complete search")
 }

@@ -1,5 +1,5 @@
-//! What `nsg simulate` and `nsg export` are about: one model, some strategies for its players to follow, and at most one
-//! property. The timeout is for the whole task, from loading on.
+//! What `nsg simulate` and `nsg export` are about: one model, some strategies for its players to follow, and at most
+//! one property. The timeout is for the whole task, from loading on.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -88,7 +88,8 @@ impl Scenario {
         Job { model: &self.model, spaces, properties: &self.properties, settings, budget }.whole()
     }
 
-    /// What the strategies leave of the game in `spaces`, to be exported in `format`. Its caveats are logged as warnings.
+    /// What the strategies leave of the game in `spaces`, to be exported in `format`. Its caveats are logged as
+    /// warnings.
     pub fn induce<'a>(&'a self, spaces: &'a Spaces, format: Format, log: &mut Log) -> Result<ExportedMdp<'a>, Failure> {
         let context = self.context(spaces);
         let induced = export(&context, self.formula.as_ref(), &self.strategies, format.states_a_question())?;

@@ -66,8 +66,8 @@ pub trait SimulationListener {
 }
 
 impl SimulationRequest<'_> {
-    /// Says where plays start, for a model with several initial states. Plays start in `count` of them, of which `first`
-    /// describes the first. The list `is_partial` if there were too many to enumerate.
+    /// Says where plays start, for a model with several initial states. Plays start in `count` of them, of which
+    /// `first` describes the first. The list `is_partial` if there were too many to enumerate.
     fn note_on_starts(&self, count: usize, first: String, is_partial: bool) -> String {
         let states = counted(count, "initial state");
         let among = match (is_partial, self.initial.is_empty()) {

@@ -51,7 +51,8 @@ pub struct SweepResults {
 }
 
 impl Session {
-    /// Checks the properties of `input` at each point. Gives nothing, and logs why, if the request does not fit the input.
+    /// Checks the properties of `input` at each point. Gives nothing, and logs why, if the request does not fit the
+    /// input.
     pub fn sweep(
         &self,
         input: &Arc<Input>,
@@ -206,8 +207,8 @@ impl Sweeper<'_> {
         }
     }
 
-    /// Checks one property, compares it with its `// RESULT`, and logs its diagnostics. There is no `scope` if the model
-    /// does not compile.
+    /// Checks one property, compares it with its `// RESULT`, and logs its diagnostics. There is no `scope` if the
+    /// model does not compile.
     fn check(
         &mut self,
         property: &SelectedProperty,

@@ -1,4 +1,5 @@
-//! Sample means over many plays, with 95% confidence intervals. Unlike the bounds of the model checker, these are not proved.
+//! Sample means over many plays, with 95% confidence intervals. Unlike the bounds of the model checker, these are not
+//! proved.
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -8,7 +9,8 @@ use crate::number::Interval;
 
 /// The 97.5% quantile of the standard normal distribution, which gives two-sided intervals of 95%.
 const Z: f64 = 1.959_963_984_540_054;
-/// The number of plays in a batch. Each batch has a seed of its own, so the result does not depend on the number of threads.
+/// The number of plays in a batch. Each batch has a seed of its own, so the result does not depend on the number of
+/// threads.
 const BATCH: u64 = 1024;
 /// The number of batches that are sampled in parallel before their tallies are merged, which bounds the memory.
 const ROUND: usize = 1024;
@@ -50,8 +52,8 @@ impl Tally {
         self.merge(Tally { count: 1.0, sum: value, squares: 0.0 });
     }
 
-    /// Adds the values of `other`, by the pairwise update of Chan, Golub and LeVeque (1979). A plain sum of squares would
-    /// lose the variance to cancellation when the mean is large.
+    /// Adds the values of `other`, by the pairwise update of Chan, Golub and LeVeque (1979). A plain sum of squares
+    /// would lose the variance to cancellation when the mean is large.
     fn merge(&mut self, other: Tally) {
         let (count, apart) = (self.count + other.count, self.sum / self.count - other.sum / other.count);
         let between = if apart.is_finite() { apart * apart * self.count * other.count / count } else { 0.0 };

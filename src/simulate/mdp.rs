@@ -1,8 +1,8 @@
 //! Plays in the MDP that the strategies of one property induce.
 //!
 //! Once the opponents' policy is fixed, the MDP is a Markov chain. Almost every play of a finite chain enters a bottom
-//! strongly connected component, and that settles its value (Baier and Katoen, "Principles of Model Checking", chapter 10).
-//! A sampled play ends there, so unbounded properties are estimated without a cut-off, and so without its bias.
+//! strongly connected component, and that settles its value (Baier and Katoen, "Principles of Model Checking", chapter
+//! 10). A sampled play ends there, so unbounded properties are estimated without a cut-off, and so without its bias.
 
 use fastrand::Rng;
 
@@ -60,7 +60,8 @@ impl<'a> MdpSimulator<'a> {
         draw(matrix.row(row).map(|(to, p)| (to, matrix.numbers().float(p))), 1.0, rng)
     }
 
-    /// Samples a fresh play. It ends after `steps` steps, or in a state for which `settled` has the value of all that follows.
+    /// Samples a fresh play. It ends after `steps` steps, or in a state for which `settled` has the value of all that
+    /// follows.
     fn play(&self, settled: &[Option<f64>], steps: u64, rng: &mut Rng, budget: &Budget) -> Result<SampledPlay, Stop> {
         let rewards = self.mdp().objective.goal.rewards.as_ref();
         let (mut state, mut earned) = (*draw_start(self.solved.roots(), rng), 0.0);
@@ -133,8 +134,8 @@ impl Simulator for MdpSimulator<'_> {
             _ if self.solved.is_probability => values.probability("probability".into()),
             _ => values.mean("expected reward".into()),
         };
-        // A play that was cut off has counted as a failure, or with its reward so far. The interval must also allow for any
-        // other way in which it could have ended.
+        // A play that was cut off has counted as a failure, or with its reward so far. The interval must also allow for
+        // any other way in which it could have ended.
         if cut_off.sum > 0.0 && self.solved.is_probability {
             estimate.interval.upper = wilson(values.sum + cut_off.sum, runs as f64).upper;
         } else if cut_off.sum > 0.0 {

@@ -1,11 +1,11 @@
 //! Sampled plays: one to read, or many to estimate a value from (statistical model checking).
 //!
-//! - `simulator` is the interface. `on_the_fly` implements it on the model, without a state space, and `mdp` on the MDP that
-//!   the strategies of a property induce.
+//! - `simulator` is the interface. `on_the_fly` implements it on the model, without a state space, and `mdp` on the MDP
+//!   that the strategies of a property induce.
 //! - `estimate` turns many plays into means with confidence intervals, and `random` draws from distributions.
 //! - `starts` finds the initial states that plays may start in.
-//! - Without a state space, `rule_matcher` follows a list of rules and `plan` a saved unrestricted strategy, whose JSON is
-//!   defined in `plan_file`.
+//! - Without a state space, `rule_matcher` follows a list of rules and `plan` a saved unrestricted strategy, whose JSON
+//!   is defined in `plan_file`.
 
 mod estimate;
 mod mdp;

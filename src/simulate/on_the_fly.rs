@@ -1,4 +1,5 @@
-//! Plays without a state space. Only the states that a play visits are ever worked out, so the model may be of any size.
+//! Plays without a state space. Only the states that a play visits are ever worked out, so the model may be of any
+//! size.
 //!
 //! Declared strategies and a saved plan make their own choices. All other choices are made uniformly at random.
 
@@ -71,8 +72,8 @@ impl<'a> OnTheFlySimulator<'a> {
         Ok(())
     }
 
-    /// Begins a play in one of `starts`. The model and the strategies must have passed [`Self::admit`]. Labels that depend on
-    /// other states than the current one are left out.
+    /// Begins a play in one of `starts`. The model and the strategies must have passed [`Self::admit`]. Labels that
+    /// depend on other states than the current one are left out.
     pub fn new(
         model: &'a Model,
         strategies: &'a [Arc<Declared>],
@@ -172,8 +173,9 @@ impl<'a> OnTheFlySimulator<'a> {
         deciding.filter_map(|(own, &index)| Some((own.player, index?, &own.strategy.rules[index?])))
     }
 
-    /// The choices that the deciding rules allow, in one group for each offer. If a rule throws a coin, a group has the choices
-    /// in which the other players make the same moves, and the coins decide between them. Otherwise it has one choice.
+    /// The choices that the deciding rules allow, in one group for each offer. If a rule throws a coin, a group has the
+    /// choices in which the other players make the same moves, and the coins decide between them. Otherwise it has one
+    /// choice.
     fn open_choices(&self) -> Vec<Vec<usize>> {
         let mut groups = IndexMap::<_, Vec<usize>>::new();
         let has_coin = self.deciding_rules().any(|(_, _, rule)| rule.is_randomised());
@@ -190,8 +192,8 @@ impl<'a> OnTheFlySimulator<'a> {
         groups.into_values().collect()
     }
 
-    /// The moves of `choice`, each with the rule behind it. `spell` gives the action to show for a player who follows a rule,
-    /// from that rule and the action that the player takes in `choice`.
+    /// The moves of `choice`, each with the rule behind it. `spell` gives the action to show for a player who follows a
+    /// rule, from that rule and the action that the player takes in `choice`.
     fn moves(&self, choice: usize, spell: impl Fn(&Rule, String) -> String) -> Vec<PlayerMove> {
         let described = |(player, &own): (PlayerId, &Move)| {
             let plain = PlayerMove::new(self.setup.model, player, own)?;
@@ -205,7 +207,8 @@ impl<'a> OnTheFlySimulator<'a> {
         self.choices[choice].event.moves.iter_enumerated().filter_map(described).collect()
     }
 
-    /// Takes `offer`, or else a random one, throws the coins of the rules, and gives the index of the choice that is left.
+    /// Takes `offer`, or else a random one, throws the coins of the rules, and gives the index of the choice that is
+    /// left.
     fn draw_choice(&self, offer: Option<usize>, rng: &mut Rng) -> usize {
         let mut groups = self.open_choices();
         let mut group = groups.swap_remove(offer.unwrap_or_else(|| draw_index(groups.len(), rng)));
@@ -256,8 +259,8 @@ impl<'a> OnTheFlySimulator<'a> {
         Ok(sum)
     }
 
-    /// Samples a fresh play. The result has a 1 or a 0 for each label, for whether the play has met it, and then the sum of
-    /// each reward structure.
+    /// Samples a fresh play. The result has a 1 or a 0 for each label, for whether the play has met it, and then the
+    /// sum of each reward structure.
     fn sample_play(&mut self, steps: u64, rng: &mut Rng, budget: &Budget) -> Result<Vec<f64>, Failure> {
         let (mut seen, mut earned) =
             (vec![0.0; self.local_labels().count()], vec![0.0; self.setup.model.rewards.len()]);

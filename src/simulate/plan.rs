@@ -107,8 +107,8 @@ impl<'m> SavedPlan<'m> {
         SavedPlan::validated(&record, model, &places).map_err(damaged)
     }
 
-    /// Fails with the cause if `record` is no well-formed plan. `places` has, for each variable of the model, its position
-    /// in a saved state.
+    /// Fails with the cause if `record` is no well-formed plan. `places` has, for each variable of the model, its
+    /// position in a saved state.
     fn validated(record: &PlanGraphRecord, model: &'m Model, places: &[usize]) -> Result<Self, String> {
         let distribution = |entries: &[WeightedNodeRecord]| match entries.iter().map(|entry| entry.node).max() {
             None => Err("a list of nodes is empty".to_string()),
@@ -178,7 +178,8 @@ impl<'m> SavedPlan<'m> {
             && saved.outcomes.as_ref().is_none_or(|own| *own == outcomes(choice))
     }
 
-    /// The index of the choice at the saved position, if that choice fits. Only a plan of nsg 0.1 may fall back on this.
+    /// The index of the choice at the saved position, if that choice fits. Only a plan of nsg 0.1 may fall back on
+    /// this.
     fn by_position(&self, saved: &SavedMove, choices: &[Choice]) -> Option<usize> {
         let choice = *distinct(choices).get(saved.position).filter(|_| saved.players.is_none())?;
         self.has_used_position.store(true, Ordering::Relaxed);
@@ -190,8 +191,8 @@ impl<'m> SavedPlan<'m> {
         self.nodes[node.unwrap_or(self.start[0].0)].moves.iter().any(|own| own.probability.is_some())
     }
 
-    /// Gives the index of the choice that is made at `node`: one that the plan draws, or else the one that the opponents have
-    /// `offered`. Before the first step `node` is `None`, and is then drawn.
+    /// Gives the index of the choice that is made at `node`: one that the plan draws, or else the one that the
+    /// opponents have `offered`. Before the first step `node` is `None`, and is then drawn.
     pub fn choose(
         &self,
         node: &mut Option<usize>,
@@ -219,8 +220,8 @@ impl<'m> SavedPlan<'m> {
         }
     }
 
-    /// Updates the memory: draws the node that follows `node`, once `choice` has led to the state `next`. A node without moves
-    /// is never left, since all objectives are settled there.
+    /// Updates the memory: draws the node that follows `node`, once `choice` has led to the state `next`. A node
+    /// without moves is never left, since all objectives are settled there.
     pub fn next_node(
         &self,
         node: usize,

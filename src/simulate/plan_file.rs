@@ -1,4 +1,5 @@
-//! The graph of a plan as JSON: the one definition that `nsg check --json --plans` writes and `nsg simulate --plan` reads.
+//! The graph of a plan as JSON: the one definition that `nsg check --json --plans` writes and `nsg simulate --plan`
+//! reads.
 //!
 //! Files that any release has written must still open. So a field that is added has to be optional, and unknown fields
 //! are ignored.

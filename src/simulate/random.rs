@@ -3,8 +3,8 @@
 
 use fastrand::Rng;
 
-/// Draws one of `weighted` in proportion to its weight, and gives it with that weight. The weights must sum to `total`; if
-/// rounding leaves them short of it, the last entry gets the rest.
+/// Draws one of `weighted` in proportion to its weight, and gives it with that weight. The weights must sum to `total`;
+/// if rounding leaves them short of it, the last entry gets the rest.
 pub fn draw<T>(weighted: impl Iterator<Item = (T, f64)>, total: f64, rng: &mut Rng) -> (T, f64) {
     let (mut left, mut last) = (rng.f64() * total, None);
     for entry in weighted {

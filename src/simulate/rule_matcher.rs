@@ -1,7 +1,7 @@
 //! Finds the rule of a list that decides, as a play goes on and without a state space.
 //!
-//! A rule with recall matches a regular expression against the history. Its position automaton is run on sets of states, so
-//! the history itself is never stored.
+//! A rule with recall matches a regular expression against the history. Its position automaton is run on sets of
+//! states, so the history itself is never stored.
 
 use crate::automata::Positions;
 use crate::game::{ActionId, StateSet};
@@ -40,8 +40,8 @@ impl<'a> RuleMatcher<'a> {
         }
     }
 
-    /// Appends a state to the history, and gives the index of the first rule whose guard holds and whose actions are all
-    /// enabled. `tests` has the truth value of each test of the strategy in that state.
+    /// Appends a state to the history, and gives the index of the first rule whose guard holds and whose actions are
+    /// all enabled. `tests` has the truth value of each test of the strategy in that state.
     pub fn read(&mut self, tests: &[bool], is_enabled: impl Fn(ActionId) -> bool) -> Option<usize> {
         for (positions, now) in self.matches.iter_mut().flatten() {
             *now = positions.step(now, |letter| holds(positions.letters[letter], tests));

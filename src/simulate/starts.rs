@@ -56,8 +56,8 @@ impl PartialState {
 
     /// The initial states that have these values, found without a state space.
     pub fn starts(&self, model: &Model, budget: &Budget) -> Result<Starts, Failure> {
-        // An `init` block may allow more states than can be listed. Narrowing the range of each given variable to its value
-        // keeps the enumeration from visiting the states that do not match.
+        // An `init` block may allow more states than can be listed. Narrowing the range of each given variable to its
+        // value keeps the enumeration from visiting the states that do not match.
         let mut narrowed = model.clone();
         for &(place, value) in self.0.iter().filter(|_| model.initial.is_some()) {
             let variable = &mut narrowed.variables[place];

@@ -117,7 +117,8 @@ impl Goal {
             }
     }
 
-    /// Whether every payoff is 0 or 1. A table of numbers starts with those two, so one that has more holds another payoff.
+    /// Whether every payoff is 0 or 1. A table of numbers starts with those two, so one that has more holds another
+    /// payoff.
     pub fn is_probability(&self) -> bool {
         self.rewards.is_none() && !matches!(&self.ending, Ending::Payoff(payoff) if payoff.numbers.ids().count() > 2)
     }

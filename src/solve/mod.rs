@@ -11,7 +11,8 @@
 //! - `numeric` has the Bellman operator, the iteration schemes, linear systems and matrix games.
 //! - `concurrent` has what is needed only where the sides move at once.
 //! - `goals` has a solver for each kind of goal.
-//! - `seed`, `solution` and `verdict` are the interface: warm starts, values that are refined on demand, and thresholds.
+//! - `seed`, `solution` and `verdict` are the interface: warm starts, values that are refined on demand, and
+//!   thresholds.
 //! - `extraction` turns values into an optimal policy.
 
 mod arena;

@@ -64,8 +64,8 @@ impl<'a> Solution<'a> {
         if !self.has_finest_bounds && prefers_floats && open.iter().any(can_be_finer) {
             self.has_finest_bounds = true;
             let effort = Effort { slack: 3e-14, ..self.effort };
-            // A concurrent game starts cold. From a seed, iteration would end before it tries stationary strategies, which
-            // give much tighter bounds; and here rationals often cannot make up for that.
+            // A concurrent game starts cold. From a seed, iteration would end before it tries stationary strategies,
+            // which give much tighter bounds; and here rationals often cannot make up for that.
             let finer = match self.arena.is_simultaneous() {
                 true => Solution::new(self.arena, self.goal, effort)?,
                 false => Solution::seeded(self.arena, self.goal, effort, self)?,

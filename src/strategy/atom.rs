@@ -96,8 +96,8 @@ impl Atom {
         Atom { observable, relation: Relation::Equal, constant: 1 }
     }
 
-    /// The atoms of an integer observable that takes the `values`, which ascend. On those values, any comparison with any
-    /// constant means the same as one of these. The last never holds.
+    /// The atoms of an integer observable that takes the `values`, which ascend. On those values, any comparison with
+    /// any constant means the same as one of these. The last never holds.
     pub fn comparisons(observable: ObservableId, values: &[i64]) -> impl Iterator<Item = Self> {
         let relations = [Relation::AtMost, Relation::Greater, Relation::Equal, Relation::NotEqual];
         let with = move |&constant: &i64| relations.map(|relation| Atom { observable, relation, constant });

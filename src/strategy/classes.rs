@@ -34,8 +34,8 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// The classes of `player`, whose `atoms` test observables that have these `values` in the states of `game`. `partition`
-    /// must already keep apart the states in which those values differ.
+    /// The classes of `player`, whose `atoms` test observables that have these `values` in the states of `game`.
+    /// `partition` must already keep apart the states in which those values differ.
     pub fn new(
         game: &Game,
         player: PlayerId,

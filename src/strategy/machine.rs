@@ -1,8 +1,8 @@
 //! What a list of rules means: a Mealy machine that reads classes and says which rule decides.
 //!
-//! The machine's states are called memories, since "state" is the game's. Its transition and output tables have a *cell*
-//! for each pair of a memory and an input, at `memory * classes + class`. A memoryless list has one memory, 0, so its cells
-//! are the classes.
+//! The machine's states are called memories, since "state" is the game's. Its transition and output tables have a
+//! *cell* for each pair of a memory and an input, at `memory * classes + class`. A memoryless list has one memory, 0,
+//! so its cells are the classes.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -109,8 +109,8 @@ impl Machine {
         self.next.get(cell as usize).map_or(0, |memory| memory * self.classes as u32) + class.raw()
     }
 
-    /// The machine of this list with one more rule at its end. That rule has this `guard` and `label`, and its actions are
-    /// enabled in the classes `enabled`.
+    /// The machine of this list with one more rule at its end. That rule has this `guard` and `label`, and its actions
+    /// are enabled in the classes `enabled`.
     pub fn then(&self, guard: &Matcher, enabled: &ClassSet, label: Label, budget: &Budget) -> Result<Self, Stop> {
         let classes = self.classes;
         if self.next.is_empty() && guard.next.is_empty() {
@@ -130,8 +130,8 @@ impl Machine {
         Machine { classes, next, labels }.minimal(budget)
     }
 
-    /// Labels all cells but those in `reached` as [`UNREACHED`], so that machines which differ only there become equal. If
-    /// `and_after`, the same goes for every history that has passed through such a cell.
+    /// Labels all cells but those in `reached` as [`UNREACHED`], so that machines which differ only there become equal.
+    /// If `and_after`, the same goes for every history that has passed through such a cell.
     pub fn within(mut self, reached: &ClassSet, and_after: bool, budget: &Budget) -> Result<Self, Stop> {
         let classes = self.classes;
         if !and_after {
@@ -147,8 +147,8 @@ impl Machine {
         Machine { classes, next, labels }.minimal(budget)
     }
 
-    /// Merges the memories that act alike, by Moore's partition refinement. Blocks are numbered by their first members, which
-    /// keeps the numbering breadth first.
+    /// Merges the memories that act alike, by Moore's partition refinement. Blocks are numbered by their first members,
+    /// which keeps the numbering breadth first.
     fn minimal(self, budget: &Budget) -> Result<Self, Stop> {
         if self.next.is_empty() {
             return Ok(self);

@@ -1,7 +1,7 @@
 //! Folds the coins of randomised rules into the transition probabilities.
 //!
-//! The rows of a state that differ only in how the coins fall become one row, their convex combination. So the opponents
-//! choose without seeing the outcome, as they must.
+//! The rows of a state that differ only in how the coins fall become one row, their convex combination. So the
+//! opponents choose without seeing the outcome, as they must.
 
 use std::collections::BTreeMap;
 
@@ -39,8 +39,8 @@ fn combinations<T: Clone>(options: impl Iterator<Item = Vec<T>>) -> Result<Vec<V
     Ok(all)
 }
 
-/// The mixtures of `state` if `players` throw coins. Where two commands have one action, the opponents pick between them
-/// before the coin is thrown, so each pick is a mixture of its own.
+/// The mixtures of `state` if `players` throw coins. Where two commands have one action, the opponents pick between
+/// them before the coin is thrown, so each pick is a mixture of its own.
 pub fn mixtures(game: &Game, state: StateId, players: &[PlayerId]) -> Result<Mixtures, Stop> {
     if players.is_empty() || game.rows(state).len() == 1 {
         return Ok(game.rows(state).map(|row| vec![(row, Vec::new())]).collect());
@@ -65,15 +65,16 @@ pub fn mixtures(game: &Game, state: StateId, players: &[PlayerId]) -> Result<Mix
 
 /// `objective` with the `tosses` of each state folded in.
 ///
-/// A state's new rows come in runs of equal length: a run for each of its [`mixtures`], with a row for each combination of
-/// alternative coins. The second result is that length, for each state.
+/// A state's new rows come in runs of equal length: a run for each of its [`mixtures`], with a row for each combination
+/// of alternative coins. The second result is that length, for each state.
 pub fn mixed(
     objective: &Objective,
     tosses: impl Fn(StateId) -> Vec<Toss>,
     budget: &Budget,
 ) -> Result<(Objective<'static>, Vec<u32>), Stop> {
     let (game, Goal { rewards, ending, .. }) = (objective.game(), &objective.goal);
-    // Under `F0` it matters which reward goes with which successor, so each outcome of the coins gets a state of its own.
+    // Under `F0` it matters which reward goes with which successor, so each outcome of the coins gets a state of its
+    // own.
     let apart = matches!(ending, Ending::IfReached(_));
     let mut outcomes: Vec<(StateId, RowId)> = Vec::new();
     let mut rows = Rows::new(game.matrix().numbers().clone());

@@ -1,9 +1,9 @@
 //! Natural strategies (Jamroga, Malvone, Murano 2019), and the games that they induce.
 //!
-//! A strategy is a list of `rules` whose conditions test `atom`s. States that agree on all atoms and enabled actions form
-//! one of the player's `classes`, and a list means a Mealy `machine` over those. Its `product` with a game keeps only the
-//! rows that the list allows, and `mix` folds its coins into the probabilities. `unroll` does for a step bound what the
-//! product does for memory: it moves it into the state.
+//! A strategy is a list of `rules` whose conditions test `atom`s. States that agree on all atoms and enabled actions
+//! form one of the player's `classes`, and a list means a Mealy `machine` over those. Its `product` with a game keeps
+//! only the rows that the list allows, and `mix` folds its coins into the probabilities. `unroll` does for a step bound
+//! what the product does for memory: it moves it into the state.
 
 mod atom;
 mod classes;

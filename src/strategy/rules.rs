@@ -33,8 +33,8 @@ index_vec::define_index_type! {
 pub struct Rule {
     pub guard: Guard,
     pub distribution: ActionDistribution,
-    /// The mode for the following steps if this rule decides; `None` keeps the mode. The language has no modes, so no atom
-    /// reads one, and setting one changes nothing but the size.
+    /// The mode for the following steps if this rule decides; `None` keeps the mode. The language has no modes, so no
+    /// atom reads one, and setting one changes nothing but the size.
     pub next_mode: Option<Mode>,
 }
 

@@ -119,7 +119,8 @@ fn random_games_are_decided_and_agree_with_value_iteration() {
         let (game, mut rng) = (Game::random(seed), Rng::with_seed(!seed));
         let (own, other, sign) = if seed % 2 == 0 { ("max", "min", 1.0) } else { ("min", "max", -1.0) };
         let comparison = [[">=", ">"], ["<=", "<"]][seed as usize % 2][usize::from(rng.u8(..4) == 0)];
-        // With 0 for its last payoff a game of some steps has at most the value of the endless one, and with 1 at least.
+        // With 0 for its last payoff a game of some steps has at most the value of the endless one, and with 1 at
+        // least.
         let chance = |ends| [0.0, 1.0].map(|last| game.cut_off(100, sign, false, last, ends)[0]);
         let earned = |steps, last| game.cut_off(steps, sign, true, last, [0.0; 2]);
         let (sooner, later, fined) = (earned(50, 0.0), earned(100, 0.0), earned(100, 50.0));

@@ -1,5 +1,5 @@
-//! `--save-strategies`, `--csv` and `--html`, the layout of `--json`, and how files are written. Chromium reads the page in
-//! `.ci/tools`.
+//! `--save-strategies`, `--csv` and `--html`, the layout of `--json`, and how files are written. Chromium reads the
+//! page in `.ci/tools`.
 
 use serde_json::Value;
 

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::scratch::{KITCHEN, QUERIES, Scratch};
 
-/// Asserts that `value` lies in the confidence interval, and that the interval is narrow. It is taken at twice its width,
-/// since among dozens of 95% intervals some would miss.
+/// Asserts that `value` lies in the confidence interval, and that the interval is narrow. It is taken at twice its
+/// width, since among dozens of 95% intervals some would miss.
 #[track_caller]
 fn assert_covers(estimate: &Value, value: f64) {
     let [mean, lower, upper] = ["value", "lower", "upper"].map(|key| estimate[key].as_f64().unwrap());

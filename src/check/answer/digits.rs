@@ -28,8 +28,8 @@ impl Number {
         !matches!(self, Number::Within(bounds) if !bounds.has_estimate())
     }
 
-    /// Spells what `side` can count on: a lower bound for the maximiser, and an upper bound for the minimiser. A threshold
-    /// that is written with these digits is met.
+    /// Spells what `side` can count on: a lower bound for the maximiser, and an upper bound for the minimiser. A
+    /// threshold that is written with these digits is met.
     pub fn guaranteed(&self, side: Side) -> String {
         let ([low, high], bounds) = (self.ends(), self.bounds());
         match side {

@@ -67,8 +67,8 @@ impl Number {
         !matches!(self, Number::Within(bounds) if !bounds.is_within(precision))
     }
 
-    /// Whether a strategy with this `value` attains this optimum, as far as `precision` tells. `None` if the optimum itself
-    /// is not known so precisely.
+    /// Whether a strategy with this `value` attains this optimum, as far as `precision` tells. `None` if the optimum
+    /// itself is not known so precisely.
     pub(in crate::check) fn is_attained_by(&self, value: Interval, precision: f64) -> Option<bool> {
         self.is_within(precision).then(|| self.bounds().compare(&value).is_none_or(|order| order.is_eq()))
     }

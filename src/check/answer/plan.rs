@@ -1,5 +1,5 @@
-//! A plan: an unrestricted strategy with finite memory that is updated at random. It is a graph whose nodes are states of
-//! the model, each with some memory.
+//! A plan: an unrestricted strategy with finite memory that is updated at random. It is a graph whose nodes are states
+//! of the model, each with some memory.
 
 use crate::number::Rational;
 use crate::program::ExprValue;

@@ -52,8 +52,8 @@ pub struct AnsweredQuery {
 }
 
 /// What is known of one operator besides its value, in the first state that it was evaluated in. The details of a
-/// property are those of its *main operator*, the first that is evaluated in the first initial state, with the last four
-/// fields added.
+/// property are those of its *main operator*, the first that is evaluated in the first initial state, with the last
+/// four fields added.
 #[derive(Clone, Debug, Default)]
 pub struct Details {
     /// What the value means, where the property's spelling could mislead.

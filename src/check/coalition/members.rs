@@ -113,8 +113,8 @@ impl ResolvedCoalition {
     }
 }
 
-/// `player` as a member whose list is searched for, perhaps by filling in a `sketch`. The tests of the sketch are the last
-/// atoms of `observation`.
+/// `player` as a member whose list is searched for, perhaps by filling in a `sketch`. The tests of the sketch are the
+/// last atoms of `observation`.
 pub fn searched_member(
     context: &Context,
     player: PlayerId,

@@ -1,8 +1,8 @@
 //! The assume-guarantee rule: what the claims of the subsystems say about their product (Basset, Kwiatkowska, Wiltsche
 //! 2018).
 //!
-//! Against fair opponents, the strategies of the parts together meet every claim that speaks only of the actions that its
-//! part takes. `A` from one part and `A => G` from another then give `G`.
+//! Against fair opponents, the strategies of the parts together meet every claim that speaks only of the actions that
+//! its part takes. `A` from one part and `A => G` from another then give `G`.
 
 use crate::check::answer::Number;
 use crate::check::operator::multi::{NormalForm, guarantees, label, structures};

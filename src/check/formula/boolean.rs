@@ -57,8 +57,8 @@ impl Checker<'_, '_> {
         Ok(truth)
     }
 
-    /// Evaluating in all states at once is faster, but may meet an error, such as a division by zero, in a state that was
-    /// not asked about. Then, or for few states, each is evaluated by itself.
+    /// Evaluating in all states at once is faster, but may meet an error, such as a division by zero, in a state that
+    /// was not asked about. Then, or for few states, each is evaluated by itself.
     fn expression(&self, expr: &Expr, states: &StateSet) -> Checked<Truth> {
         if states.count_ones(..) > self.context.state_count() / 16 {
             match self.context.space.satisfying(expr, &self.context.overtime) {

@@ -16,8 +16,8 @@ pub struct Collected {
     pub warnings: Vec<Diagnostic>,
     pub notes: IndexSet<String>,
     pub operators: ReportedOperators,
-    /// The states and values that each `print` filter lists, by the address of its operand: a second evaluation replaces
-    /// the first.
+    /// The states and values that each `print` filter lists, by the address of its operand: a second evaluation
+    /// replaces the first.
     pub printed: IndexMap<usize, Vec<(String, String)>>,
     pub evidence: Evidence,
 }

@@ -70,8 +70,8 @@ impl Checker<'_, '_> {
         Ok(coalition)
     }
 
-    /// The coalition of `query`. If none is written then, as in PRISM, a threshold speaks of all strategies and an optimum
-    /// of the best.
+    /// The coalition of `query`. If none is written then, as in PRISM, a threshold speaks of all strategies and an
+    /// optimum of the best.
     pub fn coalition_of(&mut self, query: &Query) -> Checked<ResolvedCoalition> {
         match (&query.coalition, &query.question) {
             (Some(coalition), _) => self.coalition(coalition),
@@ -97,8 +97,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// The classes of states that `player` cannot tell apart, and whether they are exact. They are not if an observable is
-    /// undecided somewhere. It is then left out, so that some classes are unions of the true ones.
+    /// The classes of states that `player` cannot tell apart, and whether they are exact. They are not if an observable
+    /// is undecided somewhere. It is then left out, so that some classes are unions of the true ones.
     fn classes_of(&mut self, player: PlayerId) -> Checked<(Classes, bool)> {
         let (mut partition, mut is_exact) = (Partition::whole(self.context.state_count()), true);
         for observable in self.context.properties.observables(player) {
@@ -117,8 +117,8 @@ impl Checker<'_, '_> {
         Ok((classes, is_exact))
     }
 
-    /// `player` knows `claim` in a state if it holds throughout that state's class. What holds throughout a union of classes
-    /// is known too, so inexact classes can prove knowledge, but cannot refute it.
+    /// `player` knows `claim` in a state if it holds throughout that state's class. What holds throughout a union of
+    /// classes is known too, so inexact classes can prove knowledge, but cannot refute it.
     pub(super) fn knowledge(&mut self, player: PlayerId, claim: &Formula) -> Checked<Truth> {
         let (classes, is_exact) = self.classes_of(player)?;
         let truth = self.operand().everywhere(claim)?;

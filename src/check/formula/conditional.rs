@@ -37,7 +37,8 @@ impl Checker<'_, '_> {
         joints.into_iter().zip(conditions).map(ratio).collect()
     }
 
-    /// The probability of `path` in each of `states`. Its details are not reported, since it is not what the user asked for.
+    /// The probability of `path` in each of `states`. Its details are not reported, since it is not what the user asked
+    /// for.
     fn probabilities(&mut self, path: Path, span: Span, states: &[StateId]) -> Checked<Vec<Number>> {
         let query =
             Query { coalition: None, measure: Measure::Probability(path), question: Question::Value, rounded: None };

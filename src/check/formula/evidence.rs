@@ -12,8 +12,8 @@ use crate::game::{Graph, StateSet, complement};
 use crate::paths::Kripke;
 use crate::program::{Filter, Formula, FormulaKind};
 
-/// Subformulas are known by address, since the instances of a quantifier share one span. Only those of the property itself
-/// are looked up, and they outlive the check.
+/// Subformulas are known by address, since the instances of a quantifier share one span. Only those of the property
+/// itself are looked up, and they outlive the check.
 #[derive(Default)]
 pub struct Evidence {
     graph: OnceCell<Graph>,

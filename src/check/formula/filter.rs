@@ -152,8 +152,8 @@ impl Checker<'_, '_> {
         Ok(Truth::from_verdicts(states.len(), &Vec::from_iter(members(states)), std::iter::repeat(verdict)))
     }
 
-    /// Those of `states` in which `operand` is least or greatest. Bounds from floats rule out most states, and rationals decide
-    /// among the rest.
+    /// Those of `states` in which `operand` is least or greatest. Bounds from floats rule out most states, and
+    /// rationals decide among the rest.
     fn attaining(&mut self, op: Op, operand: &Formula, mut states: Vec<StateId>) -> Checked<Truth> {
         let mut verdicts = Vec::new();
         for exact in [false, true] {

@@ -1,7 +1,7 @@
 //! The recursion over a state formula, bottom up.
 //!
-//! The kinds of formula call each other, so they are methods of one [`Checker`], with a file for each kind. An operator's
-//! operands are evaluated here, and then handed to `operator`, which returns its answer.
+//! The kinds of formula call each other, so they are methods of one [`Checker`], with a file for each kind. An
+//! operator's operands are evaluated here, and then handed to `operator`, which returns its answer.
 
 mod boolean;
 mod checker;

@@ -68,7 +68,8 @@ impl Checker<'_, '_> {
         Ok(results.into_iter().flatten().collect())
     }
 
-    /// Compares two numeric formulas in each of `states`: with floats first, and with rationals where their bounds overlap.
+    /// Compares two numeric formulas in each of `states`: with floats first, and with rationals where their bounds
+    /// overlap.
     pub(super) fn comparisons(&mut self, op: Op, sides: &[Formula], states: &[StateId]) -> Checked<Vec<Option<bool>>> {
         let (left, right) = (self.numbers(&sides[0], states)?, self.numbers(&sides[1], states)?);
         let compare =

@@ -20,8 +20,8 @@ struct Translation {
 }
 
 impl Checker<'_, '_> {
-    /// The literal for a state formula, or for its negation unless `positive`. An undecided one is negated within its atom,
-    /// as [`PathFormula`] requires.
+    /// The literal for a state formula, or for its negation unless `positive`. An undecided one is negated within its
+    /// atom, as [`PathFormula`] requires.
     fn literal(&mut self, formula: &Formula, positive: bool, done: &mut Translation) -> Checked<Ltl> {
         if !done.evaluated.contains_key(&std::ptr::from_ref(formula)) {
             done.evaluated.insert(formula, self.operand().everywhere(formula)?);

@@ -13,16 +13,16 @@ use crate::program::{Filter, Formula, FormulaKind, ModelKind, Op, Path};
 
 const MAX_TRACE_STEPS: usize = 100_000;
 
-/// The trace of a property that `checker` has found to have this `value`, if it has one. The error is a warning that says
-/// why it cannot be shown.
+/// The trace of a property that `checker` has found to have this `value`, if it has one. The error is a warning that
+/// says why it cannot be shown.
 pub fn trace(checker: &Checker, formula: &Formula, value: bool) -> Result<Option<Play>, Diagnostic> {
     if !is_traceable(formula) {
         return Ok(None);
     }
     let (context, is_decided) = (&checker.context, checker.collected.stop.is_none());
     let walk = match &formula.kind {
-        // The operand was evaluated only in the filter's states, so the trace starts in one of those. After a stop that is
-        // not certain: it may also have been evaluated in states that were not proved to be among them.
+        // The operand was evaluated only in the filter's states, so the trace starts in one of those. After a stop that
+        // is not certain: it may also have been evaluated in states that were not proved to be among them.
         FormulaKind::Filter { kind, operand, .. } if (*kind == Filter::Exists) == value && is_decided => {
             find(checker, operand, value, &everything(context.state_count()))
         }
@@ -38,8 +38,8 @@ pub fn trace(checker: &Checker, formula: &Formula, value: bool) -> Result<Option
     Err(Diagnostic::warning(format!("no trace is shown: {why_not}")).at(formula.span))
 }
 
-/// A finite path that gives `path` this `value` ends where some state formula is settled, as `φ` is for `F φ`. This is that
-/// formula, with its value there, so that the trace can go on to show why it has it.
+/// A finite path that gives `path` this `value` ends where some state formula is settled, as `φ` is for `F φ`. This is
+/// that formula, with its value there, so that the trace can go on to show why it has it.
 fn final_formula(path: &Path, value: bool) -> Option<(&Formula, bool)> {
     match (path, value) {
         (Path::State(formula), _) => Some((formula, value)),

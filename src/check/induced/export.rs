@@ -45,7 +45,8 @@ fn whole<'a>(context: &Context<'a>, profile: &StrategyProfile) -> Checked<Export
         |rewards| Objective::new(&space.game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards }, initial);
     let (mdp, followers) = (InducedMdp::new(context, &endless(None), profile)?, profile.followers());
     let rewards = |structure: usize| -> Checked<ExportedRewards> {
-        // Coins mix rewards as they mix probabilities, so the lists are applied again. The rows come out in the same order.
+        // Coins mix rewards as they mix probabilities, so the lists are applied again. The rows come out in the same
+        // order.
         let applied = apply(&endless(Some(space.step_rewards(structure, budget)?)), initial, &followers, budget)?;
         let origins = mdp.objective.game().states().map(|state| mdp.objective.origin(state));
         Ok(ExportedRewards {

@@ -42,7 +42,8 @@ pub struct ExportedQuery {
     pub atoms: Vec<usize>,
 }
 
-/// The operator of a question. For a reward, the first field is the index of its structure, and the second a step bound.
+/// The operator of a question. For a reward, the first field is the index of its structure, and the second a step
+/// bound.
 #[derive(Clone, Copy)]
 pub enum ExportedMeasure {
     Probability,

@@ -19,8 +19,8 @@ pub struct Followed {
     pub named: NamedStrategy,
 }
 
-/// What some lists leave of a game. Its states are the model's, with the lists' memories and whatever the objective keeps
-/// track of. If some members are unrestricted, it is still a game.
+/// What some lists leave of a game. Its states are the model's, with the lists' memories and whatever the objective
+/// keeps track of. If some members are unrestricted, it is still a game.
 pub struct InducedMdp<'a> {
     pub model: &'a Model,
     pub space: &'a StateSpace,
@@ -80,8 +80,8 @@ impl<'a> InducedMdp<'a> {
         Step { state: self.space.describe(origin), labels: labels.collect(), ..Step::default() }
     }
 
-    /// `moves` in `state`, each with the rule behind it. A row of this MDP mixes the outcomes of a coin, and has its player
-    /// as idle. That player is shown with the coin's distribution.
+    /// `moves` in `state`, each with the rule behind it. A row of this MDP mixes the outcomes of a coin, and has its
+    /// player as idle. That player is shown with the coin's distribution.
     pub fn player_moves(&self, state: StateId, moves: &Moves) -> Vec<PlayerMove> {
         let described = |(player, &own): (PlayerId, &Move)| {
             let Some((strategy, index, rule)) = self.rule_of(player, state) else {
@@ -96,8 +96,8 @@ impl<'a> InducedMdp<'a> {
         moves.iter_enumerated().filter_map(described).collect()
     }
 
-    /// How the coins may have fallen if `row` led from `state` to `successor`: the joint moves of the model that can explain
-    /// that, each with a weight in proportion to its conditional probability.
+    /// How the coins may have fallen if `row` led from `state` to `successor`: the joint moves of the model that can
+    /// explain that, each with a weight in proportion to its conditional probability.
     pub fn coin_outcomes(&self, state: StateId, row: RowId, successor: StateId) -> Vec<(&Moves, f64)> {
         let (game, mixed) = (&self.space.game, self.objective.game().moves(row));
         let outcome = |source: RowId| {

@@ -82,8 +82,8 @@ impl StrategyProfile {
         Ok(StrategyProfile { coalition: quietly(context, |checker| checker.coalition(&written))?, ..Self::default() })
     }
 
-    /// The operator that `formula` is, with the players of `strategies` in its coalition, and that coalition's lists. Those
-    /// that are not declared are searched for, for the first of `starts`.
+    /// The operator that `formula` is, with the players of `strategies` in its coalition, and that coalition's lists.
+    /// Those that are not declared are searched for, for the first of `starts`.
     pub(super) fn of_property(
         context: &Context,
         formula: &Formula,

@@ -32,7 +32,8 @@ fn is_unbounded(formula: &Ltl) -> bool {
     }
 }
 
-/// Whether both other tools read `formula` as we do. PRISM takes a step bound only on a lone operator. Storm wants an upper end, and misreads a lower one on `U`.
+/// Whether both other tools read `formula` as we do. PRISM takes a step bound only on a lone operator. Storm wants an
+/// upper end, and misreads a lower one on `U`.
 fn is_portable(formula: &Ltl) -> bool {
     match formula {
         Ltl::Until(left, Steps { from, to: Some(_) }, right) => {

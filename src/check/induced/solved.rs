@@ -173,7 +173,8 @@ impl<'a> SolvedMdp<'a> {
         self.induced.objective.best_response(self.chooser, &self.values, budget)
     }
 
-    /// The arena that ends where play is over. With `rows` it is the Markov chain of that policy; without, it has all rows.
+    /// The arena that ends where play is over. With `rows` it is the Markov chain of that policy; without, it has all
+    /// rows.
     pub fn arena(&self, rows: Option<&[RowId]>, budget: &Budget) -> Result<Arena<'_>, Stop> {
         let game = self.induced.objective.game();
         Arena::explore(game.matrix(), self.roots(), self.chooser, false, budget, |state, choices| {
@@ -183,9 +184,9 @@ impl<'a> SolvedMdp<'a> {
         })
     }
 
-    /// If every row of `arena` is taken with some probability, a play almost surely ends up in a bottom strongly connected
-    /// component, and that settles its value. For the states of such components, this is the value of the rest of the play.
-    /// Under a parity goal only those of least priority get one, and a long-run mean counts as 0.
+    /// If every row of `arena` is taken with some probability, a play almost surely ends up in a bottom strongly
+    /// connected component, and that settles its value. For the states of such components, this is the value of the
+    /// rest of the play. Under a parity goal only those of least priority get one, and a long-run mean counts as 0.
     pub fn bottom_values(&self, arena: &Arena, budget: &Budget) -> Result<Vec<Option<f64>>, Stop> {
         let goal = &self.induced.objective.goal;
         let (mut values, mut done) = (vec![None; arena.capacity()], StateSet::with_capacity(arena.capacity()));

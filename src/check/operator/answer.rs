@@ -37,7 +37,8 @@ pub fn has_other_starts(context: &Context, states: &[StateId]) -> bool {
     context.initial().len() > 1 || states != context.initial()
 }
 
-/// `serves` says of each of `states` whether the witness for the first does as well there as any strategy, if that is known.
+/// `serves` says of each of `states` whether the witness for the first does as well there as any strategy, if that is
+/// known.
 pub fn witness_start(context: &Context, states: &[StateId], serves: &[Option<bool>]) -> WitnessStart {
     let (space, initial) = (context.space, set_with(context.state_count(), context.initial().iter().copied()));
     let [served, missed] = [true, false].map(|wanted| {

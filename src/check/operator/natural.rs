@@ -122,8 +122,8 @@ impl ReportedSearch<'_> {
         Ok(is_smallest && is_confirmed)
     }
 
-    /// The best value at each size bound, and the outcome at the largest. Each search starts from the witness of the one
-    /// before, and gets an equal share of the time that is left.
+    /// The best value at each size bound, and the outcome at the largest. Each search starts from the witness of the
+    /// one before, and gets an equal share of the time that is left.
     fn front(&self, confirmations: &mut Confirmations) -> Result<(Vec<FrontPoint>, SearchOutcome), Diagnostic> {
         let (Task { context, coalition, .. }, rising) = (*self.task, self.sizes.rising(self.problem.members));
         let (mut points, mut previous) = (Vec::new(), None::<SearchOutcome>);

@@ -17,8 +17,8 @@ pub struct PathFormula {
 }
 
 impl PathFormula {
-    /// The states in which each atom holds. There is one such labelling if all atoms are decided. Otherwise there are two:
-    /// the least and the greatest.
+    /// The states in which each atom holds. There is one such labelling if all atoms are decided. Otherwise there are
+    /// two: the least and the greatest.
     pub fn labellings(&self) -> Vec<Vec<StateSet>> {
         let least = self.atoms.iter().map(|atom| atom.sure.clone()).collect();
         let greatest = || self.atoms.iter().map(|atom| atom.maybe.clone()).collect();

@@ -29,8 +29,8 @@ pub fn query(
     let harder = with_harder_threshold(query);
     let evaluated = EvaluatedQuery { query: &harder, span, coalition, path };
     let mut answer = evaluated.answer(context, states)?;
-    // A threshold that is known only within bounds is met if the harder bound is, and missed if the easier is. A witness
-    // for the easier proves nothing, so none is shown.
+    // A threshold that is known only within bounds is met if the harder bound is, and missed if the easier is. A
+    // witness for the easier proves nothing, so none is shown.
     let Some([_, easier]) = rounded_thresholds(query) else { return Ok(answer) };
     let (open, unmet): (Vec<StateId>, Vec<_>) =
         states.iter().zip(&mut answer.by_state.verdicts).filter(|(_, verdict)| **verdict != Some(true)).unzip();
@@ -44,7 +44,8 @@ pub fn query(
     Ok(answer)
 }
 
-/// If the threshold of `query` was rounded, as `pow` may do: the query with the harder and with the easier of its bounds.
+/// If the threshold of `query` was rounded, as `pow` may do: the query with the harder and with the easier of its
+/// bounds.
 fn rounded_thresholds(query: &Query) -> Option<[Query; 2]> {
     let (Some(Interval { lower, upper }), &Question::Threshold(comparison, _)) = (query.rounded, &query.question)
     else {
@@ -188,8 +189,8 @@ fn is_monotone(measure: &Measure, objective: &Objective) -> bool {
     !signed && !matches!(measure, Measure::Reward { objective: RewardObjective::IfReached(_), .. })
 }
 
-/// Under declared strategies only the opponents choose, so `Pmax=?` is the *least* probability that can come about. That
-/// is easily misread, so the user gets the whole range, and a word on which one was asked for.
+/// Under declared strategies only the opponents choose, so `Pmax=?` is the *least* probability that can come about.
+/// That is easily misread, so the user gets the whole range, and a word on which one was asked for.
 fn describe_range(details: &mut Details, query: &Query, own: &QueryValues, precision: f64) {
     let range = Verdict::spanning(&[&own.values[..], &own.cooperative].concat(), precision);
     let (least, greatest) = (range.numbers().next(), range.numbers().last());

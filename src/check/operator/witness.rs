@@ -48,7 +48,8 @@ impl<'a> Confirmations<'a> {
         self.last.as_ref().is_some_and(|last| last.lists == witness.lists)
     }
 
-    /// Confirms `witness` if that is due. Confirming takes a tenth of the time at most, or a third when the deadline is near.
+    /// Confirms `witness` if that is due. Confirming takes a tenth of the time at most, or a third when the deadline is
+    /// near.
     pub fn confirm_if_due(&mut self, witness: &Witness) {
         let interval = INTERVAL.max(10 * self.cost).min(self.task.context.budget.time_left().unwrap_or(Duration::MAX));
         if self.ended.elapsed() > interval.max(2 * self.cost) {

@@ -19,8 +19,8 @@ const PRISM_FLAGS: [(&str, &str); 13] = [
     ("-version", "--version"),
 ];
 
-/// `arguments` with PRISM's options in nsg's spelling. The text of a property and all that follows `--` are left as they
-/// are, since they may start with a dash without being options.
+/// `arguments` with PRISM's options in nsg's spelling. The text of a property and all that follows `--` are left as
+/// they are, since they may start with a dash without being options.
 pub fn respelled(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let (mut all, mut has_options) = (Vec::<OsString>::new(), true);
     for argument in arguments {

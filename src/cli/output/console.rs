@@ -39,8 +39,8 @@ impl Console {
         Console { log: Log::default(), shown: 0, progress, cancellation: Cancellation::default(), is_unread: false }
     }
 
-    /// From now on, Ctrl-C cancels the session, and a second Ctrl-C ends the process. Until this is called the first one
-    /// ends it, which is right as long as there is no result to lose.
+    /// From now on, Ctrl-C cancels the session, and a second Ctrl-C ends the process. Until this is called the first
+    /// one ends it, which is right as long as there is no result to lose.
     pub fn catch_interrupts(&self) {
         let cancellation = self.cancellation.clone();
         // This fails if an earlier call has set the handler, or if none can be set. Ctrl-C works in both cases.

@@ -77,8 +77,8 @@ fn source_kind(path: &Path) -> Option<FileKind> {
 }
 
 /// Checks the `outputs` before any long work starts, and refuses one that could not be written, that is named twice, or
-/// that is one of the `inputs`. It also refuses to replace a file of a `protected` kind, which the user most likely meant
-/// as an input and put after an option that lacks its value.
+/// that is one of the `inputs`. It also refuses to replace a file of a `protected` kind, which the user most likely
+/// meant as an input and put after an option that lacks its value.
 pub fn admit<'p>(
     outputs: impl Iterator<Item = &'p PathBuf>,
     inputs: &[PathBuf],

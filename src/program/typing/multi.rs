@@ -62,7 +62,7 @@ impl<'a> Scope<'a> {
             0 | 1 => bounds.pop().unwrap_or(Condition::True),
             _ => Condition::And(bounds),
         });
-        Ok(Formula { kind: FormulaKind::Multi(Box::new(Multi { coalition, subqueries: subqueries, claim })), ty, span })
+        Ok(Formula { kind: FormulaKind::Multi(Box::new(Multi { coalition, subqueries, claim })), ty, span })
     }
 
     /// Checks a Boolean combination. Its objectives are added to `subqueries`, which the atoms of the result index.

@@ -21,8 +21,8 @@ fn wrapped(mut text: &str) -> Vec<&str> {
     lines
 }
 
-/// The attribute `label` with these lines. Graphviz interprets backslashes and HTML entities even in quotes, so those are
-/// escaped.
+/// The attribute `label` with these lines. Graphviz interprets backslashes and HTML entities even in quotes, so those
+/// are escaped.
 fn label(lines: impl Iterator<Item = String>) -> String {
     let escaped = |line: &str| {
         line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")

@@ -16,8 +16,8 @@ fn bracketed(rewards: impl Iterator<Item = Rational>) -> String {
 }
 
 impl Export<'_> {
-    /// Whether the question names a label that holds nowhere, or rewards that are all 0. Storm learns of labels and rewards
-    /// only from the states that have them, so it would refuse such a question.
+    /// Whether the question names a label that holds nowhere, or rewards that are all 0. Storm learns of labels and
+    /// rewards only from the states that have them, so it would refuse such a question.
     fn names_what_no_state_has(&self) -> bool {
         let Some(ExportedQuery { asked, atoms, .. }) = &self.exported.question else { return false };
         let is_zero = |rewards: &Rewards| rewards.values.iter().all(|&id| id == NumberId::ZERO);

@@ -31,7 +31,8 @@ pub fn literal(number: &Rational) -> String {
     exact(number).unwrap_or_else(|| literal(&nearest_float(number)))
 }
 
-/// Spells a distribution so that it sums to exactly 1. If it has to be rounded, its greatest probability absorbs the error.
+/// Spells a distribution so that it sums to exactly 1. If it has to be rounded, its greatest probability absorbs the
+/// error.
 pub fn distribution(probabilities: &[&Rational]) -> Vec<String> {
     probabilities.iter().copied().map(exact).collect::<Option<_>>().unwrap_or_else(|| {
         let mut near: Vec<Rational> = probabilities.iter().copied().map(nearest_float).collect();

@@ -32,7 +32,8 @@ pub enum Format {
 }
 
 impl Format {
-    /// Whether the file states a question with the value of the property. A picture does not, so it never needs a product.
+    /// Whether the file states a question with the value of the property. A picture does not, so it never needs a
+    /// product.
     pub fn states_a_question(self) -> bool {
         self != Format::Dot
     }

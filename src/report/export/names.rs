@@ -27,8 +27,8 @@ fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// Distinct identifiers for `names`, which are of one `kind`, such as `label`. A name that is a valid identifier stays as it
-/// is, even if an earlier name that has to change would have been given the same spelling.
+/// Distinct identifiers for `names`, which are of one `kind`, such as `label`. A name that is a valid identifier stays
+/// as it is, even if an earlier name that has to change would have been given the same spelling.
 fn identifiers(kind: &str, names: Vec<&str>, changes: &mut Vec<String>) -> Vec<String> {
     // Storm keeps `__` for its own variables, and ends a command at the letters `endmodule`.
     let is_misread = |name: &str| kind == "variable" && (name.starts_with("__") || name.contains("endmodule"));

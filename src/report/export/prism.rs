@@ -34,8 +34,9 @@ impl Export<'_> {
         let (game, names) = (self.game, &self.names);
         let mut taken: Identifiers = names.variables.iter().chain(&names.actions).cloned().collect();
         let (index, module) = (taken.add("state"), taken.add("game"));
-        // A state without a command is a deadlock in the export too, which is what we want. But Storm pays no reward in a
-        // deadlock, and in a product its self-loop may change the memory. In those cases each deadlock gets a command.
+        // A state without a command is a deadlock in the export too, which is what we want. But Storm pays no reward in
+        // a deadlock, and in a product its self-loop may change the memory. In those cases each deadlock gets a
+        // command.
         let deadlocks = || game.states().filter(|&state| self.is_deadlock(state));
         let earns = |state| self.exported.rewards.iter().any(|own| own.states.values[state as usize] != NumberId::ZERO);
         let has_loops = deadlocks().any(|state| self.exported.is_product || earns(state));
@@ -73,8 +74,8 @@ impl Export<'_> {
             .map(|(variable, value)| if variable.ty == Type::Bool { (value != 0).to_string() } else { integer(value) })
     }
 
-    /// Declares the state number `index` and the variables of the model. Each ranges over the values that it takes, since
-    /// its declared range may be too wide for PRISM, or may have been exceeded under `--widen-ranges`.
+    /// Declares the state number `index` and the variables of the model. Each ranges over the values that it takes,
+    /// since its declared range may be too wide for PRISM, or may have been exceeded under `--widen-ranges`.
     fn write_variables(&self, out: &mut dyn Write, index: &str) -> io::Result<()> {
         let (game, mdp) = (self.game, &self.mdp);
         let mut ranges = vec![(i32::MAX, i32::MIN); self.names.variables.len()];

@@ -17,7 +17,8 @@ impl Series {
     }
 }
 
-/// Plots the best value against the bound on size, with the `unrestricted` value to compare with. One size makes no plot.
+/// Plots the best value against the bound on size, with the `unrestricted` value to compare with. One size makes no
+/// plot.
 pub fn front(front: &[FrontPoint], unrestricted: Option<Interval>) -> Markup {
     if front.len() <= 1 {
         return html! {};
@@ -33,8 +34,8 @@ pub fn front(front: &[FrontPoint], unrestricted: Option<Interval>) -> Markup {
     chart("Value against size", "size", "value", &[own].into_iter().chain(unrestricted).collect::<Vec<_>>())
 }
 
-/// The least and the greatest value to plot for `answer`, or `None` for a Pareto set. A verdict is plotted as 0 or 1, and an
-/// answer of which nothing is known as the interval `anything`.
+/// The least and the greatest value to plot for `answer`, or `None` for a Pareto set. A verdict is plotted as 0 or 1,
+/// and an answer of which nothing is known as the interval `anything`.
 fn heights(answer: &Answer, anything: Interval) -> Option<[Number; 2]> {
     let ends = answer
         .details

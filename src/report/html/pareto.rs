@@ -1,7 +1,7 @@
 //! A Pareto set on the page: a plot for each pair of objectives, and a table of the points.
 //!
-//! With more than two objectives a plot shows slices, in each of which the other objectives are held to a threshold. The
-//! geometry works on points in which minimised objectives are negated, so that more is better on every axis.
+//! With more than two objectives a plot shows slices, in each of which the other objectives are held to a threshold.
+//! The geometry works on points in which minimised objectives are negated, so that more is better on every axis.
 
 use maud::{Markup, html};
 
@@ -14,8 +14,8 @@ const MAX_ROWS: usize = 200;
 /// The threshold of each slice, as a share of the way from the worst value of an objective to its best.
 const LEVELS: [f64; 3] = [0.0, 0.5, 0.8];
 
-/// The undominated ones of `points`, from left to right. Of a `convex` set, only the vertices of the hull are kept (by the
-/// monotone chain of Andrew, 1979).
+/// The undominated ones of `points`, from left to right. Of a `convex` set, only the vertices of the hull are kept (by
+/// the monotone chain of Andrew, 1979).
 fn boundary(mut points: Vec<(f64, f64)>, convex: bool) -> Vec<(f64, f64)> {
     points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let mut kept: Vec<(f64, f64)> = Vec::new();
@@ -33,8 +33,8 @@ fn boundary(mut points: Vec<(f64, f64)>, convex: bool) -> Vec<(f64, f64)> {
     kept
 }
 
-/// Points that span the part of the set where the coordinate `axis` is at least `level`. For a `convex` set, they include
-/// the points at which the segments between its vertices cross that level.
+/// Points that span the part of the set where the coordinate `axis` is at least `level`. For a `convex` set, they
+/// include the points at which the segments between its vertices cross that level.
 fn at_least(points: &[Vec<f64>], axis: usize, level: f64, convex: bool) -> Vec<Vec<f64>> {
     let (above, below): (Vec<_>, Vec<_>) = points.iter().cloned().partition(|point| point[axis] >= level);
     let crossing = |(a, b): (&Vec<f64>, &Vec<f64>)| {

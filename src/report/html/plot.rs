@@ -42,8 +42,8 @@ struct PlotAxis {
 }
 
 impl PlotAxis {
-    /// An axis whose ticks enclose `values`, in steps of 1, 2 or 5 times a power of ten. If all values are integers, so are
-    /// the ticks.
+    /// An axis whose ticks enclose `values`, in steps of 1, 2 or 5 times a power of ten. If all values are integers, so
+    /// are the ticks.
     fn new(values: impl Iterator<Item = f64> + Clone, ends: [f64; 2]) -> PlotAxis {
         let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.clone().fold(f64::MIN, f64::max));
         let is_flat = high - low <= 1e-9 * low.abs().max(high.abs()) + TINY;

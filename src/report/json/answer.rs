@@ -51,8 +51,8 @@ pub enum ExactRecord {
     Points(Vec<Vec<String>>),
 }
 
-/// The fields for an answer that is not one known value: a Pareto set, a range over states, an unknown answer, or the two
-/// ends under declared strategies. Each is left out where it does not apply.
+/// The fields for an answer that is not one known value: a Pareto set, a range over states, an unknown answer, or the
+/// two ends under declared strategies. Each is left out where it does not apply.
 #[derive(Default, Serialize)]
 pub struct ExtentRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -122,8 +122,8 @@ struct SecuredRecord {
     value: Option<JsonFloat>,
 }
 
-/// The answer for one subsystem of a `comp`. It has the fields of an [`AnswerRecord`], but format 1 orders them otherwise,
-/// and leaves out the bounds of a Pareto set.
+/// The answer for one subsystem of a `comp`. It has the fields of an [`AnswerRecord`], but format 1 orders them
+/// otherwise, and leaves out the bounds of a Pareto set.
 #[derive(Serialize)]
 struct SubsystemRecord {
     name: String,

@@ -1,7 +1,8 @@
 //! A typed record for each JSON object that nsg writes; serde's derives do the writing.
 //!
-//! These records are format 1: a later release may add fields, but keeps the name, the meaning and the order of those that
-//! are here. A field of type `Option` is written as null when it is `None`, unless an attribute says that it is left out.
+//! These records are format 1: a later release may add fields, but keeps the name, the meaning and the order of those
+//! that are here. A field of type `Option` is written as null when it is `None`, unless an attribute says that it is
+//! left out.
 //!
 //! - `document` is the whole output of `nsg check --json`, and `simulation` that of `nsg simulate --json`.
 //! - `answer`, `pareto`, `explanation`, `strategy`, `plan` and `play` are their parts.

@@ -11,7 +11,8 @@ use crate::check::{ParetoPoint, ParetoSet};
 pub struct ParetoRecord {
     axes: Vec<AxisRecord>,
     convex: bool,
-    /// For an approximation, how far an achievable point can lie beyond the set, relative to the size of each objective.
+    /// For an approximation, how far an achievable point can lie beyond the set, relative to the size of each
+    /// objective.
     gap: Option<f64>,
     points: Vec<ParetoPointRecord>,
 }

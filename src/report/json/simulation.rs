@@ -1,7 +1,7 @@
 //! The output of `nsg simulate --json`.
 //!
-//! A single play may have a billion steps, so it is written as it goes, by a [`StreamedPlay`]. However the command ends,
-//! the pieces add up to one JSON document.
+//! A single play may have a billion steps, so it is written as it goes, by a [`StreamedPlay`]. However the command
+//! ends, the pieces add up to one JSON document.
 
 use serde::Serialize;
 

@@ -13,8 +13,8 @@ fn differ([least, greatest]: [Interval; 2]) -> bool {
     least.compare(&greatest).is_some_and(|order| order.is_ne())
 }
 
-/// States the value that the model checker gives to the property. `extremes` are the least and the greatest value that the
-/// opponents can bring about, if all members follow declared strategies.
+/// States the value that the model checker gives to the property. `extremes` are the least and the greatest value that
+/// the opponents can bring about, if all members follow declared strategies.
 pub fn checked_value(mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> String {
     let mut text = format!("checked value: {}", Number::Within(mdp.value()));
     if let Some([least, greatest]) = extremes.filter(|&ends| differ(ends)).map(|ends| ends.map(Number::Within)) {
@@ -49,8 +49,8 @@ pub fn estimates(all: &Estimates) -> String {
     format!("from {}, with 95% confidence:\n{lines}", counted(all.runs as usize, "play"))
 }
 
-/// Lists the choices that the user can pick from in `state`, numbered from 1. Choices with the same moves are told apart by
-/// a state that they can lead to.
+/// Lists the choices that the user can pick from in `state`, numbered from 1. Choices with the same moves are told
+/// apart by a state that they can lead to.
 pub fn offers(all: &[Offer], state: &str) -> String {
     let mut counts = FxHashMap::<_, usize>::default();
     all.iter().for_each(|offer| *counts.entry(&offer.moves).or_default() += 1);

@@ -99,8 +99,8 @@ impl ExpressionValues {
         Ok(applies)
     }
 
-    /// What the first comment of `property` that applies at these `constants` expects. Gives nothing if that is `?`, and
-    /// logs why if no comment applies or it cannot be read.
+    /// What the first comment of `property` that applies at these `constants` expects. Gives nothing if that is `?`,
+    /// and logs why if no comment applies or it cannot be read.
     pub fn expectation(
         &self,
         property: &SelectedProperty,

@@ -46,8 +46,8 @@ impl ExpectedValue {
         Some(self.value.float().abs() * TOLERANCE).filter(|slack| slack.is_finite()).unwrap_or(0.0)
     }
 
-    /// Whether `number` is at most (`Op::Le`) or at least (`Op::Ge`) this value, up to `slack`. An integer gets no slack,
-    /// and neither does a rational if `exact` values were asked for.
+    /// Whether `number` is at most (`Op::Le`) or at least (`Op::Ge`) this value, up to `slack`. An integer gets no
+    /// slack, and neither does a rational if `exact` values were asked for.
     fn bounds(&self, op: Op, number: &Number, exact: bool, slack: f64) -> bool {
         let (bounds, own) = (number.bounds(), self.value.float());
         match number {

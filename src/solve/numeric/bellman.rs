@@ -71,8 +71,8 @@ impl BellmanScalar for Exact {
     }
 }
 
-/// The greatest `value` of `options` if `order` is `Greater`, and else the least. This is the loop of every sweep, and is
-/// written so that `value` is inlined at one place.
+/// The greatest `value` of `options` if `order` is `Greater`, and else the least. This is the loop of every sweep, and
+/// is written so that `value` is inlined at one place.
 #[inline(always)]
 fn extreme<S: Scalar>(options: impl Iterator<Item = u32>, order: Ordering, value: &impl Fn(u32) -> S) -> S {
     let mut best: Option<S> = None;

@@ -1,5 +1,6 @@
-//! Operators with several objectives: from a Boolean combination of subqueries to criteria on one product game, and back to an
-//! answer. The mathematics is in [`crate::multi`] for unrestricted strategies, and in [`crate::search`] for natural ones.
+//! Operators with several objectives: from a Boolean combination of subqueries to criteria on one product game, and
+//! back to an answer. The mathematics is in [`crate::multi`] for unrestricted strategies, and in [`crate::search`] for
+//! natural ones.
 
 mod natural;
 mod normal_form;

@@ -12,7 +12,8 @@ use crate::number::{Interval, Scalar};
 use crate::search::{FeasibleLists, Sizes, TradeOffOutcome, TradeOffProblem};
 use crate::strategy::Strategy;
 
-/// The outcome of `task`. Its details, its witness, and the reason for any stop that the outcome survived go to `answer`.
+/// The outcome of `task`. Its details, its witness, and the reason for any stop that the outcome survived go to
+/// `answer`.
 pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<MultiOutcome> {
     let MultiTask { context, operator, coalition, objectives, .. } = *task;
     let (free, clauses, budget) = (&operator.form.free, operator.form.constraints(), &context.budget);
@@ -93,8 +94,8 @@ fn front(task: &MultiTask, problem: TradeOffProblem, sizes: Sizes) -> Checked<Ve
     Ok(points)
 }
 
-/// What the declared members and the searched members' `lists` guarantee of the free subqueries, found without the search.
-/// `None` if they miss one of the other subqueries.
+/// What the declared members and the searched members' `lists` guarantee of the free subqueries, found without the
+/// search. `None` if they miss one of the other subqueries.
 fn evaluate(task: &MultiTask, lists: &[Strategy], precision: f64) -> Result<Option<Vec<SignedValue>>, Stop> {
     let (form, budget) = (task.operator.form, &task.context.overtime);
     let query = MultiQuery { objectives: task.base, clauses: &form.constraints(), free: &form.free, precision, budget };

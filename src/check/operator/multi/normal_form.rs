@@ -9,7 +9,8 @@ use crate::strategy::Condition;
 
 const MAX_CLAUSES: usize = 4096;
 
-/// Each subquery occurs once in the combination, under negation or not. So the coalition wants its value either large or small.
+/// Each subquery occurs once in the combination, under negation or not. So the coalition wants its value either large
+/// or small.
 pub struct NormalForm {
     /// For each subquery, whether the coalition maximises or minimises it.
     pub sides: Vec<Side>,
@@ -39,7 +40,8 @@ fn literals_of(claim: &Condition, positive: bool) -> Option<Literals> {
     })
 }
 
-/// The indices of the subqueries that are not assumptions. An assumption is negated within a disjunction, as `A` is in `A => G`.
+/// The indices of the subqueries that are not assumptions. An assumption is negated within a disjunction, as `A` is in
+/// `A => G`.
 pub fn guarantees(multi: &Multi) -> Vec<usize> {
     let clauses = literals_of(&multi.claim, true).unwrap_or_default();
     let assumed =

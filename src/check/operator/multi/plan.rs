@@ -16,8 +16,8 @@ fn telling_outcomes(space: &StateSpace, state: StateId, row: RowId) -> Option<Ve
     space.game.rows(state).any(is_namesake).then(|| matrix.row(row).map(outcome).collect())
 }
 
-/// The plan of `witness`, a strategy in `game`. Unless plans are to be saved it has only its size, and there is none if the
-/// coalition has no choice to make.
+/// The plan of `witness`, a strategy in `game`. Unless plans are to be saved it has only its size, and there is none if
+/// the coalition has no choice to make.
 pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -> Option<Plan> {
     let (model, space, product) = (task.context.model, task.context.space, &task.objectives.product);
     let size = witness.starts.iter().map(|(_, controller, node)| controller.nodes_from(*node).len()).sum();

@@ -15,8 +15,8 @@ use crate::objective::Objective;
 use crate::program::{self, Quantity};
 use crate::solve::{self, Ending, Side};
 
-/// Answers `operator` in each of `states`; `None` where a stop leaves it open. `paths` has the evaluated operand of each
-/// subquery that is no ratio or almost-sure mean.
+/// Answers `operator` in each of `states`; `None` where a stop leaves it open. `paths` has the evaluated operand of
+/// each subquery that is no ratio or almost-sure mean.
 pub fn query(
     context: &Context,
     operator: MultiOperator,

@@ -67,8 +67,8 @@ impl MultiTask<'_> {
         MultiOutcome::Number(Number::Nothing)
     }
 
-    /// Adds to `details` the gaps of the declared lists and of the searched members' `lists`. If no member is unrestricted,
-    /// it also adds what they guarantee of each subquery.
+    /// Adds to `details` the gaps of the declared lists and of the searched members' `lists`. If no member is
+    /// unrestricted, it also adds what they guarantee of each subquery.
     pub fn describe_lists(&self, lists: &[Strategy], details: &mut Details) -> Result<(), Stop> {
         let MultiTask { context, coalition, base, .. } = *self;
         let (followers, budget) = (coalition.followers(lists), &context.overtime);
