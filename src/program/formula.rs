@@ -8,7 +8,7 @@ use crate::automata::Steps;
 use crate::diagnostic::Span;
 use crate::game::{ActionId, PlayerId};
 use crate::number::{Interval, Rational};
-use crate::solve::Comparison;
+use crate::solve::{Comparison, Side};
 use crate::strategy::{Condition, Relation, Strategy};
 
 /// A state formula, Boolean or numeric.
@@ -256,6 +256,17 @@ impl Observable {
     /// An observable whose text is one name, with or without quotes.
     pub(super) fn named(text: String, value: Formula) -> Self {
         Observable { text, value, comparison: None, needs_brackets: false }
+    }
+}
+
+impl Question {
+    /// Whether the coalition maximises or minimises.
+    pub fn side(&self) -> Side {
+        match self {
+            Question::Threshold(comparison, _) => comparison.side(),
+            Question::Min => Side::Min,
+            Question::Max | Question::Value => Side::Max,
+        }
     }
 }
 

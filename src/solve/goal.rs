@@ -66,7 +66,7 @@ impl Forever {
     }
 
     /// The payoff of a play without end and without reward.
-    pub(super) fn payoff<S: Scalar>(self) -> S {
+    pub fn payoff<S: Scalar>(self) -> S {
         match self {
             Forever::Sum => S::ZERO,
             Forever::One => S::ONE,

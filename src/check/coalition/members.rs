@@ -81,7 +81,7 @@ impl ResolvedCoalition {
             randomised: bounds.randomised,
         });
         let member = |(member, own): &(MemberSpec, Observation)| {
-            SearchedMember::new(member.clone(), &own.classes, kind, &[objective], budget)
+            SearchedMember::new(member.clone(), &own.classes, kind, objective, budget)
         };
         self.searched.iter().map(member).collect()
     }

@@ -33,12 +33,12 @@ impl Checker<'_, '_> {
 
     fn query(&mut self, query: &Query, span: Span, states: &[StateId]) -> Checked<QueryValues> {
         let (coalition, path) = (self.coalition_of(query)?, self.operand_of(&query.measure)?);
-        let mut answer = operator::query(&self.context, query, span, &coalition, &path, states)?;
+        let answer = operator::query(&self.context, query, span, &coalition, &path, states)?;
         let answered = self.context.is_reported.then(|| AnsweredQuery {
             query: operator::with_harder_threshold(query).into_owned(),
             span,
             verdict: answer.by_state.verdicts.first().copied().flatten(),
-            lists: std::mem::take(&mut answer.lists),
+            lists: answer.lists(),
         });
         Ok(self.collect((query, span), states, answer, answered))
     }

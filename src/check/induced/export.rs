@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::exported::{ExportedMdp, ExportedRewards};
 use super::if_reached;
 use super::mdp::InducedMdp;
-use super::profile::{StrategyProfile, objective_of, operand_of};
+use super::profile::{StrategyProfile, operand_of};
 use super::question::as_it_stands;
 use crate::budget::Stop;
 use crate::check::context::{Checked, Context};
+use crate::check::operator::objective;
 use crate::diagnostic::Span;
 use crate::evaluate::apply;
 use crate::explore::Failure;
@@ -68,7 +69,8 @@ fn asking<'a>(
 ) -> Checked<ExportedMdp<'a>> {
     let (ltl, atoms) = operand_of(context, query)?;
     let Some(measure) = as_it_stands(&query.measure, &ltl) else {
-        return match product(context, (query, span), profile, chooser) {
+        let base = objective(context, &query.measure, (&ltl, &atoms), context.initial(), span);
+        return match base.and_then(|base| product(context, &query.measure, base, profile, chooser)) {
             Err(Failure::Stopped(Stop::Limit(limit))) => {
                 Ok(ExportedMdp { caveats: vec![format!("no question is stated: {limit}")], ..whole(context, profile)? })
             }
@@ -81,19 +83,20 @@ fn asking<'a>(
     Ok(exported)
 }
 
-/// The product with the automaton, step counter or accumulated reward that `query` needs, and the question about it.
+/// The product with the automaton, step counter or accumulated reward that `measure` needs, and the question about it.
+/// `base` is its objective before any list is fixed.
 fn product<'a>(
     context: &Context<'a>,
-    (query, span): (&Query, Span),
+    measure: &Measure,
+    mut base: Objective,
     profile: &StrategyProfile,
     chooser: Side,
 ) -> Checked<ExportedMdp<'a>> {
-    let mut base = objective_of(context, query, span, context.initial())?;
     if !base.goal.phases.is_empty() {
         base = unroll(&base, &base.roots, &context.budget)?;
     }
     let mut mdp = InducedMdp::new(context, &base, profile)?;
-    let mut name = match query.measure {
+    let mut name = match *measure {
         Measure::Reward { structure, .. } => context.model.rewards[structure].name.clone(),
         _ => None,
     };

@@ -39,11 +39,15 @@ impl<'a> InducedMdp<'a> {
         let Applied { objective, deciding } = apply(base, &base.roots, &followers, &context.budget)?;
         let named = followers.iter().zip(profile.coalition.all_named(model, &profile.lists));
         let followed = named.map(|(follower, named)| Followed { player: follower.player, named }).collect();
-        let mut labels = Vec::new();
-        for (name, formula) in &properties.labels {
-            let truth = quietly(context, |checker| checker.operand().everywhere(formula))?;
-            labels.extend(truth.is_decided().then(|| (name.clone(), truth.sure)));
-        }
+        // One checker serves all labels, so that those with `A` or `E` share the game's graph.
+        let labels = quietly(context, |checker| {
+            let mut labels = Vec::new();
+            for (name, formula) in &properties.labels {
+                let truth = checker.operand().everywhere(formula)?;
+                labels.extend(truth.is_decided().then(|| (name.clone(), truth.sure)));
+            }
+            Ok(labels)
+        })?;
         Ok(InducedMdp { model, space, objective, followers: followed, labels, deciding })
     }
 

@@ -8,12 +8,12 @@ use crate::check::answer::WitnessStart;
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::{Checked, Context};
 use crate::check::formula::{Checker, Collected};
-use crate::check::operator::{self, side_and_threshold};
+use crate::check::operator;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::evaluate::Follower;
 use crate::game::{StateId, StateSet};
 use crate::objective::Objective;
-use crate::program::{Coalition, Declared, Formula, FormulaKind, Member, Query};
+use crate::program::{Coalition, Declared, Formula, FormulaKind, Member, Query, Question};
 use crate::solve::Side;
 use crate::strategy::Strategy;
 
@@ -98,22 +98,22 @@ impl StrategyProfile {
                 return Ok(StrategyProfile { coalition, ..Self::default() });
             }
             let path = checker.operand_of(&query.measure)?;
-            let answer = operator::query(context, &query, formula.span, &coalition, &path, starts)?;
-            if let Some(stop) = checker.collected.stop.take().or(answer.stop) {
+            let mut answer = operator::query(context, &query, formula.span, &coalition, &path, starts)?;
+            if let Some(stop) = checker.collected.stop.take().or(answer.stop.take()) {
                 return Err(stop.into());
             } else if answer.by_state.verdicts.first() == Some(&None) {
                 return Err(
                     Stop::Limit("the threshold is rounded, and too close to the best value to tell".into()).into()
                 );
-            } else if answer.lists.is_empty() {
+            } else if !answer.has_witness() {
                 let mut error = Diagnostic::error("no strategy meets this property").at(formula.span);
                 if let [first, _, ..] = context.initial() {
                     error = error.note(format!("in the initial state {}", context.space.describe(*first)));
                 }
                 return Err(error.help("`max=?` or `min=?` gives the best one of this size").into());
             }
-            let caveat = answer.details.start.and_then(|start| caveat(&query, start));
-            Ok(StrategyProfile { coalition, lists: answer.lists, caveat })
+            let caveat = answer.details.start.take().and_then(|start| caveat(&query, start));
+            Ok(StrategyProfile { coalition, lists: answer.lists(), caveat })
         })?;
         Ok((query, profile))
     }
@@ -125,7 +125,7 @@ impl StrategyProfile {
     /// The side that makes all the choices that the lists leave: the opponents of the coalition of `query`, or the
     /// coalition itself if it is everybody and unrestricted. `None` if two sides still choose, so that no MDP is left.
     pub fn chooser(&self, query: &Query, player_count: usize) -> Option<Side> {
-        let (side, _) = side_and_threshold(query);
+        let side = query.question.side();
         match self.coalition.unrestricted.len() {
             0 => Some(side.other()),
             all if all == player_count => Some(side),
@@ -135,7 +135,8 @@ impl StrategyProfile {
 }
 
 fn caveat(query: &Query, WitnessStart { state, count, served: (served, _), .. }: WitnessStart) -> Option<String> {
-    let aim = if side_and_threshold(query).1.is_some() { "meet the threshold" } else { "attain the best value" };
+    let aim =
+        if matches!(query.question, Question::Threshold(..)) { "meet the threshold" } else { "attain the best value" };
     (served < count).then(|| format!(
         "the strategies were found for the initial state {state}, and are proved to {aim} in only {served} of {count} initial states"
     ))

@@ -30,15 +30,6 @@ pub struct SolvedMdp<'a> {
     pub is_declared: bool,
 }
 
-/// The value of a play that never ends and earns nothing.
-fn endless_value(forever: Forever) -> f64 {
-    match forever {
-        Forever::Sum => 0.0,
-        Forever::One => 1.0,
-        Forever::Infinity => f64::INFINITY,
-    }
-}
-
 fn earns(goal: &Goal, mut rows: impl Iterator<Item = RowId>) -> bool {
     goal.rewards.as_ref().is_some_and(|rewards| rows.any(|row| rewards.values[row as usize] != NumberId::ZERO))
 }
@@ -49,7 +40,7 @@ fn settled(objective: &Objective, budget: &Budget) -> Result<StateSet, Stop> {
     match &goal.ending {
         Ending::Total(ends, forever) => {
             let matters = |state: usize| match ends.payoff::<Interval>(state as StateId) {
-                Some(payoff) => payoff.lower != endless_value(*forever),
+                Some(payoff) => payoff.lower != forever.payoff::<Interval>().lower,
                 None => *forever == Forever::Sum && earns(goal, game.rows(state as StateId)),
             };
             objective.cannot_reach(set_of(game.state_count(), matters), budget)
@@ -155,7 +146,7 @@ impl<'a> SolvedMdp<'a> {
     pub fn ending(&self, state: StateId) -> &'static str {
         let value = match &self.induced.objective.goal.ending {
             Ending::Total(ends, forever) => {
-                ends.payoff::<Interval>(state).map_or(endless_value(*forever), |end| end.lower)
+                ends.payoff::<Interval>(state).map_or(forever.payoff::<Interval>().lower, |end| end.lower)
             }
             Ending::Parity(priorities) => f64::from(priorities[state as usize] % 2 == 0),
             _ => unreachable!("no other play is ever over"),
@@ -203,7 +194,7 @@ impl<'a> SolvedMdp<'a> {
             let value = match &goal.ending {
                 Ending::Total(..) if earns(goal, component.iter().flat_map(|&s| arena.all_rows(s))) => f64::INFINITY,
                 Ending::Total(ends, forever) => {
-                    ends.payoff::<Interval>(component[0]).map_or(endless_value(*forever), |end| end.lower)
+                    ends.payoff::<Interval>(component[0]).map_or(forever.payoff::<Interval>().lower, |end| end.lower)
                 }
                 Ending::Parity(_) if least.is_some_and(|least| least % 2 == 0) => 1.0,
                 _ => 0.0,

@@ -15,15 +15,22 @@ pub struct OperatorAnswer<T> {
     pub by_state: T,
     /// About the first of those states. They stay empty unless the context is a reported one.
     pub details: Details,
-    /// The witness in `details`, as a list for each searched member.
-    pub lists: Vec<Strategy>,
     /// Why some results are not settled, if any are not.
     pub stop: Option<Stop>,
 }
 
 impl<T> OperatorAnswer<T> {
     pub(super) fn new(by_state: T) -> Self {
-        OperatorAnswer { by_state, details: Details::default(), lists: Vec::new(), stop: None }
+        OperatorAnswer { by_state, details: Details::default(), stop: None }
+    }
+
+    /// The witness, as a list for each searched member. Empty if there is none.
+    pub fn lists(&self) -> Vec<Strategy> {
+        self.details.strategies.iter().map(|named| named.strategy.clone()).collect()
+    }
+
+    pub fn has_witness(&self) -> bool {
+        !self.details.strategies.is_empty()
     }
 
     /// Keeps `stop` as the reason, unless there is an earlier one.

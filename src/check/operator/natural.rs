@@ -59,8 +59,8 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
             Ok(())
         }),
     };
-    if !answer.lists.is_empty() && has_other_starts(context, task.states) {
-        let serves = serves(task, &answer.lists, &answer.by_state.values).unwrap_or_default();
+    if answer.has_witness() && has_other_starts(context, task.states) {
+        let serves = serves(task, &answer.lists(), &answer.by_state.values).unwrap_or_default();
         answer.details.start = Some(witness_start(context, task.states, &serves));
     }
     Ok(others?)
@@ -75,7 +75,7 @@ struct ReportedSearch<'a> {
 }
 
 impl ReportedSearch<'_> {
-    /// Fills in the details and the lists of `answer`.
+    /// Fills in the details of `answer`.
     fn run(&self, answer: &mut OperatorAnswer<QueryValues>) -> Checked<SearchOutcome> {
         let (Task { context, coalition, threshold, side, .. }, details) = (*self.task, &mut answer.details);
         let (settings, mut confirmations) = (context.settings, Confirmations::new(self.task));
@@ -97,7 +97,7 @@ impl ReportedSearch<'_> {
             }
             if let Some(Confirmed { lists, value, gaps }) = confirmations.last {
                 (details.strategies, details.gaps) = (coalition.named(context.model, &lists), gaps);
-                (details.guarantee, answer.lists) = (Some((side, value)), lists);
+                details.guarantee = Some((side, value));
             }
         }
         // An answer stands only with its own witness. Without an answer, lists that were confirmed earlier will do.

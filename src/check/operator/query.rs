@@ -62,11 +62,11 @@ pub fn with_harder_threshold(query: &Query) -> Cow<'_, Query> {
 
 /// Whether the coalition of `query` maximises or minimises, and what it has to meet.
 pub fn side_and_threshold(query: &Query) -> (Side, Option<Threshold>) {
-    match &query.question {
-        Question::Threshold(comparison, value) => (comparison.side(), Some(Threshold::new(*comparison, value.clone()))),
-        Question::Min => (Side::Min, None),
-        Question::Max | Question::Value => (Side::Max, None),
-    }
+    let threshold = match &query.question {
+        Question::Threshold(comparison, value) => Some(Threshold::new(*comparison, value.clone())),
+        _ => None,
+    };
+    (query.question.side(), threshold)
 }
 
 /// Makes each of `numbers` enclose its partner in `others` too.

@@ -95,26 +95,24 @@ fn fair_coins(classes: &Classes) -> Result<Vec<ActionDistribution>, Stop> {
 }
 
 impl SearchedMember {
-    /// Keeps those of the member's classes in the model, `all`, that matter in the plays of `objectives`.
+    /// Keeps those of the member's classes in the model, `all`, that matter in the plays of `objective`.
     pub fn new(
         spec: MemberSpec,
         all: &Classes,
         kind: StrategyKind,
-        objectives: &[&Objective],
+        objective: &Objective,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let (mut reached, mut choosing) = (ClassSet::with_capacity(all.count), ClassSet::with_capacity(all.count));
         let acting = all.acting();
-        for objective in objectives {
-            let (game, arena) = (objective.game(), objective.coalition_game(&objective.roots, &[], Side::Max, budget)?);
-            for (step, &state) in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)).enumerate() {
-                budget.tick(step)?;
-                let class = all.class_of[objective.origin(state) as usize].index();
-                let own_move = |row| game.moves(row)[spec.player];
-                reached.insert(class);
-                if acting[class] && game.rows(state).any(|row| own_move(row) != own_move(game.rows(state).start)) {
-                    choosing.insert(class);
-                }
+        let (game, arena) = (objective.game(), objective.coalition_game(&objective.roots, &[], Side::Max, budget)?);
+        for (step, &state) in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)).enumerate() {
+            budget.tick(step)?;
+            let class = all.class_of[objective.origin(state) as usize].index();
+            let own_move = |row| game.moves(row)[spec.player];
+            reached.insert(class);
+            if acting[class] && game.rows(state).any(|row| own_move(row) != own_move(game.rows(state).start)) {
+                choosing.insert(class);
             }
         }
         // All other classes become one, the last. It copies the atoms of the first, so it tells no conditions apart.

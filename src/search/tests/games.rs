@@ -121,7 +121,7 @@ impl TestGame {
                 last_actions: (0..ACTIONS).map(|index| action(player, index)).collect(),
                 ..MemberSpec::default()
             };
-            SearchedMember::new(spec, classes, kind, &[objective], &Budget::default()).unwrap()
+            SearchedMember::new(spec, classes, kind, objective, &Budget::default()).unwrap()
         };
         self.classes.iter().enumerate().map(member).collect()
     }

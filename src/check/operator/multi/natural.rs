@@ -55,7 +55,7 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
         return Ok(MultiOutcome::Set(set));
     }
     if let Some(best) = outcome.front.first().filter(|_| context.is_reported) {
-        (answer.details.strategies, answer.lists) = (confirm(task, best)?, best.lists.clone());
+        answer.details.strategies = confirm(task, best)?;
         answer.details.minimal = context.settings.smallest.then_some(outcome.is_minimal);
         task.describe_lists(&best.lists, &mut answer.details)?;
     }

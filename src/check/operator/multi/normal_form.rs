@@ -3,7 +3,7 @@
 use crate::diagnostic::Diagnostic;
 use crate::multi::Requirement;
 use crate::number::Rational;
-use crate::program::{Multi, Quantity, Question, Subquery};
+use crate::program::{Multi, Quantity, Question};
 use crate::solve::Side;
 use crate::strategy::Condition;
 
@@ -56,12 +56,8 @@ impl NormalForm {
             Diagnostic::error(format!("this combination has more than {MAX_CLAUSES} clauses in normal form")).at(whole)
         };
         let literals = literals_of(&multi.claim, true).ok_or_else(too_large)?;
-        let side = |subquery: &Subquery| match subquery.question {
-            Question::Threshold(comparison, _) => comparison.side(),
-            Question::Min => Side::Min,
-            Question::Max | Question::Value => Side::Max,
-        };
-        let mut form = NormalForm { sides: multi.subqueries.iter().map(side).collect(), clauses: Vec::new(), free };
+        let sides = multi.subqueries.iter().map(|subquery| subquery.question.side()).collect();
+        let mut form = NormalForm { sides, clauses: Vec::new(), free };
         for clause in &literals {
             let mut requirements = Vec::new();
             for &(index, positive) in clause {

@@ -42,15 +42,15 @@ pub fn query(
                 return unrestricted::solve(&task, &mut answer);
             }
             let outcome = natural::search(&task, &mut answer)?;
-            if names_start && !answer.lists.is_empty() {
-                serves[index] = natural::serves(&task, &answer.lists, &outcome).ok().flatten();
+            if names_start && answer.has_witness() {
+                serves[index] = natural::serves(&task, &answer.lists(), &outcome).ok().flatten();
             }
             Ok(outcome)
         };
         let outcome = solve();
         answer.by_state.push(unless_stopped(outcome, &mut answer.stop)?);
     }
-    if names_start && (!answer.lists.is_empty() || answer.details.plan.is_some()) {
+    if names_start && (answer.has_witness() || answer.details.plan.is_some()) {
         serves[0] = answer.by_state[0].as_ref().map(|_| true);
         answer.details.start = Some(witness_start(context, states, &serves));
     }
