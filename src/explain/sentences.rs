@@ -67,6 +67,7 @@ fn condition_in_words(words: &Vocabulary, condition: &Condition, holds: bool, is
     match condition {
         Condition::True => if holds { "anything holds" } else { "the impossible holds" }.into(),
         Condition::Atom(index) => atom_in_words(words, words.atoms[*index], holds),
+        Condition::Mode(mode) => format!("the mode is {}{}", if holds { "" } else { "not " }, mode.index()),
         Condition::Not(operand) => condition_in_words(words, operand, !holds, is_operand),
         Condition::And(all) | Condition::Or(all) => {
             let joint = if matches!(condition, Condition::And(_)) == holds { " and " } else { " or " };

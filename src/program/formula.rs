@@ -142,7 +142,8 @@ pub struct Member {
     pub observables: Option<Vec<Observable>>,
 }
 
-/// Which natural strategies a search may use. At least one of `size` and `total` is given, and neither is 0.
+/// Which natural strategies a search may use. If neither `size` nor `total` is given, it is `unbounded`. Neither
+/// is 0.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     /// The greatest size of each member's strategy.
@@ -153,6 +154,8 @@ pub struct Bounds {
     pub randomised: bool,
     /// Whether a last rule may be the fair pick, `true -> *;`.
     pub fallback: bool,
+    /// How many modes a list may use. With 1 it has none.
+    pub modes: usize,
 }
 
 #[derive(Clone, Debug)]

@@ -16,6 +16,7 @@ pub struct RuleMatcher<'a> {
 fn holds(condition: &Condition, tests: &[bool]) -> bool {
     match condition {
         Condition::True => true,
+        Condition::Mode(_) => todo!(),
         Condition::Atom(test) => tests[*test],
         Condition::Not(operand) => !holds(operand, tests),
         Condition::And(all) => all.iter().all(|operand| holds(operand, tests)),

@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
-use super::{Atom, Condition, ObservableId, ObservedValues, Relation};
+use super::{Atom, Condition, Mode, ObservableId, ObservedValues, Relation};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, ActionId, Game, Partition, PlayerId, complement, everything, set_of};
 
@@ -186,16 +186,22 @@ impl Classes {
         everything(self.count)
     }
 
-    pub fn satisfying(&self, condition: &Condition) -> ClassSet {
+    /// The classes in which `condition` holds for a player who is in `mode`.
+    pub fn satisfying_in(&self, condition: &Condition, mode: Mode) -> ClassSet {
+        let (nowhere, of) = (|| ClassSet::with_capacity(self.count), |operand| self.satisfying_in(operand, mode));
         match condition {
-            Condition::True => self.everything(),
+            Condition::Mode(tested) if *tested != mode => nowhere(),
+            Condition::True | Condition::Mode(_) => self.everything(),
             Condition::Atom(atom) => self.holding(*atom).clone(),
-            Condition::Not(operand) => complement(&self.satisfying(operand)),
-            Condition::And(all) => all.iter().fold(self.everything(), |set, operand| &set & &self.satisfying(operand)),
-            Condition::Or(any) => {
-                any.iter().fold(ClassSet::with_capacity(self.count), |set, operand| &set | &self.satisfying(operand))
-            }
+            Condition::Not(operand) => complement(&of(operand)),
+            Condition::And(all) => all.iter().fold(self.everything(), |set, operand| &set & &of(operand)),
+            Condition::Or(any) => any.iter().fold(nowhere(), |set, operand| &set | &of(operand)),
         }
+    }
+
+    /// The classes in which `condition` holds in mode 0.
+    pub fn satisfying(&self, condition: &Condition) -> ClassSet {
+        self.satisfying_in(condition, Mode::default())
     }
 
     /// The classes in which a rule with `distribution` can decide: all of its actions are enabled there.

@@ -7,7 +7,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{ClassId, ClassSet, Classes, Guard, Rule};
+use super::{ClassId, ClassSet, Classes, Guard, Mode, Rule};
 use crate::automata::Positions;
 use crate::budget::{Budget, Stop};
 use crate::game::{Partition, set_of};
@@ -49,7 +49,7 @@ pub struct Machine {
 fn explore<M: std::hash::Hash + Eq + Clone, T>(
     classes: usize,
     start: M,
-    step: impl Fn(&M, usize) -> (M, T),
+    mut step: impl FnMut(&M, usize) -> (M, T),
     budget: &Budget,
 ) -> Result<(Vec<u32>, Vec<T>), Stop> {
     let mut memories: IndexSet<M, FxBuildHasher> = [start].into_iter().collect();
@@ -94,6 +94,9 @@ impl Machine {
 
     /// The machine of `rules`, whose labels are their indices.
     pub fn of(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
+        if rules.iter().any(|rule| rule.modes().next().is_some()) {
+            return Machine::of_modes(rules, classes, budget);
+        }
         (0..).zip(rules).try_fold(Machine::undecided(classes.count), |machine, (label, rule)| {
             machine.then(
                 &Matcher::new(&rule.guard, classes, budget)?,
@@ -102,6 +105,30 @@ impl Machine {
                 budget,
             )
         })
+    }
+
+    /// As [`Self::of`], for rules without recall. Its memories are the modes that they can come to.
+    fn of_modes(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
+        let enabled: Vec<ClassSet> = rules.iter().map(|rule| classes.enabling(&rule.distribution)).collect();
+        let labels_in = |mode| {
+            let mut labels = vec![UNDECIDED; classes.count];
+            for (label, (rule, enabled)) in rules.iter().zip(&enabled).enumerate().rev() {
+                let Guard::State(condition) = &rule.guard else { unreachable!("modes and recall do not mix") };
+                let holding = classes.satisfying_in(condition, mode);
+                holding.intersection(enabled).for_each(|class| labels[class] = label as Label);
+            }
+            labels
+        };
+        // `explore` goes through all classes of one memory before the next.
+        let mut labels = Vec::new();
+        let step = |&mode: &Mode, class: usize| {
+            if class == 0 {
+                labels = labels_in(mode);
+            }
+            (rules.get(labels[class] as usize).and_then(|rule| rule.next_mode).unwrap_or(mode), labels[class])
+        };
+        let (next, labels) = explore(classes.count, Mode::default(), step, budget)?;
+        Machine { classes: classes.count, next, labels }.minimal(budget)
     }
 
     pub fn is_memoryless(&self) -> bool {

@@ -18,4 +18,4 @@ pub use classes::{ClassId, ClassSet, Classes, Repertoire};
 pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
 pub use mix::{Toss, mixed, mixed_within, mixtures};
 pub use product::{Cells, product_with_machines};
-pub use rules::{Condition, Guard, Rule, Strategy};
+pub use rules::{Condition, Guard, Mode, Rule, Strategy};

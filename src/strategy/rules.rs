@@ -8,6 +8,8 @@ use crate::game::{ActionDistribution, ActionId};
 pub enum Condition {
     True,
     Atom(usize),
+    /// `@n`: the player is in this mode.
+    Mode(Mode),
     Not(Box<Condition>),
     /// Two or more operands.
     And(Vec<Condition>),
@@ -25,7 +27,8 @@ pub enum Guard {
 }
 
 index_vec::define_index_type! {
-    /// A value of the finite memory that a player sets itself, and observes as it does any integer. It starts at 0.
+    /// A value of the finite memory that a player sets itself, and tests as it does an atom. It starts at 0.
+    #[derive(Default)]
     pub struct Mode = u32;
 }
 
@@ -33,8 +36,7 @@ index_vec::define_index_type! {
 pub struct Rule {
     pub guard: Guard,
     pub distribution: ActionDistribution,
-    /// The mode for the following steps if this rule decides; `None` keeps the mode. The language has no modes, so no
-    /// atom reads one, and setting one changes nothing but the size.
+    /// The mode for the following steps if this rule decides; `None` keeps the mode.
     pub next_mode: Option<Mode>,
 }
 
@@ -57,6 +59,19 @@ impl Rule {
         self.guard.size() + usize::from(self.next_mode.is_some())
     }
 
+    /// The modes that it tests or sets.
+    pub fn modes(&self) -> impl Iterator<Item = Mode> {
+        let mut modes = Vec::from_iter(self.next_mode);
+        if let Guard::State(condition) = &self.guard {
+            condition.for_each_leaf(&mut |leaf| {
+                if let Condition::Mode(mode) = leaf {
+                    modes.push(*mode);
+                }
+            });
+        }
+        modes.into_iter()
+    }
+
     pub fn is_randomised(&self) -> bool {
         self.distribution.is_randomised()
     }
@@ -76,7 +91,7 @@ fn joined(sizes: impl Iterator<Item = usize>) -> usize {
 impl Condition {
     pub fn size(&self) -> usize {
         match self {
-            Condition::True | Condition::Atom(_) => 1,
+            Condition::True | Condition::Atom(_) | Condition::Mode(_) => 1,
             Condition::Not(operand) => 1 + operand.size(),
             Condition::And(operands) | Condition::Or(operands) => joined(operands.iter().map(Condition::size)),
         }
@@ -119,11 +134,20 @@ impl Strategy {
 }
 
 impl Condition {
+    /// Visits each `true`, atom and mode in it.
+    pub fn for_each_leaf(&self, visit: &mut impl FnMut(&Condition)) {
+        match self {
+            Condition::Not(operand) => operand.for_each_leaf(visit),
+            Condition::And(all) | Condition::Or(all) => all.iter().for_each(|operand| operand.for_each_leaf(visit)),
+            leaf => visit(leaf),
+        }
+    }
+
     /// The same condition with each atom renumbered.
     pub fn renamed(&self, atom: &impl Fn(usize) -> usize) -> Self {
         let all = |operands: &[Condition]| operands.iter().map(|operand| operand.renamed(atom)).collect();
         match self {
-            Condition::True => Condition::True,
+            Condition::True | Condition::Mode(_) => self.clone(),
             Condition::Atom(index) => Condition::Atom(atom(*index)),
             Condition::Not(operand) => Condition::Not(Box::new(operand.renamed(atom))),
             Condition::And(operands) => Condition::And(all(operands)),

@@ -134,6 +134,7 @@ impl Vocabulary {
         match condition {
             Condition::True => "true".into(),
             Condition::Atom(atom) => self.atom(self.atoms[*atom]),
+            Condition::Mode(mode) => format!("@{}", mode.index()),
             Condition::Not(inner) => format!("!{}", operand(inner)),
             Condition::And(all) => all.iter().map(operand).collect::<Vec<_>>().join(" & "),
             Condition::Or(any) => any.iter().map(operand).collect::<Vec<_>>().join(" | "),

@@ -63,7 +63,7 @@ pub fn searched_coalition(
         Some(written) => Bounds { total: written.total.into_iter().chain(options.size).min(), ..written },
         None => {
             let total = Some(options.size.unwrap_or(DEFAULT_SIZE));
-            Bounds { size: None, total, recall: false, randomised: false, fallback: false }
+            Bounds { size: None, total, recall: false, randomised: false, fallback: false, modes: 1 }
         }
     };
     Ok(Coalition { bounds: Some(Bounds { fallback: options.fallback, ..bounds }), ..coalition })

@@ -127,7 +127,7 @@ impl<'a> Scope<'a> {
                 bound => self.fail(limit.span, format!("no strategy has size {bound}: the least is 1")),
             })
         });
-        Ok(Bounds { size: size.transpose()?, total: total.transpose()?, recall, randomised, fallback })
+        Ok(Bounds { size: size.transpose()?, total: total.transpose()?, recall, randomised, fallback, modes: 1 })
     }
 
     /// On a pomdp, refuses a query whose strategies are unrestricted, since they would see the hidden part of the

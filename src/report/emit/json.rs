@@ -62,6 +62,7 @@ fn condition(words: &Vocabulary, node: &Condition) -> GuardRecord {
     let all = |operands: &[Condition]| operands.iter().map(|operand| condition(words, operand)).collect();
     match node {
         Condition::True => GuardRecord::Constant(true),
+        Condition::Mode(_) => todo!(),
         Condition::Not(operand) => GuardRecord::Not(Box::new(condition(words, operand))),
         Condition::And(operands) => GuardRecord::And(all(operands)),
         Condition::Or(operands) => GuardRecord::Or(all(operands)),

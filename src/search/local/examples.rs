@@ -106,6 +106,7 @@ impl Examples {
         match condition {
             Condition::True => vec![!0; self.words],
             Condition::Atom(atom) => self.atoms[*atom].clone(),
+            Condition::Mode(_) => unreachable!("lists with modes are not fitted"),
             Condition::Not(operand) => self.satisfying(operand).into_iter().map(|word| !word).collect(),
             Condition::And(operands) => combine(operands, |a, b| a & b),
             Condition::Or(operands) => combine(operands, |a, b| a | b),

@@ -120,7 +120,7 @@ impl Term for Condition {
 
     fn operands(&mut self) -> &mut [Self] {
         match self {
-            Condition::True | Condition::Atom(_) => &mut [],
+            Condition::True | Condition::Atom(_) | Condition::Mode(_) => &mut [],
             Condition::Not(operand) => std::slice::from_mut(operand),
             Condition::And(operands) | Condition::Or(operands) => operands,
         }

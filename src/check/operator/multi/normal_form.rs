@@ -27,6 +27,7 @@ fn literals_of(claim: &Condition, positive: bool) -> Option<Literals> {
     let operands = match claim {
         Condition::True => return Some(if positive { Vec::new() } else { vec![Vec::new()] }),
         Condition::Atom(subquery) => return Some(vec![vec![(*subquery, positive)]]),
+        Condition::Mode(_) => unreachable!("only a rule tests a mode"),
         Condition::Not(operand) => return literals_of(operand, !positive),
         Condition::And(operands) | Condition::Or(operands) => operands,
     };

@@ -92,6 +92,7 @@ impl ClauseWriter<'_> {
         };
         Ok(match condition {
             Condition::True => CodeTerm::Bool(true),
+            Condition::Mode(_) => todo!(),
             Condition::And(operands) => CodeTerm::all(each(operands)?),
             Condition::Or(operands) => CodeTerm::any(each(operands)?),
             Condition::Not(operand) => self.condition(operand)?.negated(),
