@@ -30,6 +30,7 @@ index_vec::define_index_type! {
     /// A value of the finite memory that a player sets itself, and tests as it does an atom. It starts at 0.
     #[derive(Default)]
     pub struct Mode = u32;
+    DISPLAY_FORMAT = "@{}";
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -63,6 +63,7 @@ fn retag_words(text: &str, tokens: &mut [Lexeme]) {
         tokens[index].1 = match word(tokens, index) {
             "strategy" if word_follows && word(tokens, index + 2) == "for" => Strategy,
             "for" if index >= 2 && tokens[index - 2].1 == Strategy => For,
+            "then" if after == Mode && !matches!(before, For | Arrow | Colon) => Then,
             "observe" if word_follows && token_at(tokens, index + 2) == Colon && before != Module => Observe,
             "model" if before == PropertyFile && after == Quoted => Model,
             "prob" | "rate" if after == Name && (starts_item || matches!(before, Const | ModelType | PropertyFile)) => {
@@ -98,7 +99,7 @@ fn ends_operand(tokens: &[Lexeme], index: usize) -> bool {
         // In a model, a bracket closes a list of actions or a range.
         CloseBracket => tokens[0].1 == PropertyFile,
         Name | Integer => tokens[index - 1].1 != For,
-        token => matches!(token, Quoted | Decimal | True | False | Prime | CloseParen),
+        token => matches!(token, Quoted | Decimal | Mode | True | False | Prime | CloseParen),
     }
 }
 

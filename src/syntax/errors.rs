@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, FileId, Span, listing};
 const MAX_ERRORS: usize = 20;
 
 /// The terminals that a message sums up as "an expression".
-const OPERAND_STARTS: &str = "name quoted integer decimal function negate true false func filter min max ( ! << [[ A E F G X P Pmin Pmax R Rmin Rmax S Smin Smax T Tmin Tmax";
+const OPERAND_STARTS: &str = "name quoted integer decimal mode_number function negate true false func filter min max ( ! << [[ A E F G X P Pmin Pmax R Rmin Rmax S Smin Smax T Tmin Tmax";
 /// The terminals that a message sums up as "a query".
 const QUERY_STARTS: &str = "function min max P Pmin Pmax R Rmin Rmax S Smin Smax T Tmin Tmax";
 /// The terminals that a message sums up as "an operator".
@@ -153,6 +153,10 @@ impl ErrorContext<'_> {
         let after = self.tokens.get(index + 1).map(|lexeme| lexeme.1);
         if before == "#" {
             error.help("a command is named by its position in its module, as in `m#3`; `m#*` is any unlabelled one")
+        } else if found == "@" {
+            error.help("a mode is `@` and a number, without a space: `@1`")
+        } else if expected.contains(&"then") && (found == "then" || token == Some(Token::Mode)) {
+            error.help("a rule sets a mode after its action, as in `true -> a then @1;`")
         } else if matches!((before, found, self.word(index + 1)), ("/", "*", _) | (_, "/", "*") | (_, "#", _))
             || found == "%" && starts_line
         {
@@ -207,6 +211,7 @@ fn class(terminal: &str) -> Option<&'static str> {
         "name" => "a name",
         "quoted" | "rewards_name" => "a name in quotes",
         "integer" | "decimal" => "a number",
+        "mode_number" => "a mode such as `@1`",
         "function" => "a function",
         "negate" => "`-`",
         "model_type" => "a model type",
@@ -224,7 +229,8 @@ fn describe(expected: &[&str]) -> String {
     };
     let groups = [operand, (if expected.contains(&"^") { "^" } else { "<=>" }, OPERATORS, "an operator")];
     let groups: Vec<_> = groups.into_iter().filter(|(marker, ..)| expected.contains(marker)).collect();
-    let mut words: indexmap::IndexSet<String> = (expected.iter())
+    // `then` is rare, and may follow any action. A message that offered it would hide the missing `;`.
+    let mut words: indexmap::IndexSet<String> = (expected.iter().filter(|terminal| **terminal != "then"))
         .filter(|terminal| !groups.iter().any(|(_, members, _)| members.split(' ').any(|member| member == **terminal)))
         .map(|terminal| class(terminal).map_or_else(|| format!("`{terminal}`"), str::to_owned))
         .collect();

@@ -12,6 +12,7 @@ pub enum Token {
     #[regex("[A-Za-z_][A-Za-z0-9_]*", priority = 1)] Name,
     #[regex(r#""[^"\r\n]*""#)] Quoted,
     #[regex("[0-9]+")] Integer,
+    #[regex("@[0-9]+")] Mode,
     #[regex(r"[0-9]*\.[0-9]+([eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")] Decimal,
 
     #[token("csg")] #[token("smg")] #[token("mdp")] #[token("pomdp")] #[token("dtmc")]
@@ -84,6 +85,8 @@ pub enum Token {
     Observe,
     Strategy,
     For,
+    /// The `then` before a mode.
+    Then,
     /// `prob` or `rate`, as the type of a constant.
     OldConst,
     Filter,
@@ -121,7 +124,7 @@ impl Token {
 
     pub fn starts_operand(self) -> bool {
         use Token::*;
-        matches!(self, Name | Quoted | Integer | Decimal | True | False | OpenParen | Not)
+        matches!(self, Name | Quoted | Integer | Decimal | Mode | True | False | OpenParen | Not)
             || matches!(self, Func | Min | Max)
             || self.starts_query()
     }

@@ -8,7 +8,7 @@ use index_vec::{IndexSlice, IndexVec};
 use crate::automata::Regex;
 use crate::game::{ActionDistribution, ActionId};
 use crate::program::{CommandSource, Model, Observable, Type};
-use crate::strategy::{Atom, Condition, Guard, ObservableId, Strategy};
+use crate::strategy::{Atom, Condition, Guard, ObservableId, Rule, Strategy};
 
 /// What the name of a strategy that a search has found starts with.
 pub const FOUND_PREFIX: &str = "found_";
@@ -49,7 +49,7 @@ impl NamedStrategy {
     /// The text of each rule, left and right of its arrow.
     pub fn spelled_rules(&self) -> impl Iterator<Item = (String, String)> {
         let words = &self.vocabulary;
-        self.strategy.rules.iter().map(|rule| (words.guard(&rule.guard), words.distribution(&rule.distribution)))
+        self.strategy.rules.iter().map(|rule| (words.guard(&rule.guard), words.effect(rule)))
     }
 
     /// For each rule, what [`Vocabulary::comment`] says of it.
@@ -78,7 +78,7 @@ fn distribution_over(actions: &IndexSlice<ActionId, [String]>, distribution: &Ac
     }
 }
 
-/// The text of a rule right of its arrow.
+/// The text of the actions of a rule.
 pub fn spelled_distribution(model: &Model, distribution: &ActionDistribution) -> String {
     distribution_over(&model.actions, distribution)
 }
@@ -86,6 +86,12 @@ pub fn spelled_distribution(model: &Model, distribution: &ActionDistribution) ->
 impl Vocabulary {
     pub fn distribution(&self, distribution: &ActionDistribution) -> String {
         distribution_over(&self.actions, distribution)
+    }
+
+    /// The text of `rule` right of its arrow: its actions, and the mode that it sets.
+    fn effect(&self, rule: &Rule) -> String {
+        let actions = self.distribution(&rule.distribution);
+        if let Some(mode) = rule.next_mode { format!("{actions} then {mode}") } else { actions }
     }
 
     /// The line and text of the commands that `distribution` names, on one line. `None` if it names none.
@@ -134,7 +140,7 @@ impl Vocabulary {
         match condition {
             Condition::True => "true".into(),
             Condition::Atom(atom) => self.atom(self.atoms[*atom]),
-            Condition::Mode(mode) => format!("@{}", mode.index()),
+            Condition::Mode(mode) => mode.to_string(),
             Condition::Not(inner) => format!("!{}", operand(inner)),
             Condition::And(all) => all.iter().map(operand).collect::<Vec<_>>().join(" & "),
             Condition::Or(any) => any.iter().map(operand).collect::<Vec<_>>().join(" | "),

@@ -7,12 +7,15 @@ use super::scope::{Compiled, Scope, all, duplicate};
 use super::unsupported;
 use crate::diagnostic::{Diagnostic, Span, listing};
 use crate::game::{ActionId, PlayerId};
-use crate::program::{Bounds, Coalition, Formula, FormulaKind, Member, ModelKind, Op, Question, Type};
+use crate::program::{Bounds, Coalition, Declared, Formula, FormulaKind, Member, ModelKind, Op, Question, Type};
 use crate::strategy::{Condition, Guard};
 use crate::syntax::{self, ExprKind as Written, Group, Infix};
 
 /// The words that the braces after a coalition may hold.
-pub const OPTIONS: [&str; 5] = ["size", "total", "recall", "randomised", "fallback"];
+pub const OPTIONS: [&str; 7] = ["size", "total", "unbounded", "modes", "recall", "randomised", "fallback"];
+
+/// The most modes that a search may use.
+const MAX_MODES: usize = 16;
 
 impl<'a> Scope<'a> {
     /// Checks a coalition with the operator after it. The dual `[[C]] φ` becomes `!<<C>> !φ`, where the inner negation
@@ -69,17 +72,39 @@ impl<'a> Scope<'a> {
             self.require_observables(member.player)?;
         }
         for sketch in members.iter().filter_map(|member| member.strategy.as_ref()).filter(|s| s.hole.is_some()) {
-            let recall = sketch.strategy.rules.first().map(|rule| matches!(rule.guard, Guard::History(_)));
-            let (problem, help) = match (bounds.map(|bounds| bounds.recall), recall) {
-                (None, _) => ("needs a bound on its size", "add `{size<=k}` after `>>`"),
-                (Some(false), Some(true)) => ("has recall, but the search has none", "add `recall` in the braces"),
-                (Some(true), Some(false)) => ("is memoryless, but the search has recall", "remove `recall`"),
-                _ => continue,
-            };
-            let error = Diagnostic::error(format!("the sketch `{}` {problem}", sketch.name));
-            return Err(self.report(error.at(span).help(help)));
+            self.check_sketch(sketch, bounds, span)?;
         }
         Ok(Coalition { members, bounds, span })
+    }
+
+    /// Checks that the given rules of a sketch are of the kind that the coalition at `span` searches for.
+    fn check_sketch(&mut self, sketch: &Declared, bounds: Option<Bounds>, span: Span) -> Compiled<()> {
+        let recall = sketch.strategy.rules.first().map(|rule| matches!(rule.guard, Guard::History(_)));
+        let (problem, help) = match (bounds.map(|bounds| bounds.recall), recall) {
+            (None, _) => ("needs a bound on its size", "add `{size<=k}` after `>>`"),
+            (Some(false), Some(true)) => ("has recall, but the search has none", "add `recall` in the braces"),
+            (Some(true), Some(false)) => ("is memoryless, but the search has recall", "remove `recall`"),
+            _ => return self.check_modes(sketch, bounds.map_or(1, |bounds| bounds.modes), span),
+        };
+        let error = Diagnostic::error(format!("the sketch `{}` {problem}", sketch.name));
+        Err(self.report(error.at(span).help(help)))
+    }
+
+    /// Checks that a sketch names only the `modes` of its search.
+    fn check_modes(&mut self, sketch: &Declared, modes: usize, span: Span) -> Compiled<()> {
+        let named = sketch.strategy.rules.iter().zip(&sketch.rule_spans);
+        let greatest = named.filter_map(|(rule, &span)| Some((rule.modes().max()?.index(), span)));
+        let Some((mode, rule)) = greatest.max_by_key(|&(mode, _)| mode).filter(|&(mode, _)| mode >= modes) else {
+            return Ok(());
+        };
+        let searched = if modes == 1 { "has no modes".into() } else { format!("has only `@0` to `@{}`", modes - 1) };
+        let help = match mode < MAX_MODES {
+            true => format!("write `modes<={}` in the braces", mode + 1),
+            false => format!("number its modes from `@0` up, and write `modes<=m`, where m is at most {MAX_MODES}"),
+        };
+        let error =
+            Diagnostic::error(format!("the sketch `{}` names `@{mode}`, but the search {searched}", sketch.name));
+        Err(self.report(error.at(span).secondary(rule, format!("this rule names `@{mode}`")).help(help)))
     }
 
     fn members(&mut self, written: &'a [syntax::Member]) -> Compiled<Vec<Member>> {
@@ -95,7 +120,8 @@ impl<'a> Scope<'a> {
     }
 
     fn bounds(&mut self, options: &'a [syntax::Expr], span: Span) -> Compiled<Bounds> {
-        let (mut size, mut total, mut recall, mut randomised, mut fallback) = (None, None, false, false, false);
+        let (mut size, mut total, mut modes, mut unbounded) = (None, None, None, None);
+        let (mut recall, mut randomised, mut fallback) = (false, false, false);
         all(options.iter().map(|option| {
             let (word, limit) = match &option.kind {
                 Written::Infix(Infix::AtMost, sides) => (&sides[0], Some(&sides[1])),
@@ -105,29 +131,66 @@ impl<'a> Scope<'a> {
             let repeated = match (word.as_str(), limit) {
                 ("size", Some(limit)) => size.replace(limit).is_some(),
                 ("total", Some(limit)) => total.replace(limit).is_some(),
+                ("modes", Some(limit)) => modes.replace(limit).is_some(),
+                ("unbounded", None) => unbounded.replace(option).is_some(),
                 ("recall", None) => std::mem::replace(&mut recall, true),
                 ("randomised" | "randomized", None) => std::mem::replace(&mut randomised, true),
                 ("fallback", None) => std::mem::replace(&mut fallback, true),
                 _ => {
-                    let error =
-                        Diagnostic::error("expected `size<=k`, `total<=k`, `recall`, `randomised` or `fallback`");
+                    let error = Diagnostic::error(
+                        "expected `size<=k`, `total<=k`, `unbounded`, `modes<=m`, `recall`, `randomised` or `fallback`",
+                    );
                     return Err(self.report(error.at(option.span).suggest(&word, OPTIONS)));
                 }
             };
             if repeated { self.fail(option.span, format!("`{word}` is given twice")) } else { Ok(()) }
         }))?;
-        if size.is_none() && total.is_none() {
-            let error = Diagnostic::error("a search for natural strategies needs a bound on their size").at(span);
-            return Err(self.report(error.help("add `size<=k` or `total<=k` in the braces")));
+        let conflict = match (unbounded, modes) {
+            (Some(word), _) if size.is_some() => {
+                Some((word.span, "`unbounded` takes the place of `size<=k`", "remove one of the two"))
+            }
+            (Some(word), _) if recall => Some((
+                word.span,
+                "`unbounded` does not combine with `recall`",
+                "write `size<=k` for `unbounded`, or `modes<=m` for `recall`",
+            )),
+            (_, Some(_)) if recall => Some((span, "modes and `recall` do not mix", "remove `modes<=m` or `recall`")),
+            (None, _) if size.is_none() && total.is_none() => Some((
+                span,
+                "a search for natural strategies needs a bound on their size",
+                if recall {
+                    "add `size<=k` or `total<=k` in the braces"
+                } else {
+                    "add `size<=k`, `total<=k` or `unbounded` in the braces"
+                },
+            )),
+            _ => None,
+        };
+        if let Some((span, problem, help)) = conflict {
+            return Err(self.report(Diagnostic::error(problem).at(span).help(help)));
         }
-
         let [size, total] = [size, total].map(|limit| {
             limit.map(|limit| match self.integer(limit)? {
                 bound if bound >= 1 => Ok(bound as usize),
                 bound => self.fail(limit.span, format!("no strategy has size {bound}: the least is 1")),
             })
         });
-        Ok(Bounds { size: size.transpose()?, total: total.transpose()?, recall, randomised, fallback, modes: 1 })
+        let modes = modes.map_or(Ok(1), |limit| self.mode_count(limit));
+        Ok(Bounds { size: size.transpose()?, total: total.transpose()?, recall, randomised, fallback, modes: modes? })
+    }
+
+    /// The `m` of `modes<=m`.
+    fn mode_count(&mut self, limit: &'a syntax::Expr) -> Compiled<usize> {
+        let error = match self.integer(limit)? {
+            count if count < 1 => Diagnostic::error(format!("no strategy has {count} modes: the least is 1"))
+                .note("a list that names no mode stays in `@0`"),
+            count if count > MAX_MODES as i64 => {
+                Diagnostic::error(format!("a search with {count} modes is unsupported: the most is {MAX_MODES}"))
+                    .help("lower the bound; a declared strategy may have more modes")
+            }
+            count => return Ok(count as usize),
+        };
+        Err(self.report(error.at(limit.span)))
     }
 
     /// On a pomdp, refuses a query whose strategies are unrestricted, since they would see the hidden part of the

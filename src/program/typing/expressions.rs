@@ -132,7 +132,7 @@ impl<'a> Scope<'a> {
             }
             Written::Strategic(coalition, body) => self.strategic(coalition, body, span),
             Written::Paths { all, path } => self.paths(*all, path, span),
-            Written::Temporal(..) | Written::Equilibrium(_) => Err(self.report(misplaced(written))),
+            Written::Temporal(..) | Written::Equilibrium(_) | Written::Mode(_) => Err(self.report(misplaced(written))),
             Written::Error => Err(Reported),
         }
     }
@@ -276,10 +276,14 @@ fn compares_extreme(written: &syntax::Expr) -> bool {
         if query.optimum.is_some() && matches!(query.question, Some(syntax::Question::Threshold(..))))
 }
 
-/// The error for a path formula or an equilibrium query where a state formula is expected.
+/// The error for a path formula, an equilibrium query or a mode where a state formula is expected.
 fn misplaced(written: &syntax::Expr) -> Diagnostic {
     match written.kind {
         Written::Equilibrium(_) => unsupported::equilibrium(written.span),
+        Written::Mode(_) => Diagnostic::error("a mode cannot stand here")
+            .at(written.span)
+            .note("a mode is the memory of one strategy, and no part of the model's state")
+            .help("test it in the condition of a rule, joined by `!`, `&` and `|`, as in `@1 & x>0 -> a;`"),
         _ => Diagnostic::error("a path formula cannot stand here")
             .at(written.span)
             .help("put it in the brackets of an operator, as in `Pmax=? [ … ]`, `A [ … ]` or `E [ … ]`"),

@@ -10,13 +10,18 @@ use crate::diagnostic::{Diagnostic, Span, listing};
 use crate::game::{ActionDistribution, ActionId, PlayerId};
 use crate::number::Rational;
 use crate::program::{Declared, Test, Type, rounded_input};
-use crate::strategy::{Condition, Guard, Rule, Strategy};
+use crate::strategy::{Condition, Guard, Mode, Rule, Strategy};
 use crate::syntax::{self, ExprKind as Written, Infix, Name, RegexKind, RuleKind};
+
+/// The greatest number of a mode in a declared strategy.
+const GREATEST_MODE: u16 = u16::MAX;
 
 /// Checks the rules of one strategy, and collects the leaves of their conditions in `tests`.
 struct RuleCompiler<'s, 'a> {
     scope: &'s mut Scope<'a>,
     player: PlayerId,
+    /// The place of the strategy's first rule with recall, if it has one.
+    with_recall: Option<Span>,
     tests: &'s mut OrderedMap<String, Test>,
 }
 
@@ -53,7 +58,9 @@ impl<'a> Scope<'a> {
         }
         let (context, raised) = (take(&mut self.context), self.raised.len());
         self.open_strategies.push(written.name.span);
-        let declared = RuleCompiler { scope: self, player, tests: &mut OrderedMap::default() }.check(written);
+        let with_recall = written.rules.iter().find(|rule| matches!(rule.kind, RuleKind::History(..)));
+        let (with_recall, tests) = (with_recall.map(|rule| rule.span), &mut OrderedMap::default());
+        let declared = RuleCompiler { scope: self, player, with_recall, tests }.check(written);
         self.open_strategies.pop();
         self.context = context;
         let declared = Arc::new(declared?);
@@ -72,8 +79,7 @@ impl<'a> RuleCompiler<'_, 'a> {
         if let [first, second, ..] = holes[..] {
             return Err(self.scope.report(duplicate("a sketch has one `...;` at most", first.span, second.span)));
         }
-        let with_recall = given.iter().find(|rule| matches!(rule.kind, RuleKind::History(..))).map(|rule| rule.span);
-        let rules = all(given.iter().map(|rule| self.rule(rule, with_recall)))?;
+        let rules = all(given.iter().map(|rule| self.rule(rule)))?;
         let is_closed = !written.rules.last().is_some_and(is_hole);
         let mut earlier = rules.iter().zip(&given).take(rules.len().saturating_sub(usize::from(is_closed)));
         if let Some((_, early)) = earlier.find(|(rule, _)| rule.distribution == ActionDistribution::Uniform) {
@@ -83,7 +89,7 @@ impl<'a> RuleCompiler<'_, 'a> {
         }
         if is_closed {
             let span = given.last().map_or(written.name.span, |rule| rule.span);
-            self.check_last(rules.last(), with_recall.is_some(), span)?;
+            self.check_last(rules.last(), span)?;
         }
         Ok(Declared {
             name: written.name.text.clone(),
@@ -97,7 +103,8 @@ impl<'a> RuleCompiler<'_, 'a> {
     }
 
     /// Checks that a strategy ends with a default rule: one whose condition always holds, and that is not randomised.
-    fn check_last(&mut self, rule: Option<&Rule>, recall: bool, span: Span) -> Compiled<()> {
+    fn check_last(&mut self, rule: Option<&Rule>, span: Span) -> Compiled<()> {
+        let recall = self.with_recall.is_some();
         let always = if recall { "{true}*" } else { "true" };
         let problem = match rule {
             None => "a strategy needs at least one rule".to_owned(),
@@ -109,10 +116,9 @@ impl<'a> RuleCompiler<'_, 'a> {
         Err(self.scope.report(Diagnostic::error(problem).at(span).help(help)))
     }
 
-    /// Checks one rule. `with_recall` is the place of the strategy's first rule with recall, if it has one.
-    fn rule(&mut self, written: &'a syntax::Rule, with_recall: Option<Span>) -> Compiled<Rule> {
-        let (guard, distribution) = match (&written.kind, with_recall) {
-            (RuleKind::State(condition, _), Some(other)) => {
+    fn rule(&mut self, written: &'a syntax::Rule) -> Compiled<Rule> {
+        let (guard, distribution, next_mode) = match (&written.kind, self.with_recall) {
+            (RuleKind::State(condition, ..), Some(other)) => {
                 let text = self.scope.spelling(condition.span);
                 let regex = if text == "true" { "{true}*".to_owned() } else { format!("{{true}}* . {{{text}}}") };
                 let error = Diagnostic::error("a strategy with recall cannot have a bare condition")
@@ -120,19 +126,38 @@ impl<'a> RuleCompiler<'_, 'a> {
                     .secondary(other, "this rule has recall");
                 return Err(self.scope.report(error.help(format!("write `{regex}`"))));
             }
-            (RuleKind::State(condition, distribution), None) => {
-                (self.condition(condition).map(Guard::State), distribution)
+            (RuleKind::State(condition, distribution, next_mode), None) => {
+                (self.condition(condition).map(Guard::State), distribution, next_mode)
             }
-            (RuleKind::History(regex, distribution), _) => (self.regex(regex).map(Guard::History), distribution),
+            (RuleKind::History(regex, distribution, next_mode), _) => {
+                (self.regex(regex).map(Guard::History), distribution, next_mode)
+            }
             (RuleKind::Hole | RuleKind::Error, _) => return Err(Reported),
         };
         let distribution = self.distribution(distribution, written.span);
-        Ok(Rule::new(guard?, distribution?))
+        let next_mode = next_mode.as_ref().map(|mode| self.mode(&mode.text, mode.span)).transpose();
+        Ok(Rule { guard: guard?, distribution: distribution?, next_mode: next_mode? })
+    }
+
+    /// The mode that is written `text`, as in `@1`.
+    fn mode(&mut self, text: &str, span: Span) -> Compiled<Mode> {
+        if let Some(rule) = self.with_recall {
+            let mut error = Diagnostic::error("a strategy with recall cannot have modes").at(span);
+            if !rule.range().contains(&span.range().start) {
+                error = error.secondary(rule, "this rule has recall");
+            }
+            let help = "remember with regular expressions alone, or with modes and bare conditions alone";
+            return Err(self.scope.report(error.help(help)));
+        }
+        text[1..].parse().map(|number: u16| Mode::new(number.into())).map_err(|_| {
+            let error = Diagnostic::error(format!("the number of a mode may be at most {GREATEST_MODE}")).at(span);
+            self.scope.report(error.help("number the modes `@0`, `@1` and so on"))
+        })
     }
 
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut RuleCompiler<'_, 'a>) -> Compiled<T>) -> Compiled<T> {
-        let (player, tests) = (self.player, &mut *self.tests);
-        self.scope.nested(span, |scope| check(&mut RuleCompiler { scope, player, tests }))
+        let (player, with_recall, tests) = (self.player, self.with_recall, &mut *self.tests);
+        self.scope.nested(span, |scope| check(&mut RuleCompiler { scope, player, with_recall, tests }))
     }
 
     fn regex(&mut self, written: &'a syntax::Regex) -> Compiled<Regex<Condition>> {
@@ -157,6 +182,7 @@ impl<'a> RuleCompiler<'_, 'a> {
         let atom = self.scope.atom(self.player, written);
         match &written.bare().kind {
             Written::Bool(true) => Ok(Condition::True),
+            Written::Mode(text) => self.mode(text, written.bare().span).map(Condition::Mode),
             _ if atom.is_some() => self.leaf(written, atom),
             Written::Not(operand) => Ok(Condition::Not(Box::new(self.condition(operand)?))),
             Written::Infix(Infix::And, each) => all(each.iter().map(|each| self.condition(each))).map(Condition::And),

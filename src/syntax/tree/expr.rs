@@ -10,6 +10,8 @@ pub enum ExprKind {
     Bool(bool),
     Integer(String),
     Decimal(String),
+    /// `@n`, with its `@`.
+    Mode(String),
     Name(String),
     /// `x'`
     Primed(String),
@@ -267,7 +269,7 @@ impl Kind for ExprKind {
     fn deepest_child(&self) -> Option<u32> {
         use ExprKind::*;
         match self {
-            Bool(_) | Integer(_) | Decimal(_) | Name(_) | Primed(_) | Quoted(_) | Error => None,
+            Bool(_) | Integer(_) | Decimal(_) | Mode(_) | Name(_) | Primed(_) | Quoted(_) | Error => None,
             Parenthesised(child) | Not(child) | Negate(child) | Equilibrium(child) | Paths { path: child, .. } => {
                 Some(child.depth)
             }

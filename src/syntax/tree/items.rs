@@ -202,10 +202,10 @@ pub struct Rule {
 
 #[derive(Clone, Debug)]
 pub enum RuleKind {
-    /// A memoryless rule, whose condition is about the current state.
-    State(Expr, ActionDistribution),
+    /// A memoryless rule, whose condition is about the current state. It may end in the `@n` of `then @n`.
+    State(Expr, ActionDistribution, Option<Name>),
     /// A rule with recall, whose regular expression is about the history.
-    History(Regex, ActionDistribution),
+    History(Regex, ActionDistribution, Option<Name>),
     /// `...;`, the place in a sketch where a search may add rules.
     Hole,
     Error,
