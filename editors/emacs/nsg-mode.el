@@ -27,7 +27,7 @@
 
 (defvar nsg-mode-syntax-table
   (let ((table (make-syntax-table)))
-    (dolist (character (string-to-list "+-*^=<>&|!?:'\\$%"))
+    (dolist (character (string-to-list "+-*^=<>&|!?:'\\$%@"))
       (modify-syntax-entry character "." table))
     (modify-syntax-entry ?/ ". 12" table)
     (modify-syntax-entry ?\n ">" table)
@@ -50,6 +50,7 @@
      . 'font-lock-keyword-face)
     (,(rx (nsg--word "bool" "int" "double")) . 'font-lock-type-face)
     (,(rx (nsg--word "true" "false")) . 'font-lock-constant-face)
+    (,(rx "@" (+ digit)) . 'font-lock-constant-face)
     (,(rx (nsg--word "min" "max")) . 'font-lock-builtin-face)
     (,(rx (nsg--word "module" "player") (+ blank) (group nsg--name)) 1 'font-lock-function-name-face)
     (,(rx nsg--name "'") . 'font-lock-variable-name-face)
@@ -63,6 +64,7 @@
     (,(rx (group (nsg--word "strategy")) (+ blank) (group nsg--name) (+ blank) (group (nsg--word "for")))
      (1 'font-lock-keyword-face) (2 'font-lock-function-name-face) (3 'font-lock-keyword-face))
     (,(rx (group (nsg--word "observe")) (+ blank) nsg--name (* blank) ":") 1 'font-lock-keyword-face)
+    (,(rx (group (nsg--word "then")) (* blank) "@" digit) 1 'font-lock-keyword-face)
     (,(rx bol (* blank) (group "model") (* blank) "\"") 1 'font-lock-keyword-face)
     (,(rx bol (* blank) (group (nsg--word "lts")) (* blank) (or eol "//" alpha)) 1 'font-lock-keyword-face)
     (,(rx "[" (* blank) (group (nsg--word "Fc" "F0")) (* blank) (or (any alnum "_\"(") (seq "!" (not "="))))
@@ -74,8 +76,8 @@
               (seq (group-n 1 (nsg--word "rew")) (* blank) "{")))
      1 'font-lock-keyword-face)
     (,(rx (or ">>" "]]") (* blank) "{")
-     (,(rx (or (seq (group-n 1 (nsg--word "size" "total")) (* blank) "<")
-               (group-n 1 (nsg--word "recall" "fallback" "randomised" "randomized"))))
+     (,(rx (or (seq (group-n 1 (nsg--word "size" "total" "modes")) (* blank) "<")
+               (group-n 1 (nsg--word "unbounded" "recall" "fallback" "randomised" "randomized"))))
       (save-excursion (skip-chars-forward "^}\n") (point)) nil (1 'font-lock-keyword-face)))
     (,(rx (group (nsg--word "floor" "ceil" "round" "pow" "mod" "log"
                             "multi" "comp" "forall" "exists" "enabled" "knows" "func" "filter"))

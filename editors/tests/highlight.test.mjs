@@ -20,6 +20,7 @@ const SAMPLES = {
 «keyword strategy» «declared patient» «keyword for» «plain robot»
   {«literal true»}* . {«string "alarm"»} -> «plain wait»;
   «plain x»=1 -> 1/2 : «action walker#3» + 1/2 : «action walker#*»;
+  «literal @0» & !«literal @12» & «plain then» -> «plain then» «keyword then» «literal @1»;
 «keyword endstrategy»
 «keyword const» «type prob» «plain q» = «plain rate» * «plain prob» + «function func»(min, «plain filter», «plain T»);
 «keyword formula» «plain strategy» = «plain observe» + «plain for» + «plain model» + «plain lts» + «plain floor»;
@@ -30,6 +31,7 @@ const SAMPLES = {
 «keyword R»{«string "time"»}«function min»=? [ «keyword Fc» "goal" ] + R=? [«keyword F0» !x] + R=? [ «keyword C» ]
 «keyword E» [«keyword F» «plain done»] & «function knows»(«plain spy», vote=1) & A [ «plain Fc»=1 ]
 <<a>>{size<=2, «keyword fallback»} R{"r",«keyword disc»=0.9}max=? [ C ] + R=? [ «keyword Cdiscount»=«plain disc» ]
+<<a>>{«keyword unbounded», «keyword modes»<=2} P>0 [ «plain modes»<=2 U «plain unbounded» ]
 «keyword T»=? [ F<=«plain T» «plain fallback» ] + «keyword Tmin»=? [ F «plain rew» ] + «keyword LRAmax»=? [ x ]
 «function filter»(max, Pmax=? [ F^{«keyword rew»{«string "r"»}<=2} x ])`,
 };

@@ -7,7 +7,7 @@ use crate::strategy::UNDECIDED;
 /// The gap of follower number `follower`, who is `player`, that is fewest steps from a root. It is a state of `model`,
 /// the game that the objective was first made from.
 pub fn nearest_gap(applied: &Applied, follower: usize, player: PlayerId, model: &Game) -> Option<StateId> {
-    let Applied { objective, deciding } = applied;
+    let Applied { objective, deciding, .. } = applied;
     let is_open = |&state: &StateId| deciding[state as usize][follower] == UNDECIDED && !objective.goal.ends_at(state);
     // A product numbers its states breadth first.
     let open = objective.game().states().filter(is_open);

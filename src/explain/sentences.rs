@@ -18,12 +18,13 @@ pub fn sentence(strategy: &NamedStrategy, index: usize, classes: &Classes) -> St
         ),
         ActionDistribution::Uniform => "one of the enabled choices at random, each with equal chance".into(),
     };
-    let mut applies = classes.acting();
+    let switch = rule.next_mode.map_or(String::new(), |mode| format!(", and switch to mode {}", mode.index()));
+    let (action, mut applies) = (action + &switch, classes.acting());
     let guard = match &rule.guard {
         Guard::State(Condition::True) => None,
         Guard::History(regex) if is_any_history(regex) => None,
         Guard::State(condition) => {
-            applies &= classes.satisfying(condition);
+            applies &= classes.satisfying_in_some(condition, strategy.strategy.possible_modes());
             Some(condition_in_words(words, condition, true, false))
         }
         Guard::History(regex) => Some(history(words, regex)),

@@ -29,7 +29,9 @@ const PROPERTIES: &str = r#"const k = 3; label "own" = true; observe 1 : "own", 
     A [ (G F "own") <=> exists(i, 1, k, F[i,4] E [ X i=2 ]) ]; Smin=? [ "own" {"init"}{max} ]
     <<*>> (R{1}/{1}>=1 [ S ] => P>=1 [ R(path){1}<=2 [ S ] ]); multi(Pmax=? [ F true ], R>1 [ I=2 ]); comp(true)
     P>pow(0.5, 0.5) [ F "own" || X "own" ]; observe 2 : *; strategy any for 1 "own" -> m#1; true -> *; endstrategy
-    <<1=any>> R{1,disc=0.9}max=? [ C ]; <<1>>{size<=2, fallback} Rmin=? [ Cdiscount=1/k ]; P>0 [ F{"r"}<=k "own" ]"#;
+    <<1=any>> R{1,disc=0.9}max=? [ C ]; <<1>>{size<=2, fallback} Rmin=? [ Cdiscount=1/k ]; P>0 [ F{"r"}<=k "own" ]
+    strategy rota for 1 @0 & "own" -> front then @1; ...; true -> * then @0; endstrategy
+    <<1=rota>>{unbounded, modes<=k} P>0 [ X "own" ]"#;
 
 const ODDITIES: [&str; 14] =
     ["0", "-1", "2147483647", "1e400", "1/0", "0.5", "\"", "'", "≥", "\u{feff}", "\r", "\0", "// RESULT (", "\n"];

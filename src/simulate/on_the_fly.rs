@@ -14,12 +14,12 @@ use super::random::{draw, draw_index, draw_start};
 use super::rule_matcher::RuleMatcher;
 use super::simulator::{Offer, Simulator, Transition};
 use crate::budget::Budget;
-use crate::check::{PlayerMove, Step, spelled_distribution};
+use crate::check::{PlayerMode, PlayerMove, Step, spelled_distribution};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Choice, Failure, Stepper, describe};
 use crate::game::{ActionDistribution, Move, PlayerId};
 use crate::number::to_float;
-use crate::program::{Declared, ExprValue, Formula, FormulaKind, Model, RewardStructure, STATE_NUMBER};
+use crate::program::{Declared, ExprValue, Formula, FormulaKind, Model, ModelKind, RewardStructure, STATE_NUMBER};
 use crate::strategy::Rule;
 
 /// The length of the plays of an estimate, unless the user gives one.
@@ -223,8 +223,30 @@ impl<'a> OnTheFlySimulator<'a> {
         group[draw_index(group.len(), rng)]
     }
 
+    /// Fails if a fair pick would change a mode here, but perhaps does not decide. It does where the player has a move,
+    /// and whether an unlabelled command is one can depend on all other states.
+    fn require_known_modes(&self) -> Result<(), Diagnostic> {
+        for ((own, matcher), &deciding) in self.setup.strategies.iter().zip(&self.matchers).zip(&self.deciding) {
+            let Some(index) = deciding.filter(|_| matcher.next_mode != matcher.mode) else { continue };
+            let has_label = self.choices.iter().any(|choice| choice.player_row(own.player).label().is_some());
+            let needs_commands =
+                self.choices.len() > 1 && !matches!(self.setup.model.kind, ModelKind::Pomdp | ModelKind::Csg);
+            let is_pick = own.strategy.rules[index].distribution == ActionDistribution::Uniform;
+            if is_pick && !has_label && !needs_commands && self.ending().is_none() {
+                let state = self.describe(&self.values);
+                return Err(Diagnostic::error("it takes the state space to tell whether this rule sets its mode")
+                    .at(own.rule_spans[index])
+                    .note(format!("in the state {state} the player has only commands without a label"))
+                    .note("`*` decides there if one of them is a move, which depends on the other states")
+                    .help(BUILD));
+            }
+        }
+        Ok(())
+    }
+
     /// Draws a choice and the state that it leads to, and updates the plan's memory. The state is not entered yet.
     fn draw_transition(&mut self, offer: Option<usize>, rng: &mut Rng) -> Result<(usize, Vec<i32>), Diagnostic> {
+        self.require_known_modes()?;
         let offered = self.draw_choice(offer, rng);
         let Some(plan) = self.setup.plan else { return Ok((offered, self.draw_successor(offered, rng))) };
         let choice = plan.choose(&mut self.node, &self.choices, offered, rng)?;
@@ -290,7 +312,9 @@ impl<'a> OnTheFlySimulator<'a> {
 
 impl Simulator for OnTheFlySimulator<'_> {
     fn step(&self) -> Result<Step, Failure> {
-        let mut step = Step { state: self.describe(&self.values), ..Step::default() };
+        let changing = self.setup.strategies.iter().zip(&self.matchers).filter(|(own, _)| own.strategy.changes_mode());
+        let modes = changing.map(|(own, matcher)| PlayerMode::new(self.setup.model, own.player, matcher.mode));
+        let mut step = Step { state: self.describe(&self.values), modes: modes.collect(), ..Step::default() };
         for (name, formula) in self.local_labels() {
             step.labels.extend(self.value(formula)?.is_true().then(|| name.clone()));
         }

@@ -199,6 +199,12 @@ impl Classes {
         }
     }
 
+    /// The classes in which `condition` holds in at least one of `modes`.
+    pub fn satisfying_in_some(&self, condition: &Condition, modes: impl IntoIterator<Item = Mode>) -> ClassSet {
+        let nowhere = ClassSet::with_capacity(self.count);
+        modes.into_iter().fold(nowhere, |set, mode| &set | &self.satisfying_in(condition, mode))
+    }
+
     /// The classes in which `condition` holds in mode 0.
     pub fn satisfying(&self, condition: &Condition) -> ClassSet {
         self.satisfying_in(condition, Mode::default())

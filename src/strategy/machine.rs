@@ -95,7 +95,7 @@ impl Machine {
     /// The machine of `rules`, whose labels are their indices.
     pub fn of(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
         if rules.iter().any(|rule| rule.modes().next().is_some()) {
-            return Machine::of_modes(rules, classes, budget);
+            return Machine::of_modes(rules, classes, budget)?.0.minimal(budget);
         }
         (0..).zip(rules).try_fold(Machine::undecided(classes.count), |machine, (label, rule)| {
             machine.then(
@@ -107,8 +107,9 @@ impl Machine {
         })
     }
 
-    /// As [`Self::of`], for rules without recall. Its memories are the modes that they can come to.
-    fn of_modes(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
+    /// As [`Self::of`], for rules without recall. Its memories are the modes that they can come to, which the second
+    /// result lists. Modes that act alike stay apart, so this is the one machine that need not be minimal.
+    pub fn of_modes(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<(Self, Vec<Mode>), Stop> {
         let enabled: Vec<ClassSet> = rules.iter().map(|rule| classes.enabling(&rule.distribution)).collect();
         let labels_in = |mode| {
             let mut labels = vec![UNDECIDED; classes.count];
@@ -120,15 +121,16 @@ impl Machine {
             labels
         };
         // `explore` goes through all classes of one memory before the next.
-        let mut labels = Vec::new();
+        let (mut labels, mut modes) = (Vec::new(), Vec::new());
         let step = |&mode: &Mode, class: usize| {
             if class == 0 {
                 labels = labels_in(mode);
+                modes.push(mode);
             }
             (rules.get(labels[class] as usize).and_then(|rule| rule.next_mode).unwrap_or(mode), labels[class])
         };
         let (next, labels) = explore(classes.count, Mode::default(), step, budget)?;
-        Machine { classes: classes.count, next, labels }.minimal(budget)
+        Ok((Machine { classes: classes.count, next, labels }, modes))
     }
 
     pub fn is_memoryless(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Lists of rules and their size.
 
+use std::collections::BTreeSet;
+
 use crate::automata::Regex;
 use crate::game::{ActionDistribution, ActionId};
 
@@ -131,6 +133,16 @@ impl Strategy {
     /// The number of symbols in all rules, brackets and actions aside.
     pub fn size(&self) -> usize {
         self.rules.iter().map(Rule::size).sum()
+    }
+
+    /// The modes that its player may be in: the first, and those that a rule sets.
+    pub fn possible_modes(&self) -> BTreeSet<Mode> {
+        self.rules.iter().filter_map(|rule| rule.next_mode).chain([Mode::default()]).collect()
+    }
+
+    /// Whether some rule sets another mode than the first.
+    pub fn changes_mode(&self) -> bool {
+        self.rules.iter().any(|rule| rule.next_mode.is_some_and(|mode| mode != Mode::default()))
     }
 }
 

@@ -82,6 +82,7 @@ impl Generator {
         let strategies = format!(
             "strategy plain for 1 {seen} -> b; true -> a; endstrategy
 strategy coin for 1 !{seen} -> 1/3 : a + 2/3 : b; true -> a; endstrategy
+strategy rota for 1 @1 & {seen} -> b then @0; @0 -> 1/3 : a + 2/3 : b then @2; true -> a then @1; endstrategy
 strategy sketch for 1 {seen} -> b; ...; endstrategy
 strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; endstrategy\n"
         );
@@ -141,6 +142,7 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
             "<<1=plain>>",
             "<<1=coin>>",
             "<<1=late>>",
+            "<<1=rota>>",
             "<<1=sketch>>{size<=4}",
             "<<1>>{size<=2}",
             "<<1>>{size<=2, randomised}",
@@ -152,7 +154,7 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
             "pomdp" => self.pick(&natural),
             _ if self.sometimes(3) => self.pick(&["", "<<1>>", "<<*>>"]),
             "csg" | "smg" if self.sometimes(4) => {
-                self.pick(&["<<1=coin, 2>>{size<=2}", "<<1=late, 2>>", "<<1,2>>{total<=3}"])
+                self.pick(&["<<1=coin, 2>>{size<=2}", "<<1=late, 2>>", "<<1=rota, 2>>{size<=1}", "<<1,2>>{total<=3}"])
             }
             _ => self.pick(&natural),
         }
@@ -302,7 +304,8 @@ fn nothing_panics_and_exports_and_plays_have_the_checked_value() {
         let mut rng = Rng::with_seed(seed);
         let mut generator = Generator { kind: KINDS[seed as usize % KINDS.len()], states: rng.usize(2..6), rng };
         let case = Case { scratch: Scratch::new(&generator.model()), seed, query: generator.query() };
-        let strategy = if generator.kind == "dtmc" { "" } else { generator.pick(&["", " -s coin", " -s late"]) };
+        let strategy =
+            if generator.kind == "dtmc" { "" } else { generator.pick(&["", " -s coin", " -s late", " -s rota"]) };
         case.require(case.run("simulate m.nsg --seed 1 --runs 5", &[]).is_some(), "the model is refused");
         case.json(&format!("simulate m.nsg --seed 1 --json{strategy}"), &[]);
         let result = case.report();

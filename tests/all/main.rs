@@ -21,6 +21,7 @@ mod layout;
 mod library;
 mod limits;
 mod lsp;
+mod modes;
 mod multi;
 mod numerics;
 mod outputs;

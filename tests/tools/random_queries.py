@@ -3,7 +3,7 @@
 import random
 
 # Keywords of PRISM or Storm, the names that an export makes up, and names that are equal as identifiers.
-VARIABLES = ["s", "state", "game", "clock", "ma", "disc", "__s", "sendmodule", "endinit2"]
+VARIABLES = ["s", "state", "game", "mode", "clock", "ma", "disc", "__s", "sendmodule", "endinit2"]
 ACTIONS = ["a", "b", "a_2", "state", "invariant", "ctmdp", "floor", "atMostOneOf", "sendmodule"]
 LABELS = ["x", "x y", "x_y", "x-y", "min", "F", "module", "1st", "atom_1", "share", "é", "was_deadlock"]
 CHANCES = [
@@ -62,6 +62,7 @@ class Generator:
             lines += [
                 f"strategy plain for 1 {seen} -> {other}; true -> {one}; endstrategy",
                 f"strategy coin for 1 !{seen} -> 1/3 : {one} + 2/3 : {other}; true -> {one}; endstrategy",
+                f"strategy rota for 1 @1 & {seen} -> {other} then @0; true -> {one} then @1; endstrategy",
                 f"strategy late for 1 {anything} . {{{seen}}} . {{true}} -> {other}; {anything} -> {one}; endstrategy",
             ]
         return "\n".join(lines)
@@ -99,7 +100,7 @@ class Generator:
         )
         if self.kind == "dtmc":
             return f"{operator}=? [ {objective} ]"
-        coalitions = ["<<1=plain>>", "<<1=coin>>", "<<1=late>>"]
+        coalitions = ["<<1=plain>>", "<<1=coin>>", "<<1=late>>", "<<1=rota>>"]
         coalitions += ["", "", ""] if self.kind == "mdp" else []
         coalitions += ["<<1>>{size<=2}"] if self.starts == 1 else []
         return f"{self.random.choice(coalitions)} {operator}{self.random.choice(['min', 'max'])}=? [ {objective} ]"

@@ -16,6 +16,7 @@ syntax match nsgDeclared /\h\w*/ contained
 
 " Of two matches that start at one place, the later wins.
 syntax match nsgNumber /\v(<\d+(\.\d+)?|\.\d+)([eE][+-]?\d+)?/
+syntax match nsgMode /@\d\+/
 syntax match nsgOperator /\.\.\.\=\|<<\|>>\|<=>\|[-=]>\|[&|]\|!=\@!/
 syntax match nsgPrimed /\<\h\w*'/
 syntax match nsgString /"[^"]*"/
@@ -30,10 +31,11 @@ syntax match nsgCommand /\v<\h\w*#(\d+|\*)/
 " PRISM does not reserve these words, so they are keywords only in their places.
 syntax match nsgKeyword /\v<strategy\ze\s+\w+\s+for>/ nextgroup=nsgDeclared skipwhite
 syntax match nsgKeyword /\v(<strategy\s+\w+\s+)@80<=for>/
+syntax match nsgKeyword /\v<then\ze\s*\@\d/
 syntax match nsgKeyword /\v<observe\ze\s+\w+\s*:/
 syntax match nsgKeyword /\v^\s*\zsmodel\ze\s*"/
 syntax match nsgKeyword "\v^\s*\zslts>\ze\s*($|//|\a)"
-syntax match nsgKeyword /\v((\>\>|\]\])\s*\{[^}]*)@80<=<((size|total)\ze\s*\<|recall>|fallback>|randomi[sz]ed>)/
+syntax match nsgKeyword /\v((\>\>|\]\])\s*\{[^}]*)@80<=<((size|total|modes)\ze\s*\<|unbounded>|recall>|fallback>|randomi[sz]ed>)/
 syntax match nsgLogic /\v(\[\s*)@20<=F[c0]>\ze\s*(\w|["(]|!\=@!)/
 syntax match nsgType /\v<(prob|rate)\ze\s+\h\w*\s*[=;]/
 syntax match nsgLogic /\v<(T>\ze\s*(\=\s*\?|m(in|ax)>)|Cdiscount\ze\s*\=|rew\ze\s*\{)/
@@ -47,6 +49,7 @@ highlight default link nsgBoolean Boolean
 highlight default link nsgFunction Function
 highlight default link nsgDeclared Structure
 highlight default link nsgNumber Number
+highlight default link nsgMode Number
 highlight default link nsgOperator Operator
 highlight default link nsgPrimed Identifier
 highlight default link nsgAction Tag

@@ -14,7 +14,7 @@ pub use facts::{DeclaredUse, FrontPoint, Gap, Observations, WitnessStart};
 pub use number::Number;
 pub use pareto::{Axis, ParetoPoint, ParetoSet};
 pub use plan::{Plan, PlanMove, PlanNode};
-pub use play::{Play, PlayerMove, Step};
+pub use play::{Play, PlayerMode, PlayerMove, Step};
 pub use result::{Answer, AnsweredQuery, Details, Explainable, OperatorDetails, SubsystemAnswer, Verdict};
 pub use strategy::{FOUND_PREFIX, NamedStrategy, Vocabulary, spelled_distribution};
 pub use synthesis::Synthesis;

@@ -2,7 +2,7 @@
 
 use crate::game::{Move, Moves, PlayerId, PlayerRow};
 use crate::program::Model;
-use crate::strategy::Rule;
+use crate::strategy::{Mode, Rule};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Play {
@@ -15,12 +15,21 @@ pub struct Play {
 pub struct Step {
     /// As `x=1, busy=false`.
     pub state: String,
+    /// The modes in which the players arrive there, for those whose lists change them.
+    pub modes: Vec<PlayerMode>,
     /// The labels that hold there.
     pub labels: Vec<String>,
     /// What the players do to leave the state.
     pub moves: Vec<PlayerMove>,
     /// The probability that this leads to the next step's state.
     pub probability: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlayerMode {
+    /// `None` if the model has only one player.
+    pub player: Option<String>,
+    pub mode: Mode,
 }
 
 /// What one player does.
@@ -34,6 +43,16 @@ pub struct PlayerMove {
     pub rule: Option<usize>,
 }
 
+fn name_among_several(model: &Model, player: PlayerId) -> Option<String> {
+    (model.players.len() > 1).then(|| model.players[player].clone())
+}
+
+impl PlayerMode {
+    pub fn new(model: &Model, player: PlayerId, mode: Mode) -> Self {
+        PlayerMode { player: name_among_several(model, player), mode }
+    }
+}
+
 impl PlayerMove {
     /// `None` if the player is idle.
     pub fn new(model: &Model, player: PlayerId, own: Move) -> Option<PlayerMove> {
@@ -42,11 +61,7 @@ impl PlayerMove {
             Move::Unnamed => "[]".into(),
             Move::Named(action) => model.actions[action].clone(),
         };
-        Some(PlayerMove {
-            player: (model.players.len() > 1).then(|| model.players[player].clone()),
-            action,
-            rule: None,
-        })
+        Some(PlayerMove { player: name_among_several(model, player), action, rule: None })
     }
 
     /// The move in `row` of a player who follows `rule`, which has this `index` in its list. `None` if it is idle.

@@ -1,5 +1,7 @@
 //! The checks on a declared strategy that need the state space.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
@@ -7,7 +9,7 @@ use crate::check::context::{Checked, Context};
 use crate::diagnostic::{Diagnostic, listing};
 use crate::game::{ActionId, PlayerId, RowId, StateId};
 use crate::program::Declared;
-use crate::strategy::{Classes, Guard, Machine, Repertoire, Rule};
+use crate::strategy::{Classes, Guard, Label, Machine, Mode, Repertoire, Rule};
 
 const SHOWN_DEAD_RULES: usize = 20;
 
@@ -72,19 +74,50 @@ pub fn check_last_rule(context: &Context, declared: &Declared, classes: &Classes
         .help(format!("append `{guard} -> {};`", name(always[0]))))
 }
 
-/// A warning for each rule, the last aside, that decides in no state. There are none if the budget runs out.
+/// A warning for each rule, the last aside, that decides in no state, or that tests a mode which no rule sets. There are
+/// none if the budget runs out.
 pub fn dead_rules(declared: &Declared, classes: &Classes, budget: &Budget) -> Vec<Diagnostic> {
-    let rules = &declared.strategy.rules;
+    let (rules, possible) = (&declared.strategy.rules, declared.strategy.possible_modes());
     let Ok(machine) = Machine::of(rules, classes, budget) else { return Vec::new() };
     let deciding: FxHashSet<_> = machine.labels.iter().collect();
-    let dead = (0..).zip(&declared.rule_spans[..rules.len() - 1]).filter(|(label, _)| !deciding.contains(label));
-    let warning = |(label, &span): (u32, _)| {
-        let alone = Machine::of(&rules[label as usize..=label as usize], classes, budget);
-        let why = match alone.is_ok_and(|alone| alone.labels.contains(&0)) {
-            true => "an earlier rule decides wherever this one could",
-            false => "no reachable state has both its condition and its action",
+    let set = deciding.iter().filter_map(|&&label| rules.get(label as usize)?.next_mode);
+    let reached: BTreeSet<Mode> = set.chain([Mode::default()]).collect();
+    let warning = |(label, (rule, &span)): (Label, (&Rule, _))| {
+        let is_dead = !deciding.contains(&label);
+        let warning = match rule.modes().find(|mode| !possible.contains(mode)) {
+            Some(mode) => Diagnostic::warning(match is_dead {
+                true => format!("this rule tests `{mode}`, which no rule sets, and can never decide"),
+                false => format!("this rule tests `{mode}`, which no rule sets"),
+            })
+            .help(format!("play starts in `@0`; a rule that ends in `then {mode}` switches to this mode")),
+            None if is_dead => {
+                Diagnostic::warning("this rule can never decide").label(why_dead(rule, &reached, classes, budget))
+            }
+            None => return None,
         };
-        Diagnostic::warning("this rule can never decide").at(span).label(why)
+        Some(warning.at(span))
     };
-    dead.take(SHOWN_DEAD_RULES).map(warning).collect()
+    let earlier = rules.iter().zip(&declared.rule_spans).take(rules.len() - 1);
+    (0..).zip(earlier).filter_map(warning).take(SHOWN_DEAD_RULES).collect()
+}
+
+/// Why `rule` never decides in a list that comes to the modes `reached`.
+fn why_dead(rule: &Rule, reached: &BTreeSet<Mode>, classes: &Classes, budget: &Budget) -> &'static str {
+    let could_decide = |modes: Vec<Mode>| match &rule.guard {
+        Guard::State(condition) => {
+            !classes.satisfying_in_some(condition, modes).is_disjoint(&classes.enabling(&rule.distribution))
+        }
+        Guard::History(_) => {
+            Machine::of(std::slice::from_ref(rule), classes, budget).is_ok_and(|alone| alone.labels.contains(&0))
+        }
+    };
+    // All modes that a rule does not name are alike to it, and one above the greatest stands for them.
+    let unnamed = rule.modes().max().map(|greatest| greatest + 1);
+    if could_decide(reached.iter().copied().collect()) {
+        "an earlier rule decides wherever this one could"
+    } else if unnamed.is_some() && could_decide(rule.modes().chain(unnamed).collect()) {
+        "the player never comes to a mode in which it could"
+    } else {
+        "no reachable state has both its condition and its action"
+    }
 }

@@ -109,7 +109,7 @@ fn described(context: &Context, walk: &Walk) -> Play {
             state: space.describe(state),
             labels: holding.map(|(name, _)| name.clone()).chain(deadlock).collect(),
             moves: walk.states.get(index + 1).map(|&next| moves(state, next)).unwrap_or_default(),
-            probability: None,
+            ..Step::default()
         }
     };
     let distinct = walk.states.len() - usize::from(walk.cycle.is_some());

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::profile::{StrategyProfile, quietly};
-use crate::check::answer::{NamedStrategy, PlayerMove, Step};
+use crate::check::answer::{NamedStrategy, PlayerMode, PlayerMove, Step};
 use crate::check::context::{Checked, Context};
 use crate::evaluate::{Applied, apply};
 use crate::explore::StateSpace;
@@ -11,7 +11,7 @@ use crate::game::{ActionDistribution, Move, PlayerId, RowId, RowMoves, StateId, 
 use crate::number::to_float;
 use crate::objective::Objective;
 use crate::program::Model;
-use crate::strategy::{Label, Rule};
+use crate::strategy::{Label, Mode, Rule};
 
 /// A player with the list that it follows.
 pub struct Followed {
@@ -30,13 +30,15 @@ pub struct InducedMdp<'a> {
     pub labels: Vec<(String, StateSet)>,
     /// For each state and follower, the index of the rule that decides.
     deciding: Vec<SmallVec<[Label; 2]>>,
+    /// As [`Applied::modes`].
+    modes: Vec<Vec<Mode>>,
 }
 
 impl<'a> InducedMdp<'a> {
     /// What `profile` leaves of `base`.
     pub(super) fn new(context: &Context<'a>, base: &Objective, profile: &StrategyProfile) -> Checked<Self> {
         let (&Context { model, space, properties, .. }, followers) = (context, profile.followers());
-        let Applied { objective, deciding } = apply(base, &base.roots, &followers, &context.budget)?;
+        let Applied { objective, deciding, modes } = apply(base, &base.roots, &followers, &context.budget)?;
         let named = followers.iter().zip(profile.coalition.all_named(model, &profile.lists));
         let followed = named.map(|(follower, named)| Followed { player: follower.player, named }).collect();
         // One checker serves all labels, so that those with `A` or `E` share the game's graph.
@@ -48,17 +50,13 @@ impl<'a> InducedMdp<'a> {
             }
             Ok(labels)
         })?;
-        Ok(InducedMdp { model, space, objective, followers: followed, labels, deciding })
+        Ok(InducedMdp { model, space, objective, followers: followed, labels, deciding, modes })
     }
 
     /// The same lists on `objective`, which is a product of this MDP's objective with more memory.
     pub(super) fn carried_to(self, objective: Objective<'static>) -> Self {
-        let parents = objective.game().states().map(|state| objective.parent(state));
-        InducedMdp {
-            deciding: parents.map(|parent| self.deciding[parent as usize].clone()).collect(),
-            objective,
-            ..self
-        }
+        let Applied { objective, deciding, modes } = Applied::inherited(objective, &self.deciding, &self.modes);
+        InducedMdp { objective, deciding, modes, ..self }
     }
 
     /// The states that stand for the model's states in `set`.
@@ -72,6 +70,11 @@ impl<'a> InducedMdp<'a> {
         Some((index, self.followers[follower].named.strategy.rules.get(index)?))
     }
 
+    /// The followers whose lists change their modes, each with the mode in which it arrives in `state`.
+    pub fn modes(&self, state: StateId) -> impl Iterator<Item = (&Followed, Mode)> {
+        self.followers.iter().zip(&self.modes).filter_map(move |(own, modes)| Some((own, *modes.get(state as usize)?)))
+    }
+
     fn rule_of(&self, player: PlayerId, state: StateId) -> Option<(&NamedStrategy, usize, &Rule)> {
         let follower = self.followers.iter().position(|own| own.player == player)?;
         self.rule(follower, state).map(|(index, rule)| (&self.followers[follower].named, index, rule))
@@ -81,7 +84,8 @@ impl<'a> InducedMdp<'a> {
     pub fn step(&self, state: StateId) -> Step {
         let origin = self.objective.origin(state);
         let labels = self.labels.iter().filter(|(_, set)| set[origin as usize]).map(|(name, _)| name.clone());
-        Step { state: self.space.describe(origin), labels: labels.collect(), ..Step::default() }
+        let modes = self.modes(state).map(|(own, mode)| PlayerMode::new(self.model, own.player, mode)).collect();
+        Step { state: self.space.describe(origin), modes, labels: labels.collect(), ..Step::default() }
     }
 
     /// The moves of a `row` of `state`, each with the rule behind it. A row of this MDP mixes the outcomes of a coin,

@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use ls_types::{CompletionItem, CompletionItemKind, Position, TextEdit};
 
 use crate::lsp::files::{
-    Analysis, Document, FileScope, NameKind, Namespace, StrategyVocabulary, Word, WordRole, words,
+    Analysis, Document, FileScope, NameKind, Namespace, StrategyVocabulary, Word, WordRole, mode_uses, offered_modes,
+    words,
 };
 use crate::lsp::protocol::Capabilities;
 use crate::syntax::{BlockPart, FileKind, Outline, Token};
@@ -29,10 +30,10 @@ pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) ->
     let word = words(&outline, statement).find(|word| word.index == index)?;
 
     let mut completions = Completions { scope, offset: typed.start, labels: IndexMap::new() };
-    completions.fill(&word);
-    let quoted = document.text[typed.clone()].starts_with('"');
+    let mark = document.text[typed.clone()].chars().next().filter(|first| ['"', '@'].contains(first));
+    completions.fill(&word, mark == Some('@'));
     let range = document.range(typed);
-    let fitting = completions.labels.into_iter().filter(|(label, _)| !quoted || label.starts_with('"'));
+    let fitting = completions.labels.into_iter().filter(|(label, _)| mark.is_none_or(|mark| label.starts_with(mark)));
     let item = |(rank, (label, kind)): (usize, (String, Option<NameKind>))| CompletionItem {
         kind: Some(protocol_kind(kind, &client.completion_kinds)),
         detail: kind.map(|kind| kind.noun().to_owned()),
@@ -44,14 +45,17 @@ pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) ->
     Some(fitting.enumerate().map(item).collect())
 }
 
-/// The bytes that a completion replaces: the word around the cursor, with its quotes.
+/// The bytes that a completion replaces: the word around the cursor, with its quotes or its `@`.
 fn word_at(text: &str, cursor: usize) -> Range<usize> {
     let is_letter = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let end = text.len() - text[cursor..].trim_start_matches(is_letter).len();
     let line = text[..cursor].rsplit(['\n', '\r']).next().unwrap_or_default();
     match text[..cursor].rfind('"').filter(|_| line.matches('"').count() % 2 == 1) {
         Some(quote) => quote..end + usize::from(text[end..].starts_with('"')),
-        None => text[..cursor].trim_end_matches(is_letter).len()..end,
+        None => {
+            let before = text[..cursor].trim_end_matches(is_letter);
+            before.strip_suffix('@').unwrap_or(before).len()..end
+        }
     }
 }
 
@@ -63,12 +67,13 @@ struct Completions<'a> {
 }
 
 impl Completions<'_> {
-    fn fill(&mut self, word: &Word) {
+    /// `wants_mode` says that the word begins with `@`.
+    fn fill(&mut self, word: &Word, wants_mode: bool) {
         let in_model = word.outline.kind == FileKind::Model;
         let block = word.outline.header(word.statement).map(|header| word.outline.word(header));
         let starts_declaration = word.is_first() && block.is_none();
         match word.role() {
-            role if block == Some("strategy") => self.in_strategy(word, role),
+            role if block == Some("strategy") => self.in_strategy(word, role, wants_mode),
             WordRole::Declares(NameKind::Constant) if word.previous() == Token::Const => {
                 self.keywords("int double bool")
             }
@@ -100,10 +105,19 @@ impl Completions<'_> {
         }
     }
 
-    fn in_strategy(&mut self, word: &Word, role: WordRole) {
+    fn in_strategy(&mut self, word: &Word, role: WordRole, wants_mode: bool) {
+        let modes = || offered_modes(word.outline, word.statement);
+        if word.outline.word(word.index - 1) == "then" && ends_action(word, word.index - 2) {
+            return self.add(modes(), None);
+        } else if ends_action(word, word.index - 1) {
+            self.keywords("then");
+        }
         let vocabulary = vocabulary(self.scope, word);
         let is_condition =
             !(word.statement.tokens.start..word.index).any(|index| word.outline.token(index) == Token::Arrow);
+        if is_condition && (wants_mode || !mode_uses(word.outline, word.statement).is_empty()) {
+            self.add(modes(), None);
+        }
         match (role, vocabulary) {
             (WordRole::Names(NameKind::Action), Some(vocabulary)) => {
                 self.add(vocabulary.actions, Some(NameKind::Action));
@@ -166,6 +180,16 @@ impl Completions<'_> {
             self.labels.entry(label).or_insert(kind);
         }
     }
+}
+
+/// Whether the token at `index` may be the end of an action, in the rule that has `word`.
+fn ends_action(word: &Word, index: usize) -> bool {
+    let token = |index| word.outline.token(index);
+    (word.statement.tokens.start..index).any(|index| token(index) == Token::Arrow)
+        && matches!(
+            (token(index - 1), token(index)),
+            (Token::Arrow | Token::Colon, Token::Name | Token::Star) | (Token::Hash, Token::Integer | Token::Star)
+        )
 }
 
 /// Whether the word follows the colon of `x : …` or `global x : …`.

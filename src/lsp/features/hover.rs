@@ -4,14 +4,16 @@ use std::ops::Range;
 
 use ls_types::{Hover, HoverContents, MarkedString, MarkupContent, MarkupKind, Position};
 
-use crate::lsp::files::{Analysis, FileScope, command_at};
+use crate::lsp::files::{Analysis, FileScope, command_at, mode_uses};
 use crate::lsp::protocol::Capabilities;
+use crate::syntax::{Outline, Token};
 
 /// Longer declarations are cut short.
 const MAX_LINES: usize = 12;
 
 pub fn hover(scope: &FileScope, position: Position, client: &Capabilities) -> Option<Hover> {
-    let (text, range) = of_name(scope, position).or_else(|| of_command(scope, position))?;
+    let (text, range) =
+        of_name(scope, position).or_else(|| of_command(scope, position)).or_else(|| of_mode(scope, position))?;
     let contents = match client.hover_format.clone() {
         Some(kind @ MarkupKind::Markdown) => HoverContents::Markup(MarkupContent { kind, value: fenced(&text) }),
         Some(kind @ MarkupKind::PlainText) => HoverContents::Markup(MarkupContent { kind, value: text }),
@@ -36,6 +38,26 @@ fn of_command(scope: &FileScope, position: Position) -> Option<(String, Range<us
     let command = command_at(scope, position)?;
     let name = &scope.document.text[command.name.clone()];
     Some((format!("command {name}\n\n{}", excerpt(&command.model.text, command.extent)), command.name))
+}
+
+/// The hover of `@n` has the rules that set that mode.
+fn of_mode(scope: &FileScope, position: Position) -> Option<(String, Range<usize>)> {
+    let (outline, offset) = (Outline::new(scope.document.kind, &scope.document.text), scope.document.offset(position));
+    let index =
+        outline.tokens.iter().position(|&(start, own, end)| own == Token::Mode && (start..=end).contains(&offset))?;
+    let uses = mode_uses(&outline, outline.statements.iter().find(|own| own.tokens.contains(&index))?);
+    let number = uses.iter().find(|own| own.index == index)?.number;
+    let setting = uses.iter().filter(|own| own.is_set && own.number == number);
+    let rules = Vec::from_iter(setting.map(|own| excerpt(outline.text, outline.extent(own.rule.tokens.clone()))));
+    let title = match (number, rules.is_empty()) {
+        (0, true) => "mode @0, in which play starts".to_owned(),
+        (0, false) => "mode @0, in which play starts, and which is set by".to_owned(),
+        (_, true) => format!("mode @{number}, which no rule here sets"),
+        (_, false) => format!("mode @{number}, which is set by"),
+    };
+    let shown = rules.iter().map(String::as_str).take(MAX_LINES).chain((rules.len() > MAX_LINES).then_some("…"));
+    let text = format!("{title}\n\n{}", Vec::from_iter(shown).join("\n"));
+    Some((text.trim_end().to_owned(), outline.extent(index..index + 1)))
 }
 
 /// The text of a declaration, with the comments directly above it and at the end of its line.

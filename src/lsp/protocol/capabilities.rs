@@ -18,7 +18,7 @@ pub fn of_server() -> Value {
         "documentHighlightProvider": true,
         "documentSymbolProvider": true,
         "documentFormattingProvider": true,
-        "completionProvider": { "triggerCharacters": ["\""] },
+        "completionProvider": { "triggerCharacters": ["\"", "@"] },
     });
     json!({ "capabilities": capabilities, "serverInfo": { "name": "nsg", "version": env!("CARGO_PKG_VERSION") } })
 }

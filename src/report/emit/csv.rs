@@ -5,7 +5,8 @@ use crate::check::NamedStrategy;
 use crate::number::to_float;
 use crate::report::csv::text_cell;
 
-const COLUMNS: [&str; 8] = ["player", "strategy", "rule", "condition", "action", "probability", "exact", "command"];
+const COLUMNS: [&str; 9] =
+    ["player", "strategy", "rule", "condition", "action", "probability", "exact", "command", "next_mode"];
 
 pub fn table(strategies: &[NamedStrategy]) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
@@ -23,6 +24,7 @@ pub fn table(strategies: &[NamedStrategy]) -> String {
                     &to_float(&action.probability).to_string(),
                     &action.probability.to_string(),
                     &action.command.unwrap_or_default(),
+                    &rule.next_mode.map_or(String::new(), |mode| mode.index().to_string()),
                 ]);
             }
         }

@@ -9,7 +9,7 @@ use crate::check::{NamedStrategy, Vocabulary};
 use crate::number::to_float;
 use crate::program::Type;
 use crate::report::json::{FORMAT, StrategyRecord};
-use crate::strategy::{Condition, Guard, Rule};
+use crate::strategy::{Condition, Guard, Mode, Rule};
 
 #[derive(Serialize)]
 struct EmittedRecord<'a> {
@@ -31,6 +31,8 @@ struct ListedRuleRecord {
     condition: String,
     tree: GuardRecord,
     actions: Vec<RuleActionRecord>,
+    /// The mode that the rule sets.
+    next_mode: Option<usize>,
 }
 
 /// A node of a guard: an object whose only key says what kind it is.
@@ -39,6 +41,7 @@ struct ListedRuleRecord {
 enum GuardRecord {
     Constant(bool),
     Atom(String),
+    Mode(usize),
     Not(Box<GuardRecord>),
     And(Vec<GuardRecord>),
     Or(Vec<GuardRecord>),
@@ -62,7 +65,7 @@ fn condition(words: &Vocabulary, node: &Condition) -> GuardRecord {
     let all = |operands: &[Condition]| operands.iter().map(|operand| condition(words, operand)).collect();
     match node {
         Condition::True => GuardRecord::Constant(true),
-        Condition::Mode(_) => todo!(),
+        Condition::Mode(mode) => GuardRecord::Mode(mode.index()),
         Condition::Not(operand) => GuardRecord::Not(Box::new(condition(words, operand))),
         Condition::And(operands) => GuardRecord::And(all(operands)),
         Condition::Or(operands) => GuardRecord::Or(all(operands)),
@@ -104,6 +107,7 @@ fn list(strategy: &NamedStrategy) -> ListRecord {
             Guard::History(guard) => regex(words, guard),
         },
         actions: actions(words, &rule.distribution).into_iter().map(action).collect(),
+        next_mode: rule.next_mode.map(Mode::index),
     };
     ListRecord {
         declaration: StrategyRecord::new(strategy),

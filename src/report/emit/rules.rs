@@ -26,5 +26,6 @@ pub fn actions(words: &Vocabulary, distribution: &ActionDistribution) -> Vec<Rul
 }
 
 pub fn title(strategy: &NamedStrategy) -> String {
-    format!("{} for {}, size {}", strategy.name, strategy.player, strategy.size())
+    let start = if strategy.strategy.changes_mode() { ", starting in @0" } else { "" };
+    format!("{} for {}, size {}{start}", strategy.name, strategy.player, strategy.size())
 }

@@ -54,7 +54,7 @@ impl Export<'_> {
             writeln!(
                 out,
                 "  s{state} [{}{border}{fill}];",
-                label([step.state].into_iter().chain(labels).chain(earned))
+                label([step.state].into_iter().chain(step.modes.iter().map(play::mode)).chain(labels).chain(earned))
             )?;
             for row in game.rows(state) {
                 let moves = mdp.player_moves(state, game.moves(row));

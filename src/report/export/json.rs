@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::view::Export;
+use crate::check::PlayerMode;
 use crate::game::StateId;
 use crate::number::{Rational, to_float};
-use crate::report::json::{FORMAT, JsonFloat, JsonScalar, MoveRecord, NamedValues, StrategyRecord};
+use crate::report::json::{FORMAT, JsonFloat, JsonScalar, ModeRecord, MoveRecord, NamedValues, StrategyRecord};
 
 /// All fields but `states`, which come last and are written one by one.
 #[derive(Serialize)]
@@ -28,6 +29,8 @@ struct ExportRecord<'a> {
 #[derive(Serialize)]
 struct StateRecord<'a> {
     values: NamedValues<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    modes: Vec<ModeRecord>,
     labels: Vec<&'a str>,
     rewards: Vec<JsonFloat>,
     choices: Vec<ChoiceRecord>,
@@ -58,11 +61,13 @@ impl Export<'_> {
             rewards: rewards.iter().map(|own| float(&self.action_reward(own, state, row))).collect(),
             outcomes: self.outcomes(row).map(transition).collect(),
         };
-        let values = mdp.model.variables.iter().zip(self.valuation(state));
+        let values = mdp.model.variables.iter().zip(self.model_valuation(state));
+        let modes = mdp.modes(state).map(|(own, mode)| PlayerMode::new(mdp.model, own.player, mode));
         StateRecord {
             values: NamedValues(
                 values.map(|(variable, value)| (variable.name.as_str(), JsonScalar::new(&value))).collect(),
             ),
+            modes: modes.map(ModeRecord::new).collect(),
             labels: self.labels_of(state).map(|label| self.exported.labels[label].0.as_str()).collect(),
             rewards: rewards.iter().map(|own| float(own.states.exact(state))).collect(),
             choices: self.game.rows(state).map(choice).collect(),

@@ -17,11 +17,12 @@ const RESERVED: &str = "A C E F F0 Fc G I P R S U W X Pmax Pmaxmax Pmaxmin Pmin 
 /// An identifier for each variable, action, label and reward structure, in the order of the model. The variables that
 /// hold the labels of an explicit model have none.
 pub struct Names {
+    /// After the model's comes one for the mode of each follower that changes it.
     pub variables: Vec<String>,
     pub actions: Vec<String>,
     pub labels: Vec<String>,
     pub rewards: Vec<String>,
-    /// A sentence for each name that had to change, for the comments of the file.
+    /// A sentence for each name that had to change or is new, for the comments of the file.
     pub changes: Vec<String>,
 }
 
@@ -58,7 +59,7 @@ impl Names {
         let commands = &model.command_actions;
         let label = |(id, name): (ActionId, _)| if commands.contains(id) { "" } else { String::as_str(name) };
         let mut of = |kind, names| identifiers(kind, names, &mut changes);
-        Names {
+        let mut names = Names {
             variables: of(
                 "variable",
                 model.variables.iter().filter(|own| !own.is_label()).map(|own| own.name.as_str()).collect(),
@@ -67,6 +68,14 @@ impl Names {
             labels: of("label", exported.labels.iter().map(|(name, _)| name.as_str()).collect()),
             rewards: of("reward", exported.rewards.iter().map(|own| own.name.as_deref().unwrap_or_default()).collect()),
             changes,
+        };
+        let mut taken: Identifiers = names.variables.iter().cloned().collect();
+        for (own, _) in exported.induced.modes(0) {
+            let stem = if model.players.len() > 1 { format!("mode_{}", own.named.player) } else { "mode".into() };
+            let name = taken.add(&stem.replace("endmodule", "end_module"));
+            names.changes.push(format!("The variable {name} is the mode of the strategy {}.", own.named.name));
+            names.variables.push(name);
         }
+        names
     }
 }

@@ -8,7 +8,7 @@ use super::view::Export;
 use crate::check::ExportedRewards;
 use crate::game::{StateId, members};
 use crate::number::{NumberId, Rational};
-use crate::program::{ExprValue, Type};
+use crate::program::ExprValue;
 use crate::syntax::Identifiers;
 
 /// The disjunction of `cases`. Brackets make it a balanced tree, since other tools parse and evaluate by recursion.
@@ -66,21 +66,22 @@ impl Export<'_> {
         structures.try_for_each(|(name, rewards)| self.write_rewards(out, &index, name, rewards))
     }
 
-    /// Spells the value of each variable of the model in `state`.
+    /// Spells the value of each variable in `state`.
     fn values(&self, state: StateId) -> impl Iterator<Item = String> {
         self.valuation(state)
             .map(|value| if let ExprValue::Int(own) = value { integer(own as i32) } else { value.to_string() })
     }
 
-    /// Declares the state number `index` and the variables of the model. Each ranges over the values that it takes,
+    /// Declares the state number `index` and the other variables. Each ranges over the values that it takes,
     /// since its declared range may be too wide for PRISM, or may have been exceeded under `--widen-ranges`.
     fn write_variables(&self, out: &mut dyn Write, index: &str) -> io::Result<()> {
-        let (game, mdp) = (self.game, &self.mdp);
+        let game = self.game;
         let mut ranges = vec![(i32::MAX, i32::MIN); self.names.variables.len()];
         for state in game.states() {
             self.budget.tick(state as usize).map_err(io::Error::other)?;
-            for ((low, high), value) in ranges.iter_mut().zip(mdp.space.values(self.origin(state))) {
-                (*low, *high) = (value.min(*low), value.max(*high));
+            for ((low, high), value) in ranges.iter_mut().zip(self.valuation(state)) {
+                let ExprValue::Int(value) = value else { continue };
+                (*low, *high) = ((value as i32).min(*low), (value as i32).max(*high));
             }
         }
         let initially =
@@ -91,14 +92,15 @@ impl Export<'_> {
             game.state_count().max(2) - 1,
             initially(game.initial()[0].to_string())
         )?;
-        for (place, value) in self.values(game.initial()[0]).enumerate() {
+        let first = game.initial()[0];
+        for (place, (value, text)) in self.valuation(first).zip(self.values(first)).enumerate() {
             // PRISM wants a range to have at least two values.
             let low = ranges[place].0.min(i32::MAX - 1);
-            let range = match mdp.model.variables[place].ty {
-                Type::Bool => "bool".into(),
+            let range = match value {
+                ExprValue::Bool(_) => "bool".into(),
                 _ => format!("[{}..{}]", integer(low), integer(ranges[place].1.max(low + 1))),
             };
-            writeln!(out, "  {} : {range}{};", self.names.variables[place], initially(value))?;
+            writeln!(out, "  {} : {range}{};", self.names.variables[place], initially(text))?;
         }
         Ok(())
     }

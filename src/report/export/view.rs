@@ -47,9 +47,15 @@ impl<'a> Export<'a> {
         self.mdp.space.deadlocks[self.origin(state) as usize]
     }
 
+    /// The value in `state` of each variable of the model, but for those that hold labels.
+    pub fn model_valuation(&self, state: StateId) -> impl Iterator<Item = ExprValue> {
+        let values = self.mdp.space.valuation(self.origin(state)).into_iter().zip(&self.mdp.model.variables);
+        values.filter(|(_, variable)| !variable.is_label()).map(|(value, _)| value)
+    }
+
     /// The value in `state` of each variable that has a name in `names`.
     pub fn valuation(&self, state: StateId) -> impl Iterator<Item = ExprValue> {
-        self.mdp.space.valuation(self.origin(state)).into_iter().take(self.names.variables.len())
+        self.model_valuation(state).chain(self.mdp.modes(state).map(|(_, mode)| ExprValue::Int(mode.raw().into())))
     }
 
     pub fn outcomes(&self, row: RowId) -> impl Iterator<Item = (StateId, &Rational)> {

@@ -6,6 +6,7 @@ use super::number::{BoundsRecord, JsonFloat};
 use super::play::{MoveRecord, PlayRecord};
 use super::strategy::StrategyRecord;
 use crate::explain::{Cause, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, RuleFacts, Shortfall};
+use crate::strategy::{Mode, Rule};
 
 #[derive(Serialize)]
 pub struct ExplanationRecord {
@@ -46,6 +47,8 @@ struct ExplainedStrategyRecord {
 struct RuleRecord {
     condition: String,
     action: String,
+    /// The mode that the rule sets.
+    next_mode: Option<usize>,
     sentence: String,
     /// The probability that the rule decides at least once, against the best reply.
     probability: Option<JsonFloat>,
@@ -112,16 +115,17 @@ fn shortfall(shortfall: &Shortfall) -> ShortfallRecord {
 }
 
 fn strategy(ExplainedStrategy { strategy, rules }: &ExplainedStrategy) -> ExplainedStrategyRecord {
-    let rule = |((condition, action), facts): ((String, String), &RuleFacts)| RuleRecord {
+    let rule = |((rule, (condition, _)), facts): ((&Rule, (String, String)), &RuleFacts)| RuleRecord {
         condition,
-        action,
+        action: strategy.vocabulary.distribution(&rule.distribution),
+        next_mode: rule.next_mode.map(Mode::index),
         sentence: facts.sentence.clone(),
         probability: facts.usage.map(|usage| JsonFloat::within(usage.probability)),
         times: facts.usage.map(|usage| JsonFloat::within(usage.times)),
         without: facts.without.map(|(value, _)| JsonFloat::within(value)),
         loss: facts.without.map(|(_, worse_by)| JsonFloat::new(worse_by)),
     };
-    let rules = strategy.spelled_rules().zip(rules).map(rule).collect();
+    let rules = strategy.strategy.rules.iter().zip(strategy.spelled_rules()).zip(rules).map(rule).collect();
     ExplainedStrategyRecord { strategy: StrategyRecord::new(strategy), rules }
 }
 

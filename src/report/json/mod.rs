@@ -23,6 +23,6 @@ mod strategy;
 pub use answer::{AnswerRecord, AnswerValue, ExactRecord};
 pub use document::{CheckRecord, RunRecord};
 pub use number::{BoundsRecord, FORMAT, JsonFloat, JsonScalar, NamedValues};
-pub use play::MoveRecord;
+pub use play::{ModeRecord, MoveRecord};
 pub use simulation::{CheckedValueRecord, EstimatesRecord, SimulationRecord, StreamedPlay};
 pub use strategy::StrategyRecord;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::check::{Play, PlayerMove, Step};
+use crate::check::{Play, PlayerMode, PlayerMove, Step};
 
 #[derive(Serialize)]
 pub struct PlayRecord {
@@ -14,10 +14,19 @@ pub struct PlayRecord {
 #[derive(Serialize)]
 pub struct StepRecord {
     state: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    modes: Vec<ModeRecord>,
     labels: Vec<String>,
     moves: Vec<MoveRecord>,
     /// The probability that the moves lead to the state of the next step.
     probability: Option<f64>,
+}
+
+/// The mode in which one player arrives in a state.
+#[derive(Serialize)]
+pub struct ModeRecord {
+    player: Option<String>,
+    mode: usize,
 }
 
 /// What one player does in a step.
@@ -39,10 +48,17 @@ impl StepRecord {
     pub fn new(step: &Step) -> Self {
         StepRecord {
             state: step.state.clone(),
+            modes: step.modes.iter().cloned().map(ModeRecord::new).collect(),
             labels: step.labels.clone(),
             moves: MoveRecord::all(&step.moves),
             probability: step.probability,
         }
+    }
+}
+
+impl ModeRecord {
+    pub fn new(PlayerMode { player, mode }: PlayerMode) -> Self {
+        ModeRecord { player, mode: mode.index() }
     }
 }
 

@@ -1,15 +1,25 @@
 //! Plays, step by step. After the first step a state is shown by the variables that have changed.
 
-use crate::check::{Play, PlayerMove, Step};
+use crate::check::{Play, PlayerMode, PlayerMove, Step};
 use crate::number::four_digits;
 
 /// Of a play with more steps than this, only the start and the end are shown.
 const SHOWN: usize = 60;
 
+/// What comes before a player's move or mode.
+fn heading(player: Option<&String>) -> String {
+    player.map_or(String::new(), |player| format!("{player}: "))
+}
+
+/// Spells a player's mode, as `cat: @1`.
+pub fn mode(own: &PlayerMode) -> String {
+    format!("{}{}", heading(own.player.as_ref()), own.mode)
+}
+
 /// Spells what the players do in one step, as `cat: leap (rule 1), cook: turn`.
 pub fn moves(moves: &[PlayerMove]) -> String {
     let one = |own: &PlayerMove| {
-        let player = own.player.as_ref().map_or(String::new(), |player| format!("{player}: "));
+        let player = heading(own.player.as_ref());
         format!("{player}{}{}", own.action, own.rule.map_or(String::new(), |rule| format!(" (rule {rule})")))
     };
     moves.iter().map(one).collect::<Vec<_>>().join(", ")
@@ -21,9 +31,11 @@ pub fn changes(state: &str, before: &str) -> String {
     Some(changed.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty()).unwrap_or_else(|| "no change".into())
 }
 
-/// Spells the state of `step` and its labels. If the step `before` it is shown, only the changes are given.
+/// Spells the state of `step`, its modes and its labels. If the step `before` it is shown, only the variables that
+/// have changed are given.
 pub fn arrival(step: &Step, before: Option<&Step>) -> String {
     let state = before.map_or_else(|| step.state.clone(), |before| changes(&step.state, &before.state));
+    let state = step.modes.iter().fold(state, |line, own| format!("{line}  {}", mode(own)));
     step.labels.iter().fold(state, |line, label| format!("{line}  \"{label}\""))
 }
 

@@ -150,7 +150,8 @@ impl<'a> SpacingScan<'a> {
 
     /// Whether the token is `U`, `W` or `R` between two operands. Anywhere else, `R` is the reward operator.
     fn is_binary_temporal(&self, index: usize) -> bool {
-        let operand = matches!(self.behind(index, 1), Name | Quoted | Integer | Decimal | True | False | CloseParen);
+        let operand =
+            matches!(self.behind(index, 1), Name | Quoted | Integer | Decimal | Mode | True | False | CloseParen);
         match self.outline.token(index) {
             R => operand || self.behind(index, 1) == CloseBracket,
             token => matches!(token, U | W),

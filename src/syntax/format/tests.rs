@@ -51,7 +51,9 @@ strategy patient for robot
   ...;
   x=0 -> walker#3;
   x=1 -> 1/2 : walker#* + 1/4 : runner#1 + 1/4 : step;
-  true -> *;
+  @0 & !@1 | (@2) -> then then @1;
+  @1 -> 1/2 : walker#3 + 1/2 : walker#* then @0;
+  true -> * then @2;
 endstrategy
 "#;
 
@@ -67,6 +69,7 @@ filter(+, Rmin=? [ Fc x=1 ], "init") < <<a>> Pmax=? [ F<=t (x=1) ]
 P=? [ F x=1 {"init"}{max} ] / 2
 forall(i, 1, N, A [ G E [ F turn=i ] ])
 <<a>>{size<=2, fallback} R{"r",disc=0.9}max=? [ C ]
+<<a>>{unbounded, modes<=K+1} Pmax=? [ F "a" ]
 R{"r"}min<=-2 [ Cdiscount=1-q ]
 Tmin=? [ F "a" ] < LRAmax=? [ "b" ]
 Pmax>=0.5 [ F{"r"}<=6 "a" ] & Pmin<q [ !"b" U^{rew{"r"}<K} "a" ]

@@ -187,5 +187,6 @@ fn code_decides_as_nsg_does_in_random_models() {
     let is_valid = |model: &String| Scratch::new(model).command("export m.nsg -s s -f dot", &[]).ok().is_ok();
     let cases: Vec<Case> = (0..seeds).map(random::model).filter(is_valid).map(|own| Case::new(&own, "s")).collect();
     assert!(cases.len() as u64 > seeds / 2, "only {} models are valid", cases.len());
+    assert!(cases.iter().any(|case| case.code.contains("memory.mode = ")), "no strategy keeps a mode");
     check(&cases, "random");
 }

@@ -97,10 +97,10 @@ fn csv_has_a_row_for_each_action() {
     let list = "strategy s for 1 -1<x -> 1/4 : meet + 3/4 : left#1; true -> *; endstrategy observe 1 : *;";
     let table = Scratch::new(COMMANDS).output("export m.nsg --emit csv -s s -p", &[list]);
     let rows = [
-        "player,strategy,rule,condition,action,probability,exact,command",
-        "1,s,1,'-1<x,meet,0.25,1/4,",
-        "1,s,1,'-1<x,left#1,0.75,3/4,line 5: [] x<2 -> (x'=x+1);",
-        "1,s,2,true,*,1,1,",
+        "player,strategy,rule,condition,action,probability,exact,command,next_mode",
+        "1,s,1,'-1<x,meet,0.25,1/4,,",
+        "1,s,1,'-1<x,left#1,0.75,3/4,line 5: [] x<2 -> (x'=x+1);,",
+        "1,s,2,true,*,1,1,,",
     ];
     assert_eq!(Vec::from_iter(table.lines()), rows);
 }
@@ -116,6 +116,23 @@ fn json_has_each_guard_as_a_tree() {
         letter(json!({"compare": {"left": "x", "relation": ">", "right": "1"}})),
     ]});
     assert_eq!(document["strategies"][0]["rules"][0]["tree"], tree);
+}
+
+#[test]
+fn tables_and_pictures_show_the_modes() {
+    let scratch = Scratch::new(include_str!("models/modes.nsg"));
+    let emitted = |format| scratch.output("export m.nsg -s rota --emit", &[format]);
+    assert!(emitted("csv").contains("\n1,rota,1,'@0,a,1,1,,7\n"), "{}", emitted("csv"));
+    assert!(emitted("dot").contains("a then @7") && emitted("latex").contains("a then @7"));
+    let rules = &scratch.json("export m.nsg -s rota --emit json", &[])["strategies"][0]["rules"];
+    assert_eq!((&rules[0]["tree"], &rules[0]["next_mode"]), (&json!({"mode": 0}), &json!(7)));
+}
+
+#[test]
+fn code_keeps_a_mode_only_if_it_tests_one() {
+    let scratch = Scratch::new(include_str!("models/modes.nsg"));
+    let has_memory = |name| scratch.output("export m.nsg --emit c -s", &[name]).contains("memory");
+    assert_eq!(["rota", "untested", "unset"].map(has_memory), [true, false, false]);
 }
 
 #[test]

@@ -59,6 +59,8 @@ impl Oracle {
             list(&whole["states"]).iter().map(|own| (&own["values"], own)).collect();
         let mut pending: Vec<(Option<usize>, &Value)> =
             list(&induced["initial"]).iter().map(|own| (None, own)).collect();
+        let remembers =
+            emitted["recall"] == true || list(&emitted["rules"]).iter().any(|own| own["next_mode"].is_u64());
         let mut visits = HashMap::<&Value, usize>::new();
         while let Some((before, number)) = pending.pop() {
             let own = &induced["states"][number.as_u64().unwrap() as usize];
@@ -66,10 +68,10 @@ impl Oracle {
             let expected = oracle.expected(list(&emitted["rules"]), own, &state);
             let visits = visits.entry(number).or_default();
             *visits += 1;
-            if emitted["recall"] == true && *visits <= VISITS || *visits == 1 {
+            if remembers && *visits <= VISITS || *visits == 1 {
                 let outcomes = list(&own["choices"]).iter().flat_map(|choice| list(&choice["outcomes"]));
                 pending.extend(outcomes.map(|outcome| (Some(oracle.steps.len()), &outcome["to"])));
-            } else if emitted["recall"] == false {
+            } else if !remembers {
                 continue;
             }
             oracle.steps.push(Step { before, state, expected });

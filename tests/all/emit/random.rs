@@ -80,6 +80,11 @@ impl Generator {
             .collect()
     }
 
+    /// `condition`, perhaps joined with a test of the mode.
+    fn with_mode(&mut self, condition: &str) -> String {
+        self.pick(&["C", "@0", "@1", "@0 & (C)", "@1 & (C)", "!@2 & (C)", "@2 | (C)"]).replace('C', condition)
+    }
+
     fn regex(&mut self) -> String {
         let form = self.pick(&[
             "T* . L",
@@ -126,16 +131,20 @@ pub fn model(seed: u64) -> String {
         }
     };
     let (player, has_recall) = (if seed.is_multiple_of(4) { "1" } else { "p" }, own.rng.u32(..3) == 0);
+    let switches: &[&str] =
+        if has_recall || own.rng.bool() { &[""] } else { &["", " then @0", " then @1", " then @2"] };
     let mut rules = String::new();
     for _ in 0..own.rng.usize(1..5) {
         let guard = if has_recall { own.regex() } else { own.condition() };
-        rules += &format!("  {guard} -> {};\n", own.pick(&actions));
+        let guard = if switches.len() > 1 { own.with_mode(&guard) } else { guard };
+        rules += &format!("  {guard} -> {}{};\n", own.pick(&actions), own.pick(switches));
     }
     let (label, formula) = (own.boolean(3), own.boolean(3));
     let declarations = each(2, |at| format!("label \"{}l\" = {label};\n", ["", "shows "][at]));
     let observe = if own.is_partial { "observe p : t, b, \"l\";\n" } else { "" };
     let initial = own.pick(&["true", "x!=y", "x>-2 & y>0"]);
     let last = format!("{} -> {}", if has_recall { "{true}*" } else { "true" }, own.pick(&["a", "c", "*"]));
+    let last = last + own.pick(switches);
     format!(
         "{modules}\ninit {initial} endinit\nformula f = {formula};\n{declarations}{observe}\
          strategy s for {player}\n{rules}  {last};\nendstrategy\n"

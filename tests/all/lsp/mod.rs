@@ -276,7 +276,7 @@ fn completion_elsewhere_fits_the_place() {
     for (file, marked, expected) in [
         ("m.props", "<<‸>> Pmax=? [ F far ]", "robot wind"),
         ("m.props", "<<robot=‸", "patient"),
-        ("m.props", "<<robot>>{size<=2, ‸}", "size total recall randomised fallback"),
+        ("m.props", "<<robot>>{size<=2, ‸}", "size total unbounded modes recall randomised fallback"),
         ("m.props", "<<robot>> R{‸", "\"time\""),
         ("m.props", "E [ F far ] // ‸", ""),
         ("m.nsg", "module m x : ‸", "bool int"),
@@ -302,4 +302,21 @@ fn symbols_and_formatting() {
     assert_eq!(edits[0]["range"]["end"], json!({ "line": 0, "character": 21 }));
     assert_eq!(client.ask("formatting", "m.nsg", &model_at("‸csg")), json!([]));
     assert_eq!(client.ask("formatting", "m.nsg", "‸mdp const  N="), Value::Null);
+}
+
+#[test]
+fn modes_are_offered_and_shown_with_the_rules_that_set_them() {
+    let mut client = Client::with_model_on_disk();
+    let list = |rule: &str| format!("strategy s for robot\n  damp -> step then @2;\n  {rule}\nendstrategy");
+    for rule in ["true -> wait then ‸;", "true -> 1/2 : step + 1/2 : wait then @‸", "@‸", "damp & !@‸2 -> step;"]
+    {
+        assert_eq!(client.offers("m.props", &list(rule)), "@0 @1 @2", "{rule}");
+    }
+    for rule in ["true -> wait ‸;", "true -> * ‸", "true -> then ‸"] {
+        assert!(client.offers("m.props", &list(rule)).starts_with("then "), "{rule}");
+    }
+    assert_eq!(client.offers("m.props", "strategy s for robot @‸"), "@0 @1");
+    let hover = client.hover("m.props", &list("@‸2 -> wait;"));
+    assert_eq!(hover, "```nsg\nmode @2, which is set by\n\ndamp -> step then @2;\n```");
+    assert!(client.hover("m.props", &list("@‸1 -> wait;")).contains("no rule here sets"));
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pretty::RcDoc;
 
 use super::layout::{Doc, comment, lines, render, text, wrapped};
+use super::memory::MODE;
 use super::printer::Printer;
 use super::procedure::{Decision, Returned, RuleClause};
 use super::term::CodeTerm;
@@ -69,7 +70,9 @@ impl Printer<'_> {
     fn memory(&mut self) -> Doc {
         let (items, procedure, mut members) = (&self.language.items, self.procedure, Vec::new());
         for field in procedure.used.memory.iter().map(|&index| &procedure.memory[index]) {
-            let member = self.fill(items.memory_member, &[("name", text(&field.name))]);
+            let start = self.expression(&if field.ty == Type::Bool { CodeTerm::Bool(false) } else { CodeTerm::Int(0) });
+            let parts = [("name", text(&field.name)), ("type", self.type_name(field.ty)), ("value", start)];
+            let member = self.fill(items.memory_member, &parts);
             members.push(self.commented(std::slice::from_ref(&field.about), member));
         }
         let doc = self.doc(&["What the strategy remembers of the states so far.".into()]);
@@ -142,13 +145,26 @@ impl Printer<'_> {
         self.doc(&paragraphs)
     }
 
+    /// Sets field number `index` of the memory.
+    fn assignment(&mut self, index: usize, value: &CodeTerm) -> Doc {
+        let parts = [("field", self.expression(&CodeTerm::Memory(index))), ("value", self.expression(value))];
+        self.fill(self.language.statements.assignment, &parts)
+    }
+
+    /// `body`, to be run only if `test` holds.
+    fn guarded(&mut self, test: &CodeTerm, body: Doc) -> Doc {
+        if *test == CodeTerm::Bool(true) {
+            return body;
+        }
+        let parts = [("condition", self.expression(test)), ("body", body)];
+        self.fill(self.language.statements.branch, &parts)
+    }
+
     fn memory_updates(&mut self) -> Vec<Doc> {
         let (statements, procedure) = (&self.language.statements, self.procedure);
         let mut updates = Vec::from_iter(procedure.used.before.then(|| self.fill(statements.copy_memory, &[])));
         for &index in &procedure.used.memory {
-            let (field, value) =
-                (self.expression(&CodeTerm::Memory(index)), self.expression(&procedure.memory[index].update));
-            updates.push(self.fill(statements.assignment, &[("field", field), ("value", value)]));
+            updates.extend(procedure.memory[index].update.as_ref().map(|value| self.assignment(index, value)));
         }
         updates.extend((!updates.is_empty()).then(RcDoc::nil));
         updates
@@ -174,19 +190,15 @@ impl Printer<'_> {
         code
     }
 
-    fn clause(&mut self, RuleClause { test, decision }: &RuleClause) -> Option<Doc> {
+    fn clause(&mut self, RuleClause { test, decision, switch }: &RuleClause) -> Option<Doc> {
         let statements = &self.language.statements;
-        match decision {
-            Decision::Never => None,
+        let result = match decision {
+            Decision::Never => return None,
             Decision::Return(action) => {
                 let action = self.expression(action);
                 let value = [("value", self.fill(statements.some, &[("value", action)]))];
-                if *test == CodeTerm::Bool(true) {
-                    return Some(self.fill(statements.last_return, &value));
-                }
-                let parts =
-                    [("condition", self.expression(test)), ("body", self.fill(statements.early_return, &value))];
-                Some(self.fill(statements.branch, &parts))
+                let is_last = *test == CodeTerm::Bool(true);
+                self.fill(if is_last { statements.last_return } else { statements.early_return }, &value)
             }
             Decision::Pick(choices) => {
                 let choice = |(action, enabled): &(CodeTerm, CodeTerm)| {
@@ -194,8 +206,13 @@ impl Printer<'_> {
                     self.fill(statements.choice, &parts)
                 };
                 let list = lines(Vec::from_iter(choices.iter().map(choice)));
-                Some(self.fill(statements.fair_pick, &[("choices", list), ("count", text(choices.len().to_string()))]))
+                self.fill(statements.fair_pick, &[("choices", list), ("count", text(choices.len().to_string()))])
             }
-        }
+        };
+        let switch = switch.as_ref().map(|(test, mode)| {
+            let assignment = self.assignment(MODE, &CodeTerm::Int(mode.raw() as i32));
+            self.guarded(test, assignment)
+        });
+        Some(self.guarded(test, lines(switch.into_iter().chain([result]))))
     }
 }

@@ -1,28 +1,34 @@
-//! The memory of a list with recall. For each guard it holds the states of the position automaton that the history has
-//! led to, one Boolean for each letter, so it grows only as the list does.
+//! The memory of a list: its mode or, with recall, the states of each guard's position automaton that the history has
+//! led to. That is one Boolean for each letter, so it grows only as the list does.
 
 use super::term::CodeTerm;
 use crate::automata::Positions;
+use crate::program::Type;
 use crate::strategy::Condition;
 
 pub struct MemoryField {
     pub name: String,
     pub about: String,
-    /// Its value after a step. Before the first, each field is false.
-    pub update: CodeTerm,
+    pub ty: Type,
+    /// Its value once a state is read; `None` for the mode, which the rules set. Each field starts as false or 0.
+    pub update: Option<CodeTerm>,
 }
 
-pub struct Recall {
+pub struct MemoryFields {
     /// What [`CodeTerm::Memory`] and [`CodeTerm::Before`] index.
     pub fields: Vec<MemoryField>,
 }
 
 const STARTED: usize = 0;
+pub const MODE: usize = 1;
 
-impl Recall {
+impl MemoryFields {
     pub fn new() -> Self {
-        let about = "Whether any state has been seen.".into();
-        Recall { fields: vec![MemoryField { name: "started".into(), about, update: CodeTerm::Bool(true) }] }
+        let field =
+            |name: &str, about: &str, ty, update| MemoryField { name: name.into(), about: about.into(), ty, update };
+        let started = field("started", "Whether any state has been seen.", Type::Bool, Some(CodeTerm::Bool(true)));
+        let mode = field("mode", "The mode: `@n` holds if this is n.", Type::Int, None);
+        MemoryFields { fields: vec![started, mode] }
     }
 
     /// Adds the fields for the guard of rule number `rule`, whose letters have the terms `letters`. Returns the term
@@ -43,7 +49,8 @@ impl Recall {
             self.fields.push(MemoryField {
                 name: format!("rule_{rule}_letter_{position}"),
                 about: format!("Whether the history matches rule {rule} up to its letter {position}."),
-                update: CodeTerm::all([CodeTerm::any(predecessors), letter.clone()]),
+                ty: Type::Bool,
+                update: Some(CodeTerm::all([CodeTerm::any(predecessors), letter.clone()])),
             });
         }
         let ends = automaton.accepting.iter().filter(|&&position| position > 0);

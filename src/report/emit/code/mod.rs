@@ -4,7 +4,7 @@
 //! - `term` has the expressions of the code, and says what they evaluate to. `translate` makes them from the model's.
 //! - `guards` proposes the terms for when an action is enabled, and `moves` reads the truth off the state space.
 //! - `facts` checks each term in every reachable state, and decides what the caller must supply.
-//! - `procedure` puts the rules together, with the `memory` of a list with recall.
+//! - `procedure` puts the rules together, with the `memory` of a list with recall or modes.
 //!
 //! Printing it:
 //! - `languages/` has the templates, `layout` fills them, and `names` makes the identifiers.

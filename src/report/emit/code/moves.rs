@@ -34,6 +34,11 @@ impl<'a> EnabledMoves<'a> {
         self.game.rows(state).filter(is_own).map(|row| self.game.player_row(self.player, row))
     }
 
+    /// The labels that are enabled in some state.
+    pub fn labels(&self) -> BTreeSet<ActionId> {
+        self.partition.representatives.iter().flat_map(|&state| self.rows(state)).filter_map(PlayerRow::label).collect()
+    }
+
     /// The states in which `action` is enabled.
     pub fn enabling(&self, action: ActionId) -> StateSet {
         let Partition { representatives, block_of, .. } = &self.partition;

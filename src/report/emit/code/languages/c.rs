@@ -146,7 +146,7 @@ pub static C: Language = Language {
         state: "$doc\ntypedef struct {\n    $members\n} $state;",
         state_member: "$type $name;",
         memory: "$doc\ntypedef struct {\n    $members\n} $memory;",
-        memory_member: "bool $name;",
+        memory_member: "$type $name;",
         new_memory: "{0}",
         actions: "$doc\ntypedef enum {\n    $none,\n    $members\n} $action;",
         actions_member: "$name,",

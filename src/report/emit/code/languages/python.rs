@@ -90,7 +90,7 @@ pub static PYTHON: Language = Language {
         state: "@dataclasses.dataclass(frozen=True, kw_only=True)\nclass $state:\n    $doc\n\n    $members",
         state_member: "$name: $type",
         memory: "@dataclasses.dataclass\nclass $memory:\n    $doc\n\n    $members",
-        memory_member: "$name: bool = False",
+        memory_member: "$name: $type = $value",
         new_memory: "$memory()",
         actions: "class $action(enum.Enum):\n    $doc\n\n    $members",
         actions_member: "$name = \"$text\"",

@@ -84,7 +84,7 @@ pub static RUST: Language = Language {
         state: "$doc\n#[derive(Clone, Copy, Debug, PartialEq, Eq)]\npub struct $state {\n    $members\n}",
         state_member: "pub $name: $type,",
         memory: "$doc\n#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]\npub struct $memory {\n    $members\n}",
-        memory_member: "$name: bool,",
+        memory_member: "$name: $type,",
         new_memory: "$memory::default()",
         actions: "$doc\n#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\npub enum $action {\n    $members\n}",
         actions_member: "$name,",

@@ -126,6 +126,7 @@ pub struct Items {
     pub state: &'static str,
     pub state_member: &'static str,
     pub memory: &'static str,
+    /// The field `$name` of the `$type`, which starts as `$value`.
     pub memory_member: &'static str,
     /// How the documentation says that a new memory is made.
     pub new_memory: &'static str,
