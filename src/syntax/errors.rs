@@ -157,6 +157,8 @@ impl ErrorContext<'_> {
             error.help("a mode is `@` and a number, without a space: `@1`")
         } else if expected.contains(&"then") && (found == "then" || token == Some(Token::Mode)) {
             error.help("a rule sets a mode after its action, as in `true -> a then @1;`")
+        } else if self.tokens[index - 1].1 == Token::Mode && expected == [";"] && !follows_line_end {
+            error.help("a rule has one `then` at most, at its end; it sets the mode whatever the coin shows")
         } else if matches!((before, found, self.word(index + 1)), ("/", "*", _) | (_, "/", "*") | (_, "#", _))
             || found == "%" && starts_line
         {

@@ -249,6 +249,7 @@ fn mistakes_with_modes_and_their_options_are_named() {
         (list("true -> a then 1;"), "`true -> a then @1;`"),
         (list("true -> a @1;"), "`true -> a then @1;`"),
         (list("true -> then @1;"), "`true -> a then @1;`"),
+        (list("true -> 1/2 : a then @1 + 1/2 : a;"), "one `then` at most"),
         (list("@ 1 -> a; true -> a;"), "without a space"),
         (list("true -> a then @99999999999999999999;"), "at most 65535"),
         (list("{@1} -> a; {true}* -> a;"), "with recall cannot have modes"),
