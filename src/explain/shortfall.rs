@@ -11,7 +11,7 @@ use crate::check::{Context, ResolvedCoalition};
 use crate::game::PlayerId;
 use crate::number::Interval;
 use crate::objective::{Objective, Order, Role};
-use crate::search::{Aim, ObservationRefinement, SearchProblem, SearchedMember, Sizes};
+use crate::search::{Aim, SearchProblem, SearchedMember, Sizes, with_modes_of};
 use crate::solve::{Effort, Ending, Solution, Threshold};
 use crate::strategy::Strategy;
 
@@ -38,7 +38,8 @@ pub fn find(
     }
     let (members, sizes) = (coalition.search_space(objective, &context.budget)?, coalition.sizes());
     let budget = context.budget.within(Some(TIME_LIMIT));
-    let problem = SearchProblem::new(objective, threshold.side, &members, &budget);
+    let with_modes = with_modes_of(objective, &members, &context.budget)?;
+    let problem = SearchProblem::new(with_modes.as_ref().unwrap_or(objective), threshold.side, &members, &budget);
     let aim = Aim::Best { precision: context.settings.precision, exact: false };
     let outcome = sizes.range(&members).map(|_| problem.search(sizes, &aim));
     let cause =
@@ -71,11 +72,12 @@ fn if_unrestricted(
     Ok((met, value))
 }
 
-/// A size at which a memoryless list can do all that any memoryless list can. It has room for a rule for each class,
-/// whose condition tells it from each other class by one atom, perhaps negated; and for a last rule.
-fn sufficient_size(member: &SearchedMember) -> usize {
-    let classes = member.choosing.count_ones(..);
-    classes * (3 * classes.saturating_sub(1)).max(1) + 1
+/// Whether every deterministic strategy is proved to miss `threshold`, whatever it observes and remembers.
+fn needs_coins(problem: SearchProblem, threshold: &Threshold) -> Result<bool, Stop> {
+    let SearchProblem { objective, root, side, members, budget, .. } = problem;
+    let role = |_, player| if members.iter().any(|own| own.player() == player) { Role::Free } else { Role::Opponent };
+    let arena = objective.arena(&[root], side, Order::CoalitionFirst, budget, role)?;
+    Ok(Solution::new(&arena, &objective.goal, Effort::new(budget))?.meets(root, threshold)? == Some(false))
 }
 
 /// `is_winnable` says that unrestricted members are proved to meet the threshold.
@@ -86,22 +88,24 @@ fn cause(
     threshold: &Threshold,
     is_winnable: bool,
 ) -> Cause {
-    let (members, bounds) = (problem.members, coalition.bounds.expect("a search has bounds"));
-    // The refinement knows only lists that take one move in each class.
-    if members.iter().all(|member| !member.has_coins() && member.takes_only_moves()) {
-        let classes: Vec<_> =
-            coalition.searched.iter().map(|(own, observation)| (own.player, &observation.classes)).collect();
-        let budget = context.budget.within(Some(TIME_LIMIT));
-        let refinement = ObservationRefinement::new(problem.objective, &classes, threshold, &budget);
-        if refinement.refutes_deterministic() == Ok(true) {
-            return if is_winnable { Cause::Coins } else { Cause::Unproved };
-        } else if !bounds.recall && refinement.refutes_memoryless() == Ok(true) {
-            return Cause::Atoms;
-        }
+    let (members, sizes, aim) = (problem.members, coalition.sizes(), Aim::Meet(threshold.clone()));
+    let limited = || context.budget.within(Some(TIME_LIMIT));
+    if !members.iter().any(SearchedMember::has_coins)
+        && needs_coins(SearchProblem { budget: &limited(), ..problem }, threshold) == Ok(true)
+    {
+        return if is_winnable { Cause::Coins } else { Cause::Unproved };
     }
-    let (sizes, aim, budget) =
-        (coalition.sizes(), Aim::Meet(threshold.clone()), context.budget.within(Some(TIME_LIMIT)));
-    let has_sketch = members.iter().any(|member| member.given_rules().next().is_some());
+    let budget = limited();
+    let any_size = match sizes.is_unbounded() || members[0].kind.recall {
+        true => None,
+        false => Some(SearchProblem { budget: &budget, ..problem }.search(Sizes::UNBOUNDED, &aim)),
+    };
+    if sizes.is_unbounded() || any_size.as_ref().is_some_and(|outcome| outcome.holds_at_any_size) {
+        // With a sketch, its own rules may be what fails, and not the atoms.
+        let has_sketch = members.iter().any(|member| member.given_rules().next().is_some());
+        return if has_sketch { Cause::Unproved } else { Cause::Atoms };
+    }
+    let budget = limited();
     for more in [1, 2, 4, 8, 16] {
         let larger =
             Sizes { each: sizes.each.saturating_add(more), total: sizes.total.saturating_add(more * members.len()) };
@@ -112,12 +116,7 @@ fn cause(
         if let Some(witness) = outcome.best.filter(|_| outcome.satisfied) {
             return Cause::Size(coalition.named(context.model, &witness.lists));
         }
-        let is_sufficient = members.iter().all(|member| sufficient_size(member) <= larger.each)
-            && members.iter().map(sufficient_size).sum::<usize>() <= larger.total;
-        // With a sketch, its own rules may be what fails, and not the atoms.
-        if outcome.stop.is_none() && is_sufficient && is_winnable && !bounds.recall && !has_sketch {
-            return Cause::Atoms;
-        }
     }
-    Cause::Unproved
+    let witness = any_size.and_then(|outcome| outcome.best.filter(|_| outcome.satisfied));
+    witness.map_or(Cause::Unproved, |witness| Cause::Size(coalition.named(context.model, &witness.lists)))
 }

@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{ActionId, JointMove, JointMoves, Matrix, Move, Moves, PlayerId, PlayerRow, RowId, RowMoves, StateId};
+use super::{
+    ActionId, JointMove, JointMoves, Matrix, Mode, Move, Moves, MovesWithModes, PlayerId, PlayerRow, RowId, RowMoves,
+    StateId,
+};
 
 /// In each state the joint moves are the full product of the players' moves. Several rows share a joint move only where
 /// one player alone moves, and has two commands with one label, or with none.
@@ -89,6 +92,11 @@ impl Game {
         &self.moves.of_row[start as usize..end as usize]
     }
 
+    /// An empty list of joint moves, for a game that copies rows of this one and lets them set modes.
+    pub fn moves_with_modes(&self) -> MovesWithModes<'_> {
+        MovesWithModes::new(&self.moves)
+    }
+
     /// The joint moves of another game, each of whose rows copies one of `rows`.
     pub(super) fn moves_of_rows(&self, rows: &[RowId]) -> JointMoves {
         let of_row = rows.iter().map(|&row| self.moves.of_row[row as usize]).collect();
@@ -108,7 +116,14 @@ impl Game {
 
     #[inline]
     pub fn row_moves(&self, row: RowId) -> RowMoves<'_> {
-        RowMoves { moves: self.moves(row), commands: self.commands(row) }
+        let tag = self.moves.table.tag(self.moves.of_row[row as usize]);
+        RowMoves { moves: self.moves.table.joint_move(tag), commands: &tag.commands, modes: &tag.modes }
+    }
+
+    /// The mode of `player` in `state`. It is 0 unless the states hold modes.
+    #[inline]
+    pub fn mode(&self, player: PlayerId, state: StateId) -> Mode {
+        self.player_row(player, self.rows(state).start).mode.from
     }
 
     #[inline]

@@ -26,8 +26,11 @@ pub use arithmetic::Arithmetic;
 pub use explicit::Game;
 pub use graph::Graph;
 pub use matrix::Matrix;
-pub use move_table::{Commands, JointMoves, MoveTable, RowTag};
-pub use moves::{ActionDistribution, ActionId, Coin, JointMove, Move, Moves, PlayerId, PlayerRow, RowMoves};
+pub use move_table::{Commands, JointMoves, MoveTable, MovesWithModes, RowTag};
+pub use moves::{
+    ActionDistribution, ActionId, Coin, Consequent, JointMove, Mode, ModeStep, Move, Moves, PlayerId, PlayerRow,
+    RowMoves,
+};
 pub use numbering::{Numbering, StateIndex, memory_is_full, scramble};
 pub use partition::Partition;
 pub use predecessors::Predecessors;

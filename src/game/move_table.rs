@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{ActionId, JointMove, Move, Moves};
+use super::{ActionId, JointMove, ModeStep, Move, Moves, RowId};
 
 /// The command actions, `m#3` and `m#*`, that a row takes, in ascending order.
 pub type Commands = SmallVec<[ActionId; 4]>;
@@ -20,6 +22,14 @@ pub struct RowTag {
     /// The commands that fire, and those of the equal choices that were merged into the row. They are the moving
     /// player's. A concurrent game has none.
     pub commands: Commands,
+    /// One for each player, or none if the game has no modes.
+    pub modes: Box<[ModeStep]>,
+}
+
+impl RowTag {
+    pub fn new(joint_move: u32, commands: Commands) -> Self {
+        RowTag { joint_move, commands, modes: Box::default() }
+    }
 }
 
 /// It is cheap to copy, so the products of a game share it.
@@ -36,6 +46,32 @@ pub struct JointMoves {
     /// For each row, the index of its tag in `table`.
     pub of_row: Vec<u32>,
     pub table: MoveTable,
+}
+
+/// Collects the moves of a game whose rows copy those of another, and set modes.
+pub struct MovesWithModes<'a> {
+    original: &'a JointMoves,
+    /// Each new tag, as an original one with its modes.
+    tags: IndexSet<(u32, SmallVec<[ModeStep; 4]>), FxBuildHasher>,
+    of_row: Vec<u32>,
+}
+
+impl<'a> MovesWithModes<'a> {
+    pub(super) fn new(original: &'a JointMoves) -> Self {
+        MovesWithModes { original, tags: IndexSet::default(), of_row: Vec::new() }
+    }
+
+    /// Adds a copy of the row `source`.
+    pub fn push(&mut self, source: RowId, modes: SmallVec<[ModeStep; 4]>) {
+        self.of_row.push(self.tags.insert_full((self.original.of_row[source as usize], modes)).0 as u32);
+    }
+
+    pub fn finish(self) -> JointMoves {
+        let JointMoves { players, table, .. } = self.original;
+        let tags = self.tags.iter().map(|(tag, modes)| RowTag { modes: modes[..].into(), ..table.tag(*tag).clone() });
+        let table = MoveTable { tags: Arc::new(tags.collect()), ..table.clone() };
+        JointMoves { players: *players, of_row: self.of_row, table }
+    }
 }
 
 impl MoveTable {
@@ -64,7 +100,7 @@ impl MoveTable {
 impl FromIterator<JointMove> for MoveTable {
     fn from_iter<I: IntoIterator<Item = JointMove>>(joint_moves: I) -> Self {
         let joint_moves = Vec::from_iter(joint_moves);
-        let tags = (0..joint_moves.len() as u32).map(|joint_move| RowTag { joint_move, commands: Commands::new() });
+        let tags = (0..joint_moves.len() as u32).map(|joint_move| RowTag::new(joint_move, Commands::new()));
         MoveTable::new(joint_moves, tags.collect())
     }
 }

@@ -16,6 +16,20 @@ index_vec::define_index_type! {
     pub struct ActionId = u32;
 }
 
+index_vec::define_index_type! {
+    /// A value of the finite memory that a player sets itself, and tests as it does an atom. It starts at 0.
+    #[derive(Default)]
+    pub struct Mode = u32;
+    DISPLAY_FORMAT = "@{}";
+}
+
+/// A player's mode before a row is taken, and after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ModeStep {
+    pub from: Mode,
+    pub to: Mode,
+}
+
 /// What one player does in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Move {
@@ -33,7 +47,7 @@ pub type JointMove = IndexBox<PlayerId, [Move]>;
 /// Two or more distinct actions, with probabilities that sum to 1.
 pub type Coin = Vec<(ActionId, Rational)>;
 
-/// The right-hand side of a rule.
+/// The actions of a rule.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ActionDistribution {
     /// One action, with probability 1.
@@ -44,18 +58,40 @@ pub enum ActionDistribution {
     Uniform,
 }
 
+/// The right-hand side of a rule: its actions, and the mode that it sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Consequent<'a> {
+    pub distribution: &'a ActionDistribution,
+    pub next_mode: Option<Mode>,
+}
+
+impl Consequent<'_> {
+    /// Whether a player who follows it takes `row` with positive probability, in a game whose rows set the modes.
+    #[inline]
+    pub fn allows(self, row: PlayerRow) -> bool {
+        self.distribution.allows(row) && row.mode.to == self.next_mode.unwrap_or(row.mode.from)
+    }
+
+    /// What it adds to the size of its rule.
+    pub fn size(self) -> usize {
+        self.next_mode.is_some().into()
+    }
+}
+
 /// What all players do in a row.
 #[derive(Clone, Copy)]
 pub struct RowMoves<'a> {
     pub moves: &'a Moves,
     /// The command actions that the row takes, in ascending order.
     pub commands: &'a [ActionId],
+    /// One for each player, or none if the game has no modes.
+    pub modes: &'a [ModeStep],
 }
 
 /// A joint move whose commands are not known.
 impl<'a> From<&'a Moves> for RowMoves<'a> {
     fn from(moves: &'a Moves) -> Self {
-        RowMoves { moves, commands: &[] }
+        RowMoves { moves, commands: &[], modes: &[] }
     }
 }
 
@@ -63,7 +99,8 @@ impl<'a> RowMoves<'a> {
     #[inline]
     pub fn of(self, player: PlayerId) -> PlayerRow<'a> {
         let own = self.moves[player];
-        PlayerRow { own, commands: if own == Move::Idle { &[] } else { self.commands } }
+        let mode = self.modes.get(player.index()).copied().unwrap_or_default();
+        PlayerRow { own, mode, commands: if own == Move::Idle { &[] } else { self.commands } }
     }
 }
 
@@ -71,6 +108,7 @@ impl<'a> RowMoves<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PlayerRow<'a> {
     pub own: Move,
+    pub mode: ModeStep,
     commands: &'a [ActionId],
 }
 
@@ -79,6 +117,11 @@ impl<'a> PlayerRow<'a> {
     #[inline]
     pub fn takes(self, action: ActionId) -> bool {
         self.own == Move::Named(action) || self.commands.contains(&action)
+    }
+
+    #[inline]
+    pub fn keeps_mode(self) -> bool {
+        self.mode.from == self.mode.to
     }
 
     /// The player's label, if the row has one.

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::Objective;
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionDistribution, Move, PlayerId, RowId, StateId, StateSet, set_of};
-use crate::solve::{self, Arena, Effort, Ends, Forever, Goal, Side};
+use crate::game::{Consequent, Mode, Move, PlayerId, PlayerRow, RowId, StateId, StateSet, set_of};
+use crate::solve::{self, Arena, Effort, Ending, Ends, Forever, Goal, Side};
 
 /// The role of a player in one state.
 #[derive(Clone, Copy)]
@@ -13,9 +13,34 @@ pub enum Role<'a> {
     Opponent,
     /// The player is in the coalition, and may take any of its choices, even one that no rule can single out.
     Free,
-    /// The player is in the coalition, and takes a row that this distribution allows. It picks how a coin falls, and
-    /// the opponents pick among the rows of a single action.
-    Follows(&'a ActionDistribution),
+    /// The player is in the coalition, and takes a row that this consequent allows. It picks how a coin falls, and the
+    /// opponents pick among the rows of a single action.
+    Follows(Consequent<'a>),
+    /// The player is in the coalition, and picks any row that one of these allows.
+    Among(&'a [Consequent<'a>]),
+    /// No rule decides, so the opponents pick the player's move, and its mode stays.
+    Gap,
+}
+
+impl Role<'_> {
+    #[inline]
+    pub fn allows(self, row: PlayerRow) -> bool {
+        match self {
+            Role::Opponent | Role::Free => true,
+            Role::Follows(consequent) => consequent.allows(row),
+            Role::Among(all) => all.iter().any(|consequent| consequent.allows(row)),
+            Role::Gap => row.keeps_mode(),
+        }
+    }
+
+    /// Whether the coalition has a say in which of the allowed rows is taken.
+    fn has_choice(self) -> bool {
+        match self {
+            Role::Opponent | Role::Gap => false,
+            Role::Follows(consequent) => consequent.distribution.is_randomised(),
+            Role::Free | Role::Among(_) => true,
+        }
+    }
 }
 
 /// In which order the coalition and its opponents move within a step.
@@ -27,6 +52,18 @@ pub enum Order {
     Simultaneous,
     /// The coalition sees the opponents' move. That favours it, and so bounds what randomised strategies can achieve.
     OpponentsFirst,
+}
+
+impl Order {
+    /// An order in which free members do at least as well as by any lists, with coins or without.
+    pub fn to_bound(goal: &Goal, has_coins: bool) -> Self {
+        match goal.ending {
+            // The opponents can foresee a list without coins, so the coalition may as well move first.
+            _ if !has_coins => Order::CoalitionFirst,
+            Ending::Payoff(_) | Ending::Total(..) => Order::Simultaneous,
+            _ => Order::OpponentsFirst,
+        }
+    }
 }
 
 impl Objective<'_> {
@@ -69,7 +106,7 @@ impl Objective<'_> {
         // Each row of the state, after two keys that encode the joint move of the first side and that of the second.
         let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
         let mut roles = Vec::new();
-        let mut seen: SmallVec<[Move; 16]> = SmallVec::new();
+        let mut seen: SmallVec<[(Move, Mode); 16]> = SmallVec::new();
         Arena::explore(game, roots, first, order == Order::Simultaneous, budget, |state, choices| {
             let rows = game.rows(state);
             if self.goal.ends_at(state) {
@@ -83,26 +120,25 @@ impl Objective<'_> {
             roles.clear();
             roles.extend(moving.map(|player| (player, role(state, player))));
             for &(player, role) in &roles {
-                if let Role::Follows(distribution) = role {
-                    keyed.retain(|entry| distribution.allows(game.player_row(player, entry.2)));
+                if !matches!(role, Role::Opponent | Role::Free) {
+                    keyed.retain(|entry| role.allows(game.player_row(player, entry.2)));
                 }
             }
-            let has_no_choice =
-                |(_, role): &(_, Role)| matches!(role, Role::Opponent | Role::Follows(ActionDistribution::Action(_)));
-            let opponents_pick = roles.iter().all(has_no_choice);
+            let opponents_pick = !roles.iter().any(|(_, role)| role.has_choice());
             if roles.len() < 2 || order == Order::CoalitionFirst && opponents_pick {
                 let rows = keyed.iter().map(|entry| entry.2);
                 let first_picks = opponents_pick != coalition_first;
                 return if first_picks { rows.for_each(|row| choices.group([row])) } else { choices.group(rows) };
             }
             for &(player, role) in &roles {
-                let is_first = matches!(role, Role::Opponent) != coalition_first;
+                let is_first = matches!(role, Role::Opponent | Role::Gap) != coalition_first;
+                let own = |row| (game.moves(row)[player], game.player_row(player, row).mode.to);
                 seen.clear();
-                seen.extend(keyed.iter().map(|entry| game.moves(entry.2)[player]));
+                seen.extend(keyed.iter().map(|entry| own(entry.2)));
                 seen.sort_unstable();
                 seen.dedup();
                 for entry in &mut keyed {
-                    let index = seen.partition_point(|&other| other < game.moves(entry.2)[player]) as u64;
+                    let index = seen.partition_point(|&other| other < own(entry.2)) as u64;
                     let key = if is_first { &mut entry.0 } else { &mut entry.1 };
                     *key = *key * seen.len() as u64 + index;
                 }

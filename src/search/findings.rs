@@ -11,6 +11,8 @@ pub struct PortfolioFindings<'w> {
     /// Whether the run has ended because the best lists are as close to `upper` as was asked, without ruling others
     /// out.
     pub is_close_enough: bool,
+    /// Whether the run has proved its result for lists of every size.
+    pub holds_at_any_size: bool,
     /// Is shown the records and the best lists between turns.
     pub watch: &'w mut dyn FnMut(&Records, Option<&Witness>),
 }
@@ -18,6 +20,13 @@ pub struct PortfolioFindings<'w> {
 impl<'w> PortfolioFindings<'w> {
     pub fn new(watch: &'w mut dyn FnMut(&Records, Option<&Witness>)) -> Self {
         let (upper, records) = (f64::INFINITY, Records::default());
-        PortfolioFindings { upper, records, wants_every_size: false, is_close_enough: false, watch }
+        PortfolioFindings {
+            upper,
+            records,
+            wants_every_size: false,
+            is_close_enough: false,
+            holds_at_any_size: false,
+            watch,
+        }
     }
 }

@@ -9,7 +9,9 @@ use rayon::prelude::*;
 
 use super::problem::{ListProfile, ParameterBox, ParametricProfile, UpperScores};
 use super::prune::RegretLimit;
+use super::tables::{FamilyGame, Losses};
 use crate::budget::Stop;
+use crate::solve::Side;
 use crate::strategy::{ClassSet, Strategy};
 
 /// What is proved of all completions of a prefix.
@@ -17,6 +19,13 @@ pub struct PrefixBound {
     pub upper: UpperScores,
     /// The cells of the open list that can affect the value, if they are known.
     pub reached: Option<ClassSet>,
+}
+
+/// What is proved of all tables of a family.
+pub struct FamilyBound {
+    pub upper: UpperScores,
+    /// They are given if they were asked for.
+    pub losses: Option<Losses>,
 }
 
 /// The methods that have a default only make a search faster or its witness shorter.
@@ -35,6 +44,12 @@ pub trait Judge: Sync {
 
     /// Bounds the completions of a profile whose last list is open. `None` if none of them is wanted.
     fn bound_prefix(&self, profile: &ListProfile) -> Result<Option<PrefixBound>, Stop>;
+
+    /// Bounds the tables of the family of `game`, and if it `guides`, says how they lose. `None` if none is wanted.
+    fn bound_family(&self, game: &FamilyGame, guides: bool) -> Result<Option<FamilyBound>, Stop> {
+        let losses = guides.then(|| game.arena(Side::Max).map(|arena| Losses::unknown(game, &arena))).transpose()?;
+        Ok(Some(FamilyBound { upper: UpperScores::new(), losses }))
+    }
 
     /// The best lists so far, from which local search and tidying start.
     fn best_lists(&self) -> Option<&[Strategy]>;

@@ -2,8 +2,11 @@
 
 use super::findings::PortfolioFindings;
 use super::improve::WalkSpace;
-use super::problem::{Aim, ListProfile, Records, SearchProblem, SearchedMember, Sizes, Witness, total_size};
+use super::problem::{
+    Aim, ListProfile, Records, SearchProblem, SearchedMember, Sizes, Witness, total_size, with_modes_of,
+};
 use super::queries::SearchOutcome;
+use super::tuning::portfolio::SHARE_WITHOUT_MODES;
 use crate::budget::Stop;
 use crate::solve::Value;
 use crate::strategy::Strategy;
@@ -17,6 +20,8 @@ pub struct Ladder {
     pub optimum: Value,
     /// Why the search was not complete. If it is `None`, a threshold that is not satisfied is proved out of reach.
     pub stop: Option<Stop>,
+    /// Whether it is proved that larger lists would not do better either.
+    pub holds_at_any_size: bool,
 }
 
 /// The `records`, and in its place the `best` witness, which has a proved value.
@@ -31,24 +36,72 @@ fn steps(records: &Records, best: Option<&Witness>) -> Vec<Witness> {
 impl SearchProblem<'_> {
     /// Searches the lists within `sizes`, which some lists must fit, and keeps the best of each size. Each of `starts`
     /// is a closed list for each member. `watch` is shown the steps so far between batches of work.
+    ///
+    /// The problem's objective holds no modes yet. If the members have some, they may be given `without_modes` too.
+    /// Those lists are then searched first, since their game is several times smaller.
     pub fn ladder(
+        self,
+        without_modes: Option<&[SearchedMember]>,
+        sizes: Sizes,
+        aim: &Aim,
+        mut starts: Vec<Vec<Strategy>>,
+        watch: &mut dyn FnMut(&[Witness]),
+    ) -> Ladder {
+        let (mut records, mut plain) = (Records::default(), None);
+        if let Some(members) = without_modes {
+            let budget = &self.budget.share(SHARE_WITHOUT_MODES);
+            let outcome = SearchProblem { members, budget, ..self }.climb(sizes, aim, &starts, &mut records, watch);
+            starts.extend(outcome.best.iter().map(|best| best.lists.clone()));
+            plain = Some(outcome);
+        }
+        let unsolved = |plain: Option<SearchOutcome>, stop| SearchOutcome {
+            optimum: Value::within(self.objective.goal.range()),
+            holds_at_any_size: false,
+            stop,
+            satisfied: plain.as_ref().is_some_and(|plain| plain.satisfied),
+            best: plain.and_then(|plain| plain.best),
+        };
+        let outcome = match plain {
+            Some(SearchOutcome { satisfied: true, .. }) => unsolved(plain, None),
+            _ => match with_modes_of(self.objective, self.members, self.budget) {
+                Ok(with_modes) => {
+                    let objective = with_modes.as_ref().unwrap_or(self.objective);
+                    let problem = SearchProblem { objective, root: objective.roots[0], ..self };
+                    let outcome = problem.climb(sizes, aim, &starts, &mut records, watch);
+                    SearchOutcome { best: outcome.best.or(plain.and_then(|plain| plain.best)), ..outcome }
+                }
+                Err(stop) => unsolved(plain, Some(stop)),
+            },
+        };
+        let SearchOutcome { best, satisfied, optimum, stop, holds_at_any_size } = outcome;
+        let mut steps = steps(&records, best.as_ref());
+        while satisfied && steps.pop_if(|last| best.as_ref().is_some_and(|best| best.lists != last.lists)).is_some() {}
+        Ladder { steps, satisfied, optimum, stop, holds_at_any_size }
+    }
+
+    /// As [`Self::ladder`], for an objective that holds the members' modes. The steps go to `records`.
+    fn climb(
         self,
         sizes: Sizes,
         aim: &Aim,
-        starts: Vec<Vec<Strategy>>,
+        starts: &[Vec<Strategy>],
+        records: &mut Records,
         watch: &mut dyn FnMut(&[Witness]),
-    ) -> Ladder {
-        let (mut records, mut seeds) = (Records::default(), self.solved(starts));
+    ) -> SearchOutcome {
+        let mut seeds = self.solved(starts);
         let mut stages = if WalkSpace::exists_for(&self) { vec![sizes] } else { self.stages(sizes) };
-        let outcome = loop {
+        loop {
             let stage = stages.remove(0);
             let budget = self.budget.share(if stages.is_empty() { 1.0 } else { 1.0 / (stages.len() + 2) as f64 });
             let mut show = |records: &Records, best: Option<&Witness>| watch(&steps(records, best));
-            let mut findings =
-                PortfolioFindings { records, wants_every_size: true, ..PortfolioFindings::new(&mut show) };
+            let mut findings = PortfolioFindings {
+                records: std::mem::take(records),
+                wants_every_size: true,
+                ..PortfolioFindings::new(&mut show)
+            };
             let fitting = seeds.iter().filter(|seed| total_size(&seed.lists) <= stage.total).cloned().collect();
             let outcome = SearchProblem { budget: &budget, ..self }.search_with(fitting, stage, aim, &mut findings);
-            records = findings.records;
+            *records = findings.records;
             // What a smaller size proves of the optimum does not hold for the whole.
             if stages.is_empty() {
                 break outcome;
@@ -56,23 +109,24 @@ impl SearchProblem<'_> {
                 break SearchOutcome { optimum: Value::within(self.objective.goal.range()), ..outcome };
             }
             seeds.extend(outcome.best);
-        };
-        let SearchOutcome { best, satisfied, optimum, stop } = outcome;
-        let mut steps = steps(&records, best.as_ref());
-        while satisfied && steps.pop_if(|last| best.as_ref().is_some_and(|best| best.lists != last.lists)).is_some() {}
-        Ladder { steps, satisfied, optimum, stop }
+        }
     }
 
     /// Those of `starts` that a search could have written and that there is time to solve, with their values.
-    fn solved(&self, starts: Vec<Vec<Strategy>>) -> Vec<Witness> {
+    fn solved(&self, starts: &[Vec<Strategy>]) -> Vec<Witness> {
         let could_write = |(member, list): (&SearchedMember, &Strategy)| {
-            member.admits(list) && list.rules.iter().all(|rule| member.could_write(&rule.distribution))
+            member.admits(list) && list.rules.iter().all(|rule| member.could_write(rule))
         };
         let solve = |lists: Vec<Strategy>| {
             let profile = ListProfile::of(self.members, lists.clone(), self.budget)?;
             self.solve(&profile, &[self.root], |values, roots| Ok(Witness { lists, value: values.at(roots[0]) }))
         };
-        starts.into_iter().filter(|lists| self.members.iter().zip(lists).all(could_write)).flat_map(solve).collect()
+        starts
+            .iter()
+            .filter(|lists| self.members.iter().zip(*lists).all(could_write))
+            .cloned()
+            .flat_map(solve)
+            .collect()
     }
 
     /// Bounds that grow by half each time, up to `sizes`. Only policy improvement passes through the smaller sizes by

@@ -9,8 +9,9 @@ use super::improve::{PolicyImprovement, WalkSpace};
 use super::judge::Judge;
 use super::judges::ObjectiveJudge;
 use super::local::LocalSearch;
-use super::problem::{ListProfile, Relaxation, SearchProblem, Sizes, total_size};
+use super::problem::{ListProfile, Relaxation, SearchProblem, SearchedMember, Sizes, total_size};
 use super::tuning::portfolio as schedule;
+use super::turns::{Search, Status};
 use crate::budget::{Budget, Stop};
 
 /// The work of one search, in all and when it last improved on the best lists.
@@ -80,12 +81,17 @@ impl<'a> LocalSearches<'a> {
         self.work() - self.work_at_improvement
     }
 
+    /// Fitting imitates the optimal policy, which has no use for modes.
+    fn can_fit(&self) -> bool {
+        !self.problem.members.iter().any(SearchedMember::has_modes)
+    }
+
     /// Policy improvement, unless the problem is not of its kind or its copy of the game exceeds the memory limit.
     fn improvement(&mut self) -> Result<Option<&mut PolicyImprovement<'a>>, Stop> {
         if self.can_improve && self.improvement.is_none() {
-            match WalkSpace::new(self.relaxation, self.problem.members) {
+            match WalkSpace::cached(self.space, self.relaxation, self.problem.members) {
                 Ok(space) => {
-                    let (space, (upper, enough)) = (self.space.get_or_init(|| space), self.scores);
+                    let (upper, enough) = self.scores;
                     self.improvement = Some(PolicyImprovement::new(space, self.sizes, upper, enough));
                 }
                 Err(Stop::Limit(_)) => self.can_improve = false,
@@ -93,34 +99,6 @@ impl<'a> LocalSearches<'a> {
             }
         }
         Ok(self.improvement.as_mut())
-    }
-
-    /// One turn of one of them. Returns its work.
-    pub fn turn(&mut self, judge: &mut ObjectiveJudge, findings: &mut PortfolioFindings) -> Result<u64, Stop> {
-        let (SearchProblem { budget, side, .. }, records) = (self.problem, &mut findings.records);
-        let (spent, best, proved) = (budget.spent(), records.best_score(), judge.incumbent.best_score());
-        let head_start = if findings.wants_every_size { 0.0 } else { schedule::FITTING_HEAD_START };
-        let is_due = self.improvement_account.weighted + head_start <= self.fitting_account.weighted;
-        let (account, weight, work) = if is_due && let Some(improvement) = self.improvement()? {
-            let before = improvement.work;
-            improvement.round(records, budget)?;
-            judge.impatiently(|judge| improvement.submit(judge, records, false, budget))?;
-            let work = improvement.work - before + schedule::TURN_WORK + budget.spent() - spent;
-            (&mut self.improvement_account, 1.0, work)
-        } else {
-            let before = self.fitting.work;
-            judge.impatiently(|judge| self.fitting.round(judge))?;
-            self.fitting.work += schedule::TURN_WORK + budget.spent() - spent;
-            judge.incumbent.best.iter().for_each(|best| records.offer_witness(best, side));
-            let weight = schedule::FITTING_WEIGHTS[usize::from(findings.wants_every_size)];
-            (&mut self.fitting_account, weight, self.fitting.work - before)
-        };
-        let has_improved = records.best_score() > best || judge.incumbent.best_score() > best.max(proved);
-        account.charge(work, weight, has_improved);
-        if has_improved {
-            self.work_at_improvement = self.work();
-        }
-        Ok(work)
     }
 
     /// Once the question is answered, looks for smaller lists that do as well, and so for the steps below them.
@@ -169,5 +147,40 @@ impl<'a> LocalSearches<'a> {
         }
         let profile = ListProfile::of(self.problem.members, top.lists.clone(), budget)?;
         judge.evaluate_simpler(profile)?.into_iter().try_for_each(|finding| judge.replace_best(finding))
+    }
+}
+
+impl Search for LocalSearches<'_> {
+    fn turn(&mut self, judge: &mut ObjectiveJudge, findings: &mut PortfolioFindings) -> Result<u64, Stop> {
+        let (SearchProblem { budget, side, .. }, records) = (self.problem, &mut findings.records);
+        let (spent, best, proved) = (budget.spent(), records.best_score(), judge.incumbent.best_score());
+        let head_start = if findings.wants_every_size { 0.0 } else { schedule::FITTING_HEAD_START };
+        let is_due = self.improvement_account.weighted + head_start <= self.fitting_account.weighted || !self.can_fit();
+        let (account, weight, work) = if is_due && let Some(improvement) = self.improvement()? {
+            let before = improvement.work;
+            improvement.round(records, budget)?;
+            judge.impatiently(|judge| improvement.submit(judge, records, false, budget))?;
+            let work = improvement.work - before + schedule::TURN_WORK + budget.spent() - spent;
+            (&mut self.improvement_account, 1.0, work)
+        } else if !self.can_fit() {
+            return Ok(0);
+        } else {
+            let before = self.fitting.work;
+            judge.impatiently(|judge| self.fitting.round(judge))?;
+            self.fitting.work += schedule::TURN_WORK + budget.spent() - spent;
+            judge.incumbent.best.iter().for_each(|best| records.offer_witness(best, side));
+            let weight = schedule::FITTING_WEIGHTS[usize::from(findings.wants_every_size)];
+            (&mut self.fitting_account, weight, self.fitting.work - before)
+        };
+        let has_improved = records.best_score() > best || judge.incumbent.best_score() > best.max(proved);
+        account.charge(work, weight, has_improved);
+        if has_improved {
+            self.work_at_improvement = self.work();
+        }
+        Ok(work - (budget.spent() - spent))
+    }
+
+    fn status(&self, _: &ObjectiveJudge) -> Status {
+        if self.can_improve || self.can_fit() { Status::Ready } else { Status::Idle }
     }
 }

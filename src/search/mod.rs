@@ -3,15 +3,16 @@
 //! Each part uses only those before it:
 //! - `tuning` holds the schedule and the pruners' switches.
 //! - `problem` holds the lists that are searched, the games that they leave, and the incumbents.
+//! - `tables` holds lists of every size as tables, and families of those.
 //! - `prune` rules lists out without solving them.
 //! - `judge` is the one interface through which a search sees its question.
 //! - `enumerate` is the complete search, `local` fits lists to the optimal policy, `improve` improves them by their own
-//!   values, `parametric` finds the probabilities of coins, and `tidy` shortens a witness. Each takes any judge.
+//!   values, `parametric` finds the probabilities of coins, and `tidy` shortens a witness. `refine`
+//!   refutes whole families of tables or of lists. Each takes any judge.
 //! - `judges` implements the interface, for one objective and for several.
-//! - `local_searches` and `portfolio` let the searches for one objective take turns. `queries` answers the checker's
+//! - `turns`, `local_searches` and `portfolio` let the searches for one objective take turns.
+//!   `queries` answers the checker's
 //!   questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves several objectives.
-//!
-//! `refine` stands apart: it refutes a threshold for lists of every size.
 
 mod enumerate;
 mod findings;
@@ -27,17 +28,18 @@ mod problem;
 mod prune;
 mod queries;
 mod refine;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod tidy;
 mod tradeoff;
 mod tuning;
+mod turns;
 
 pub use ladder::Ladder;
 pub use problem::{
     Aim, FeasibleLists, MemberSpec, SearchProblem, SearchedMember, Sizes, StrategyKind, TradeOffProblem, Witness,
-    total_size,
+    total_size, with_modes_of,
 };
 pub use queries::SearchOutcome;
-pub use refine::ObservationRefinement;
 pub use tradeoff::TradeOffOutcome;

@@ -1,4 +1,5 @@
-//! The portfolio for one objective: the enumeration, local search and the enumeration on a projection take turns.
+//! The portfolio for one objective: local search takes turns with the searches that can prove, which are the enumeration,
+//! the enumeration on a projection, and the refinements over observations and over families.
 //!
 //! They share one judge, so what one finds raises the threshold for the others. Turns go by counted work rather than by
 //! the clock, so every run goes the same way.
@@ -15,7 +16,10 @@ use super::problem::{
     upper_score, with_rounding_error,
 };
 use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
+use super::refine::{FamilyRefinement, ObservationRefinement};
+use super::tables::MemberTables;
 use super::tuning::{Pruner, batches, bounding, portfolio as schedule};
+use super::turns::{LazyFamilies, Participant, ProjectedSearch, Search, Status};
 use crate::budget::{Budget, Progress, Stop};
 use crate::objective::{Order, Role};
 use crate::solve::{self, Effort, Solution, Threshold};
@@ -33,21 +37,22 @@ struct Portfolio<'a, 'r, 'w> {
     findings: &'r mut PortfolioFindings<'w>,
     /// The budget for finishing the best lists once that of the problem has ended.
     finishing: &'a Budget,
-    enumerator: Enumerator<'a>,
-    /// The limit that has ended the enumeration, if one has.
-    limit: Option<Stop>,
-    /// The work of the enumeration so far, with the judge's part.
-    enumeration_work: u64,
-    projection_work: u64,
+    enumeration: Participant<Enumerator<'a>>,
+    /// The work that the enumeration does before a refinement starts.
+    refining_delay: u64,
+    /// Whether some search has shown the judge all lists that it wants.
+    is_exhausted: bool,
     /// The work that local search may still spend before the others have another turn.
     local_credit: i64,
 }
 
-/// The enumeration on a projection, for one threshold.
-struct ProjectedSearch<'a> {
-    enumerator: Enumerator<'a>,
-    judge: ProjectedJudge<'a>,
+/// The refinements that apply to a problem.
+struct Refinements<'a> {
+    observations: Option<Participant<ObservationRefinement<'a>>>,
+    families: Option<Participant<LazyFamilies<'a>>>,
 }
+
+type Local<'a> = Participant<LocalSearches<'a>>;
 
 /// Searches until the judge's threshold is met or proved out of reach. The budget for `finishing` ends later than the
 /// judge's.
@@ -86,10 +91,9 @@ pub fn run<'a>(
         is_out_of_reach: false,
         findings,
         finishing,
-        enumerator,
-        limit: None,
-        enumeration_work: 0,
-        projection_work: 0,
+        enumeration: Participant::new(enumerator),
+        refining_delay: schedule::REFINING_DELAY.0 + schedule::REFINING_DELAY.1 * (budget.spent() - before),
+        is_exhausted: false,
         local_credit: 0,
     };
     portfolio.run()
@@ -98,9 +102,9 @@ pub fn run<'a>(
 impl Portfolio<'_, '_, '_> {
     fn run(&mut self) -> Result<(), Stop> {
         let SearchProblem { objective, root, side, members, budget, .. } = self.judge.problem;
-        let least = self.enumerator.level;
-        while self.is_small_game() && self.limit.is_none() && self.enumerator.level == least && !self.is_done()? {
-            self.enumerate()?;
+        let least = self.level();
+        while self.is_small_game() && self.enumeration.limit.is_none() && self.level() == least && !self.is_done()? {
+            self.enumeration.turn(1.0, self.judge, self.findings)?;
         }
         // So that a stop finds a witness, however large the game.
         if self.judge.best_lists().is_none() && !self.findings.wants_every_size && !self.is_done()? {
@@ -113,23 +117,44 @@ impl Portfolio<'_, '_, '_> {
         // Local search and the regret bound need a value for each state, so a step bound must be unrolled for them.
         let has_step_bound = !objective.goal.phases.is_empty();
         let unrolled = if has_step_bound { try_unroll(objective, &[root], budget)? } else { None };
+        let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
+        let tables = if self.refines_observations() { MemberTables::of(members, budget)? } else { Vec::new() };
+        let observations = ObservationRefinement::new(self.space, &tables, objective, root);
+        let observations = self.refines_observations().then(|| self.delayed(observations, Pruner::Observations));
         if has_step_bound && unrolled.is_none() {
+            let mut refinements = Refinements { observations, families: None };
             while !self.is_done()? {
-                self.limit.take().map_or_else(|| self.enumerate(), Err)?;
+                self.prove(&mut refinements, None, false)?.ok_or_else(|| self.limit(&refinements))?;
             }
             return Ok(());
         }
         if !has_step_bound && !members.iter().any(SearchedMember::has_coins) {
             let (arena, values) = (self.unrestricted.arena(), self.unrestricted.bounds.clone());
-            return self.search_and_finish(&Relaxation::new(objective, arena, values, budget)?);
+            return self.search_and_finish(&Relaxation::new(objective, arena, values, budget)?, observations);
         }
-        let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
         let role = |_, player| {
             if members.iter().any(|member| member.player() == player) { Role::Free } else { Role::Opponent }
         };
         let arena = objective.arena(&[root], side, Order::CoalitionFirst, budget, role)?;
         let values = solve::bounds(&arena, &objective.goal, Effort::new(budget))?;
-        self.search_and_finish(&Relaxation::new(objective, &arena, values, budget)?)
+        self.search_and_finish(&Relaxation::new(objective, &arena, values, budget)?, observations)
+    }
+
+    fn level(&self) -> usize {
+        self.enumeration.search.level
+    }
+
+    /// Under a size bound, searched coins leave its bounds too loose to be of use.
+    fn refines_observations(&self) -> bool {
+        let SearchSpace { members, sizes, tuning, .. } = self.space;
+        let kind = members[0].kind;
+        sizes.is_unbounded() || tuning.allows(Pruner::Observations) && !kind.recall && !kind.randomised
+    }
+
+    /// A refinement that starts after the enumeration has had its chance, unless its `pruner` is forced.
+    fn delayed<S: Search>(&self, search: S, pruner: Pruner) -> Participant<S> {
+        let pass = if self.space.tuning.forces(pruner) { 0.0 } else { self.refining_delay as f64 };
+        Participant { pass, ..Participant::new(search) }
     }
 
     /// Reports the progress, and says whether the threshold is met or proved out of reach.
@@ -141,10 +166,11 @@ impl Portfolio<'_, '_, '_> {
         best.iter().for_each(|best| self.findings.records.offer_witness(best, side));
         let (best_score, size) = match self.findings.records.steps().last() {
             Some(top) if self.findings.wants_every_size => (Some(top.score), top.size),
-            _ => (best.is_some().then(|| incumbent.best_score()), self.enumerator.level),
+            _ => (best.is_some().then(|| incumbent.best_score()), self.enumeration.search.level),
         };
         budget.report(Progress::Searching { best: best_score.map(value), bound: value(self.findings.upper), size });
         if *satisfied || self.is_out_of_reach || !incumbent.wants(self.findings.upper) {
+            self.findings.holds_at_any_size = true;
             return Ok(true);
         } else if self.findings.wants_every_size
             && matches!(incumbent.aim, Aim::Best { .. })
@@ -160,13 +186,14 @@ impl Portfolio<'_, '_, '_> {
             && let Some(threshold) = threshold
             && tuning.count(Pruner::UnrestrictedBound, !may_meet(&mut self.unrestricted, root, threshold)?)
         {
-            self.is_out_of_reach = true;
+            (self.is_out_of_reach, self.findings.holds_at_any_size) = (true, true);
             return Ok(true);
         }
-        if self.enumerator.is_finished() {
+        self.is_exhausted |= self.enumeration.status(self.judge) == Status::Finished;
+        if self.is_exhausted {
             self.judge.decide_ties()?;
         }
-        Ok(self.enumerator.is_finished())
+        Ok(self.is_exhausted)
     }
 
     /// The score from which lists answer the question.
@@ -199,48 +226,52 @@ impl Portfolio<'_, '_, '_> {
         sizes.range(members).is_none_or(|sizes| lists(sizes) < schedule::FEW_LISTS)
     }
 
-    fn sizes_left(&self, enumerator: &Enumerator) -> usize {
-        self.space.sizes.range(self.space.members).map_or(0, |sizes| sizes.end().saturating_sub(enumerator.level))
+    /// Whether a search by size that has come to `level` with so much `work` cannot be expected to end.
+    fn is_hopeless(&self, level: usize, work: u64) -> bool {
+        let greatest = self.space.sizes.range(self.space.members).map_or(0, |sizes| *sizes.end());
+        schedule::is_hopeless(work, greatest.saturating_sub(level))
     }
 
-    /// Whether neither the enumeration nor the one that is `projected` can be expected to end.
-    fn is_hopeless(&self, projected: Option<&ProjectedSearch>) -> bool {
-        let is_hopeless = |own: &Enumerator, work| schedule::is_hopeless(work, self.sizes_left(own));
-        is_hopeless(&self.enumerator, self.enumeration_work)
-            && projected.is_none_or(|own| is_hopeless(&own.enumerator, own.enumerator.work))
+    /// The limit that has left no search that could prove an answer.
+    fn limit(&self, refinements: &Refinements) -> Stop {
+        let of_observations = refinements.observations.as_ref().and_then(|own| own.limit.as_ref());
+        let limit = of_observations.filter(|_| self.space.sizes.is_unbounded()).or(self.enumeration.limit.as_ref());
+        limit.expect("only a limit ends the enumeration early").clone()
     }
 
-    /// One turn of the enumeration.
-    fn enumerate(&mut self) -> Result<(), Stop> {
-        let (level, before) = (self.enumerator.level, self.space.budget.spent() + self.enumerator.work);
-        match self.enumerator.step(self.judge) {
-            Err(limit @ Stop::Limit(_)) => self.limit = Some(limit),
-            other => other?,
+    /// Gives a turn to the search that is next among those that can prove, and returns its work. `None` if none is ready.
+    /// If the searches by size are `given_up`, they get none.
+    fn prove(
+        &mut self,
+        Refinements { observations, families }: &mut Refinements,
+        projection: Option<&mut Participant<ProjectedSearch>>,
+        given_up: bool,
+    ) -> Result<Option<u64>, Stop> {
+        let SearchSpace { sizes, tuning, .. } = self.space;
+        let projection = projection.filter(|own| own.status(self.judge) == Status::Ready);
+        let level = projection.iter().filter_map(|own| own.search.level()).fold(self.level(), usize::max);
+        let unless_forced = |pruner, share| if tuning.forces(pruner) { schedule::FORCED_SHARE } else { share };
+        let mut all: Vec<(&mut Participant<dyn Search>, f64)> = vec![(&mut self.enumeration, 1.0)];
+        all.extend(projection.map(|own| (own as _, unless_forced(Pruner::Projection, schedule::PROJECTION_SHARE))));
+        // Without a threshold there is nothing to refute.
+        if let Some(own) = families.as_mut().filter(|_| self.judge.incumbent.threshold_score().is_finite()) {
+            let share = schedule::families_share(own.search.level().map_or(0, |own| own as i32 - level as i32));
+            all.push((own, unless_forced(Pruner::Conflicts, share)));
         }
-        if self.enumerator.level > level || self.judge.waiting.len() > schedule::MAX_WAITING_PROFILES {
-            self.judge.search_probabilities()?;
+        all.retain(|_| !given_up);
+        if let Some(own) = observations {
+            let share = schedule::observations_share(own.work, sizes.is_unbounded());
+            all.push((own, unless_forced(Pruner::Observations, share)));
         }
-        self.enumeration_work += schedule::TURN_WORK + self.space.budget.spent() + self.enumerator.work - before;
-        Ok(())
-    }
-
-    /// One turn of the enumeration on a projection, which ends that search once it can prove nothing. Returns whether
-    /// it has proved the threshold out of reach.
-    fn project(&mut self, search: &mut Option<ProjectedSearch>) -> Result<bool, Stop> {
-        let SearchSpace { members, tuning, budget, .. } = self.space;
-        let Some(ProjectedSearch { enumerator, judge }) = search else { return Ok(false) };
-        let before = enumerator.work;
-        let has_stopped = enumerator.step(judge).is_err();
-        self.projection_work += schedule::PROJECTION_TURN_WORK + enumerator.work - before;
-        let lists = std::mem::take(&mut judge.within_limit);
-        if tuning.count(Pruner::Projection, enumerator.is_finished() && lists.is_empty()) {
-            return Ok(true);
-        }
-        search.take_if(|_| has_stopped || !lists.is_empty());
-        for list in lists.into_iter().take(schedule::PROJECTED_LISTS) {
-            judge_batch(self.judge, vec![ListProfile::of(members, vec![list], budget)?])?;
-        }
-        Ok(false)
+        let ready = all.iter().enumerate().filter(|(_, own)| own.0.status(self.judge) == Status::Ready);
+        let Some((next, _)) = ready.rev().min_by(|a, b| a.1.0.pass.total_cmp(&b.1.0.pass)) else { return Ok(None) };
+        // A search saves up no turns while it is idle.
+        let now = all[next].0.pass;
+        all.iter_mut().for_each(|(own, _)| own.pass = own.pass.max(now));
+        let (own, share) = &mut all[next];
+        let work = own.turn(*share, self.judge, self.findings)?;
+        self.is_exhausted |= own.status(self.judge) == Status::Finished;
+        Ok(Some(work))
     }
 
     /// Gives the judge its regret bounds. Where the opponents have a choice, they reply so as to hurt the best lists.
@@ -260,35 +291,55 @@ impl Portfolio<'_, '_, '_> {
         Ok(())
     }
 
-    fn search_and_finish(&mut self, relaxation: &Relaxation) -> Result<(), Stop> {
-        let (space, scores) = (OnceCell::new(), (self.findings.upper, self.enough()));
-        let mut local = LocalSearches::new(self.judge.problem, relaxation, &space, self.space.sizes, scores);
-        let outcome = self.take_turns(relaxation, &mut local);
+    fn search_and_finish(
+        &mut self,
+        relaxation: &Relaxation,
+        observations: Option<Participant<ObservationRefinement>>,
+    ) -> Result<(), Stop> {
+        let (problem, space) = (self.judge.problem, self.space);
+        let (game, scores) = (OnceCell::new(), (self.findings.upper, self.enough()));
+        let least = *space.sizes.range(space.members).expect("some lists fit").start();
+        let total = if space.sizes.is_unbounded() { least + schedule::UNBOUNDED_ROOM } else { space.sizes.total };
+        let local = LocalSearches::new(problem, relaxation, &game, Sizes { total, ..space.sizes }, scores);
+        let has_families = space.tuning.allows(Pruner::Conflicts)
+            && !space.sizes.is_unbounded()
+            && FamilyRefinement::exists_for(&problem);
+        let families = LazyFamilies { space, relaxation, game: &game, refinement: None };
+        let families = has_families.then(|| self.delayed(families, Pruner::Conflicts));
+        let mut local = Participant::new(local);
+        let outcome = self.take_turns(relaxation, &mut local, &mut Refinements { observations, families });
         // The question is answered or not whatever becomes of these two.
         if outcome.is_ok() && self.has_smaller_sizes() {
-            local.shrink(self.judge, self.findings).ok();
+            local.search.shrink(self.judge, self.findings).ok();
         }
-        local.finish(self.judge, self.findings, outcome.is_err(), self.finishing).ok();
+        local.search.finish(self.judge, self.findings, outcome.is_err(), self.finishing).ok();
         outcome
     }
 
-    fn take_turns(&mut self, relaxation: &Relaxation, local: &mut LocalSearches) -> Result<(), Stop> {
+    fn take_turns(
+        &mut self,
+        relaxation: &Relaxation,
+        local: &mut Local,
+        refinements: &mut Refinements,
+    ) -> Result<(), Stop> {
         let SearchSpace { members, sizes, tuning, budget } = self.space;
         budget.check()?;
         if self.is_small_game() || self.has_few_lists() {
             self.local_credit = -schedule::HEAD_START;
         } else {
             let opening = schedule::PATIENCE + schedule::OPENING_PER_STATE * relaxation.arena.states().len() as u64;
-            while local.work() < opening && !self.is_done()? {
-                local.turn(self.judge, self.findings)?;
+            while local.work < opening && local.status(self.judge) == Status::Ready && !self.is_done()? {
+                local.turn(1.0, self.judge, self.findings)?;
             }
         }
         // On a large game, even the first steps of a hopeless enumeration take time that a ladder cannot spare.
-        let has_only_local_search = self.findings.wants_every_size
+        if self.findings.wants_every_size
             && !self.is_small_game()
-            && schedule::is_hopeless(schedule::WORK_WITHOUT_HOPE, self.sizes_left(&self.enumerator));
-        while has_only_local_search && !self.is_done()? {
-            local.turn(self.judge, self.findings)?;
+            && self.is_hopeless(self.level(), schedule::WORK_WITHOUT_HOPE)
+        {
+            self.local_credit = (self.refining_delay as f64 * schedule::SHARE_WITHOUT_HOPE) as i64;
+            self.enumeration.work += schedule::WORK_WITHOUT_HOPE;
+            while !self.take_turns_at_threshold(local, refinements, None)? {}
         }
         if self.is_done()? {
             return Ok(());
@@ -315,9 +366,10 @@ impl Portfolio<'_, '_, '_> {
             let search = projected.as_ref().map(|ProjectedProblem { member, bound }| {
                 let space = SearchSpace { members: std::slice::from_ref(member), ..self.space };
                 let judge = ProjectedJudge { limit: RegretLimit { bound, max_regret }, within_limit: Vec::new() };
-                ProjectedSearch { enumerator: Enumerator::new(space, batches::PROJECTION_PREFIXES), judge }
+                let enumerator = Enumerator::new(space, batches::PROJECTION_PREFIXES);
+                Participant::new(ProjectedSearch { enumerator, judge })
             });
-            if self.take_turns_at_threshold(local, search)? {
+            if self.take_turns_at_threshold(local, refinements, search)? {
                 return Ok(());
             }
         }
@@ -326,40 +378,51 @@ impl Portfolio<'_, '_, '_> {
     /// Takes turns until the threshold rises or the search is done, and returns whether it is done.
     fn take_turns_at_threshold(
         &mut self,
-        local: &mut LocalSearches,
-        mut projected: Option<ProjectedSearch>,
+        local: &mut Local,
+        refinements: &mut Refinements,
+        mut projection: Option<Participant<ProjectedSearch>>,
     ) -> Result<bool, Stop> {
         let (threshold, has_few_lists) = (self.judge.incumbent.threshold_score(), self.has_few_lists());
         while self.judge.incumbent.threshold_score() == threshold {
             if self.is_done()? {
                 return Ok(true);
             }
-            if let Some(limit) = self.limit.clone().filter(|_| local.staleness() > schedule::PATIENCE_AFTER_LIMIT) {
-                return Err(limit);
-            }
-            let before = self.enumeration_work + self.projection_work;
-            let is_projection_due = self.projection_work <= schedule::PROJECTION_SHARE * self.enumeration_work
-                || self.limit.is_some()
-                || self.space.tuning.forces(Pruner::Projection);
-            let is_hopeless = self.is_hopeless(projected.as_ref());
-            let is_given_up = is_hopeless && self.findings.wants_every_size && before > schedule::WORK_WITHOUT_HOPE;
-            if self.local_credit > 0 || is_given_up || self.limit.is_some() && projected.is_none() {
-                self.local_credit -= local.turn(self.judge, self.findings)? as i64;
-            } else if projected.is_none() || !is_projection_due {
-                self.enumerate()?;
-            } else if self.project(&mut projected)? {
-                return Ok(true);
-            }
-            let fading = schedule::GREATEST_SHARE / (1.0 + local.staleness() as f64 / schedule::PATIENCE as f64);
-            let share = match has_few_lists {
-                _ if is_hopeless => schedule::SHARE_WITHOUT_HOPE,
-                true => schedule::LEAST_SHARE,
-                false => schedule::LEAST_SHARE.max(fading),
+            let mut by_size: Vec<&Participant<dyn Search>> = vec![&self.enumeration];
+            by_size.extend(projection.iter().map(|own| own as &Participant<dyn Search>));
+            by_size.extend(refinements.families.iter().map(|own| own as &Participant<dyn Search>));
+            by_size.retain(|own| own.status(self.judge) == Status::Ready);
+            let is_hopeless = |own: &&Participant<dyn Search>| {
+                self.is_hopeless(own.search.level().unwrap_or(0), own.work.max(self.enumeration.work))
             };
-            if is_hopeless {
-                self.local_credit = self.local_credit.max(0);
+            let is_hopeless = by_size.iter().all(is_hopeless) && !self.space.sizes.is_unbounded();
+            let has_local = local.status(self.judge) == Status::Ready;
+            let given_up = is_hopeless
+                && has_local
+                && self.findings.wants_every_size
+                && by_size.iter().map(|own| own.work).sum::<u64>() >= schedule::WORK_WITHOUT_HOPE;
+            let is_due = self.local_credit <= 0 || !has_local;
+            let proved = if is_due { self.prove(refinements, projection.as_mut(), given_up)? } else { None };
+            let staleness = local.search.staleness();
+            if let Some(work) = proved {
+                let fading = schedule::GREATEST_SHARE / (1.0 + staleness as f64 / schedule::PATIENCE as f64);
+                let share = match has_few_lists {
+                    _ if is_hopeless => schedule::SHARE_WITHOUT_HOPE,
+                    true => schedule::LEAST_SHARE,
+                    false => schedule::LEAST_SHARE.max(fading),
+                };
+                let refines = refinements
+                    .observations
+                    .as_ref()
+                    .is_some_and(|own| own.status(self.judge) == Status::Ready && own.work < schedule::PATIENCE);
+                let share = if refines { share.min(1.0) } else { share };
+                self.local_credit =
+                    self.local_credit.max(if is_hopeless { 0 } else { i64::MIN }) + (work as f64 * share) as i64;
+            } else if is_due && !given_up && (!has_local || staleness > schedule::PATIENCE_AFTER_LIMIT) {
+                return Err(self.limit(refinements));
+            } else {
+                let work = local.turn(1.0, self.judge, self.findings)? as i64;
+                self.local_credit -= if is_due { 0 } else { work };
             }
-            self.local_credit += ((self.enumeration_work + self.projection_work - before) as f64 * share) as i64;
         }
         Ok(false)
     }

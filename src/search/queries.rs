@@ -10,12 +10,15 @@ use super::portfolio;
 use super::problem::{
     Aim, AssessedLists, Incumbent, ListProfile, RestrictedGame, SearchProblem, Sizes, Witness, total_size, upper_score,
 };
+use super::refine::ObservationRefinement;
+use super::tables::MemberTables;
 use super::tidy::tidy;
-use super::tuning::portfolio::{FINISHING_SHARE, TIDYING_SHARE};
+use super::tuning::portfolio::{ANY_SIZE_WORK, FINISHING_SHARE, TIDYING_SHARE};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::Interval;
 use crate::solve::{Side, Solution, Threshold, Value};
+use crate::strategy::unroll::try_unroll;
 
 pub struct SearchOutcome {
     /// The best lists that were found.
@@ -26,6 +29,8 @@ pub struct SearchOutcome {
     pub optimum: Value,
     /// Why the search was not complete. If it is `None`, a threshold that is not satisfied is proved out of reach.
     pub stop: Option<Stop>,
+    /// Whether it is proved that larger lists would not do better either.
+    pub holds_at_any_size: bool,
 }
 
 impl SearchProblem<'_> {
@@ -95,7 +100,35 @@ impl SearchProblem<'_> {
         let scores = Interval::new(lower, upper.max(lower));
         let bounds = if self.side == Side::Max { scores } else { scores.negated() }.meet(self.objective.goal.range());
         let optimum = attained.unwrap_or_else(|| Value::within(bounds));
-        SearchOutcome { best, satisfied, optimum, stop: stop.filter(|_| !satisfied) }
+        let holds_at_any_size = findings.holds_at_any_size && stop.is_none() && !satisfied;
+        SearchOutcome { best, satisfied, optimum, stop: stop.filter(|_| !satisfied), holds_at_any_size }
+    }
+
+    /// Whether so much `work` proves that no memoryless lists of any size meet `threshold`.
+    pub fn refutes_any_size(self, threshold: &Threshold, work: u64) -> bool {
+        let (budget, aim) = (&self.budget.counted_apart(), Aim::Meet(threshold.clone()));
+        let refute = || {
+            let unrolled = match self.objective.goal.phases.is_empty() {
+                true => None,
+                false => try_unroll(self.objective, &[self.root], budget)?,
+            };
+            let (objective, root) = unrolled.as_ref().map_or((self.objective, self.root), |own| (own, own.roots[0]));
+            let mut judge = ObjectiveJudge::new(SearchProblem { budget, ..self }, &aim);
+            let tables = MemberTables::of(self.members, budget)?;
+            // With no room for a list, the first table that is wanted ends the refinement.
+            let space = judge.problem.space(Sizes { each: 0, total: 0 });
+            let mut refinement = ObservationRefinement::new(space, &tables, objective, root);
+            while !refinement.is_finished() && !refinement.is_waiting(&judge) && budget.spent() < work {
+                refinement.step(&mut judge)?;
+            }
+            Ok::<_, Stop>(refinement.is_finished())
+        };
+        !self.members[0].kind.recall && refute() == Ok(true)
+    }
+
+    /// The work that [`Self::refutes_any_size`] is worth as an afterthought to the searches so far.
+    pub fn spare_work(self) -> u64 {
+        ANY_SIZE_WORK.0 + (ANY_SIZE_WORK.1 * self.budget.spent() as f64) as u64
     }
 
     /// Makes `witness` smaller for as long as some lists still meet `threshold`.

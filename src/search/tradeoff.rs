@@ -1,15 +1,18 @@
 //! The search for several objectives: the enumeration, with a search for probabilities after each size.
 //!
 //! Lists come by rising size and the incumbent keeps the first of equal ones, so its lists are smallest without
-//! tidying.
+//! tidying. Without a size bound, the refinement over observations takes the enumeration's place.
 
 use super::enumerate::Enumerator;
 use super::judge::Judge;
 use super::judges::TradeOffJudge;
-use super::problem::{FeasibleLists, ListProfile, Sizes, TradeOffProblem, UpperScores};
+use super::problem::{FeasibleLists, ListProfile, Sizes, TradeOffProblem, UpperScores, with_modes_of};
+use super::refine::ObservationRefinement;
+use super::tables::MemberTables;
 use super::tuning::{Pruner, batches, trade_off};
 use crate::budget::Stop;
 use crate::multi::{self, MultiQuery, TurnBasedGame};
+use crate::objective::Objective;
 
 pub struct TradeOffOutcome {
     /// The undominated feasible lists. Of lists with equal scores it has one of the least size.
@@ -24,11 +27,20 @@ pub struct TradeOffOutcome {
 
 impl TradeOffProblem<'_> {
     pub fn search(self, sizes: Sizes) -> TradeOffOutcome {
-        let mut judge = TradeOffJudge::new(self);
+        let with_modes = with_modes_of(&self.query.objectives.product, self.members, self.query.budget);
+        let mut judge = TradeOffJudge::new(self, with_modes.as_ref().ok().and_then(Option::as_ref));
         let mut upper_scores = judge.unbounded();
-        let stop = self.enumerate(&mut judge, sizes, &mut upper_scores).err().filter(|_| judge.wants(&upper_scores));
+        let stop = match &with_modes {
+            Err(stop) => Some(stop.clone()),
+            Ok(with_modes) if sizes.is_unbounded() => {
+                let product = with_modes.as_ref().unwrap_or(&self.query.objectives.product);
+                self.refine(&mut judge, product, &mut upper_scores).err()
+            }
+            Ok(_) => self.enumerate(&mut judge, sizes, &mut upper_scores).err(),
+        };
+        let stop = stop.filter(|_| judge.wants(&upper_scores));
         let TradeOffJudge { incumbent, mut unsettled, .. } = judge;
-        let is_minimal = stop.is_none() && unsettled.is_empty();
+        let is_minimal = !sizes.is_unbounded() && stop.is_none() && unsettled.is_empty();
         unsettled.retain(|(upper, _)| incumbent.wants(upper));
         // After a whole enumeration, all lists are dominated by the front or are unsettled.
         for (index, upper) in upper_scores.iter_mut().enumerate().filter(|_| stop.is_none()) {
@@ -38,6 +50,22 @@ impl TradeOffProblem<'_> {
         }
         let stop = stop.or(unsettled.pop().map(|(_, reason)| reason));
         TradeOffOutcome { front: incumbent.front, upper_scores, is_minimal, stop }
+    }
+
+    /// As [`Self::enumerate`], for lists of every size on the `product` with their modes.
+    fn refine(self, judge: &mut TradeOffJudge, product: &Objective, upper: &mut UpperScores) -> Result<(), Stop> {
+        let Some(unrestricted) = judge.bound_by(Pruner::UnrestrictedBound, &ListProfile::default())? else {
+            return Ok(());
+        };
+        *upper = unrestricted;
+        let tables = MemberTables::of(self.members, self.query.budget)?;
+        let mut refinement =
+            ObservationRefinement::new(self.space(Sizes::UNBOUNDED), &tables, product, product.roots[0]);
+        while !refinement.is_finished() && judge.wants(upper) {
+            refinement.step(judge)?;
+            judge.search_probabilities()?;
+        }
+        Ok(())
     }
 
     /// Shows the judge all lists that it may want. `upper` becomes a bound on the scores of unrestricted members.

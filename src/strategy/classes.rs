@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 
 use super::{Atom, Condition, Mode, ObservableId, ObservedValues, Relation};
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionDistribution, ActionId, Game, Partition, PlayerId, complement, everything, set_of};
+use crate::game::{ActionDistribution, ActionId, Game, Partition, PlayerId, StateId, complement, everything, set_of};
+use crate::objective::Objective;
 
 index_vec::define_index_type! {
     /// One of a player's [`Classes`].
@@ -34,6 +35,8 @@ pub struct Classes {
     /// The class of each state of the model.
     pub class_of: Vec<ClassId>,
     pub count: usize,
+    /// The classes of one mode. Each further mode has a copy of them all, after those of the mode before it.
+    per_mode: usize,
     /// For each of the player's moves that is ever enabled, the classes in which it is.
     pub enabled: BTreeMap<ActionId, ClassSet>,
     /// The same for the command actions that are no moves, but that given rules name.
@@ -93,6 +96,7 @@ impl Classes {
         Ok(Classes {
             class_of,
             count,
+            per_mode: count,
             enabled,
             other_commands,
             command_moves,
@@ -103,19 +107,23 @@ impl Classes {
     }
 
     /// New classes for a search, each a copy of one of `kept`, with actions enabled only in the new classes `acting`.
+    /// They come once for each of so many `modes`.
     pub fn select(
         &self,
         kept: &[ClassId],
         class_of: Vec<ClassId>,
         acting: &ClassSet,
+        modes: usize,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let kept: Vec<usize> = kept.iter().map(|class| class.index()).collect();
-        let enabled =
-            |(&action, set): (_, &ClassSet)| (action, set_of(kept.len(), |new| set[kept[new]] && acting[new]));
+        let (per_mode, kept) = (kept.len(), Vec::from_iter(kept.iter().map(|class| class.index())).repeat(modes));
+        let enabled = |(&action, set): (_, &ClassSet)| {
+            (action, set_of(kept.len(), |new| set[kept[new]] && acting[new % per_mode]))
+        };
         let selected = Classes {
             class_of,
             count: kept.len(),
+            per_mode,
             enabled: self.enabled.iter().map(enabled).collect(),
             other_commands: self.other_commands.iter().map(enabled).collect(),
             command_moves: self.command_moves.clone(),
@@ -186,17 +194,18 @@ impl Classes {
         everything(self.count)
     }
 
-    /// The classes in which `condition` holds for a player who is in `mode`.
-    pub fn satisfying_in(&self, condition: &Condition, mode: Mode) -> ClassSet {
-        let (nowhere, of) = (|| ClassSet::with_capacity(self.count), |operand| self.satisfying_in(operand, mode));
+    /// The classes in which `condition` holds, if `in_mode` gives those in which a mode does.
+    fn satisfying_with(&self, condition: &Condition, in_mode: &impl Fn(Mode) -> Range<usize>) -> ClassSet {
+        let (mut set, of) = (ClassSet::with_capacity(self.count), |operand| self.satisfying_with(operand, in_mode));
         match condition {
-            Condition::Mode(tested) if *tested != mode => nowhere(),
-            Condition::True | Condition::Mode(_) => self.everything(),
-            Condition::Atom(atom) => self.holding(*atom).clone(),
-            Condition::Not(operand) => complement(&of(operand)),
-            Condition::And(all) => all.iter().fold(self.everything(), |set, operand| &set & &of(operand)),
-            Condition::Or(any) => any.iter().fold(nowhere(), |set, operand| &set | &of(operand)),
+            Condition::True => set.insert_range(..),
+            Condition::Mode(mode) => set.insert_range(in_mode(*mode)),
+            Condition::Atom(atom) => set.union_with(self.holding(*atom)),
+            Condition::Not(operand) => set = complement(&of(operand)),
+            Condition::And(all) => set = all.iter().fold(self.everything(), |set, operand| &set & &of(operand)),
+            Condition::Or(any) => any.iter().for_each(|operand| set.union_with(&of(operand))),
         }
+        set
     }
 
     /// The classes in which `condition` holds in at least one of `modes`.
@@ -205,9 +214,39 @@ impl Classes {
         modes.into_iter().fold(nowhere, |set, mode| &set | &self.satisfying_in(condition, mode))
     }
 
-    /// The classes in which `condition` holds in mode 0.
+    /// The classes in which `condition` holds for a player who is in `mode`.
+    pub fn satisfying_in(&self, condition: &Condition, mode: Mode) -> ClassSet {
+        self.satisfying_with(condition, &|tested| 0..if tested == mode { self.count } else { 0 })
+    }
+
+    /// The classes in which `condition` holds, each in its [own mode](Self::mode_of).
     pub fn satisfying(&self, condition: &Condition) -> ClassSet {
-        self.satisfying_in(condition, Mode::default())
+        let start = |mode: Mode| (mode.index() * self.per_mode).min(self.count);
+        self.satisfying_with(condition, &|mode| start(mode)..start(mode + 1))
+    }
+
+    /// The mode that a class stands for. It is 0 unless the classes were [selected](Self::select) for several.
+    #[inline]
+    pub fn mode_of(&self, class: usize) -> Mode {
+        Mode::new(class / self.per_mode)
+    }
+
+    /// The class of a `state` of `objective`, for `player`.
+    #[inline]
+    pub fn class_in(&self, objective: &Objective, player: PlayerId, state: StateId) -> ClassId {
+        let mode = if self.per_mode < self.count { objective.game().mode(player, state).index() } else { 0 };
+        self.class_of[objective.origin(state) as usize] + mode * self.per_mode
+    }
+
+    /// The blocks of classes that agree on the mode and on the first `atoms` atoms. Only the enabled moves tell the
+    /// classes of a block apart.
+    pub fn blocks(&self, atoms: usize, budget: &Budget) -> Result<Partition, Stop> {
+        let mut partition = Partition::whole(self.count);
+        partition.split(budget, |class| self.mode_of(class as usize))?;
+        for same in self.atoms[..atoms].chunk_by(|a, b| a.observable == b.observable) {
+            self.values[same[0].observable].split(&mut partition, budget)?;
+        }
+        Ok(partition)
     }
 
     /// The classes in which a rule with `distribution` can decide: all of its actions are enabled there.

@@ -60,8 +60,10 @@ fn by_other_moves(game: &Game, rows: RowList, players: &[PlayerId]) -> SmallVec<
     if !game.is_concurrent() {
         return [rows].into();
     }
-    let mut groups: BTreeMap<JointMove, RowList> = BTreeMap::new();
-    rows.into_iter().for_each(|row| groups.entry(without(game, row, players)).or_default().push(row));
+    let mut groups: BTreeMap<_, RowList> = BTreeMap::new();
+    for row in rows {
+        groups.entry((without(game, row, players), game.row_moves(row).modes)).or_default().push(row);
+    }
     groups.into_values().collect()
 }
 
@@ -203,7 +205,7 @@ impl Mixer<'_> {
         let tag = *self.new_tags.entry((old, players.into())).or_insert_with(|| {
             let joint_move = self.joint_moves.insert_full(without(game, source, players)).0 as u32;
             let commands = if players.is_empty() { game.commands(source).into() } else { SmallVec::new() };
-            self.tags.push(RowTag { joint_move, commands });
+            self.tags.push(RowTag { joint_move, commands, modes: game.row_moves(source).modes.into() });
             self.tags.len() as u32 - 1
         });
         self.rows.close();

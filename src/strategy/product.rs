@@ -22,8 +22,8 @@ pub fn product_with_machines(
     allows: impl Fn(usize, Label, PlayerRow) -> bool,
     budget: &Budget,
 ) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
-    let class = |classes: &Classes, state| classes.class_of[objective.origin(state) as usize];
-    let start = |&root: &StateId| (root, machines.iter().map(|(_, classes, _)| class(classes, root).raw()).collect());
+    let class = |&(player, classes, _): &(_, &Classes, _), state| classes.class_in(objective, player, state);
+    let start = |&root: &StateId| (root, machines.iter().map(|own| class(own, root).raw()).collect());
     let keep = |state: StateId, cells: &Cells, row| {
         objective.intermediate.contains(state as usize)
             || machines.iter().zip(cells).enumerate().all(|(member, (&(player, _, machine), &cell))| {
@@ -34,7 +34,7 @@ pub fn product_with_machines(
         if objective.intermediate.contains(to as usize) {
             return Ok(cells.clone());
         }
-        Ok(machines.iter().zip(cells).map(|((_, classes, own), &cell)| own.advance(cell, class(classes, to))).collect())
+        Ok(machines.iter().zip(cells).map(|(own, &cell)| own.2.advance(cell, class(own, to))).collect())
     };
     objective.product(roots.iter().map(start), keep, step, budget)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::automata::Regex;
-use crate::game::{ActionDistribution, ActionId};
+use crate::game::{ActionDistribution, ActionId, Consequent, Mode};
 
 /// A Boolean combination of atoms. An atom is given by its position in the table of atoms that comes with the list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,13 +28,6 @@ pub enum Guard {
     History(Regex<Condition>),
 }
 
-index_vec::define_index_type! {
-    /// A value of the finite memory that a player sets itself, and tests as it does an atom. It starts at 0.
-    #[derive(Default)]
-    pub struct Mode = u32;
-    DISPLAY_FORMAT = "@{}";
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Rule {
     pub guard: Guard,
@@ -44,6 +37,10 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub fn of(guard: Guard, Consequent { distribution, next_mode }: Consequent) -> Self {
+        Rule { guard, distribution: distribution.clone(), next_mode }
+    }
+
     pub fn new(guard: Guard, distribution: ActionDistribution) -> Self {
         Rule { guard, distribution, next_mode: None }
     }
@@ -53,13 +50,17 @@ impl Rule {
         Rule::new(guard, ActionDistribution::Action(action))
     }
 
+    pub fn consequent(&self) -> Consequent<'_> {
+        Consequent { distribution: &self.distribution, next_mode: self.next_mode }
+    }
+
     pub fn actions(&self) -> impl Iterator<Item = ActionId> + Clone {
         self.distribution.support()
     }
 
     /// The number of symbols in its guard, and 1 for a mode that it sets.
     pub fn size(&self) -> usize {
-        self.guard.size() + usize::from(self.next_mode.is_some())
+        self.guard.size() + self.consequent().size()
     }
 
     /// The modes that it tests or sets.

@@ -77,6 +77,8 @@ pub struct Details {
     pub declared: Vec<DeclaredUse>,
     /// The value if the searched members were unrestricted.
     pub unrestricted: Option<Interval>,
+    /// Whether it is proved that lists above the size bound would not meet the threshold or do better either.
+    pub holds_at_any_size: bool,
     /// Whether the strategies are proved smallest, if that was asked.
     pub minimal: Option<bool>,
     /// The best value at each size, if that was asked. Under `nsg synth` these are the steps of the ladder, each with

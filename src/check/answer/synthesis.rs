@@ -12,6 +12,8 @@ pub struct Synthesis {
     pub side: Side,
     /// The greatest total size that was searched.
     pub size: usize,
+    /// The most modes that a searched member could use.
+    pub modes: usize,
     /// What `true -> *;` guarantees; `None` if there was no time to find out.
     pub random: Option<Number>,
     /// What the searched members could guarantee if they were unrestricted; `None` if there was no time to find out.

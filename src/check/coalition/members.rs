@@ -76,12 +76,19 @@ impl ResolvedCoalition {
 
     /// The searched members as a search needs them: with only the classes that matter to `objective`.
     pub fn search_space(&self, objective: &Objective, budget: &Budget) -> Result<Vec<SearchedMember>, Stop> {
-        let kind = self.bounds.map_or(StrategyKind::default(), |bounds| StrategyKind {
-            recall: bounds.recall,
-            randomised: bounds.randomised,
-            fallback: bounds.fallback,
-        });
+        self.search_space_with(objective, |_| self.bounds.map_or(1, |bounds| bounds.modes), budget)
+    }
+
+    /// As [`Self::search_space`], where a member has so many `modes` for what it observes.
+    pub fn search_space_with(
+        &self,
+        objective: &Objective,
+        modes: impl Fn(&Observation) -> usize,
+        budget: &Budget,
+    ) -> Result<Vec<SearchedMember>, Stop> {
         let member = |(member, own): &(MemberSpec, Observation)| {
+            let Bounds { recall, randomised, fallback, .. } = self.bounds.expect("a search has bounds");
+            let kind = StrategyKind { recall, randomised, fallback, modes: modes(own) };
             SearchedMember::new(member.clone(), &own.classes, kind, objective, budget)
         };
         self.searched.iter().map(member).collect()
@@ -97,8 +104,9 @@ impl ResolvedCoalition {
     /// The nearest gap of each follower that has one. `applied` is what the followers leave of the game.
     pub(in crate::check) fn gaps(&self, context: &Context, applied: &Applied, lists: &[Strategy]) -> Vec<Gap> {
         let gap = |(index, follower): (usize, &Follower)| {
-            let state = nearest_gap(applied, index, follower.player, &context.space.game)?;
-            Some(Gap { player: context.model.players[follower.player].clone(), state: context.space.describe(state) })
+            let (state, mode) = nearest_gap(applied, index, follower.player, &context.space.game)?;
+            let state = context.space.describe(state) + &mode.map_or(String::new(), |mode| format!(", {mode}"));
+            Some(Gap { player: context.model.players[follower.player].clone(), state })
         };
         self.followers(lists).iter().enumerate().filter_map(gap).collect()
     }

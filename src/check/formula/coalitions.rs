@@ -47,7 +47,7 @@ impl Checker<'_, '_> {
 
     pub fn coalition(&mut self, written: &Coalition) -> Checked<ResolvedCoalition> {
         let (bounds, span) = (written.bounds, written.span);
-        if bounds.is_some_and(|bounds| bounds.size.into_iter().chain(bounds.total).all(|size| size > MAX_SIZE)) {
+        if bounds.is_some_and(|bounds| bounds.size.into_iter().chain(bounds.total).min() > Some(MAX_SIZE)) {
             return Err(Diagnostic::error(format!("a search may go up to size {MAX_SIZE}")).at(span).into());
         }
         let mut coalition = ResolvedCoalition { bounds, ..ResolvedCoalition::default() };

@@ -9,7 +9,7 @@ use crate::check::context::{Checked, unless_stopped};
 use crate::diagnostic::Diagnostic;
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, Witness};
+use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, Witness, total_size, with_modes_of};
 use crate::solve::{self, Effort, Ending, Threshold};
 
 /// The unrestricted optimum of a concurrent game is added to an answer only up to this many transitions.
@@ -35,6 +35,8 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
         answer.details.caveat = context.is_reported.then(|| "as no list of rules fits the bound".into());
         return Ok(());
     }
+    let with_modes = with_modes_of(objective, &members, budget)?;
+    let objective = with_modes.as_ref().unwrap_or(objective);
     let problem = SearchProblem::new(objective, side, &members, budget);
     let aim = match task.threshold {
         Some(threshold) => Aim::Meet(threshold.clone()),
@@ -88,6 +90,10 @@ impl ReportedSearch<'_> {
             self.problem.search_from(None, self.sizes, self.aim, &mut |best| confirmations.confirm_if_due(best))
         };
         details.bounds = threshold.map(|_| outcome.optimum.bounds);
+        let is_refuted = outcome.stop.is_none() && !outcome.satisfied;
+        let refutes = |threshold| self.problem.refutes_any_size(threshold, self.problem.spare_work());
+        details.holds_at_any_size =
+            !self.sizes.is_unbounded() && is_refuted && (outcome.holds_at_any_size || threshold.is_some_and(refutes));
         let is_answered =
             outcome.satisfied || threshold.is_none() && outcome.optimum.bounds.is_within(settings.precision);
         let mut confirmed = Ok(());
@@ -109,6 +115,9 @@ impl ReportedSearch<'_> {
         }
         if threshold.is_none() && outcome.stop.is_none() {
             details.unrestricted = unrestricted_optimum(self.task);
+            // Beside an unrestricted optimum that is attained, that goes without saying.
+            let is_attained = |own: Interval| own.hull(outcome.optimum.bounds).is_within(2.0 * settings.precision);
+            details.holds_at_any_size &= !details.unrestricted.is_some_and(is_attained);
         }
         Ok(outcome)
     }
@@ -126,7 +135,14 @@ impl ReportedSearch<'_> {
     /// The best value at each size bound, and the outcome at the largest. Each search starts from the witness of the
     /// one before, and gets an equal share of the time that is left.
     fn front(&self, confirmations: &mut Confirmations) -> Result<(Vec<FrontPoint>, SearchOutcome), Diagnostic> {
-        let (Task { context, coalition, .. }, rising) = (*self.task, self.sizes.rising(self.problem.members));
+        let Task { context, coalition, .. } = *self.task;
+        // Without a size bound, the front ends with the size of the best lists.
+        let unbounded = self
+            .sizes
+            .is_unbounded()
+            .then(|| SearchProblem { budget: &context.budget.share(0.5), ..self.problem }.search(self.sizes, self.aim));
+        let best = unbounded.as_ref().map(|outcome| outcome.best.as_ref().map_or(0, |best| total_size(&best.lists)));
+        let rising = Sizes { total: best.unwrap_or(self.sizes.total), ..self.sizes }.rising(self.problem.members);
         let (mut points, mut previous) = (Vec::new(), None::<SearchOutcome>);
         for (index, &(size, sizes)) in rising.iter().enumerate() {
             let budget = context.budget.share(1.0 / (rising.len() - index) as f64);
@@ -142,7 +158,7 @@ impl ReportedSearch<'_> {
             points.push(FrontPoint { size, solved, value, strategies });
             previous = Some(outcome);
         }
-        Ok((points, previous.expect("the bound itself fits")))
+        Ok((points, unbounded.or(previous).expect("the bound itself fits")))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::game::ActionDistribution;
 use crate::number::{Interval, Scalar};
 use crate::program::{Formula, FormulaKind, ModelKind, Query, Question};
-use crate::search::{Aim, Ladder, SearchProblem, SearchedMember, Witness, total_size};
+use crate::search::{Aim, Ladder, SearchProblem, SearchedMember, Witness, total_size, with_modes_of};
 use crate::solve::{Side, Value};
 use crate::strategy::{Guard, Rule, Strategy};
 use crate::syntax::Identifiers;
@@ -64,7 +64,10 @@ fn answer(checker: &mut Checker, formula: &Formula, request: &SynthesisRequest) 
     let ((side, threshold), states) = (operator::side_and_threshold(&query), context.initial());
     let task = &Task { context, coalition, states, side, threshold: threshold.as_ref(), base, objective, span };
 
-    let members = &coalition.search_space(objective, &context.budget)?;
+    let written = query.coalition.as_ref().and_then(|own| own.bounds).map_or(1, |bounds| bounds.modes);
+    let members =
+        &coalition.search_space_with(objective, |own| request.options.modes(written, own), &context.budget)?;
+    starts::admit_modes(&starts, members)?;
     if coalition.sizes().range(members).is_none() {
         let verdict = threshold.map_or(Verdict::Number(Number::Nothing), |_| Verdict::Truth(Some(false)));
         let details = Details { caveat: Some("as no list of rules fits the bound".into()), ..Details::default() };
@@ -104,6 +107,7 @@ struct Findings {
     optimum: Value,
     /// Whether the search has proved the threshold out of reach.
     is_refuted: bool,
+    holds_at_any_size: bool,
     stop: Option<Stop>,
 }
 
@@ -134,10 +138,19 @@ impl Synthesiser<'_> {
         let aim = threshold.cloned().map_or(Aim::Best { precision, exact: false }, Aim::Meet);
         let search_budget = budget.share(1.0 - CONFIRMING_SHARE);
         let problem = SearchProblem::new(objective, side, self.members, &search_budget);
+        let is_plain = |member: &SearchedMember| member.given_rules().flat_map(Rule::modes).next().is_none();
+        let without_modes =
+            match self.members.iter().any(SearchedMember::has_modes) && self.members.iter().all(is_plain) {
+                true => Some(coalition.search_space_with(objective, |_| 1, &context.overtime)?),
+                false => None,
+            };
         // The search starts on one thread, so another is free for the baselines. Alone, a thread takes those first.
         let ((random, unrestricted), ladder) = rayon::join(
             || self.baselines(),
-            || problem.ladder(coalition.sizes(), &aim, starts, &mut |found| steps.watch(found)),
+            || {
+                problem
+                    .ladder(without_modes.as_deref(), coalition.sizes(), &aim, starts, &mut |found| steps.watch(found))
+            },
         );
         let random = unless_stopped(random, &mut None)?;
         random.iter().filter(|own| own.lists == self.simplest_lists()).for_each(|own| steps.offer(own.clone()));
@@ -165,6 +178,7 @@ impl Synthesiser<'_> {
             unrestricted,
             optimum: exact.map_or(Value::within(bounds), Value::exactly),
             is_refuted: threshold.is_some() && !satisfied && ladder.stop.is_none(),
+            holds_at_any_size: ladder.holds_at_any_size,
             stop: ladder.stop.or(stop),
         })
     }
@@ -195,7 +209,7 @@ impl Synthesiser<'_> {
     fn answer(&self, findings: Findings) -> Answer {
         let Task { context, coalition, side, threshold, span, .. } = *self.task;
         let (precision, first_verdict) = (context.settings.precision, self.verdict(&findings));
-        let Findings { steps, random, unrestricted, optimum, mut stop, .. } = findings;
+        let Findings { steps, random, unrestricted, optimum, holds_at_any_size, mut stop, .. } = findings;
         let is_optimal = steps.last().is_some_and(|best| {
             best.value.exact.is_some() && best.value.exact == optimum.exact
                 || best.value.bounds.hull(optimum.bounds).is_within(precision)
@@ -211,6 +225,7 @@ impl Synthesiser<'_> {
             random: random.map(Number::from),
             unrestricted: first_unrestricted.map(Number::Within),
             is_partially_observed: context.model.kind == ModelKind::Pomdp,
+            modes: self.members.iter().map(|member| member.kind.modes).max().unwrap_or(1),
             is_optimal,
         };
         let mut details = Details {
@@ -219,6 +234,7 @@ impl Synthesiser<'_> {
             unrestricted: first_unrestricted.filter(|bounds| bounds.is_within(precision)),
             best_by_size: Some(steps.iter().map(step).collect()),
             synthesis: Some(synthesis),
+            holds_at_any_size,
             ..Details::default()
         };
         let (mut verdict, mut lists) = (first_verdict, Vec::new());
@@ -268,12 +284,17 @@ impl Synthesiser<'_> {
     /// Whether some lists meet the threshold in each initial state, as `nsg check` would decide it: each on its own.
     fn holds_in_all(&self, served: &[Option<bool>], stop: &mut Option<Stop>) -> Option<bool> {
         let Task { context, coalition, objective, side, threshold, .. } = *self.task;
-        let open = objective.roots.iter().zip(served).skip(1).filter(|(_, served)| **served != Some(true));
-        let roots: Vec<_> = open.map(|(&root, _)| root).collect();
-        let (problem, mut verdicts) =
-            (SearchProblem::new(objective, side, self.members, &context.budget), vec![None; roots.len()]);
-        if !roots.is_empty() {
-            *stop = problem.decide_all(&roots, coalition.sizes(), threshold?, &mut verdicts).err();
+        let open = Vec::from_iter((1..served.len()).filter(|&index| served[index] != Some(true)));
+        let (threshold, mut verdicts) = (threshold?, vec![None; open.len()]);
+        let mut decide = || {
+            let with_modes = with_modes_of(objective, self.members, &context.budget)?;
+            let objective = with_modes.as_ref().unwrap_or(objective);
+            let roots = Vec::from_iter(open.iter().map(|&index| objective.roots[index]));
+            let problem = SearchProblem::new(objective, side, self.members, &context.budget);
+            problem.decide_all(&roots, coalition.sizes(), threshold, &mut verdicts)
+        };
+        if !open.is_empty() {
+            *stop = decide().err();
         }
         let is_refuted = verdicts.contains(&Some(false)) && self.query.rounded.is_none();
         if is_refuted { Some(false) } else { verdicts.iter().all(|own| *own == Some(true)).then_some(true) }

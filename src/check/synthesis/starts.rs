@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, listing};
 use crate::game::{ActionDistribution, set_of};
 use crate::program::{Coalition, Declared, Member};
 use crate::search::{SearchedMember, Sizes, total_size};
-use crate::strategy::{Classes, Guard, Strategy};
+use crate::strategy::{Classes, Guard, Rule, Strategy};
 
 /// Several members with several starts each give at most so many combinations.
 const MAX_COMBINATIONS: usize = 64;
@@ -41,7 +41,7 @@ fn admit(declared: &Declared, fallback: bool) -> Result<(), Diagnostic> {
         return Ok(());
     };
     let error = Diagnostic::error(format!("the search cannot start from `{}`: {why}", declared.name));
-    Err(error.at(declared.span).note("it finds memoryless lists without coins"))
+    Err(error.at(declared.span).note("it finds lists without recall or coins"))
 }
 
 /// Those strategies of `request` that are for a searched member of `coalition`.
@@ -75,6 +75,20 @@ pub fn starts_for(checker: &mut Checker, coalition: &Coalition, request: &Synthe
         starts.push(Start { declared: declared.clone(), classes });
     }
     Ok(starts)
+}
+
+/// Refuses a start that names a mode which its member does not have.
+pub fn admit_modes(starts: &[Start], members: &[SearchedMember]) -> Result<(), Diagnostic> {
+    for Start { declared, .. } in starts {
+        let member = members.iter().find(|member| member.player() == declared.player).expect("a searched member");
+        let Some(mode) = declared.strategy.rules.iter().flat_map(Rule::modes).max() else { continue };
+        if member.kind.usable_modes().all(|own| own != mode) {
+            let error =
+                Diagnostic::error(format!("the search cannot start from `{}`: it names `{mode}`", declared.name));
+            return Err(error.at(declared.span).help(format!("add `--modes {}`", (mode.index() + 1).max(2))));
+        }
+    }
+    Ok(())
 }
 
 impl Start {

@@ -9,6 +9,7 @@ use crate::check::{Answer, SynthesisOptions, Verdict};
 use crate::cli::output::Console;
 use crate::cli::status::Status;
 use crate::diagnostic::Diagnostic;
+use crate::program::MAX_MODES;
 use crate::report::PropertyResult;
 use crate::report::emit::EmitFormat;
 use crate::session::{SweepRequest, SynthesisWanted};
@@ -24,6 +25,9 @@ pub struct SynthArguments {
     /// Stop at the first size that comes this close to the best possible, relatively: `0.01` or `1%`
     #[arg(long, value_name = "X", value_parser = fraction)]
     within: Option<f64>,
+    /// The most modes of a list [default: 4 for a player who does not see the whole state, else 1]
+    #[arg(long, value_name = "M", value_parser = clap::value_parser!(u8).range(1..=MAX_MODES as i64))]
+    modes: Option<u8>,
     /// Never end a list in `true -> *;`, the fair pick among the enabled choices
     #[arg(long)]
     no_fallback: bool,
@@ -65,8 +69,8 @@ impl SynthArguments {
             return self.sweep.refuse(error.help("add `--emit` with a format, such as `c` or `csv`"), console);
         }
         self.sweep.reports.emitted = emit.map(|_| self.output.unwrap_or("-".into()));
-        let options =
-            SynthesisOptions { size: self.size.map(Into::into), within: self.within, fallback: !self.no_fallback };
+        let (size, modes) = (self.size.map(Into::into), self.modes.map(Into::into));
+        let options = SynthesisOptions { size, modes, within: self.within, fallback: !self.no_fallback };
         let synthesis = Some(SynthesisWanted { options, starts: self.start, emit });
         let request = SweepRequest { synthesis, ..self.sweep.request() };
         self.sweep.run(&request, console, |sweep, _| sweep_status(sweep, status))

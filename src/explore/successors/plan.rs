@@ -90,7 +90,7 @@ impl<'m> Planner<'m> {
     pub fn tag(&mut self, event: u32, mut commands: Commands) -> u32 {
         commands.sort_unstable();
         commands.dedup();
-        self.tags.insert_full(RowTag { joint_move: event, commands }).0 as u32
+        self.tags.insert_full(RowTag::new(event, commands)).0 as u32
     }
 
     /// The tag of an event whose commands no rule can name.

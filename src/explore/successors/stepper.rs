@@ -65,7 +65,7 @@ pub struct Choice {
 
 impl Choice {
     pub fn player_row(&self, player: PlayerId) -> PlayerRow<'_> {
-        RowMoves { moves: &self.event.moves, commands: &self.commands }.of(player)
+        RowMoves { moves: &self.event.moves, commands: &self.commands, modes: &[] }.of(player)
     }
 }
 

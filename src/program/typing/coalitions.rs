@@ -15,7 +15,7 @@ use crate::syntax::{self, ExprKind as Written, Group, Infix};
 pub const OPTIONS: [&str; 7] = ["size", "total", "unbounded", "modes", "recall", "randomised", "fallback"];
 
 /// The most modes that a search may use.
-const MAX_MODES: usize = 16;
+pub const MAX_MODES: usize = 16;
 
 impl<'a> Scope<'a> {
     /// Checks a coalition with the operator after it. The dual `[[C]] φ` becomes `!<<C>> !φ`, where the inner negation

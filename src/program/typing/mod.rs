@@ -24,6 +24,6 @@ mod scope;
 mod strategies;
 mod unsupported;
 
-pub use coalitions::OPTIONS;
+pub use coalitions::{MAX_MODES, OPTIONS};
 pub use filters::filter_words;
 pub use scope::{Binding, Compiled, Observables, OrderedMap, Renaming, Reported, Scope, all, duplicate, insert};

@@ -45,6 +45,7 @@ fn operator(details: &Details, extras: &PageExtras, numerals: Numerals) -> Marku
             @if let Some((side, value)) = &details.guarantee { li { "these rules guarantee " (numerals.guarantee(*side, value)) } }
             @if let Some(start) = &details.start { li { (phrases::start(start)) } }
             @if let Some(minimal) = details.minimal { li { (if minimal { "nothing smaller does as well" } else { "not proved smallest" }) } }
+            @if let Some(own) = phrases::any_size(details) { li { (own) } }
             @if let Some(bounds) = details.unrestricted { li { "unrestricted: " (Number::Within(bounds)) } }
             @for own in &details.observations { li { (phrases::atoms(own)) } }
             @for gap in &details.gaps { li { "no rule of " (gap.player) " decides in " code { (gap.state) } ", so the opponents choose there" } }

@@ -100,6 +100,8 @@ pub struct DetailsRecord {
     explanation: Option<ExplanationRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub minimal: Option<bool>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    any_size: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub front: Option<Vec<FrontPointRecord>>,
     /// The inner `None`, which is written as null, is for a guarantee that is not a number.
@@ -332,6 +334,7 @@ impl DetailsRecord {
             minimal: details.minimal,
             front: details.best_by_size.as_ref().map(front),
             guarantee: details.guarantee.as_ref().map(|(side, number)| JsonFloat::guaranteed(*side, number)),
+            any_size: details.holds_at_any_size,
             unrestricted: details.unrestricted.map(JsonFloat::within),
             synthesis: synthesis.map(|own| SynthesisRecord {
                 random: own.random.as_ref().and_then(|number| JsonFloat::guaranteed(own.side, number)),

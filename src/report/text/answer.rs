@@ -112,6 +112,7 @@ fn operator(f: &mut Formatter<'_>, details: &Details, numerals: Numerals, witnes
         Some(false) => writeln!(f, "  {UNKNOWN}not proved smallest{UNKNOWN:#}")?,
         None => {}
     }
+    phrases::any_size(details).into_iter().try_for_each(|own| writeln!(f, "  {own}"))?;
     if let Some(bounds) = details.unrestricted {
         writeln!(f, "  unrestricted: {}", Number::Within(bounds))?;
     }

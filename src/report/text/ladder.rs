@@ -91,6 +91,12 @@ pub fn rows<'a>(synthesis: &Synthesis, steps: &[FrontPoint], shown: &[&'a FrontP
     first.into_iter().chain(own).chain([last]).collect()
 }
 
+/// The lists of which an answer speaks, as `rules up to size 30 with 4 modes`.
+fn searched_rules(details: &Details, &Synthesis { size, modes, .. }: &Synthesis) -> String {
+    let size = if details.holds_at_any_size { "of any size".into() } else { format!("up to size {size}") };
+    format!("rules {size}{}", if modes > 1 { format!(" with {modes} modes") } else { String::new() })
+}
+
 /// The first line of any answer. For a ladder it says what the best step guarantees, and whether that meets a
 /// threshold.
 pub fn headline(answer: &Answer) -> Headline {
@@ -112,7 +118,7 @@ pub fn headline(answer: &Answer) -> Headline {
     let (outcome, remark) = match (&answer.verdict, best) {
         (Verdict::Truth(Some(true)), Some((guarantee, size))) => ("true".into(), format!(": {guarantee}{size}")),
         (Verdict::Truth(Some(_)), None) => {
-            ("false".into(), format!(": no rules up to size {} meet it", synthesis.size))
+            ("false".into(), format!(": no {} meet it", searched_rules(&answer.details, synthesis)))
         }
         (Verdict::Truth(Some(_)), _) => ("false".into(), ": no rules meet it in one of the initial states".into()),
         (Verdict::Number(_), Some(best)) => best,
@@ -123,7 +129,7 @@ pub fn headline(answer: &Answer) -> Headline {
 
 /// Says whether other rules might do better. `None` where there are none, or they meet the threshold.
 pub fn optimality(answer: &Answer, synthesis: &Synthesis) -> Option<String> {
-    let (details, Synthesis { side, size, .. }) = (&answer.details, synthesis);
+    let (details, side, rules) = (&answer.details, &synthesis.side, searched_rules(&answer.details, synthesis));
     let Some((_, guarantee)) = &details.guarantee else {
         let question = if *side == Side::Max { "max=?" } else { "min=?" };
         let is_refuted = matches!(answer.verdict, Verdict::Truth(Some(false)));
@@ -138,7 +144,7 @@ pub fn optimality(answer: &Answer, synthesis: &Synthesis) -> Option<String> {
         Verdict::Number(optimum) if synthesis.is_optimal => {
             let is_rough = !optimum.is_within(Settings::default().precision);
             let margin = if is_rough { " by more than `--precision`" } else { "" };
-            return Some(format!("optimal: no rules up to size {size} do better{margin}"));
+            return Some(format!("optimal: no {rules} do better{margin}"));
         }
         Verdict::Number(number) => number.bounds(),
         _ => details.bounds?,
@@ -146,7 +152,7 @@ pub fn optimality(answer: &Answer, synthesis: &Synthesis) -> Option<String> {
     let (end, limit) =
         (if *side == Side::Max { bounds.upper } else { bounds.lower }, Number::Within(bounds).guaranteed(side.other()));
     let is_news = end.is_finite() && !synthesis.is_unrestricted_optimum(&Number::Within(Interval::point(end)));
-    let limit = if is_news { format!("; no rules up to size {size} do better than {limit}") } else { String::new() };
+    let limit = if is_news { format!("; no {rules} do better than {limit}") } else { String::new() };
     Some(match &answer.verdict {
         Verdict::Number(_) => format!("not proved optimal: {}{limit}", answer.unknown.as_ref()?),
         _ => format!("these are the best rules so far{limit}"),

@@ -167,6 +167,12 @@ pub fn start(WitnessStart { state, count, are_initial, served, missed }: &Witnes
     format!("found for the {noun} ({state}){reach}")
 }
 
+/// Says that a larger size bound would not help, if that is proved.
+pub fn any_size(details: &Details) -> Option<&'static str> {
+    let has_threshold = details.bounds.is_some();
+    details.holds_at_any_size.then_some(if has_threshold { "no size would do" } else { "no size does better" })
+}
+
 pub fn gap(Gap { player, state }: &Gap) -> String {
     format!("gap: no rule of {player} decides in {state}, so the opponents choose there")
 }

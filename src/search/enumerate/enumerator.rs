@@ -125,9 +125,9 @@ impl<'a> Enumerator<'a> {
 
     /// Adds a prefix of this level, unless one with its meaning leaves as much room.
     fn add(&mut self, parent: PrefixId, extension: Extension, fingerprint: u128) -> Result<Option<PrefixId>, Stop> {
-        let Prefix { member, open_size, .. } = self.tree[parent];
+        let Prefix { member, open_size, level, .. } = self.tree[parent];
         let (member, open_size) = match extension {
-            Extension::Rule { size, .. } => (member, open_size + size),
+            Extension::Rule { .. } | Extension::LongerEnding => (member, open_size + self.level as u32 - level),
             _ => (member + 1, self.space.members[member as usize + 1].shortest_list().size() as u32),
         };
         match self.seen_prefixes.entry(fingerprint) {
@@ -146,11 +146,13 @@ impl<'a> Enumerator<'a> {
         Ok(Some(id))
     }
 
-    /// The number of guards that would bring a prefix to this level; 0 if it is not to be extended.
+    /// The number of guards that would bring a prefix to this level; 0 if it is not to be extended. Those for a rule
+    /// that sets a mode are one symbol smaller, and come after the others.
     fn guard_count(&mut self, id: PrefixId, judge: &impl Judge) -> Result<usize, Stop> {
         let (SearchSpace { members, sizes, tuning, budget }, prefix) = (self.space, &self.tree[id]);
         let (index, size) = (prefix.member as usize, self.level - prefix.level as usize);
         if prefix.open_size as usize + size > sizes.each
+            || matches!(prefix.extension, Extension::LongerEnding)
             || matches!(prefix.status, PrefixStatus::Bounded { is_redundant: true, .. })
             || self.tree.is_pruned(id, judge)
         {
@@ -162,7 +164,8 @@ impl<'a> Enumerator<'a> {
             self.work += (guards.count() * (200 + members[index].classes.count / 16)) as u64;
             known.push(guards);
         }
-        Ok(known[size - 1].count())
+        let smaller = if members[index].has_modes() && size > 1 { known[size - 2].count() } else { 0 };
+        Ok(known[size - 1].count() + smaller)
     }
 
     /// Adds one rule to the next few prefixes of lower levels.
@@ -199,19 +202,30 @@ impl<'a> Enumerator<'a> {
         budget.check()?;
         let (prefix, profile) = (&self.tree[parent], self.tree.profile(parent)?);
         let (index, size) = (prefix.member as usize, self.level - prefix.level as usize);
-        let (member, meaning, guards) = (&members[index], &profile.meanings[index], &self.tree.guards[index][size - 1]);
+        let (member, meaning, known) = (&members[index], &profile.meanings[index], &self.tree.guards[index]);
         let (closed_lists, open_size) = (fingerprint(&&profile.meanings[..index]), prefix.open_size + size as u32);
         let may_grow = self.level < self.last_level && (open_size as usize) < sizes.each;
         let undecided = set_of(member.classes.count, |class| meaning.machine.labels[class] == UNDECIDED);
         let limit = judge.regret_limit(index).map(|limit| limit.after_prefix(meaning));
         // The classes that the new rule decides, and those that it leaves undecided.
         let (mut decided, mut rest, mut children) = (undecided.clone(), undecided.clone(), Vec::new());
-        for guard in range.filter(|&guard| !tuning.prunes(Pruner::Disjunctions, || guards.is_disjunction(guard))) {
+        if size == 1 && range.start == 0 && member.last_rules(true).iter().any(|last| member.extra_size(last) > 0) {
+            let (extension, fingerprint) = (Extension::LongerEnding, fingerprint(&(closed_lists, meaning, size)));
+            children.push(LongerPrefix { extension, fingerprint, may_close: true });
+        }
+        for guard in range {
+            let smaller = guard.checked_sub(known[size - 1].count());
+            let (guard_size, guard) = smaller.map_or((size, guard), |guard| (size - 1, guard));
+            let guards = &known[guard_size - 1];
+            if tuning.prunes(Pruner::Disjunctions, || guards.is_disjunction(guard)) {
+                continue;
+            }
             let matcher = guards.matcher(guard);
             if member.classes.count > 4096 {
                 budget.check()?;
             }
-            for (distribution, entry) in member.distributions.iter_enumerated() {
+            let all = member.distributions.iter_enumerated();
+            for (distribution, entry) in all.filter(|(_, own)| guard_size + own.consequent().size() == size) {
                 let mut may_close = true;
                 if !member.kind.recall {
                     let words = undecided.as_slice().iter().zip(matcher.cells.as_slice()).zip(entry.enabled.as_slice());
@@ -236,7 +250,7 @@ impl<'a> Enumerator<'a> {
                         || longer.machine == meaning.machine && longer.frees_last_rule == meaning.frees_last_rule;
                     if !tuning.prunes(Pruner::EquivalentPrefixes, is_seen) && !tuning.prunes(Pruner::DeadRules, is_dead)
                     {
-                        let extension = Extension::Rule { size: size as u32, guard: guard as u32, distribution };
+                        let extension = Extension::Rule { size: guard_size as u32, guard: guard as u32, distribution };
                         children.push(LongerPrefix { extension, fingerprint, may_close });
                     }
                 }
@@ -265,7 +279,8 @@ impl<'a> Enumerator<'a> {
                 let Some(mut bound) = judge.bound_prefix(&profile)? else { return Ok(None) };
                 bound.reached.take_if(|reached| reached.is_full() || !tuning.allows(Pruner::UnreachedCells));
                 tree.forget_unreached(&mut profile, &bound)?;
-                Ok(Some((Box::new(bound), fingerprint(&profile.meanings))))
+                let is_ending = matches!(tree[id].extension, Extension::LongerEnding);
+                Ok(Some((Box::new(bound), fingerprint(&(&profile.meanings, is_ending)))))
             };
             for (&id, found) in due.iter().zip(due.par_iter().map(bound).collect::<Result<Vec<_>, Stop>>()?) {
                 tuning.count(Pruner::GameBound, found.is_none());
@@ -289,9 +304,11 @@ impl<'a> Enumerator<'a> {
         let closings = |&prefix: &PrefixId| {
             let (open, index) = (self.tree.profile(prefix)?, self.tree[prefix].member as usize);
             let (member, limit, mut all) = (&members[index], judge.regret_limit(index), Vec::new());
-            for (last, distribution) in (0..).zip(member.last_distributions(open.meanings[index].frees_last_rule)) {
+            let extra_size = usize::from(matches!(self.tree[prefix].extension, Extension::LongerEnding));
+            let rules = (0..).zip(member.last_rules(open.meanings[index].frees_last_rule));
+            for (last, rule) in rules.filter(|(_, rule)| member.extra_size(rule) == extra_size) {
                 let mut profile = open.clone();
-                profile.close(member, distribution, budget)?;
+                profile.close(member, rule, budget)?;
                 let regret = limit.map_or(0.0, |limit| limit.bound.regret(&profile.meanings[index]));
                 if limit.is_none_or(|limit| regret <= limit.max_regret) {
                     all.push((last, fingerprint(&profile.meanings), ClosedPrefix { prefix, regret, profile }));

@@ -20,7 +20,9 @@ pub enum Extension {
     Start,
     /// Adds a rule, whose `guard` is a position among the guards of its `size`.
     Rule { size: u32, guard: u32, distribution: DistributionId },
-    /// Closes one member's list with the last distribution at this position, and opens the next member's.
+    /// Sets a symbol aside for a last rule that sets a mode. No other rule may follow.
+    LongerEnding,
+    /// Closes one member's list with the last rule at this position, and opens the next member's.
     Close(u32),
 }
 
@@ -126,9 +128,10 @@ impl<'a> PrefixTree<'a> {
             let member = &members[index];
             match self[id].extension {
                 Extension::Start => profile.open(member, budget)?,
+                Extension::LongerEnding => {}
                 Extension::Close(last) => {
                     let closed = &members[index - 1];
-                    profile.close(closed, &closed.last_distributions(true)[last as usize], budget)?;
+                    profile.close(closed, &closed.last_rules(true)[last as usize], budget)?;
                     profile.open(member, budget)?;
                 }
                 Extension::Rule { size, guard, distribution } => {

@@ -109,11 +109,19 @@ impl<'a> Advantages<'a> {
                     continue;
                 }
                 sampled.insert(class);
-                for decision in of(class) {
-                    let (hope, better) = (&mut self.hopes[decision as usize], decisions.action(decision));
-                    *hope *= (cutoff / stake).max(1.0);
-                    if *hope > 0.0 && better > FAIR_PICK {
-                        sum += *hope;
+                of(class).for_each(|decision| self.hopes[decision as usize] *= (cutoff / stake).max(1.0));
+                for decision in of(class).filter(|&own| self.hopes[own as usize] > 0.0) {
+                    let (mut hope, better) = (self.hopes[decision as usize], decisions.action(decision));
+                    if better <= FAIR_PICK {
+                        continue;
+                    }
+                    // Setting a mode takes a symbol, so it counts only for what it adds.
+                    let keeping = decisions.with_next_mode(member, better, None);
+                    if keeping != better {
+                        hope -= self.hopes[decisions.find(decisions.class(member, class), keeping) as usize].max(0.0);
+                    }
+                    if hope > 0.0 {
+                        sum += hope;
                         self.mistakes.push((sum, Mistake { member, class, better }));
                     }
                 }
@@ -125,6 +133,11 @@ impl<'a> Advantages<'a> {
     pub fn mistake(&self, rng: &mut Rng) -> Option<Mistake> {
         let draw = rng.f64() * self.mistakes.last()?.0;
         self.mistakes.get(self.mistakes.partition_point(|&(sum, _)| sum < draw)).map(|&(_, mistake)| mistake)
+    }
+
+    /// A class that play comes to, each with equal chance.
+    pub fn visited_class(&self, member: usize, rng: &mut Rng) -> Option<usize> {
+        self.visited[member].ones().nth(rng.choice(0..self.visited[member].count_ones(..))?)
     }
 
     pub fn hope(&self, member: usize, class: usize, action: Action) -> f64 {

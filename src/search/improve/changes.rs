@@ -6,20 +6,22 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::advantages::{Advantages, Mistake};
-use super::estimate::{Action, AppliedList, AppliedRule, FAIR_PICK, GAP, classes_in, distribution_id, moves};
+use super::estimate::{
+    Action, AppliedList, AppliedRule, Decisions, FAIR_PICK, GAP, classes_in, distribution_id, moves,
+};
 use super::space::WalkSpace;
 use super::splits::{Example, Splits};
-use crate::game::ActionDistribution;
 use crate::search::problem::BinaryOperator::Product;
 use crate::search::problem::{SearchedMember, Term};
 use crate::search::tuning::annealing::NEARBY_ATOMS;
 use crate::search::tuning::improving::{growing, work};
-use crate::strategy::{Condition, Guard, Rule};
+use crate::strategy::{Condition, Guard, Mode, Rule};
 
 /// Proposes a change to the list of one member.
 pub struct Proposer<'a> {
     index: usize,
     member: &'a SearchedMember,
+    decisions: &'a Decisions<'a>,
     splits: &'a Splits,
     advantages: &'a Advantages<'a>,
     /// The score that a symbol is worth at present.
@@ -31,7 +33,7 @@ pub struct Proposer<'a> {
 impl<'a> Proposer<'a> {
     pub fn new(space: &'a WalkSpace, index: usize, advantages: &'a Advantages, price: f64, rng: &'a mut Rng) -> Self {
         let (member, splits) = (&space.decisions.members[index], &space.splits[index]);
-        Proposer { index, member, splits, advantages, price, rng, work: work::PROPOSAL }
+        Proposer { index, member, decisions: &space.decisions, splits, advantages, price, rng, work: work::PROPOSAL }
     }
 
     fn searched(&self, list: &AppliedList) -> Range<usize> {
@@ -153,11 +155,11 @@ impl<'a> Proposer<'a> {
             return None;
         }
         let last = match end > start && self.rng.bool() {
-            true => list.rules.remove(end - 1).rule.distribution.clone(),
-            false if member.may_pick_fairly() && self.rng.bool() => ActionDistribution::Uniform,
-            false => self.rng.choice(member.last_distributions(true))?.clone(),
+            true => Rule::of(Guard::always(false), list.rules.remove(end - 1).rule.consequent()),
+            false if member.may_pick_fairly() && self.rng.bool() => member.simplest_list().rules.pop()?,
+            false => self.rng.choice(member.last_rules(true)).filter(|last| member.could_write(last))?.clone(),
         };
-        *list.rules.last_mut()? = AppliedRule::new(member, Rule::new(Guard::always(false), last));
+        *list.rules.last_mut()? = AppliedRule::new(member, last);
         Some(())
     }
 
@@ -172,6 +174,51 @@ impl<'a> Proposer<'a> {
         Some(())
     }
 
+    /// `rule` with another next mode.
+    fn setting(&self, rule: &AppliedRule, next_mode: Option<Mode>) -> Option<Arc<AppliedRule>> {
+        let action =
+            (rule.action > FAIR_PICK).then(|| self.decisions.with_next_mode(self.index, rule.action, next_mode))?;
+        Some(AppliedRule::of_move(self.member, rule.condition().clone(), action))
+    }
+
+    /// `list` with a rule that changes the mode in some class that play comes to. By itself that gains nothing: it takes
+    /// other rules that test the mode.
+    pub fn remember(&mut self, list: &AppliedList) -> Option<AppliedList> {
+        let (mut list, member) = (list.clone(), self.member);
+        let class = self.advantages.visited_class(self.index, self.rng)?;
+        let (mode, at) = (member.classes.mode_of(class), list.deciding(class));
+        let next_mode = Some(Mode::new((mode.index() + self.rng.usize(1..member.kind.modes)) % member.kind.modes));
+        let (now, is_free) = (list.rules.get(at).map_or(GAP, |rule| rule.action), member.spec().tail.is_empty());
+        let is_own = self.searched(&list).contains(&at) || is_free && at + 1 == list.rules.len();
+        if now > FAIR_PICK && is_own && self.rng.u8(..3) == 0 {
+            list.rules[at] = self.setting(&list.rules[at], next_mode)?;
+            return Some(list);
+        }
+        // Another action, such as a look around, is taken just once, since the mode then differs.
+        let enabled = moves(member).filter(|&own| member.distributions[distribution_id(own)].enabled[class]);
+        let is_once = now <= FAIR_PICK || self.rng.bool();
+        let action = if is_once { self.rng.choice(Vec::from_iter(enabled))? } else { now };
+        let tests =
+            (0..self.rng.usize(usize::from(!is_once)..=2)).filter_map(|_| self.splits.random(Some(class), self.rng));
+        let mut tests = Vec::from_iter(tests.cloned());
+        tests.extend((is_once || self.rng.bool()).then_some(Condition::Mode(mode)));
+        tests.sort_by_key(|test| (!matches!(test, Condition::Mode(_)), test.clone()));
+        tests.dedup();
+        let guard = tests.into_iter().reduce(|all, test| all.joined(Product, test))?;
+        let rule = AppliedRule::of_move(member, guard, self.decisions.with_next_mode(self.index, action, next_mode));
+        list.rules.insert(self.position_for(&list, class), rule);
+        list.is_admitted(member).then_some(list)
+    }
+
+    /// `list` with a rule that is aimed at `mistake`, and that often tests its mode.
+    pub fn mended(&mut self, list: &AppliedList, mistake: Mistake) -> Option<AppliedList> {
+        let (mut list, mode) = (list.clone(), self.member.classes.mode_of(mistake.class));
+        let stem = if self.rng.bool() { Condition::Mode(mode) } else { Condition::True };
+        let position = self.position_for(&list, mistake.class);
+        self.grow(&mut list, position, stem, mistake.better, Some(mistake.class));
+        list.is_admitted(self.member).then_some(list)
+    }
+
     /// `list` with one change. A new rule is aimed at `mistake`, and a borrowed one comes from the list `donor`.
     pub fn propose(
         &mut self,
@@ -183,7 +230,12 @@ impl<'a> Proposer<'a> {
         let Range { start, end } = self.searched(&list);
         let at = self.rng.choice(start..end);
         let action = mistake.map(|own| own.better).or_else(|| self.rng.choice(moves(member)))?;
-        match self.rng.u8(..32) {
+        match self.rng.u8(..if member.has_modes() { 35 } else { 32 }) {
+            32.. => {
+                let at = self.rng.choice(start..end + usize::from(member.spec().tail.is_empty()))?;
+                let next_mode = self.rng.choice(0..member.kind.modes).filter(|_| self.rng.bool()).map(Mode::new);
+                list.rules[at] = self.setting(&list.rules[at], next_mode)?;
+            }
             0..4 => self.mend(&mut list, mistake?),
             4..6 => {
                 list.rules.remove(at?);

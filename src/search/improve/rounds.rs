@@ -80,6 +80,7 @@ impl<'a> PolicyImprovement<'a> {
         };
         let simplest = || self.space.decisions.members.iter().map(SearchedMember::simplest_list).collect();
         let lists = |size| records.within(size).map_or_else(simplest, |step| step.lists.clone());
+        let has_modes = self.space.decisions.members.iter().any(SearchedMember::has_modes);
         self.runs += 1;
         Run {
             start: lists(start),
@@ -90,6 +91,7 @@ impl<'a> PolicyImprovement<'a> {
             temperature: runs::temperature(rng.f64()),
             least_price: runs::least_price(rng.f64()),
             optimism: runs::optimism(rng.f64()),
+            excursions: if has_modes { runs::excursions(rng.f64()) } else { 0.0 },
             seed: rng.u64(..),
         }
     }

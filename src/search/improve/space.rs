@@ -1,5 +1,7 @@
 //! What all walks on one problem share.
 
+use std::cell::OnceCell;
+
 use super::estimate::{AppliedList, Decisions, FloatGame, reduce};
 use super::splits::Splits;
 use crate::budget::Stop;
@@ -18,9 +20,8 @@ impl<'a> WalkSpace<'a> {
     /// Whether walks can search `problem`. Its goal must be reachability, safety or a total reward once its step bound
     /// is unrolled. Its lists must be memoryless, and a sketch may give only such rules as a walk could write.
     pub fn exists_for(problem: &SearchProblem) -> bool {
-        let is_plain = |member: &SearchedMember| {
-            !member.kind.recall && member.given_rules().all(|rule| member.could_write(&rule.distribution))
-        };
+        let is_plain =
+            |member: &SearchedMember| !member.kind.recall && member.given_rules().all(|rule| member.could_write(rule));
         matches!(problem.objective.goal.ending, Ending::Total(..) | Ending::Payoff(_))
             && problem.members.iter().all(is_plain)
     }
@@ -31,6 +32,15 @@ impl<'a> WalkSpace<'a> {
         let game = reduce(relaxation, &decisions)?;
         let splits = members.iter().map(|member| Splits::new(member, relaxation.budget)).collect::<Result<_, _>>()?;
         Ok(WalkSpace { decisions, game, splits })
+    }
+
+    /// As [`Self::new`], unless `cell` has it already.
+    pub fn cached(
+        cell: &'a OnceCell<Self>,
+        relaxation: &Relaxation,
+        members: &'a [SearchedMember],
+    ) -> Result<&'a Self, Stop> {
+        cell.get().map_or_else(|| WalkSpace::new(relaxation, members).map(|space| cell.get_or_init(|| space)), Ok)
     }
 
     pub fn applied(&self, lists: &[Strategy]) -> Vec<AppliedList> {

@@ -28,7 +28,7 @@ pub type Example = (u32, f64);
 
 pub struct Splits {
     bins: Vec<Bin>,
-    /// The bins of each observable that tells some classes apart, by rising value.
+    /// The bins of each observable that tells some classes apart, by rising value. The mode is one more.
     observables: Vec<Range<usize>>,
     /// For each class, the bin of each of those observables.
     table: Vec<u32>,
@@ -65,6 +65,13 @@ impl Splits {
                 observables.push(start..bins.len());
                 columns.push(column);
             }
+        }
+        if member.has_modes() {
+            let start = bins.len();
+            let tests = |mode| [Some(Condition::Mode(mode)), None, None, Some(Condition::Mode(mode).under_unary())];
+            bins.extend(member.kind.usable_modes().map(|mode| Bin { tests: tests(mode) }));
+            observables.push(start..bins.len());
+            columns.push((0..classes.count).map(|class| (start + classes.mode_of(class).index()) as u32).collect());
         }
         let table = (0..classes.count).flat_map(|class| columns.iter().map(move |column| column[class])).collect();
         let mut places = FxHashMap::default();

@@ -11,6 +11,7 @@ use super::estimate::{AppliedList, size_of};
 use super::position::Position;
 use super::space::WalkSpace;
 use crate::budget::{Budget, Stop};
+use crate::search::problem::SearchedMember;
 use crate::search::tuning::improving::walking;
 use crate::strategy::Strategy;
 
@@ -30,6 +31,8 @@ pub struct Run {
     pub least_price: f64,
     /// The weight of optimal play in the hopes of `Advantages`.
     pub optimism: f64,
+    /// The share of moves that try a new use of modes.
+    pub excursions: f64,
     pub seed: u64,
 }
 
@@ -86,6 +89,13 @@ impl<'a> ListWalk<'a> {
             self.charge_for_position();
         }
         while !self.has_finished() && self.work < before + work {
+            let member = self.space.decisions.members.iter().any(SearchedMember::has_modes).then(|| self.any_member());
+            if let Some(member) = member.filter(|&own| self.space.decisions.members[own].has_modes())
+                && self.rng.f64() < self.run.excursions
+            {
+                self.excursion(member, budget)?;
+                continue;
+            }
             let Draft { lists, edits, allowance } = self.draft(budget)?;
             let growth = size_of(&lists) as f64 - size_of(self.position.lists()) as f64;
             let widest_gap = self.position.gap() * (allowance - self.price * growth).exp();
@@ -96,6 +106,69 @@ impl<'a> ListWalk<'a> {
             self.charge_for_position();
         }
         Ok(self.work - before)
+    }
+
+    fn any_member(&mut self) -> usize {
+        self.rng.usize(..self.space.decisions.members.len())
+    }
+
+    /// Moves to the list that `propose` makes for `member`, if its gap is no wider than `widest_gap`.
+    fn try_proposal(
+        &mut self,
+        member: usize,
+        widest_gap: f64,
+        budget: &Budget,
+        propose: impl FnOnce(&mut Proposer, &Position) -> Option<AppliedList>,
+    ) -> Result<bool, Stop> {
+        let price = self.price * self.position.finite_gap();
+        let mut proposer = Proposer::new(self.space, member, &self.position.advantages, price, &mut self.rng);
+        let (list, mut lists) = (propose(&mut proposer, &self.position), self.position.lists().to_vec());
+        let work = proposer.work;
+        self.charge(work, self.oversize(&lists));
+        let Some(list) = list else { return Ok(false) };
+        lists[member] = list;
+        let has_moved = self.position.move_to(lists, false, widest_gap, budget)?;
+        self.charge_for_position();
+        Ok(has_moved)
+    }
+
+    /// Setting a mode pays only together with rules that test it, which no single change shows. So this sets one at
+    /// random, mends the mistakes that then stand out, and goes back unless all of that together is acceptable.
+    fn excursion(&mut self, member: usize, budget: &Budget) -> Result<(), Stop> {
+        let (before, gap) = (self.position.lists().to_vec(), self.position.gap());
+        let remember = |own: &mut Proposer, at: &Position| own.remember(&at.lists()[member]);
+        if !self.try_proposal(member, gap * walking::DETOUR, budget, remember)? {
+            return Ok(());
+        }
+        let (allowance, mut rng) = (self.allowance(), self.rng.fork());
+        for _ in 0..walking::REPAIRS {
+            let price = self.price * self.position.finite_gap();
+            let best = |own: &mut Proposer, at: &Position| {
+                let (old, mut best) = (&at.lists()[member], (0.0, None));
+                for _ in 0..walking::REPAIR_PROPOSALS {
+                    let mistake = at.advantages.mistake(&mut rng).filter(|own| own.member == member);
+                    let list = if rng.bool() { own.mended(old, mistake?) } else { own.propose(old, mistake, old) };
+                    let Some(list) = list else { continue };
+                    let prediction = at.advantages.predict(member, old, &list);
+                    let net = prediction.gain - price * list.size().saturating_sub(old.size()) as f64 / 2.0;
+                    own.work += prediction.work;
+                    if net > best.0 {
+                        best = (net, Some(list));
+                    }
+                }
+                best.1
+            };
+            if !self.try_proposal(member, self.position.gap(), budget, best)? {
+                break;
+            }
+        }
+        let growth = size_of(self.position.lists()) as f64 - size_of(&before) as f64;
+        let is_too_large = self.oversize(self.position.lists()) > walking::OVERSIZE + walking::EXCURSION_SIZE;
+        if is_too_large || self.position.gap() > gap * (allowance - self.price * growth).exp() {
+            self.position.move_to(before, false, f64::INFINITY, budget)?;
+            self.charge_for_position();
+        }
+        Ok(())
     }
 
     /// Counts `work`, and moves the price by as much as the run has progressed, given that the lists have `oversize`.

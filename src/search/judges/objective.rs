@@ -7,7 +7,7 @@ use smallvec::smallvec;
 
 use crate::budget::Stop;
 use crate::game::StateId;
-use crate::search::judge::{Judge, PrefixBound};
+use crate::search::judge::{FamilyBound, Judge, PrefixBound};
 use crate::search::parametric::{
     BoundedProfile, Feasibility, decide_feasibility, lifting_bound, search_probabilities, slope_bound,
 };
@@ -16,9 +16,10 @@ use crate::search::problem::{
     SearchedMember, UpperScores, lower_score, may_meet, upper_score,
 };
 use crate::search::prune::{DecisionTrace, RegretBound, RegretLimit, TraceCache};
+use crate::search::tables::{FamilyGame, Losses};
 use crate::search::tuning::portfolio::SHARE_FOR_ONE_LIST;
 use crate::search::tuning::{Pruner, bounding, boxes};
-use crate::solve::{Arena, Effort, Solution, Threshold};
+use crate::solve::{Arena, Effort, Goal, Solution, Threshold};
 use crate::strategy::Strategy;
 
 pub struct ObjectiveJudge<'a> {
@@ -128,10 +129,10 @@ impl<'a> ObjectiveJudge<'a> {
         parametric.solve(&parametric.mdps[0], instance, self.problem.budget, assess)
     }
 
-    /// The upper score of `game`, whose arena is `arena`. `None` if it cannot meet the threshold.
-    fn bound(&self, game: &RestrictedGame, arena: &Arena) -> Result<Option<f64>, Stop> {
+    /// The solution of `arena` as a bound, and its upper score. `None` if it cannot meet the threshold.
+    fn bound<'s>(&'s self, arena: &'s Arena, goal: &'s Goal) -> Result<Option<(Solution<'s>, f64)>, Stop> {
         self.problem.charge_for(arena);
-        let (root, goal, full) = (game.roots()[0], &game.objective().goal, self.problem.effort_for_bound(arena));
+        let (root, full) = (arena.roots()[0], self.problem.effort_for_bound(arena));
         let sweeps = full.sweeps.min(bounding::prefix_sweeps(arena.states().len()));
         let slack = self.problem.rough_slack().unwrap_or(full.slack);
         let mut values = Solution::new(arena, goal, Effort { sweeps, slack, ..full })?;
@@ -142,7 +143,8 @@ impl<'a> ObjectiveJudge<'a> {
             Some(threshold) => may_meet(&mut values, root, threshold)?,
             None => true,
         };
-        Ok(is_wanted.then(|| upper_score(self.problem.side, values.at(root).bounds)))
+        let upper = upper_score(self.problem.side, values.at(root).bounds);
+        Ok(is_wanted.then_some((values, upper)))
     }
 
     /// As [`Self::bound`], for closed lists and all probabilities of their coins.
@@ -150,7 +152,7 @@ impl<'a> ObjectiveJudge<'a> {
         if !self.problem.tuning.allows(Pruner::GameBound) {
             return Ok(Some(f64::INFINITY));
         }
-        self.bound(game, &game.arena(self.problem.side)?)
+        Ok(self.bound(&game.arena(self.problem.side)?, &game.objective().goal)?.map(|(_, upper)| upper))
     }
 
     /// Solves closed lists with the probabilities that they have.
@@ -217,8 +219,16 @@ impl Judge for ObjectiveJudge<'_> {
     fn bound_prefix(&self, profile: &ListProfile) -> Result<Option<PrefixBound>, Stop> {
         let game = self.problem.restricted(profile)?;
         let arena = game.arena(self.problem.side)?;
-        let upper = self.bound(&game, &arena)?;
+        let upper = self.bound(&arena, &game.objective().goal)?.map(|(_, upper)| upper);
         Ok(upper.map(|upper| PrefixBound { upper: smallvec![upper], reached: Some(game.reached_cells(&arena)) }))
+    }
+
+    fn bound_family(&self, game: &FamilyGame, guides: bool) -> Result<Option<FamilyBound>, Stop> {
+        let arena = game.arena(self.problem.side)?;
+        let Some((mut values, upper)) = self.bound(&arena, &game.objective().goal)? else { return Ok(None) };
+        let losses = guides.then(|| Losses::new(game, &mut values, self.problem.side)).transpose()?;
+        losses.iter().for_each(|_| self.problem.charge_for(&arena));
+        Ok(Some(FamilyBound { upper: smallvec![upper], losses }))
     }
 
     fn best_lists(&self) -> Option<&[Strategy]> {

@@ -10,19 +10,20 @@ use crate::evaluate::Follower;
 use crate::multi::{MultiQuery, SignedValue};
 use crate::number::{Exact, Interval, Rational};
 use crate::objective::Objective;
-use crate::search::judge::{Judge, PrefixBound};
+use crate::search::judge::{FamilyBound, Judge, PrefixBound};
 use crate::search::parametric::{BoundedProfile, lifting_bound, search_probabilities};
 use crate::search::problem::{
     FeasibleLists, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, ParetoIncumbent, RestrictedGame,
     TradeOffProblem, UpperScores, upper_score,
 };
+use crate::search::tables::{FamilyGame, Losses};
 use crate::search::tuning::{Pruner, boxes};
-use crate::solve::{self, Effort, Side, Solution, Threshold, Value};
+use crate::solve::{self, Arena, Effort, Goal, Side, Solution, Threshold, Value};
 use crate::strategy::Strategy;
 
 /// One criterion as an objective of its own, on the product of all criteria.
-struct SeparateCriterion {
-    objective: Objective<'static>,
+struct SeparateCriterion<'a> {
+    objective: Objective<'a>,
     side: Side,
     purpose: CriterionPurpose,
 }
@@ -36,8 +37,10 @@ enum CriterionPurpose {
 
 pub struct TradeOffJudge<'a> {
     problem: TradeOffProblem<'a>,
+    /// The product of all criteria, with the members' modes.
+    product: &'a Objective<'a>,
     /// The criteria that give bounds. A clause of several requirements gives none, and neither does a free ratio.
-    criteria: Vec<SeparateCriterion>,
+    criteria: Vec<SeparateCriterion<'a>>,
     pub incumbent: ParetoIncumbent,
     /// The profiles that wait for [`Self::search_probabilities`]. The first MDP of each is the bare product, and one
     /// for each of `criteria` follows.
@@ -56,10 +59,14 @@ pub struct TradeOffFinding {
 }
 
 impl<'a> TradeOffJudge<'a> {
-    pub fn new(problem: TradeOffProblem<'a>) -> Self {
+    /// `with_modes` is the product of the problem with the modes of its members, if they have any.
+    pub fn new(problem: TradeOffProblem<'a>, with_modes: Option<&'a Objective>) -> Self {
         let MultiQuery { objectives, clauses, free, precision, .. } = problem.query;
-        let separate =
-            |goal, side, purpose| SeparateCriterion { objective: objectives.product.with_goal(goal), side, purpose };
+        let product = with_modes.unwrap_or(&objectives.product);
+        let separate = |goal: Goal, side, purpose| {
+            let goal = with_modes.map(|product| product.lift(&goal)).unwrap_or(goal);
+            SeparateCriterion { objective: product.with_goal(goal), side, purpose }
+        };
         let constraints = clauses.iter().filter(|clause| clause.len() == 1).flatten().map(|requirement| {
             let (own, score) = objectives.criteria[requirement.index].with_threshold(&requirement.threshold);
             separate(own.goal, own.side, CriterionPurpose::Constraint { score, strict: requirement.strict })
@@ -68,7 +75,7 @@ impl<'a> TradeOffJudge<'a> {
         let free = free.filter(|(_, own)| own.denominator.is_none());
         let free = free.map(|(position, own)| separate(own.goal.clone(), own.side, CriterionPurpose::Free(position)));
         let (criteria, incumbent) = (constraints.chain(free).collect(), ParetoIncumbent::new(precision));
-        TradeOffJudge { problem, criteria, incumbent, waiting: Vec::new(), unsettled: Vec::new() }
+        TradeOffJudge { problem, product, criteria, incumbent, waiting: Vec::new(), unsettled: Vec::new() }
     }
 
     /// Searches the probabilities of all profiles that wait for it.
@@ -104,6 +111,17 @@ impl<'a> TradeOffJudge<'a> {
             }
         }
         Ok(Some(upper).filter(|upper| self.wants(upper)))
+    }
+
+    /// As [`Self::upper_scores`], by the `arenas` of a coalition that maximises and of one that minimises. They are on
+    /// the product, or on an objective that is `derived` from it.
+    fn bound(&self, derived: &Objective, arenas: [&Arena; 2]) -> Result<Option<UpperScores>, Stop> {
+        self.upper_scores(|_, SeparateCriterion { objective, side, .. }| {
+            let lifted = (!std::ptr::eq(derived.game(), self.product.game())).then(|| derived.lift(&objective.goal));
+            let (arena, effort) = (arenas[usize::from(*side == Side::Min)], Effort::new(self.problem.query.budget));
+            let bounds = solve::bounds(arena, lifted.as_ref().unwrap_or(&objective.goal), effort)?;
+            Ok(upper_score(*side, bounds[arena.roots()[0] as usize]))
+        })
     }
 
     fn restricted<'p>(
@@ -150,7 +168,7 @@ impl<'a> TradeOffJudge<'a> {
             return Ok(None);
         }
         // No play of the bare product ends, so it throws every coin that matters to some criterion.
-        let product = self.restricted(&self.problem.query.objectives.product, profile)?;
+        let product = self.restricted(self.product, profile)?;
         let mut parametric = ParametricProfile::new(&product, Side::Max)?;
         if parametric.free.is_empty() {
             return Ok(None);
@@ -210,18 +228,17 @@ impl Judge for TradeOffJudge<'_> {
     }
 
     fn bound_prefix(&self, profile: &ListProfile) -> Result<Option<PrefixBound>, Stop> {
-        let MultiQuery { objectives, budget, .. } = self.problem.query;
-        let game = self.restricted(&objectives.product, profile)?;
-        let (maximising, minimising) = (game.arena(Side::Max)?, game.arena(Side::Min)?);
-        let has_memory = !std::ptr::eq(game.objective(), &objectives.product);
-        let upper = self.upper_scores(|_, SeparateCriterion { objective, side, .. }| {
-            let lifted = has_memory.then(|| game.objective().lift(&objective.goal));
-            let arena = if *side == Side::Max { &maximising } else { &minimising };
-            let bounds = solve::bounds(arena, lifted.as_ref().unwrap_or(&objective.goal), Effort::new(budget))?;
-            Ok(upper_score(*side, bounds[game.roots()[0] as usize]))
-        })?;
+        let game = self.restricted(self.product, profile)?;
+        let [maximising, minimising] = [game.arena(Side::Max)?, game.arena(Side::Min)?];
+        let upper = self.bound(game.objective(), [&maximising, &minimising])?;
         let is_open = profile.closed < profile.meanings.len();
         Ok(upper.map(|upper| PrefixBound { upper, reached: is_open.then(|| game.reached_cells(&maximising)) }))
+    }
+
+    fn bound_family(&self, game: &FamilyGame, guides: bool) -> Result<Option<FamilyBound>, Stop> {
+        let [maximising, minimising] = [game.arena(Side::Max)?, game.arena(Side::Min)?];
+        let upper = self.bound(game.objective(), [&maximising, &minimising])?;
+        Ok(upper.map(|upper| FamilyBound { upper, losses: guides.then(|| Losses::unknown(game, &maximising)) }))
     }
 
     /// The newest lists of the front.
@@ -242,7 +259,9 @@ impl Judge for TradeOffJudge<'_> {
         if !tuning.allows(Pruner::ParameterLifting) {
             return Ok(Some(self.unbounded()));
         }
-        let bound = |index: usize, _: &_| lifting_bound(parametric, &parametric.mdps[1 + index], region, query.budget);
+        let bound = |index: usize, _: &SeparateCriterion| {
+            lifting_bound(parametric, &parametric.mdps[1 + index], region, query.budget)
+        };
         let upper = self.upper_scores(bound)?;
         tuning.count(Pruner::ParameterLifting, upper.is_none());
         Ok(upper)

@@ -197,9 +197,8 @@ impl Neighbourhood<'_> {
         // Only the first five changes need no searched rule.
         match rng.u8(..if start < end { 22 } else { 5 }) {
             0 if member.spec().tail.is_empty() && !self.keeps_last_rule => {
-                let all =
-                    member.last_distributions(rules.iter().any(|own| member.frees_last_rule(&own.rule.distribution)));
-                let last = all[rng.usize(..all.len())].clone();
+                let all = member.last_rules(rules.iter().any(|own| member.frees_last_rule(&own.rule.distribution)));
+                let last = all[rng.usize(..all.len())].distribution.clone();
                 rules[end] = with_guard_of(&rules[end], Rule::new(rules[end].rule.guard.clone(), last));
             }
             0..5 => rules.insert(rng.usize(start..=end), new_rule(rng)),

@@ -130,8 +130,8 @@ impl<'a> LocalSearch<'a> {
         let keeps_last_rule = kept_share < 1.0 && rng.bool();
         if keeps_last_rule || kept.is_empty() || !member.admits(&start) {
             start.rules.truncate(kept.end);
-            let all = member.last_distributions(false);
-            start.rules.extend(member.closing_rules(&all[rng.usize(..all.len())]));
+            let all = member.last_rules(false);
+            start.rules.extend_from_slice(member.closing_rules(&all[rng.usize(..all.len())]));
         }
         let temperature =
             if kept.is_empty() { schedule::FRESH_TEMPERATURE } else { schedule::restart_temperature(rng.f64()) };

@@ -1,8 +1,11 @@
 //! A coalition member whose list is searched for: the classes that matter to it, the action distributions that its
 //! rules may have, and the rules that a sketch gives it.
 //!
-//! A class matters only if a play of the objective can come there and, without recall, if the member then has a choice.
-//! Lists that agree on those classes have one value, so all other classes are merged.
+//! A class matters only if a play of the objective can come there and, without recall or modes, if the member then has a
+//! choice. Lists that agree on those classes have one value, so all other classes are merged.
+//!
+//! With modes, each class comes once for each mode, and each distribution once more for each mode that it may set. The
+//! lists are then searched on the game that [`with_modes_of`] gives.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -11,12 +14,12 @@ use index_vec::IndexVec;
 
 use super::pool::{GuardPool, GuardsOfSize};
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionDistribution, ActionId, PlayerId, StateId, set_of};
+use crate::game::{ActionDistribution, ActionId, Consequent, Mode, PlayerId, StateId, set_of};
 use crate::number::Rational;
 use crate::objective::Objective;
 use crate::search::tuning::Tuning;
 use crate::solve::Side;
-use crate::strategy::{Atom, ClassId, ClassSet, Classes, Guard, Rule, Strategy};
+use crate::strategy::{Atom, ClassId, ClassSet, Classes, Condition, Guard, ModeSetter, Rule, Strategy, with_modes};
 
 /// Every set of two or more actions of a state is the support of a coin, so their number must be small.
 const MAX_COIN_ACTIONS: usize = 12;
@@ -43,18 +46,46 @@ pub struct MemberSpec {
 }
 
 /// Whether guards may test the history, rules may throw coins, and the last rule may pick fairly.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct StrategyKind {
     pub recall: bool,
     pub randomised: bool,
     pub fallback: bool,
+    /// How many modes a list may use. With 1 it has none.
+    pub modes: usize,
+}
+
+impl Default for StrategyKind {
+    fn default() -> Self {
+        StrategyKind { recall: false, randomised: false, fallback: false, modes: 1 }
+    }
+}
+
+impl StrategyKind {
+    /// The modes that a rule may test or set.
+    pub fn usable_modes(self) -> impl Iterator<Item = Mode> + Clone {
+        (0..if self.modes > 1 { self.modes } else { 0 }).map(Mode::new)
+    }
+
+    /// What a rule may do to the mode: keep it, or set one.
+    fn next_modes(self) -> impl Iterator<Item = Option<Mode>> + Clone {
+        [None].into_iter().chain(self.usable_modes().map(Some))
+    }
 }
 
 /// The right-hand side of a rule that the search may write.
 pub struct EnabledDistribution {
     pub distribution: ActionDistribution,
+    pub next_mode: Option<Mode>,
     /// The classes in which its whole support is enabled.
     pub enabled: ClassSet,
+}
+
+impl EnabledDistribution {
+    #[inline]
+    pub fn consequent(&self) -> Consequent<'_> {
+        Consequent { distribution: &self.distribution, next_mode: self.next_mode }
+    }
 }
 
 pub struct SearchedMember {
@@ -64,15 +95,16 @@ pub struct SearchedMember {
     pub classes: Classes,
     /// The classes in which the member has a choice.
     pub choosing: ClassSet,
-    /// First the deterministic distributions, one for each move; then a fair coin for each support.
+    /// First the deterministic distributions, one for each move; then a fair coin for each support. In both parts,
+    /// those that keep the mode come first, and then those that set each mode in turn.
     pub distributions: IndexVec<DistributionId, EnabledDistribution>,
-    /// For each action, the distribution that always takes it.
+    /// For each action, the distribution that always takes it and keeps the mode.
     deterministic: IndexVec<ActionId, Option<DistributionId>>,
-    /// What only a last rule or a given rule may do: the fair pick, and then each command that is no move.
+    /// What only a last rule or a given rule may do: the fair picks, and then each command that is no move.
     unsearched: Vec<EnabledDistribution>,
     column_count: usize,
-    /// What a last rule may do. Those for [`MemberSpec::last_after_command`] come last.
-    last: Vec<ActionDistribution>,
+    /// The rules that may be last. Those for [`MemberSpec::last_after_command`] come last.
+    last: Vec<Rule>,
     /// Whether other players may move at the same time, so that a fair pick is a coin that they do not see.
     is_concurrent: bool,
     pool: GuardPool,
@@ -104,6 +136,25 @@ fn fair_coins(classes: &Classes) -> Result<Vec<ActionDistribution>, Stop> {
         .collect())
 }
 
+fn picks_fairly(rule: &Rule) -> bool {
+    rule.distribution == ActionDistribution::Uniform
+}
+
+/// The game on which the lists of `members` are memoryless, unless that is `objective` itself.
+pub fn with_modes_of(
+    objective: &Objective,
+    members: &[SearchedMember],
+    budget: &Budget,
+) -> Result<Option<Objective<'static>>, Stop> {
+    let setters = Vec::from_iter(members.iter().filter(|member| member.has_modes()).map(|member| ModeSetter {
+        player: member.player(),
+        classes: &member.classes,
+        acting: &member.choosing,
+        count: member.kind.modes,
+    }));
+    (!setters.is_empty()).then(|| with_modes(objective, &setters, budget)).transpose()
+}
+
 impl SearchedMember {
     /// Keeps those of the member's classes in the model, `all`, that matter in the plays of `objective`.
     pub fn new(
@@ -120,7 +171,7 @@ impl SearchedMember {
             budget.tick(step)?;
             let class = all.class_of[objective.origin(state) as usize].index();
             reached.insert(class);
-            if acting[class] && !choosing[class] && game.choice_count(spec.player, state) > 1 {
+            if acting[class] && !choosing[class] && (kind.modes > 1 || game.choice_count(spec.player, state) > 1) {
                 choosing.insert(class);
             }
         }
@@ -132,7 +183,7 @@ impl SearchedMember {
         kept.push(kept.first().copied().unwrap_or(ClassId::new(0)));
         let class_of = all.class_of.iter().map(|&old| renumbered[old]).collect();
         let choosing = set_of(kept.len(), |new| new < others.index() && choosing[kept[new].index()]);
-        let mut classes = all.select(&kept, class_of, &choosing, budget)?;
+        let mut classes = all.select(&kept, class_of, &choosing, kind.modes, budget)?;
         // With recall, a rule that names a command to no effect can be the shortest way to allow a last rule.
         let frees_last_rule = |action: &ActionId| {
             kind.recall && !spec.last_after_command.is_empty() && all.command_moves().contains(action)
@@ -145,28 +196,41 @@ impl SearchedMember {
     pub fn with_classes(spec: MemberSpec, classes: Classes, kind: StrategyKind) -> Result<Self, Stop> {
         let actions = classes.enabled.keys().copied();
         let coins = if kind.randomised { fair_coins(&classes)? } else { Vec::new() };
-        let with_enabled = |distribution: ActionDistribution| EnabledDistribution {
+        let with_enabled = |distribution: ActionDistribution, next_mode| EnabledDistribution {
             enabled: classes.enabling(&distribution),
             distribution,
+            next_mode,
         };
-        let distributions = actions.clone().map(ActionDistribution::Action).chain(coins).map(with_enabled).collect();
+        let with_each_mode = |all: Vec<ActionDistribution>| {
+            let with = |next_mode| all.iter().map(move |own| with_enabled(own.clone(), next_mode));
+            Vec::from_iter(kind.next_modes().flat_map(with))
+        };
+        let moves = actions.clone().map(ActionDistribution::Action).collect();
+        let distributions = [moves, coins].into_iter().flat_map(with_each_mode).collect();
         let mut deterministic = IndexVec::from(vec![None; actions.clone().last().map_or(0, |last| last.index() + 1)]);
         actions.enumerate().for_each(|(index, action)| deterministic[action] = Some(DistributionId::new(index)));
         let (choosing, pool) = (classes.acting(), GuardPool::default());
-        let given = spec.head.iter().chain(&spec.tail).map(|rule| &rule.distribution);
-        let others =
-            given.filter(|own| matches!(own, ActionDistribution::Action(own) if !classes.enabled.contains_key(own)));
-        let others = others.filter(|own| !classes.enabling(own).is_clear());
-        let unsearched =
-            Vec::from_iter([ActionDistribution::Uniform].into_iter().chain(others.cloned()).map(with_enabled));
+        let is_other_command = |rule: &&Rule| {
+            matches!(rule.distribution, ActionDistribution::Action(own) if !classes.enabled.contains_key(&own))
+                && !classes.enabling(&rule.distribution).is_clear()
+        };
+        let others = spec.head.iter().chain(&spec.tail).filter(is_other_command);
+        let mut unsearched = with_each_mode(vec![ActionDistribution::Uniform]);
+        unsearched.extend(others.map(|rule| with_enabled(rule.distribution.clone(), rule.next_mode)));
         let pure = |actions: &[ActionId]| Vec::from_iter(actions.iter().copied().map(ActionDistribution::Action));
         let fair_pick = (kind.fallback || spec.last_actions.is_empty()).then_some(ActionDistribution::Uniform);
-        let last = match spec.tail.last() {
-            Some(given) => vec![given.distribution.clone()],
-            None => [pure(&spec.last_actions), Vec::from_iter(fair_pick), pure(&spec.last_after_command)].concat(),
+        let ends = [pure(&spec.last_actions), Vec::from_iter(fair_pick), pure(&spec.last_after_command)].concat();
+        let last_rules = |distribution: ActionDistribution| {
+            let rule = Rule::new(Guard::always(kind.recall), distribution);
+            kind.next_modes().map(move |next_mode| Rule { next_mode, ..rule.clone() })
         };
-        let takes_only_moves = unsearched.len() == 1 && !last.contains(&ActionDistribution::Uniform);
-        let column_count = classes.enabled.len() + if takes_only_moves { 0 } else { unsearched.len() };
+        let last: Vec<Rule> = match spec.tail.last() {
+            Some(given) => vec![given.clone()],
+            None => ends.into_iter().flat_map(last_rules).collect(),
+        };
+        let takes_only_moves = unsearched.len() == kind.next_modes().count() && !last.iter().any(picks_fairly);
+        let moves = classes.enabled.len() * kind.next_modes().count();
+        let column_count = moves + if takes_only_moves { 0 } else { unsearched.len() };
         Ok(SearchedMember {
             spec,
             kind,
@@ -203,22 +267,33 @@ impl SearchedMember {
     /// The class of a state of `objective`.
     #[inline]
     pub fn class_of(&self, objective: &Objective, state: StateId) -> ClassId {
-        self.classes.class_of[objective.origin(state) as usize]
+        self.classes.class_in(objective, self.player(), state)
+    }
+
+    pub fn has_modes(&self) -> bool {
+        self.kind.modes > 1
+    }
+
+    /// The conditions of size 1 that the search may use.
+    pub fn leaves(&self) -> Vec<Condition> {
+        let tests = (0..self.atom_count()).map(Condition::Atom).chain(self.kind.usable_modes().map(Condition::Mode));
+        [Condition::True].into_iter().chain(tests).collect()
     }
 
     /// The guards of `size` that the search may use. They are made on demand and kept for all searches for this member,
     /// which must therefore have one `tuning`.
     pub fn guards(&self, size: usize, tuning: &Tuning, budget: &Budget) -> Result<GuardsOfSize, Stop> {
+        let leaves = &self.leaves();
         if self.kind.recall {
-            self.pool.expressions(&self.classes, self.atom_count(), size, tuning, budget).map(GuardsOfSize::History)
+            self.pool.expressions(&self.classes, leaves, size, tuning, budget).map(GuardsOfSize::History)
         } else {
-            self.pool.conditions(&self.classes, self.atom_count(), size, tuning, budget).map(GuardsOfSize::State)
+            self.pool.conditions(&self.classes, leaves, size, tuning, budget).map(GuardsOfSize::State)
         }
     }
 
-    /// The number of actions that it chooses between, and so of its deterministic distributions.
+    /// The number of its deterministic distributions. Without modes, that is one for each action.
     pub fn action_count(&self) -> usize {
-        self.classes.enabled.len()
+        self.classes.enabled.len() * self.kind.next_modes().count()
     }
 
     /// The distribution that always takes `action`. `None` if the member never has that action to choose.
@@ -227,8 +302,15 @@ impl SearchedMember {
         *self.deterministic.get(action)?
     }
 
+    /// The distribution that does what `rule` does, if that takes one of the member's moves.
+    pub fn move_of(&self, rule: &Rule) -> Option<DistributionId> {
+        let ActionDistribution::Action(action) = rule.distribution else { return None };
+        let part = self.kind.next_modes().position(|own| own == rule.next_mode)?;
+        Some(self.deterministic(action)? + part * self.classes.enabled.len())
+    }
+
     pub fn rule(&self, guard: Guard, distribution: DistributionId) -> Rule {
-        Rule::new(guard, self.distributions[distribution].distribution.clone())
+        Rule::of(guard, self.distributions[distribution].consequent())
     }
 
     /// The rules that a sketch gives it.
@@ -236,21 +318,16 @@ impl SearchedMember {
         self.spec.head.iter().chain(&self.spec.tail)
     }
 
-    /// What only a last rule or a given rule may do. The first is the fair pick.
+    /// What only a last rule or a given rule may do. The first is the fair pick that keeps the mode.
     #[inline]
     pub fn unsearched(&self) -> &[EnabledDistribution] {
         &self.unsearched
     }
 
-    /// The columns of a [`CostTable`](super::CostTable): one for each action and then, unless it [takes only
-    /// moves](Self::takes_only_moves), one for each of [`Self::unsearched`]. They are numbered on from the actions.
+    /// The columns of a [`CostTable`](super::CostTable): one for each action and then, unless its lists name nothing
+    /// but moves, one for each of [`Self::unsearched`]. They are numbered on from the actions.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = DistributionId> + Clone + use<> {
         (0..self.column_count).map(DistributionId::new)
-    }
-
-    /// Whether its lists name nothing but moves: no fair pick, and no other command in a given rule.
-    pub fn takes_only_moves(&self) -> bool {
-        self.column_count == self.action_count()
     }
 
     /// The column of `distribution`. A coin has that of its first action.
@@ -277,7 +354,7 @@ impl SearchedMember {
 
     /// Whether a list may end in the fair pick.
     pub fn may_pick_fairly(&self) -> bool {
-        self.last.contains(&ActionDistribution::Uniform)
+        self.last.iter().any(picks_fairly)
     }
 
     /// Whether a searched or a given rule may throw a coin. The fair pick counts only in a concurrent game. Where the
@@ -299,11 +376,16 @@ impl SearchedMember {
         !self.spec.last_after_command.is_empty() && distribution.support().any(is_command)
     }
 
-    /// What the last rule of a list may do, by whether an earlier one [frees](Self::frees_last_rule) it. There is at
-    /// least one, and just one if a sketch has the last rule.
-    pub fn last_distributions(&self, is_free: bool) -> &[ActionDistribution] {
+    /// The rules that may end a list, by whether an earlier one [frees](Self::frees_last_rule) it. There is at least
+    /// one, and just one if a sketch has the last rule.
+    pub fn last_rules(&self, is_free: bool) -> &[Rule] {
         let withheld = if is_free || !self.spec.tail.is_empty() { 0 } else { self.spec.last_after_command.len() };
-        &self.last[..self.last.len() - withheld]
+        &self.last[..self.last.len() - withheld * self.kind.next_modes().count()]
+    }
+
+    /// The symbols by which a list that ends in `last` is larger than one with the shortest ending.
+    pub fn extra_size(&self, last: &Rule) -> usize {
+        last.size() - self.last[0].size()
     }
 
     /// Whether the last rule of a closed list is allowed after its other rules. Removing a rule can spoil that.
@@ -312,18 +394,15 @@ impl SearchedMember {
     }
 
     /// As [`Self::admits`], for the rules of a list.
-    pub fn admits_rules<'r>(&self, rules: impl DoubleEndedIterator<Item = &'r Rule>) -> bool {
-        let mut distributions = rules.map(|rule| &rule.distribution);
-        let Some(last) = distributions.next_back() else { return false };
-        self.last_distributions(distributions.any(|own| self.frees_last_rule(own))).contains(last)
+    pub fn admits_rules<'r>(&self, mut rules: impl DoubleEndedIterator<Item = &'r Rule>) -> bool {
+        let Some(last) = rules.next_back() else { return false };
+        let allowed = self.last_rules(rules.any(|own| self.frees_last_rule(&own.distribution)));
+        allowed.iter().any(|own| own.consequent() == last.consequent())
     }
 
-    /// The rules that close a list: the sketch's, or else a last rule for `last`.
-    pub fn closing_rules(&self, last: &ActionDistribution) -> Vec<Rule> {
-        match &self.spec.tail[..] {
-            [] => vec![Rule::new(Guard::always(self.kind.recall), last.clone())],
-            tail => tail.to_vec(),
-        }
+    /// The rules that close a list: the sketch's, or else `last`.
+    pub fn closing_rules<'r>(&'r self, last: &'r Rule) -> &'r [Rule] {
+        if self.spec.tail.is_empty() { std::slice::from_ref(last) } else { &self.spec.tail }
     }
 
     /// In a closed list of `length` rules, the positions of those that are neither given nor last.
@@ -331,24 +410,30 @@ impl SearchedMember {
         self.spec.head.len()..length - self.spec.tail.len().max(1)
     }
 
-    /// Whether `distribution` is one of its moves or may end its list, and is no coin.
-    pub fn could_write(&self, distribution: &ActionDistribution) -> bool {
-        match *distribution {
-            ActionDistribution::Action(action) if self.deterministic(action).is_some() => true,
-            ActionDistribution::Action(_) => self.classes.enabling(distribution).is_clear(),
-            ActionDistribution::Uniform => self.may_pick_fairly(),
-            ActionDistribution::Coin(_) => false,
-        }
+    /// Whether `rule` takes one of its moves or a fair pick that keeps the mode, and has only modes that it may use.
+    pub fn could_write(&self, rule: &Rule) -> bool {
+        let has_its_modes = rule.modes().all(|mode| self.kind.usable_modes().any(|own| own == mode));
+        has_its_modes
+            && match rule.distribution {
+                ActionDistribution::Action(action) if self.deterministic(action).is_some() => true,
+                ActionDistribution::Action(_) => self.classes.enabling(&rule.distribution).is_clear(),
+                ActionDistribution::Uniform => self.may_pick_fairly() && rule.next_mode.is_none(),
+                ActionDistribution::Coin(_) => false,
+            }
     }
 
     /// A list with no searched rule, which picks fairly if it may.
     pub fn simplest_list(&self) -> Strategy {
-        let last = if self.may_pick_fairly() { &ActionDistribution::Uniform } else { &self.last[0] };
-        Strategy { rules: [self.spec.head.clone(), self.closing_rules(last)].concat() }
+        self.list_of(Vec::new(), self.last.iter().find(|rule| picks_fairly(rule)).unwrap_or(&self.last[0]))
+    }
+
+    /// The list that has the `searched` rules between the given ones, and ends in `last`.
+    pub fn list_of(&self, searched: Vec<Rule>, last: &Rule) -> Strategy {
+        Strategy { rules: [&self.spec.head, &searched, self.closing_rules(last)].concat() }
     }
 
     /// A list with no searched rule.
     pub fn shortest_list(&self) -> Strategy {
-        Strategy { rules: [self.spec.head.clone(), self.closing_rules(&self.last[0])].concat() }
+        self.list_of(Vec::new(), &self.last[0])
     }
 }

@@ -165,7 +165,7 @@ impl GuardsOfSize {
 }
 
 /// The guards of one member, up to the largest size that was asked for. Every call must give the same classes and the
-/// same number of `atoms`, of which the guards use the first.
+/// same `leaves`, which are the conditions of size 1.
 #[derive(Default)]
 pub struct GuardPool {
     conditions: Mutex<TermsBySize<Condition>>,
@@ -176,7 +176,7 @@ impl GuardPool {
     pub fn conditions(
         &self,
         classes: &Classes,
-        atoms: usize,
+        leaves: &[Condition],
         size: usize,
         tuning: &Tuning,
         budget: &Budget,
@@ -192,8 +192,7 @@ impl GuardPool {
             Ok(TermMeaning { matcher: Matcher { next: Vec::new(), cells }, matches_empty_word: false })
         };
         while conditions.by_size.len() < size {
-            let leaves = [Condition::True].into_iter().chain((0..atoms).map(Condition::Atom));
-            let leaves = if conditions.by_size.is_empty() { leaves.collect() } else { Vec::new() };
+            let leaves = if conditions.by_size.is_empty() { leaves.to_vec() } else { Vec::new() };
             conditions.grow(leaves, meaning, tuning, budget)?;
         }
         Ok(conditions.by_size[size - 1].clone())
@@ -202,7 +201,7 @@ impl GuardPool {
     pub fn expressions(
         &self,
         classes: &Classes,
-        atoms: usize,
+        leaves: &[Condition],
         size: usize,
         tuning: &Tuning,
         budget: &Budget,
@@ -214,7 +213,7 @@ impl GuardPool {
             Ok(TermMeaning { matcher: Matcher::new(&Guard::History(regex), classes, budget)?, matches_empty_word })
         };
         while expressions.by_size.len() < size {
-            let conditions = self.conditions(classes, atoms, expressions.by_size.len() + 1, tuning, budget)?;
+            let conditions = self.conditions(classes, leaves, expressions.by_size.len() + 1, tuning, budget)?;
             let letters = conditions.iter().map(|entry| Regex::Letter(entry.term.clone()));
             expressions.grow(letters.collect(), meaning, tuning, budget)?;
         }

@@ -6,12 +6,13 @@
 
 use super::member::{DistributionId, EnabledDistribution, SearchedMember};
 use crate::budget::{Budget, Stop};
-use crate::game::ActionDistribution;
+use crate::game::{ActionDistribution, Consequent, Mode};
 use crate::strategy::{ClassSet, Label, Machine, Matcher, Rule, Strategy, UNDECIDED, UNREACHED};
 
-/// A label below this is a deterministic one of the member's distributions. The labels from here on number its
-/// [`SearchedMember::unsearched`] ones, of which the first is the fair pick.
+/// A label below this is a deterministic one of the member's distributions. The labels from here on number the fair
+/// picks among its [`SearchedMember::unsearched`] ones, and those from [`OTHER_COMMAND`] on the others.
 const FAIR_PICK: Label = 1 << 30;
+const OTHER_COMMAND: Label = FAIR_PICK + (1 << 29);
 /// The labels from here on number the list's own coins, since two rules with one support may come to have different
 /// probabilities.
 const FIRST_COIN: Label = 1 << 31;
@@ -20,6 +21,7 @@ const FIRST_COIN: Label = 1 << 31;
 #[derive(Clone, Hash)]
 pub struct RuleCoin {
     pub distribution: ActionDistribution,
+    pub next_mode: Option<Mode>,
     /// Whether its probabilities are still to be found. Until then they are fair.
     pub is_searched: bool,
 }
@@ -43,6 +45,12 @@ pub struct ListProfile {
     pub closed: usize,
 }
 
+/// The position among the member's unsearched distributions that `label` stands for, if it stands for one.
+#[inline]
+fn unsearched_position(label: Label) -> Option<usize> {
+    (FAIR_PICK..FIRST_COIN).contains(&label).then(|| (label % (OTHER_COMMAND - FAIR_PICK)) as usize)
+}
+
 impl ListMeaning {
     /// The deterministic distribution that it takes in `cell`, if it takes one.
     #[inline]
@@ -55,14 +63,14 @@ impl ListMeaning {
     /// `columns`. A coin has none.
     #[inline]
     pub fn column_at(&self, cell: usize, actions: usize, columns: usize) -> Option<DistributionId> {
-        let unsearched = || Some(actions + self.machine.labels[cell].checked_sub(FAIR_PICK)? as usize);
+        let unsearched = || Some(actions + unsearched_position(self.machine.labels[cell])?);
         self.action_at(cell).or_else(|| unsearched().filter(|&column| column < columns).map(DistributionId::new))
     }
 
     /// Whether it takes the fair pick in `cell`.
     #[inline]
     pub fn picks_fairly_at(&self, cell: usize) -> bool {
-        self.machine.labels[cell] == FAIR_PICK
+        (FAIR_PICK..OTHER_COMMAND).contains(&self.machine.labels[cell])
     }
 
     /// The position among its coins of the one that it throws in `cell`, if it throws one.
@@ -73,12 +81,14 @@ impl ListMeaning {
 
     /// What a `label` of its machine stands for. `None` where no rule decides.
     #[inline]
-    pub fn distribution<'a>(&'a self, member: &'a SearchedMember, label: Label) -> Option<&'a ActionDistribution> {
+    pub fn consequent<'a>(&'a self, member: &'a SearchedMember, label: Label) -> Option<Consequent<'a>> {
         match label {
-            ..FAIR_PICK => Some(&member.distributions[DistributionId::from_raw(label)].distribution),
-            FAIR_PICK..FIRST_COIN => Some(&member.unsearched()[(label - FAIR_PICK) as usize].distribution),
-            FIRST_COIN..UNREACHED => Some(&self.coins[(label - FIRST_COIN) as usize].distribution),
-            _ => None,
+            ..FAIR_PICK => Some(member.distributions[DistributionId::from_raw(label)].consequent()),
+            FIRST_COIN..UNREACHED => {
+                let RuleCoin { distribution, next_mode, .. } = &self.coins[(label - FIRST_COIN) as usize];
+                Some(Consequent { distribution, next_mode: *next_mode })
+            }
+            _ => Some(member.unsearched()[unsearched_position(label)?].consequent()),
         }
     }
 
@@ -90,10 +100,10 @@ impl ListMeaning {
         id: DistributionId,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let EnabledDistribution { distribution, enabled } = &member.distributions[id];
+        let EnabledDistribution { distribution, next_mode, enabled } = &member.distributions[id];
         let frees_last_rule = self.frees_last_rule || member.frees_last_rule(distribution);
         if distribution.is_randomised() {
-            let coin = RuleCoin { distribution: distribution.clone(), is_searched: true };
+            let coin = RuleCoin { distribution: distribution.clone(), next_mode: *next_mode, is_searched: true };
             return Ok(ListMeaning { frees_last_rule, ..self.then_coin(guard, coin, enabled, budget)? });
         }
         Ok(ListMeaning {
@@ -114,19 +124,22 @@ impl ListMeaning {
             let guard = Matcher::new(&rule.guard, &member.classes, budget)?;
             let (distribution, enabled) = (&rule.distribution, member.classes.enabling(&rule.distribution));
             if distribution.coin().is_some() {
-                let coin = RuleCoin { distribution: distribution.clone(), is_searched: false };
+                let coin =
+                    RuleCoin { distribution: distribution.clone(), next_mode: rule.next_mode, is_searched: false };
                 return meaning.then_coin(&guard, coin, &enabled, budget);
             }
-            let label = match member.unsearched().iter().position(|own| own.distribution == *distribution) {
-                Some(position) => FAIR_PICK + position as Label,
+            let label = match member.unsearched().iter().position(|own| own.consequent() == rule.consequent()) {
+                Some(position) if distribution.is_randomised() => FAIR_PICK + position as Label,
+                Some(position) => OTHER_COMMAND + position as Label,
                 // An action that is in neither table is enabled nowhere, so its rule decides nothing.
-                None => rule.actions().find_map(|own| member.deterministic(own)).map_or(UNDECIDED, DistributionId::raw),
+                None => member.move_of(rule).map_or(UNDECIDED, DistributionId::raw),
             };
             Ok(ListMeaning { machine: meaning.machine.then(&guard, &enabled, label, budget)?, ..meaning })
         })
     }
 
-    fn of(member: &SearchedMember, rules: &[Rule], budget: &Budget) -> Result<Self, Stop> {
+    /// The meaning of `rules`, whose coins keep the probabilities that they have.
+    pub fn of(member: &SearchedMember, rules: &[Rule], budget: &Budget) -> Result<Self, Stop> {
         let empty = ListMeaning {
             machine: Machine::undecided(member.classes.count),
             coins: Vec::new(),
@@ -144,6 +157,19 @@ impl ListProfile {
         Ok(ListProfile { closed: lists.len(), lists, meanings })
     }
 
+    /// Adds the closed `list` of `member`, who is the next. The coins of its searched rules are still to be found.
+    pub fn push_searched(&mut self, member: &SearchedMember, list: Strategy, budget: &Budget) -> Result<(), Stop> {
+        let mut meaning = ListMeaning::of(member, &list.rules, budget)?;
+        let with_coin = (0..list.rules.len()).filter(|&at| list.rules[at].distribution.coin().is_some());
+        for (coin, at) in meaning.coins.iter_mut().zip(with_coin) {
+            coin.is_searched = member.searched_rules(list.rules.len()).contains(&at);
+        }
+        self.lists.push(list);
+        self.meanings.push(meaning);
+        self.closed += 1;
+        Ok(())
+    }
+
     /// Starts the list of `member`, who is the next.
     pub fn open(&mut self, member: &SearchedMember, budget: &Budget) -> Result<(), Stop> {
         self.lists.push(Strategy { rules: member.spec().head.clone() });
@@ -151,18 +177,18 @@ impl ListProfile {
         Ok(())
     }
 
-    /// Closes the open list, which is that of `member`, with a last rule for `last`.
-    pub fn close(&mut self, member: &SearchedMember, last: &ActionDistribution, budget: &Budget) -> Result<(), Stop> {
+    /// Closes the open list, which is that of `member`, with the rule `last`.
+    pub fn close(&mut self, member: &SearchedMember, last: &Rule, budget: &Budget) -> Result<(), Stop> {
         let (rules, meaning) = (member.closing_rules(last), self.meanings.pop().expect("an open list"));
-        self.meanings.push(ListMeaning { frees_last_rule: false, ..meaning.then_given(member, &rules, budget)? });
-        self.lists[self.closed].rules.extend(rules);
+        self.meanings.push(ListMeaning { frees_last_rule: false, ..meaning.then_given(member, rules, budget)? });
+        self.lists[self.closed].rules.extend_from_slice(rules);
         self.closed += 1;
         Ok(())
     }
 
     /// Whether some list takes the fair pick somewhere.
     pub fn picks_fairly(&self) -> bool {
-        self.meanings.iter().any(|meaning| meaning.machine.labels.contains(&FAIR_PICK))
+        self.meanings.iter().any(|meaning| (0..meaning.machine.labels.len()).any(|cell| meaning.picks_fairly_at(cell)))
     }
 
     /// Whether some list has a coin. The fair pick is none.

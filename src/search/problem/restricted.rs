@@ -44,7 +44,7 @@ impl<'a> RestrictedGame<'a> {
         let machines = members.iter().zip(meanings);
         let machines: Vec<_> = machines.map(|(member, own)| (member.player(), &member.classes, &own.machine)).collect();
         let allows = |index: usize, label, row: PlayerRow| {
-            meanings[index].distribution(&members[index], label).is_none_or(|distribution| distribution.allows(row))
+            meanings[index].consequent(&members[index], label).map_or(Role::Gap, Role::Follows).allows(row)
         };
         product_with_machines(self.base, self.roots, &machines, allows, self.budget)
     }
@@ -74,24 +74,18 @@ impl<'a> RestrictedGame<'a> {
         let has_coins = profile.has_coins()
             || self.members[profile.closed..].iter().any(SearchedMember::has_coins)
             || objective.game().is_concurrent() && profile.picks_fairly();
-        // The opponents can foresee a list without coins, so the coalition may as well move first.
-        let order = match objective.goal.ending {
-            _ if !has_coins => Order::CoalitionFirst,
-            Ending::Payoff(_) | Ending::Total(..) => Order::Simultaneous,
-            _ => Order::OpponentsFirst,
-        };
+        let order = Order::to_bound(&objective.goal, has_coins);
         objective.arena(self.roots(), side, order, self.budget, |state, player| {
             let Some(index) = self.members.iter().position(|member| member.player() == player) else {
                 return Role::Opponent;
             };
             let (member, meaning) = (&self.members[index], profile.meanings.get(index));
-            match meaning.and_then(|own| own.distribution(member, own.machine.labels[self.cell(state, index)])) {
-                Some(distribution) => Role::Follows(distribution),
+            match meaning.and_then(|own| own.consequent(member, own.machine.labels[self.cell(state, index)])) {
+                Some(consequent) => Role::Follows(consequent),
                 None if index >= profile.closed && member.choosing[member.class_of(objective, state).index()] => {
                     Role::Free
                 }
-                // Where a closed list has a gap, the opponents pick the member's move.
-                None => Role::Opponent,
+                None => Role::Gap,
             }
         })
     }

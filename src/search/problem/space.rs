@@ -23,6 +23,12 @@ pub struct SearchSpace<'a> {
 }
 
 impl Sizes {
+    pub const UNBOUNDED: Sizes = Sizes { each: usize::MAX, total: usize::MAX };
+
+    pub fn is_unbounded(self) -> bool {
+        self.each == usize::MAX && self.total == usize::MAX
+    }
+
     /// The bounds from the least that some lists for `members` fit up to this one, each with the number that varies:
     /// the size of each list if that is bounded, and otherwise the total.
     pub fn rising(self, members: &[SearchedMember]) -> Vec<(usize, Sizes)> {

@@ -117,7 +117,7 @@ impl<'a> Projector<'a> {
             return Ok(None);
         }
         let representatives: Vec<ClassId> = core.iter().map(|merged| merged.classes[0]).collect();
-        let mut classes = member.classes.select(&representatives, Vec::new(), &everything(core.len()), budget)?;
+        let mut classes = member.classes.select(&representatives, Vec::new(), &everything(core.len()), 1, budget)?;
         dropped.into_iter().for_each(|observable| classes.hide(observable));
         let member = SearchedMember::with_classes(member.spec().clone(), classes, member.kind)?;
         let regrets = core.iter().flat_map(|merged| &merged.regrets).map(|sum| sum * factor).collect();

@@ -10,13 +10,13 @@
 use index_vec::IndexVec;
 
 use crate::budget::Stop;
-use crate::game::{ActionDistribution, RowId, StateId, set_of};
+use crate::game::{RowId, StateId, set_of};
 use crate::number::Interval;
 use crate::search::problem::{
     CostTable, DistributionId, ListMeaning, Relaxation, SearchedMember, class_ids, lower_score, upper_score,
 };
 use crate::solve::{self, Bellman, Effort, Ending, Policy};
-use crate::strategy::ClassSet;
+use crate::strategy::{ClassSet, Rule};
 
 /// Regrets are scaled down by this factor. Their terms are positive, so that covers the rounding of all their sums.
 pub const ROUNDING_MARGIN: f64 = 1.0 - 1e-7;
@@ -100,7 +100,7 @@ impl RegretBound {
     ) -> Result<Vec<Self>, Stop> {
         let (arena, goal, side, budget) =
             (relaxation.arena, &relaxation.objective.goal, relaxation.side(), relaxation.budget);
-        if !members.iter().all(SearchedMember::is_memoryless_deterministic)
+        if !members.iter().all(|member| member.is_memoryless_deterministic() && !member.has_modes())
             || !matches!(goal.ending, Ending::Total(..) | Ending::Parity(_))
         {
             return Ok(Vec::new());
@@ -174,9 +174,9 @@ impl RegretLimit<'_> {
 
     /// Whether some last rule may stay within the limit, when it has to decide the classes `undecided`.
     pub fn may_close(self, member: &SearchedMember, undecided: &ClassSet) -> bool {
-        let fits = |last: &ActionDistribution| {
-            member.column_of(last).is_none_or(|column| self.after_rule(column, undecided).is_some())
+        let fits = |last: &Rule| {
+            member.column_of(&last.distribution).is_none_or(|column| self.after_rule(column, undecided).is_some())
         };
-        !member.spec().tail.is_empty() || member.last_distributions(true).iter().any(fits)
+        !member.spec().tail.is_empty() || member.last_rules(true).iter().any(fits)
     }
 }

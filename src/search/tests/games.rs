@@ -1,5 +1,7 @@
 //! Small games, and the values of all lists on them by `evaluate`, which shares no code with the search.
 
+use std::rc::Rc;
+
 use fastrand::Rng;
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
@@ -12,12 +14,12 @@ use crate::game::{
     ActionDistribution, ActionId, Commands, Game, JointMoves, Move, MoveTable, Partition, PlayerId, RowTag, Rows,
     StateId, set_of, set_with,
 };
-use crate::number::{Numbers, Rational};
+use crate::number::{Exact, Numbers, Rational};
 use crate::objective::Objective;
 use crate::search::{MemberSpec, SearchedMember, StrategyKind};
 use crate::solve::{Effort, Goal, Side, Solution};
 use crate::strategy::{
-    Atom, Classes, Condition, Guard, Machine, Matcher, ObservableId, ObservedValues, Repertoire, Rule, Strategy,
+    Atom, Classes, Condition, Guard, Machine, Mode, ObservableId, ObservedValues, Repertoire, Rule, Strategy,
 };
 
 /// The coalition is the first player, or the first two. The last is the opponent.
@@ -122,9 +124,8 @@ impl TestGame {
         let commands = [0, 1, 2, 3].map(|index| action(PLAYERS, index));
         let alone = |player, own| (0..PLAYERS).map(|p| if p == player { own } else { Move::Idle }).collect();
         let joint_moves = vec![alone(0, Move::Unnamed), alone(0, Move::Named(action(0, 0))), alone(2, Move::Unnamed)];
-        let pair =
-            |bits: usize| RowTag { joint_move: 0, commands: [commands[bits / 2], commands[2 + bits % 2]][..].into() };
-        let tags = (0..4).map(pair).chain([1, 2].map(|joint_move| RowTag { joint_move, commands: Commands::new() }));
+        let pair = |bits: usize| RowTag::new(0, [commands[bits / 2], commands[2 + bits % 2]][..].into());
+        let tags = (0..4).map(pair).chain([1, 2].map(|joint_move| RowTag::new(joint_move, Commands::new())));
         let (states, mut rows) = (rng.usize(6..10), Rows::new(Numbers::default()));
         let (mut first_row, mut of_row) = (vec![0], Vec::new());
         for state in 0..states {
@@ -190,44 +191,62 @@ impl TestGame {
 
     /// What `lists` guarantee of `objective` for a coalition on `side`, exactly.
     pub fn value(&self, objective: &Objective, side: Side, lists: &[Strategy]) -> Rational {
+        self.exact_value(objective, side, lists).finite().unwrap().clone()
+    }
+
+    /// As [`Self::value`], where that may be infinite.
+    pub fn exact_value(&self, objective: &Objective, side: Side, lists: &[Strategy]) -> Exact {
         let follower = |(player, (classes, strategy))| Follower { player: PlayerId::new(player), classes, strategy };
         let followers: Vec<Follower> = self.classes.iter().zip(lists).enumerate().map(follower).collect();
         let budget = Budget::default();
         let induced = apply(objective, &objective.roots, &followers, &budget).unwrap().objective;
         let arena = induced.coalition_game(&induced.roots, &[], side, &budget).unwrap();
         let mut solution = Solution::new(&arena, &induced.goal, Effort::new(&budget)).unwrap();
-        solution.exactly(induced.roots[0]).unwrap().exact.unwrap().finite().unwrap().clone()
+        solution.exactly(induced.roots[0]).unwrap().exact.unwrap()
     }
 
     /// Every profile without coins within a `total` size. Of a member's lists that act alike everywhere, it has a
     /// smallest.
-    pub fn profiles(&self, total: usize, StrategyKind { recall, fallback, .. }: StrategyKind) -> Vec<Vec<Strategy>> {
+    pub fn profiles(&self, total: usize, kind: StrategyKind) -> Vec<Vec<Strategy>> {
+        let (StrategyKind { recall, fallback, .. }, modes) = (kind, Vec::from_iter(kind.usable_modes()));
         let (budget, mut profiles) = (Budget::default(), vec![Vec::new()]);
         for classes in &self.classes {
             let moves = classes.enabled.keys().copied().map(ActionDistribution::Action);
-            let all = Vec::from_iter(moves.chain(fallback.then_some(ActionDistribution::Uniform)));
-            let (mut machines, mut own) = (FxHashSet::default(), Vec::new());
+            let with_modes = |own: ActionDistribution| {
+                let next_modes = [None].into_iter().chain(modes.iter().copied().map(Some));
+                next_modes.map(move |next_mode| Rule { next_mode, ..Rule::new(Guard::always(recall), own.clone()) })
+            };
+            let all = Vec::from_iter(moves.chain(fallback.then_some(ActionDistribution::Uniform)).flat_map(with_modes));
+            // The atoms after the member's own stand for its modes.
+            let (atoms, mut lists) = (classes.atoms().len(), Vec::new());
+            let alphabet =
+                (atoms + modes.len(), classes.enabled.len() * (1 + modes.len()), &Vec::from_iter(0..all.len())[..]);
             for size in 1..=total {
-                for_each_list(
-                    (classes.atoms().len(), classes.enabled.len(), &Vec::from_iter(0..all.len())),
-                    size,
-                    recall,
-                    &mut |list| {
-                        let (mut machine, mut rules) = (Machine::undecided(classes.count), Vec::new());
-                        for (term, index) in list {
+                for_each_list(alphabet, size, recall, &mut |list| {
+                    if size + list.iter().filter(|(_, index)| all[*index].next_mode.is_some()).count() <= total {
+                        let rule = |(term, index): &(Rc<Term>, usize)| {
                             let guard =
-                                if recall { Guard::History(regex(term)) } else { Guard::State(condition(term)) };
-                            let matcher = Matcher::new(&guard, classes, &budget).unwrap();
-                            machine = machine
-                                .then(&matcher, &classes.enabling(&all[*index]), *index as u32, &budget)
-                                .unwrap();
-                            rules.push(Rule::new(guard, all[*index].clone()));
-                        }
-                        own.extend(machines.insert(machine).then_some(Strategy { rules }));
-                        true
-                    },
-                );
+                                if recall { Guard::History(regex(term)) } else { Guard::State(condition(term, atoms)) };
+                            Rule { guard, ..all[*index].clone() }
+                        };
+                        lists.push(Strategy { rules: list.iter().map(rule).collect() });
+                    }
+                    true
+                });
             }
+            lists.sort_by_key(Strategy::size);
+            let meaning = |list: &Strategy| {
+                let mut machine = Machine::of(&list.rules, classes, &budget).unwrap();
+                let place =
+                    |rule: &Rule| all.iter().position(|own| own.consequent() == rule.consequent()).unwrap() as u32;
+                machine
+                    .labels
+                    .iter_mut()
+                    .for_each(|label| *label = list.rules.get(*label as usize).map_or(*label, place));
+                machine
+            };
+            let mut meanings = FxHashSet::default();
+            let own = Vec::from_iter(lists.into_iter().filter(|list| meanings.insert(meaning(list))));
             let longer =
                 profiles.iter().flat_map(|others| own.iter().map(|list| [others.clone(), vec![list.clone()]].concat()));
             profiles = longer.filter(|lists| lists.iter().map(Strategy::size).sum::<usize>() <= total).collect();
@@ -236,19 +255,23 @@ impl TestGame {
     }
 }
 
-fn condition(term: &Term) -> Condition {
+/// The atoms of `term` from number `atoms` on are modes.
+fn condition(term: &Term, atoms: usize) -> Condition {
+    let of = |operand| condition(operand, atoms);
     match term {
-        Term::Atom(atom) => Condition::Atom(*atom),
-        Term::Not(operand) => Condition::Not(Box::new(condition(operand))),
-        Term::And(left, right) => Condition::And(vec![condition(left), condition(right)]),
-        Term::Or(left, right) => Condition::Or(vec![condition(left), condition(right)]),
+        Term::Atom(atom) => {
+            atom.checked_sub(atoms).map_or(Condition::Atom(*atom), |mode| Condition::Mode(Mode::new(mode)))
+        }
+        Term::Not(operand) => Condition::Not(Box::new(of(operand))),
+        Term::And(left, right) => Condition::And(vec![of(left), of(right)]),
+        Term::Or(left, right) => Condition::Or(vec![of(left), of(right)]),
         _ => Condition::True,
     }
 }
 
 fn regex(term: &Term) -> Regex<Condition> {
     match term {
-        Term::Letter(test) => Regex::Letter(condition(test)),
+        Term::Letter(test) => Regex::Letter(condition(test, usize::MAX)),
         Term::Star(operand) => Regex::Star(Box::new(regex(operand))),
         Term::Then(left, right) => Regex::Concat(vec![regex(left), regex(right)]),
         Term::Either(left, right) => Regex::Union(vec![regex(left), regex(right)]),

@@ -1,4 +1,4 @@
-//! The searches with the judge for several objectives, and refinement over observations.
+//! The searches with the judge for several objectives.
 
 use fastrand::Rng;
 
@@ -13,8 +13,8 @@ use crate::search::local::LocalSearch;
 use crate::search::problem::{ListProfile, Relaxation, total_size};
 use crate::search::tidy::tidy;
 use crate::search::tuning::{Pruner, Tuning};
-use crate::search::{ObservationRefinement, SearchProblem, Sizes, StrategyKind, TradeOffProblem};
-use crate::solve::{self, Comparison, Effort, Side, Threshold};
+use crate::search::{SearchProblem, Sizes, StrategyKind, TradeOffProblem};
+use crate::solve::{self, Effort, Side};
 use crate::strategy::{Condition, Guard, Rule, Strategy};
 
 /// Criterion 0 is to reach the goal. Criterion 1 is to reach the trap, or to avoid it, as `trap_side` says.
@@ -37,7 +37,7 @@ fn local_search_runs_with_a_bound_on_a_second_objective() {
         let (objectives, clauses) =
             (&goal_and_trap(&game, trap_side), &[vec![Requirement { index: 1, threshold: bound, strict: false }]]);
         let query = MultiQuery { objectives, clauses, free: &[0], precision: 0.0, budget: &budget };
-        let mut judge = TradeOffJudge::new(TradeOffProblem::new(query, &members));
+        let mut judge = TradeOffJudge::new(TradeOffProblem::new(query, &members), None);
         let mut local = LocalSearch::new(SearchProblem::new(&goal, Side::Max, &members, &budget), &relaxation, sizes);
         (0..4).for_each(|_| local.round(&mut judge).unwrap());
         let lists = judge.best_lists().expect("feasible lists");
@@ -61,7 +61,7 @@ fn tidying_runs_with_several_objectives() {
     let needed = vec![rule(Condition::Atom(0), 1), rule(Condition::True, 0)];
     let needless = rule(Condition::And(vec![Condition::Atom(0), Condition::Atom(1)]), 1);
     let long = Strategy { rules: [vec![needless], needed.clone()].concat() };
-    let mut judge = TradeOffJudge::new(problem);
+    let mut judge = TradeOffJudge::new(problem, None);
     judge_batch(&mut judge, vec![ListProfile::of(&members, vec![long], &budget).unwrap()]).unwrap();
     tidy(&mut judge, problem.space(Sizes { each: 5, total: 5 })).unwrap();
     assert_eq!(judge.best_lists(), Some(&[Strategy { rules: needed }][..]));
@@ -90,29 +90,4 @@ fn the_pareto_set_is_that_of_the_enumeration_with_and_without_pruners() {
         }
     }
     assert!(all.firings(Pruner::GameBound) > 0);
-}
-
-/// Over one atom, lists of size 2 can be every table.
-#[test]
-fn refinement_refutes_just_what_no_table_reaches() {
-    let (budget, mut needs_splitting) = (Budget::default(), 0);
-    for seed in 0..12 {
-        let game = TestGame::random(&mut Rng::with_seed(seed), 1, [ACTIONS, 1, ACTIONS]);
-        let (goal, players) = (game.reaching_goal(), [(PlayerId::new(0), &game.classes[0])]);
-        let best = game
-            .profiles(2, StrategyKind::default())
-            .iter()
-            .map(|lists| game.value(&goal, Side::Max, lists))
-            .max()
-            .unwrap();
-        for (comparison, is_refuted) in [(Comparison::AtLeast, false), (Comparison::Greater, true)] {
-            let threshold = Threshold::new(comparison, best.clone());
-            let refinement = ObservationRefinement::new(&goal, &players, &threshold, &budget);
-            let at_once = refinement.refutes_deterministic().unwrap();
-            assert!(is_refuted || !at_once, "seed {seed}");
-            assert_eq!(refinement.refutes_memoryless(), Ok(is_refuted), "seed {seed}");
-            needs_splitting += usize::from(is_refuted && !at_once);
-        }
-    }
-    assert!(needs_splitting > 0);
 }

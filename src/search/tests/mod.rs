@@ -8,3 +8,4 @@ mod judges;
 #[path = "../../../tests/all/search/lists.rs"]
 mod lists;
 mod pruners;
+mod refinements;

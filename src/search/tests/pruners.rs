@@ -11,7 +11,7 @@ use crate::number::{Exact, Interval, Rational, Scalar};
 use crate::search::problem::total_size;
 use crate::search::tuning::Pruner::{self, *};
 use crate::search::tuning::Tuning;
-use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, StrategyKind};
+use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, StrategyKind, with_modes_of};
 use crate::solve::{Comparison, Side, Threshold};
 use crate::strategy::{Condition, Guard, Rule, Strategy};
 
@@ -57,7 +57,11 @@ impl Case {
     fn search(&self, tuning: &Tuning, aim: &Aim) -> SearchOutcome {
         let (objective, budget) = (self.game.reaching_goal(), Budget::default());
         let members = self.game.members(&objective, self.kind);
-        let problem = SearchProblem { tuning, ..SearchProblem::new(&objective, self.side, &members, &budget) };
+        let with_modes = with_modes_of(&objective, &members, &budget).unwrap();
+        let problem = SearchProblem {
+            tuning,
+            ..SearchProblem::new(with_modes.as_ref().unwrap_or(&objective), self.side, &members, &budget)
+        };
         let outcome = problem.search(Sizes { each: usize::MAX, total: self.size }, aim);
         if let Some(best) = &outcome.best {
             let value = Interval::around(&self.game.value(&objective, self.side, &best.lists));
@@ -85,7 +89,7 @@ impl Case {
 }
 
 /// Games for one member, for two and for one with recall; and quizzes, in which only some observables matter. Then
-/// games with commands, and games of all kinds with the fair pick.
+/// games with commands, games of all kinds with the fair pick, and games for lists with modes.
 static DETERMINISTIC_CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
     let case = |seed: u64| {
         let rng = &mut Rng::with_seed(seed);
@@ -115,7 +119,12 @@ static DETERMINISTIC_CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         };
         Case::without_coins(game, StrategyKind { fallback: seed % 6 < 5, ..StrategyKind::default() }, size, side)
     };
-    (0..24).map(case).chain([conjunction]).chain((0..18).map(with_commands_or_fallback)).collect()
+    let with_modes = |seed: u64| {
+        let (rng, kind) = (&mut Rng::with_seed(seed), StrategyKind { modes: 2, ..StrategyKind::default() });
+        Case::without_coins(TestGame::random(rng, 1, [ACTIONS, 1, 1 + seed as usize % 2]), kind, 3, Side::Max)
+    };
+    let cases = (0..24).map(case).chain([conjunction]).chain((0..18).map(with_commands_or_fallback));
+    cases.chain((0..4).map(with_modes)).collect()
 });
 
 /// Tries `pruner` with no others but those that it `needs` to fire, and then all others without it.
@@ -195,6 +204,8 @@ a_test_for_each! {
     required_observables: RequiredObservables by check_on_deterministic_lists [EquivalentPrefixes, RegretBound];
     projection: Projection by check_on_deterministic_lists [EquivalentPrefixes, RegretBound];
     trace_cache: TraceCache by check_on_deterministic_lists [EquivalentPrefixes];
+    observations: Observations by check_on_deterministic_lists [EquivalentPrefixes];
+    conflicts: Conflicts by check_on_deterministic_lists [EquivalentPrefixes];
     qualitative_supports: QualitativeSupports by check_on_supports;
     parameter_lifting: ParameterLifting by check_on_boxes;
     slope_bound: SlopeBound by check_on_boxes;

@@ -70,6 +70,13 @@ pub mod walking {
     /// A draft ends once it has cost this many solutions.
     pub const DRAFT_SOLUTIONS: f64 = 1.0;
 
+    /// An excursion may start by widening the gap by this factor. It then makes so many repairs, each the best of so many
+    /// proposals, and may add so many symbols beyond [`OVERSIZE`].
+    pub const DETOUR: f64 = 2.0;
+    pub const REPAIRS: usize = 3;
+    pub const REPAIR_PROPOSALS: usize = 12;
+    pub const EXCURSION_SIZE: f64 = 2.0;
+
     /// The `price` after a share `progress` of a run, during which the lists had so many symbols of `oversize`.
     pub fn next_price(price: f64, oversize: f64, progress: f64) -> f64 {
         let pace = 60.0 * progress * (oversize - 0.5).clamp(-4.0, 4.0);
@@ -136,6 +143,11 @@ pub mod runs {
     /// Where no symbol pays, the price falls to nothing. The temperature is then taken from this price instead.
     pub fn least_price(draw: f64) -> f64 {
         0.05 * 0.02f64.powf(draw)
+    }
+
+    /// The share of moves that try a new use of modes.
+    pub fn excursions(draw: f64) -> f64 {
+        0.4 * 0.1f64.powf(draw)
     }
 
     /// The weight of optimal play in the choice of new rules. Most runs do without it.

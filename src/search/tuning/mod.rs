@@ -6,6 +6,7 @@
 //! unrestricted strategies for several objectives, get a share of the time instead.
 
 pub mod improving;
+pub mod refining;
 
 #[cfg(test)]
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -42,6 +43,11 @@ pub enum Pruner {
     Projection,
     /// A memoryless list is not solved if it agrees with a solved one wherever play comes.
     TraceCache,
+    /// A family of tables is dropped if the threshold is out of reach even when each state picks its own entry. Without
+    /// a size bound this is the only complete search.
+    Observations,
+    /// A list is not solved if it agrees with a conflict: some decisions of a solved one that are enough to fail.
+    Conflicts,
     /// Under a threshold of probability 0 or 1 only fair coins are tried, since the supports alone decide it.
     QualitativeSupports,
     /// A box of probabilities is dropped if the threshold is out of reach even when each state picks its own corner.
@@ -146,7 +152,33 @@ pub mod portfolio {
     /// Once the enumeration has met a limit, local search goes on until it has spent this much without an improvement.
     pub const PATIENCE_AFTER_LIMIT: u64 = 100 * PATIENCE;
     /// The work that the projection gets for each unit of the enumeration. Its steps solve no game, so it gets far.
-    pub const PROJECTION_SHARE: u64 = 4;
+    pub const PROJECTION_SHARE: f64 = 4.0;
+    /// The share of a search that a test forces.
+    pub const FORCED_SHARE: f64 = 1e9;
+
+    /// The share of the refinement over observations, after its `work` so far. Under a size bound it mostly succeeds
+    /// soon or never.
+    pub fn observations_share(work: u64, is_unbounded: bool) -> f64 {
+        match is_unbounded {
+            true => 8.0,
+            false => (2.0 / (1.0 + work as f64 / PATIENCE as f64)).max(0.125),
+        }
+    }
+
+    /// The share of the refinement over families, if it is so many sizes ahead of the enumerations.
+    pub fn families_share(lead: i32) -> f64 {
+        2.0 * 8f64.powi(lead.clamp(-1, 2))
+    }
+
+    /// A refinement starts once the enumeration has cost this much, and so many solutions of the unrestricted game. Its
+    /// first turn costs about that.
+    pub const REFINING_DELAY: (u64, u64) = (3_000_000, 3);
+    /// Once a threshold is refuted, the refinement over observations gets this much work, and this share of the work so
+    /// far, to refute it for every size.
+    pub const ANY_SIZE_WORK: (u64, f64) = (50_000_000, 0.125);
+    /// Without a size bound, local search looks for lists that are this much larger than the shortest.
+    pub const UNBOUNDED_ROOM: usize = 30;
+
     /// Of the lists that pass the projection's bound, this many are solved on the game; they are often witnesses.
     pub const PROJECTED_LISTS: usize = 2;
     /// What a turn is charged besides its counted work, so that even an empty one passes the turn on in the end.
@@ -158,6 +190,8 @@ pub mod portfolio {
     pub const FINISHING_SHARE: f64 = 0.04;
     /// One list that a local search proposes may take this share of the time that is left.
     pub const SHARE_FOR_ONE_LIST: f64 = 0.15;
+    /// The share of a ladder's time in which lists without modes are searched, before those with modes.
+    pub const SHARE_WITHOUT_MODES: f64 = 0.15;
     /// Once a ladder has its top, smaller lists are sought until so many runs, or so much work, have found none.
     pub const SHRINKING_RUNS: usize = 24;
     pub const SHRINKING_WORK: u64 = 4_000_000_000;

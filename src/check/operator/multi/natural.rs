@@ -9,7 +9,7 @@ use crate::check::operator::witness::unconfirmed;
 use crate::diagnostic::Diagnostic;
 use crate::multi::{MultiQuery, SignedValue};
 use crate::number::{Interval, Scalar};
-use crate::search::{FeasibleLists, Sizes, TradeOffOutcome, TradeOffProblem};
+use crate::search::{FeasibleLists, Sizes, TradeOffOutcome, TradeOffProblem, total_size};
 use crate::strategy::Strategy;
 
 /// The outcome of `task`. Its details, its witness, and the reason for any stop that the outcome survived go to
@@ -25,14 +25,20 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
         let help = "join the objectives by `&`";
         return refusal("the Pareto set of a disjunction is unsupported for natural strategies", help);
     }
-    let (members, sizes) = (coalition.search_space(&objectives.product, budget)?, coalition.sizes());
+    let (members, mut sizes) = (coalition.search_space(&objectives.product, budget)?, coalition.sizes());
     let problem = TradeOffProblem::new(
         MultiQuery { objectives, clauses: &clauses, free, precision: task.precision(), budget },
         &members,
     );
+    // These two options need sizes, which the lists that are found without a bound give.
+    if sizes.is_unbounded() && context.is_reported && (context.settings.front || context.settings.smallest) {
+        let outcome = problem.search(sizes);
+        let largest = outcome.front.iter().map(|found| total_size(&found.lists)).max();
+        sizes.total = largest.filter(|_| outcome.stop.is_none()).unwrap_or(sizes.total);
+    }
     if context.is_reported {
         answer.details.observations = coalition.observations(context);
-        let wants_front = context.settings.front && !operator.wants_set && free.len() == 1;
+        let wants_front = context.settings.front && !operator.wants_set && free.len() == 1 && !sizes.is_unbounded();
         answer.details.best_by_size = wants_front.then(|| front(task, problem, sizes)).transpose()?;
     }
     let outcome = problem.search(sizes);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::budget::{Budget, Stop};
 use crate::game::ActionDistribution;
 use crate::search::problem::{DistributionId, SearchedMember};
-use crate::strategy::Rule;
+use crate::strategy::{Mode, Rule};
 
 /// One of a member's deterministic distributions, or else [`FAIR_PICK`] or [`GAP`].
 pub type Action = u32;
@@ -37,10 +37,16 @@ pub fn distribution_id(action: Action) -> DistributionId {
     DistributionId::from_raw(action - FIRST_MOVE)
 }
 
+/// The one of [`moves`] that stands for a deterministic distribution.
+#[inline]
+pub fn move_action(id: DistributionId) -> Action {
+    FIRST_MOVE + id.raw()
+}
+
 /// The action of a deterministic `rule`, or [`GAP`] if it decides nowhere.
 pub fn action_of(member: &SearchedMember, rule: &Rule) -> Action {
     match rule.distribution {
-        ActionDistribution::Action(action) => member.deterministic(action).map_or(GAP, |id| FIRST_MOVE + id.raw()),
+        ActionDistribution::Action(_) => member.move_of(rule).map_or(GAP, move_action),
         _ => FAIR_PICK,
     }
 }
@@ -84,6 +90,12 @@ impl<'a> Decisions<'a> {
     #[inline]
     pub fn action(&self, decision: DecisionId) -> Action {
         self.actions[decision as usize]
+    }
+
+    /// The action of member number `member` that takes the move of `action`, and sets `next_mode`.
+    pub fn with_next_mode(&self, member: usize, action: Action, next_mode: Option<Mode>) -> Action {
+        let count = self.members[member].classes.enabled.len() as Action;
+        FIRST_MOVE + (action - FIRST_MOVE) % count + count * next_mode.map_or(0, |mode| mode.raw() + 1)
     }
 
     /// The decision for `action`, which must be enabled in `class`.

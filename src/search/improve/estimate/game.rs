@@ -50,6 +50,10 @@ pub struct FloatGame {
     pub states_by_class: Vec<StateId>,
     /// The score of each state if the members were unrestricted.
     pub optimal: Vec<f64>,
+    /// A proved upper bound on each of those.
+    pub upper: Vec<f64>,
+    /// A bound on the relative error of a row's score, if all scores have one sign.
+    pub rounding: f64,
     /// The size of the scores that matter at the root.
     pub unit: f64,
     /// The finite score that stands for infinity, so that a list which rarely fails is better than one that often does.
@@ -114,6 +118,18 @@ impl FloatGame {
     pub fn best_reply(&self, option: u32, scores: &[f64]) -> (RowId, f64) {
         let scored = self.replies(option).iter().map(|&row| (row, self.score(row, scores)));
         scored.reduce(|best, next| if next.1 < best.1 { next } else { best }).expect("an option has a reply")
+    }
+
+    /// Whether [`Self::rounded_up`] holds: no product of a probability and a bound overflows, or loses all its digits.
+    pub fn has_finite_bounds(&self) -> bool {
+        let is_moderate = |number: f64| (1e-100..1e100).contains(&number.abs());
+        self.upper.iter().all(|own| own.abs() < 1e100) && self.edges.iter().all(|edge| is_moderate(edge.probability))
+    }
+
+    /// A score that is at least the true one, for a `score` of a row that was computed in floats.
+    #[inline]
+    pub fn rounded_up(&self, score: f64) -> f64 {
+        score + score.abs() * self.rounding + 1e-200
     }
 
     /// The score of a play that takes each of `rows` again and again.

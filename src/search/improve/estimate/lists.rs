@@ -44,7 +44,7 @@ impl AppliedRule {
     }
 
     pub fn with_condition(member: &SearchedMember, old: &AppliedRule, condition: Condition) -> Arc<Self> {
-        AppliedRule::new(member, Rule::new(Guard::State(condition), old.rule.distribution.clone()))
+        AppliedRule::new(member, Rule::of(Guard::State(condition), old.rule.consequent()))
     }
 
     pub fn condition(&self) -> &Condition {

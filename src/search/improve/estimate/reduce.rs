@@ -8,7 +8,8 @@ use super::game::{Chooser, Edge, FloatGame, FloatRow};
 use crate::budget::Stop;
 use crate::game::{Move, RowId, StateId};
 use crate::number::Interval;
-use crate::search::problem::Relaxation;
+use crate::objective::Role;
+use crate::search::problem::{Relaxation, upper_score};
 use crate::search::tuning::improving::{estimating, work};
 use crate::solve::{Ending, Ends, Forever};
 
@@ -49,6 +50,8 @@ pub fn reduce(relaxation: &Relaxation, decisions: &Decisions) -> Result<FloatGam
         first_option: vec![0],
         first_reply: vec![0],
         unit,
+        // A number passes each transition at most once on its way into a score: as a float, in a product and in a sum.
+        rounding: 4.0 * (objective.game().matrix().transition_count() + 8) as f64 * f64::EPSILON,
         infinity,
         forever: match forever {
             Forever::Sum => 0.0,
@@ -157,6 +160,8 @@ impl Reduction<'_> {
         game.first_option.push(game.first_reply.len() as u32 - 1);
         let optimal = self.relaxation.values[state as usize].middle() * self.relaxation.side().sign();
         game.optimal.push(if optimal.is_nan() { 0.0 } else { optimal.clamp(-game.infinity, game.infinity) });
+        let upper = upper_score(self.relaxation.side(), self.relaxation.values[state as usize]);
+        game.upper.push(upper.max(-game.infinity));
         Ok(())
     }
 
@@ -180,14 +185,12 @@ impl Reduction<'_> {
             let (mut allowed, mut picking) = (SmallVec::<[RowId; 16]>::from_iter(rows.clone()), Vec::new());
             for (member, own, stride) in &choosing {
                 let action: Action = decisions.action(own.start + option / stride % own.len() as u32);
-                match action {
-                    GAP => {}
-                    FAIR_PICK => picking.push(member.player()),
-                    _ => {
-                        let distribution = &member.distributions[distribution_id(action)].distribution;
-                        allowed.retain(|row| distribution.allows(game.player_row(member.player(), *row)));
-                    }
-                }
+                let role = match action {
+                    GAP | FAIR_PICK => Role::Gap,
+                    _ => Role::Follows(member.distributions[distribution_id(action)].consequent()),
+                };
+                allowed.retain(|row| role.allows(game.player_row(member.player(), *row)));
+                picking.extend((action == FAIR_PICK).then(|| member.player()));
             }
             if picking.is_empty() {
                 self.game.replies.extend(allowed.iter().map(|&row| plain[(row - rows.start) as usize]));

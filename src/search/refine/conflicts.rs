@@ -1,0 +1,261 @@
+//! From one list that misses the threshold to a family that does: the few classes in which the list's decisions are
+//! enough to make it fail, even if the members play optimally everywhere else. Such a *conflict* is the counterexample
+//! of inductive synthesis (Češka, Hensel, Junges, Katoen 2019).
+//!
+//! The values start at the upper bounds of the unrestricted game, and are only ever lowered by Bellman steps that are
+//! rounded up. The value of a game is a fixed point of those steps, so the values stay above it at all times. Between
+//! the steps, the classes that lose most are held to the list's decision, or to any that is no better.
+
+use crate::budget::{Budget, Stop};
+use crate::game::{RowId, StateId};
+use crate::search::improve::{Action, Decisions, FloatGame, GAP};
+use crate::search::tuning::refining::conflicts as schedule;
+
+/// A bit for each [`Action`].
+pub type Actions = u64;
+
+/// The mask of a class that is not held. A gap is never better than a move, so it need not be tried.
+const FREE: Actions = !(1 << GAP);
+
+/// A class, in the numbering of [`Decisions`], takes one of these actions.
+#[derive(Clone, Copy)]
+pub struct Literal {
+    pub class: u32,
+    pub actions: Actions,
+}
+
+/// No lists are wanted that satisfy all its literals.
+pub type Conflict = Vec<Literal>;
+
+#[derive(Clone)]
+pub struct ConflictFinder<'a> {
+    game: &'a FloatGame,
+    decisions: &'a Decisions<'a>,
+    /// Whether every row leads to earlier states only, so that one sweep solves the game.
+    is_acyclic: bool,
+    values: Vec<f64>,
+    /// The option and the reply that are best by those values.
+    best: Vec<(u32, RowId)>,
+    visits: Vec<f64>,
+    /// The probability that has come to each state from states that the last count of visits passed after it.
+    returning: Vec<f64>,
+    /// `best` and `returning` in the unrestricted game.
+    start: (Vec<(u32, RowId)>, Vec<f64>),
+    allowed: Vec<Actions>,
+    /// The classes that are held, in that order.
+    held: Vec<u32>,
+    losses: Vec<f64>,
+    pub work: usize,
+}
+
+impl<'a> ConflictFinder<'a> {
+    pub fn new(game: &'a FloatGame, decisions: &'a Decisions<'a>) -> Self {
+        let count = game.upper.len();
+        let leads_on = |state: StateId| {
+            let options = game.first_option[state as usize]..game.first_option[state as usize + 1];
+            options.flat_map(|own| game.replies(own)).all(|&row| game.edges(row).iter().all(|edge| edge.to < state))
+        };
+        let mut finder = ConflictFinder {
+            game,
+            decisions,
+            is_acyclic: game.states().all(leads_on),
+            values: game.upper.clone(),
+            best: vec![(0, 0); count],
+            visits: vec![0.0; count],
+            returning: vec![0.0; count],
+            start: Default::default(),
+            allowed: vec![FREE; decisions.class_count()],
+            held: Vec::new(),
+            losses: vec![0.0; decisions.class_count()],
+            work: 0,
+        };
+        finder.sweep();
+        (0..if finder.is_acyclic { 0 } else { schedule::FIRST_VISITS }).for_each(|_| finder.count_visits());
+        finder.start = (finder.best.clone(), finder.returning.clone());
+        finder
+    }
+
+    /// The work of one sweep.
+    pub fn sweep_work(&self) -> usize {
+        schedule::sweep_work(self.values.len(), self.game.edges.len())
+    }
+
+    fn reset(&mut self) {
+        self.values.copy_from_slice(&self.game.upper);
+        self.best.copy_from_slice(&self.start.0);
+        self.returning.copy_from_slice(&self.start.1);
+        self.held.drain(..).for_each(|class| self.allowed[class as usize] = FREE);
+    }
+
+    fn hold(&mut self, class: usize, actions: Actions) {
+        self.held.extend((self.allowed[class] == FREE).then_some(class as u32));
+        self.allowed[class] = actions;
+    }
+
+    fn root_value(&self) -> f64 {
+        self.values[self.game.root as usize]
+    }
+
+    /// One Gauss-Seidel sweep. Returns what the values have fallen by, weighted by the visits.
+    fn sweep(&mut self) -> f64 {
+        let (game, decisions, mut fall) = (self.game, self.decisions, 0.0);
+        for state in game.states() {
+            let options = game.first_option[state as usize]..game.first_option[state as usize + 1];
+            let (choosers, mut best) = (game.choosers(state), (f64::NEG_INFINITY, (0, 0)));
+            for option in options.clone() {
+                let offset = option - options.start;
+                let is_allowed = match choosers {
+                    [only] => self.allowed[only.class as usize] >> decisions.action(only.gap + offset) & 1 == 1,
+                    _ => choosers.iter().all(|own| {
+                        let decision =
+                            own.gap + offset / own.stride % decisions.of_class(own.class as usize).len() as u32;
+                        self.allowed[own.class as usize] >> decisions.action(decision) & 1 == 1
+                    }),
+                };
+                if is_allowed {
+                    let (row, score) = game.best_reply(option, &self.values);
+                    if score > best.0 {
+                        best = (score, (option, row));
+                    }
+                }
+            }
+            let (old, new) = (self.values[state as usize], game.rounded_up(best.0));
+            self.best[state as usize] = best.1;
+            if new < old {
+                fall += self.visits[state as usize] * (old - new);
+                self.values[state as usize] = new;
+            }
+        }
+        self.work += self.sweep_work();
+        fall
+    }
+
+    /// One step towards the expected visits under the best options and replies.
+    fn count_visits(&mut self) {
+        let game = self.game;
+        std::mem::swap(&mut self.visits, &mut self.returning);
+        self.returning.fill(0.0);
+        self.visits[game.root as usize] += 1.0;
+        for state in game.states().rev() {
+            let mass = self.visits[state as usize];
+            for edge in game.edges(self.best[state as usize].1).iter().filter(|_| mass > 0.0) {
+                let sums = if edge.to < state { &mut self.visits } else { &mut self.returning };
+                sums[edge.to as usize] += mass * edge.probability;
+            }
+        }
+        self.work += self.sweep_work() / 2;
+    }
+
+    /// What the states of `class` lose by `decision`, times their visits.
+    fn loss(&self, class: usize, decision: u32) -> f64 {
+        let (game, count) = (self.game, self.decisions.of_class(class).len() as u32);
+        let loss = |&state: &StateId| {
+            let (option, row) = self.best[state as usize];
+            let own = game.choosers(state).iter().find(|own| own.class as usize == class).expect("it chooses there");
+            let taken = (option - game.first_option[state as usize]) / own.stride % count;
+            if taken == decision - own.gap {
+                return 0.0;
+            }
+            let other = option - taken * own.stride + (decision - own.gap) * own.stride;
+            self.visits[state as usize] * (game.score(row, &self.values) - game.best_reply(other, &self.values).1)
+        };
+        game.states_of(class).iter().filter(|&&state| self.visits[state as usize] > 0.0).map(loss).sum()
+    }
+
+    /// Holds the classes that lose most by the `taken` actions, until their losses add up to `enough`. Returns whether
+    /// any loses.
+    fn hold_the_costliest(&mut self, taken: &impl Fn(usize) -> Option<Action>, enough: f64) -> bool {
+        let (decisions, mut costly) = (self.decisions, Vec::new());
+        for class in 0..decisions.class_count() {
+            if let Some(action) = taken(class).filter(|action| self.allowed[class] != 1 << action) {
+                self.losses[class] = self.loss(class, decisions.find(class, action));
+                costly.extend((self.losses[class] > 0.0).then_some(class));
+            }
+        }
+        costly.sort_unstable_by(|&a, &b| self.losses[b].total_cmp(&self.losses[a]));
+        self.work += self.sweep_work() / 2;
+        let mut sum = 0.0;
+        for &class in &costly {
+            let (action, loss) = (taken(class).expect("it is decided"), self.losses[class]);
+            let no_better = decisions.of_class(class).filter(|&own| self.loss(class, own) >= loss);
+            let actions = no_better.fold(0, |all, own| all | 1 << decisions.action(own));
+            let before = if self.allowed[class] == FREE { !0 } else { self.allowed[class] };
+            self.hold(class, actions & before | 1 << action);
+            sum += loss;
+            if sum >= enough {
+                break;
+            }
+        }
+        !costly.is_empty()
+    }
+
+    /// Whether sweeps that lower the values by `fall` may still bring the root below `least`.
+    fn is_promising(&self, fall: f64, least: f64) -> bool {
+        !self.is_acyclic && fall * schedule::EXPECTED_SWEEPS > self.root_value() - least
+    }
+
+    /// Whether a few sweeps prove that all lists with the `taken` actions score less than `least`.
+    pub fn refutes(&mut self, taken: impl Fn(usize) -> Option<Action>, least: f64) -> bool {
+        self.reset();
+        self.count_visits();
+        for class in 0..self.decisions.class_count() {
+            taken(class).into_iter().for_each(|action| self.hold(class, 1 << action));
+        }
+        for _ in 0..schedule::ROUNDS {
+            let fall = self.sweep();
+            if self.root_value() < least || !self.is_promising(fall, least) {
+                break;
+            }
+        }
+        self.root_value() < least
+    }
+
+    /// A small conflict that the `taken` actions satisfy, if they can be proved to score less than `least`.
+    pub fn conflict(
+        &mut self,
+        taken: impl Fn(usize) -> Option<Action>,
+        least: f64,
+        budget: &Budget,
+    ) -> Result<Option<Conflict>, Stop> {
+        self.reset();
+        let mut fall = 0.0;
+        for round in 0..schedule::ROUNDS {
+            budget.check()?;
+            self.count_visits();
+            // In a cyclic game, the last classes have not had their whole effect yet.
+            let missing = self.root_value() - least - if self.is_acyclic { 0.0 } else { fall * schedule::AFTERMATH };
+            let has_held = missing > 0.0 && self.hold_the_costliest(&taken, missing * schedule::overshoot(round));
+            fall = self.sweep();
+            if self.root_value() < least {
+                let literal = |&class: &u32| Literal { class, actions: self.allowed[class as usize] };
+                return Ok(Some(self.held.iter().map(literal).collect()));
+            } else if !has_held && missing > 0.0 && !self.is_promising(fall, least) {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// What closed lists do wherever play comes. All lists that do the same have their value.
+    pub fn trace(&mut self, taken: impl Fn(usize) -> Action) -> Conflict {
+        let (game, mut literals) = (self.game, Vec::new());
+        let (mut seen, mut met) = (vec![false; self.values.len()], vec![false; self.allowed.len()]);
+        let (mut states, mut next) = (vec![game.root], 0);
+        seen[game.root as usize] = true;
+        while let Some(&state) = states.get(next) {
+            let mut option = game.first_option[state as usize];
+            for own in game.choosers(state) {
+                let (class, action) = (own.class as usize, taken(own.class as usize));
+                option += (self.decisions.find(class, action) - own.gap) * own.stride;
+                if !std::mem::replace(&mut met[class], true) {
+                    literals.push(Literal { class: own.class, actions: 1 << action });
+                }
+            }
+            let successors = game.replies(option).iter().flat_map(|&row| game.edges(row)).map(|edge| edge.to);
+            states.extend(successors.filter(|&to| !std::mem::replace(&mut seen[to as usize], true)));
+            next += 1;
+        }
+        self.work += self.sweep_work();
+        literals
+    }
+}
