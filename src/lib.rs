@@ -46,6 +46,7 @@
 #![warn(missing_docs)]
 
 mod automata;
+mod belief;
 mod budget;
 mod check;
 mod cli;

@@ -54,7 +54,7 @@ fn explain_property(context: &Context, formula: &Formula, answer: &Answer) -> Op
 /// Fills in `explanation` part by part, so that a stop keeps the parts before it.
 fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut Explanation) -> Result<(), Failure> {
     let (query, budget, (side, threshold)) = (&answered.query, &context.budget, side_and_threshold(&answered.query));
-    let mut profile = StrategyProfile::new(context, query, answered.lists.clone())?;
+    let mut profile = StrategyProfile::new(context, query, answered.span, answered.lists.clone())?;
     let base = objective_of(context, query, answered.span, &context.initial()[..1])?;
     if let Some(threshold) = threshold.filter(|_| answered.verdict == Some(false))
         && let Some((shortfall, best)) = shortfall::find(context, &base, &profile.coalition, &threshold)?

@@ -90,15 +90,16 @@ pub fn deadlocks(space: &StateSpace) -> Option<Diagnostic> {
 }
 
 /// In a pomdp, states with the same observation must offer the same actions, each once. A strategy could otherwise
-/// learn the hidden state from what is enabled. Returns the command actions by which it could still do so.
+/// learn the hidden state from what is enabled. Returns the observation of each state, and the command actions by
+/// which it could still do so.
 pub fn check_observation_classes(
     model: &Model,
     space: &StateSpace,
     budget: &Budget,
-) -> Result<BTreeSet<ActionId>, Failure> {
-    let mut revealing = BTreeSet::new();
+) -> Result<(Vec<StateId>, BTreeSet<ActionId>), Failure> {
+    let (mut observations, mut revealing) = (Vec::new(), BTreeSet::new());
     if model.kind != ModelKind::Pomdp {
-        return Ok(revealing);
+        return Ok((observations, revealing));
     }
     let observables = || model.observables.iter().map(|(_, expr)| expr);
     let command = |action: Option<ActionId>| model.commands.iter().find(|command| command.port().1 == action);
@@ -117,6 +118,7 @@ pub fn check_observation_classes(
                 observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();
             observation.map(|observation| *first_by_observation.entry(observation).or_insert(state))
         })?;
+        observations.push(first);
         if state != first && space.game.tags(state) == space.game.tags(first) {
             return Ok(());
         }
@@ -132,5 +134,5 @@ pub fn check_observation_classes(
         let message = format!("two states look alike, but only one offers {}", bracketed(model, action));
         Err(error(message, action).note(format!("the other state is {}", space.describe(first))))
     })?;
-    Ok(revealing)
+    Ok((observations, revealing))
 }

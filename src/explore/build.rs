@@ -68,7 +68,7 @@ pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<Stat
         space.approximate = rounding.is_some();
         warnings.extend(rounding);
     }
-    space.revealing_commands = audit::check_observation_classes(model, &space, budget)?;
+    (space.observations, space.revealing_commands) = audit::check_observation_classes(model, &space, budget)?;
     warnings.extend(audit::deadlocks(&space));
     space.warnings = warnings;
     Ok(space)
@@ -297,6 +297,7 @@ impl<'m> Explorer<'m> {
             counts,
             approximate: stepper.updates.rounded.is_some(),
             events,
+            observations: Vec::new(),
             revealing_commands: Default::default(),
             packed,
             layout: stepper.updates.layout,

@@ -26,6 +26,8 @@ pub struct Properties {
     pub strategies: Vec<Arc<Declared>>,
     /// For each player, whether a declared strategy may test nothing but its atoms.
     pub atoms_only: IndexVec<PlayerId, bool>,
+    /// Whether any player has an `observe` line.
+    pub has_observe_line: bool,
     /// What `*` stands for in an `observe` line. Only [`Self::compile_for_synthesis`] fills it in.
     pub everything: Vec<Observable>,
     observables: IndexVec<PlayerId, Arc<Observables>>,
@@ -61,7 +63,7 @@ impl Properties {
     }
 
     /// As [`Self::compile`], for a caller that restricts the outermost operator of each property to natural strategies.
-    /// That operator is therefore accepted on a pomdp, and `everything` is filled in.
+    /// It may therefore have several objectives on a pomdp, and `everything` is filled in.
     pub fn compile_for_synthesis(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
         Self::check(Purpose::Synthesis, model, trees, trees, constants)
     }
@@ -131,11 +133,23 @@ impl Properties {
             _ => None,
         };
         let labels = all.iter().flat_map(|tree| &tree.items).filter_map(label).collect();
+        let has_observe_line = scope.observed.iter().any(|observed| observed.line.is_some());
         let atoms_only = scope.observed.iter().map(|observed| observed.atoms_only).collect();
         let observables = scope.observed.into_iter().map(|observed| observed.observables).collect();
         let texts =
             all.iter().map(|tree| Tree { file: tree.file, text: tree.text.clone(), items: Vec::new() }).collect();
-        Properties { list, diagnostics, definitions, labels, strategies, atoms_only, everything, observables, texts }
+        Properties {
+            list,
+            diagnostics,
+            definitions,
+            labels,
+            strategies,
+            atoms_only,
+            has_observe_line,
+            everything,
+            observables,
+            texts,
+        }
     }
 
     /// The file that contains `span`, which must be the span of a formula compiled here.

@@ -220,9 +220,10 @@ fn declared_members_may_ask_for_a_plain_value() {
 }
 
 #[test]
-fn a_pomdp_needs_restricted_strategies() {
+fn several_objectives_on_a_pomdp_need_restricted_strategies() {
     let model = "pomdp observables x endobservables module m x : bool; [a] true -> true; endmodule";
-    assert_refused(property(model, "Pmax=? [ F x ]"), "no coalition", "{size<=k}");
+    assert_refused(property(model, "multi(Pmax=? [ F x ], P>0 [ X x ])"), "no coalition", "{size<=k}");
+    assert!(property(model, "Pmax=? [ F x ]").is_ok());
     assert!(property(model, "<<1>>{size<=1} Pmax=? [ F x ]").is_ok());
 }
 

@@ -92,7 +92,8 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
     fn state_formula(&mut self) -> String {
         match self.rng.u32(..12) {
             0 => self.pick(&["\"init\"", "\"deadlock\"", "true", "E [ X \"y\" ]"]).into(),
-            1 if self.kind != "pomdp" => "P>=0.5 [ F \"y\" ]".into(),
+            1 if self.kind == "pomdp" => "P>=0.5 [ F<=3 \"y\" ]".into(),
+            1 => "P>=0.5 [ F \"y\" ]".into(),
             2..6 => format!("s{}{}", self.pick(&["=", "!="]), self.rng.usize(..self.states)),
             _ => self.pick(&["\"x\"", "\"y\"", "!\"x\"", "!\"y\""]).into(),
         }
@@ -151,7 +152,6 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
         let kind = self.kind;
         match kind {
             "dtmc" => "",
-            "pomdp" => self.pick(&natural),
             _ if self.sometimes(3) => self.pick(&["", "<<1>>", "<<*>>"]),
             "csg" | "smg" if self.sometimes(4) => {
                 self.pick(&["<<1=coin, 2>>{size<=2}", "<<1=late, 2>>", "<<1=rota, 2>>{size<=1}", "<<1,2>>{total<=3}"])

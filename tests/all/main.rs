@@ -1,6 +1,7 @@
 //! The tests of the `nsg` program, as one binary.
 
 mod answers;
+mod beliefs;
 mod claims;
 mod cli;
 mod commands;

@@ -17,4 +17,4 @@ pub use plan::{Plan, PlanMove, PlanNode};
 pub use play::{Play, PlayerMode, PlayerMove, Step};
 pub use result::{Answer, AnsweredQuery, Details, Explainable, OperatorDetails, SubsystemAnswer, Verdict};
 pub use strategy::{FOUND_PREFIX, NamedStrategy, Vocabulary, spelled_distribution};
-pub use synthesis::Synthesis;
+pub use synthesis::{BeliefOptimum, Synthesis};

@@ -2,7 +2,7 @@
 
 use super::{FrontPoint, NamedStrategy, Number};
 use crate::game::ActionDistribution;
-use crate::number::Scalar;
+use crate::number::{Interval, Scalar};
 use crate::solve::Side;
 
 /// The baselines of a ladder, and what is proved of its best step. The steps are [`super::Details::best_by_size`].
@@ -20,13 +20,42 @@ pub struct Synthesis {
     pub unrestricted: Option<Number>,
     /// Whether the model is a pomdp, whose unrestricted optimum is that of the fully observed mdp.
     pub is_partially_observed: bool,
+    /// On a pomdp, what unlimited memory could achieve; `None` if beliefs do not decide the objective.
+    pub belief: Option<BeliefOptimum>,
     /// Whether it is proved that no lists within the size do better than the best step.
     pub is_optimal: bool,
+}
+
+/// The optimum of a pomdp over all strategies that see its observables and remember everything.
+#[derive(Clone, Debug)]
+pub struct BeliefOptimum {
+    pub value: Number,
+    /// Whether the searched lists are among those strategies, as they are unless their atoms tell more.
+    pub is_ceiling: bool,
+}
+
+impl BeliefOptimum {
+    /// Bounds whose better end no searched lists exceed.
+    pub fn ceiling(&self) -> Interval {
+        if self.is_ceiling { self.value.bounds() } else { Interval::ANY }
+    }
+
+    /// Whether lists of this `value` are as good as any strategy that sees what they see, to `precision`.
+    pub fn is_attained_by(&self, value: &Number, precision: f64) -> bool {
+        self.ceiling().hull(value.bounds()).is_within(precision)
+    }
 }
 
 /// Whether the bounds of two numbers fail to tell them apart.
 fn agree(a: &Number, b: &Number) -> bool {
     a.bounds().compare(&b.bounds()).is_none_or(|order| order.is_eq())
+}
+
+impl Number {
+    /// Whether the two are known to be equal, as far as their bounds tell.
+    pub fn agrees_with(&self, other: &Number) -> bool {
+        self.has_estimate() && other.has_estimate() && agree(self, other)
+    }
 }
 
 impl FrontPoint {
@@ -40,7 +69,7 @@ impl FrontPoint {
 impl Synthesis {
     /// Whether `value` is known to be the unrestricted optimum, as far as their bounds tell.
     pub fn is_unrestricted_optimum(&self, value: &Number) -> bool {
-        self.unrestricted.as_ref().is_some_and(|own| own.has_estimate() && value.has_estimate() && agree(own, value))
+        self.unrestricted.as_ref().is_some_and(|own| own.agrees_with(value))
     }
 
     /// How much of the way from random play to the unrestricted optimum a strategy of this `value` goes, where 1 is all

@@ -11,7 +11,7 @@ use crate::check::context::{Checked, Context};
 use crate::check::truth::Truth;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{Partition, PlayerId, StateSet, set_of};
-use crate::program::{Coalition, Declared, Formula, Observable, Query, Question, Type};
+use crate::program::{Coalition, Declared, Formula, ModelKind, Observable, Query, Question, Type};
 use crate::strategy::{Classes, ObservedValues};
 
 /// The largest size bound that a search takes.
@@ -94,7 +94,8 @@ impl Checker<'_, '_> {
 
     fn leave_unrestricted(&mut self, coalition: &mut ResolvedCoalition, player: PlayerId) {
         coalition.unrestricted.push(player);
-        if self.context.properties.atoms_only.get(player) == Some(&true) {
+        if self.context.properties.atoms_only.get(player) == Some(&true) && self.context.model.kind != ModelKind::Pomdp
+        {
             let name = &self.context.model.players[player];
             let note =
                 format!("player {name} is unrestricted here: it sees the whole state, and ignores its `observe` line");

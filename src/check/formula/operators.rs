@@ -33,6 +33,11 @@ impl Checker<'_, '_> {
 
     fn query(&mut self, query: &Query, span: Span, states: &[StateId]) -> Checked<QueryValues> {
         let (coalition, path) = (self.coalition_of(query)?, self.operand_of(&query.measure)?);
+        if self.context.properties.has_observe_line && operator::is_about_beliefs(self.context.model, query) {
+            let note =
+                "the player is unrestricted here: it sees the pomdp's observables, and ignores its `observe` line";
+            self.collected.notes.insert(note.into());
+        }
         let answer = operator::query(&self.context, query, span, &coalition, &path, states)?;
         let answered = self.context.is_reported.then(|| AnsweredQuery {
             query: operator::with_harder_threshold(query).into_owned(),

@@ -17,7 +17,7 @@ use crate::explore::{Failure, StateSpace};
 use crate::game::{ActionId, Move, PlayerId, RowId, StateId};
 use crate::number::{Interval, to_float};
 use crate::objective::{MemoryKind, Objective};
-use crate::program::{Formula, FormulaKind, Model, Question};
+use crate::program::{Formula, FormulaKind, Model, ModelKind, Question};
 use crate::solve::{Arena, Effort, Ending, Goal, NoPolicy, Policy, Side, Solution, Threshold, Value};
 use crate::strategy::unroll::unroll;
 
@@ -135,9 +135,10 @@ fn arrivals(
 }
 
 impl<'a> PolicyTable<'a> {
-    /// Whether `formula` is an operator whose coalition has members, and all of them unrestricted.
+    /// Whether `formula` is an operator whose coalition has members, and all of them see the whole state.
     pub fn is_asked_by(model: &Model, formula: &Formula) -> bool {
         let (coalition, is_for_all_strategies) = match &formula.kind {
+            _ if model.kind == ModelKind::Pomdp => return false,
             FormulaKind::Query(query) => (&query.coalition, matches!(query.question, Question::Threshold(..))),
             FormulaKind::Multi(multi) => (&multi.coalition, false),
             _ => return false,

@@ -70,9 +70,20 @@ fn only_query(formula: &Formula) -> Result<&Query, Diagnostic> {
     Ok(query)
 }
 
+/// Refuses a query whose best strategy rests on beliefs. The induced MDP would let the player see the hidden state.
+fn admit(context: &Context, query: &Query, span: Span) -> Result<(), Diagnostic> {
+    if !operator::is_about_beliefs(context.model, query) {
+        return Ok(());
+    }
+    let error = Diagnostic::error("an unrestricted strategy on a pomdp cannot be shown, followed or exported").at(span);
+    let help = "`nsg synth` finds rules that can, and so does `<<1>>{size<=k}` before the operator";
+    Err(error.note("its moves depend on its belief, and not on the state").help(help))
+}
+
 impl StrategyProfile {
-    /// The coalition of `query`, whose searched members follow `lists`.
-    pub fn new(context: &Context, query: &Query, lists: Vec<Strategy>) -> Checked<Self> {
+    /// The coalition of `query`, written at `span`, whose searched members follow `lists`.
+    pub fn new(context: &Context, query: &Query, span: Span, lists: Vec<Strategy>) -> Checked<Self> {
+        admit(context, query, span)?;
         Ok(StrategyProfile { coalition: quietly(context, |checker| checker.coalition_of(query))?, lists, caveat: None })
     }
 
@@ -92,6 +103,7 @@ impl StrategyProfile {
     ) -> Checked<(Query, Self)> {
         let query = only_query(formula)?;
         let query = Query { coalition: with_strategies(query.coalition.clone(), strategies), ..query.clone() };
+        admit(context, &query, formula.span)?;
         let profile = quietly(context, |checker| {
             let coalition = checker.coalition_of(&query)?;
             if coalition.searched.is_empty() {

@@ -2,10 +2,12 @@
 //! [`OperatorAnswer`].
 //!
 //! - `query`: `P`, `R` and `S` with one objective. Declared members are fixed first. What is left is solved as a game
-//!   (`unrestricted`) or searched (`natural`), and each witness of a search is checked again (`witness`).
+//!   (`unrestricted`) or searched (`natural`), and each witness of a search is checked again (`witness`). On a
+//!   pomdp, a player without a list gets the value of its `beliefs`.
 //! - `multi`: the same for several objectives.
 
 mod answer;
+mod beliefs;
 pub mod multi;
 mod natural;
 mod objective;
@@ -16,6 +18,7 @@ mod unrestricted;
 mod witness;
 
 pub use answer::{OperatorAnswer, witness_start};
+pub use beliefs::{belief_optimum, is_about_beliefs};
 pub use natural::unrestricted_bounds;
 pub use objective::{discount, objective};
 pub use path_formula::PathFormula;

@@ -6,7 +6,7 @@ use super::answer::OperatorAnswer;
 use super::objective::objective;
 use super::path_formula::PathFormula;
 use super::task::{QueryValues, Task};
-use super::{natural, unrestricted};
+use super::{beliefs, natural, unrestricted};
 use crate::check::answer::{DeclaredUse, Details, Number, Verdict};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::{Checked, Context, unless_stopped};
@@ -153,6 +153,8 @@ impl EvaluatedQuery<'_> {
         let task = Task { context, coalition, states, side, threshold: threshold.as_ref(), base, objective, span };
         if !coalition.searched.is_empty() {
             return natural::search(&task, answer);
+        } else if beliefs::is_about_beliefs(context.model, query) {
+            return beliefs::solve(&task, answer);
         }
         if let Some(applied) = applied.as_ref().filter(|_| context.is_reported) {
             answer.details.gaps = coalition.gaps(context, applied, &[]);

@@ -5,11 +5,13 @@ use super::starts;
 use super::steps::Confirmer;
 use crate::budget::Stop;
 use crate::check::answer::{
-    Answer, AnsweredQuery, Details, Explainable, FrontPoint, NamedStrategy, Number, Synthesis, Verdict,
+    Answer, AnsweredQuery, BeliefOptimum, Details, Explainable, FrontPoint, NamedStrategy, Number, Synthesis, Verdict,
 };
 use crate::check::context::{Checked, Job, unless_stopped};
 use crate::check::formula::{Checker, Collected, empty_labels};
-use crate::check::operator::{self, Confirmed, Task, confirmed, serves, unrestricted_bounds, witness_start};
+use crate::check::operator::{
+    self, Confirmed, Task, belief_optimum, confirmed, serves, unrestricted_bounds, witness_start,
+};
 use crate::diagnostic::Diagnostic;
 use crate::game::ActionDistribution;
 use crate::number::{Interval, Scalar};
@@ -21,6 +23,8 @@ use crate::syntax::Identifiers;
 
 /// The share of the time that is left which each baseline may take.
 const BASELINE_SHARE: f64 = 0.25;
+/// The same for the optimum of a pomdp, which mostly takes all the time that it gets.
+const BELIEF_SHARE: f64 = 0.1;
 /// The share of the time that the search leaves for confirming its steps.
 const CONFIRMING_SHARE: f64 = 0.04;
 
@@ -103,6 +107,7 @@ struct Findings {
     random: Option<Value>,
     /// The unrestricted optimum in each initial state.
     unrestricted: Option<Vec<Interval>>,
+    belief: Option<BeliefOptimum>,
     /// What is proved of the best value within the sizes.
     optimum: Value,
     /// Whether the search has proved the threshold out of reach.
@@ -118,12 +123,13 @@ impl Synthesiser<'_> {
         self.members.iter().map(|own| if may_be_random(own) { random_play() } else { own.shortest_list() }).collect()
     }
 
-    /// Random play, and the unrestricted optimum in each initial state.
-    fn baselines(&self) -> (Checked<Confirmed>, Option<Vec<Interval>>) {
+    /// Random play, the unrestricted optimum in each initial state, and on a pomdp the optimum with unlimited memory.
+    fn baselines(&self) -> (Checked<Confirmed>, Option<Vec<Interval>>, Option<BeliefOptimum>) {
         let share = || self.task.context.budget.share(BASELINE_SHARE).counted_apart();
         let random = Witness::unsolved(vec![random_play(); self.members.len()]);
         let random = confirmed(self.task, &random, None, &share());
-        (random, unrestricted_bounds(self.task, &self.task.objective.roots, usize::MAX, &share()))
+        let unrestricted = unrestricted_bounds(self.task, &self.task.objective.roots, usize::MAX, &share());
+        (random, unrestricted, belief_optimum(self.task, &self.task.context.budget.share(BELIEF_SHARE)))
     }
 
     fn search(&self, starts: Vec<Vec<Strategy>>) -> Checked<Findings> {
@@ -145,7 +151,7 @@ impl Synthesiser<'_> {
                 false => None,
             };
         // The search starts on one thread, so another is free for the baselines. Alone, a thread takes those first.
-        let ((random, unrestricted), ladder) = rayon::join(
+        let ((random, unrestricted, belief), ladder) = rayon::join(
             || self.baselines(),
             || {
                 problem
@@ -163,6 +169,7 @@ impl Synthesiser<'_> {
         let Ladder { optimum, satisfied, .. } = &ladder;
         let (anything, guarantee) = (objective.goal.range(), steps.last().map(|best| best.value.bounds));
         let ceiling = between(side, anything, unrestricted.as_ref().map_or(anything, |all| all[0]));
+        let ceiling = ceiling.meet(between(side, anything, belief.as_ref().map_or(anything, BeliefOptimum::ceiling)));
         // The search's own bound from the worse side may rest on lists that there was no time to confirm.
         let bounds = between(side, guarantee.unwrap_or(anything), optimum.bounds).meet(ceiling);
         let exact =
@@ -176,6 +183,7 @@ impl Synthesiser<'_> {
             steps,
             random: random.map(|own| own.value),
             unrestricted,
+            belief,
             optimum: exact.map_or(Value::within(bounds), Value::exactly),
             is_refuted: threshold.is_some() && !satisfied && ladder.stop.is_none(),
             holds_at_any_size: ladder.holds_at_any_size,
@@ -209,7 +217,7 @@ impl Synthesiser<'_> {
     fn answer(&self, findings: Findings) -> Answer {
         let Task { context, coalition, side, threshold, span, .. } = *self.task;
         let (precision, first_verdict) = (context.settings.precision, self.verdict(&findings));
-        let Findings { steps, random, unrestricted, optimum, holds_at_any_size, mut stop, .. } = findings;
+        let Findings { steps, random, unrestricted, belief, optimum, holds_at_any_size, mut stop, .. } = findings;
         let is_optimal = steps.last().is_some_and(|best| {
             best.value.exact.is_some() && best.value.exact == optimum.exact
                 || best.value.bounds.hull(optimum.bounds).is_within(precision)
@@ -226,6 +234,7 @@ impl Synthesiser<'_> {
             unrestricted: first_unrestricted.map(Number::Within),
             is_partially_observed: context.model.kind == ModelKind::Pomdp,
             modes: self.members.iter().map(|member| member.kind.modes).max().unwrap_or(1),
+            belief,
             is_optimal,
         };
         let mut details = Details {

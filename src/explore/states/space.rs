@@ -27,6 +27,8 @@ pub struct StateSpace {
     /// Whether `pow` or `log` has rounded some probability or reward. An exact value of the game then need not be that
     /// of the model as it is written.
     pub approximate: bool,
+    /// In a pomdp, what each state looks like: the first state in which the observables have the same values.
+    pub observations: Vec<StateId>,
     /// The event of each of the game's joint moves.
     pub(in crate::explore) events: Vec<Event>,
     /// In a pomdp, the command actions that are enabled in only some states of one observation.

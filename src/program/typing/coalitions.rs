@@ -193,16 +193,18 @@ impl<'a> Scope<'a> {
         Err(self.report(error.at(limit.span)))
     }
 
-    /// On a pomdp, refuses a query whose strategies are unrestricted, since they would see the hidden part of the
-    /// state.
-    pub fn restricted_on_pomdp(&mut self, coalition: Option<&Coalition>, span: Span) -> Compiled<()> {
+    /// On a pomdp, refuses a query with several objectives whose strategies are unrestricted, unless synthesis is going
+    /// to restrict them. They would see the hidden part of the state.
+    pub fn admit_on_pomdp(&mut self, coalition: Option<&Coalition>, span: Span) -> Compiled<()> {
         let is_restricted = coalition.is_some_and(|coalition| {
             coalition.bounds.is_some() || coalition.members.iter().all(|member| member.strategy.is_some())
         });
-        if is_restricted || self.in_property(span)?.kind != ModelKind::Pomdp {
+        if is_restricted || self.context.synthesised == Some(span) || self.in_property(span)?.kind != ModelKind::Pomdp {
             return Ok(());
         }
-        let error = Diagnostic::error("unrestricted strategies are not supported on a pomdp").at(span);
+        let what = "several objectives, ratios and `R(path)`";
+        let error =
+            Diagnostic::error(format!("{what} are unsupported for unrestricted strategies on a pomdp")).at(span);
         Err(self.report(error.help("search for a natural strategy, with `<<1>>{size<=k}` before the operator")))
     }
 

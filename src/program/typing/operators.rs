@@ -79,7 +79,6 @@ impl<'a> Scope<'a> {
                 self.report(error.help("write `min=?` or `max=?`, or give each member a strategy, as in `<<p=s>>`"))
             );
         }
-        self.admit_on_pomdp(coalition.as_ref(), span)?;
         // With coins the best value may be a limit that no strategy attains, and `Pmax>=p` speaks of that value.
         let has_coins =
             |own: &Coalition| own.bounds.map_or(kind == ModelKind::Csg && !is_declared, |own| own.randomised);
@@ -104,11 +103,6 @@ impl<'a> Scope<'a> {
         let kind = FormulaKind::Query(Box::new(Query { coalition, measure, question, rounded }));
         let formula = Formula { kind, ty, span };
         if is_negated { self.apply(Op::Not, vec![formula], span) } else { Ok(formula) }
-    }
-
-    /// Refuses unrestricted strategies on a pomdp, unless synthesis is going to restrict those of this operator.
-    pub fn admit_on_pomdp(&mut self, coalition: Option<&Coalition>, span: Span) -> Compiled<()> {
-        if self.context.synthesised == Some(span) { Ok(()) } else { self.restricted_on_pomdp(coalition, span) }
     }
 
     /// Checks `P [ event || condition ]`. With a threshold it becomes an ordinary comparison of two numbers.

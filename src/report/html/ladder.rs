@@ -1,10 +1,10 @@
-//! What `nsg synth` has found: the guarantee against size between both baselines, and the rules of each step.
+//! What `nsg synth` has found: the guarantee against size between the baselines, and the rules of each step.
 
 use maud::{Markup, html};
 
 use super::plot::{Look, Series, chart};
 use crate::check::{Answer, FrontPoint, Number, Synthesis};
-use crate::report::text::ladder::{RANDOM_PLAY, optimality, rows, unrestricted_name};
+use crate::report::text::ladder::{RANDOM_PLAY, UNLIMITED_MEMORY, optimality, rows, unrestricted_name};
 use crate::report::text::phrases;
 
 fn plot(steps: &[FrontPoint], synthesis: &Synthesis) -> Markup {
@@ -25,7 +25,9 @@ fn plot(steps: &[FrontPoint], synthesis: &Synthesis) -> Markup {
     };
     let unrestricted = baseline(&synthesis.unrestricted, unrestricted_name(synthesis), Look::Reference);
     let random = baseline(&synthesis.random, RANDOM_PLAY, Look::SecondReference);
-    let all: Vec<Series> = [own].into_iter().chain(unrestricted).chain(random).collect();
+    let belief =
+        baseline(&synthesis.belief.as_ref().map(|own| own.value.clone()), UNLIMITED_MEMORY, Look::ThirdReference);
+    let all: Vec<Series> = [own].into_iter().chain(unrestricted).chain(random).chain(belief).collect();
     chart("Value against size", "size", "guarantee", &all)
 }
 

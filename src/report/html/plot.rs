@@ -22,6 +22,8 @@ pub enum Look {
     Reference,
     /// A dotted line, for another thing to compare with.
     SecondReference,
+    /// Darker dashes and dots, for a third.
+    ThirdReference,
     /// Each value holds until the next point.
     Stairs,
     /// Points without a line, since what lies between them is not achievable.
@@ -91,6 +93,7 @@ pub fn chart(title: &str, x_name: &str, y_name: &str, all: &[Series]) -> Markup 
     let class = |index: usize| match all[index].look {
         Look::Reference => "reference".into(),
         Look::SecondReference => "reference second".into(),
+        Look::ThirdReference => "reference third".into(),
         _ => format!("series{}", index % COLOURS),
     };
     html! {
@@ -115,7 +118,7 @@ pub fn chart(title: &str, x_name: &str, y_name: &str, all: &[Series]) -> Markup 
                                 title { (x_name) "=" (tick_label(a)) ": unknown, " (Number::Within(bounds).between()) }
                             }
                         }
-                        @for &(a, b) in series.points.iter().filter(|point| is_finite(point) && !matches!(series.look, Look::Reference | Look::SecondReference)) {
+                        @for &(a, b) in series.points.iter().filter(|point| is_finite(point) && !matches!(series.look, Look::Reference | Look::SecondReference | Look::ThirdReference)) {
                             circle cx=(x.place(a)) cy=(y.place(b)) r="3.5" { title { (x_name) "=" (tick_label(a)) ": " (four_digits(b)) } }
                         }
                     }

@@ -125,6 +125,9 @@ pub struct SynthesisRecord {
     /// What `true -> *;` guarantees, or null if there was no time to find out.
     pub random: Option<JsonFloat>,
     pub optimal: bool,
+    /// On a pomdp, bounds on the optimum over all strategies that see the observables. It is left out elsewhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    belief: Option<BoundsRecord>,
 }
 
 /// What the strategies guarantee in one of several objectives.
@@ -339,6 +342,7 @@ impl DetailsRecord {
             synthesis: synthesis.map(|own| SynthesisRecord {
                 random: own.random.as_ref().and_then(|number| JsonFloat::guaranteed(own.side, number)),
                 optimal: own.is_optimal,
+                belief: own.belief.as_ref().map(|own| BoundsRecord::of(&own.value)),
             }),
             atoms: atoms.collect(),
             gaps: gaps.collect(),

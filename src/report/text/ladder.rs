@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use super::phrases::{self, Headline, counted};
 use super::style::{BOLD, DIM, strategies};
-use crate::check::{Answer, Details, FrontPoint, Number, Observations, Settings, Synthesis, Verdict};
+use crate::check::{Answer, BeliefOptimum, Details, FrontPoint, Number, Observations, Settings, Synthesis, Verdict};
 use crate::number::{DIGITS, Interval, significant};
 use crate::solve::Side;
 
@@ -16,6 +16,7 @@ const MIN_DIGITS: usize = 6;
 const ATOMS_WIDTH: usize = 70;
 
 pub const RANDOM_PLAY: &str = "random play";
+pub const UNLIMITED_MEMORY: &str = "optimum with unlimited memory";
 
 /// One line of the table: a step or a baseline.
 pub struct LadderRow<'a> {
@@ -57,7 +58,7 @@ fn digits(steps: &[FrontPoint], synthesis: &Synthesis) -> usize {
     (MIN_DIGITS..DIGITS).find(suffice).unwrap_or(DIGITS)
 }
 
-/// The steps that are `shown`, of all `steps`, between the two baselines. A step that is random play has one row for
+/// The steps that are `shown`, of all `steps`, between the baselines. A step that is random play has one row for
 /// both.
 pub fn rows<'a>(synthesis: &Synthesis, steps: &[FrontPoint], shown: &[&'a FrontPoint]) -> Vec<LadderRow<'a>> {
     let digits = digits(steps, synthesis);
@@ -76,19 +77,31 @@ pub fn rows<'a>(synthesis: &Synthesis, steps: &[FrontPoint], shown: &[&'a FrontP
         .map(|&step| row(Some(step), Some(&step.value), if step.is_random_play() { RANDOM_PLAY } else { "" }));
     let lacks_random = !steps.first().is_some_and(FrontPoint::is_random_play);
     let first = lacks_random.then(|| row(None, synthesis.random.as_ref(), RANDOM_PLAY));
-    let mut last = row(None, synthesis.unrestricted.as_ref(), unrestricted_name(synthesis));
-    if let Some(optimum) = synthesis.unrestricted.as_ref().filter(|own| own.has_estimate()) {
-        // It is no guarantee, so it is rounded to the nearest, unless a step that attains it would then seem to differ.
+    // An optimum is no guarantee, so it is rounded to the nearest, unless a step that attains it would then seem to
+    // differ.
+    let nearest = |optimum: &Number| {
         let (bounds, nearest) = (optimum.bounds(), optimum.bounds().shortest_decimal());
         let is_round =
             || significant(nearest, digits).parse().is_ok_and(|own| (bounds.lower..=bounds.upper).contains(&own));
-        last.value = spelled(match steps.last().filter(|best| synthesis.is_unrestricted_optimum(&best.value)) {
+        spelled(match steps.last().filter(|best| optimum.agrees_with(&best.value)) {
             _ if nearest.is_infinite() => nearest.to_string(),
             Some(best) if !is_round() => best.value.guaranteed_to(synthesis.side, digits),
             _ => significant(nearest, digits),
-        });
+        })
+    };
+    let belief = synthesis.belief.as_ref().map(|BeliefOptimum { value, .. }| {
+        let row = row(None, Some(value), UNLIMITED_MEMORY);
+        let [least, most] = [Side::Max, Side::Min].map(|side| spelled(value.guaranteed_to(side, digits)));
+        match value.is_within(Settings::default().precision) {
+            true => LadderRow { value: nearest(value), ..row },
+            false => LadderRow { value: format!("{least} to {most}"), share: String::new(), ..row },
+        }
+    });
+    let mut last = row(None, synthesis.unrestricted.as_ref(), unrestricted_name(synthesis));
+    if let Some(optimum) = synthesis.unrestricted.as_ref().filter(|own| own.has_estimate()) {
+        last.value = nearest(optimum);
     }
-    first.into_iter().chain(own).chain([last]).collect()
+    first.into_iter().chain(own).chain(belief).chain([last]).collect()
 }
 
 /// The lists of which an answer speaks, as `rules up to size 30 with 4 modes`.
@@ -136,10 +149,14 @@ pub fn optimality(answer: &Answer, synthesis: &Synthesis) -> Option<String> {
         return is_refuted
             .then(|| format!("the search ended with that proof; `{question}` asks how close rules can come"));
     };
+    let attains = |own: &BeliefOptimum| own.is_attained_by(guarantee, Settings::default().precision);
     let bounds = match &answer.verdict {
         Verdict::Truth(Some(_)) => return None,
         Verdict::Number(_) if synthesis.is_optimal && synthesis.is_unrestricted_optimum(guarantee) => {
             return Some("optimal: no strategy of any kind does better".into());
+        }
+        Verdict::Number(_) if synthesis.is_optimal && synthesis.belief.as_ref().is_some_and(attains) => {
+            return Some("optimal: no strategy that sees only the observables does better".into());
         }
         Verdict::Number(optimum) if synthesis.is_optimal => {
             let is_rough = !optimum.is_within(Settings::default().precision);
