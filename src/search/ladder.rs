@@ -25,10 +25,12 @@ pub struct Ladder {
 }
 
 /// The `records`, and in its place the `best` witness, which has a proved value.
-fn steps(records: &Records, best: Option<&Witness>) -> Vec<Witness> {
-    let others = records.steps().iter().filter(|step| best.is_none_or(|best| best.lists != step.lists));
-    let estimated = others.map(|step| Witness::unsolved(step.lists.clone()));
-    let mut steps: Vec<Witness> = estimated.chain(best.cloned()).collect();
+fn steps(members: &[SearchedMember], records: &Records, best: Option<&Witness>) -> Vec<Witness> {
+    let best = best.map(|best| best.clone().with_modes_in_order(members));
+    let estimated =
+        records.steps().iter().map(|step| Witness::unsolved(step.lists.clone()).with_modes_in_order(members));
+    let mut steps = Vec::from_iter(estimated.filter(|step| best.as_ref().is_none_or(|best| best.lists != step.lists)));
+    steps.extend(best);
     steps.sort_by_key(|step| total_size(&step.lists));
     steps
 }
@@ -74,7 +76,7 @@ impl SearchProblem<'_> {
             },
         };
         let SearchOutcome { best, satisfied, optimum, stop, holds_at_any_size } = outcome;
-        let mut steps = steps(&records, best.as_ref());
+        let mut steps = steps(self.members, &records, best.as_ref());
         while satisfied && steps.pop_if(|last| best.as_ref().is_some_and(|best| best.lists != last.lists)).is_some() {}
         Ladder { steps, satisfied, optimum, stop, holds_at_any_size }
     }
@@ -93,7 +95,7 @@ impl SearchProblem<'_> {
         loop {
             let stage = stages.remove(0);
             let budget = self.budget.share(if stages.is_empty() { 1.0 } else { 1.0 / (stages.len() + 2) as f64 });
-            let mut show = |records: &Records, best: Option<&Witness>| watch(&steps(records, best));
+            let mut show = |records: &Records, best: Option<&Witness>| watch(&steps(self.members, records, best));
             let mut findings = PortfolioFindings {
                 records: std::mem::take(records),
                 wants_every_size: true,

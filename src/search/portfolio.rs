@@ -232,6 +232,15 @@ impl Portfolio<'_, '_, '_> {
         schedule::is_hopeless(work, greatest.saturating_sub(level))
     }
 
+    /// Whether the refinement over observations is still young, or that over families has come to the last size.
+    fn may_end_soon(&self, Refinements { observations, families }: &Refinements) -> bool {
+        let greatest = self.space.sizes.range(self.space.members).map_or(0, |sizes| *sizes.end());
+        observations
+            .as_ref()
+            .is_some_and(|own| own.status(self.judge) == Status::Ready && own.work < schedule::PATIENCE)
+            || families.as_ref().is_some_and(|own| own.limit.is_none() && own.search.level() >= Some(greatest))
+    }
+
     /// The limit that has left no search that could prove an answer.
     fn limit(&self, refinements: &Refinements) -> Stop {
         let of_observations = refinements.observations.as_ref().and_then(|own| own.limit.as_ref());
@@ -410,11 +419,8 @@ impl Portfolio<'_, '_, '_> {
                     true => schedule::LEAST_SHARE,
                     false => schedule::LEAST_SHARE.max(fading),
                 };
-                let refines = refinements
-                    .observations
-                    .as_ref()
-                    .is_some_and(|own| own.status(self.judge) == Status::Ready && own.work < schedule::PATIENCE);
-                let share = if refines { share.min(1.0) } else { share };
+                let share =
+                    if self.may_end_soon(refinements) { share.min(schedule::SHARE_NEAR_THE_END) } else { share };
                 self.local_credit =
                     self.local_credit.max(if is_hopeless { 0 } else { i64::MIN }) + (work as f64 * share) as i64;
             } else if is_due && !given_up && (!has_local || staleness > schedule::PATIENCE_AFTER_LIMIT) {

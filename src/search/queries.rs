@@ -97,6 +97,7 @@ impl SearchProblem<'_> {
         }
         let lower = judge.incumbent.best_score();
         let Incumbent { best, satisfied, .. } = judge.incumbent;
+        let best = best.map(|best| best.with_modes_in_order(self.members));
         let scores = Interval::new(lower, upper.max(lower));
         let bounds = if self.side == Side::Max { scores } else { scores.negated() }.meet(self.objective.goal.range());
         let optimum = attained.unwrap_or_else(|| Value::within(bounds));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
 use crate::automata::Regex;
 use crate::game::{ActionDistribution, ActionId, Consequent, Mode};
 
@@ -131,6 +133,16 @@ impl Guard {
 }
 
 impl Strategy {
+    /// Numbers the modes other than `@0` in the order in which they are written.
+    pub fn renumber_modes(&mut self) {
+        let mut seen = IndexSet::from([Mode::default()]);
+        let mut rename = |mode: &mut Mode| *mode = Mode::new(seen.insert_full(*mode).0);
+        for rule in &mut self.rules {
+            rule.guard.for_each_condition(&mut |condition| condition.rename_modes(&mut rename));
+            rule.next_mode.iter_mut().for_each(&mut rename);
+        }
+    }
+
     /// The number of symbols in all rules, brackets and actions aside.
     pub fn size(&self) -> usize {
         self.rules.iter().map(Rule::size).sum()
@@ -154,6 +166,15 @@ impl Condition {
             Condition::Not(operand) => operand.for_each_leaf(visit),
             Condition::And(all) | Condition::Or(all) => all.iter().for_each(|operand| operand.for_each_leaf(visit)),
             leaf => visit(leaf),
+        }
+    }
+
+    fn rename_modes(&mut self, rename: &mut impl FnMut(&mut Mode)) {
+        match self {
+            Condition::Mode(mode) => rename(mode),
+            Condition::Not(operand) => operand.rename_modes(rename),
+            Condition::And(all) | Condition::Or(all) => all.iter_mut().for_each(|operand| operand.rename_modes(rename)),
+            Condition::True | Condition::Atom(_) => {}
         }
     }
 

@@ -144,12 +144,12 @@ impl Synthesiser<'_> {
         let aim = threshold.cloned().map_or(Aim::Best { precision, exact: false }, Aim::Meet);
         let search_budget = budget.share(1.0 - CONFIRMING_SHARE);
         let problem = SearchProblem::new(objective, side, self.members, &search_budget);
-        let is_plain = |member: &SearchedMember| member.given_rules().flat_map(Rule::modes).next().is_none();
-        let without_modes =
-            match self.members.iter().any(SearchedMember::has_modes) && self.members.iter().all(is_plain) {
-                true => Some(coalition.search_space_with(objective, |_| 1, &context.overtime)?),
-                false => None,
-            };
+        let without_modes = match self.members.iter().any(SearchedMember::has_modes)
+            && !self.members.iter().any(SearchedMember::is_given_modes)
+        {
+            true => Some(coalition.search_space_with(objective, |_| 1, &context.overtime)?),
+            false => None,
+        };
         // The search starts on one thread, so another is free for the baselines. Alone, a thread takes those first.
         let ((random, unrestricted, belief), ladder) = rayon::join(
             || self.baselines(),

@@ -274,6 +274,11 @@ impl SearchedMember {
         self.kind.modes > 1
     }
 
+    /// Whether the rules of its sketch name a mode.
+    pub fn is_given_modes(&self) -> bool {
+        self.given_rules().flat_map(Rule::modes).next().is_some()
+    }
+
     /// The conditions of size 1 that the search may use.
     pub fn leaves(&self) -> Vec<Condition> {
         let tests = (0..self.atom_count()).map(Condition::Atom).chain(self.kind.usable_modes().map(Condition::Mode));

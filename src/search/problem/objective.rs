@@ -44,6 +44,13 @@ pub struct Witness {
 }
 
 impl Witness {
+    /// The same with the modes of each list in order, unless a sketch of its member has numbered them.
+    pub fn with_modes_in_order(mut self, members: &[SearchedMember]) -> Self {
+        let lists = self.lists.iter_mut().zip(members);
+        lists.filter(|(_, member)| !member.is_given_modes()).for_each(|(list, _)| list.renumber_modes());
+        self
+    }
+
     /// `lists`, with no claim about their value.
     pub fn unsolved(lists: Vec<Strategy>) -> Self {
         Witness { lists, value: Value::within(Interval::ANY) }

@@ -33,6 +33,10 @@ pub struct ConflictFinder<'a> {
     decisions: &'a Decisions<'a>,
     /// Whether every row leads to earlier states only, so that one sweep solves the game.
     is_acyclic: bool,
+    /// For each class, the first state whose value can depend on it. No earlier state leads to this one or a later one.
+    first_affected: Vec<StateId>,
+    /// The least of those over the classes that are held.
+    first_swept: StateId,
     values: Vec<f64>,
     /// The option and the reply that are best by those values.
     best: Vec<(u32, RowId)>,
@@ -51,14 +55,25 @@ pub struct ConflictFinder<'a> {
 impl<'a> ConflictFinder<'a> {
     pub fn new(game: &'a FloatGame, decisions: &'a Decisions<'a>) -> Self {
         let count = game.upper.len();
-        let leads_on = |state: StateId| {
+        let highest_successor = |state: StateId| {
             let options = game.first_option[state as usize]..game.first_option[state as usize + 1];
-            options.flat_map(|own| game.replies(own)).all(|&row| game.edges(row).iter().all(|edge| edge.to < state))
+            options.flat_map(|own| game.replies(own)).flat_map(|&row| game.edges(row)).map(|edge| edge.to).max()
         };
+        let (mut starts, mut start, mut highest, mut is_acyclic) = (Vec::new(), 0, None, true);
+        for state in game.states() {
+            start = if highest < Some(state) { state } else { start };
+            starts.push(start);
+            highest = highest.max(highest_successor(state));
+            is_acyclic &= highest < Some(state);
+        }
+        let first_affected =
+            |class| game.states_of(class).first().map_or(count as StateId, |&own| starts[own as usize]);
         let mut finder = ConflictFinder {
             game,
             decisions,
-            is_acyclic: game.states().all(leads_on),
+            is_acyclic,
+            first_affected: (0..decisions.class_count()).map(first_affected).collect(),
+            first_swept: 0,
             values: game.upper.clone(),
             best: vec![(0, 0); count],
             visits: vec![0.0; count],
@@ -84,12 +99,14 @@ impl<'a> ConflictFinder<'a> {
         self.values.copy_from_slice(&self.game.upper);
         self.best.copy_from_slice(&self.start.0);
         self.returning.copy_from_slice(&self.start.1);
+        self.first_swept = self.game.states().end;
         self.held.drain(..).for_each(|class| self.allowed[class as usize] = FREE);
     }
 
     fn hold(&mut self, class: usize, actions: Actions) {
         self.held.extend((self.allowed[class] == FREE).then_some(class as u32));
         self.allowed[class] = actions;
+        self.first_swept = self.first_swept.min(self.first_affected[class]);
     }
 
     fn root_value(&self) -> f64 {
@@ -99,7 +116,7 @@ impl<'a> ConflictFinder<'a> {
     /// One Gauss-Seidel sweep. Returns what the values have fallen by, weighted by the visits.
     fn sweep(&mut self) -> f64 {
         let (game, decisions, mut fall) = (self.game, self.decisions, 0.0);
-        for state in game.states() {
+        for state in self.first_swept..game.states().end {
             let options = game.first_option[state as usize]..game.first_option[state as usize + 1];
             let (choosers, mut best) = (game.choosers(state), (f64::NEG_INFINITY, (0, 0)));
             for option in options.clone() {
@@ -126,7 +143,7 @@ impl<'a> ConflictFinder<'a> {
                 self.values[state as usize] = new;
             }
         }
-        self.work += self.sweep_work();
+        self.work += self.sweep_work() * (self.values.len() - self.first_swept as usize) / self.values.len();
         fall
     }
 

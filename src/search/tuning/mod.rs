@@ -149,6 +149,8 @@ pub mod portfolio {
     /// The work that local search gets for each unit of the other searches: just after an improvement, and at least.
     pub const GREATEST_SHARE: f64 = 8.0;
     pub const LEAST_SHARE: f64 = 0.25;
+    /// Its greatest share while a refinement may end soon.
+    pub const SHARE_NEAR_THE_END: f64 = 0.5;
     /// Once the enumeration has met a limit, local search goes on until it has spent this much without an improvement.
     pub const PATIENCE_AFTER_LIMIT: u64 = 100 * PATIENCE;
     /// The work that the projection gets for each unit of the enumeration. Its steps solve no game, so it gets far.

@@ -30,10 +30,10 @@ pub mod conflicts {
     /// In a cyclic game, later sweeps are expected to add this share of what the last one has brought.
     pub const AFTERMATH: f64 = 1.0;
 
-    /// The losses that are added in a `round`, as a multiple of what is missing. They overstate their effect, since the
-    /// members adapt elsewhere. Less makes a smaller conflict, and takes more rounds.
+    /// The losses that are added in a `round`, as a multiple of what is missing. Less makes a smaller conflict,
+    /// and takes more rounds.
     pub fn overshoot(round: usize) -> f64 {
-        1.15f64.powi(round as i32 + 1)
+        0.8 * 1.15f64.powi(round as i32)
     }
 
     pub fn sweep_work(states: usize, edges: usize) -> usize {
@@ -44,7 +44,7 @@ pub mod conflicts {
 /// The search through the lists of one size. Work is in rough nanoseconds.
 pub mod descending {
     /// The game bounds a prefix once the search below it has cost so many sweeps.
-    pub const SWEEPS_BEFORE_BOUNDING: usize = 4;
+    pub const SWEEPS_BEFORE_BOUNDING: usize = 40;
     pub const FRAME_WORK: usize = 300;
     pub const CONFLICT_WORK: usize = 30;
     pub const LITERAL_WORK: usize = 4;
