@@ -76,14 +76,21 @@ pub trait Judge: Sync {
         Ok(Some(UpperScores::new()))
     }
 
-    /// Solves the lists at the sample point of `region`, and may use their values to lower the box's bound, `upper`.
-    fn evaluate_sample(
+    /// Solves the lists at some point of `region`. It may lower the box's bound, `upper`, drop parts of the box in which
+    /// no point is wanted, and say where to split it. It is the box with this `number` among those of its profile.
+    fn explore_box(
         &self,
         parametric: &ParametricProfile,
-        region: &ParameterBox,
+        region: &mut ParameterBox,
         _upper: &mut UpperScores,
+        _number: usize,
     ) -> Result<Option<Self::Finding>, Stop> {
         self.evaluate(parametric.sample(region))
+    }
+
+    /// Whether it searches a coin's probabilities down to 0, so that it need not be shown the smaller supports.
+    fn covers_smaller_supports(&self) -> bool {
+        false
     }
 
     /// Whether `upper` is so close to a threshold without tolerance that splitting boxes is unlikely to tell them

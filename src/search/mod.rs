@@ -2,6 +2,7 @@
 //!
 //! Each part uses only those before it:
 //! - `tuning` holds the schedule and the pruners' switches.
+//! - `circuit` is a game with unknown probabilities, in floats.
 //! - `problem` holds the lists that are searched, the games that they leave, and the incumbents.
 //! - `tables` holds lists of every size as tables, and families of those.
 //! - `prune` rules lists out without solving them.
@@ -14,6 +15,7 @@
 //!   `queries` answers the checker's
 //!   questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves several objectives.
 
+mod circuit;
 mod enumerate;
 mod findings;
 mod improve;

@@ -79,8 +79,8 @@ pub fn run<'a>(
     }
     let space = problem.space(sizes);
     let mut enumerator = Enumerator::new(space, batches::prefixes(arena.states().len()));
-    // With recall or coins a list costs about as much as the bound on a prefix, so no bound waits.
-    if members.iter().all(SearchedMember::is_memoryless_deterministic) && !tuning.forces(Pruner::GameBound) {
+    // With recall a list costs about as much as the bound on a prefix, so no bound waits.
+    if members.iter().all(|member| !member.kind.recall) && !tuning.forces(Pruner::GameBound) {
         enumerator.bounding_work = (budget.spent() - before) / 2;
     }
     let mut portfolio = Portfolio {

@@ -88,7 +88,7 @@ impl Search for Enumerator<'_> {
     fn turn(&mut self, judge: &mut ObjectiveJudge, _: &mut PortfolioFindings) -> Result<u64, Stop> {
         let (level, before) = (self.level, self.work);
         self.step(judge)?;
-        if self.level > level || judge.waiting.len() > schedule::MAX_WAITING_PROFILES {
+        if self.level > level {
             judge.search_probabilities()?;
         }
         Ok(self.work - before)

@@ -39,6 +39,7 @@ pub use goal::{Ending, Ends, Forever, Goal, Phase};
 pub use goals::{RewardMemory, bounds, exact, optimal_means};
 pub use graph::{Attractor, end_components, strongly_connected};
 pub use grouping::{ArenaRows, Choices};
+pub use numeric::anderson::Anderson;
 pub use numeric::bellman::Bellman;
 pub use numeric::simplex;
 pub use policy::{NoPolicy, Policy};

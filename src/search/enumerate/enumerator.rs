@@ -207,6 +207,9 @@ impl<'a> Enumerator<'a> {
         let may_grow = self.level < self.last_level && (open_size as usize) < sizes.each;
         let undecided = set_of(member.classes.count, |class| meaning.machine.labels[class] == UNDECIDED);
         let limit = judge.regret_limit(index).map(|limit| limit.after_prefix(meaning));
+        let is_covered = |id| judge.covers_smaller_supports() && member.has_larger_support(id);
+        let mut distributions = Vec::from_iter(member.distributions.iter_enumerated());
+        distributions.retain(|&(id, _)| !tuning.prunes(Pruner::SmallerSupports, || is_covered(id)));
         // The classes that the new rule decides, and those that it leaves undecided.
         let (mut decided, mut rest, mut children) = (undecided.clone(), undecided.clone(), Vec::new());
         if size == 1 && range.start == 0 && member.last_rules(true).iter().any(|last| member.extra_size(last) > 0) {
@@ -224,7 +227,7 @@ impl<'a> Enumerator<'a> {
             if member.classes.count > 4096 {
                 budget.check()?;
             }
-            let all = member.distributions.iter_enumerated();
+            let all = distributions.iter().copied();
             for (distribution, entry) in all.filter(|(_, own)| guard_size + own.consequent().size() == size) {
                 let mut may_close = true;
                 if !member.kind.recall {

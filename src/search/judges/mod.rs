@@ -1,9 +1,10 @@
 //! The implementations of [`Judge`](super::judge::Judge).
 //!
-//! - `objective` judges one objective at one root.
+//! - `objective` judges one objective at one root, and `coins` is its search for probabilities.
 //! - `tradeoff` judges several objectives, some bounded and some optimised.
 //! - `projected` judges by a regret bound alone, and solves no game.
 
+mod coins;
 mod objective;
 mod projected;
 mod tradeoff;

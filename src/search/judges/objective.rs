@@ -8,9 +8,7 @@ use smallvec::smallvec;
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::search::judge::{FamilyBound, Judge, PrefixBound};
-use crate::search::parametric::{
-    BoundedProfile, Feasibility, decide_feasibility, lifting_bound, search_probabilities, slope_bound,
-};
+use crate::search::parametric::BoundedProfile;
 use crate::search::problem::{
     Aim, AssessedLists, Incumbent, ListProfile, ParameterBox, ParametricProfile, RestrictedGame, SearchProblem,
     SearchedMember, UpperScores, lower_score, may_meet, upper_score,
@@ -29,9 +27,15 @@ pub struct ObjectiveJudge<'a> {
     pub regret_bounds: Vec<RegretBound>,
     traces: TraceCache,
     /// The profiles that wait for [`Self::search_probabilities`].
-    pub waiting: Vec<BoundedProfile>,
-    /// The profiles that it could not settle, which wait for [`Self::decide_ties`].
-    tied: Vec<BoundedProfile>,
+    pub(super) waiting: Vec<BoundedProfile>,
+    /// The profiles that have had some boxes and need more.
+    pub(super) paused: Vec<BoundedProfile>,
+    /// The profiles that boxes could not settle, which wait for [`Self::decide_ties`].
+    pub(super) tied: Vec<BoundedProfile>,
+    /// How often probabilities have been searched.
+    pub(super) turns: usize,
+    /// Whether they are being searched to the end.
+    pub(super) is_finishing: bool,
     /// The upper scores that could be neither reached nor ruled out, each with the reason.
     pub unsettled: Vec<(f64, Stop)>,
     /// Whether it is within [`Self::impatiently`].
@@ -41,10 +45,16 @@ pub struct ObjectiveJudge<'a> {
 #[derive(Default)]
 pub struct ObjectiveFinding {
     /// The lists, if they meet the threshold or beat the incumbent.
-    assessed: Option<AssessedLists>,
+    pub(super) assessed: Option<AssessedLists>,
     /// The same lists, if other probabilities may do better.
-    parametric: Option<BoundedProfile>,
+    pub(super) parametric: Option<BoundedProfile>,
     trace: Option<DecisionTrace>,
+}
+
+impl ObjectiveFinding {
+    pub(super) fn meets_threshold(&self) -> bool {
+        self.assessed.as_ref().is_some_and(|assessed| assessed.meets_threshold)
+    }
 }
 
 impl From<AssessedLists> for ObjectiveFinding {
@@ -61,7 +71,10 @@ impl<'a> ObjectiveJudge<'a> {
             regret_bounds: Vec::new(),
             traces: TraceCache::default(),
             waiting: Vec::new(),
+            paused: Vec::new(),
             tied: Vec::new(),
+            turns: 0,
+            is_finishing: false,
             unsettled: Vec::new(),
             is_impatient: false,
         }
@@ -76,32 +89,9 @@ impl<'a> ObjectiveJudge<'a> {
         outcome
     }
 
-    /// Searches the probabilities of all profiles that wait for it.
-    pub fn search_probabilities(&mut self) -> Result<(), Stop> {
-        let (profiles, budget) = (std::mem::take(&mut self.waiting), self.problem.budget);
-        let tied = search_probabilities(self, profiles, &boxes::ONE_OBJECTIVE, budget)?;
-        self.tied.extend(tied);
-        Ok(())
-    }
-
-    /// Asks Z3, for each profile that bounds left open, whether some probabilities meet the threshold. The
-    /// probabilities that it gives are solved like any others, so only its `unsat` is trusted.
-    pub fn decide_ties(&mut self) -> Result<(), Stop> {
-        let budget = self.problem.budget;
-        for BoundedProfile { parametric, upper } in std::mem::take(&mut self.tied) {
-            let Some(threshold) = self.incumbent.threshold.as_ref().filter(|_| self.wants(&upper)) else { continue };
-            let reason = match decide_feasibility(&parametric, &parametric.mdps[0], threshold, budget)? {
-                Feasibility::Infeasible => continue,
-                Feasibility::Unknown(reason) => reason,
-                Feasibility::Feasible { coins, caveat } => {
-                    let assessed = self.assess_instance(&parametric, &parametric.instantiate(coins))?;
-                    assessed.into_iter().for_each(|assessed| self.incumbent.offer(assessed));
-                    caveat
-                }
-            };
-            self.unsettled.push((upper[0], Stop::Limit(reason)));
-        }
-        Ok(())
+    /// Whether the threshold is a probability of 0 or 1, which the supports of the coins decide.
+    fn is_qualitative(&self) -> bool {
+        matches!(self.incumbent.aim, Aim::Meet(own) if own.is_qualitative(&self.problem.objective.goal))
     }
 
     /// Whether the regret bounds show that closed lists score less than `score`.
@@ -120,7 +110,7 @@ impl<'a> ObjectiveJudge<'a> {
         self.incumbent.assess(&profile.lists, values, root, self.incumbent.threshold.as_ref())
     }
 
-    fn assess_instance(
+    pub(super) fn assess_instance(
         &self,
         parametric: &ParametricProfile,
         instance: &ListProfile,
@@ -148,7 +138,7 @@ impl<'a> ObjectiveJudge<'a> {
     }
 
     /// As [`Self::bound`], for closed lists and all probabilities of their coins.
-    fn bound_closed(&self, game: &RestrictedGame) -> Result<Option<f64>, Stop> {
+    pub(super) fn bound_closed(&self, game: &RestrictedGame) -> Result<Option<f64>, Stop> {
         if !self.problem.tuning.allows(Pruner::GameBound) {
             return Ok(Some(f64::INFINITY));
         }
@@ -176,15 +166,13 @@ impl<'a> ObjectiveJudge<'a> {
         }
     }
 
-    /// Solves closed lists with fair coins, and prepares the search for better probabilities.
-    fn evaluate_parametric(&self, profile: &ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
-        let game = self.problem.restricted(profile)?;
-        let Some(upper) = self.bound_closed(&game)? else { return Ok(None) };
-        let mut parametric = ParametricProfile::new(&game, self.problem.side)?;
-        parametric.mdps[0].unroll(self.problem.budget)?;
-        let assessed = self.assess_instance(&parametric, profile)?;
-        let parametric = (!parametric.free.is_empty()).then(|| BoundedProfile { parametric, upper: smallvec![upper] });
-        Ok(Some(ObjectiveFinding { assessed, parametric, trace: None }))
+    /// Solves closed `lists` with the probabilities that they have, if their last rules are allowed.
+    pub(super) fn evaluate_lists(&self, lists: Vec<Strategy>) -> Result<Option<ObjectiveFinding>, Stop> {
+        let SearchProblem { members, budget, .. } = self.problem;
+        if !members.iter().zip(&lists).all(|(member, list)| member.admits(list)) {
+            return Ok(None);
+        }
+        self.evaluate_fixed(&ListProfile::of(members, lists, budget)?)
     }
 }
 
@@ -196,13 +184,12 @@ impl Judge for ObjectiveJudge<'_> {
     }
 
     fn evaluate(&self, profile: ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
-        let SearchProblem { objective, tuning, budget, .. } = self.problem;
+        let SearchProblem { tuning, budget, .. } = self.problem;
         if tuning.prunes(Pruner::TraceCache, || self.traces.contains(&profile)) {
             return Ok(None);
         }
         budget.check()?;
-        let is_qualitative = || matches!(self.incumbent.aim, Aim::Meet(own) if own.is_qualitative(&objective.goal));
-        if profile.has_searched_coins() && !tuning.prunes(Pruner::QualitativeSupports, is_qualitative) {
+        if profile.has_searched_coins() && !tuning.prunes(Pruner::QualitativeSupports, || self.is_qualitative()) {
             self.evaluate_parametric(&profile)
         } else {
             self.evaluate_fixed(&profile)
@@ -213,7 +200,7 @@ impl Judge for ObjectiveJudge<'_> {
         trace.into_iter().for_each(|trace| self.traces.insert(trace));
         assessed.into_iter().for_each(|assessed| self.incumbent.offer(assessed));
         self.waiting.extend(parametric);
-        Ok(())
+        if self.waiting.len() >= boxes::PROFILES_PER_TURN { self.search_probabilities() } else { Ok(()) }
     }
 
     fn bound_prefix(&self, profile: &ListProfile) -> Result<Option<PrefixBound>, Stop> {
@@ -251,30 +238,18 @@ impl Judge for ObjectiveJudge<'_> {
         self.falls_short(profile, self.incumbent.best_score())
     }
 
-    fn bound_box(&self, parametric: &ParametricProfile, region: &ParameterBox) -> Result<Option<UpperScores>, Stop> {
-        let SearchProblem { tuning, budget, .. } = self.problem;
-        if !tuning.allows(Pruner::ParameterLifting) {
-            return Ok(Some(UpperScores::new()));
-        }
-        let upper = lifting_bound(parametric, &parametric.mdps[0], region, budget)?;
-        Ok((!tuning.count(Pruner::ParameterLifting, !self.incumbent.wants(upper))).then(|| smallvec![upper]))
-    }
-
-    fn evaluate_sample(
+    fn explore_box(
         &self,
         parametric: &ParametricProfile,
-        region: &ParameterBox,
+        region: &mut ParameterBox,
         upper: &mut UpperScores,
+        number: usize,
     ) -> Result<Option<ObjectiveFinding>, Stop> {
-        let SearchProblem { tuning, budget, .. } = self.problem;
-        let (mdp, sample) = (&parametric.mdps[0], parametric.sample(region));
-        parametric.solve(mdp, &sample, budget, |values, roots| {
-            if tuning.allows(Pruner::SlopeBound) {
-                upper[0] = upper[0].min(slope_bound(parametric, mdp, region, values)?);
-                tuning.count(Pruner::SlopeBound, !self.wants(upper));
-            }
-            Ok(self.assess(&sample, values, roots[0])?.map(ObjectiveFinding::from))
-        })
+        self.explore(parametric, region, upper, number)
+    }
+
+    fn covers_smaller_supports(&self) -> bool {
+        self.problem.tuning.allows(Pruner::SmallerSupports) && !self.is_qualitative()
     }
 
     fn is_near_tie(&self, upper: &[f64]) -> bool {

@@ -213,8 +213,9 @@ impl Judge for TradeOffJudge<'_> {
             if tuning.allows(supports) && tuning.count(supports, self.fails_by_supports(&parametric)?) {
                 return Ok(None);
             }
-            bounded =
-                self.bound_box(&parametric, &parametric.whole_box())?.map(|upper| BoundedProfile { parametric, upper });
+            bounded = self
+                .bound_box(&parametric, &parametric.whole_box())?
+                .map(|upper| BoundedProfile::new(parametric, upper));
         }
         let finding = self.solve(profile.lists, &upper, |upper| self.wants(upper))?;
         Ok(Some(TradeOffFinding { parametric: bounded, ..finding }))
@@ -267,11 +268,12 @@ impl Judge for TradeOffJudge<'_> {
         Ok(upper)
     }
 
-    fn evaluate_sample(
+    fn explore_box(
         &self,
         parametric: &ParametricProfile,
-        region: &ParameterBox,
+        region: &mut ParameterBox,
         upper: &mut UpperScores,
+        _number: usize,
     ) -> Result<Option<TradeOffFinding>, Stop> {
         self.problem.query.budget.check()?;
         self.solve(parametric.sample(region).lists, upper, |upper| self.wants(upper)).map(Some)

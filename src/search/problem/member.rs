@@ -314,6 +314,23 @@ impl SearchedMember {
         Some(self.deterministic(action)? + part * self.classes.enabled.len())
     }
 
+    /// Whether two distributions can replace each other in any rule, and leave every rule deciding where it did.
+    pub fn are_interchangeable(&self, one: &ActionDistribution, other: &ActionDistribution) -> bool {
+        self.classes.enabling(one) == self.classes.enabling(other)
+            && self.frees_last_rule(one) == self.frees_last_rule(other)
+    }
+
+    /// Whether the distribution `id` is [interchangeable](Self::are_interchangeable) with a coin over one action more.
+    pub fn has_larger_support(&self, id: DistributionId) -> bool {
+        let EnabledDistribution { distribution, enabled, .. } = &self.distributions[id];
+        let can_join = |other: &EnabledDistribution| {
+            enabled.is_subset(&other.enabled)
+                && other.distribution.support().all(|new| distribution.support().all(|own| own != new))
+                && (self.frees_last_rule(distribution) || !self.frees_last_rule(&other.distribution))
+        };
+        self.kind.randomised && !enabled.is_clear() && self.distributions.iter().take(self.action_count()).any(can_join)
+    }
+
     pub fn rule(&self, guard: Guard, distribution: DistributionId) -> Rule {
         Rule::of(guard, self.distributions[distribution].consequent())
     }

@@ -3,17 +3,22 @@
 //!
 //! A coin over m actions has m − 1 parameters in (0, 1): the probability of each action, given that none of those
 //! before it was drawn (stick breaking). Every point of the open unit cube is therefore a distribution with the full
-//! support.
+//! support. On a *face* of the cube some actions have probability 0. Their rule may then be enabled in more classes, in
+//! which case no list has those probabilities.
 
+use smallvec::{SmallVec, smallvec};
+
+use super::member::SearchedMember;
 use super::profile::{ListProfile, RuleCoin};
 use super::restricted::RestrictedGame;
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, ActionId, Coin, PlayerId, StateId};
 use crate::number::{Rational, from_float, simplest_between};
 use crate::objective::Objective;
+use crate::search::circuit::{Circuit, ThrownCoin, circuit_of};
 use crate::solve::{Effort, Side, Solution};
 use crate::strategy::unroll::try_unroll;
-use crate::strategy::{Cells, Toss, mixed};
+use crate::strategy::{Cells, Strategy, Toss, mixed};
 
 /// A product with more states keeps its step bound as a bound, since unrolling it would cost more than it saves.
 const MAX_UNROLLED_STATES: usize = 2000;
@@ -27,9 +32,15 @@ pub struct CoinId {
     pub position: usize,
 }
 
-/// The lowest and the highest value of each parameter, in the order of [`ParametricProfile::free`].
 #[derive(Clone)]
-pub struct ParameterBox(pub Vec<[f64; 2]>);
+pub struct ParameterBox {
+    /// The lowest and the highest value of each parameter, in the order of [`ParametricProfile::free`].
+    pub ranges: Vec<[f64; 2]>,
+    /// The most promising point in or near it.
+    pub focus: Vec<f64>,
+    /// The parameter whose range is to be halved next. `None` if the box is to be bounded again as it is.
+    pub split: Option<usize>,
+}
 
 /// One objective on the product of the game with the lists, with their fair picks folded in but before their coins
 /// are thrown.
@@ -49,27 +60,36 @@ pub struct ParametricProfile {
     pub free: Vec<CoinId>,
     /// An MDP for each objective that the judge solves. There is at least one.
     pub mdps: Vec<ParametricMdp>,
+    /// The first MDP as a circuit, if that was asked for and its goal allows it.
+    pub circuit: Option<Circuit>,
 }
 
 impl ParameterBox {
     pub fn width(&self, parameter: usize) -> f64 {
-        self.0[parameter][1] - self.0[parameter][0]
+        self.ranges[parameter][1] - self.ranges[parameter][0]
     }
 
     /// The first of the parameters with the widest range.
     pub fn widest(&self) -> usize {
-        (0..self.0.len()).min_by(|&a, &b| self.width(b).total_cmp(&self.width(a))).expect("a parameter")
+        (0..self.ranges.len()).min_by(|&a, &b| self.width(b).total_cmp(&self.width(a))).expect("a parameter")
     }
 
-    /// The lower and the upper half along the widest range.
-    pub fn halves(&self) -> [ParameterBox; 2] {
-        let widest = self.widest();
-        let [low, high] = self.0[widest];
-        [[low, (low + high) / 2.0], [(low + high) / 2.0, high]].map(|range| {
-            let mut half = self.clone();
-            half.0[widest] = range;
-            half
-        })
+    /// Its lower and its upper half, or the whole if it is not to be split. Each is to be split at its widest range.
+    pub fn parts(&self) -> SmallVec<[ParameterBox; 2]> {
+        let mut parts: SmallVec<[_; 2]> = smallvec![self.clone(); 1 + usize::from(self.split.is_some())];
+        if let Some(split) = self.split {
+            let [low, high] = self.ranges[split];
+            parts[0].ranges[split][1] = (low + high) / 2.0;
+            parts[1].ranges[split][0] = (low + high) / 2.0;
+        }
+        parts.iter_mut().for_each(|part| part.split = Some(part.widest()));
+        parts
+    }
+
+    /// Its point of simplest fractions, if that lies on a face.
+    pub fn simplest_on_face(&self) -> Option<Vec<Rational>> {
+        let touches_face = self.ranges.iter().any(|&[low, high]| low == 0.0 || high == 1.0);
+        touches_face.then(|| self.ranges.iter().map(|&[low, high]| simplest_between(low, high)).collect())
     }
 }
 
@@ -84,7 +104,7 @@ impl ParametricMdp {
         Ok(ParametricMdp { objective, side, cells })
     }
 
-    /// Makes the step count part of the state, if the MDP is small. The slope bound and Z3 take no step bounds.
+    /// Makes the step count part of the state, if the MDP is small. Z3 takes no step bounds.
     pub fn unroll(&mut self, budget: &Budget) -> Result<(), Stop> {
         let own = &self.objective;
         if !own.goal.phases.is_empty()
@@ -115,6 +135,7 @@ impl ParametricProfile {
             players: game.members.iter().map(|member| member.player()).collect(),
             free: Vec::new(),
             mdps: vec![ParametricMdp::new(game, side)?],
+            circuit: None,
         };
         let mdp = &parametric.mdps[0];
         let thrown = mdp.objective.game().states().flat_map(|state| parametric.coins_at(mdp, state));
@@ -122,6 +143,7 @@ impl ParametricProfile {
         free.sort_unstable();
         free.dedup();
         parametric.free = free;
+        game.budget.spend(parametric.bytes() * 4);
         Ok(parametric)
     }
 
@@ -141,14 +163,42 @@ impl ParametricProfile {
         self.players[id.member]
     }
 
+    pub fn parameter_count(&self) -> usize {
+        self.free.iter().map(|&id| self.coin(id).len() - 1).sum()
+    }
+
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let games = self.mdps.iter().map(|mdp| mdp.objective.game());
+        let of_games = games.map(|own| 64 * own.state_count() + 16 * own.matrix().transition_count());
+        of_games.sum::<usize>() + self.circuit.as_ref().map_or(0, |circuit| circuit.nodes.bytes())
+    }
+
+    pub fn build_circuit(&mut self, budget: &Budget) -> Result<(), Stop> {
+        let (mdp, mut firsts, mut count) = (&self.mdps[0], Vec::new(), 0);
+        for &id in &self.free {
+            firsts.push(count);
+            count += self.coin(id).len() - 1;
+        }
+        let thrown = |id| {
+            let first_parameter = self.free.binary_search(&id).ok().map(|index| firsts[index]);
+            ThrownCoin { player: self.player(id), coin: self.coin(id), first_parameter }
+        };
+        let coins_at = |state| self.coins_at(mdp, state).map(thrown).collect();
+        self.circuit = circuit_of(&mdp.objective, mdp.side, count, coins_at, budget)?;
+        Ok(())
+    }
+
     /// The box of all probabilities.
     pub fn whole_box(&self) -> ParameterBox {
-        ParameterBox(vec![[0.0, 1.0]; self.free.iter().map(|&id| self.coin(id).len() - 1).sum()])
+        let fair = self.free.iter().flat_map(|&id| (2..=self.coin(id).len()).rev().map(|left| 1.0 / left as f64));
+        let split = self.circuit.is_none().then_some(0);
+        ParameterBox { ranges: vec![[0.0, 1.0]; self.parameter_count()], focus: fair.collect(), split }
     }
 
     /// Each free coin, with the ranges that its parameters have in `region`.
     pub fn ranges<'r>(&'r self, region: &'r ParameterBox) -> impl Iterator<Item = (CoinId, &'r [[f64; 2]])> {
-        let mut rest = &region.0[..];
+        let mut rest = &region.ranges[..];
         self.free.iter().map(move |&id| (id, rest.split_off(..self.coin(id).len() - 1).expect("ranges for each coin")))
     }
 
@@ -163,8 +213,59 @@ impl ParametricProfile {
         self.coin(id).iter().zip(parameters.chain([Rational::ONE])).map(share).collect()
     }
 
-    /// The lists in which the free coins are `coins`, and no coin is left to search.
-    pub fn instantiate(&self, coins: impl IntoIterator<Item = Coin>) -> ListProfile {
+    /// The free coins for all `parameters`, without the actions that have probability 0.
+    pub fn coins_for(&self, parameters: &[Rational]) -> Vec<Coin> {
+        let mut rest = parameters.iter().cloned();
+        let coin = |&id: &CoinId| {
+            let own = Vec::from_iter(rest.by_ref().take(self.coin(id).len() - 1));
+            self.coin_at(id, own.into_iter()).into_iter().filter(|entry| entry.1 != Rational::ZERO).collect()
+        };
+        self.free.iter().map(coin).collect()
+    }
+
+    /// The lists in which the free coins are `coins`, which may have smaller supports.
+    pub fn lists_with(&self, coins: &[Coin]) -> Vec<Strategy> {
+        let mut lists = self.with_coins(coins.iter().cloned()).lists;
+        for rule in lists.iter_mut().flat_map(|list| &mut list.rules) {
+            if let Some(&[(action, _)]) = rule.distribution.coin().map(|coin| &coin[..]) {
+                rule.distribution = ActionDistribution::Action(action);
+            }
+        }
+        lists
+    }
+
+    /// Whether the free coin `id` can have the support of `coin` instead of its own, and decide where it did.
+    pub fn may_shrink(&self, id: CoinId, coin: &Coin, members: &[SearchedMember]) -> bool {
+        let full = &rule_coin(&self.fair, id).distribution;
+        coin.len() == self.coin(id).len()
+            || members[id.member].are_interchangeable(full, &ActionDistribution::Coin(coin.clone()))
+    }
+
+    /// The profiles in which each free coin has a support to which it [may shrink](Self::may_shrink), smallest first.
+    /// `None` if there are more than `limit`.
+    pub fn faces(&self, members: &[SearchedMember], limit: usize) -> Option<Vec<ListProfile>> {
+        let mut all = vec![Vec::new()];
+        for &id in &self.free {
+            let fair = |subset: u32| -> Coin {
+                let kept = self.coin(id).iter().enumerate().filter(|(place, _)| subset >> place & 1 == 1);
+                kept.map(|(_, entry)| (entry.0, Rational::ONE / Rational::from(subset.count_ones()))).collect()
+            };
+            let own =
+                Vec::from_iter((1..1 << self.coin(id).len()).map(fair).filter(|own| self.may_shrink(id, own, members)));
+            if all.len() * own.len() > limit {
+                return None;
+            }
+            all = all
+                .iter()
+                .flat_map(|some| own.iter().map(|coin| [&some[..], std::slice::from_ref(coin)].concat()))
+                .collect();
+        }
+        all.sort_by_key(|coins| coins.iter().map(Vec::len).sum::<usize>());
+        Some(all.into_iter().map(|coins| self.with_coins(coins)).collect())
+    }
+
+    /// The lists in which the free coins are `coins`, with the same machines.
+    fn with_coins(&self, coins: impl IntoIterator<Item = Coin>) -> ListProfile {
         let mut profile = self.fair.clone();
         for (&CoinId { member, position }, coin) in self.free.iter().zip(coins) {
             let mut randomised = profile.lists[member].rules.iter_mut().filter(|rule| rule.is_randomised());
@@ -172,17 +273,19 @@ impl ParametricProfile {
             rule.distribution = ActionDistribution::Coin(coin);
             profile.meanings[member].coins[position].distribution = rule.distribution.clone();
         }
-        profile.meanings.iter_mut().flat_map(|meaning| &mut meaning.coins).for_each(|coin| coin.is_searched = false);
         profile
     }
 
     /// The lists at the point of `region` whose parameters are the simplest fractions other than 0 and 1.
     pub fn sample(&self, region: &ParameterBox) -> ListProfile {
         let simplest = |&[low, high]: &[f64; 2]| match low == 0.0 || high == 1.0 {
-            true => Rational::simplest_in(from_float(low), from_float(high)),
+            // A range that has shrunk to 0 or to 1 has no other point, so one beside it is taken.
+            true => Rational::simplest_in(from_float(low.min(1f64.next_down())), from_float(high.max(1e-30))),
             false => simplest_between(low, high),
         };
-        self.instantiate(self.ranges(region).map(|(id, ranges)| self.coin_at(id, ranges.iter().map(simplest))))
+        let mut profile = self.with_coins(self.coins_for(&Vec::from_iter(region.ranges.iter().map(simplest))));
+        profile.meanings.iter_mut().flat_map(|meaning| &mut meaning.coins).for_each(|coin| coin.is_searched = false);
+        profile
     }
 
     /// `mdp` with its coins thrown, as [`mixed`] gives it. A coin with several `alternatives` gets a row for each.

@@ -4,6 +4,8 @@
 //! history. Lists with one meaning have one value, however they are written. A list is *open* while rules may still be
 //! added, and *closed* once it has its last rule.
 
+use std::hash::{Hash, Hasher};
+
 use super::member::{DistributionId, EnabledDistribution, SearchedMember};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, Consequent, Mode};
@@ -27,7 +29,7 @@ pub struct RuleCoin {
 }
 
 /// What a list does. Two lists with equal meanings act alike, whatever their searched probabilities turn out to be.
-#[derive(Clone, Hash)]
+#[derive(Clone)]
 pub struct ListMeaning {
     pub machine: Machine,
     /// The coins of the randomised rules, in order.
@@ -49,6 +51,24 @@ pub struct ListProfile {
 #[inline]
 fn unsearched_position(label: Label) -> Option<usize> {
     (FAIR_PICK..FIRST_COIN).contains(&label).then(|| (label % (OTHER_COMMAND - FAIR_PICK)) as usize)
+}
+
+/// Coins are numbered by the first cell that throws them, since the order of their rules is no part of the meaning.
+impl Hash for ListMeaning {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.frees_last_rule.hash(hasher);
+        if self.coins.is_empty() {
+            return self.machine.hash(hasher);
+        }
+        let (mut machine, mut thrown) = (self.machine.clone(), Vec::new());
+        for label in machine.labels.iter_mut().filter(|label| (FIRST_COIN..UNREACHED).contains(label)) {
+            let place = thrown.iter().position(|own| own == label).unwrap_or(thrown.len());
+            thrown.extend((place == thrown.len()).then_some(*label));
+            *label = FIRST_COIN + place as Label;
+        }
+        machine.hash(hasher);
+        thrown.iter().for_each(|label| self.coins[(label - FIRST_COIN) as usize].hash(hasher));
+    }
 }
 
 impl ListMeaning {

@@ -1,5 +1,6 @@
 //! The searches against a plain enumeration on seeded random games, with switches and judges that no query can select.
 
+mod boxes;
 mod games;
 mod improve;
 mod judges;

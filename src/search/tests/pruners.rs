@@ -140,8 +140,8 @@ fn check_on_deterministic_lists(pruner: Pruner, needs: &[Pruner]) {
 
 /// No enumeration has all probabilities. The search must reach the best value of a grid, and must give one verdict
 /// beyond.
-fn check_on_boxes(pruner: Pruner) {
-    let (on, off) = (Tuning::only(&[pruner]), Tuning::all_except(&[pruner]));
+fn check_on_boxes(pruner: Pruner, needs: &[Pruner]) {
+    let (on, off) = (Tuning::only(&[needs, &[pruner]].concat()), Tuning::all_except(&[pruner]));
     let (grid, mut needs_search) = (Vec::from_iter((1..12).map(|twelfths| fraction(twelfths, 12))), 0);
     for seed in 0..12 {
         let rng = &mut Rng::with_seed(seed);
@@ -159,6 +159,18 @@ fn check_on_boxes(pruner: Pruner) {
         let verdict = case.reaches(&on, beyond.clone());
         assert!(verdict.is_some() && verdict == case.reaches(&off, beyond), "seed {seed}");
         needs_search += usize::from(Case::randomised(case.game, &[fraction(1, 2)]).best < below);
+    }
+    for seed in 0..16 {
+        let rng = &mut Rng::with_seed(seed);
+        let (side, partner) = (if rng.bool() { Side::Max } else { Side::Min }, if seed % 4 == 0 { ACTIONS } else { 1 });
+        let pure = Case::deterministic(TestGame::random(rng, 2, [ACTIONS, partner, ACTIONS]), false, 3, side);
+        let case = Case { kind: StrategyKind { randomised: true, ..pure.kind }, ..pure };
+        let [with, without] =
+            [&on, &off].map(|tuning| case.search(tuning, &Aim::Best { precision: 0.04, exact: false }));
+        assert_eq!((with.stop, without.stop), (None, None), "seed {seed}");
+        let (with, without) = (with.optimum.bounds, without.optimum.bounds);
+        assert!(with.compare(&without).is_none_or(|order| order.is_eq()), "seed {seed}");
+        assert_ne!(Interval::around(&case.best).compare(&with), Some(side.better()), "seed {seed}");
     }
     assert!(needs_search > 0, "fair coins were always best");
     assert!(on.firings(pruner) > 0, "{pruner:?} never fired");
@@ -207,8 +219,9 @@ a_test_for_each! {
     observations: Observations by check_on_deterministic_lists [EquivalentPrefixes];
     conflicts: Conflicts by check_on_deterministic_lists [EquivalentPrefixes];
     qualitative_supports: QualitativeSupports by check_on_supports;
-    parameter_lifting: ParameterLifting by check_on_boxes;
-    slope_bound: SlopeBound by check_on_boxes;
+    parameter_lifting: ParameterLifting by check_on_boxes [];
+    smaller_supports: SmallerSupports by check_on_boxes [CuttingPlanes];
+    cutting_planes: CuttingPlanes by check_on_boxes [];
 }
 
 #[test]

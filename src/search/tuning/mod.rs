@@ -52,12 +52,15 @@ pub enum Pruner {
     QualitativeSupports,
     /// A box of probabilities is dropped if the threshold is out of reach even when each state picks its own corner.
     ParameterLifting,
-    /// A box of probabilities is dropped if the slope of the value around its sample cannot lead up to the threshold.
-    SlopeBound,
+    /// A rule is never added if a coin over more actions is enabled in the same classes, since the probabilities of
+    /// that coin are searched down to 0.
+    SmallerSupports,
+    /// A box of probabilities is dropped, or a part of it, if affine bounds on the value put the threshold out of reach.
+    CuttingPlanes,
 }
 
 /// The number of pruners, from the last of them.
-const PRUNERS: usize = Pruner::SlopeBound as usize + 1;
+const PRUNERS: usize = Pruner::CuttingPlanes as usize + 1;
 
 /// The switches of the pruners. They travel with a problem, and only tests set them.
 pub struct Tuning {
@@ -186,8 +189,6 @@ pub mod portfolio {
     /// What a turn is charged besides its counted work, so that even an empty one passes the turn on in the end.
     pub const TURN_WORK: u64 = 1000;
     pub const PROJECTION_TURN_WORK: u64 = 5000;
-    /// Probabilities are searched after each size, or once this many profiles wait for it, since each holds a product.
-    pub const MAX_WAITING_PROFILES: usize = 1024;
     /// A search for a witness leaves this share of its time for finishing the best lists: polishing, solving, tidying.
     pub const FINISHING_SHARE: f64 = 0.04;
     /// One list that a local search proposes may take this share of the time that is left.
@@ -302,23 +303,102 @@ pub mod boxes {
         pub min_width: f64,
         /// The boxes of one profile.
         pub max_boxes_each: usize,
+        /// The boxes that a profile gets before it is paused.
+        pub turn: usize,
         /// The boxes that are split in one search, over all its profiles.
         pub max_splits: usize,
     }
 
     /// What this leaves unsettled goes to Z3, one profile at a time.
-    pub const ONE_OBJECTIVE: BoxSchedule =
-        BoxSchedule { order: BoxOrder::BestFirst, min_width: 1e-13, max_boxes_each: 60_000, max_splits: usize::MAX };
+    pub const ONE_OBJECTIVE: BoxSchedule = BoxSchedule {
+        order: BoxOrder::BestFirst,
+        min_width: 1e-13,
+        max_boxes_each: 60_000,
+        turn: FIRST_TURN,
+        max_splits: usize::MAX,
+    };
 
     /// A claim may have no score to order boxes by, and a sample costs a solution for each objective.
-    pub const TRADE_OFF: BoxSchedule =
-        BoxSchedule { order: BoxOrder::BreadthFirst, min_width: 1e-9, max_boxes_each: usize::MAX, max_splits: 20_000 };
+    pub const TRADE_OFF: BoxSchedule = BoxSchedule {
+        order: BoxOrder::BreadthFirst,
+        min_width: 1e-9,
+        max_boxes_each: usize::MAX,
+        turn: usize::MAX,
+        max_splits: 20_000,
+    };
 
     /// Bounds cannot prove a tie, so a box is left unsettled if it is narrower than this and its bound is near a
     /// threshold that has no tolerance.
     pub const TIE_WIDTH: f64 = 0.02;
     /// The relative distance that counts as near a threshold that the user gave.
     pub const TIE_DISTANCE: f64 = 1e-7;
+    /// Z3 is asked about each support of a tied profile's coins, if they have no more combinations than this.
+    pub const MAX_FACES: usize = 1024;
+
+    /// Probabilities are searched after each size, or once this many profiles wait for it.
+    pub const PROFILES_PER_TURN: usize = 64;
+    /// The boxes of a profile's first turn. Once all lists are known, each turn has so many times as many as the last.
+    pub const FIRST_TURN: usize = 16;
+    pub const TURN_GROWTH: usize = 4;
+
+    /// Whether a profile's box with this `number` starts a climb, however poor its sample is.
+    pub fn starts_climb(number: usize) -> bool {
+        number >= FIRST_TURN && number.is_power_of_two() && number.ilog2().is_multiple_of(2)
+    }
+
+    /// The sizes of threshold for which boxes are bounded on a circuit.
+    pub const SWEPT_SCORES: std::ops::Range<f64> = 1e-100..1e15;
+
+    /// A box that is still open at this width is bounded on the game too. Near a face a cycle may be visited so often
+    /// that the margins of a sweep add up to more than the precision.
+    pub const NARROWEST_SWEPT: f64 = 1e-5;
+
+    /// The most cuts for a box with so many `parameters`. At an optimum, one more reply than that may tie.
+    pub fn cuts(parameters: usize) -> usize {
+        (2 * parameters + 2).min(40)
+    }
+
+    /// A box gets no more cuts once they can lower its bound only to this share of its distance from the threshold.
+    pub const STUCK_SHARE: f64 = 0.3;
+
+    /// The relative margin of a bound on a cycle, for the box with this `number`, whose bound is a relative `distance`
+    /// above the threshold. A wide margin saves sweeps, but is paid at each visit, so later boxes get less.
+    pub fn margin(distance: f64, number: usize) -> f64 {
+        (distance * 0.01 / (10 + number) as f64).clamp(1e-12, 1e-4)
+    }
+
+    /// An iteration on a cycle ends once so many sweeps have not halved its residual: for a constant, and for a cut.
+    pub const PATIENCE: [usize; 2] = [20, 10];
+    /// It starts afresh, each time after more plain sweeps, until it has had so many attempts.
+    pub const ATTEMPTS: usize = 5;
+}
+
+/// The climb from a sample of probabilities to a local optimum.
+pub mod climbing {
+    pub const STEPS: usize = 200;
+    /// The range of a step in one parameter.
+    pub const MIN_RADIUS: f64 = 1e-14;
+    pub const MAX_RADIUS: f64 = 0.25;
+    /// A climb ends if the gain in sight is less than this share of what it lacks.
+    pub const HOPELESS_SHARE: f64 = 0.02;
+    /// The relative error that an estimated score may have.
+    pub const NOISE: f64 = 1e-11;
+    /// Lists that miss the user's threshold are solved only if they seem to beat the best by this share.
+    pub const NOTABLE_GAIN: f64 = 1e-3;
+    /// Until all lists are known, probabilities keep this far from a limit that their list cannot attain, so that
+    /// another list which attains it still counts as better.
+    pub const EARLY_CLEARANCE: f64 = 1e-3;
+    /// A parameter that no fraction within 2 to the minus this can replace stays as it is.
+    pub const ROUNDING_BITS: i32 = 50;
+
+    /// The radius of a parameter that has moved by `step`, and before that by `last`.
+    pub fn next_radius(radius: f64, step: f64, last: f64) -> f64 {
+        match step * last {
+            turn if turn < 0.0 || step.abs() < radius / 2.0 => radius / 2.0,
+            turn if turn > 0.0 => (radius * 2.0).min(MAX_RADIUS),
+            _ => radius,
+        }
+    }
 }
 
 /// The rounds of local search. A *run* is one annealing of one member's list.

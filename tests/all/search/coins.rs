@@ -56,6 +56,80 @@ fn the_best_coin_is_a_small_fraction() {
     assert_eq!(answer(&model, "<<me>>{size<=2} P>0 [ F s=3 ]", false).value, Value::Bool(false));
 }
 
+/// Asserts that the optimum of `property` is proved to be `expected`, and returns the list.
+fn proved(model: &str, property: &str, expected: f64) -> String {
+    let found = answer(&Model::build(model, &[]).unwrap(), property, false);
+    let (lower, upper) = found.bounds.expect("bounds");
+    assert!((number(&found) - expected).abs() <= 1e-6 * expected && upper - lower <= 1e-6 * expected, "{found:?}");
+    assert!(lower <= expected * (1.0 + 1e-14) && expected * (1.0 - 1e-14) <= upper, "{found:?}");
+    found.strategies[0].text.clone()
+}
+
+/// Each of three rounds is won with probability p(1 − p²), for a coin of its own.
+#[test]
+fn smooth_irrational_optima_of_three_coins_are_proved() {
+    let model = "mdp module m s : [0..3]; round : [0..3];
+        [a] s<3 & round<3 -> (s'=s+1);
+        [b] s=0 & round<3 -> (s'=3);
+        [b] (s=1 | s=2) & round<3 -> (s'=0) & (round'=round+1); endmodule
+      observe 1 : round;";
+    proved(model, "<<1>>{size<=4, randomised} Pmax=? [ F round=3 ]", (2.0 / 27f64.sqrt()).powi(3));
+}
+
+/// The opponent picks the lesser of p² and 1 − p, which meet at the golden ratio.
+#[test]
+fn an_irrational_optimum_at_which_replies_tie_is_proved() {
+    let model = "smg player me [a], [b] endplayer player you [left], [right] endplayer
+      module m s : [0..5];
+        [left] s=0 -> (s'=1); [right] s=0 -> (s'=3);
+        [a] s=1 -> (s'=2); [a] s=2 -> (s'=4); [b] s=1 | s=2 -> (s'=5); [a] s=3 -> (s'=5); [b] s=3 -> (s'=4); endmodule
+      observe me : ;";
+    let value = (3.0 - 5f64.sqrt()) / 2.0;
+    proved(model, "<<me>>{size<=3, randomised} Pmax=? [ F s=4 ]", value);
+    proved(model, "<<me>>{size<=3, randomised} Pmin=? [ G s!=4 ]", 1.0 - value);
+    proved(model, "<<me>>{size<=4, randomised, recall} Pmax=? [ F<=3 s=4 ]", value);
+}
+
+/// In the middle of the corridor the actions are swapped, so either alone goes round for ever.
+#[test]
+fn an_optimum_between_infinite_costs_is_proved() {
+    let model = "mdp module m s : [0..3];
+        [right] s<3 -> (s'=s=1 ? 0 : s+1); [left] s<3 -> (s'=s=1 ? 2 : max(0, s-1)); endmodule
+      rewards true : 1; endrewards observe 1 : ;";
+    proved(model, "<<1>>{size<=2, randomised} Rmin=? [ F s=3 ]", 6.0 + 32f64.sqrt());
+}
+
+/// Every coin with `c` loses some plays. It cannot just be left out of a rule, which would then decide in `s=2` too.
+#[test]
+fn a_supremum_that_a_smaller_support_attains_is_given_with_that_support() {
+    let model = "mdp module m s : [0..4];
+        [a] s=0 -> (s'=1); [b] s=0 -> (s'=4); [b] s=1 -> (s'=2); [a] s=1 -> (s'=4); [c] s<2 -> (s'=4);
+        [a] s=2 -> (s'=3); [b] s=2 -> (s'=4); endmodule
+      observe 1 : (s=2);";
+    let list = proved(model, "<<1>>{size<=3, randomised} Pmax=? [ F s=3 ]", 0.25);
+    assert!(list.contains("1/2 : a + 1/2 : b;") && !list.contains(": c"), "{list}");
+}
+
+/// Any chance of leaving is taken in the end, so the value jumps where that chance is 0.
+#[test]
+fn a_value_that_jumps_at_probability_zero_is_found() {
+    let model = "mdp module m s : [0..2];
+        [a] s=0 -> 1/2 : (s'=1) + 1/2 : (s'=2); [b] s=0 -> 3/4 : (s'=1) + 1/4 : (s'=2);
+        [a] s=1 -> true; [b] s=1 -> (s'=2); endmodule
+      observe 1 : ;";
+    proved(model, "<<1>>{size<=3, randomised} Pmax=? [ G s!=2 ]", 0.5);
+}
+
+/// The first state needs `a` some time, and the second wants it never. So the value 1/2 is only a limit, near which
+/// play waits very long.
+#[test]
+fn a_limit_at_which_play_would_stall_is_approached() {
+    let model = "mdp module m s : [0..3];
+        [a] s=0 -> 1/2 : (s'=1) + 1/2 : (s'=3); [b] s=0 -> true; [a] s=1 -> (s'=3); [b] s=1 -> (s'=2); endmodule
+      observe 1 : ;";
+    proved(model, "<<1>>{size<=2, randomised} Pmax=? [ F s=2 ]", 0.5);
+}
+
 /// Every coin from 1/3 to 2/3 gives 1/4.
 #[test]
 fn a_flat_optimum_is_bounded_closely() {

@@ -3,11 +3,11 @@
 //! Components are solved sinks first. Within one, a Gauss-Seidel sweep in depth-first postorder reads old values only
 //! along back edges, so just their targets, the *loop heads*, are iterated on.
 
-use super::anderson::Anderson;
 use super::game::FloatGame;
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId};
 use crate::search::tuning::improving::{estimating, work};
+use crate::solve::Anderson;
 use crate::solve::strongly_connected;
 
 const OUTSIDE: u32 = u32::MAX;

@@ -1,10 +1,9 @@
 //! Estimating the scores of many similar lists, on floats.
 //!
 //! `decisions` numbers what lists can decide, and `lists` finds what a change to a list does to that. `reduce` makes
-//! the `game` on which they are tried. `chain` solves the Markov chain that they leave, with the help of `anderson`,
-//! and `evaluation` adds the opponents' best replies.
+//! the `game` on which they are tried. `chain` solves the Markov chain that they leave, and `evaluation` adds
+//! the opponents' best replies.
 
-mod anderson;
 mod chain;
 mod decisions;
 mod evaluation;
