@@ -6,7 +6,7 @@ use super::cache::LearningTime;
 use super::mean::mean;
 use super::optimistic::OptimisticCutoff;
 use super::pessimistic::{PessimisticCutoff, is_clearly_better};
-use super::pomdp::{ENDS, Pomdp};
+use super::pomdp::{ClassPosition, ENDS, Pomdp};
 use super::unfolding::{BeliefChoice, BeliefId, Unfolding};
 use crate::budget::{Budget, Stop};
 use crate::number::{Interval, Scalar};
@@ -90,6 +90,12 @@ impl<'a> BoundedBeliefs<'a> {
             self.compared.push(0);
         }
         self.hold(0)
+    }
+
+    /// The belief that is sure of one state.
+    pub fn certainty(&mut self, place: ClassPosition) -> Result<BeliefId, Stop> {
+        let id = self.unfolding.certainty(place, self.budget)?;
+        self.cut_off_new().map(|()| id)
     }
 
     /// Makes sure that a belief in which play goes on has its choices.

@@ -1,21 +1,28 @@
 //! The best policy that was found, as a finite-state controller whose nodes are beliefs. It shows where memory pays.
+//!
+//! A policy may visit more beliefs than there are nodes, so similar ones share a node. That is done in several ways,
+//! and each result is solved as a Markov chain to pick the best.
 
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::bounded::BoundedBeliefs;
+use super::pessimistic::is_clearly_better;
 use super::pomdp::{ENDS, Pomdp};
 use super::rounds::{BeliefQuestion, effort};
 use super::truncated::{Breadth, Outlook, Truncated};
 use super::unfolding::{Belief, BeliefId};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionId, StateId};
-use crate::solve::{Solution, Value};
+use crate::number::Interval;
+use crate::objective::Objective;
+use crate::solve::{self, Solution, Value};
 
-/// Exploration ends once the bounds are this close.
+/// A value that is this close to the optimum ends the work.
 const PRECISION: f64 = 1e-6;
+/// The probability that a belief must have in common with a node to share it, for each attempt.
+const LIKENESSES: [f64; 5] = [0.9, f64::INFINITY, 0.7, 0.98, 0.4];
 /// Visits are counted within so many steps, or until play has ended but for this probability.
 const COUNTED_STEPS: usize = 10_000;
 const NEGLIGIBLE: f64 = 1e-9;
@@ -23,13 +30,13 @@ const NEGLIGIBLE: f64 = 1e-9;
 pub struct ControllerNode {
     /// What the player sees whenever it is in this node.
     pub observation: u32,
-    /// The state of the model that is then the likeliest.
+    /// The state of the model that its belief holds likeliest.
     pub state: StateId,
     /// The label of the choice to take, or `None` for one without a label.
     pub action: Option<ActionId>,
-    /// Each observation that the belief of this node expects next while play goes on, and the node that follows it.
+    /// Each observation that can come next while play goes on, and the node that follows it.
     pub successors: Vec<(u32, usize)>,
-    /// An estimate of the expected number of steps that are taken in this node.
+    /// The expected number of steps that are taken in this node, among as many first steps as the work allows.
     pub visits: f64,
 }
 
@@ -43,103 +50,183 @@ fn solved_actions(beliefs: &mut BoundedBeliefs, work: u64) -> Result<FxHashMap<B
     Ok(arena.states().iter().filter_map(|&state| truncated.action(state, policy.row(&arena, state)?)).collect())
 }
 
-/// At most `limit` beliefs that play reaches from the first root, the likeliest first, each with its action. That is
-/// the `solved` one if there is one, and else the best by the lower bounds.
-fn likeliest(
-    beliefs: &mut BoundedBeliefs,
-    solved: &FxHashMap<BeliefId, usize>,
-    limit: usize,
-) -> Result<IndexMap<BeliefId, usize>, Stop> {
-    // The bits of floats that are not negative have the order of the floats.
-    let (mut nodes, mut queue) = (IndexMap::new(), BinaryHeap::from([(1f64.to_bits(), beliefs.roots[0])]));
-    while let Some((chance, id)) = queue.pop().filter(|_| nodes.len() < limit) {
-        if id < ENDS || nodes.contains_key(&id) {
-            continue;
-        }
-        let scores = beliefs.look_ahead(id)?;
-        let greedy = || (0..scores.len()).max_by(|&a, &b| scores[a].lower.total_cmp(&scores[b].lower));
-        let action = solved.get(&id).copied().or_else(greedy).expect("play goes on");
-        nodes.insert(id, action);
-        let unfolding = &beliefs.unfolding;
-        for &(to, probability) in unfolding.transitions(&unfolding.choices(id)[action]) {
-            queue.push(((f64::from_bits(chance) * unfolding.numbers.float(probability)).to_bits(), to));
-        }
-    }
-    Ok(nodes)
-}
-
 /// The probability that two beliefs of one class have in common.
 fn overlap(a: &Belief, b: &Belief) -> f64 {
     let in_b = |position| b.support.binary_search_by_key(&position, |own| own.0).map_or(0.0, |at| b.support[at].1);
     a.support.iter().map(|&(position, probability)| probability.min(in_b(position))).sum()
 }
 
-/// The expected visits of each node from the first, given the `steps` of each with their probabilities.
-fn visits(steps: &[Vec<(usize, f64)>], budget: &Budget) -> Result<Vec<f64>, Stop> {
-    let (mut visits, mut now) = (vec![0.0; steps.len()], vec![0.0; steps.len()]);
-    now.iter_mut().take(1).for_each(|first| *first = 1.0);
-    for _ in 0..COUNTED_STEPS {
+struct DraftNode {
+    belief: BeliefId,
+    action: usize,
+    /// The node that follows each class.
+    successors: BTreeMap<u32, usize>,
+}
+
+/// Makes the nodes of one controller.
+struct Drafter<'d, 'a> {
+    beliefs: &'d mut BoundedBeliefs<'a>,
+    /// A belief that has no action here takes the best by the lower bounds.
+    solved: &'d FxHashMap<BeliefId, usize>,
+    likeness: f64,
+    /// How many more nodes there may be, besides the first of each class.
+    spare: usize,
+    nodes: Vec<DraftNode>,
+    nodes_of_class: FxHashMap<u32, Vec<usize>>,
+}
+
+/// A controller, with the Markov chain that it induces and the node of each state there in which play goes on.
+struct Draft {
+    nodes: Vec<DraftNode>,
+    chain: Objective<'static>,
+    node_of: Vec<Option<usize>>,
+}
+
+impl Drafter<'_, '_> {
+    /// The node that belief `id` shares, or else a new one.
+    fn node_for(&mut self, id: BeliefId) -> Result<usize, Stop> {
+        let (unfolding, budget) = (&self.beliefs.unfolding, self.beliefs.budget);
+        let (belief, index) = (unfolding.belief(id), self.nodes.len());
+        let alike = self.nodes_of_class.entry(belief.class).or_default();
         budget.check()?;
-        let mut next = vec![0.0; steps.len()];
-        for (node, chance) in now.into_iter().enumerate() {
-            visits[node] += chance;
-            steps[node].iter().for_each(|&(to, probability)| next[to] += chance * probability);
+        budget.spend(20 * alike.len() * belief.support.len());
+        let likeness = |other| if other == id { f64::INFINITY } else { overlap(belief, unfolding.belief(other)) };
+        // Of equals, the earliest is taken.
+        let nearest = alike.iter().rev().map(|&node| (likeness(self.nodes[node].belief), node));
+        match nearest.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((likeness, node)) if likeness >= self.likeness || self.spare == 0 => return Ok(node),
+            nearest => self.spare -= usize::from(nearest.is_some()),
         }
-        now = next;
-        if now.iter().sum::<f64>() < NEGLIGIBLE {
-            break;
-        }
+        alike.push(index);
+        let scores = self.beliefs.look_ahead(id)?;
+        let greedy = || (0..scores.len()).max_by(|&a, &b| scores[a].lower.total_cmp(&scores[b].lower));
+        let action = self.solved.get(&id).copied().or_else(greedy).expect("play goes on");
+        self.nodes.push(DraftNode { belief: id, action, successors: BTreeMap::new() });
+        Ok(index)
     }
-    Ok(visits)
+
+    /// Gives nodes to the beliefs that follow the first root, those on the likeliest paths first.
+    fn follow_beliefs(&mut self) -> Result<(), Stop> {
+        // The bits of floats that are not negative have the order of the floats.
+        let mut queue = BinaryHeap::from([(1f64.to_bits(), self.beliefs.roots[0], None::<usize>)]);
+        while let Some((chance, id, parent)) = queue.pop() {
+            let (count, node) = (self.nodes.len(), self.node_for(id)?);
+            let unfolding = &self.beliefs.unfolding;
+            parent.and_then(|parent| self.nodes[parent].successors.insert(unfolding.belief(id).class, node));
+            if node == count {
+                let transitions = unfolding.transitions(&unfolding.choices(id)[self.nodes[node].action]);
+                for &(to, probability) in transitions.iter().filter(|own| own.0 >= ENDS) {
+                    let chance = f64::from_bits(chance) * unfolding.numbers.float(probability);
+                    queue.push((chance.to_bits(), to, Some(node)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The node after `node`, and its action, if play goes on in `state`. A shared node can meet with an observation
+    /// that its own belief rules out. The player is then taken to be sure of the first state that shows it.
+    fn step(&mut self, node: usize, state: StateId) -> Result<Option<(usize, usize)>, Stop> {
+        let place = self.beliefs.unfolding.pomdp.place(state);
+        let successor = match self.nodes[node].successors.get(&place.class) {
+            _ if place.class < ENDS => return Ok(None),
+            Some(&successor) => successor,
+            None => self.beliefs.certainty(place).and_then(|id| self.node_for(id))?,
+        };
+        self.nodes[node].successors.insert(place.class, successor);
+        Ok(Some((successor, self.nodes[successor].action)))
+    }
+
+    fn draft(mut self) -> Result<Draft, Stop> {
+        self.follow_beliefs()?;
+        let (pomdp, budget) = (self.beliefs.unfolding.pomdp, self.beliefs.budget);
+        let start = [(pomdp.roots()[0], Some((0, self.nodes[0].action)))];
+        let is_taken = |state, at: &Option<(_, _)>, row| at.is_some_and(|(_, action)| row == pomdp.row(state, action));
+        let step = |at: &Option<(_, _)>, _, state| self.step(at.expect("a row is taken").0, state);
+        let (chain, memories) = pomdp.objective.product(start, is_taken, step, budget)?;
+        budget.spend(200 * chain.game().matrix().transition_count());
+        Ok(Draft { nodes: self.nodes, chain, node_of: memories.iter().map(|at| Some(at.as_ref()?.0)).collect() })
+    }
+}
+
+impl Draft {
+    /// The score that it is proved to secure, with about so much `work`.
+    fn score(&self, pomdp: &Pomdp, work: u64, budget: &Budget) -> Result<f64, Stop> {
+        let Objective { roots, goal, .. } = &self.chain;
+        let arena = self.chain.coalition_game(roots, &[], pomdp.side, budget)?;
+        let values = solve::bounds(&arena, goal, effort(work, arena.matrix().transition_count(), budget))?;
+        Ok(pomdp.score(values[roots[0] as usize]).lower)
+    }
+
+    /// The expected visits of each node, in as many steps as `work` pays for.
+    fn visits(&self, work: u64, budget: &Budget) -> Result<Vec<f64>, Stop> {
+        let (game, until) = (self.chain.game(), budget.spent().saturating_add(work));
+        let (matrix, mut visits, mut now) = (game.matrix(), vec![0.0; self.nodes.len()], vec![0.0; game.state_count()]);
+        now[self.chain.roots[0] as usize] = 1.0;
+        for _ in 0..COUNTED_STEPS {
+            budget.check()?;
+            let mut next = vec![0.0; now.len()];
+            for (state, chance) in (0..).zip(now).filter(|own| own.1 > 0.0) {
+                let Some(node) = self.node_of[state as usize] else { continue };
+                visits[node] += chance;
+                let row = matrix.row(game.rows(state).start);
+                row.for_each(|(to, probability)| next[to as usize] += chance * matrix.numbers().float(probability));
+            }
+            budget.spend(2 * matrix.transition_count());
+            now = next;
+            if now.iter().sum::<f64>() < NEGLIGIBLE || budget.spent() > until {
+                break;
+            }
+        }
+        Ok(visits)
+    }
 }
 
 impl BeliefQuestion<'_> {
-    /// The best policy from the first root that the work finds, with at most `limit` nodes. It starts in the first, and
-    /// has none if play ends at once.
+    /// The best policy from the first root that about the question's work finds. It starts in its first node, and has
+    /// none if play ends at once. It has one node for each observation that it meets (under a step bound, at each
+    /// step), and at most `spare` more.
     ///
-    /// It is optimal if the work exhausts the beliefs and the nodes suffice. Otherwise it is a hint that proves
-    /// nothing: a belief without a node goes to the most similar one with its observation, if there is any.
-    pub fn controller(&self, limit: usize, budget: &Budget) -> Result<Vec<ControllerNode>, Stop> {
+    /// It is optimal if the work exhausts the beliefs and the nodes suffice. Otherwise it is only a hint: with too few
+    /// nodes it may even go round for ever.
+    pub fn controller(&self, spare: usize, budget: &Budget) -> Result<Vec<ControllerNode>, Stop> {
         let budget = &budget.counted_apart();
         let pomdp = Pomdp::new(self.objective, self.side, self.observations, budget)?;
         let mut beliefs = self.first_beliefs(&pomdp, budget)?;
+        if beliefs.roots[0] < ENDS {
+            return Ok(Vec::new());
+        }
         let enough = |value: &Value| value.exact.is_some() || value.bounds.is_within(PRECISION);
         let mut first = [Value::within(self.objective.goal.range())];
         match (BeliefQuestion { work: self.work / 2, ..*self }).explore(&mut beliefs, &enough, &mut first) {
             Ok(()) | Err(Stop::Limit(_)) => {}
             Err(stop) => return Err(stop),
         }
-        let solved = solved_actions(&mut beliefs, self.work / 16)?;
-        let (chosen, unfolding) = (likeliest(&mut beliefs, &solved, limit)?, &beliefs.unfolding);
-
-        let node_for = |id: BeliefId| {
-            chosen.get_index_of(&id).or_else(|| {
-                let (belief, nodes) = (unfolding.belief(id), chosen.keys().map(|&own| unfolding.belief(own)));
-                let alike = nodes.enumerate().filter(|(_, own)| own.class == belief.class);
-                alike
-                    .map(|(node, own)| (overlap(belief, own), node))
-                    .max_by(|a, b| a.0.total_cmp(&b.0))
-                    .map(|own| own.1)
-            })
-        };
-        let steps = chosen.iter().map(|(&id, &action)| {
-            let transitions = unfolding.transitions(&unfolding.choices(id)[action]).iter();
-            let steps = transitions.filter_map(|&(to, chance)| Some((node_for(to)?, unfolding.numbers.float(chance))));
-            budget.check().map(|()| steps.collect())
-        });
-        let steps: Vec<Vec<_>> = steps.collect::<Result<_, _>>()?;
-        let class = |node: usize| pomdp.class(unfolding.belief(chosen.keys()[node]).class);
-        let node = |(node, visits): (usize, f64)| {
-            let support = &unfolding.belief(chosen.keys()[node]).support;
-            let (position, _) = support.iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("play goes on");
+        let ceiling = pomdp.score(first[0].bounds).upper;
+        let policies = [solved_actions(&mut beliefs, self.work / 32)?, FxHashMap::default()];
+        let (mut best, until) = (None::<(f64, Draft)>, budget.spent().saturating_add(self.work / 2));
+        for (likeness, solved) in LIKENESSES.into_iter().flat_map(|own| policies.iter().map(move |it| (own, it))) {
+            let (nodes, nodes_of_class) = Default::default();
+            let draft = Drafter { beliefs: &mut beliefs, solved, likeness, spare, nodes, nodes_of_class }.draft()?;
+            let score = draft.score(&pomdp, self.work / 16, budget)?;
+            best = best.filter(|(known, _)| !is_clearly_better(score, *known)).or(Some((score, draft)));
+            if Interval::point(score).hull(Interval::point(ceiling)).is_within(PRECISION) || budget.spent() > until {
+                break;
+            }
+        }
+        let (_, best) = best.expect("there was an attempt");
+        let node = |(node, visits): (&DraftNode, f64)| {
+            let belief = beliefs.unfolding.belief(node.belief);
+            let (position, _) = belief.support.iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("play goes on");
+            let class = pomdp.class(belief.class);
             ControllerNode {
-                observation: class(node).observation,
-                state: pomdp.origin(class(node).states[*position as usize]),
-                action: class(node).labels[chosen[node]],
-                successors: steps[node].iter().map(|&(to, _)| (class(to).observation, to)).collect(),
+                observation: class.observation,
+                state: pomdp.objective.origin(class.states[*position as usize]),
+                action: class.labels[node.action],
+                successors: node.successors.iter().map(|(&class, &to)| (pomdp.class(class).observation, to)).collect(),
                 visits,
             }
         };
-        Ok(visits(&steps, budget)?.into_iter().enumerate().map(node).collect())
+        Ok(best.nodes.iter().zip(best.visits(self.work / 16, budget)?).map(node).collect())
     }
 }

@@ -33,7 +33,7 @@ pub const ENDS: u32 = 2;
 
 pub struct Pomdp<'a> {
     /// Its goal is a total, without phases.
-    objective: Objective<'a>,
+    pub objective: Objective<'a>,
     pub side: Side,
     pub classes: Vec<ObservationClass>,
     /// For each state that the roots reach.
@@ -107,11 +107,6 @@ impl<'a> Pomdp<'a> {
 
     pub fn roots(&self) -> &[StateId] {
         &self.objective.roots
-    }
-
-    /// The state of the model that `state` stands for.
-    pub fn origin(&self, state: StateId) -> StateId {
-        self.objective.origin(state)
     }
 
     pub fn class(&self, class: u32) -> &ObservationClass {

@@ -307,9 +307,9 @@ fn a_small_controller_closes_on_itself_and_counts_discounted_visits() {
     for (seed, pomdp, side) in cases(8, false) {
         let total = Objective::new(&pomdp.game, pomdp.total_goals().remove(4), &[0]);
         let objective = total.discounted(&ratio(3, 4), &budget).unwrap();
-        let nodes = pomdp.question(&objective, side, 2_000_000).controller(12, &budget).unwrap();
+        let nodes = pomdp.question(&objective, side, 2_000_000).controller(4, &budget).unwrap();
         let mut steps = nodes.iter().flat_map(|own| &own.successors);
-        assert!(nodes.len() <= 12 && steps.all(|&(observation, to)| nodes[to].observation == observation));
+        assert!(nodes.len() <= 3 + 4 && steps.all(|&(observation, to)| nodes[to].observation == observation));
         assert!((nodes.iter().map(|own| own.visits).sum::<f64>() - 4.0).abs() < 1e-6, "seed {seed}");
     }
 }
