@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::bounded::BoundedBeliefs;
 use super::pessimistic::is_clearly_better;
 use super::pomdp::{ENDS, Pomdp};
-use super::rounds::{BeliefQuestion, effort};
+use super::rounds::{BeliefQuestion, effort, read};
 use super::truncated::{Breadth, Outlook, Truncated};
 use super::unfolding::{Belief, BeliefId};
 use crate::budget::{Budget, Stop};
@@ -28,14 +28,12 @@ const COUNTED_STEPS: usize = 10_000;
 const NEGLIGIBLE: f64 = 1e-9;
 
 pub struct ControllerNode {
-    /// What the player sees whenever it is in this node.
-    pub observation: u32,
     /// The state of the model that its belief holds likeliest.
     pub state: StateId,
     /// The label of the choice to take, or `None` for one without a label.
     pub action: Option<ActionId>,
-    /// Each observation that can come next while play goes on, and the node that follows it.
-    pub successors: Vec<(u32, usize)>,
+    /// Each node that can come next while play goes on, with the expected number of steps from this one to it.
+    pub successors: Vec<(usize, f64)>,
     /// The expected number of steps that are taken in this node, among as many first steps as the work allows.
     pub visits: f64,
 }
@@ -158,17 +156,17 @@ impl Draft {
         Ok(pomdp.score(values[roots[0] as usize]).lower)
     }
 
-    /// The expected visits of each node, in as many steps as `work` pays for.
+    /// The expected visits of each state of the chain in which play goes on, in as many steps as `work` pays for.
     fn visits(&self, work: u64, budget: &Budget) -> Result<Vec<f64>, Stop> {
         let (game, until) = (self.chain.game(), budget.spent().saturating_add(work));
-        let (matrix, mut visits, mut now) = (game.matrix(), vec![0.0; self.nodes.len()], vec![0.0; game.state_count()]);
+        let (matrix, mut visits, mut now) =
+            (game.matrix(), vec![0.0; game.state_count()], vec![0.0; game.state_count()]);
         now[self.chain.roots[0] as usize] = 1.0;
         for _ in 0..COUNTED_STEPS {
             budget.check()?;
             let mut next = vec![0.0; now.len()];
-            for (state, chance) in (0..).zip(now).filter(|own| own.1 > 0.0) {
-                let Some(node) = self.node_of[state as usize] else { continue };
-                visits[node] += chance;
+            for (state, chance) in (0..).zip(now).filter(|own| own.1 > 0.0 && self.node_of[own.0 as usize].is_some()) {
+                visits[state as usize] += chance;
                 let row = matrix.row(game.rows(state).start);
                 row.for_each(|(to, probability)| next[to as usize] += chance * matrix.numbers().float(probability));
             }
@@ -183,50 +181,76 @@ impl Draft {
 }
 
 impl BeliefQuestion<'_> {
-    /// The best policy from the first root that about the question's work finds. It starts in its first node, and has
-    /// none if play ends at once. It has one node for each observation that it meets (under a step bound, at each
-    /// step), and at most `spare` more.
+    /// The value of the first root, as far as the work refines it toward `enough`, and the best policy that half as much
+    /// work again finds. That starts in its first node, and has none if play ends at once or the budget does. It has one
+    /// node for each observation that it meets (under a step bound, at each step), and at most `spare` more.
     ///
     /// It is optimal if the work exhausts the beliefs and the nodes suffice. Otherwise it is only a hint: with too few
     /// nodes it may even go round for ever.
-    pub fn controller(&self, spare: usize, budget: &Budget) -> Result<Vec<ControllerNode>, Stop> {
-        let budget = &budget.counted_apart();
-        let pomdp = Pomdp::new(self.objective, self.side, self.observations, budget)?;
-        let mut beliefs = self.first_beliefs(&pomdp, budget)?;
-        if beliefs.roots[0] < ENDS {
-            return Ok(Vec::new());
-        }
-        let enough = |value: &Value| value.exact.is_some() || value.bounds.is_within(PRECISION);
-        let mut first = [Value::within(self.objective.goal.range())];
-        match (BeliefQuestion { work: self.work / 2, ..*self }).explore(&mut beliefs, &enough, &mut first) {
-            Ok(()) | Err(Stop::Limit(_)) => {}
-            Err(stop) => return Err(stop),
-        }
-        let ceiling = pomdp.score(first[0].bounds).upper;
-        let policies = [solved_actions(&mut beliefs, self.work / 32)?, FxHashMap::default()];
-        let (mut best, until) = (None::<(f64, Draft)>, budget.spent().saturating_add(self.work / 2));
+    pub fn controller(
+        &self,
+        spare: usize,
+        enough: impl Fn(&Value) -> bool,
+        budget: &Budget,
+    ) -> (Value, Vec<ControllerNode>) {
+        let (budget, mut first) = (&budget.counted_apart(), [Value::within(self.objective.goal.range())]);
+        let nodes = Pomdp::new(self.objective, self.side, self.observations, budget).and_then(|pomdp| {
+            let mut beliefs = self.first_beliefs(&pomdp, budget)?;
+            let outcome = self.explore(&mut beliefs, &enough, &mut first);
+            read(&beliefs, &mut first);
+            match outcome {
+                _ if beliefs.roots[0] < ENDS => Ok(Vec::new()),
+                Ok(()) | Err(Stop::Limit(_)) => {
+                    self.best_nodes(&mut beliefs, spare, pomdp.score(first[0].bounds).upper)
+                }
+                Err(stop) => Err(stop),
+            }
+        });
+        let [first] = first;
+        (first, nodes.unwrap_or_default())
+    }
+
+    /// The best of several drafts. None scores more than `ceiling`.
+    fn best_nodes(
+        &self,
+        beliefs: &mut BoundedBeliefs,
+        spare: usize,
+        ceiling: f64,
+    ) -> Result<Vec<ControllerNode>, Stop> {
+        let (pomdp, budget) = (beliefs.unfolding.pomdp, beliefs.budget);
+        let policies = [solved_actions(beliefs, self.work / 32)?, FxHashMap::default()];
+        let (mut best, until) = (None::<(f64, Draft)>, budget.spent().saturating_add(self.work / 4));
         for (likeness, solved) in LIKENESSES.into_iter().flat_map(|own| policies.iter().map(move |it| (own, it))) {
             let (nodes, nodes_of_class) = Default::default();
-            let draft = Drafter { beliefs: &mut beliefs, solved, likeness, spare, nodes, nodes_of_class }.draft()?;
-            let score = draft.score(&pomdp, self.work / 16, budget)?;
+            let draft = Drafter { beliefs, solved, likeness, spare, nodes, nodes_of_class }.draft()?;
+            let score = draft.score(pomdp, self.work / 16, budget)?;
             best = best.filter(|(known, _)| !is_clearly_better(score, *known)).or(Some((score, draft)));
             if Interval::point(score).hull(Interval::point(ceiling)).is_within(PRECISION) || budget.spent() > until {
                 break;
             }
         }
         let (_, best) = best.expect("there was an attempt");
-        let node = |(node, visits): (&DraftNode, f64)| {
+        let node = |node: &DraftNode| {
             let belief = beliefs.unfolding.belief(node.belief);
             let (position, _) = belief.support.iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("play goes on");
             let class = pomdp.class(belief.class);
             ControllerNode {
-                observation: class.observation,
                 state: pomdp.objective.origin(class.states[*position as usize]),
                 action: class.labels[node.action],
-                successors: node.successors.iter().map(|(&class, &to)| (pomdp.class(class).observation, to)).collect(),
-                visits,
+                successors: node.successors.values().map(|&to| (to, 0.0)).collect(),
+                visits: 0.0,
             }
         };
-        Ok(best.nodes.iter().zip(best.visits(self.work / 16, budget)?).map(node).collect())
+        let (mut nodes, game) = (Vec::from_iter(best.nodes.iter().map(node)), best.chain.game());
+        for (state, visits) in (0..).zip(best.visits(self.work / 16, budget)?) {
+            let Some(node) = best.node_of[state as usize] else { continue };
+            let node = &mut nodes[node];
+            node.visits += visits;
+            for (to, probability) in game.matrix().row(game.rows(state).start) {
+                let successor = node.successors.iter_mut().find(|own| Some(own.0) == best.node_of[to as usize]);
+                successor.into_iter().for_each(|own| own.1 += visits * game.matrix().numbers().float(probability));
+            }
+        }
+        Ok(nodes)
     }
 }

@@ -15,7 +15,6 @@
 
 mod bounded;
 mod cache;
-#[cfg_attr(not(test), allow(dead_code))]
 mod controller;
 mod mean;
 mod optimistic;
@@ -28,4 +27,5 @@ mod trials;
 mod truncated;
 mod unfolding;
 
+pub use controller::ControllerNode;
 pub use rounds::{BeliefQuestion, is_met};

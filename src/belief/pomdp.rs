@@ -15,7 +15,6 @@ use crate::strategy::unroll::unroll;
 /// The player may as well see that play has ended, since its moves no longer matter then. So a target need not be
 /// observable. It does not see the state of an automaton or the reward so far, but it can count steps.
 pub struct ObservationClass {
-    pub observation: u32,
     pub states: Vec<StateId>,
     /// The label of each action.
     pub labels: Vec<Option<ActionId>>,
@@ -58,7 +57,7 @@ impl<'a> Pomdp<'a> {
             unreachable!("unrolling gives a total")
         };
         let steps = objective.memory.as_ref().filter(|memory| memory.kind == MemoryKind::StepsLeft);
-        let ended = || ObservationClass { observation: u32::MAX, states: Vec::new(), labels: Vec::new() };
+        let ended = || ObservationClass { states: Vec::new(), labels: Vec::new() };
         let (mut classes, mut class_of) = (vec![ended(), ended()], FxHashMap::default());
         let mut places = vec![ClassPosition { class: 0, position: 0 }; game.state_count()];
         let mut rows: Vec<RowId> = (0..game.matrix().row_count() as RowId).collect();
@@ -75,7 +74,7 @@ impl<'a> Pomdp<'a> {
                 (observations[objective.origin(state) as usize], own.iter().map(|&row| label(game, row)));
             let key = (observation, steps.map(|steps| steps.of_state[state as usize]));
             let class = *class_of.entry(key).or_insert_with(|| {
-                classes.push(ObservationClass { observation, states: Vec::new(), labels: labels.clone().collect() });
+                classes.push(ObservationClass { states: Vec::new(), labels: labels.clone().collect() });
                 classes.len() as u32 - 1
             });
             let ObservationClass { states, labels: offered, .. } = &mut classes[class as usize];

@@ -145,7 +145,7 @@ impl BeliefQuestion<'_> {
 }
 
 /// Narrows `values` to the bounds of the roots.
-fn read(beliefs: &BoundedBeliefs, values: &mut [Value]) {
+pub(super) fn read(beliefs: &BoundedBeliefs, values: &mut [Value]) {
     for (value, &root) in values.iter_mut().zip(&beliefs.roots).filter(|(value, _)| value.exact.is_none()) {
         *value = Value::within(value.bounds.meet(beliefs.unfolding.pomdp.score(beliefs.bounds(root))));
     }

@@ -129,8 +129,10 @@ impl RandomPomdp {
                     let total = rest.values().fold(Rational::ZERO, |sum, own| sum + own);
                     rest.values_mut().for_each(|own| *own /= &total);
                     if !rest.is_empty() {
+                        let sees =
+                            |to: &usize| self.observations[controller.unwrap()[*to].state as usize] == observation;
                         let following =
-                            |node: &ControllerNode| node.successors.iter().find(|own| own.0 == observation).unwrap().1;
+                            |node: &ControllerNode| node.successors.iter().map(|own| own.0).find(sees).unwrap();
                         let successor = (rest, node.map_or(0, following));
                         beliefs.extend(Some(successor.clone()).filter(|own| !beliefs.contains(own)));
                         add(beliefs.iter().position(|own| *own == successor).unwrap(), total);
@@ -285,16 +287,14 @@ fn a_controller_attains_the_value_if_the_beliefs_are_finite() {
         for (index, goal) in pomdp.total_goals().into_iter().enumerate() {
             let objective = Objective::new(&pomdp.game, goal, &[0]);
             let question = pomdp.question(&objective, side, 1_000_000_000);
-            let (nodes, goal) = (question.controller(1000, &budget).unwrap(), &objective.goal);
+            let (nodes, goal) = (question.controller(1000, |value| value.exact.is_some(), &budget).1, &objective.goal);
             let (attained, best) =
                 (pomdp.over_all_beliefs(goal, side, Some(&nodes)), pomdp.over_all_beliefs(goal, side, None));
             assert_eq!(attained, best, "seed {seed}, goal {index}");
-            assert!(
-                nodes.iter().all(|own| own.observation == pomdp.observations[own.state as usize] && own.visits > 0.0)
-            );
+            assert!(nodes.iter().all(|own| own.visits > 0.0));
+            let sees = |node: &ControllerNode| pomdp.observations[node.state as usize];
             assert_eq!(nodes[0].visits, 1.0);
-            let differ =
-                |a: &ControllerNode, b: &ControllerNode| a.observation == b.observation && a.action != b.action;
+            let differ = |a: &ControllerNode, b: &ControllerNode| sees(a) == sees(b) && a.action != b.action;
             with_memory += usize::from(nodes.iter().any(|a| nodes.iter().any(|b| differ(a, b))));
         }
     }
@@ -307,9 +307,9 @@ fn a_small_controller_closes_on_itself_and_counts_discounted_visits() {
     for (seed, pomdp, side) in cases(8, false) {
         let total = Objective::new(&pomdp.game, pomdp.total_goals().remove(4), &[0]);
         let objective = total.discounted(&ratio(3, 4), &budget).unwrap();
-        let nodes = pomdp.question(&objective, side, 2_000_000).controller(4, &budget).unwrap();
-        let mut steps = nodes.iter().flat_map(|own| &own.successors);
-        assert!(nodes.len() <= 3 + 4 && steps.all(|&(observation, to)| nodes[to].observation == observation));
+        let nodes = pomdp.question(&objective, side, 2_000_000).controller(4, |_| false, &budget).1;
+        let steps: f64 = nodes.iter().flat_map(|own| &own.successors).map(|own| own.1).sum();
+        assert!(nodes.len() <= 3 + 4 && (steps - 3.0).abs() < 1e-6);
         assert!((nodes.iter().map(|own| own.visits).sum::<f64>() - 4.0).abs() < 1e-6, "seed {seed}");
     }
 }

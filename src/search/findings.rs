@@ -1,11 +1,14 @@
 //! What a run of the portfolio finds besides the judge's incumbent. It is valid even after a stop.
 
 use super::problem::{Records, Witness};
+use crate::strategy::Strategy;
 
 pub struct PortfolioFindings<'w> {
     /// No lists score more than this.
     pub upper: f64,
     pub records: Records,
+    /// Lists of any size that local search may start from.
+    pub hints: &'w [Vec<Strategy>],
     /// Whether the records are wanted too, and not only the best lists.
     pub wants_every_size: bool,
     /// Whether the run has ended because the best lists are as close to `upper` as was asked, without ruling others
@@ -23,6 +26,7 @@ impl<'w> PortfolioFindings<'w> {
         PortfolioFindings {
             upper,
             records,
+            hints: &[],
             wants_every_size: false,
             is_close_enough: false,
             holds_at_any_size: false,

@@ -3,11 +3,15 @@
 use super::findings::PortfolioFindings;
 use super::improve::WalkSpace;
 use super::problem::{
-    Aim, ListProfile, Records, SearchProblem, SearchedMember, Sizes, Witness, total_size, with_modes_of,
+    Aim, ListProfile, Records, SearchProblem, SearchedMember, Sizes, Witness, total_size, upper_score, with_modes_of,
 };
 use super::queries::SearchOutcome;
+use super::tables::folded;
+use super::tuning::improving::folding;
 use super::tuning::portfolio::SHARE_WITHOUT_MODES;
+use crate::belief::ControllerNode;
 use crate::budget::Stop;
+use crate::number::Interval;
 use crate::solve::Value;
 use crate::strategy::Strategy;
 
@@ -22,6 +26,24 @@ pub struct Ladder {
     pub stop: Option<Stop>,
     /// Whether it is proved that larger lists would not do better either.
     pub holds_at_any_size: bool,
+}
+
+/// What the beliefs of a pomdp tell the search.
+pub struct Guidance {
+    /// No lists have a better value than the better end of this.
+    pub ceiling: Interval,
+    /// A good policy with much memory. It may have no nodes.
+    pub controller: Vec<ControllerNode>,
+}
+
+/// Where a search for a ladder starts.
+#[derive(Default)]
+struct Footing {
+    /// Closed lists within the sizes.
+    starts: Vec<Vec<Strategy>>,
+    hints: Vec<Vec<Strategy>>,
+    upper: Option<f64>,
+    records: Records,
 }
 
 /// The `records`, and in its place the `best` witness, which has a proved value.
@@ -40,21 +62,24 @@ impl SearchProblem<'_> {
     /// is a closed list for each member. `watch` is shown the steps so far between batches of work.
     ///
     /// The problem's objective holds no modes yet. If the members have some, they may be given `without_modes` too.
-    /// Those lists are then searched first, since their game is several times smaller.
+    /// Those lists are then searched first, since their game is several times smaller. Meanwhile `guide` runs.
     pub fn ladder(
         self,
         without_modes: Option<&[SearchedMember]>,
-        sizes: Sizes,
-        aim: &Aim,
-        mut starts: Vec<Vec<Strategy>>,
-        watch: &mut dyn FnMut(&[Witness]),
+        (sizes, aim): (Sizes, &Aim),
+        starts: Vec<Vec<Strategy>>,
+        guide: impl FnOnce() -> Option<Guidance> + Send,
+        watch: &mut (dyn FnMut(&[Witness]) + Send),
     ) -> Ladder {
-        let (mut records, mut plain) = (Records::default(), None);
-        if let Some(members) = without_modes {
-            let budget = &self.budget.share(SHARE_WITHOUT_MODES);
-            let outcome = SearchProblem { members, budget, ..self }.climb(sizes, aim, &starts, &mut records, watch);
-            starts.extend(outcome.best.iter().map(|best| best.lists.clone()));
-            plain = Some(outcome);
+        let (mut footing, budget) = (Footing { starts, ..Footing::default() }, &self.budget.share(SHARE_WITHOUT_MODES));
+        let climb = |members| SearchProblem { members, budget, ..self }.climb(sizes, aim, &mut footing, watch);
+        let (plain, guidance) = rayon::join(|| without_modes.map(climb), guide);
+        footing.starts.extend(plain.iter().filter_map(|own| Some(own.best.as_ref()?.lists.clone())));
+        if let Some(Guidance { ceiling, controller }) = guidance {
+            let size = folding::OVERSIZE * sizes.each.min(sizes.total);
+            let lists = folded(&self.members[0], &controller, size, self.budget).unwrap_or_default();
+            footing.hints = lists.into_iter().map(|list| vec![list]).collect();
+            footing.upper = Some(upper_score(self.side, ceiling));
         }
         let unsolved = |plain: Option<SearchOutcome>, stop| SearchOutcome {
             optimum: Value::within(self.objective.goal.range()),
@@ -69,25 +94,24 @@ impl SearchProblem<'_> {
                 Ok(with_modes) => {
                     let objective = with_modes.as_ref().unwrap_or(self.objective);
                     let problem = SearchProblem { objective, root: objective.roots[0], ..self };
-                    let outcome = problem.climb(sizes, aim, &starts, &mut records, watch);
+                    let outcome = problem.climb(sizes, aim, &mut footing, watch);
                     SearchOutcome { best: outcome.best.or(plain.and_then(|plain| plain.best)), ..outcome }
                 }
                 Err(stop) => unsolved(plain, Some(stop)),
             },
         };
         let SearchOutcome { best, satisfied, optimum, stop, holds_at_any_size } = outcome;
-        let mut steps = steps(self.members, &records, best.as_ref());
+        let mut steps = steps(self.members, &footing.records, best.as_ref());
         while satisfied && steps.pop_if(|last| best.as_ref().is_some_and(|best| best.lists != last.lists)).is_some() {}
         Ladder { steps, satisfied, optimum, stop, holds_at_any_size }
     }
 
-    /// As [`Self::ladder`], for an objective that holds the members' modes. The steps go to `records`.
+    /// As [`Self::ladder`], for an objective that holds the members' modes. The steps go to the records.
     fn climb(
         self,
         sizes: Sizes,
         aim: &Aim,
-        starts: &[Vec<Strategy>],
-        records: &mut Records,
+        Footing { starts, hints, upper, records }: &mut Footing,
         watch: &mut dyn FnMut(&[Witness]),
     ) -> SearchOutcome {
         let mut seeds = self.solved(starts);
@@ -99,6 +123,8 @@ impl SearchProblem<'_> {
             let mut findings = PortfolioFindings {
                 records: std::mem::take(records),
                 wants_every_size: true,
+                hints,
+                upper: upper.unwrap_or(f64::INFINITY),
                 ..PortfolioFindings::new(&mut show)
             };
             let fitting = seeds.iter().filter(|seed| total_size(&seed.lists) <= stage.total).cloned().collect();

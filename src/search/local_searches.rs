@@ -103,7 +103,7 @@ impl<'a> LocalSearches<'a> {
 
     /// Once the question is answered, looks for smaller lists that do as well, and so for the steps below them.
     pub fn shrink(&mut self, judge: &ObjectiveJudge, findings: &mut PortfolioFindings) -> Result<(), Stop> {
-        let (budget, PortfolioFindings { records, watch, .. }) = (self.problem.budget, findings);
+        let (budget, PortfolioFindings { records, hints, watch, .. }) = (self.problem.budget, findings);
         let Some(improvement) = self.improvement()? else { return Ok(()) };
         improvement.settle_for(records.best_score());
         loop {
@@ -114,7 +114,7 @@ impl<'a> LocalSearches<'a> {
                 {
                     return Ok(());
                 }
-                improvement.round(records, budget)?;
+                improvement.round(records, hints, budget)?;
                 watch(records, judge.incumbent.best.as_ref());
             }
         }
@@ -158,7 +158,7 @@ impl Search for LocalSearches<'_> {
         let is_due = self.improvement_account.weighted + head_start <= self.fitting_account.weighted || !self.can_fit();
         let (account, weight, work) = if is_due && let Some(improvement) = self.improvement()? {
             let before = improvement.work;
-            improvement.round(records, budget)?;
+            improvement.round(records, findings.hints, budget)?;
             judge.impatiently(|judge| improvement.submit(judge, records, false, budget))?;
             let work = improvement.work - before + schedule::TURN_WORK + budget.spent() - spent;
             (&mut self.improvement_account, 1.0, work)

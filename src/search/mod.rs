@@ -38,7 +38,7 @@ mod tradeoff;
 mod tuning;
 mod turns;
 
-pub use ladder::Ladder;
+pub use ladder::{Guidance, Ladder};
 pub use problem::{
     Aim, FeasibleLists, MemberSpec, SearchProblem, SearchedMember, Sizes, StrategyKind, TradeOffProblem, Witness,
     total_size, with_modes_of,

@@ -75,7 +75,7 @@ pub fn run<'a>(
     }
     let unrestricted = Solution::new(&arena, &objective.goal, effort)?;
     if tuning.allows(Pruner::UnrestrictedBound) {
-        findings.upper = upper_score(side, unrestricted.at(root).bounds);
+        findings.upper = findings.upper.min(upper_score(side, unrestricted.at(root).bounds));
     }
     let space = problem.space(sizes);
     let mut enumerator = Enumerator::new(space, batches::prefixes(arena.states().len()));

@@ -2,7 +2,7 @@
 
 use super::answer::OperatorAnswer;
 use super::task::{QueryValues, Task};
-use crate::belief::{BeliefQuestion, is_met};
+use crate::belief::{BeliefQuestion, ControllerNode, is_met};
 use crate::budget::Budget;
 use crate::check::answer::BeliefOptimum;
 use crate::check::coalition::Observation;
@@ -14,7 +14,9 @@ use crate::solve::{Ending, Side, Threshold, Value};
 /// The work after which a query without a time limit gives up. It stands for ten seconds, and may take thirty.
 const WORK: u64 = 10_000_000_000;
 /// The most work for the baseline of a ladder.
-const BASELINE_WORK: u64 = 1_500_000_000;
+const BASELINE_WORK: u64 = 1_000_000_000;
+/// The policy from which a ladder's search takes hints has at most this many nodes beyond one for each observation.
+const CONTROLLER_NODES: usize = 200;
 
 /// Whether `query` is about the strategies of a pomdp that remember everything. Under `<<>>` it is not: the player is
 /// an opponent there, and sees the whole state.
@@ -66,8 +68,9 @@ pub fn solve(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<(
 }
 
 /// On a pomdp, the optimum in the first state of `task` if its searched member remembered all that the observables
-/// show, as far as a little work bounds it. `None` on other models, and for objectives that beliefs do not decide.
-pub fn belief_optimum(task: &Task, budget: &Budget) -> Option<BeliefOptimum> {
+/// show, as far as a little work bounds it, and the best policy that was found. `None` on other models, and for
+/// objectives that beliefs do not decide.
+pub fn belief_optimum(task: &Task, budget: &Budget) -> Option<(BeliefOptimum, Vec<ControllerNode>)> {
     let Context { model, space, settings, .. } = task.context;
     if model.kind != ModelKind::Pomdp || unsupported(task).is_some() {
         return None;
@@ -75,13 +78,17 @@ pub fn belief_optimum(task: &Task, budget: &Budget) -> Option<BeliefOptimum> {
     let mut first = task.objective.clone();
     first.roots.truncate(1);
     let enough = |value: &Value| value.exact.is_some() || value.bounds.is_within(settings.precision / 4.0);
-    let question = BeliefQuestion { objective: &first, ..question(task, task.side, BASELINE_WORK) };
+    // The work must end in time to leave a policy. It goes by halves, so that the clock rarely changes it.
+    let affordable = budget.time_left().map_or(u128::MAX, |time| time.as_nanos() / 4);
+    let work = (0..u64::BITS).map(|halvings| BASELINE_WORK >> halvings).find(|&work| u128::from(work) <= affordable)?;
+    let question = BeliefQuestion { objective: &first, ..question(task, task.side, work) };
     let sees_no_more = |(_, own): &(_, Observation)| {
         let class_of = &own.classes.class_of;
         space.observations.iter().enumerate().all(|(state, &alike)| class_of[state] == class_of[alike as usize])
     };
-    Some(BeliefOptimum {
-        value: question.values(enough, budget).0.remove(0).into(),
-        is_ceiling: task.coalition.searched.iter().all(sees_no_more),
-    })
+    let (value, controller) = question.controller(CONTROLLER_NODES, enough, budget);
+    Some((
+        BeliefOptimum { value: value.into(), is_ceiling: task.coalition.searched.iter().all(sees_no_more) },
+        controller,
+    ))
 }

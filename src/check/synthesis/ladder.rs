@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::game::ActionDistribution;
 use crate::number::{Interval, Scalar};
 use crate::program::{Formula, FormulaKind, ModelKind, Query, Question};
-use crate::search::{Aim, Ladder, SearchProblem, SearchedMember, Witness, total_size, with_modes_of};
+use crate::search::{Aim, Guidance, Ladder, SearchProblem, SearchedMember, Witness, total_size, with_modes_of};
 use crate::solve::{Side, Value};
 use crate::strategy::{Guard, Rule, Strategy};
 use crate::syntax::Identifiers;
@@ -24,7 +24,7 @@ use crate::syntax::Identifiers;
 /// The share of the time that is left which each baseline may take.
 const BASELINE_SHARE: f64 = 0.25;
 /// The same for the optimum of a pomdp, which mostly takes all the time that it gets.
-const BELIEF_SHARE: f64 = 0.1;
+const BELIEF_SHARE: f64 = 0.15;
 /// The share of the time that the search leaves for confirming its steps.
 const CONFIRMING_SHARE: f64 = 0.04;
 
@@ -123,13 +123,12 @@ impl Synthesiser<'_> {
         self.members.iter().map(|own| if may_be_random(own) { random_play() } else { own.shortest_list() }).collect()
     }
 
-    /// Random play, the unrestricted optimum in each initial state, and on a pomdp the optimum with unlimited memory.
-    fn baselines(&self) -> (Checked<Confirmed>, Option<Vec<Interval>>, Option<BeliefOptimum>) {
+    /// Random play, and the unrestricted optimum in each initial state.
+    fn baselines(&self) -> (Checked<Confirmed>, Option<Vec<Interval>>) {
         let share = || self.task.context.budget.share(BASELINE_SHARE).counted_apart();
         let random = Witness::unsolved(vec![random_play(); self.members.len()]);
         let random = confirmed(self.task, &random, None, &share());
-        let unrestricted = unrestricted_bounds(self.task, &self.task.objective.roots, usize::MAX, &share());
-        (random, unrestricted, belief_optimum(self.task, &self.task.context.budget.share(BELIEF_SHARE)))
+        (random, unrestricted_bounds(self.task, &self.task.objective.roots, usize::MAX, &share()))
     }
 
     fn search(&self, starts: Vec<Vec<Strategy>>) -> Checked<Findings> {
@@ -150,13 +149,15 @@ impl Synthesiser<'_> {
             true => Some(coalition.search_space_with(objective, |_| 1, &context.overtime)?),
             false => None,
         };
+        let (mut belief, sizes) = (None, coalition.sizes());
+        let guide = || {
+            let (optimum, controller) = belief_optimum(self.task, &budget.share(BELIEF_SHARE))?;
+            Some(Guidance { ceiling: belief.insert(optimum).ceiling(), controller })
+        };
         // The search starts on one thread, so another is free for the baselines. Alone, a thread takes those first.
-        let ((random, unrestricted, belief), ladder) = rayon::join(
+        let ((random, unrestricted), ladder) = rayon::join(
             || self.baselines(),
-            || {
-                problem
-                    .ladder(without_modes.as_deref(), coalition.sizes(), &aim, starts, &mut |found| steps.watch(found))
-            },
+            || problem.ladder(without_modes.as_deref(), (sizes, &aim), starts, guide, &mut |found| steps.watch(found)),
         );
         let random = unless_stopped(random, &mut None)?;
         random.iter().filter(|own| own.lists == self.simplest_lists()).for_each(|own| steps.offer(own.clone()));
@@ -227,13 +228,14 @@ impl Synthesiser<'_> {
             FrontPoint { size, solved: value.is_within(precision), value, strategies: self.named(&own.lists) }
         };
         let first_unrestricted = unrestricted.as_ref().map(|all| all[0]);
+        let modes = self.members.iter().map(|member| member.kind.modes).max().unwrap_or(1);
         let synthesis = Synthesis {
             side,
             size: *coalition.sizes().range(self.members).expect("some lists fit").end(),
             random: random.map(Number::from),
             unrestricted: first_unrestricted.map(Number::Within),
             is_partially_observed: context.model.kind == ModelKind::Pomdp,
-            modes: self.members.iter().map(|member| member.kind.modes).max().unwrap_or(1),
+            modes,
             belief,
             is_optimal,
         };
@@ -262,7 +264,9 @@ impl Synthesiser<'_> {
             _ => "the bounds could not be brought close enough",
         };
         let is_settled = if threshold.is_some() { verdict.is_some() } else { is_optimal };
-        let answered = AnsweredQuery { query: self.query.clone(), span, verdict: first_verdict, lists };
+        let mut query = self.query.clone();
+        query.coalition.iter_mut().flat_map(|own| &mut own.bounds).for_each(|bounds| bounds.modes = modes);
+        let answered = AnsweredQuery { query, span, verdict: first_verdict, lists };
         Answer {
             unknown: (!is_settled).then(|| stop.unwrap_or(Stop::Limit(reason.into()))),
             details,

@@ -67,7 +67,7 @@ impl<'a> PolicyImprovement<'a> {
             .map_or(self.sizes.1, |step| step.size - 1)
     }
 
-    fn next_run(&mut self, records: &Records) -> Run {
+    fn next_run(&mut self, records: &Records, hints: &[Vec<Strategy>]) -> Run {
         let (least, greatest) = (self.sizes.0, self.greatest_size(records).max(self.sizes.0));
         let (rng, is_first) = (&mut self.rng, self.runs < runs::WALKS);
         let target = if is_first || rng.f64() < runs::GREATEST_SHARE { greatest } else { rng.usize(least..=greatest) };
@@ -81,11 +81,14 @@ impl<'a> PolicyImprovement<'a> {
         let simplest = || self.space.decisions.members.iter().map(SearchedMember::simplest_list).collect();
         let lists = |size| records.within(size).map_or_else(simplest, |step| step.lists.clone());
         let has_modes = self.space.decisions.members.iter().any(SearchedMember::has_modes);
+        let is_hinted = !hints.is_empty() && rng.f64() < runs::HINTED_SHARE;
+        let hint = hints.get(self.runs).or_else(|| is_hinted.then(|| &hints[rng.usize(..hints.len())]));
+        let first_target = hint.map_or(records.within(start).map_or(least, |step| step.size), |_| target);
         self.runs += 1;
         Run {
-            start: lists(start),
+            start: hint.cloned().unwrap_or_else(|| lists(start)),
             donors: lists(rng.usize(least..=greatest + 1)),
-            targets: (records.within(start).map_or(least, |step| step.size), target),
+            targets: (first_target, target),
             work: runs::least_work(self.work),
             solutions: runs::solutions(target),
             temperature: runs::temperature(rng.f64()),
@@ -96,11 +99,12 @@ impl<'a> PolicyImprovement<'a> {
         }
     }
 
-    /// Lets each walk go on for a while, and adds what they find to `records`.
-    pub fn round(&mut self, records: &mut Records, budget: &Budget) -> Result<(), Stop> {
+    /// Lets each walk go on for a while, and adds what they find to `records`. Some runs start from `hints`, which may
+    /// be too large.
+    pub fn round(&mut self, records: &mut Records, hints: &[Vec<Strategy>], budget: &Budget) -> Result<(), Stop> {
         for index in 0..self.walks.len() {
             if self.walks[index].has_finished() {
-                let run = self.next_run(records);
+                let run = self.next_run(records, hints);
                 self.walks[index].restart(run);
             }
             self.walks[index].position.records.clone_from(records);

@@ -113,6 +113,17 @@ impl<'a> Covering<'a> {
     }
 }
 
+/// A list that gives each entry to the classes `wanting` it, unless the one that is found is larger than `size`. Some
+/// list must be able to.
+pub fn list_of(
+    tables: &MemberTables,
+    wanting: Vec<ClassSet>,
+    size: usize,
+    budget: &Budget,
+) -> Result<Option<Strategy>, Stop> {
+    Covering::new(tables, wanting).list(size, budget)
+}
+
 /// Lists that act as the one table of `game` does wherever play comes. `None` if those that are found exceed `sizes`.
 /// The probabilities of their coins are still to be searched.
 pub fn profile_of(game: &FamilyGame, sizes: Sizes) -> Result<Option<ListProfile>, Stop> {
@@ -124,7 +135,7 @@ pub fn profile_of(game: &FamilyGame, sizes: Sizes) -> Result<Option<ListProfile>
     }
     let (mut profile, mut room) = (ListProfile::default(), sizes.total);
     for (own, wanting) in tables.iter().zip(wanting) {
-        let Some(list) = Covering::new(own, wanting).list(room.min(sizes.each), budget)? else { return Ok(None) };
+        let Some(list) = list_of(own, wanting, room.min(sizes.each), budget)? else { return Ok(None) };
         room -= list.size();
         profile.push_searched(own.member, list, budget)?;
     }

@@ -77,7 +77,7 @@ fn records_have_their_true_scores_and_are_the_best_of_their_sizes() {
         };
         while !(members.len()..=sizes.total).all(|size| has_best(&records, size)) {
             assert!(improvement.runs < 200, "seed {seed}: the best lists were not found");
-            improvement.round(&mut records, &budget).unwrap();
+            improvement.round(&mut records, &[], &budget).unwrap();
             for step in records.steps() {
                 assert!(is_near(step.score, score(&step.lists)), "seed {seed}: {} for {:?}", step.score, step.lists);
             }

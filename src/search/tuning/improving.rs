@@ -112,6 +112,8 @@ pub mod runs {
     /// The shares of runs that start from nothing and from a smaller record. The others start at their target.
     pub const FRESH_SHARE: f64 = 0.4;
     pub const GROWING_SHARE: f64 = 0.3;
+    /// The share of later runs that start from a hint again.
+    pub const HINTED_SHARE: f64 = 0.1;
     /// After the judge has solved a record, the walks work this many times as much before it gets another.
     pub const JUDGING_PAUSE: u64 = 48;
 
@@ -153,6 +155,29 @@ pub mod runs {
     /// The weight of optimal play in the choice of new rules. Most runs do without it.
     pub fn optimism(draw: f64) -> f64 {
         if draw < 0.4 { 10f64.powf(1.0 - 7.5 * draw) } else { 0.0 }
+    }
+}
+
+/// Folding a controller into a list with modes.
+pub mod folding {
+    /// The lists may be this many times as large as the size bound.
+    pub const OVERSIZE: usize = 4;
+    /// The passes over the nodes that carry the modes round their loops.
+    pub const PASSES: usize = 3;
+
+    /// The steps of one annealing, for a controller with so many `nodes`.
+    pub fn steps(nodes: usize) -> usize {
+        (500_000 / nodes).min(1500)
+    }
+
+    /// The number of modes of each attempt, and the visits that a change of the mode or a rule must be worth.
+    pub fn attempts(modes: usize) -> impl Iterator<Item = (usize, f64)> {
+        [(modes, 0.01), (modes.min(2), 0.01), (modes, 0.1), (modes.min(2), 0.1)].into_iter()
+    }
+
+    /// The temperature after a share `progress` of the steps, as a multiple of that price.
+    pub fn temperature(progress: f64) -> f64 {
+        0.02f64.powf(progress)
     }
 }
 
