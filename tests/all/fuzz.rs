@@ -148,6 +148,9 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
             "<<1>>{size<=2}",
             "<<1>>{size<=2, randomised}",
             "<<1>>{size<=4, recall}",
+            "<<1>>{size<=3, modes<=2}",
+            "<<1>>{unbounded}",
+            "<<1=sketch>>{unbounded, modes<=2, fallback}",
         ];
         let kind = self.kind;
         match kind {
@@ -279,14 +282,14 @@ impl Case {
     /// Whether a ladder was proved optimal. Its rules must have the value that it states, and be as good as those that
     /// `nsg check` finds within the same size.
     fn synthesise(&self, operator: &str, atoms: &str) -> bool {
-        let all = "synth m.nsg --size 3 --json --explain --html out.html --csv out.csv --save-strategies out.props -p";
+        let all = "synth m.nsg --size 3 --modes 2 --json --explain --html out.html --csv out.csv --save-strategies out.props -p";
         let first = |mut document: Value| document["runs"][0]["results"][0].take();
         let Some(ladder) = self.json(all, &[&self.query]).map(first) else { return false };
         let value_of = |text: &str| self.json("check m.nsg --json -p", &[text]).map(first).as_ref().and_then(bounds);
         let best = ladder["front"].as_array().and_then(|steps| bounds(steps.last()?)).unwrap();
         let declared = value_of(ladder["verify"].as_str().unwrap());
         self.require(declared.is_some_and(|own| overlap(own, best)), format!("{declared:?} is not {ladder}"));
-        let searched = value_of(&format!("{atoms} <<1>>{{size<=3, fallback}} {operator}"));
+        let searched = value_of(&format!("{atoms} <<1>>{{size<=3, modes<=2, fallback}} {operator}"));
         let Some(searched) = searched.filter(|_| ladder["optimal"] == true) else { return false };
         self.require(overlap(searched, bounds(&ladder).unwrap()), format!("{searched:?} is not {ladder}"));
         true
@@ -328,6 +331,35 @@ fn a_ladder_has_its_stated_value_and_the_optimum_of_a_search() {
         optimal += u64::from(case.synthesise(&operator, if kind == "pomdp" { "" } else { "observe 1 : *;" }));
     }
     assert!(optimal >= seeds().end / 2, "only {optimal} were proved optimal");
+}
+
+/// The refinement over observations and the searches by size share only the solver.
+#[test]
+fn no_size_beats_a_search_without_a_bound_and_its_own_size_ties() {
+    let mut compared = 0;
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut generator =
+            Generator { kind: ["csg", "mdp", "smg", "pomdp"][seed as usize % 4], states: rng.usize(3..7), rng };
+        let (optimum, members) =
+            (generator.pick(&["max=?", "min=?"]), generator.pick(&["1", "1", "1=sketch", "1=ending", "*"]));
+        let options = generator.pick(&["", "", ", fallback", ", modes<=2", ", modes<=2, fallback"]);
+        let ending = "strategy ending for 1 ...; true -> 1/3 : a + 2/3 : b; true -> a; endstrategy";
+        let (model, operator) = (generator.model() + ending, generator.operator(optimum));
+        let query = |bound: &str| format!("<<{members}>>{{{bound}{options}}} {operator}");
+        let case = Case { scratch: Scratch::new(&model), seed, query: query("unbounded") };
+        let result = |query: &str| {
+            case.json("check m.nsg --json -p", &[query]).map(|mut own| own["runs"][0]["results"][0].take())
+        };
+        let Some(any) = result(&case.query).filter(|_| !model.contains("endinit")) else { continue };
+        let size: u64 = any["strategies"].as_array().unwrap().iter().map(|own| own["size"].as_u64().unwrap()).sum();
+        for total in [size, size + 2] {
+            let Some(bounded) = result(&query(&format!("total<={total}"))) else { continue };
+            case.require(overlap(bounds(&bounded).unwrap(), bounds(&any).unwrap()), format!("{bounded} is not {any}"));
+            compared += 1;
+        }
+    }
+    assert!(compared >= seeds().end / 2, "only {compared} were compared");
 }
 
 #[test]

@@ -96,17 +96,19 @@ impl<'a> Question<'a> {
 fn each_refinement_agrees_with_all_lists_within_a_size() {
     let tunings = [Conflicts, Observations].map(|pruner| Tuning::only(&[pruner, EquivalentPrefixes, EquivalentGuards]));
     let mut at_any_size = [0, 0];
-    for seed in seeds(36) {
+    for seed in seeds(18) {
         let rng = &mut Rng::with_seed(seed);
         let (opponent, fallback) = (rng.usize(1..=ACTIONS), rng.u8(..3) == 0);
         let (game, modes, total) = match seed % 6 {
-            0 => (looping_game(rng, 2, [ACTIONS, 1, opponent]), 1, 5),
-            1 => (TestGame::random(rng, 3, [ACTIONS, 1, opponent]), 1, 4),
+            0 => (looping_game(rng, 2, [ACTIONS, 1, opponent]), 1, 4),
+            1 => (TestGame::random(rng, 3, [ACTIONS, 1, opponent]), 1, 3),
             2 => (looping_game(rng, 2, [ACTIONS, ACTIONS, opponent]), 1, 4),
             3 => (TestGame::with_commands(rng, 1), 1, 3),
             4 => (looping_game(rng, 1, [ACTIONS, 1, opponent]), 2, 4),
             _ => (looping_game(rng, 0, [ACTIONS, ACTIONS, opponent]), 2, 4),
         };
+        // A longer run also goes one size further.
+        let total = total + usize::from(seed >= 18 && seed % 6 < 2);
         let kind = StrategyKind { modes, fallback, ..StrategyKind::default() };
         let (sizes, mut profiles) = (Sizes { each: total - rng.usize(..2), total }, game.profiles(total, kind));
         profiles.retain(|lists| lists.iter().all(|list| list.size() <= sizes.each));

@@ -1,5 +1,6 @@
 //! The search against a plain enumerator, on seeded random games.
 
+mod any_size;
 mod coins;
 mod lists;
 mod oracle;

@@ -1,6 +1,7 @@
 //! `nsg synth`, as a user runs it. Each guarantee is put to `nsg check`, through the text `verify`.
 
 mod ladders;
+mod memory;
 mod properties;
 mod reports;
 mod starts;

@@ -1,9 +1,11 @@
-"""Have PAYNT find a decision tree, and print its value, its decision nodes and the seconds it took.
+"""Have PAYNT find a decision tree or a finite-state controller, and print its value and the seconds it took.
 
-usage: trees.py dtPAYNT|dtNESt SECONDS MODEL CONSTANTS PROPERTY
+usage: peer.py dtPAYNT|dtNESt|controller SECONDS MODEL CONSTANTS PROPERTY
 
-The result is the last line of JSON. Its times leave out the start of Python. `found` is when dtPAYNT
-first had the value that it ends with; dtNESt starts from an optimal tree and shrinks it.
+The result is the last line of JSON. Its times leave out the start of Python. `found` is when PAYNT
+first had the value that it ends with; dtNESt starts from an optimal tree and shrinks it. A tree has
+decision `nodes`. For a controller, `proved` has the optimum and the time for each number of memory
+nodes that PAYNT has finished.
 """
 
 import faulthandler
@@ -19,7 +21,7 @@ import paynt.cli  # type: ignore[import-not-found, import-untyped, unused-ignore
 import stormpy  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from paynt.specification.property import OptimalityProperty  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
-OPTIONS = {"dtPAYNT": ["--tree-depth", "4", "--tree-enumeration"], "dtNESt": ["--dtnest"]}
+OPTIONS = {"dtPAYNT": ["--tree-depth", "4", "--tree-enumeration"], "dtNESt": ["--dtnest"], "controller": ["--fsc-synthesis"]}
 REPORTED = {"value": r"the synthesized tree has value (\S+)", "nodes": r"with (\d+) decision nodes"}
 
 
@@ -38,16 +40,22 @@ def main(tool: str, seconds: str, model: str, constants: str, text: str) -> None
     faulthandler.dump_traceback_later(3 * int(seconds), exit=True)
     start = time.perf_counter()
     result: dict[str, float] = {}
+    proved: list[dict[str, float | None]] = []
     update_optimum = OptimalityProperty.update_optimum
 
     def timed(own: OptimalityProperty, optimum: float) -> None:
         update_optimum(own, optimum)
         result["found"] = time.perf_counter() - start
+        if tool == "controller":
+            result["value"] = optimum
 
     def read(record: logging.LogRecord) -> bool:
         for name, pattern in REPORTED.items():
             if match := re.search(pattern, record.getMessage()):
                 result[name] = float(match[1])
+        # PAYNT goes on to more nodes only if it has finished the fewer in time.
+        if (match := re.match(r"Synthesizing optimal k=(\d+)", record.getMessage())) and int(match[1]) > 1:
+            proved.append({"value": result.get("value"), "seconds": time.perf_counter() - start})
         return False
 
     OptimalityProperty.update_optimum = timed
@@ -57,7 +65,7 @@ def main(tool: str, seconds: str, model: str, constants: str, text: str) -> None
     with tempfile.TemporaryDirectory() as folder:
         write_project(Path(folder), model, constants, text)
         paynt.cli.paynt_run([folder, "--timeout", seconds, *OPTIONS[tool]], standalone_mode=False)
-    print(json.dumps({**result, "seconds": time.perf_counter() - start}))
+    print(json.dumps({**result, "proved": proved, "seconds": time.perf_counter() - start}))
 
 
 if __name__ == "__main__":
