@@ -11,7 +11,7 @@ use super::judges::ObjectiveJudge;
 use super::local::LocalSearch;
 use super::problem::{ListProfile, Relaxation, SearchProblem, SearchedMember, Sizes, total_size};
 use super::tuning::portfolio as schedule;
-use super::turns::{Search, Status};
+use super::turns::{Search, Readiness};
 use crate::budget::{Budget, Stop};
 
 /// The work of one search, in all and when it last improved on the best lists.
@@ -180,7 +180,7 @@ impl Search for LocalSearches<'_> {
         Ok(work - (budget.spent() - spent))
     }
 
-    fn status(&self, _: &ObjectiveJudge) -> Status {
-        if self.can_improve || self.can_fit() { Status::Ready } else { Status::Idle }
+    fn status(&self, _: &ObjectiveJudge) -> Readiness {
+        if self.can_improve || self.can_fit() { Readiness::Ready } else { Readiness::Idle }
     }
 }

@@ -19,7 +19,7 @@ use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
 use super::refine::{FamilyRefinement, ObservationRefinement};
 use super::tables::MemberTables;
 use super::tuning::{Pruner, batches, bounding, portfolio as schedule};
-use super::turns::{LazyFamilies, Participant, ProjectedSearch, Search, Status};
+use super::turns::{LazyFamilies, Participant, ProjectedSearch, Search, Readiness};
 use crate::budget::{Budget, Progress, Stop};
 use crate::objective::{Order, Role};
 use crate::solve::{self, Effort, Solution, Threshold};
@@ -189,7 +189,7 @@ impl Portfolio<'_, '_, '_> {
             (self.is_out_of_reach, self.findings.holds_at_any_size) = (true, true);
             return Ok(true);
         }
-        self.is_exhausted |= self.enumeration.status(self.judge) == Status::Finished;
+        self.is_exhausted |= self.enumeration.status(self.judge) == Readiness::Finished;
         if self.is_exhausted {
             self.judge.decide_ties()?;
         }
@@ -237,7 +237,7 @@ impl Portfolio<'_, '_, '_> {
         let greatest = self.space.sizes.range(self.space.members).map_or(0, |sizes| *sizes.end());
         observations
             .as_ref()
-            .is_some_and(|own| own.status(self.judge) == Status::Ready && own.work < schedule::PATIENCE)
+            .is_some_and(|own| own.status(self.judge) == Readiness::Ready && own.work < schedule::PATIENCE)
             || families.as_ref().is_some_and(|own| own.limit.is_none() && own.search.level() >= Some(greatest))
     }
 
@@ -257,7 +257,7 @@ impl Portfolio<'_, '_, '_> {
         given_up: bool,
     ) -> Result<Option<u64>, Stop> {
         let SearchSpace { sizes, tuning, .. } = self.space;
-        let projection = projection.filter(|own| own.status(self.judge) == Status::Ready);
+        let projection = projection.filter(|own| own.status(self.judge) == Readiness::Ready);
         let level = projection.iter().filter_map(|own| own.search.level()).fold(self.level(), usize::max);
         let unless_forced = |pruner, share| if tuning.forces(pruner) { schedule::FORCED_SHARE } else { share };
         let mut all: Vec<(&mut Participant<dyn Search>, f64)> = vec![(&mut self.enumeration, 1.0)];
@@ -272,14 +272,14 @@ impl Portfolio<'_, '_, '_> {
             let share = schedule::observations_share(own.work, sizes.is_unbounded());
             all.push((own, unless_forced(Pruner::Observations, share)));
         }
-        let ready = all.iter().enumerate().filter(|(_, own)| own.0.status(self.judge) == Status::Ready);
+        let ready = all.iter().enumerate().filter(|(_, own)| own.0.status(self.judge) == Readiness::Ready);
         let Some((next, _)) = ready.rev().min_by(|a, b| a.1.0.pass.total_cmp(&b.1.0.pass)) else { return Ok(None) };
         // A search saves up no turns while it is idle.
         let now = all[next].0.pass;
         all.iter_mut().for_each(|(own, _)| own.pass = own.pass.max(now));
         let (own, share) = &mut all[next];
         let work = own.turn(*share, self.judge, self.findings)?;
-        self.is_exhausted |= own.status(self.judge) == Status::Finished;
+        self.is_exhausted |= own.status(self.judge) == Readiness::Finished;
         Ok(Some(work))
     }
 
@@ -337,7 +337,7 @@ impl Portfolio<'_, '_, '_> {
             self.local_credit = -schedule::HEAD_START;
         } else {
             let opening = schedule::PATIENCE + schedule::OPENING_PER_STATE * relaxation.arena.states().len() as u64;
-            while local.work < opening && local.status(self.judge) == Status::Ready && !self.is_done()? {
+            while local.work < opening && local.status(self.judge) == Readiness::Ready && !self.is_done()? {
                 local.turn(1.0, self.judge, self.findings)?;
             }
         }
@@ -399,12 +399,12 @@ impl Portfolio<'_, '_, '_> {
             let mut by_size: Vec<&Participant<dyn Search>> = vec![&self.enumeration];
             by_size.extend(projection.iter().map(|own| own as &Participant<dyn Search>));
             by_size.extend(refinements.families.iter().map(|own| own as &Participant<dyn Search>));
-            by_size.retain(|own| own.status(self.judge) == Status::Ready);
+            by_size.retain(|own| own.status(self.judge) == Readiness::Ready);
             let is_hopeless = |own: &&Participant<dyn Search>| {
                 self.is_hopeless(own.search.level().unwrap_or(0), own.work.max(self.enumeration.work))
             };
             let is_hopeless = by_size.iter().all(is_hopeless) && !self.space.sizes.is_unbounded();
-            let has_local = local.status(self.judge) == Status::Ready;
+            let has_local = local.status(self.judge) == Readiness::Ready;
             let given_up = is_hopeless
                 && has_local
                 && self.findings.wants_every_size

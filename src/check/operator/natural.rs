@@ -115,9 +115,6 @@ impl ReportedSearch<'_> {
         }
         if threshold.is_none() && outcome.stop.is_none() {
             details.unrestricted = unrestricted_optimum(self.task);
-            // Beside an unrestricted optimum that is attained, that goes without saying.
-            let is_attained = |own: Interval| own.hull(outcome.optimum.bounds).is_within(2.0 * settings.precision);
-            details.holds_at_any_size &= !details.unrestricted.is_some_and(is_attained);
         }
         Ok(outcome)
     }

@@ -169,8 +169,11 @@ pub fn start(WitnessStart { state, count, are_initial, served, missed }: &Witnes
 
 /// Says that a larger size bound would not help, if that is proved.
 pub fn any_size(details: &Details) -> Option<&'static str> {
-    let has_threshold = details.bounds.is_some();
-    details.holds_at_any_size.then_some(if has_threshold { "no size would do" } else { "no size does better" })
+    // Beside an unrestricted optimum that is attained, that goes without saying.
+    let is_attained = |(own, (_, value)): (Interval, &(_, Number))| own.hull(value.bounds()).is_within(1e-5);
+    let is_news = !details.unrestricted.zip(details.guarantee.as_ref()).is_some_and(is_attained);
+    let phrase = if details.bounds.is_some() { "no size would do" } else { "no size does better" };
+    (details.holds_at_any_size && is_news).then_some(phrase)
 }
 
 pub fn gap(Gap { player, state }: &Gap) -> String {

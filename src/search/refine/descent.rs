@@ -14,7 +14,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::conflicts::{Conflict, ConflictFinder, Literal};
-use super::steps::{ListEnding, RuleKey, Steps};
+use super::steps::{ListEnding, RuleKey, Continuations};
 use crate::budget::{Budget, Stop};
 use crate::game::everything;
 use crate::search::improve::{Action, Decisions, GAP, move_action};
@@ -25,7 +25,7 @@ use crate::strategy::{ClassSet, Strategy};
 /// What all workers share during one round.
 #[derive(Clone, Copy)]
 pub struct Round<'a> {
-    pub steps: &'a [Steps<'a>],
+    pub steps: &'a [Continuations<'a>],
     pub decisions: &'a Decisions<'a>,
     pub sizes: Sizes,
     /// Lists that score less than this are not wanted.
@@ -35,7 +35,7 @@ pub struct Round<'a> {
 
 /// How a prefix continues its parent.
 #[derive(Clone, Copy, Hash)]
-enum Step {
+enum Continuation {
     Start,
     Rule(RuleKey),
     /// Closes the list of the member before with this ending.
@@ -51,7 +51,7 @@ struct Residuals {
 }
 
 struct Frame {
-    step: Step,
+    step: Continuation,
     /// The position of the member whose list is open.
     member: usize,
     /// The symbols that are still to be used, and the most of them that this member may have.
@@ -138,7 +138,7 @@ impl<'a> Descent<'a> {
 
     /// Starts on the lists whose searched rules have `room` symbols.
     pub fn start(&mut self, room: usize, round: Round) {
-        self.open_list(Step::Start, 0, room, Vec::new(), round);
+        self.open_list(Continuation::Start, 0, room, Vec::new(), round);
     }
 
     /// Keeps `conflict`, and leaves the prefixes that it refutes.
@@ -166,8 +166,8 @@ impl<'a> Descent<'a> {
     }
 
     /// Opens the list of `member`. `assigned` are the classes that closing the list before has decided.
-    fn open_list(&mut self, step: Step, member: usize, room: usize, mut assigned: Vec<u32>, round: Round) {
-        let Steps { member: own, head, .. } = &round.steps[member];
+    fn open_list(&mut self, step: Continuation, member: usize, room: usize, mut assigned: Vec<u32>, round: Round) {
+        let Continuations { member: own, head, .. } = &round.steps[member];
         let mut open = own.choosing.clone();
         for class in own.choosing.ones().filter(|&class| head[class] != GAP) {
             open.remove(class);
@@ -181,7 +181,7 @@ impl<'a> Descent<'a> {
     /// Adds a frame, whose `assigned` classes have their actions already, unless a conflict refutes it.
     fn push(
         &mut self,
-        step: Step,
+        step: Continuation,
         (member, room, own_room, is_free): (usize, usize, usize, bool),
         (decided, open): (ClassSet, ClassSet),
         assigned: Vec<u32>,
@@ -269,7 +269,7 @@ impl<'a> Descent<'a> {
 
     /// Whether the prefix that `step` makes of the present one is this worker's. All workers visit the first two levels,
     /// where one of them ends the lists.
-    fn is_own(&self, step: Option<Step>) -> bool {
+    fn is_own(&self, step: Option<Continuation>) -> bool {
         let path = Vec::from_iter(self.stack.iter().map(|frame| frame.step).chain(step));
         (FxBuildHasher.hash_one(path) >> 8) as usize % WORKERS == self.worker
     }
@@ -281,7 +281,7 @@ impl<'a> Descent<'a> {
         let (steps, is_last_member) = (&round.steps[member], member + 1 == round.steps.len());
         if let Some(ending) = steps.endings(is_free).get(next_ending).filter(|_| !is_last_member) {
             self.stack[depth - 1].next_ending += 1;
-            let (size, step) = (steps.member.extra_size(ending.last), Step::Close(next_ending));
+            let (size, step) = (steps.member.extra_size(ending.last), Continuation::Close(next_ending));
             if size <= own_room && (depth != 2 || self.is_own(Some(step))) {
                 let assigned =
                     self.assign(member, &self.stack[depth - 1].open.clone(), |class| ending.actions[class], round);
@@ -302,12 +302,12 @@ impl<'a> Descent<'a> {
             let (is_ordered, frame) = (self.is_ordered(key, &applying), &mut self.stack[depth - 1]);
             applying.intersect_with(&frame.open);
             let is_new = frame.seen.insert(fingerprint(&(key.distribution, applying.as_slice())));
-            if is_new && is_ordered && (depth != 2 || self.is_own(Some(Step::Rule(key)))) {
+            if is_new && is_ordered && (depth != 2 || self.is_own(Some(Continuation::Rule(key)))) {
                 let open = &self.stack[depth - 1].open ^ &applying;
                 let assigned = self.assign(member, &applying, |_| key.action(), round);
                 let frees = steps.member.frees_last_rule(&steps.member.distributions[key.distribution].distribution);
                 let room = (member, room - key.size, own_room - key.size, is_free || frees);
-                self.push(Step::Rule(key), room, (applying, open), assigned, round);
+                self.push(Continuation::Rule(key), room, (applying, open), assigned, round);
                 return true;
             }
         }
@@ -334,7 +334,7 @@ impl<'a> Descent<'a> {
     fn is_ordered(&self, key: RuleKey, applying: &ClassSet) -> bool {
         let mut is_one_run = true;
         for frame in self.stack.iter().rev() {
-            let Step::Rule(earlier) = frame.step else { break };
+            let Continuation::Rule(earlier) = frame.step else { break };
             is_one_run &= earlier.distribution == key.distribution;
             if earlier.distribution != key.distribution && !applying.is_disjoint(&frame.decided) {
                 break;
@@ -459,12 +459,12 @@ impl<'a> Descent<'a> {
     /// The lists of the present prefix with a final `rule` and `ending`.
     fn lists(&self, rule: Option<RuleKey>, ending: &ListEnding, round: Round) -> Vec<Strategy> {
         let (mut lists, mut rules) = (Vec::new(), Vec::new());
-        for step in self.stack.iter().map(|frame| frame.step).chain(rule.map(Step::Rule)) {
+        for step in self.stack.iter().map(|frame| frame.step).chain(rule.map(Continuation::Rule)) {
             let steps = &round.steps[lists.len()];
             match step {
-                Step::Start => {}
-                Step::Rule(key) => rules.push(steps.rule(key)),
-                Step::Close(at) => lists.push(steps.member.list_of(std::mem::take(&mut rules), steps.endings[at].last)),
+                Continuation::Start => {}
+                Continuation::Rule(key) => rules.push(steps.rule(key)),
+                Continuation::Close(at) => lists.push(steps.member.list_of(std::mem::take(&mut rules), steps.endings[at].last)),
             }
         }
         lists.push(round.steps[lists.len()].member.list_of(rules, ending.last));

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::conflicts::{Actions, ConflictFinder, Literal};
 use super::descent::{Descent, Round};
-use super::steps::Steps;
+use super::steps::Continuations;
 use crate::budget::Stop;
 use crate::search::improve::{WalkSpace, moves};
 use crate::search::judge::{Judge, judge_batch};
@@ -18,7 +18,7 @@ use crate::search::tuning::{Pruner, hold_within_half_of_memory, refining};
 pub struct FamilyRefinement<'a> {
     space: SearchSpace<'a>,
     game: &'a WalkSpace<'a>,
-    steps: Vec<Steps<'a>>,
+    steps: Vec<Continuations<'a>>,
     workers: Vec<Descent<'a>>,
     /// The total size that is being searched, and the least and the greatest.
     pub level: usize,
@@ -54,7 +54,7 @@ impl<'a> FamilyRefinement<'a> {
         Ok(FamilyRefinement {
             space,
             game,
-            steps: space.members.iter().map(Steps::new).collect(),
+            steps: space.members.iter().map(Continuations::new).collect(),
             workers: workers.collect(),
             level: levels.0,
             levels,

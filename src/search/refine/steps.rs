@@ -24,7 +24,7 @@ pub struct ListEnding<'a> {
 }
 
 /// The guards of one size that a whole rule may have.
-pub struct Guards {
+pub struct RuleGuards {
     pool: GuardsOfSize,
     /// Their positions in the pool.
     positions: Vec<usize>,
@@ -32,14 +32,14 @@ pub struct Guards {
     by_class: Vec<usize>,
 }
 
-pub struct Steps<'a> {
+pub struct Continuations<'a> {
     pub member: &'a SearchedMember,
     /// What the rules before the hole of a sketch do in each class; [`GAP`] where they do not decide.
     pub head: Vec<Action>,
     /// One for each of the member's last rules that a walk could write.
     pub endings: Vec<ListEnding<'a>>,
     /// By size, from 1.
-    guards: Vec<Guards>,
+    guards: Vec<RuleGuards>,
     bytes: usize,
 }
 
@@ -50,7 +50,7 @@ fn actions_of(member: &SearchedMember, rules: &[Rule]) -> Vec<Action> {
         .collect()
 }
 
-impl Guards {
+impl RuleGuards {
     pub fn count(&self) -> usize {
         self.positions.len()
     }
@@ -73,11 +73,11 @@ impl Guards {
     }
 }
 
-impl<'a> Steps<'a> {
+impl<'a> Continuations<'a> {
     pub fn new(member: &'a SearchedMember) -> Self {
         let ending = |last| ListEnding { last, actions: actions_of(member, member.closing_rules(last)) };
         let endings = member.last_rules(true).iter().map(ending).collect();
-        Steps { member, head: actions_of(member, &member.spec().head), endings, guards: Vec::new(), bytes: 0 }
+        Continuations { member, head: actions_of(member, &member.spec().head), endings, guards: Vec::new(), bytes: 0 }
     }
 
     /// The endings that may follow, by whether a rule has [freed](SearchedMember::frees_last_rule) the last one.
@@ -101,7 +101,7 @@ impl<'a> Steps<'a> {
             let pool = self.member.guards(self.guards.len() + 1, space.tuning, space.budget)?;
             let is_whole = |&guard: &usize| !space.tuning.prunes(Pruner::Disjunctions, || pool.is_disjunction(guard));
             let mut guards =
-                Guards { positions: (0..pool.count()).filter(is_whole).collect(), pool, by_class: Vec::new() };
+                RuleGuards { positions: (0..pool.count()).filter(is_whole).collect(), pool, by_class: Vec::new() };
             work += guards.pool.count() * (200 + classes / 16);
             if is_last_member && (!is_plain || self.guards.is_empty()) {
                 let (words, bits) = (guards.words(), usize::BITS as usize);
@@ -123,7 +123,7 @@ impl<'a> Steps<'a> {
     }
 
     #[inline]
-    pub fn guards(&self, size: usize) -> &Guards {
+    pub fn guards(&self, size: usize) -> &RuleGuards {
         &self.guards[size - 1]
     }
 

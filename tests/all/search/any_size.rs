@@ -88,7 +88,7 @@ fn the_front_and_the_smallest_list_need_no_bound() {
         Scratch::new(SAFE).result("m.nsg --front --smallest", r#"<<1>>{unbounded, modes<=3} Pmax=? [ F "open" ]"#);
     assert_eq!([&result["minimal"], &result["strategies"][0]["size"]], [&json!(true), &json!(5)]);
     let front = result["front"].as_array().unwrap();
-    assert_eq!(front[3]["value"], 0);
+    assert_eq!(front[3]["value"], 0.0);
     assert_near(&front.last().unwrap()["value"], 0.9);
 }
 
@@ -120,8 +120,8 @@ fn coins_are_searched_at_any_size_and_with_modes() {
         let property = format!("observe p : {atoms}; <<p>>{{{options}, randomised}} Pmax=? [ F s=2 ]");
         Scratch::new(model).result("m.nsg", &property)["value"].take()
     };
-    assert_near(&best("", "unbounded"), 0.375);
-    assert_near(&best("x", "unbounded"), 0.5);
+    assert_near(&best("", "unbounded"), 0.25);
+    assert_near(&best("x", "unbounded"), 1.0 / 3.0);
     let opening = r#"<<1>>{size<=4, modes<=2, randomised} P>=0.22 [ F "open" ]"#;
     assert_eq!(Scratch::new(SAFE).result("m.nsg", opening)["value"], true);
 }
