@@ -74,7 +74,7 @@ struct Drafter<'d, 'a> {
 }
 
 /// A controller, with the Markov chain that it induces and the node of each state there in which play goes on.
-struct Draft {
+struct DraftController {
     nodes: Vec<DraftNode>,
     chain: Objective<'static>,
     node_of: Vec<Option<usize>>,
@@ -135,7 +135,7 @@ impl Drafter<'_, '_> {
         Ok(Some((successor, self.nodes[successor].action)))
     }
 
-    fn draft(mut self) -> Result<Draft, Stop> {
+    fn draft(mut self) -> Result<DraftController, Stop> {
         self.follow_beliefs()?;
         let (pomdp, budget) = (self.beliefs.unfolding.pomdp, self.beliefs.budget);
         let start = [(pomdp.roots()[0], Some((0, self.nodes[0].action)))];
@@ -143,11 +143,15 @@ impl Drafter<'_, '_> {
         let step = |at: &Option<(_, _)>, _, state| self.step(at.expect("a row is taken").0, state);
         let (chain, memories) = pomdp.objective.product(start, is_taken, step, budget)?;
         budget.spend(200 * chain.game().matrix().transition_count());
-        Ok(Draft { nodes: self.nodes, chain, node_of: memories.iter().map(|at| Some(at.as_ref()?.0)).collect() })
+        Ok(DraftController {
+            nodes: self.nodes,
+            chain,
+            node_of: memories.iter().map(|at| Some(at.as_ref()?.0)).collect(),
+        })
     }
 }
 
-impl Draft {
+impl DraftController {
     /// The score that it is proved to secure, with about so much `work`.
     fn score(&self, pomdp: &Pomdp, work: u64, budget: &Budget) -> Result<f64, Stop> {
         let Objective { roots, goal, .. } = &self.chain;
@@ -219,7 +223,7 @@ impl BeliefQuestion<'_> {
     ) -> Result<Vec<ControllerNode>, Stop> {
         let (pomdp, budget) = (beliefs.unfolding.pomdp, beliefs.budget);
         let policies = [solved_actions(beliefs, self.work / 32)?, FxHashMap::default()];
-        let (mut best, until) = (None::<(f64, Draft)>, budget.spent().saturating_add(self.work / 4));
+        let (mut best, until) = (None::<(f64, DraftController)>, budget.spent().saturating_add(self.work / 4));
         for (likeness, solved) in LIKENESSES.into_iter().flat_map(|own| policies.iter().map(move |it| (own, it))) {
             let (nodes, nodes_of_class) = Default::default();
             let draft = Drafter { beliefs, solved, likeness, spare, nodes, nodes_of_class }.draft()?;

@@ -95,7 +95,12 @@ impl SearchProblem<'_> {
                     let objective = with_modes.as_ref().unwrap_or(self.objective);
                     let problem = SearchProblem { objective, root: objective.roots[0], ..self };
                     let outcome = problem.climb(sizes, aim, &mut footing, watch);
-                    SearchOutcome { best: outcome.best.or(plain.and_then(|plain| plain.best)), ..outcome }
+                    let holds_at_any_size = problem.holds_at_any_size(&outcome, aim);
+                    SearchOutcome {
+                        holds_at_any_size,
+                        best: outcome.best.or(plain.and_then(|plain| plain.best)),
+                        ..outcome
+                    }
                 }
                 Err(stop) => unsolved(plain, Some(stop)),
             },

@@ -11,7 +11,7 @@ use super::judges::ObjectiveJudge;
 use super::local::LocalSearch;
 use super::problem::{ListProfile, Relaxation, SearchProblem, SearchedMember, Sizes, total_size};
 use super::tuning::portfolio as schedule;
-use super::turns::{Search, Readiness};
+use super::turns::{Readiness, Search};
 use crate::budget::{Budget, Stop};
 
 /// The work of one search, in all and when it last improved on the best lists.

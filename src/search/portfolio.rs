@@ -19,7 +19,7 @@ use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
 use super::refine::{FamilyRefinement, ObservationRefinement};
 use super::tables::MemberTables;
 use super::tuning::{Pruner, batches, bounding, portfolio as schedule};
-use super::turns::{LazyFamilies, Participant, ProjectedSearch, Search, Readiness};
+use super::turns::{LazyFamilies, Participant, ProjectedSearch, Readiness, Search};
 use crate::budget::{Budget, Progress, Stop};
 use crate::objective::{Order, Role};
 use crate::solve::{self, Effort, Solution, Threshold};

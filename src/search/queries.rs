@@ -106,7 +106,7 @@ impl SearchProblem<'_> {
     }
 
     /// Whether so much `work` proves that no memoryless lists of any size meet `threshold`.
-    pub fn refutes_any_size(self, threshold: &Threshold, work: u64) -> bool {
+    pub(super) fn refutes_any_size(self, threshold: &Threshold, work: u64) -> bool {
         let (budget, aim) = (&self.budget.counted_apart(), Aim::Meet(threshold.clone()));
         let refute = || {
             let unrolled = match self.objective.goal.phases.is_empty() {
@@ -127,9 +127,11 @@ impl SearchProblem<'_> {
         !self.members[0].kind.recall && refute() == Ok(true)
     }
 
-    /// The work that [`Self::refutes_any_size`] is worth as an afterthought to the searches so far.
-    pub fn spare_work(self) -> u64 {
-        ANY_SIZE_WORK.0 + (ANY_SIZE_WORK.1 * self.budget.spent() as f64) as u64
+    /// Whether `outcome` holds for lists of every size. If it refutes a threshold, that is worth a little more work.
+    pub fn holds_at_any_size(self, outcome: &SearchOutcome, aim: &Aim) -> bool {
+        let work = ANY_SIZE_WORK.0 + (ANY_SIZE_WORK.1 * self.budget.spent() as f64) as u64;
+        let is_refuted = outcome.stop.is_none() && !outcome.satisfied;
+        outcome.holds_at_any_size || is_refuted && matches!(aim, Aim::Meet(own) if self.refutes_any_size(own, work))
     }
 
     /// Makes `witness` smaller for as long as some lists still meet `threshold`.

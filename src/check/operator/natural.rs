@@ -90,10 +90,7 @@ impl ReportedSearch<'_> {
             self.problem.search_from(None, self.sizes, self.aim, &mut |best| confirmations.confirm_if_due(best))
         };
         details.bounds = threshold.map(|_| outcome.optimum.bounds);
-        let is_refuted = outcome.stop.is_none() && !outcome.satisfied;
-        let refutes = |threshold| self.problem.refutes_any_size(threshold, self.problem.spare_work());
-        details.holds_at_any_size =
-            !self.sizes.is_unbounded() && is_refuted && (outcome.holds_at_any_size || threshold.is_some_and(refutes));
+        details.holds_at_any_size = !self.sizes.is_unbounded() && self.problem.holds_at_any_size(&outcome, self.aim);
         let is_answered =
             outcome.satisfied || threshold.is_none() && outcome.optimum.bounds.is_within(settings.precision);
         let mut confirmed = Ok(());

@@ -50,7 +50,7 @@ pub struct ListProfile {
 /// The position among the member's unsearched distributions that `label` stands for, if it stands for one.
 #[inline]
 fn unsearched_position(label: Label) -> Option<usize> {
-    (FAIR_PICK..FIRST_COIN).contains(&label).then(|| (label % (OTHER_COMMAND - FAIR_PICK)) as usize)
+    (FAIR_PICK..FIRST_COIN).contains(&label).then_some((label % (OTHER_COMMAND - FAIR_PICK)) as usize)
 }
 
 /// Coins are numbered by the first cell that throws them, since the order of their rules is no part of the meaning.

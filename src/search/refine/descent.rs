@@ -14,7 +14,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::conflicts::{Conflict, ConflictFinder, Literal};
-use super::steps::{ListEnding, RuleKey, Continuations};
+use super::steps::{Continuations, ListEnding, RuleKey};
 use crate::budget::{Budget, Stop};
 use crate::game::everything;
 use crate::search::improve::{Action, Decisions, GAP, move_action};
@@ -464,7 +464,9 @@ impl<'a> Descent<'a> {
             match step {
                 Continuation::Start => {}
                 Continuation::Rule(key) => rules.push(steps.rule(key)),
-                Continuation::Close(at) => lists.push(steps.member.list_of(std::mem::take(&mut rules), steps.endings[at].last)),
+                Continuation::Close(at) => {
+                    lists.push(steps.member.list_of(std::mem::take(&mut rules), steps.endings[at].last))
+                }
             }
         }
         lists.push(round.steps[lists.len()].member.list_of(rules, ending.last));

@@ -107,7 +107,8 @@ impl<'a> FamilyGame<'a> {
         let (game, members) = (self.base.game(), || self.family.tables.iter().map(|own| own.member).enumerate());
         let kept = |state| {
             let roles = members().map(|(_, member)| (member.player(), self.role(state, member.player())));
-            let roles = SmallVec::<[_; 2]>::from_iter(roles);
+            // As in an arena, a state's only row is taken whatever the roles are.
+            let roles = SmallVec::<[_; 2]>::from_iter(roles.filter(|_| game.rows(state).len() > 1));
             game.rows(state).filter(move |&row| roles.iter().all(|(own, role)| role.allows(game.player_row(*own, row))))
         };
         let tosses = |state| {

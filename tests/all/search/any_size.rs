@@ -127,6 +127,12 @@ fn coins_are_searched_at_any_size_and_with_modes() {
 }
 
 #[test]
+fn a_formula_that_has_failed_for_good_leaves_no_mode_to_set() {
+    let property = "<<1>>{unbounded, modes<=2, fallback} Rmax=? [ X s=2 ]";
+    assert_eq!(Scratch::new(SAFE).result("m.nsg", property)["value"], "inf");
+}
+
+#[test]
 fn a_nested_search_starts_in_mode_zero() {
     let property = r#"filter(count, <<1>>{unbounded, modes<=2} P>=0.9 [ F "open" ])"#;
     assert_eq!(Scratch::new(SAFE).result("m.nsg", property)["value"], 3);

@@ -49,15 +49,15 @@ fn size_and_within_end_the_ladder_early() {
 
 #[test]
 fn an_observe_line_gives_the_atoms_and_the_fair_pick_can_be_forbidden() {
-    // Blind, and with both moves always enabled, the player gets through only by chance.
+    // Blind, and with both moves always enabled, a player without modes gets through only by chance.
     let scratch = Scratch::new(
         "mdp module m x : [0..3]; [a] true -> (x'=x=0 ? 1 : max(x, 2)); [b] true -> (x'=x=1 | x=3 ? 3 : 2); endmodule",
     );
     assert_eq!(scratch.ladder("", "Pmax=? [ F x=3 ]", 0)["guarantee"], 1.0);
     let blind = "observe 1 : ; Pmax=? [ F x=3 ]";
-    let result = scratch.ladder("", blind, 0);
+    let result = scratch.ladder("--modes 1", blind, 0);
     assert!(steps(&result) == [(1, 0.25)] && strategy_texts(&result)[0].contains("true -> *;"), "{result:#}");
-    let result = scratch.ladder("--no-fallback", blind, 0);
+    let result = scratch.ladder("--modes 1 --no-fallback", blind, 0);
     assert!(steps(&result) == [(1, 0.0)] && !strategy_texts(&result)[0].contains('*'), "{result:#}");
     assert_eq!((&result["random"], &result["unrestricted"]), (&json!(0.25), &json!(1.0)));
 }
