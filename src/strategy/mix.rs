@@ -88,11 +88,16 @@ fn mixtures_of(game: &Game, rows: &[RowId], coins: &[(PlayerId, &Coin)]) -> Resu
 
 /// The mixtures of `state` if some players throw `coins`.
 pub fn mixtures(game: &Game, state: StateId, coins: &[(PlayerId, &Coin)]) -> Result<Vec<Mixture>, Stop> {
-    if coins.is_empty() || game.rows(state).len() == 1 {
-        return Ok(game.rows(state).map(|row| vec![(row, Vec::new())]).collect());
+    mixtures_among(game, game.rows(state).collect(), coins)
+}
+
+/// As [`mixtures`], if a state had only these `rows`.
+pub fn mixtures_among(game: &Game, rows: RowList, coins: &[(PlayerId, &Coin)]) -> Result<Vec<Mixture>, Stop> {
+    if coins.is_empty() || rows.len() == 1 {
+        return Ok(rows.iter().map(|&row| vec![(row, Vec::new())]).collect());
     }
     let (players, mut all) = (Vec::from_iter(coins.iter().map(|coin| coin.0)), Vec::new());
-    for rows in by_other_moves(game, game.rows(state).collect(), &players) {
+    for rows in by_other_moves(game, rows, &players) {
         all.extend(mixtures_of(game, &rows, coins)?);
     }
     Ok(all)

@@ -18,7 +18,7 @@ pub mod unroll;
 pub use atom::{Atom, ObservableId, ObservedValues, Relation};
 pub use classes::{ClassId, ClassSet, Classes, Repertoire};
 pub use machine::{Label, Machine, Matcher, UNDECIDED, UNREACHED};
-pub use mix::{Toss, mixed, mixed_within, mixtures};
+pub use mix::{Toss, mixed, mixed_within, mixtures, mixtures_among};
 pub use modes::{ModeSetter, with_modes};
 pub use product::{Cells, product_with_machines};
 pub use rules::{Condition, Guard, Rule, Strategy};

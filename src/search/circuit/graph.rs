@@ -28,7 +28,7 @@ pub struct Wire {
 }
 
 /// Gates with their inputs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Nodes {
     gates: Vec<(Gate, Range<u32>)>,
     edges: Vec<Wire>,

@@ -5,11 +5,14 @@
 //! with one parameter. Constants are rounded up and weights to nearest, so a sweep that allows for
 //! [`Circuit::rounding`] proves upper bounds. They hold on the closed cube, where an action may have probability 0.
 //!
-//! `graph` is the data, `unfold` makes it from a game, and `simplify` orders it and merges equal nodes.
+//! `graph` is the data. `unfold` makes a template from a game, and `instantiate` a circuit from that and some lists.
+//! Both end with `simplify`, which orders the nodes and merges equal ones.
 
 mod graph;
+mod instantiate;
 mod simplify;
 mod unfold;
 
 pub use graph::{Circuit, Gate, HUGE, MINUS_INFINITY, Stage, Wire};
-pub use unfold::{ThrownCoin, circuit_of};
+pub use instantiate::ThrownCoin;
+pub use unfold::Template;

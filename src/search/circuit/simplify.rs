@@ -10,6 +10,8 @@ use crate::number::{Interval, Scalar};
 use crate::solve::strongly_connected;
 
 const UNPLACED: u32 = u32::MAX;
+/// The constant for an endless play, if there is one, is the first new node.
+const ENDLESS: u32 = 0;
 
 type Inputs = SmallVec<[Wire; 16]>;
 
@@ -21,9 +23,12 @@ pub struct EndlessPlay {
     pub ceiling: f64,
 }
 
-struct Simplifier<'a> {
+pub struct Simplifier<'a> {
     old: &'a Nodes,
     endless: Option<EndlessPlay>,
+    /// The relative error that the old weights have from an earlier simplification. Without one the result is a
+    /// template, in which the weights of a sum must still add up to 1.
+    earlier_rounding: Option<f64>,
     new: Nodes,
     stages: Vec<Stage>,
     /// The new node for each old one.
@@ -31,34 +36,35 @@ struct Simplifier<'a> {
     known: FxHashMap<SmallVec<[u64; 6]>, u32>,
 }
 
-pub fn simplified(
-    old: &Nodes,
-    root: u32,
-    parameters: usize,
-    endless: Option<EndlessPlay>,
-    budget: &Budget,
-) -> Result<Circuit, Stop> {
-    let (place, known) = (vec![UNPLACED; old.count()], FxHashMap::default());
-    let mut simplifier = Simplifier { old, endless, new: Nodes::default(), stages: Vec::new(), place, known };
-    let inputs = |node: u32| old.get(node as usize).1.iter().map(|edge| edge.to);
-    strongly_connected(old.count(), &[root], inputs, budget, |component| simplifier.add(component, budget))?;
-    simplifier.end_stage(Vec::new());
-    // A weight is a sum of rounded weights, and is then used in a sum of as many terms, or of one for each parameter.
-    let terms = (0..old.count()).map(|node| old.get(node).1.len()).max().unwrap_or(0) + parameters + 8;
-    let score = endless.map_or(0.0, |play| play.score);
-    Ok(Circuit {
-        nodes: simplifier.new,
-        stages: simplifier.stages,
-        root: simplifier.place[root as usize] as usize,
-        parameters,
-        start: if score.abs() <= 1.0 { score } else { 0.0 },
-        ceiling: endless.map_or(f64::INFINITY, |play| play.ceiling),
-        may_stay_at_ceiling: endless.is_some_and(|play| play.score == play.ceiling),
-        rounding: 2.0 * terms as f64 * f64::EPSILON,
-    })
-}
+impl<'a> Simplifier<'a> {
+    pub fn new(old: &'a Nodes, endless: Option<EndlessPlay>, earlier_rounding: Option<f64>) -> Self {
+        let (place, known) = (vec![UNPLACED; old.count()], FxHashMap::default());
+        let mut own =
+            Simplifier { old, endless, earlier_rounding, new: Nodes::default(), stages: vec![], place, known };
+        endless.into_iter().for_each(|play| _ = own.intern(Gate::Sum(play.score), &[]));
+        own
+    }
 
-impl Simplifier<'_> {
+    pub fn circuit(mut self, root: u32, parameters: usize, budget: &Budget) -> Result<Circuit, Stop> {
+        let Simplifier { old, endless, earlier_rounding, .. } = self;
+        let inputs = |node: u32| old.get(node as usize).1.iter().map(|edge| edge.to);
+        strongly_connected(old.count(), &[root], inputs, budget, |component| self.add(component, budget))?;
+        self.end_stage(Vec::new());
+        // A weight is a sum of rounded weights, and is then used in a sum of as many terms, or of one for each parameter.
+        let terms = (0..old.count()).map(|node| old.get(node).1.len()).max().unwrap_or(0) + parameters + 8;
+        let score = endless.map_or(0.0, |play| play.score);
+        Ok(Circuit {
+            nodes: self.new,
+            stages: self.stages,
+            root: self.place[root as usize] as usize,
+            parameters,
+            start: if score.abs() <= 1.0 { score } else { 0.0 },
+            ceiling: endless.map_or(f64::INFINITY, |play| play.ceiling),
+            may_stay_at_ceiling: endless.is_some_and(|play| play.score == play.ceiling),
+            rounding: 2.0 * terms as f64 * f64::EPSILON + earlier_rounding.unwrap_or(0.0),
+        })
+    }
+
     /// Makes a stage of the nodes that are in none.
     fn end_stage(&mut self, heads: Vec<usize>) {
         let nodes = self.stages.last().map_or(0, |last| last.nodes.end)..self.new.count();
@@ -95,26 +101,25 @@ impl Simplifier<'_> {
     /// are a greatest fixpoint, and no iteration could prove their score.
     fn settle_endless(&mut self, component: &[u32], budget: &Budget) -> Result<(), Stop> {
         let Some(EndlessPlay { score, ceiling }) = self.endless else { return Ok(()) };
-        let settled = self.intern(Gate::Sum(score), &[]);
-        component.iter().for_each(|&node| self.place[node as usize] = settled);
+        component.iter().for_each(|&node| self.place[node as usize] = ENDLESS);
         let ignores_rewards = score == f64::INFINITY || score == MINUS_INFINITY;
         for round in 0.. {
             budget.tick(round)?;
             let mut has_changed = false;
             for &node in component {
                 let (gate, inputs) = self.old.get(node as usize);
-                let is_settled = |edge: &Wire| self.place[edge.to as usize] == settled;
+                let is_settled = |edge: &Wire| self.place[edge.to as usize] == ENDLESS;
                 let stays = match gate {
                     Gate::Sum(constant) if inputs.is_empty() => constant == score,
                     Gate::Sum(reward) if reward != 0.0 && !ignores_rewards => false,
                     Gate::Reply if score < ceiling => inputs.iter().any(is_settled),
                     _ => inputs.iter().all(is_settled),
                 };
-                if !stays && self.place[node as usize] == settled {
+                if !stays && self.place[node as usize] == ENDLESS {
                     (self.place[node as usize], has_changed) = (UNPLACED, true);
                 }
             }
-            if !has_changed {
+            if !has_changed || component.len() == 1 {
                 break;
             }
         }
@@ -145,10 +150,15 @@ impl Simplifier<'_> {
             inputs.iter_mut().for_each(|edge| edge.weight = 1.0);
             return if inputs.len() == 1 { only(inputs[0].to) } else { (gate, inputs) };
         };
-        let mut sum = Interval::point(reward);
+        let constants = inputs.iter().filter(|edge| constant(edge).is_some()).count();
+        if !old.is_empty() && (constants == 0 || constants < inputs.len() && self.earlier_rounding.is_none()) {
+            return (gate, inputs);
+        }
+        let error = self.earlier_rounding.unwrap_or(0.0);
+        let (mut sum, widening) = (Interval::point(reward), Interval::new(1.0 - error, 1.0 + error));
         for edge in old {
             let Some(own) = constant(&Wire::unweighted(self.place[edge.to as usize])) else { continue };
-            sum = sum.plus(&Interval::point(edge.weight).outwards().times(&Interval::point(own)));
+            sum = sum.plus(&Interval::point(edge.weight).outwards().times(&widening).times(&Interval::point(own)));
         }
         inputs.retain(|edge| constant(edge).is_none());
         (Gate::Sum(if sum.upper <= HUGE { sum.upper.max(MINUS_INFINITY) } else { f64::INFINITY }), inputs)

@@ -1,27 +1,31 @@
-//! Makes the circuit of an objective, with a node for each state and number of counted steps that play can reach.
+//! Unfolds an objective into a *template*, with a node for each state and number of counted steps that play can reach.
+//!
+//! A template leaves open what the lists do, so one serves all memoryless lists. A *decision* is what the lists can
+//! know of a state: the cells of their machines, and the moves of its rows.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::graph::{Circuit, Gate, MINUS_INFINITY, Nodes, Wire};
-use super::simplify::{EndlessPlay, simplified};
+use super::simplify::{EndlessPlay, Simplifier};
 use crate::budget::{Budget, Stop};
-use crate::game::{Coin, PlayerId, Rewards, RowId, StateId};
-use crate::number::{Interval, Scalar, to_float};
+use crate::game::{Rewards, RowId, StateId};
+use crate::number::{Interval, Scalar};
 use crate::objective::Objective;
 use crate::solve::{Ending, Forever, Goal, Side};
-use crate::strategy::mixtures;
+use crate::strategy::Cells;
 use crate::strategy::unroll::{GoalStatus, StepCounter};
 
 /// A circuit is given up once its edges, times the floats that a sweep keeps for each node, are more than this.
 const MAX_SIZE: usize = 1 << 25;
 
-/// A coin that is thrown in some state.
-pub struct ThrownCoin<'a> {
-    pub player: PlayerId,
-    pub coin: &'a Coin,
-    /// The first of its parameters. `None` if it keeps its probabilities.
-    pub first_parameter: Option<usize>,
+pub struct Template {
+    /// Each of its flips stands for the decision with that number, and has an input for each row. Each of its sums has
+    /// all its inputs or none.
+    pub(super) circuit: Circuit,
+    /// For each decision, one of its states and the cells there.
+    pub(super) decisions: Vec<(StateId, Cells)>,
+    pub(super) endless: Option<EndlessPlay>,
 }
 
 struct CircuitBuilder<'a> {
@@ -30,6 +34,8 @@ struct CircuitBuilder<'a> {
     counter: StepCounter<'a>,
     nodes: Nodes,
     node_of: FxHashMap<(StateId, u64), u32>,
+    decision_of: FxHashMap<(Cells, &'a [u32]), usize>,
+    decisions: Vec<(StateId, Cells)>,
     /// The nodes that have no gate yet, each with its state and steps.
     pending: Vec<(u32, StateId, u64)>,
 }
@@ -48,35 +54,55 @@ fn endless_play(goal: &Goal, side: Side) -> Option<EndlessPlay> {
     })
 }
 
-/// The circuit for the score of `side` at the first root of `objective`, in which all other choices are the opponents'.
-/// `None` if it would be too large, or the goal is neither step-bounded nor a total.
-pub fn circuit_of<'c>(
-    objective: &Objective,
-    side: Side,
-    parameters: usize,
-    coins_at: impl Fn(StateId) -> SmallVec<[ThrownCoin<'c>; 2]>,
-    budget: &Budget,
-) -> Result<Option<Circuit>, Stop> {
-    if !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..)) {
-        return Ok(None);
-    }
-    let (counter, nodes) = (StepCounter::new(&objective.goal), Nodes::default());
-    let mut builder =
-        CircuitBuilder { objective, side, counter, nodes, node_of: FxHashMap::default(), pending: vec![] };
-    [0.0, side.sign()].into_iter().for_each(|payoff| _ = builder.nodes.push(Gate::Sum(payoff), &[]));
-    let (root, mut done) = (builder.state(objective.roots[0], 0), 0);
-    while let Some((node, state, steps)) = builder.pending.pop() {
-        done += 1;
-        budget.tick(done)?;
-        builder.expand(node as usize, state, steps, &coins_at(state))?;
-        let CircuitBuilder { nodes, .. } = &builder;
-        let bytes = 3 * nodes.bytes() + nodes.count() * (parameters + 8) * size_of::<f64>();
-        if nodes.edge_count() * (parameters + 4) > MAX_SIZE || budget.hold(bytes, "a circuit").is_err() {
+/// Whether `nodes` are few enough to be swept with so many `parameters`.
+pub(super) fn fits(nodes: &Nodes, parameters: usize, budget: &Budget) -> bool {
+    let bytes = 3 * nodes.bytes() + nodes.count() * (parameters + 8) * size_of::<f64>();
+    nodes.edge_count() * (parameters + 4) <= MAX_SIZE && budget.hold(bytes, "a circuit").is_ok()
+}
+
+impl Template {
+    /// The template for the score of `side` at `root`. `None` if it would be too large, or the goal is neither
+    /// step-bounded nor a total.
+    pub fn new(
+        objective: &Objective,
+        root: StateId,
+        side: Side,
+        cells: impl Fn(StateId) -> Cells,
+        budget: &Budget,
+    ) -> Result<Option<Self>, Stop> {
+        if !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..)) {
             return Ok(None);
         }
+        let mut builder = CircuitBuilder {
+            objective,
+            side,
+            counter: StepCounter::new(&objective.goal),
+            nodes: Nodes::default(),
+            node_of: FxHashMap::default(),
+            decision_of: FxHashMap::default(),
+            decisions: Vec::new(),
+            pending: Vec::new(),
+        };
+        [0.0, side.sign()].into_iter().for_each(|payoff| _ = builder.nodes.push(Gate::Sum(payoff), &[]));
+        let (root, mut done) = (builder.state(root, 0), 0);
+        while let Some((node, state, steps)) = builder.pending.pop() {
+            done += 1;
+            budget.tick(done)?;
+            builder.expand(node as usize, state, steps, &cells);
+            if !fits(&builder.nodes, 0, budget) {
+                return Ok(None);
+            }
+        }
+        budget.spend(100 * builder.nodes.edge_count());
+        let endless = endless_play(&objective.goal, side);
+        let circuit = Simplifier::new(&builder.nodes, endless, None).circuit(root, 0, budget)?;
+        Ok(Some(Template { circuit, decisions: builder.decisions, endless }))
     }
-    budget.spend(100 * builder.nodes.edge_count());
-    simplified(&builder.nodes, root, parameters, endless_play(&objective.goal, side), budget).map(Some)
+
+    /// The cells of each decision.
+    pub fn cells(&self) -> impl Iterator<Item = &Cells> {
+        self.decisions.iter().map(|(_, cells)| cells)
+    }
 }
 
 impl CircuitBuilder<'_> {
@@ -106,40 +132,21 @@ impl CircuitBuilder<'_> {
         self.nodes.push(self.earning(objective.goal.rewards.as_ref(), row), &inputs)
     }
 
-    /// The node that throws `coins`. `outcomes` has a node for each way in which they can fall, in lexicographic order.
-    fn throw(&mut self, coins: &[ThrownCoin], outcomes: &[u32]) -> u32 {
-        let [ThrownCoin { coin, first_parameter, .. }, later @ ..] = coins else { return outcomes[0] };
-        let sides = outcomes.chunks(outcomes.len() / coin.len());
-        let sides: SmallVec<[u32; 8]> = sides.map(|outcomes| self.throw(later, outcomes)).collect();
-        let Some(first) = first_parameter else {
-            let inputs = sides.iter().zip(*coin).map(|(&to, entry)| Wire { to, weight: to_float(&entry.1) });
-            return self.nodes.push(Gate::Sum(0.0), &Vec::from_iter(inputs));
-        };
-        let (&last, others) = sides.split_last().expect("an action");
-        let flip = |rest, (index, &own)| self.nodes.push(Gate::Flip(first + index), &[own, rest].map(Wire::unweighted));
-        others.iter().enumerate().rfold(last, flip)
-    }
-
-    fn expand(&mut self, node: usize, state: StateId, steps: u64, coins: &[ThrownCoin]) -> Result<(), Stop> {
+    fn expand(&mut self, node: usize, state: StateId, steps: u64, cells: impl Fn(StateId) -> Cells) {
         if let Some(payoff) = self.counter.extra_reward(steps) {
-            self.nodes.set(node, self.earning(Some(payoff), state), &[]);
-            return Ok(());
+            return self.nodes.set(node, self.earning(Some(payoff), state), &[]);
         }
-        let rows = self.objective.game().rows(state);
-        let of_row: SmallVec<[u32; 16]> = rows.clone().map(|row| self.row(row, steps)).collect();
-        let mut replies = of_row.clone();
-        if !coins.is_empty() {
-            let thrown: SmallVec<[_; 2]> = coins.iter().map(|own| (own.player, own.coin)).collect();
-            replies.clear();
-            for mixture in mixtures(self.objective.game(), state, &thrown)? {
-                let outcomes = mixture.iter().map(|(row, _)| of_row[(row - rows.start) as usize]);
-                replies.push(self.throw(coins, &SmallVec::<[u32; 8]>::from_iter(outcomes)));
-            }
+        let game = self.objective.game();
+        let rows: SmallVec<[Wire; 16]> = game.rows(state).map(|row| Wire::unweighted(self.row(row, steps))).collect();
+        if let [only] = rows[..] {
+            return self.nodes.copy(node, only.to as usize);
+        } else if self.objective.intermediate.contains(state as usize) {
+            return self.nodes.set(node, Gate::Reply, &rows);
         }
-        match replies[..] {
-            [only] => self.nodes.copy(node, only as usize),
-            _ => self.nodes.set(node, Gate::Reply, &Vec::from_iter(replies.into_iter().map(Wire::unweighted))),
-        }
-        Ok(())
+        let decision = self.decision_of.entry((cells(state), game.tags(state))).or_insert_with_key(|(cells, _)| {
+            self.decisions.push((state, cells.clone()));
+            self.decisions.len() - 1
+        });
+        self.nodes.set(node, Gate::Flip(*decision), &rows);
     }
 }

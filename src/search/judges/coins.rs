@@ -8,12 +8,15 @@ use smallvec::smallvec;
 use super::objective::{ObjectiveFinding, ObjectiveJudge};
 use crate::budget::Stop;
 use crate::number::Rational;
+use crate::search::circuit::Template;
 use crate::search::judge::Judge;
 use crate::search::parametric::{
     BoundedProfile, CircuitSolver, Climber, Feasibility, Sample, decide_feasibility, lifting_bound,
     search_probabilities,
 };
-use crate::search::problem::{Aim, ListProfile, ParameterBox, ParametricProfile, SearchProblem, UpperScores};
+use crate::search::problem::{
+    Aim, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, RestrictedGame, SearchProblem, UpperScores,
+};
 use crate::search::tuning::boxes::{self, BoxSchedule};
 use crate::search::tuning::{Pruner, climbing, hold_within_half_of_memory};
 
@@ -26,9 +29,11 @@ impl ObjectiveJudge<'_> {
 
     fn next_turn(&mut self) -> Result<(), Stop> {
         let fresh = std::mem::take(&mut self.waiting);
+        self.polish()?;
         self.take_turn(fresh, boxes::FIRST_TURN)?;
         self.turns += 1;
         let bytes: usize = self.paused.iter().map(BoundedProfile::bytes).sum();
+        self.polished = self.improvements();
         if hold_within_half_of_memory(self.problem.budget, 2 * bytes).is_err() {
             self.finish_probabilities()
         } else if self.turns.is_power_of_two() {
@@ -82,6 +87,7 @@ impl ObjectiveJudge<'_> {
         let SearchProblem { members, side, .. } = self.problem;
         self.finish_probabilities()?;
         for BoundedProfile { parametric, upper, .. } in std::mem::take(&mut self.tied) {
+            let parametric = ParametricProfile::new(&self.problem.restricted(&parametric.fair)?, side)?;
             let mut faces = vec![parametric.fair.clone()];
             if self.covers_smaller_supports() {
                 let Some(all) = parametric.faces(members, boxes::MAX_FACES) else {
@@ -123,13 +129,56 @@ impl ObjectiveJudge<'_> {
         finding.into_iter().try_for_each(|finding| self.accept(finding))
     }
 
+    /// The lists of `game`, with a circuit if they can have one.
+    fn with_circuit(&self, game: &RestrictedGame) -> Result<ParametricProfile, Stop> {
+        let SearchProblem { objective, root, side, members, budget, .. } = self.problem;
+        if game.profile.meanings.iter().all(|own| own.machine.is_memoryless()) && !game.profile.picks_fairly() {
+            let cells = |state| members.iter().map(|member| member.class_of(objective, state).raw()).collect();
+            let template = self.template.get_or_init(|| Template::new(objective, root, side, cells, budget));
+            if let Some(template) = template.as_ref().map_err(Stop::clone)?
+                && let Some(parametric) = ParametricProfile::from_template(game, template)?
+            {
+                return Ok(parametric);
+            }
+        }
+        let mut parametric = ParametricProfile::new(game, side)?;
+        parametric.build_circuit(budget)?;
+        Ok(parametric)
+    }
+
+    fn mdp<'p>(&self, parametric: &'p ParametricProfile) -> Result<&'p ParametricMdp, Stop> {
+        parametric.mdp(|| ParametricMdp::new(&self.problem.restricted(&parametric.fair)?, self.problem.side))
+    }
+
+    /// Climbs from the best lists, with each searched rule as a coin over all that could replace its actions. Local
+    /// search reaches sizes that the enumeration does not, but knows no probabilities.
+    fn polish(&mut self) -> Result<(), Stop> {
+        let SearchProblem { members, budget, .. } = self.problem;
+        let is_due = self.polished != self.improvements() && self.covers_smaller_supports() && !self.is_satisfied();
+        let Some(best) = self.best_lists().filter(|_| is_due) else { return Ok(()) };
+        let mut profile = ListProfile::default();
+        for (member, list) in members.iter().zip(best) {
+            profile.push_searched(member, member.with_largest_supports(list), budget)?;
+        }
+        if profile.has_searched_coins() {
+            let parametric = self.with_circuit(&self.problem.restricted(&profile)?)?;
+            let start = Sample { point: parametric.point_of(best), score: self.incumbent.best_score() };
+            if let Some(solver) = self.solver(&parametric, f64::INFINITY, 0).filter(|_| !start.point.is_empty())
+                && let Some(finding) = self.improve(solver, &parametric, start, climbing::POLISHING_RADIUS, true)?
+                && finding.meets_threshold()
+            {
+                self.accept(finding)?;
+            }
+        }
+        self.polished = self.improvements();
+        Ok(())
+    }
+
     /// Prepares the search for the probabilities of closed lists. Unless sweeps can do that, it solves them with fair
     /// coins.
     pub(super) fn evaluate_parametric(&self, profile: &ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
-        let SearchProblem { side, tuning, budget, .. } = self.problem;
-        let game = self.problem.restricted(profile)?;
-        let mut parametric = ParametricProfile::new(&game, side)?;
-        parametric.build_circuit(budget)?;
+        let (tuning, game) = (self.problem.tuning, self.problem.restricted(profile)?);
+        let parametric = self.with_circuit(&game)?;
         let constant = parametric.circuit.as_ref().and_then(|circuit| circuit.nodes.constant(circuit.root));
         let mut upper = constant.filter(|_| tuning.allows(Pruner::ParameterLifting)).unwrap_or(f64::INFINITY);
         if !self.incumbent.wants(upper) && self.incumbent.best.is_some() {
@@ -140,14 +189,14 @@ impl ObjectiveJudge<'_> {
         if is_fixed || self.incumbent.best.is_none() || self.solver(&parametric, upper, 0).is_none() {
             let Some(own) = self.bound_closed(&game)? else { return Ok(None) };
             upper = upper.min(own);
-            finding.assessed = self.assess_instance(&parametric, profile)?;
+            finding.assessed = self.assess_instance(&parametric, self.mdp(&parametric)?, profile)?;
         }
         finding.parametric = (!is_fixed).then(|| BoundedProfile::new(parametric, smallvec![upper]));
         Ok(Some(finding))
     }
 
-    /// The sweeps for the box with this `number`, whose scores are at most `upper`. Their errors are relative to the threshold, so they
-    /// cannot tell a score from 0 or from infinity.
+    /// The sweeps for the box with this `number`, whose scores are at most `upper`. Their errors are relative to the
+    /// threshold, so they cannot tell a score from 0 or from infinity.
     fn solver<'s>(&'s self, parametric: &'s ParametricProfile, upper: f64, number: usize) -> Option<CircuitSolver<'s>> {
         let floor = self.incumbent.threshold_score();
         let circuit = parametric.circuit.as_ref().filter(|_| boxes::SWEPT_SCORES.contains(&floor.abs()))?;
@@ -196,9 +245,11 @@ impl ObjectiveJudge<'_> {
                 }
             }
         }
+        let mdp = self.mdp(parametric)?;
+        parametric.drop_unthrown(mdp, region);
         region.split = Some(region.widest());
         if lifts {
-            upper[0] = upper[0].min(lifting_bound(parametric, &parametric.mdps[0], region, budget)?);
+            upper[0] = upper[0].min(lifting_bound(parametric, mdp, region, budget)?);
             if tuning.count(Pruner::ParameterLifting, !self.wants(upper)) {
                 return Ok(None);
             }
@@ -209,7 +260,7 @@ impl ObjectiveJudge<'_> {
         {
             return Ok(Some(finding));
         }
-        Ok(self.assess_instance(parametric, &parametric.sample(region))?.map(ObjectiveFinding::from))
+        Ok(self.assess_instance(parametric, mdp, &parametric.sample(region))?.map(ObjectiveFinding::from))
     }
 
     /// Climbs from `start`, rounds, and solves the lists if they seem to be of interest. Unless it `climbs` anyway,

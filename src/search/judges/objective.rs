@@ -3,15 +3,18 @@
 //! It rules lists out only by upper bounds on their scores. Where those cannot tell and Z3 cannot either, it records
 //! the bound as unsettled, so that the answer becomes `unknown` rather than `false`.
 
+use std::sync::OnceLock;
+
 use smallvec::smallvec;
 
 use crate::budget::Stop;
 use crate::game::StateId;
+use crate::search::circuit::Template;
 use crate::search::judge::{FamilyBound, Judge, PrefixBound};
 use crate::search::parametric::BoundedProfile;
 use crate::search::problem::{
-    Aim, AssessedLists, Incumbent, ListProfile, ParameterBox, ParametricProfile, RestrictedGame, SearchProblem,
-    SearchedMember, UpperScores, lower_score, may_meet, upper_score,
+    Aim, AssessedLists, Incumbent, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, RestrictedGame,
+    SearchProblem, SearchedMember, UpperScores, lower_score, may_meet, upper_score,
 };
 use crate::search::prune::{DecisionTrace, RegretBound, RegretLimit, TraceCache};
 use crate::search::tables::{FamilyGame, Losses};
@@ -32,6 +35,10 @@ pub struct ObjectiveJudge<'a> {
     pub(super) paused: Vec<BoundedProfile>,
     /// The profiles that boxes could not settle, which wait for [`Self::decide_ties`].
     pub(super) tied: Vec<BoundedProfile>,
+    /// The template for memoryless lists with coins, once one has been asked for.
+    pub(super) template: OnceLock<Result<Option<Template>, Stop>>,
+    /// The incumbent's count of improvements when its coins were last climbed from.
+    pub(super) polished: usize,
     /// How often probabilities have been searched.
     pub(super) turns: usize,
     /// Whether they are being searched to the end.
@@ -73,6 +80,8 @@ impl<'a> ObjectiveJudge<'a> {
             waiting: Vec::new(),
             paused: Vec::new(),
             tied: Vec::new(),
+            template: OnceLock::new(),
+            polished: 0,
             turns: 0,
             is_finishing: false,
             unsettled: Vec::new(),
@@ -113,10 +122,11 @@ impl<'a> ObjectiveJudge<'a> {
     pub(super) fn assess_instance(
         &self,
         parametric: &ParametricProfile,
+        mdp: &ParametricMdp,
         instance: &ListProfile,
     ) -> Result<Option<AssessedLists>, Stop> {
         let assess = |values: &mut Solution, roots: &[StateId]| self.assess(instance, values, roots[0]);
-        parametric.solve(&parametric.mdps[0], instance, self.problem.budget, assess)
+        parametric.solve(mdp, instance, self.problem.budget, assess)
     }
 
     /// The solution of `arena` as a bound, and its upper score. `None` if it cannot meet the threshold.

@@ -143,11 +143,12 @@ impl CircuitSolver<'_> {
     /// An upper bound on each node for all parameters within `ranges`, and whether it tends to the score as they
     /// shrink.
     pub fn lift(&self, ranges: &[[f64; 2]]) -> Result<(AffineForms, bool), Stop> {
-        let Circuit { stages, may_stay_at_ceiling, .. } = self.circuit;
-        // From the scores at an inner point, iteration only rises. From above, it would first go round every loop.
-        let mut forms = match stages.iter().find(|stage| !stage.heads.is_empty()) {
-            Some(_) => self.estimate(&Vec::from_iter(ranges.iter().map(|[low, high]| (low + high) / 2.0)))?,
-            None => self.starting_forms(),
+        let Circuit { stages, start, ceiling, may_stay_at_ceiling, .. } = self.circuit;
+        // From the scores at an inner point, iteration only rises. From the ceiling it would first go round every loop.
+        let is_start_high = start >= ceiling && !may_stay_at_ceiling;
+        let mut forms = match is_start_high && stages.iter().any(|stage| !stage.heads.is_empty()) {
+            true => self.estimate(&Vec::from_iter(ranges.iter().map(|[low, high]| (low + high) / 2.0)))?,
+            false => self.starting_forms(),
         };
         let is_proved = self.sweep(&Lifting { circuit: self.circuit, ranges }, &mut forms, true)?;
         let converges = is_proved && (*may_stay_at_ceiling || !self.circuit.has_end_component(ranges));

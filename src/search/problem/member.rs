@@ -331,6 +331,23 @@ impl SearchedMember {
         self.kind.randomised && !enabled.is_clear() && self.distributions.iter().take(self.action_count()).any(can_join)
     }
 
+    /// `list` with the largest interchangeable coin in each searched rule that has one.
+    pub fn with_largest_supports(&self, list: &Strategy) -> Strategy {
+        let mut list = list.clone();
+        for at in self.searched_rules(list.rules.len()) {
+            let own = &mut list.rules[at].distribution;
+            let covers = |other: &&ActionDistribution| {
+                own.support().all(|action| other.support().any(|other| other == action))
+                    && self.are_interchangeable(own, other)
+            };
+            let coins = self.distributions.iter().map(|entry| &entry.distribution).filter(|own| own.is_randomised());
+            if let Some(largest) = coins.rev().find(covers) {
+                *own = largest.clone();
+            }
+        }
+        list
+    }
+
     pub fn rule(&self, guard: Guard, distribution: DistributionId) -> Rule {
         Rule::of(guard, self.distributions[distribution].consequent())
     }

@@ -6,16 +6,18 @@
 //! support. On a *face* of the cube some actions have probability 0. Their rule may then be enabled in more classes, in
 //! which case no list has those probabilities.
 
+use std::sync::OnceLock;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::member::SearchedMember;
 use super::profile::{ListProfile, RuleCoin};
 use super::restricted::RestrictedGame;
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionDistribution, ActionId, Coin, PlayerId, StateId};
-use crate::number::{Rational, from_float, simplest_between};
+use crate::game::{ActionDistribution, ActionId, Coin, Game, PlayerId, RowId, StateId};
+use crate::number::{Rational, from_float, simplest_between, to_float};
 use crate::objective::Objective;
-use crate::search::circuit::{Circuit, ThrownCoin, circuit_of};
+use crate::search::circuit::{Circuit, Template, ThrownCoin};
 use crate::solve::{Effort, Side, Solution};
 use crate::strategy::unroll::try_unroll;
 use crate::strategy::{Cells, Strategy, Toss, mixed};
@@ -56,10 +58,12 @@ pub struct ParametricProfile {
     /// The lists, with fair coins in place of the searched ones.
     pub fair: ListProfile,
     players: Vec<PlayerId>,
-    /// The searched coins that some play of the first MDP throws. The others stay fair.
+    /// The searched coins, in order. Some that no play of the first MDP throws may be left out, and stay fair.
     pub free: Vec<CoinId>,
-    /// An MDP for each objective that the judge solves. There is at least one.
+    /// An MDP for each objective that the judge solves. There is none if it has a circuit from a shared template.
     pub mdps: Vec<ParametricMdp>,
+    /// In that case, the first MDP once it has been needed.
+    late_mdp: OnceLock<Result<ParametricMdp, Stop>>,
     /// The first MDP as a circuit, if that was asked for and its goal allows it.
     pub circuit: Option<Circuit>,
 }
@@ -128,30 +132,103 @@ fn probabilities(profile: &ListProfile, id: CoinId) -> &Coin {
 }
 
 impl ParametricProfile {
-    /// The closed lists of `game`, with its objective as the first MDP.
-    pub fn new(game: &RestrictedGame, side: Side) -> Result<Self, Stop> {
-        let mut parametric = ParametricProfile {
+    /// The closed lists of `game`, with no MDP and no free coin.
+    fn bare(game: &RestrictedGame) -> Self {
+        ParametricProfile {
             fair: game.profile.clone(),
             players: game.members.iter().map(|member| member.player()).collect(),
             free: Vec::new(),
-            mdps: vec![ParametricMdp::new(game, side)?],
+            mdps: Vec::new(),
+            late_mdp: OnceLock::new(),
             circuit: None,
-        };
-        let mdp = &parametric.mdps[0];
-        let thrown = mdp.objective.game().states().flat_map(|state| parametric.coins_at(mdp, state));
-        let mut free: Vec<CoinId> = thrown.filter(|&id| rule_coin(game.profile, id).is_searched).collect();
-        free.sort_unstable();
-        free.dedup();
-        parametric.free = free;
+        }
+    }
+
+    /// The closed lists of `game`, with its objective as the first MDP.
+    pub fn new(game: &RestrictedGame, side: Side) -> Result<Self, Stop> {
+        let mut parametric = ParametricProfile { mdps: vec![ParametricMdp::new(game, side)?], ..Self::bare(game) };
+        parametric.free = parametric.thrown_in(&parametric.mdps[0]);
         game.budget.spend(parametric.bytes() * 4);
         Ok(parametric)
     }
 
+    /// The closed lists of `game`, with their circuit from the `template` of its objective. They must be memoryless,
+    /// and must not pick fairly. `None` if that circuit is too large.
+    pub fn from_template(game: &RestrictedGame, template: &Template) -> Result<Option<Self>, Stop> {
+        let (mut parametric, rows) = (Self::bare(game), game.objective().game());
+        parametric.free = parametric.searched(template.cells().flat_map(|cells| parametric.coins_in(cells)));
+        let allows = |cells: &Cells, row| {
+            cells.iter().zip(&parametric.players).enumerate().all(|(index, (&cell, &player))| {
+                let label = game.profile.meanings[index].machine.labels[cell as usize];
+                game.allows(index, label, rows.player_row(player, row))
+            })
+        };
+        parametric.circuit = parametric.instantiate(template, rows, allows, game.budget)?;
+        Ok(parametric.circuit.is_some().then_some(parametric))
+    }
+
+    /// Makes a circuit of the first MDP, if its goal and its size allow that.
+    pub fn build_circuit(&mut self, budget: &Budget) -> Result<(), Stop> {
+        let ParametricMdp { objective, side, cells } = &self.mdps[0];
+        let cells = |state| cells[state as usize].clone();
+        if let Some(template) = Template::new(objective, objective.roots[0], *side, cells, budget)? {
+            self.circuit = self.instantiate(&template, objective.game(), |_, _| true, budget)?;
+        }
+        Ok(())
+    }
+
+    fn instantiate(
+        &self,
+        template: &Template,
+        game: &Game,
+        allows: impl Fn(&Cells, RowId) -> bool,
+        budget: &Budget,
+    ) -> Result<Option<Circuit>, Stop> {
+        let (mut firsts, mut count) = (Vec::new(), 0);
+        for &id in &self.free {
+            firsts.push(count);
+            count += self.coin(id).len() - 1;
+        }
+        let thrown = |id| {
+            let first_parameter = self.free.binary_search(&id).ok().map(|index| firsts[index]);
+            ThrownCoin { player: self.player(id), coin: self.coin(id), first_parameter }
+        };
+        template.instantiate(game, count, allows, |cells| self.coins_in(cells).map(thrown).collect(), budget)
+    }
+
+    /// The first MDP, which `build` makes if there is none yet.
+    pub fn mdp(&self, build: impl FnOnce() -> Result<ParametricMdp, Stop>) -> Result<&ParametricMdp, Stop> {
+        self.mdps.first().map_or_else(|| self.late_mdp.get_or_init(build).as_ref().map_err(Stop::clone), Ok)
+    }
+
+    /// Those of `coins` that are searched, in order and once each.
+    fn searched(&self, coins: impl Iterator<Item = CoinId>) -> Vec<CoinId> {
+        let mut searched = Vec::from_iter(coins.filter(|&id| rule_coin(&self.fair, id).is_searched));
+        searched.sort_unstable();
+        searched.dedup();
+        searched
+    }
+
+    fn thrown_in(&self, mdp: &ParametricMdp) -> Vec<CoinId> {
+        self.searched(mdp.objective.game().states().flat_map(|state| self.coins_at(mdp, state)))
+    }
+
+    /// Shrinks to a point the ranges of the coins that `mdp` never throws, since they do not matter.
+    pub fn drop_unthrown(&self, mdp: &ParametricMdp, region: &mut ParameterBox) {
+        let thrown = self.thrown_in(mdp);
+        let coins = self.free.iter().flat_map(|id| std::iter::repeat_n(id, self.coin(*id).len() - 1));
+        coins.zip(&mut region.ranges).filter(|(id, _)| !thrown.contains(id)).for_each(|(_, range)| *range = [0.5; 2]);
+    }
+
+    /// The coins that the lists throw in `cells`.
+    fn coins_in(&self, cells: &[u32]) -> impl Iterator<Item = CoinId> {
+        let each = cells.iter().zip(&self.fair.meanings).enumerate();
+        each.filter_map(|(member, (&cell, own))| Some(CoinId { member, position: own.coin_at(cell as usize)? }))
+    }
+
     /// The coins that are thrown in a `state` of `mdp`.
     pub fn coins_at(&self, mdp: &ParametricMdp, state: StateId) -> impl Iterator<Item = CoinId> {
-        let cells = mdp.cells[state as usize].iter().zip(&self.fair.meanings).enumerate();
-        let thrown = cells.filter(move |_| mdp.objective.game().rows(state).len() > 1);
-        thrown.filter_map(|(member, (&cell, own))| Some(CoinId { member, position: own.coin_at(cell as usize)? }))
+        self.coins_in(if mdp.objective.game().rows(state).len() > 1 { &mdp.cells[state as usize] } else { &[] })
     }
 
     /// The support of a coin, with its given probabilities or else with fair ones.
@@ -169,24 +246,9 @@ impl ParametricProfile {
 
     /// About the memory that it takes.
     pub fn bytes(&self) -> usize {
-        let games = self.mdps.iter().map(|mdp| mdp.objective.game());
+        let games = self.mdps.iter().chain(self.late_mdp.get().into_iter().flatten()).map(|mdp| mdp.objective.game());
         let of_games = games.map(|own| 64 * own.state_count() + 16 * own.matrix().transition_count());
         of_games.sum::<usize>() + self.circuit.as_ref().map_or(0, |circuit| circuit.nodes.bytes())
-    }
-
-    pub fn build_circuit(&mut self, budget: &Budget) -> Result<(), Stop> {
-        let (mdp, mut firsts, mut count) = (&self.mdps[0], Vec::new(), 0);
-        for &id in &self.free {
-            firsts.push(count);
-            count += self.coin(id).len() - 1;
-        }
-        let thrown = |id| {
-            let first_parameter = self.free.binary_search(&id).ok().map(|index| firsts[index]);
-            ThrownCoin { player: self.player(id), coin: self.coin(id), first_parameter }
-        };
-        let coins_at = |state| self.coins_at(mdp, state).map(thrown).collect();
-        self.circuit = circuit_of(&mdp.objective, mdp.side, count, coins_at, budget)?;
-        Ok(())
     }
 
     /// The box of all probabilities.
@@ -211,6 +273,23 @@ impl ParametricProfile {
             (action, share)
         };
         self.coin(id).iter().zip(parameters.chain([Rational::ONE])).map(share).collect()
+    }
+
+    /// The parameters at which the free coins act like the rules in their places in `lists`.
+    pub fn point_of(&self, lists: &[Strategy]) -> Vec<f64> {
+        let mut point = Vec::new();
+        for &id in &self.free {
+            let pairs = self.fair.lists[id.member].rules.iter().zip(&lists[id.member].rules);
+            let (_, rule) = pairs.filter(|pair| pair.0.is_randomised()).nth(id.position).expect("a rule for each coin");
+            let share = |action| match rule.distribution.coin() {
+                Some(coin) => coin.iter().find(|entry| entry.0 == action).map_or(0.0, |entry| to_float(&entry.1)),
+                None => f64::from(rule.actions().any(|own| own == action)),
+            };
+            let shares = Vec::from_iter(self.coin(id).iter().map(|entry| share(entry.0)));
+            let parameter = |at: usize| shares[at] / shares[at..].iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            point.extend((0..shares.len() - 1).map(parameter));
+        }
+        point
     }
 
     /// The free coins for all `parameters`, without the actions that have probability 0.

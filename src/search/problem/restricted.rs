@@ -11,7 +11,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{PlayerRow, RowId, StateId};
 use crate::objective::{Objective, Order, Role};
 use crate::solve::{Arena, Ending, Side};
-use crate::strategy::{Cells, ClassSet, Toss, mixed_within, product_with_machines};
+use crate::strategy::{Cells, ClassSet, Label, Toss, mixed_within, product_with_machines};
 
 pub struct RestrictedGame<'a> {
     base: &'a Objective<'a>,
@@ -43,10 +43,16 @@ impl<'a> RestrictedGame<'a> {
         let (members, meanings) = (self.members, &self.profile.meanings);
         let machines = members.iter().zip(meanings);
         let machines: Vec<_> = machines.map(|(member, own)| (member.player(), &member.classes, &own.machine)).collect();
-        let allows = |index: usize, label, row: PlayerRow| {
-            meanings[index].consequent(&members[index], label).map_or(Role::Gap, Role::Follows).allows(row)
-        };
+        let allows = |index, label, row: PlayerRow| self.allows(index, label, row);
         product_with_machines(self.base, self.roots, &machines, allows, self.budget)
+    }
+
+    /// Whether the list of the `index`th member allows `row` in a cell with this `label`.
+    pub fn allows(&self, index: usize, label: Label, row: PlayerRow) -> bool {
+        self.profile.meanings[index]
+            .consequent(&self.members[index], label)
+            .map_or(Role::Gap, Role::Follows)
+            .allows(row)
     }
 
     pub fn objective(&self) -> &Objective<'a> {

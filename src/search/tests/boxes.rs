@@ -7,6 +7,7 @@ use crate::budget::Budget;
 use crate::game::{ActionDistribution, Rewards, set_with};
 use crate::number::{Numbers, from_float};
 use crate::objective::Objective;
+use crate::search::circuit::Template;
 use crate::search::parametric::CircuitSolver;
 use crate::search::problem::{ListProfile, ParameterBox, ParametricProfile, lower_score};
 use crate::search::{SearchProblem, StrategyKind};
@@ -60,8 +61,14 @@ fn no_point_beats_the_bound_of_its_box_or_is_cut_off() {
         };
         let mut profile = ListProfile::of(&members, (0..members.len()).map(list).collect(), &budget).unwrap();
         profile.meanings.iter_mut().flat_map(|own| &mut own.coins).for_each(|coin| coin.is_searched = true);
-        let mut parametric = ParametricProfile::new(&problem.restricted(&profile).unwrap(), problem.side).unwrap();
+        let restricted = problem.restricted(&profile).unwrap();
+        let mut parametric = ParametricProfile::new(&restricted, problem.side).unwrap();
         parametric.build_circuit(&budget).unwrap();
+        if seed % 3 > 0 {
+            let cells = |state| members.iter().map(|member| member.class_of(&objective, state).raw()).collect();
+            let template = Template::new(&objective, 0, problem.side, cells, &budget).unwrap().unwrap();
+            parametric = ParametricProfile::from_template(&restricted, &template).unwrap().unwrap();
+        }
         for _ in (0..3).filter(|_| parametric.parameter_count() > 0) {
             let ranges = Vec::from_iter((0..parametric.parameter_count()).map(|_| random_range(rng)));
             let mut sample = |_| {

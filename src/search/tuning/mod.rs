@@ -379,6 +379,8 @@ pub mod climbing {
     /// The range of a step in one parameter.
     pub const MIN_RADIUS: f64 = 1e-14;
     pub const MAX_RADIUS: f64 = 0.25;
+    /// The first radius of a climb from lists that another search has found.
+    pub const POLISHING_RADIUS: f64 = 0.125;
     /// A climb ends if the gain in sight is less than this share of what it lacks.
     pub const HOPELESS_SHARE: f64 = 0.02;
     /// The relative error that an estimated score may have.
