@@ -18,7 +18,7 @@ use super::problem::{
 use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
 use super::refine::{FamilyRefinement, ObservationRefinement};
 use super::tables::MemberTables;
-use super::tuning::{Pruner, batches, bounding, portfolio as schedule};
+use super::tuning::{Pruner, batches, bounding, boxes, portfolio as schedule};
 use super::turns::{LazyFamilies, Participant, ProjectedSearch, Readiness, Search};
 use crate::budget::{Budget, Progress, Stop};
 use crate::objective::{Order, Role};
@@ -118,7 +118,11 @@ impl Portfolio<'_, '_, '_> {
         let has_step_bound = !objective.goal.phases.is_empty();
         let unrolled = if has_step_bound { try_unroll(objective, &[root], budget)? } else { None };
         let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
-        let tables = if self.refines_observations() { MemberTables::of(members, budget)? } else { Vec::new() };
+        let mut tables = if self.refines_observations() { MemberTables::of(members, budget)? } else { Vec::new() };
+        let classes: usize = members.iter().map(|member| member.choosing.count_ones(..)).sum();
+        if self.judge.covers_smaller_supports() && classes <= boxes::MAX_CLASSES_WITH_COINS {
+            tables.iter_mut().for_each(MemberTables::keep_largest_supports);
+        }
         let observations = ObservationRefinement::new(self.space, &tables, objective, root);
         let observations = self.refines_observations().then(|| self.delayed(observations, Pruner::Observations));
         if has_step_bound && unrolled.is_none() {

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
+use crate::budget::{Budget, Stop};
+
 /// A score above this counts as infinite, so that no sweep overflows.
 pub const HUGE: f64 = 1e100;
 /// Stands for the score −∞, which it bounds from above.
 pub const MINUS_INFINITY: f64 = -1e30;
-
-/// After so many rounds, what is left is taken for an end component.
-const END_COMPONENT_ROUNDS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gate {
@@ -65,18 +64,18 @@ impl Wire {
 impl Circuit {
     /// Whether play can stay on a cycle for ever without reward, if the opponents help and each flip takes an end of its
     /// range. The equations of such a cycle have many solutions.
-    pub fn has_end_component(&self, ranges: &[[f64; 2]]) -> bool {
-        self.stages.iter().filter(|stage| !stage.heads.is_empty()).any(|Stage { nodes, .. }| {
-            let mut stays = vec![true; nodes.len()];
-            // Each round drops all that it can in order, and few cycles take many.
-            for _ in 0..END_COMPONENT_ROUNDS {
-                let mut has_changed = false;
+    pub fn has_end_component(&self, ranges: &[[f64; 2]], budget: &Budget) -> Result<bool, Stop> {
+        for Stage { nodes, .. } in self.stages.iter().filter(|stage| !stage.heads.is_empty()) {
+            let (mut stays, mut has_changed) = (vec![true; nodes.len()], true);
+            while std::mem::take(&mut has_changed) {
+                budget.check()?;
                 for node in nodes.clone() {
                     let inside = |edge: &Wire| (edge.to as usize).checked_sub(nodes.start).is_some_and(|at| stays[at]);
                     let goes_on = match self.nodes.get(node) {
                         (Gate::Sum(constant), inputs) => {
-                            let share: f64 = inputs.iter().filter(|edge| inside(edge)).map(|edge| edge.weight).sum();
-                            constant == 0.0 && share >= 1.0 - self.rounding
+                            let share =
+                                || inputs.iter().filter(|edge| inside(edge)).map(|edge| edge.weight).sum::<f64>();
+                            constant == 0.0 && share() >= 1.0 - self.rounding
                         }
                         (Gate::Flip(own), inputs) => {
                             let (first, second, [low, high]) = (inside(&inputs[0]), inside(&inputs[1]), ranges[own]);
@@ -86,12 +85,12 @@ impl Circuit {
                     };
                     has_changed |= std::mem::replace(&mut stays[node - nodes.start], goes_on) != goes_on;
                 }
-                if !has_changed {
-                    break;
-                }
             }
-            stays.contains(&true)
-        })
+            if stays.contains(&true) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

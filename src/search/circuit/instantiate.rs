@@ -57,6 +57,7 @@ impl Template {
             decided.push((coins, Vec::from_iter(mixtures_among(game, rows, &thrown)?.into_iter().map(positions))));
         }
         let (template, mut nodes) = (&self.circuit.nodes, self.circuit.nodes.clone());
+        let is_decision = |node| node < template.count() && matches!(template.get(node).0, Gate::Flip(_));
         for node in 0..template.count() {
             budget.tick(node)?;
             let (Gate::Flip(decision), rows) = template.get(node) else { continue };
@@ -67,7 +68,8 @@ impl Template {
             };
             let replies: SmallVec<[Wire; 8]> = replies.iter().map(reply).collect();
             match replies[..] {
-                [only] if !coins.is_empty() => nodes.copy(node, only.to as usize),
+                // A node that only passes on another would stay if it lay on a cycle.
+                [only] if !is_decision(only.to as usize) => nodes.copy(node, only.to as usize),
                 _ => nodes.set(node, Gate::Reply, &replies),
             }
             if !fits(&nodes, parameters, budget) {

@@ -103,8 +103,7 @@ impl<'a> Simplifier<'a> {
         let Some(EndlessPlay { score, ceiling }) = self.endless else { return Ok(()) };
         component.iter().for_each(|&node| self.place[node as usize] = ENDLESS);
         let ignores_rewards = score == f64::INFINITY || score == MINUS_INFINITY;
-        for round in 0.. {
-            budget.tick(round)?;
+        loop {
             let mut has_changed = false;
             for &node in component {
                 let (gate, inputs) = self.old.get(node as usize);
@@ -120,10 +119,10 @@ impl<'a> Simplifier<'a> {
                 }
             }
             if !has_changed || component.len() == 1 {
-                break;
+                return Ok(());
             }
+            budget.check()?;
         }
-        Ok(())
     }
 
     /// The old `node` on new inputs, of which equal ones are merged and constant ones folded.

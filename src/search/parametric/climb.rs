@@ -67,13 +67,21 @@ impl<'a> Climber<'a> {
     /// reaching the score `wanted`.
     pub fn climb(&mut self, mut best: Sample, radius: f64, tolerance: f64, wanted: f64) -> Result<Sample, Stop> {
         let mut strides = vec![(radius.min(climbing::MAX_RADIUS), 0.0); best.point.len()];
+        // The share of its distance from each face that a step must keep.
+        let mut kept = 0.0;
         let mut gain = radius * radius * self.solver.unit;
         for _ in 0..climbing::STEPS {
-            let range = |(&own, &(radius, _)): (&f64, &(f64, f64))| [(own - radius).max(0.0), (own + radius).min(1.0)];
+            let range = |(&own, &(radius, _)): (&f64, &(f64, f64))| {
+                [(own - radius).max(own * kept), (own + radius).min(1.0 - (1.0 - own) * kept)]
+            };
             let ranges = best.point.iter().zip(&strides).map(range).collect();
             let mut region = ParameterBox { ranges, focus: best.point.clone(), split: None };
             let solver = CircuitSolver { margin: boxes::margin(gain / self.solver.unit, 1000), ..self.solver };
             let bounds = solver.bound_box(&mut region, best.score, boxes::cuts(strides.len()))?;
+            if !bounds.converges && kept == 0.0 {
+                kept = climbing::KEPT_FROM_FACES;
+                continue;
+            }
             let next =
                 bounds.best.filter(|next| next.score > best.score).map(|next| self.realised(next)).transpose()?;
             gain = bounds.upper - best.score;

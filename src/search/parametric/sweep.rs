@@ -151,7 +151,7 @@ impl CircuitSolver<'_> {
             false => self.starting_forms(),
         };
         let is_proved = self.sweep(&Lifting { circuit: self.circuit, ranges }, &mut forms, true)?;
-        let converges = is_proved && (*may_stay_at_ceiling || !self.circuit.has_end_component(ranges));
+        let converges = is_proved && (*may_stay_at_ceiling || !self.circuit.has_end_component(ranges, self.budget)?);
         Ok((forms, converges))
     }
 
@@ -251,7 +251,10 @@ impl CircuitSolver<'_> {
         for attempt in 0..boxes::ATTEMPTS {
             let (before, mut halved, mut stalled, mut last) = (least, f64::INFINITY, 0, f64::INFINITY);
             let mut guess = best.clone();
-            (0..attempt * patience).for_each(|_| _ = improve(&mut guess));
+            for _ in 0..attempt * patience {
+                self.budget.check()?;
+                improve(&mut guess);
+            }
             let outcome = anderson.iterate(&mut guess, (self.margin / 4.0, self.unit), |guess| {
                 // A guess that stays as it is ends the iteration.
                 if stalled <= patience && (nodes.len() < 256 || self.budget.check().is_ok()) {

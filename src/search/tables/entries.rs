@@ -46,6 +46,13 @@ impl<'a> MemberTables<'a> {
         members.iter().map(|member| MemberTables::new(member, budget)).collect()
     }
 
+    /// Drops the entries that a coin over more actions can stand for, for a judge that covers smaller supports.
+    pub fn keep_largest_supports(&mut self) {
+        let is_covered =
+            Vec::from_iter(self.member.distributions.indices().map(|id| self.member.has_larger_support(id)));
+        self.entries.iter_mut().for_each(|own| own.retain(|entry| is_covered.get(*entry as usize) != Some(&true)));
+    }
+
     fn new(member: &'a SearchedMember, budget: &Budget) -> Result<Self, Stop> {
         let head = ListMeaning::of(member, &member.spec().head, budget)?;
         let is_special = |last: &&Rule| !member.spec().tail.is_empty() || last.is_randomised();

@@ -335,6 +335,10 @@ pub mod boxes {
     /// Z3 is asked about each support of a tied profile's coins, if they have no more combinations than this.
     pub const MAX_FACES: usize = 1024;
 
+    /// With more classes, a table with a coin for each has too many probabilities to climb, so the refinement over
+    /// observations goes through the smaller supports too.
+    pub const MAX_CLASSES_WITH_COINS: usize = 64;
+
     /// Probabilities are searched after each size, or once this many profiles wait for it.
     pub const PROFILES_PER_TURN: usize = 64;
     /// The boxes of a profile's first turn. Once all lists are known, each turn has so many times as many as the last.
@@ -381,6 +385,8 @@ pub mod climbing {
     pub const MAX_RADIUS: f64 = 0.25;
     /// The first radius of a climb from lists that another search has found.
     pub const POLISHING_RADIUS: f64 = 0.125;
+    /// If play can stall on a face, cuts say nothing there, so a step keeps this share of its distance from it.
+    pub const KEPT_FROM_FACES: f64 = 0.25;
     /// A climb ends if the gain in sight is less than this share of what it lacks.
     pub const HOPELESS_SHARE: f64 = 0.02;
     /// The relative error that an estimated score may have.

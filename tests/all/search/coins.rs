@@ -73,7 +73,9 @@ fn smooth_irrational_optima_of_three_coins_are_proved() {
         [b] s=0 & round<3 -> (s'=3);
         [b] (s=1 | s=2) & round<3 -> (s'=0) & (round'=round+1); endmodule
       observe 1 : round;";
-    proved(model, "<<1>>{size<=4, randomised} Pmax=? [ F round=3 ]", (2.0 / 27f64.sqrt()).powi(3));
+    for options in ["size<=4", "unbounded"] {
+        proved(model, &format!("<<1>>{{{options}, randomised}} Pmax=? [ F round=3 ]"), (2.0 / 27f64.sqrt()).powi(3));
+    }
 }
 
 /// The opponent picks the lesser of p² and 1 − p, which meet at the golden ratio.
@@ -97,6 +99,8 @@ fn an_optimum_between_infinite_costs_is_proved() {
         [right] s<3 -> (s'=s=1 ? 0 : s+1); [left] s<3 -> (s'=s=1 ? 2 : max(0, s-1)); endmodule
       rewards true : 1; endrewards observe 1 : ;";
     proved(model, "<<1>>{size<=2, randomised} Rmin=? [ F s=3 ]", 6.0 + 32f64.sqrt());
+    // With modes, right and left can alternate.
+    proved(model, "<<1>>{size<=5, modes<=2, randomised} Rmin=? [ F s=3 ]", 3.0);
 }
 
 /// Every coin with `c` loses some plays. It cannot just be left out of a rule, which would then decide in `s=2` too.
