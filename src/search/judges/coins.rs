@@ -76,6 +76,9 @@ impl ObjectiveJudge<'_> {
         while !self.paused.is_empty() {
             turn *= boxes::TURN_GROWTH;
             self.resume(turn)?;
+            if !self.paused.is_empty() {
+                self.polish()?;
+            }
         }
         self.is_finishing = false;
         Ok(())
@@ -283,7 +286,8 @@ impl ObjectiveJudge<'_> {
             Aim::Best { exact: true, .. } => (climbing::NOISE, true),
             Aim::Meet(_) => (climbing::NOISE, false),
         };
-        let clearance = if seeks_optimum && !self.is_finishing { climbing::EARLY_CLEARANCE } else { share / 1024.0 };
+        let is_early = !self.is_finishing && self.turns < climbing::EARLY_TURNS;
+        let clearance = if is_early { climbing::EARLY_CLEARANCE } else { share / 1024.0 };
         let solver = CircuitSolver { margin: boxes::margin(0.0, 0), ..solver };
         let mut climber = Climber::new(solver, parametric, self.problem.members, clearance);
         if start.score < wanted && !climbs {

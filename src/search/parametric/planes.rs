@@ -32,6 +32,14 @@ pub struct BoxBounds {
     pub best: Option<Sample>,
 }
 
+impl BoxBounds {
+    fn offer(&mut self, sample: Option<Sample>) {
+        if sample.as_ref().is_some_and(|new| self.best.as_ref().is_none_or(|best| new.score > best.score)) {
+            self.best = sample;
+        }
+    }
+}
+
 /// A mixture of cuts, less the floor. It is not negative at any point that scores at least the floor.
 struct Excess {
     weight: Interval,
@@ -137,13 +145,12 @@ impl CircuitSolver<'_> {
             let each = focus.iter().zip(&axes).zip(&region.ranges);
             region.focus = each.map(|((&own, &axis), &range)| parameter_at(own, axis, range)).collect();
             let (mut sample, mut estimates) = self.sample(region.focus.clone(), lifted_root)?;
-            if sample.is_none() {
-                // On a face, play may never end.
+            if sample.is_none() || !converges && round == 0 {
+                // On a face play may never end, and the score may be far from that of the points nearby.
+                bounds.offer(sample);
                 (sample, estimates) = self.sample(axes.iter().map(|axis| axis.centre).collect(), lifted_root)?;
             }
-            if sample.as_ref().is_some_and(|new| bounds.best.as_ref().is_none_or(|best| new.score > best.score)) {
-                bounds.best = sample;
-            }
+            bounds.offer(sample);
             if rounds == 0 {
                 break;
             }

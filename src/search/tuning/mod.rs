@@ -393,9 +393,10 @@ pub mod climbing {
     pub const NOISE: f64 = 1e-11;
     /// Lists that miss the user's threshold are solved only if they seem to beat the best by this share.
     pub const NOTABLE_GAIN: f64 = 1e-3;
-    /// Until all lists are known, probabilities keep this far from a limit that their list cannot attain, so that
-    /// another list which attains it still counts as better.
+    /// Until all lists are known, or for so many turns, probabilities keep this far from a limit that their list cannot
+    /// attain. Another list which attains it then still counts as better.
     pub const EARLY_CLEARANCE: f64 = 1e-3;
+    pub const EARLY_TURNS: usize = 64;
     /// A parameter that no fraction within 2 to the minus this can replace stays as it is.
     pub const ROUNDING_BITS: i32 = 50;
 
