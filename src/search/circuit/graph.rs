@@ -62,8 +62,8 @@ impl Wire {
 }
 
 impl Circuit {
-    /// Whether play can stay on a cycle for ever without reward, if the opponents help and each flip takes an end of its
-    /// range. The equations of such a cycle have many solutions.
+    /// Whether play can stay on a cycle for ever without reward, if the opponents help and each flip takes an end of
+    /// its range. The equations of such a cycle have many solutions.
     pub fn has_end_component(&self, ranges: &[[f64; 2]], budget: &Budget) -> Result<bool, Stop> {
         for Stage { nodes, .. } in self.stages.iter().filter(|stage| !stage.heads.is_empty()) {
             let (mut stays, mut has_changed) = (vec![true; nodes.len()], true);

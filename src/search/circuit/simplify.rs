@@ -50,7 +50,8 @@ impl<'a> Simplifier<'a> {
         let inputs = |node: u32| old.get(node as usize).1.iter().map(|edge| edge.to);
         strongly_connected(old.count(), &[root], inputs, budget, |component| self.add(component, budget))?;
         self.end_stage(Vec::new());
-        // A weight is a sum of rounded weights, and is then used in a sum of as many terms, or of one for each parameter.
+        // A weight is a sum of rounded weights, and is then used in a sum of as many terms, or of one for each
+        // parameter.
         let terms = (0..old.count()).map(|node| old.get(node).1.len()).max().unwrap_or(0) + parameters + 8;
         let score = endless.map_or(0.0, |play| play.score);
         Ok(Circuit {

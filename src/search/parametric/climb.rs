@@ -1,5 +1,5 @@
-//! From a sample to a list: climbs to a local optimum, and rounds it to simple fractions. Nothing here is a proof, since
-//! the judge solves the list afresh.
+//! From a sample to a list: climbs to a local optimum, and rounds it to simple fractions. Nothing here is a proof,
+//! since the judge solves the list afresh.
 //!
 //! The climb is sequential linear programming in a trust region. Each step takes the cuts on a small box, so unlike
 //! gradient ascent it follows the ridges on which replies tie.

@@ -90,8 +90,8 @@ impl Cutting<'_> {
         scored.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(|best| best.1)
     }
 
-    /// For each parameter, how much of the distance between the bound in `forms` and the score is due to its range. That
-    /// distance is the sum over the flips of their visits times their own errors.
+    /// For each parameter, how much of the distance between the bound in `forms` and the score is due to its range.
+    /// That distance is the sum over the flips of their visits times their own errors.
     pub fn blame(&self, forms: &AffineForms) -> Vec<f64> {
         let Circuit { nodes, stages, root, parameters, .. } = self.circuit();
         let (mut blame, mut visits) = (vec![0.0; *parameters], vec![0.0; nodes.count()]);

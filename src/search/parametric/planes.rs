@@ -26,7 +26,8 @@ pub struct BoxBounds {
     pub upper: f64,
     /// Whether lifting alone has put the box below the floor.
     pub is_closed_by_lifting: bool,
-    /// Whether the bound tends to the score as the box shrinks. It does not where the coins can keep play going for ever.
+    /// Whether the bound tends to the score as the box shrinks. It does not where the coins can keep play going for
+    /// ever.
     pub converges: bool,
     /// The best point that was tried, unless no estimate has converged.
     pub best: Option<Sample>,

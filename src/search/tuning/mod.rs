@@ -55,7 +55,8 @@ pub enum Pruner {
     /// A rule is never added if a coin over more actions is enabled in the same classes, since the probabilities of
     /// that coin are searched down to 0.
     SmallerSupports,
-    /// A box of probabilities is dropped, or a part of it, if affine bounds on the value put the threshold out of reach.
+    /// A box of probabilities is dropped, or a part of it, if affine bounds on the value put the threshold out of
+    /// reach.
     CuttingPlanes,
 }
 
