@@ -267,7 +267,7 @@ impl Portfolio<'_, '_, '_> {
         let mut all: Vec<(&mut Participant<dyn Search>, f64)> = vec![(&mut self.enumeration, 1.0)];
         all.extend(projection.map(|own| (own as _, unless_forced(Pruner::Projection, schedule::PROJECTION_SHARE))));
         // Without a threshold there is nothing to refute.
-        if let Some(own) = families.as_mut().filter(|_| self.judge.incumbent.threshold_score().is_finite()) {
+        if let Some(own) = families.as_mut().filter(|_| !self.judge.wants(&[f64::NEG_INFINITY])) {
             let share = schedule::families_share(own.search.level().map_or(0, |own| own as i32 - level as i32));
             all.push((own, unless_forced(Pruner::Conflicts, share)));
         }

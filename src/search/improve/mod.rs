@@ -17,6 +17,6 @@ mod space;
 mod splits;
 mod walk;
 
-pub use estimate::{Action, AppliedList, Decisions, FloatGame, GAP, move_action, moves};
+pub use estimate::{Action, AppliedList, Chooser, Decisions, FloatGame, GAP, move_action, moves};
 pub use rounds::PolicyImprovement;
 pub use space::WalkSpace;

@@ -7,8 +7,8 @@
 //! the steps, the classes that lose most are held to the list's decision, or to any that is no better.
 
 use crate::budget::{Budget, Stop};
-use crate::game::{RowId, StateId};
-use crate::search::improve::{Action, Decisions, FloatGame, GAP};
+use crate::game::{RowId, StateId, set_with};
+use crate::search::improve::{Action, Chooser, Decisions, FloatGame, GAP};
 use crate::search::tuning::refining::conflicts as schedule;
 
 /// A bit for each [`Action`].
@@ -235,13 +235,61 @@ impl<'a> ConflictFinder<'a> {
         budget: &Budget,
     ) -> Result<Option<Conflict>, Stop> {
         self.reset();
+        self.tighten(&taken, least, budget)
+    }
+
+    /// As [`Self::conflict`], for closed lists. Sweeps from above never see that play is trapped, so that is looked for.
+    pub fn conflict_of_lists(
+        &mut self,
+        taken: impl Fn(usize) -> Action,
+        least: f64,
+        budget: &Budget,
+    ) -> Result<Option<Conflict>, Stop> {
+        let (game, decided) = (self.game, |class| Some(taken(class)));
+        let (may_be_trapped, is_fatal) = (game.must_progress && !self.is_acyclic, game.forever == -game.infinity);
+        if !may_be_trapped || !is_fatal {
+            let found = self.conflict(decided, least, budget)?;
+            if found.is_some() || !may_be_trapped {
+                return Ok(found);
+            }
+        }
+        let (staying, work) = game.traps(|state| self.option(state, &taken));
+        self.work += work;
+        let (reached, parents) = self.reach(&[game.root], |state| game.replies(self.option(state, &taken)));
+        let mut entries = Vec::from_iter(reached.into_iter().filter(|&state| staying[state as usize].is_some()));
+        // Where a trap costs without end, one way into it is enough.
+        entries.truncate(if is_fatal { 1 } else { usize::MAX });
+        let (mut states, _) = self.reach(&entries, |state| staying[state as usize].as_slice());
+        if is_fatal && let Some(&entry) = entries.first() {
+            states.extend(std::iter::successors(Some(entry), |&state| parents[state as usize]));
+            return Ok(Some(self.literals(&states, &taken)));
+        } else if !is_fatal && states.is_empty() || least == f64::NEG_INFINITY {
+            return Ok(None);
+        }
+        self.reset();
+        self.literals(&states, &taken).into_iter().for_each(|own| self.hold(own.class as usize, own.actions));
+        for &state in &states {
+            self.values[state as usize] = game.forever;
+        }
+        // The trap may have states in which nobody chooses, before all that are held.
+        self.first_swept = if states.is_empty() { self.first_swept } else { 0 };
+        self.tighten(&decided, least, budget)
+    }
+
+    /// Holds more classes to the `taken` actions, until the root is below `least`.
+    fn tighten(
+        &mut self,
+        taken: &impl Fn(usize) -> Option<Action>,
+        least: f64,
+        budget: &Budget,
+    ) -> Result<Option<Conflict>, Stop> {
         let mut fall = 0.0;
         for round in 0..schedule::ROUNDS {
             budget.check()?;
             self.count_visits();
             // In a cyclic game, the last classes have not had their whole effect yet.
             let missing = self.root_value() - least - if self.is_acyclic { 0.0 } else { fall * schedule::AFTERMATH };
-            let has_held = missing > 0.0 && self.hold_the_costliest(&taken, missing * schedule::overshoot(round));
+            let has_held = missing > 0.0 && self.hold_the_costliest(taken, missing * schedule::overshoot(round));
             fall = self.sweep();
             if self.root_value() < least {
                 let literal = |&class: &u32| Literal { class, actions: self.allowed[class as usize] };
@@ -253,26 +301,47 @@ impl<'a> ConflictFinder<'a> {
         Ok(None)
     }
 
-    /// What closed lists do wherever play comes. All lists that do the same have their value.
-    pub fn trace(&mut self, taken: impl Fn(usize) -> Action) -> Conflict {
-        let (game, mut literals) = (self.game, Vec::new());
-        let (mut seen, mut met) = (vec![false; self.values.len()], vec![false; self.allowed.len()]);
-        let (mut states, mut next) = (vec![game.root], 0);
-        seen[game.root as usize] = true;
+    /// The option of `state` under closed lists.
+    fn option(&self, state: StateId, taken: &impl Fn(usize) -> Action) -> u32 {
+        let offset =
+            |own: &Chooser| (self.decisions.find(own.class as usize, taken(own.class as usize)) - own.gap) * own.stride;
+        self.game.first_option[state as usize] + self.game.choosers(state).iter().map(offset).sum::<u32>()
+    }
+
+    /// The states that their `rows` lead to from `starts`, nearest first, and the state from which each was reached.
+    fn reach<'r>(
+        &self,
+        starts: &[StateId],
+        rows: impl Fn(StateId) -> &'r [RowId],
+    ) -> (Vec<StateId>, Vec<Option<StateId>>) {
+        let (mut states, mut parents, mut next) = (starts.to_vec(), vec![None; self.values.len()], 0);
+        let mut seen = set_with(self.values.len(), starts.iter().copied());
         while let Some(&state) = states.get(next) {
-            let mut option = game.first_option[state as usize];
-            for own in game.choosers(state) {
-                let (class, action) = (own.class as usize, taken(own.class as usize));
-                option += (self.decisions.find(class, action) - own.gap) * own.stride;
-                if !std::mem::replace(&mut met[class], true) {
-                    literals.push(Literal { class: own.class, actions: 1 << action });
-                }
+            for edge in
+                rows(state).iter().flat_map(|&row| self.game.edges(row)).filter(|edge| !seen.put(edge.to as usize))
+            {
+                states.push(edge.to);
+                parents[edge.to as usize] = Some(state);
             }
-            let successors = game.replies(option).iter().flat_map(|&row| game.edges(row)).map(|edge| edge.to);
-            states.extend(successors.filter(|&to| !std::mem::replace(&mut seen[to as usize], true)));
             next += 1;
         }
+        (states, parents)
+    }
+
+    /// What closed lists do in `states`.
+    fn literals(&mut self, states: &[StateId], taken: &impl Fn(usize) -> Action) -> Conflict {
+        let mut met = set_with(self.allowed.len(), []);
+        let choosers = states.iter().flat_map(|&state| self.game.choosers(state));
+        let classes = choosers.map(|own| own.class).filter(|&class| !met.put(class as usize));
+        let literals = classes.map(|class| Literal { class, actions: 1 << taken(class as usize) }).collect();
         self.work += self.sweep_work();
         literals
+    }
+
+    /// What closed lists do wherever play comes. All lists that do the same have their value.
+    pub fn trace(&mut self, taken: impl Fn(usize) -> Action) -> Conflict {
+        let game = self.game;
+        let (states, _) = self.reach(&[game.root], |state| game.replies(self.option(state, &taken)));
+        self.literals(&states, &taken)
     }
 }

@@ -444,7 +444,7 @@ impl<'a> Descent<'a> {
             ((OPEN, _), None, _) => GAP,
             ((_, action), ..) => action,
         };
-        let conflict = match self.finder.conflict(|class| Some(taken(class)), round.least, round.budget)? {
+        let conflict = match self.finder.conflict_of_lists(taken, round.least, round.budget)? {
             Some(conflict) => conflict,
             None => {
                 let trace = self.finder.trace(taken);

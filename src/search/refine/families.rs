@@ -45,7 +45,7 @@ impl<'a> FamilyRefinement<'a> {
 
     /// Fails if the floats of `game` can prove nothing.
     pub fn new(space: SearchSpace<'a>, game: &'a WalkSpace<'a>) -> Result<Self, Stop> {
-        if !game.game.has_finite_bounds() {
+        if !game.game.is_moderate {
             return Err(Stop::Limit("the game's numbers are too extreme for a refinement in floats".into()));
         }
         let finder = ConflictFinder::new(&game.game, &game.decisions);
@@ -68,7 +68,9 @@ impl<'a> FamilyRefinement<'a> {
         self.level > self.levels.1
     }
 
-    /// One round, in which lists that score less than `least` are refuted. That may only rise from round to round. After
+    /// One round, in which lists that score less than `least` are refuted. That may only rise from round to round, and the
+    /// judge must not want the score of minus infinity.
+    /// After
     /// an error the search must not be used again.
     pub fn step(&mut self, judge: &mut impl Judge, least: f64) -> Result<(), Stop> {
         let SearchSpace { members, sizes, tuning, budget } = self.space;

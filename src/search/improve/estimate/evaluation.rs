@@ -178,25 +178,9 @@ impl<'a> Evaluation<'a> {
     /// Finds the states from which the opponents can keep play from ever making progress, and has them do so. Policy
     /// iteration would miss that, since no single step of a loop looks better than leaving it.
     fn trap(&mut self) -> Vec<bool> {
-        let (game, mut trapped) = (self.game, vec![true; self.rows.len()]);
-        let staying = |state: StateId, trapped: &[bool]| {
-            game.replies(game.option(state, &self.taken)).iter().copied().find(|&row| {
-                let progresses = game.row(row).ending > 0.0 || game.forever == 0.0 && game.row(row).score != 0.0;
-                !progresses && game.edges(row).iter().all(|edge| trapped[edge.to as usize])
-            })
-        };
-        let (mut left, mut before) = (Vec::from_iter(game.states()), usize::MAX);
-        while left.len() < std::mem::replace(&mut before, left.len()) {
-            self.solver.work += work::options(left.len());
-            left.retain(|&state| {
-                let row = staying(state, &trapped);
-                trapped[state as usize] = row.is_some();
-                row.is_some()
-            });
-            // Sweeps alternate in direction, so that a long chain is freed in one whichever way it points.
-            left.reverse();
-        }
-        left.iter().for_each(|&state| self.rows[state as usize] = staying(state, &trapped).expect("it is trapped"));
-        trapped
+        let (staying, work) = self.game.traps(|state| self.game.option(state, &self.taken));
+        self.solver.work += work;
+        self.rows.iter_mut().zip(&staying).for_each(|(row, staying)| *row = staying.unwrap_or(*row));
+        staying.iter().map(Option::is_some).collect()
     }
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::decisions::DecisionId;
 use crate::game::{RowId, StateId};
+use crate::search::tuning::improving::work;
 
 #[derive(Clone, Copy)]
 pub struct Edge {
@@ -54,6 +55,8 @@ pub struct FloatGame {
     pub upper: Vec<f64>,
     /// A bound on the relative error of a row's score, if all scores have one sign.
     pub rounding: f64,
+    /// Whether that bound holds, and a float is 0 only where its number is: no product overflows or underflows.
+    pub is_moderate: bool,
     /// The size of the scores that matter at the root.
     pub unit: f64,
     /// The finite score that stands for infinity, so that a list which rarely fails is better than one that often does.
@@ -120,16 +123,31 @@ impl FloatGame {
         scored.reduce(|best, next| if next.1 < best.1 { next } else { best }).expect("an option has a reply")
     }
 
-    /// Whether [`Self::rounded_up`] holds: no product of a probability and a bound overflows, or loses all its digits.
-    pub fn has_finite_bounds(&self) -> bool {
-        let is_moderate = |number: f64| (1e-100..1e100).contains(&number.abs());
-        self.upper.iter().all(|own| own.abs() < 1e100) && self.edges.iter().all(|edge| is_moderate(edge.probability))
-    }
-
     /// A score that is at least the true one, for a `score` of a row that was computed in floats.
     #[inline]
     pub fn rounded_up(&self, score: f64) -> f64 {
         score + score.abs() * self.rounding + 1e-200
+    }
+
+    /// For each state from which the opponents can keep play from ever making progress, a reply to its `option` that does
+    /// so. The second result is the work.
+    pub fn traps(&self, option: impl Fn(StateId) -> u32) -> (Vec<Option<RowId>>, usize) {
+        let (mut staying, mut work) = (vec![Some(0); self.optimal.len()], 0);
+        let (mut left, mut before) = (Vec::from_iter(self.states()), usize::MAX);
+        while left.len() < std::mem::replace(&mut before, left.len()) {
+            work += work::options(left.len());
+            left.retain(|&state| {
+                let stays = |&row: &RowId| {
+                    let progresses = self.row(row).ending > 0.0 || self.forever == 0.0 && self.row(row).score != 0.0;
+                    !progresses && self.edges(row).iter().all(|edge| staying[edge.to as usize].is_some())
+                };
+                staying[state as usize] = self.replies(option(state)).iter().copied().find(stays);
+                staying[state as usize].is_some()
+            });
+            // Sweeps alternate in direction, so that a long chain is freed in one whichever way it points.
+            left.reverse();
+        }
+        (staying, work)
     }
 
     /// The score of a play that takes each of `rows` again and again.

@@ -14,6 +14,6 @@ mod reduce;
 pub use chain::ChainScore;
 pub use decisions::{Action, DecisionId, Decisions, FAIR_PICK, GAP, distribution_id, move_action, moves};
 pub use evaluation::Evaluation;
-pub use game::FloatGame;
+pub use game::{Chooser, FloatGame};
 pub use lists::{AppliedList, AppliedRule, classes_in, size_of};
 pub use reduce::reduce;

@@ -7,7 +7,7 @@ use super::decisions::{Action, Decisions, FAIR_PICK, GAP, distribution_id};
 use super::game::{Chooser, Edge, FloatGame, FloatRow};
 use crate::budget::Stop;
 use crate::game::{Move, RowId, StateId};
-use crate::number::Interval;
+use crate::number::{Interval, NumberId};
 use crate::objective::Role;
 use crate::search::problem::{Relaxation, upper_score};
 use crate::search::tuning::improving::{estimating, work};
@@ -217,6 +217,12 @@ impl Reduction<'_> {
             Fate::Kept(new) => new,
             _ => unreachable!("a state that a row leads to is kept"),
         };
+        let (objective, is_moderate) = (relaxation.objective, |number: f64| (1e-100..1e100).contains(&number.abs()));
+        let tables = objective.goal.rewards.iter().map(|own| &own.numbers).chain([objective.game().matrix().numbers()]);
+        let given = tables.flat_map(|own| own.ids().filter(|&id| id != NumberId::ZERO).map(|id| own.float(id)));
+        let sums = game.rows.iter().flat_map(|row| [row.score, row.ending]).filter(|&sum| sum != 0.0);
+        game.is_moderate = given.chain(sums).chain(game.edges.iter().map(|edge| edge.probability)).all(is_moderate)
+            && game.upper.iter().all(|own| own.abs() < 1e100);
         game.root = kept(relaxation.root());
         game.edges.iter_mut().for_each(|edge| edge.to = kept(edge.to));
         let classes = |state| game.choosers(state).iter().map(move |chooser| (chooser.class, state));
