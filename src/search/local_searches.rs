@@ -180,7 +180,7 @@ impl Search for LocalSearches<'_> {
         Ok(work - (budget.spent() - spent))
     }
 
-    fn status(&self, _: &ObjectiveJudge) -> Readiness {
+    fn readiness(&self, _: &ObjectiveJudge) -> Readiness {
         if self.can_improve || self.can_fit() { Readiness::Ready } else { Readiness::Idle }
     }
 }

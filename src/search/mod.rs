@@ -11,7 +11,7 @@
 //!   values, `parametric` finds the probabilities of coins, and `tidy` shortens a witness. `refine`
 //!   refutes whole families of tables or of lists. Each takes any judge.
 //! - `judges` implements the interface, for one objective and for several.
-//! - `turns`, `local_searches` and `portfolio` let the searches for one objective take turns.
+//! - `turns`, `provers`, `local_searches` and `portfolio` let the searches for one objective take turns.
 //!   `queries` answers the checker's
 //!   questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves several objectives.
 
@@ -27,6 +27,7 @@ mod local_searches;
 mod parametric;
 mod portfolio;
 mod problem;
+mod provers;
 mod prune;
 mod queries;
 mod refine;

@@ -15,6 +15,7 @@ use super::problem::{
     Aim, Incumbent, ListProfile, Relaxation, SearchProblem, SearchSpace, SearchedMember, Sizes, may_meet, total_size,
     upper_score, with_rounding_error,
 };
+use super::provers::{Projection, Provers};
 use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
 use super::refine::{FamilyRefinement, ObservationRefinement};
 use super::tables::MemberTables;
@@ -37,19 +38,10 @@ struct Portfolio<'a, 'r, 'w> {
     findings: &'r mut PortfolioFindings<'w>,
     /// The budget for finishing the best lists once that of the problem has ended.
     finishing: &'a Budget,
-    enumeration: Participant<Enumerator<'a>>,
     /// The work that the enumeration does before a refinement starts.
     refining_delay: u64,
-    /// Whether some search has shown the judge all lists that it wants.
-    is_exhausted: bool,
     /// The work that local search may still spend before the others have another turn.
     local_credit: i64,
-}
-
-/// The refinements that apply to a problem.
-struct Refinements<'a> {
-    observations: Option<Participant<ObservationRefinement<'a>>>,
-    families: Option<Participant<LazyFamilies<'a>>>,
 }
 
 type Local<'a> = Participant<LocalSearches<'a>>;
@@ -91,61 +83,59 @@ pub fn run<'a>(
         is_out_of_reach: false,
         findings,
         finishing,
-        enumeration: Participant::new(enumerator),
         refining_delay: schedule::REFINING_DELAY.0 + schedule::REFINING_DELAY.1 * (budget.spent() - before),
-        is_exhausted: false,
         local_credit: 0,
     };
-    portfolio.run()
+    portfolio.run(enumerator)
 }
 
 impl Portfolio<'_, '_, '_> {
-    fn run(&mut self) -> Result<(), Stop> {
+    fn run(&mut self, enumerator: Enumerator) -> Result<(), Stop> {
         let SearchProblem { objective, root, side, members, budget, .. } = self.judge.problem;
-        let least = self.level();
-        while self.is_small_game() && self.enumeration.limit.is_none() && self.level() == least && !self.is_done()? {
-            self.enumeration.turn(1.0, self.judge, self.findings)?;
+        // They outlive the provers, which borrow them.
+        let (mut tables, unrolled);
+        let mut provers = Provers::new(self.space, enumerator);
+        let least = provers.level();
+        while self.is_small_game() && provers.level() == least && !self.is_done(&provers)? {
+            if provers.turn(&mut None, false, self.judge, self.findings)?.is_none() {
+                break;
+            }
         }
         // So that a stop finds a witness, however large the game.
-        if self.judge.best_lists().is_none() && !self.findings.wants_every_size && !self.is_done()? {
+        if self.judge.best_lists().is_none() && !self.findings.wants_every_size && !self.is_done(&provers)? {
             let simplest = members.iter().map(SearchedMember::simplest_list).collect();
             self.judge.impatiently(|judge| judge_batch(judge, vec![ListProfile::of(members, simplest, budget)?]))?;
         }
-        if self.is_done()? && !self.has_smaller_sizes() {
+        if self.is_done(&provers)? && !self.has_smaller_sizes() {
             return Ok(());
         }
         // Local search and the regret bound need a value for each state, so a step bound must be unrolled for them.
         let has_step_bound = !objective.goal.phases.is_empty();
-        let unrolled = if has_step_bound { try_unroll(objective, &[root], budget)? } else { None };
+        unrolled = if has_step_bound { try_unroll(objective, &[root], budget)? } else { None };
         let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
-        let mut tables = if self.refines_observations() { MemberTables::of(members, budget)? } else { Vec::new() };
+        tables = if self.refines_observations() { MemberTables::of(members, budget)? } else { Vec::new() };
         let classes: usize = members.iter().map(|member| member.choosing.count_ones(..)).sum();
         if self.judge.covers_smaller_supports() && classes <= boxes::MAX_CLASSES_WITH_COINS {
             tables.iter_mut().for_each(MemberTables::keep_largest_supports);
         }
         let observations = ObservationRefinement::new(self.space, &tables, objective, root);
-        let observations = self.refines_observations().then(|| self.delayed(observations, Pruner::Observations));
+        provers.observations = self.refines_observations().then(|| self.delayed(observations, Pruner::Observations));
         if has_step_bound && unrolled.is_none() {
-            let mut refinements = Refinements { observations, families: None };
-            while !self.is_done()? {
-                self.prove(&mut refinements, None, false)?.ok_or_else(|| self.limit(&refinements))?;
+            while !self.is_done(&provers)? {
+                provers.turn(&mut None, false, self.judge, self.findings)?.ok_or_else(|| provers.limit())?;
             }
             return Ok(());
         }
         if !has_step_bound && !members.iter().any(SearchedMember::has_coins) {
             let (arena, values) = (self.unrestricted.arena(), self.unrestricted.bounds.clone());
-            return self.search_and_finish(&Relaxation::new(objective, arena, values, budget)?, observations);
+            return self.search_and_finish(&Relaxation::new(objective, arena, values, budget)?, provers);
         }
         let role = |_, player| {
             if members.iter().any(|member| member.player() == player) { Role::Free } else { Role::Opponent }
         };
         let arena = objective.arena(&[root], side, Order::CoalitionFirst, budget, role)?;
         let values = solve::bounds(&arena, &objective.goal, Effort::new(budget))?;
-        self.search_and_finish(&Relaxation::new(objective, &arena, values, budget)?, observations)
-    }
-
-    fn level(&self) -> usize {
-        self.enumeration.search.level
+        self.search_and_finish(&Relaxation::new(objective, &arena, values, budget)?, provers)
     }
 
     /// Under a size bound, searched coins leave its bounds too loose to be of use.
@@ -162,7 +152,7 @@ impl Portfolio<'_, '_, '_> {
     }
 
     /// Reports the progress, and says whether the threshold is met or proved out of reach.
-    fn is_done(&mut self) -> Result<bool, Stop> {
+    fn is_done(&mut self, provers: &Provers) -> Result<bool, Stop> {
         let SearchProblem { root, side, tuning, budget, .. } = self.judge.problem;
         let incumbent @ Incumbent { best, threshold, satisfied, improvements, .. } = &self.judge.incumbent;
         // Adding 0 turns -0 into 0.
@@ -170,7 +160,7 @@ impl Portfolio<'_, '_, '_> {
         best.iter().for_each(|best| self.findings.records.offer_witness(best, side));
         let (best_score, size) = match self.findings.records.steps().last() {
             Some(top) if self.findings.wants_every_size => (Some(top.score), top.size),
-            _ => (best.is_some().then(|| incumbent.best_score()), self.enumeration.search.level),
+            _ => (best.is_some().then(|| incumbent.best_score()), provers.level()),
         };
         budget.report(Progress::Searching { best: best_score.map(value), bound: value(self.findings.upper), size });
         if *satisfied || self.is_out_of_reach || !incumbent.wants(self.findings.upper) {
@@ -193,11 +183,10 @@ impl Portfolio<'_, '_, '_> {
             (self.is_out_of_reach, self.findings.holds_at_any_size) = (true, true);
             return Ok(true);
         }
-        self.is_exhausted |= self.enumeration.status(self.judge) == Readiness::Finished;
-        if self.is_exhausted {
+        if provers.is_finished {
             self.judge.decide_ties()?;
         }
-        Ok(self.is_exhausted)
+        Ok(provers.is_finished)
     }
 
     /// The score from which lists answer the question.
@@ -230,63 +219,6 @@ impl Portfolio<'_, '_, '_> {
         sizes.range(members).is_none_or(|sizes| lists(sizes) < schedule::FEW_LISTS)
     }
 
-    /// Whether a search by size that has come to `level` with so much `work` cannot be expected to end.
-    fn is_hopeless(&self, level: usize, work: u64) -> bool {
-        let greatest = self.space.sizes.range(self.space.members).map_or(0, |sizes| *sizes.end());
-        schedule::is_hopeless(work, greatest.saturating_sub(level))
-    }
-
-    /// Whether the refinement over observations is still young, or that over families has come to the last size.
-    fn may_end_soon(&self, Refinements { observations, families }: &Refinements) -> bool {
-        let greatest = self.space.sizes.range(self.space.members).map_or(0, |sizes| *sizes.end());
-        observations
-            .as_ref()
-            .is_some_and(|own| own.status(self.judge) == Readiness::Ready && own.work < schedule::PATIENCE)
-            || families.as_ref().is_some_and(|own| own.limit.is_none() && own.search.level() >= Some(greatest))
-    }
-
-    /// The limit that has left no search that could prove an answer.
-    fn limit(&self, refinements: &Refinements) -> Stop {
-        let of_observations = refinements.observations.as_ref().and_then(|own| own.limit.as_ref());
-        let limit = of_observations.filter(|_| self.space.sizes.is_unbounded()).or(self.enumeration.limit.as_ref());
-        limit.expect("only a limit ends the enumeration early").clone()
-    }
-
-    /// Gives a turn to the search that is next among those that can prove, and returns its work. `None` if none is ready.
-    /// If the searches by size are `given_up`, they get none.
-    fn prove(
-        &mut self,
-        Refinements { observations, families }: &mut Refinements,
-        projection: Option<&mut Participant<ProjectedSearch>>,
-        given_up: bool,
-    ) -> Result<Option<u64>, Stop> {
-        let SearchSpace { sizes, tuning, .. } = self.space;
-        let projection = projection.filter(|own| own.status(self.judge) == Readiness::Ready);
-        let level = projection.iter().filter_map(|own| own.search.level()).fold(self.level(), usize::max);
-        let unless_forced = |pruner, share| if tuning.forces(pruner) { schedule::FORCED_SHARE } else { share };
-        let mut all: Vec<(&mut Participant<dyn Search>, f64)> = vec![(&mut self.enumeration, 1.0)];
-        all.extend(projection.map(|own| (own as _, unless_forced(Pruner::Projection, schedule::PROJECTION_SHARE))));
-        // Without a threshold there is nothing to refute.
-        if let Some(own) = families.as_mut().filter(|_| !self.judge.wants(&[f64::NEG_INFINITY])) {
-            let share = schedule::families_share(own.search.level().map_or(0, |own| own as i32 - level as i32));
-            all.push((own, unless_forced(Pruner::Conflicts, share)));
-        }
-        all.retain(|_| !given_up);
-        if let Some(own) = observations {
-            let share = schedule::observations_share(own.work, sizes.is_unbounded());
-            all.push((own, unless_forced(Pruner::Observations, share)));
-        }
-        let ready = all.iter().enumerate().filter(|(_, own)| own.0.status(self.judge) == Readiness::Ready);
-        let Some((next, _)) = ready.rev().min_by(|a, b| a.1.0.pass.total_cmp(&b.1.0.pass)) else { return Ok(None) };
-        // A search saves up no turns while it is idle.
-        let now = all[next].0.pass;
-        all.iter_mut().for_each(|(own, _)| own.pass = own.pass.max(now));
-        let (own, share) = &mut all[next];
-        let work = own.turn(*share, self.judge, self.findings)?;
-        self.is_exhausted |= own.status(self.judge) == Readiness::Finished;
-        Ok(Some(work))
-    }
-
     /// Gives the judge its regret bounds. Where the opponents have a choice, they reply so as to hurt the best lists.
     fn bound_regrets(&mut self, relaxation: &Relaxation) -> Result<(), Stop> {
         let problem @ SearchProblem { members, side, budget, .. } = self.judge.problem;
@@ -304,11 +236,7 @@ impl Portfolio<'_, '_, '_> {
         Ok(())
     }
 
-    fn search_and_finish(
-        &mut self,
-        relaxation: &Relaxation,
-        observations: Option<Participant<ObservationRefinement>>,
-    ) -> Result<(), Stop> {
+    fn search_and_finish(&mut self, relaxation: &Relaxation, provers: Provers) -> Result<(), Stop> {
         let (problem, space) = (self.judge.problem, self.space);
         let (game, scores) = (OnceCell::new(), (self.findings.upper, self.enough()));
         let least = *space.sizes.range(space.members).expect("some lists fit").start();
@@ -319,8 +247,10 @@ impl Portfolio<'_, '_, '_> {
             && FamilyRefinement::exists_for(&problem);
         let families = LazyFamilies { space, relaxation, game: &game, refinement: None };
         let families = has_families.then(|| self.delayed(families, Pruner::Conflicts));
-        let mut local = Participant::new(local);
-        let outcome = self.take_turns(relaxation, &mut local, &mut Refinements { observations, families });
+        let Provers { enumeration, observations, is_finished, .. } = provers;
+        let (mut local, mut provers) =
+            (Participant::new(local), Provers { space, enumeration, observations, families, is_finished });
+        let outcome = self.take_turns(relaxation, &mut local, &mut provers);
         // The question is answered or not whatever becomes of these two.
         if outcome.is_ok() && self.has_smaller_sizes() {
             local.search.shrink(self.judge, self.findings).ok();
@@ -329,32 +259,27 @@ impl Portfolio<'_, '_, '_> {
         outcome
     }
 
-    fn take_turns(
-        &mut self,
-        relaxation: &Relaxation,
-        local: &mut Local,
-        refinements: &mut Refinements,
-    ) -> Result<(), Stop> {
+    fn take_turns(&mut self, relaxation: &Relaxation, local: &mut Local, provers: &mut Provers) -> Result<(), Stop> {
         let SearchSpace { members, sizes, tuning, budget } = self.space;
         budget.check()?;
         if self.is_small_game() || self.has_few_lists() {
             self.local_credit = -schedule::HEAD_START;
         } else {
             let opening = schedule::PATIENCE + schedule::OPENING_PER_STATE * relaxation.arena.states().len() as u64;
-            while local.work < opening && local.status(self.judge) == Readiness::Ready && !self.is_done()? {
+            while local.work < opening && local.readiness(self.judge) == Readiness::Ready && !self.is_done(provers)? {
                 local.turn(1.0, self.judge, self.findings)?;
             }
         }
         // On a large game, even the first steps of a hopeless enumeration take time that a ladder cannot spare.
         if self.findings.wants_every_size
             && !self.is_small_game()
-            && self.is_hopeless(self.level(), schedule::WORK_WITHOUT_HOPE)
+            && provers.is_hopeless(&None, self.judge, schedule::WORK_WITHOUT_HOPE)
         {
             self.local_credit = (self.refining_delay as f64 * schedule::SHARE_WITHOUT_HOPE) as i64;
-            self.enumeration.work += schedule::WORK_WITHOUT_HOPE;
-            while !self.take_turns_at_threshold(local, refinements, None)? {}
+            provers.enumeration.work += schedule::WORK_WITHOUT_HOPE;
+            while !self.take_turns_at_threshold(local, provers, None)? {}
         }
-        if self.is_done()? {
+        if self.is_done(provers)? {
             return Ok(());
         }
         if tuning.allows(Pruner::RegretBound) {
@@ -380,9 +305,12 @@ impl Portfolio<'_, '_, '_> {
                 let space = SearchSpace { members: std::slice::from_ref(member), ..self.space };
                 let judge = ProjectedJudge { limit: RegretLimit { bound, max_regret }, within_limit: Vec::new() };
                 let enumerator = Enumerator::new(space, batches::PROJECTION_PREFIXES);
-                Participant::new(ProjectedSearch { enumerator, judge })
+                Participant {
+                    pass: provers.enumeration.pass,
+                    ..Participant::new(ProjectedSearch { enumerator, judge })
+                }
             });
-            if self.take_turns_at_threshold(local, refinements, search)? {
+            if self.take_turns_at_threshold(local, provers, search)? {
                 return Ok(());
             }
         }
@@ -392,29 +320,23 @@ impl Portfolio<'_, '_, '_> {
     fn take_turns_at_threshold(
         &mut self,
         local: &mut Local,
-        refinements: &mut Refinements,
-        mut projection: Option<Participant<ProjectedSearch>>,
+        provers: &mut Provers,
+        mut projection: Projection,
     ) -> Result<bool, Stop> {
         let (threshold, has_few_lists) = (self.judge.incumbent.threshold_score(), self.has_few_lists());
         while self.judge.incumbent.threshold_score() == threshold {
-            if self.is_done()? {
+            if self.is_done(provers)? {
                 return Ok(true);
             }
-            let mut by_size: Vec<&Participant<dyn Search>> = vec![&self.enumeration];
-            by_size.extend(projection.iter().map(|own| own as &Participant<dyn Search>));
-            by_size.extend(refinements.families.iter().map(|own| own as &Participant<dyn Search>));
-            by_size.retain(|own| own.status(self.judge) == Readiness::Ready);
-            let is_hopeless = |own: &&Participant<dyn Search>| {
-                self.is_hopeless(own.search.level().unwrap_or(0), own.work.max(self.enumeration.work))
-            };
-            let is_hopeless = by_size.iter().all(is_hopeless) && !self.space.sizes.is_unbounded();
-            let has_local = local.status(self.judge) == Readiness::Ready;
+            let is_hopeless = provers.is_hopeless(&projection, self.judge, 0);
+            let has_local = local.readiness(self.judge) == Readiness::Ready;
             let given_up = is_hopeless
                 && has_local
                 && self.findings.wants_every_size
-                && by_size.iter().map(|own| own.work).sum::<u64>() >= schedule::WORK_WITHOUT_HOPE;
+                && provers.work_by_size(&projection, self.judge) >= schedule::WORK_WITHOUT_HOPE;
             let is_due = self.local_credit <= 0 || !has_local;
-            let proved = if is_due { self.prove(refinements, projection.as_mut(), given_up)? } else { None };
+            let proved =
+                if is_due { provers.turn(&mut projection, given_up, self.judge, self.findings)? } else { None };
             let staleness = local.search.staleness();
             if let Some(work) = proved {
                 let fading = schedule::GREATEST_SHARE / (1.0 + staleness as f64 / schedule::PATIENCE as f64);
@@ -424,11 +346,11 @@ impl Portfolio<'_, '_, '_> {
                     false => schedule::LEAST_SHARE.max(fading),
                 };
                 let share =
-                    if self.may_end_soon(refinements) { share.min(schedule::SHARE_NEAR_THE_END) } else { share };
+                    if provers.may_end_soon(self.judge) { share.min(schedule::SHARE_NEAR_THE_END) } else { share };
                 self.local_credit =
                     self.local_credit.max(if is_hopeless { 0 } else { i64::MIN }) + (work as f64 * share) as i64;
             } else if is_due && !given_up && (!has_local || staleness > schedule::PATIENCE_AFTER_LIMIT) {
-                return Err(self.limit(refinements));
+                return Err(provers.limit());
             } else {
                 let work = local.turn(1.0, self.judge, self.findings)? as i64;
                 self.local_credit -= if is_due { 0 } else { work };

@@ -29,7 +29,7 @@ pub trait Search {
     /// [limit](Stop::Limit) it gets no more turns.
     fn turn(&mut self, judge: &mut ObjectiveJudge, findings: &mut PortfolioFindings) -> Result<u64, Stop>;
 
-    fn status(&self, judge: &ObjectiveJudge) -> Readiness;
+    fn readiness(&self, judge: &ObjectiveJudge) -> Readiness;
 
     /// The total size that it has come to, if it goes through the sizes in turn.
     fn level(&self) -> Option<usize> {
@@ -55,8 +55,8 @@ impl<S: Search> Participant<S> {
 }
 
 impl<S: Search + ?Sized> Participant<S> {
-    pub fn status(&self, judge: &ObjectiveJudge) -> Readiness {
-        if self.limit.is_some() { Readiness::Idle } else { self.search.status(judge) }
+    pub fn readiness(&self, judge: &ObjectiveJudge) -> Readiness {
+        if self.limit.is_some() { Readiness::Idle } else { self.search.readiness(judge) }
     }
 
     /// Gives it a turn, and returns the work.
@@ -94,7 +94,7 @@ impl Search for Enumerator<'_> {
         Ok(self.work - before)
     }
 
-    fn status(&self, _: &ObjectiveJudge) -> Readiness {
+    fn readiness(&self, _: &ObjectiveJudge) -> Readiness {
         finished_if(self.is_finished())
     }
 
@@ -113,14 +113,14 @@ impl Search for ProjectedSearch<'_> {
     fn turn(&mut self, judge: &mut ObjectiveJudge, _: &mut PortfolioFindings) -> Result<u64, Stop> {
         let (problem, before) = (judge.problem, self.enumerator.work);
         self.enumerator.step(&mut self.judge)?;
-        problem.tuning.count(Pruner::Projection, self.status(judge) == Readiness::Finished);
+        problem.tuning.count(Pruner::Projection, self.readiness(judge) == Readiness::Finished);
         for list in self.judge.within_limit.iter().take(schedule::PROJECTED_LISTS) {
             judge_batch(judge, vec![ListProfile::of(problem.members, vec![list.clone()], problem.budget)?])?;
         }
         Ok(schedule::PROJECTION_TURN_WORK + self.enumerator.work - before)
     }
 
-    fn status(&self, _: &ObjectiveJudge) -> Readiness {
+    fn readiness(&self, _: &ObjectiveJudge) -> Readiness {
         if self.judge.within_limit.is_empty() { finished_if(self.enumerator.is_finished()) } else { Readiness::Idle }
     }
 
@@ -142,7 +142,7 @@ impl Search for ObservationRefinement<'_> {
         Ok(0)
     }
 
-    fn status(&self, judge: &ObjectiveJudge) -> Readiness {
+    fn readiness(&self, judge: &ObjectiveJudge) -> Readiness {
         if self.is_waiting(judge) { Readiness::Idle } else { finished_if(self.is_finished()) }
     }
 }
@@ -166,7 +166,7 @@ impl Search for LazyFamilies<'_> {
         Ok(refinement.work - before)
     }
 
-    fn status(&self, _: &ObjectiveJudge) -> Readiness {
+    fn readiness(&self, _: &ObjectiveJudge) -> Readiness {
         finished_if(self.refinement.as_ref().is_some_and(FamilyRefinement::is_finished))
     }
 

@@ -24,6 +24,13 @@ pub struct Literal {
     pub actions: Actions,
 }
 
+impl Literal {
+    #[inline]
+    pub fn allows(self, action: Action) -> bool {
+        self.actions >> action & 1 == 1
+    }
+}
+
 /// No lists are wanted that satisfy all its literals.
 pub type Conflict = Vec<Literal>;
 

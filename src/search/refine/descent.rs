@@ -9,14 +9,13 @@
 //! it redundant, or could change places with rules that should come after it.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::conflicts::{Conflict, ConflictFinder, Literal};
+use super::residuals::{Completions, OPEN, Residuals};
 use super::steps::{Continuations, ListEnding, RuleKey};
 use crate::budget::{Budget, Stop};
-use crate::game::everything;
 use crate::search::improve::{Action, Decisions, GAP, move_action};
 use crate::search::problem::{DistributionId, Sizes, fingerprint};
 use crate::search::tuning::refining::{WORKERS, descending as schedule};
@@ -40,14 +39,6 @@ enum Continuation {
     Rule(RuleKey),
     /// Closes the list of the member before with this ending.
     Close(usize),
-}
-
-/// What is left of the conflicts that agree with a prefix.
-#[derive(Default)]
-struct Residuals {
-    /// The number of each conflict and its open literals, those that have lately been of use first.
-    conflicts: Vec<(usize, Range<usize>)>,
-    literals: Vec<Literal>,
 }
 
 struct Frame {
@@ -74,9 +65,6 @@ struct Frame {
     bounding_due: usize,
 }
 
-/// The depth of a class that no frame has decided.
-const OPEN: u16 = u16::MAX;
-
 pub struct Descent<'a> {
     /// Its position among the workers, which says which prefixes are its own.
     worker: usize,
@@ -92,25 +80,6 @@ pub struct Descent<'a> {
     /// For each class, the position of the frame that has decided it, and its action.
     taken: Vec<(u16, Action)>,
     own_work: usize,
-}
-
-impl Residuals {
-    /// Adds conflict number `id` if it agrees with the frames up to `depth`. Returns whether they satisfy all of it.
-    fn add(&mut self, id: usize, literals: &[Literal], taken: &[(u16, Action)], depth: usize) -> bool {
-        let start = self.literals.len();
-        for literal in literals {
-            match taken[literal.class as usize] {
-                (at, _) if at as usize > depth => self.literals.push(*literal),
-                (_, action) if literal.actions >> action & 1 == 1 => {}
-                _ => {
-                    self.literals.truncate(start);
-                    return false;
-                }
-            }
-        }
-        self.conflicts.push((id, start..self.literals.len()));
-        start == self.literals.len()
-    }
 }
 
 impl<'a> Descent<'a> {
@@ -383,53 +352,14 @@ impl<'a> Descent<'a> {
     /// `ending` satisfy no conflict. Without a rule there is just one list, which counts as guard 0.
     fn survivor(&mut self, rule: Option<(usize, DistributionId)>, ending: &ListEnding, round: Round) -> Option<usize> {
         let (steps, now) = (round.steps.last().expect("a member"), self.work());
-        let first = round.decisions.class(round.steps.len() - 1, 0);
-        let rule = rule.map(|(size, id)| (steps.guards(size), &steps.member.distributions[id].enabled, id));
-        let mut alive = everything(rule.map_or(1, |(guards, ..)| guards.count()));
-        let (alive, mut covered) = (alive.as_mut_slice(), Vec::new());
-        let frames = self.stack.iter_mut().rev();
-        let Residuals { conflicts, literals } =
-            frames.filter_map(|own| own.residuals.as_mut()).next().expect("the root");
-        let mut looked_at = 0;
-        for place in 0..conflicts.len() {
-            let (id, range) = conflicts[place].clone();
-            covered.clear();
-            covered.extend_from_slice(alive);
-            let is_satisfiable = literals[range].iter().all(|&Literal { class, actions }| {
-                looked_at += 1;
-                let (depth, action) = self.taken[class as usize];
-                if depth != OPEN {
-                    return actions >> action & 1 == 1;
-                }
-                let class = class as usize - first;
-                let by_ending = actions >> ending.actions[class] & 1 == 1;
-                match rule {
-                    Some((guards, enabled, id))
-                        if enabled[class] && (actions >> move_action(id) & 1 == 1) != by_ending =>
-                    {
-                        // The guard must hold here if only the rule satisfies the literal, and otherwise fail.
-                        let (flip, mut any) = (if by_ending { !0 } else { 0 }, 0);
-                        for (own, holding) in covered.iter_mut().zip(guards.holding_in(class)) {
-                            *own &= holding ^ flip;
-                            any |= *own;
-                        }
-                        any != 0
-                    }
-                    _ => by_ending,
-                }
-            });
-            if is_satisfiable {
-                alive.iter_mut().zip(&covered).for_each(|(own, covered)| *own ^= covered);
-                self.last_use[id] = now;
-                conflicts[..=place].rotate_right(1);
-                if alive.iter().all(|&word| word == 0) {
-                    break;
-                }
-            }
-        }
-        self.own_work += schedule::FRAME_WORK + looked_at * (schedule::LITERAL_WORK + alive.len() / 4);
-        let word = alive.iter().position(|&word| word != 0)?;
-        Some(word * usize::BITS as usize + alive[word].trailing_zeros() as usize)
+        let rule =
+            rule.map(|(size, id)| (steps.guards(size), move_action(id), &steps.member.distributions[id].enabled));
+        let first_class = round.decisions.class(round.steps.len() - 1, 0);
+        let residuals = self.stack.iter_mut().rev().find_map(|own| own.residuals.as_mut()).expect("the root has some");
+        let lists = Completions { rule, ending: &ending.actions, first_class };
+        let (guard, work) = residuals.survivor(lists, &self.taken, |id| self.last_use[id] = now);
+        self.own_work += work;
+        guard
     }
 
     /// Learns a conflict from the present prefix with a final `rule` and `ending`. If that fails, the lists go to the

@@ -3,12 +3,14 @@
 //!
 //! - `observations` refines over observation classes, and so speaks of lists of every size.
 //! - `families` refines over the lists of one size. Its workers each make a `descent` through the `steps` that extend a
-//!   list. `conflicts` finds, for one list that fails, a family of lists that fail for the same reason.
+//!   list. `conflicts` finds, for one list that fails, a family of lists that fail for the same reason, and
+//!   `residuals` keeps what a prefix leaves of those.
 
 mod conflicts;
 mod descent;
 mod families;
 mod observations;
+mod residuals;
 mod steps;
 
 pub use families::FamilyRefinement;
