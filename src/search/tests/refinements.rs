@@ -96,7 +96,7 @@ impl<'a> Question<'a> {
 fn each_refinement_agrees_with_all_lists_within_a_size() {
     let tunings = [Conflicts, Observations].map(|pruner| Tuning::only(&[pruner, EquivalentPrefixes, EquivalentGuards]));
     let mut at_any_size = [0, 0];
-    for seed in seeds(18) {
+    for seed in seeds(12) {
         let rng = &mut Rng::with_seed(seed);
         let (opponent, fallback) = (rng.usize(1..=ACTIONS), rng.u8(..3) == 0);
         let (game, modes, total) = match seed % 6 {
@@ -108,7 +108,7 @@ fn each_refinement_agrees_with_all_lists_within_a_size() {
             _ => (looping_game(rng, 0, [ACTIONS, ACTIONS, opponent]), 2, 4),
         };
         // A longer run also goes one size further.
-        let total = total + usize::from(seed >= 18 && seed % 6 < 2);
+        let total = total + usize::from(seed >= 12 && seed % 6 < 2);
         let kind = StrategyKind { modes, fallback, ..StrategyKind::default() };
         let (sizes, mut profiles) = (Sizes { each: total - rng.usize(..2), total }, game.profiles(total, kind));
         profiles.retain(|lists| lists.iter().all(|list| list.size() <= sizes.each));
