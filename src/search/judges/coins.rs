@@ -7,7 +7,7 @@ use smallvec::smallvec;
 
 use super::objective::{ObjectiveFinding, ObjectiveJudge};
 use crate::budget::Stop;
-use crate::number::Rational;
+use crate::number::{Interval, Rational, Scalar};
 use crate::search::circuit::Template;
 use crate::search::judge::Judge;
 use crate::search::parametric::{
@@ -60,10 +60,48 @@ impl ObjectiveJudge<'_> {
                 && let Some(upper) = self.bound_closed(&self.problem.restricted(&profile.parametric.fair)?)?
             {
                 profile.upper[0] = profile.upper[0].min(upper);
-                profiles.push(profile);
+                profiles.extend(self.quantitative_parts(profile)?);
             }
         }
         self.take_turn(profiles, turn)
+    }
+
+    /// `profile`, unless its supports decide its value. Then only its smaller supports are left to search. Bounds on
+    /// closed boxes cannot see that, since the value may jump at their faces.
+    fn quantitative_parts(&mut self, mut profile: BoundedProfile) -> Result<Vec<BoundedProfile>, Stop> {
+        let SearchProblem { members, tuning, budget, .. } = self.problem;
+        if std::mem::replace(&mut profile.is_quantitative, true)
+            || !tuning.allows(Pruner::QualitativeSupports)
+            || !self.offer_fair_coins(&profile.parametric.fair)?
+        {
+            return Ok(vec![profile]);
+        }
+        let faces = match self.covers_smaller_supports() {
+            true => profile.parametric.faces(members, boxes::MAX_FACES, budget)?,
+            false => Some(Vec::new()),
+        };
+        let (Some(faces), mut parts) = (faces, Vec::new()) else { return Ok(vec![profile]) };
+        tuning.count(Pruner::QualitativeSupports, true);
+        for face in faces {
+            if !self.offer_fair_coins(&face)? && face.has_searched_coins() {
+                let part = self.evaluate_parametric(&face)?.and_then(|finding| finding.parametric);
+                parts.extend(part);
+            }
+        }
+        parts.iter_mut().for_each(|part| part.is_quantitative = true);
+        Ok(parts)
+    }
+
+    /// Solves `profile` as it is. Returns whether its value is a probability of 0 or 1 or is infinite, and so is the
+    /// same for all coins with these supports.
+    fn offer_fair_coins(&mut self, profile: &ListProfile) -> Result<bool, Stop> {
+        let (assessed, bounds) = self.problem.solve(profile, &[self.problem.root], |values, roots| {
+            Ok((self.assess(profile, values, roots[0])?, values.at(roots[0]).bounds))
+        })?;
+        assessed.into_iter().for_each(|assessed| self.incumbent.offer(assessed));
+        let is_certain =
+            self.problem.objective.goal.is_probability() && [Interval::ZERO, Interval::ONE].contains(&bounds);
+        Ok(is_certain || bounds == Interval::INFINITY)
     }
 
     /// Searches all profiles until each is settled or tied.
@@ -87,13 +125,13 @@ impl ObjectiveJudge<'_> {
     /// Ends the search for probabilities. For each profile that bounds leave open, Z3 is asked whether some
     /// probabilities meet the threshold.
     pub fn decide_ties(&mut self) -> Result<(), Stop> {
-        let SearchProblem { members, side, .. } = self.problem;
+        let SearchProblem { members, side, budget, .. } = self.problem;
         self.finish_probabilities()?;
         for BoundedProfile { parametric, upper, .. } in std::mem::take(&mut self.tied) {
             let parametric = ParametricProfile::new(&self.problem.restricted(&parametric.fair)?, side)?;
             let mut faces = vec![parametric.fair.clone()];
             if self.covers_smaller_supports() {
-                let Some(all) = parametric.faces(members, boxes::MAX_FACES) else {
+                let Some(all) = parametric.faces(members, boxes::MAX_FACES, budget)? else {
                     let reason = "the best coins come too close to the threshold for bounds to tell, and are too many \
                                   for real arithmetic";
                     self.unsettled.push((upper[0], Stop::Limit(reason.into())));

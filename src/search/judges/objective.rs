@@ -109,7 +109,7 @@ impl<'a> ObjectiveJudge<'a> {
     }
 
     /// Counts the work of solving `profile`, and reads its value for the incumbent.
-    fn assess(
+    pub(super) fn assess(
         &self,
         profile: &ListProfile,
         values: &mut Solution,

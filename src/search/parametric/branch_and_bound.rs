@@ -18,6 +18,8 @@ use crate::search::tuning::boxes::{BoxOrder, BoxSchedule, TIE_WIDTH};
 pub struct BoundedProfile {
     pub parametric: ParametricProfile,
     pub upper: UpperScores,
+    /// Whether its value is known to depend on more than its supports.
+    pub is_quantitative: bool,
     /// The boxes that wait for another turn, and those that have met a limit.
     open: Vec<OpenBox>,
     given_up: Vec<OpenBox>,
@@ -28,7 +30,7 @@ pub struct BoundedProfile {
 impl BoundedProfile {
     pub fn new(parametric: ParametricProfile, upper: UpperScores) -> Self {
         let open = vec![OpenBox { profile: 0, number: 0, region: parametric.whole_box(), upper: upper.clone() }];
-        BoundedProfile { parametric, upper, open, given_up: Vec::new(), boxes: 0 }
+        BoundedProfile { parametric, upper, is_quantitative: false, open, given_up: Vec::new(), boxes: 0 }
     }
 
     /// Whether it has boxes left that have met no limit.

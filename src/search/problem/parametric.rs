@@ -322,7 +322,12 @@ impl ParametricProfile {
 
     /// The profiles in which each free coin has a support to which it [may shrink](Self::may_shrink), smallest first.
     /// `None` if there are more than `limit`.
-    pub fn faces(&self, members: &[SearchedMember], limit: usize) -> Option<Vec<ListProfile>> {
+    pub fn faces(
+        &self,
+        members: &[SearchedMember],
+        limit: usize,
+        budget: &Budget,
+    ) -> Result<Option<Vec<ListProfile>>, Stop> {
         let mut all = vec![Vec::new()];
         for &id in &self.free {
             let fair = |subset: u32| -> Coin {
@@ -332,7 +337,7 @@ impl ParametricProfile {
             let own =
                 Vec::from_iter((1..1 << self.coin(id).len()).map(fair).filter(|own| self.may_shrink(id, own, members)));
             if all.len() * own.len() > limit {
-                return None;
+                return Ok(None);
             }
             all = all
                 .iter()
@@ -340,7 +345,12 @@ impl ParametricProfile {
                 .collect();
         }
         all.sort_by_key(|coins| coins.iter().map(Vec::len).sum::<usize>());
-        Some(all.into_iter().map(|coins| self.with_coins(coins)).collect())
+        let searched = |coins: &Vec<Coin>| {
+            let mut profile = ListProfile::default();
+            let mut lists = members.iter().zip(self.lists_with(coins));
+            lists.try_for_each(|(member, list)| profile.push_searched(member, list, budget)).map(|()| profile)
+        };
+        all.iter().map(searched).collect::<Result<_, Stop>>().map(Some)
     }
 
     /// The lists in which the free coins are `coins`, with the same machines.

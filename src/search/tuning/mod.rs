@@ -48,7 +48,8 @@ pub enum Pruner {
     Observations,
     /// A list is not solved if it agrees with a conflict: some decisions of a solved one that are enough to fail.
     Conflicts,
-    /// Under a threshold of probability 0 or 1 only fair coins are tried, since the supports alone decide it.
+    /// Under a threshold of probability 0 or 1 only fair coins are tried, since the supports alone decide it. Nor are
+    /// probabilities searched for long if fair coins give such a value, or an infinite one.
     QualitativeSupports,
     /// A box of probabilities is dropped if the threshold is out of reach even when each state picks its own corner.
     ParameterLifting,

@@ -134,6 +134,22 @@ fn a_limit_at_which_play_would_stall_is_approached() {
     proved(model, "<<1>>{size<=2, randomised} Pmax=? [ F s=2 ]", 0.5);
 }
 
+/// The opponent can keep every list from escaping, but against `a` alone it must risk `y`. So the value is 1 for all
+/// coins, although a box that holds that list has no bound near 1.
+#[test]
+fn a_value_that_the_supports_decide_needs_no_small_boxes() {
+    let model = "csg player me mine endplayer player you yours endplayer
+      module mine [a] true -> true; [b] true -> true; [c] true -> true; endmodule
+      module yours [x] true -> true; [y] true -> true; endmodule
+      module m s : [0..3];
+        [a,x] s=0 -> true; [a,y] s=0 -> (s'=1); [b,x] s=0 -> (s'=1); [c,x] s=0 -> (s'=1);
+        [b,y] s=0 -> 1/2 : (s'=3) + 1/2 : (s'=2); [c,y] s=0 -> 1/2 : (s'=3) + 1/2 : (s'=1);
+        [a,x] s=1 -> (s'=2); [b,x] s=1 -> (s'=2); [c,x] s=1 -> 1/2 : (s'=0) + 1/2 : (s'=2);
+        [b,y] s=1 -> (s'=2); [c,y] s=1 -> (s'=2); endmodule
+      observe me : ;";
+    proved(model, "<<me>>{size<=2, randomised} Pmin=? [ F s=2 ]", 1.0);
+}
+
 /// Every coin from 1/3 to 2/3 gives 1/4.
 #[test]
 fn a_flat_optimum_is_bounded_closely() {
