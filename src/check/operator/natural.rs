@@ -130,16 +130,17 @@ impl ReportedSearch<'_> {
     /// one before, and gets an equal share of the time that is left.
     fn front(&self, confirmations: &mut Confirmations) -> Result<(Vec<FrontPoint>, SearchOutcome), Diagnostic> {
         let Task { context, coalition, .. } = *self.task;
-        // Without a size bound, the front ends with the size of the best lists.
+        // Without a size bound, the front ends with the size of the best lists that half the time finds.
         let unbounded = self
             .sizes
             .is_unbounded()
             .then(|| SearchProblem { budget: &context.budget.share(0.5), ..self.problem }.search(self.sizes, self.aim));
         let best = unbounded.as_ref().map(|outcome| outcome.best.as_ref().map_or(0, |best| total_size(&best.lists)));
         let rising = Sizes { total: best.unwrap_or(self.sizes.total), ..self.sizes }.rising(self.problem.members);
+        let is_unfinished = unbounded.as_ref().is_some_and(|outcome| outcome.stop == Some(Stop::Timeout));
         let (mut points, mut previous) = (Vec::new(), None::<SearchOutcome>);
         for (index, &(size, sizes)) in rising.iter().enumerate() {
-            let budget = context.budget.share(1.0 / (rising.len() - index) as f64);
+            let budget = context.budget.share(1.0 / (rising.len() + usize::from(is_unfinished) - index) as f64);
             let (problem, seed) =
                 (SearchProblem { budget: &budget, ..self.problem }, previous.and_then(|outcome| outcome.best));
             let outcome = problem.search_from(seed, sizes, self.aim, &mut |best| confirmations.confirm_if_due(best));
@@ -152,6 +153,12 @@ impl ReportedSearch<'_> {
             points.push(FrontPoint { size, solved, value, strategies });
             previous = Some(outcome);
         }
+        let unbounded = unbounded.map(|first| match is_unfinished {
+            true => self
+                .problem
+                .search_from(first.best, self.sizes, self.aim, &mut |best| confirmations.confirm_if_due(best)),
+            false => first,
+        });
         Ok((points, unbounded.or(previous).expect("the bound itself fits")))
     }
 }
