@@ -28,9 +28,16 @@ REPORTED = {"value": r"the synthesized tree has value (\S+)", "nodes": r"with (\
 def write_project(folder: Path, model: str, constants: str, text: str) -> None:
     """PAYNT takes no constants, needs a label on each command, and reads only Storm's discounts."""
     program = stormpy.parse_prism_program(model)
-    if constants:
-        program, _ = stormpy.instantiate_constants(program, constants)
-    (folder / "sketch.templ").write_text(str(program.label_unlabelled_commands({})))
+    if program.model_type.name == "POMDP":
+        # Storm prints a pomdp without its observables, so the constants go into the text.
+        source = Path(model).read_text()
+        for name, value in re.findall(r"(\w+)=([^,]+)", constants):
+            source = re.sub(rf"(const\s+(?:\w+\s+)?{name})\s*;", rf"\g<1> = {value};", source)
+    else:
+        if constants:
+            program, _ = stormpy.instantiate_constants(program, constants)
+        source = str(program.label_unlabelled_commands({}))
+    (folder / "sketch.templ").write_text(source)
     (folder / "sketch.props").write_text(re.sub(r",disc=([\d.]+)(.*)\bC\b", r"\2Cdiscount=\1", text))
 
 
