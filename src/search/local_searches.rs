@@ -129,6 +129,10 @@ impl<'a> LocalSearches<'a> {
         was_stopped: bool,
         budget: &'j Budget,
     ) -> Result<(), Stop> {
+        // A table that was written as a list can be very long, and floats shorten it far sooner than tidying does.
+        if judge.best_lists().is_some_and(|best| total_size(best) > self.sizes.total) {
+            self.improvement()?;
+        }
         let (Some(improvement), records) = (&mut self.improvement, &mut findings.records) else { return Ok(()) };
         let lists = records.steps().iter().rev().map(|step| step.lists.clone());
         if findings.wants_every_size {
