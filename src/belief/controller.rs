@@ -185,9 +185,9 @@ impl DraftController {
 }
 
 impl BeliefQuestion<'_> {
-    /// The value of the first root, as far as the work refines it toward `enough`, and the best policy that half as much
-    /// work again finds. That starts in its first node, and has none if play ends at once or the budget does. It has one
-    /// node for each observation that it meets (under a step bound, at each step), and at most `spare` more.
+    /// The value of the first root, as far as the work refines it toward `enough`, and the best policy that half as
+    /// much work again finds. That starts in its first node, and has none if play ends at once or the budget does. It
+    /// has one node for each observation that it meets (under a step bound, at each step), and at most `spare` more.
     ///
     /// It is optimal if the work exhausts the beliefs and the nodes suffice. Otherwise it is only a hint: with too few
     /// nodes it may even go round for ever.

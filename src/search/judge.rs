@@ -76,8 +76,9 @@ pub trait Judge: Sync {
         Ok(Some(UpperScores::new()))
     }
 
-    /// Solves the lists at some point of `region`. It may lower the box's bound, `upper`, drop parts of the box in which
-    /// no point is wanted, and say where to split it. It is the box with this `number` among those of its profile.
+    /// Solves the lists at some point of `region`. It may lower the box's bound, `upper`, drop parts of the box in
+    /// which no point is wanted, and say where to split it. It is the box with this `number` among those of its
+    /// profile.
     fn explore_box(
         &self,
         parametric: &ParametricProfile,

@@ -1,5 +1,5 @@
-//! The portfolio for one objective: local search takes turns with the searches that can prove, which are the enumeration,
-//! the enumeration on a projection, and the refinements over observations and over families.
+//! The portfolio for one objective: local search takes turns with the searches that can prove, which are the
+//! enumeration, the enumeration on a projection, and the refinements over observations and over families.
 //!
 //! They share one judge, so what one finds raises the threshold for the others. Turns go by counted work rather than by
 //! the clock, so every run goes the same way.

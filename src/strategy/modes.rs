@@ -55,7 +55,8 @@ pub fn with_modes(objective: &Objective, setters: &[ModeSetter], budget: &Budget
         budget.tick(first_row.len())?;
         budget.hold(rows.bytes() + 20 * sources.len() + 80 * states.len(), "the game with its modes")?;
         let steps = |next: &Modes| modes.iter().zip(next).map(|(&from, &to)| ModeStep { from, to }).collect();
-        // The mode cannot matter where play stays for ever. A product may have put that loop in the place of real moves.
+        // The mode cannot matter where play stays for ever. A product may have put that loop in the place of real
+        // moves.
         let is_absorbing = game.rows(state).len() == 1 && game.matrix().successors(game.rows(state).start) == [state];
         if is_absorbing || objective.goal.ends_at(state) {
             rows.add(first_row.len() as StateId - 1, NumberId::ONE);

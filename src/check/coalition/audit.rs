@@ -74,8 +74,8 @@ pub fn check_last_rule(context: &Context, declared: &Declared, classes: &Classes
         .help(format!("append `{guard} -> {};`", name(always[0]))))
 }
 
-/// A warning for each rule, the last aside, that decides in no state, or that tests a mode which no rule sets. There are
-/// none if the budget runs out.
+/// A warning for each rule, the last aside, that decides in no state, or that tests a mode which no rule sets. There
+/// are none if the budget runs out.
 pub fn dead_rules(declared: &Declared, classes: &Classes, budget: &Budget) -> Vec<Diagnostic> {
     let (rules, possible) = (&declared.strategy.rules, declared.strategy.possible_modes());
     let Ok(machine) = Machine::of(rules, classes, budget) else { return Vec::new() };

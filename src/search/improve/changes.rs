@@ -181,8 +181,8 @@ impl<'a> Proposer<'a> {
         Some(AppliedRule::of_move(self.member, rule.condition().clone(), action))
     }
 
-    /// `list` with a rule that changes the mode in some class that play comes to. By itself that gains nothing: it takes
-    /// other rules that test the mode.
+    /// `list` with a rule that changes the mode in some class that play comes to. By itself that gains nothing: it
+    /// takes other rules that test the mode.
     pub fn remember(&mut self, list: &AppliedList) -> Option<AppliedList> {
         let (mut list, member) = (list.clone(), self.member);
         let class = self.advantages.visited_class(self.index, self.rng)?;

@@ -1,8 +1,8 @@
 //! A coalition member whose list is searched for: the classes that matter to it, the action distributions that its
 //! rules may have, and the rules that a sketch gives it.
 //!
-//! A class matters only if a play of the objective can come there and, without recall or modes, if the member then has a
-//! choice. Lists that agree on those classes have one value, so all other classes are merged.
+//! A class matters only if a play of the objective can come there and, without recall or modes, if the member then has
+//! a choice. Lists that agree on those classes have one value, so all other classes are merged.
 //!
 //! With modes, each class comes once for each mode, and each distribution once more for each mode that it may set. The
 //! lists are then searched on the game that [`with_modes_of`] gives.

@@ -245,7 +245,8 @@ impl<'a> ConflictFinder<'a> {
         self.tighten(&taken, least, budget)
     }
 
-    /// As [`Self::conflict`], for closed lists. Sweeps from above never see that play is trapped, so that is looked for.
+    /// As [`Self::conflict`], for closed lists. Sweeps from above never see that play is trapped, so that is looked
+    /// for.
     pub fn conflict_of_lists(
         &mut self,
         taken: impl Fn(usize) -> Action,

@@ -5,8 +5,8 @@
 //! whole range of guards that would satisfy it.
 //!
 //! Of lists that act alike, it is enough to visit the smallest that has the most rules and, among those, the first by
-//! the order of [`RuleKey`]. So a rule is passed over if it is dead, acts as an earlier sibling does, makes a rule before
-//! it redundant, or could change places with rules that should come after it.
+//! the order of [`RuleKey`]. So a rule is passed over if it is dead, acts as an earlier sibling does, makes a rule
+//! before it redundant, or could change places with rules that should come after it.
 
 use std::hash::BuildHasher;
 
@@ -236,8 +236,8 @@ impl<'a> Descent<'a> {
         self.learn(conflict);
     }
 
-    /// Whether the prefix that `step` makes of the present one is this worker's. All workers visit the first two levels,
-    /// where one of them ends the lists.
+    /// Whether the prefix that `step` makes of the present one is this worker's. All workers visit the first two
+    /// levels, where one of them ends the lists.
     fn is_own(&self, step: Option<Continuation>) -> bool {
         let path = Vec::from_iter(self.stack.iter().map(|frame| frame.step).chain(step));
         (FxBuildHasher.hash_one(path) >> 8) as usize % WORKERS == self.worker
@@ -298,8 +298,8 @@ impl<'a> Descent<'a> {
         assigned
     }
 
-    /// Whether the rule `key`, which is `applying` in these classes, neither belongs before an earlier rule nor makes one
-    /// redundant.
+    /// Whether the rule `key`, which is `applying` in these classes, neither belongs before an earlier rule nor makes
+    /// one redundant.
     fn is_ordered(&self, key: RuleKey, applying: &ClassSet) -> bool {
         let mut is_one_run = true;
         for frame in self.stack.iter().rev() {

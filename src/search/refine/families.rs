@@ -68,10 +68,8 @@ impl<'a> FamilyRefinement<'a> {
         self.level > self.levels.1
     }
 
-    /// One round, in which lists that score less than `least` are refuted. That may only rise from round to round, and the
-    /// judge must not want the score of minus infinity.
-    /// After
-    /// an error the search must not be used again.
+    /// One round, in which lists that score less than `least` are refuted. That may only rise from round to round, and
+    /// the judge must not want the score of minus infinity. After an error the search must not be used again.
     pub fn step(&mut self, judge: &mut impl Judge, least: f64) -> Result<(), Stop> {
         let SearchSpace { members, sizes, tuning, budget } = self.space;
         let (room, is_start) = (self.level - self.levels.0, !std::mem::replace(&mut self.has_started, true));

@@ -34,7 +34,8 @@ pub struct Completions<'a> {
 }
 
 impl Residuals {
-    /// Adds conflict number `id` if it agrees with the prefix of length `depth`. Returns whether that satisfies all of it.
+    /// Adds conflict number `id` if it agrees with the prefix of length `depth`. Returns whether that satisfies all of
+    /// it.
     pub fn add(&mut self, id: usize, literals: &[Literal], taken: &Taken, depth: usize) -> bool {
         let start = self.literals.len();
         for literal in literals {
@@ -51,7 +52,8 @@ impl Residuals {
         start == self.literals.len()
     }
 
-    /// The first guard whose list satisfies no conflict, and the work. `used` is told each conflict that strikes some out.
+    /// The first guard whose list satisfies no conflict, and the work. `used` is told each conflict that strikes some
+    /// out.
     pub fn survivor(
         &mut self,
         lists: Completions,

@@ -87,8 +87,8 @@ impl<'a> Continuations<'a> {
 
     /// Whether the guard of the rule before `ending` need only be an atom or `true`.
     ///
-    /// That is so if the last rule takes an action b and there are no modes: `X & Y -> a` is then no better than the two
-    /// rules `!Y -> b; X -> a`, nor `!Y -> a` than `Y -> b; true -> a`, and the size stays.
+    /// That is so if the last rule takes an action b and there are no modes: `X & Y -> a` is then no better than the
+    /// two rules `!Y -> b; X -> a`, nor `!Y -> a` than `Y -> b; true -> a`, and the size stays.
     pub fn needs_no_operator_before(&self, ending: &ListEnding) -> bool {
         !self.member.has_modes() && self.member.spec().tail.is_empty() && !ending.last.is_randomised()
     }

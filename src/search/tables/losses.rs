@@ -1,6 +1,6 @@
 //! What each entry would lose against the optimal policy of a family's game: the gap between the values, times the
-//! visits. Where even a class's best entry loses, the policy acts in two ways there, and the family is split (Andriushchenko,
-//! Češka, Junges, Katoen 2022). All of this only guides the search.
+//! visits. Where even a class's best entry loses, the policy acts in two ways there, and the family is split
+//! (Andriushchenko, Češka, Junges, Katoen 2022). All of this only guides the search.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! The two refinements, and lists with modes, against plain enumerations of lists and of tables, for every kind of goal.
+//! The two refinements, and lists with modes, against plain enumerations of lists and of tables, for every kind of
+//! goal.
 
 use fastrand::Rng;
 
@@ -64,8 +65,8 @@ impl<'a> Question<'a> {
         Question { game, objective, side, kind, best }
     }
 
-    /// The optimum, exactly and within a precision, and the verdicts at it. Returns whether the threshold just beyond is
-    /// refuted for every size.
+    /// The optimum, exactly and within a precision, and the verdicts at it. Returns whether the threshold just beyond
+    /// is refuted for every size.
     fn assert_answers(&self, sizes: Sizes, tuning: &Tuning, seed: u64) -> bool {
         let (Question { game, objective, side, .. }, budget) = (self, Budget::default());
         let members = game.members(objective, self.kind);

@@ -70,8 +70,8 @@ pub mod walking {
     /// A draft ends once it has cost this many solutions.
     pub const DRAFT_SOLUTIONS: f64 = 1.0;
 
-    /// An excursion may start by widening the gap by this factor. It then makes so many repairs, each the best of so many
-    /// proposals, and may add so many symbols beyond [`OVERSIZE`].
+    /// An excursion may start by widening the gap by this factor. It then makes so many repairs, each the best of so
+    /// many proposals, and may add so many symbols beyond [`OVERSIZE`].
     pub const DETOUR: f64 = 2.0;
     pub const REPAIRS: usize = 3;
     pub const REPAIR_PROPOSALS: usize = 12;

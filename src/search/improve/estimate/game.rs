@@ -129,8 +129,8 @@ impl FloatGame {
         score + score.abs() * self.rounding + 1e-200
     }
 
-    /// For each state from which the opponents can keep play from ever making progress, a reply to its `option` that does
-    /// so. The second result is the work.
+    /// For each state from which the opponents can keep play from ever making progress, a reply to its `option` that
+    /// does so. The second result is the work.
     pub fn traps(&self, option: impl Fn(StateId) -> u32) -> (Vec<Option<RowId>>, usize) {
         let (mut staying, mut work) = (vec![Some(0); self.optimal.len()], 0);
         let (mut left, mut before) = (Vec::from_iter(self.states()), usize::MAX);
