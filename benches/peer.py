@@ -21,7 +21,11 @@ import paynt.cli  # type: ignore[import-not-found, import-untyped, unused-ignore
 import stormpy  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from paynt.specification.property import OptimalityProperty  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
-OPTIONS = {"dtPAYNT": ["--tree-depth", "4", "--tree-enumeration"], "dtNESt": ["--dtnest"], "controller": ["--fsc-synthesis"]}
+OPTIONS = {
+    "dtPAYNT": ["--tree-depth", "4", "--tree-enumeration"],
+    "dtNESt": ["--dtnest"],
+    "controller": ["--fsc-synthesis"],
+}
 REPORTED = {"value": r"the synthesized tree has value (\S+)", "nodes": r"with (\d+) decision nodes"}
 
 

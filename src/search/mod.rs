@@ -8,12 +8,12 @@
 //! - `prune` rules lists out without solving them.
 //! - `judge` is the one interface through which a search sees its question.
 //! - `enumerate` is the complete search, `local` fits lists to the optimal policy, `improve` improves them by their own
-//!   values, `parametric` finds the probabilities of coins, and `tidy` shortens a witness. `refine`
-//!   refutes whole families of tables or of lists. Each takes any judge.
+//!   values, `parametric` finds the probabilities of coins, and `tidy` shortens a witness. `refine` refutes whole
+//!   families of tables or of lists. Each takes any judge.
 //! - `judges` implements the interface, for one objective and for several.
-//! - `turns`, `provers`, `local_searches` and `portfolio` let the searches for one objective take turns.
-//!   `queries` answers the checker's
-//!   questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves several objectives.
+//! - `turns`, `provers`, `local_searches` and `portfolio` let the searches for one objective take turns. `queries`
+//!   answers the checker's questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves
+//!   several objectives.
 
 mod circuit;
 mod enumerate;
