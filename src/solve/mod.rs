@@ -35,6 +35,7 @@ mod verdict;
 
 pub use arena::Arena;
 pub use effort::Effort;
+pub use extraction::optimal_rows;
 pub use goal::{Ending, Ends, Forever, Goal, Phase};
 pub use goals::{RewardMemory, bounds, exact, optimal_means};
 pub use graph::{Attractor, end_components, strongly_connected};

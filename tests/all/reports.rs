@@ -70,7 +70,7 @@ fn the_cells_of_a_table_are_the_fields_of_the_json() {
     assert!(rows.next().is_none());
 }
 
-/// Format 1 fixes which fields are present and their order, and that differs between a result and a subsystem.
+/// The fields of format 1 stay, in their order, which differs between a result and a subsystem. Others may join them.
 #[test]
 fn the_json_has_its_fields_in_the_order_of_format_1() {
     let keys = |object: &Value| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
@@ -80,7 +80,7 @@ fn the_json_has_its_fields_in_the_order_of_format_1() {
     let common = "name property status value lower upper strategies";
     assert_eq!(
         keys(&searched),
-        format!("{common} exact explanation minimal front guarantee unrestricted atoms seconds")
+        format!("{common} exact explanation minimal any_size front guarantee unrestricted atoms seconds")
     );
     assert_eq!(keys(&searched["front"][0]), "size status value lower upper exact strategies");
     let sum = scratch.result("m.nsg", r#"(<<cat=rash>> Pmax=? [ X "fish" ]) + (<<cat=sly>> Pmax=? [ X "fish" ])"#);

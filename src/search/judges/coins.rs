@@ -11,7 +11,7 @@ use crate::number::{Interval, Rational, Scalar};
 use crate::search::circuit::Template;
 use crate::search::judge::Judge;
 use crate::search::parametric::{
-    BoundedProfile, CircuitSolver, Climber, Feasibility, Sample, decide_feasibility, lifting_bound,
+    BoundedProfile, CircuitSolver, Climber, Feasibility, OptimalPlay, Sample, decide_feasibility, lifting_bound,
     search_probabilities,
 };
 use crate::search::problem::{
@@ -191,8 +191,20 @@ impl ObjectiveJudge<'_> {
         parametric.mdp(|| ParametricMdp::new(&self.problem.restricted(&parametric.fair)?, self.problem.side))
     }
 
-    /// Climbs from the best lists, with each searched rule as a coin over all that could replace its actions. Local
-    /// search reaches sizes that the enumeration does not, but knows no probabilities.
+    /// The sample at which the coins of `parametric` imitate the optimal mixed strategy, if that is to be had.
+    fn imitating(&self, parametric: &ParametricProfile) -> Result<Option<Sample>, Stop> {
+        let Some(solver) = self.solver(parametric, f64::INFINITY, 0) else { return Ok(None) };
+        match self.optimal_play.get_or_init(|| OptimalPlay::new(&self.problem)) {
+            Ok(Some(play)) => Ok(solver.sample(play.point_in(&self.problem, parametric), f64::INFINITY)?.0),
+            // The proof does not need it, so a limit that it meets must not end the search.
+            Ok(None) | Err(Stop::Limit(_)) => Ok(None),
+            Err(stop) => Err(stop.clone()),
+        }
+    }
+
+    /// Climbs from the best lists, with each searched rule as a coin over all that could replace its actions: first
+    /// from their own probabilities, then from those of the optimal mixed strategy. Local search reaches sizes that the
+    /// enumeration does not, but knows no probabilities.
     fn polish(&mut self) -> Result<(), Stop> {
         let SearchProblem { members, budget, .. } = self.problem;
         let is_due = self.polished != self.improvements() && self.covers_smaller_supports() && !self.is_satisfied();
@@ -203,12 +215,15 @@ impl ObjectiveJudge<'_> {
         }
         if profile.has_searched_coins() {
             let parametric = self.with_circuit(&self.problem.restricted(&profile)?)?;
-            let start = Sample { point: parametric.point_of(best), score: self.incumbent.best_score() };
-            if let Some(solver) = self.solver(&parametric, f64::INFINITY, 0).filter(|_| !start.point.is_empty())
-                && let Some(finding) = self.improve(solver, &parametric, start, climbing::POLISHING_RADIUS, true)?
-                && finding.meets_threshold()
-            {
-                self.accept(finding)?;
+            let own = Sample { point: parametric.point_of(best), score: self.incumbent.best_score() };
+            let starts = if own.point.is_empty() { [None, None] } else { [Some(own), self.imitating(&parametric)?] };
+            for start in starts.into_iter().flatten() {
+                if let Some(solver) = self.solver(&parametric, f64::INFINITY, 0).filter(|_| !self.is_satisfied())
+                    && let Some(finding) = self.improve(solver, &parametric, start, climbing::POLISHING_RADIUS, true)?
+                    && finding.meets_threshold()
+                {
+                    self.accept(finding)?;
+                }
             }
         }
         self.polished = self.improvements();

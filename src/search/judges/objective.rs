@@ -11,7 +11,7 @@ use crate::budget::Stop;
 use crate::game::StateId;
 use crate::search::circuit::Template;
 use crate::search::judge::{FamilyBound, Judge, PrefixBound};
-use crate::search::parametric::BoundedProfile;
+use crate::search::parametric::{BoundedProfile, OptimalPlay};
 use crate::search::problem::{
     Aim, AssessedLists, Incumbent, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, RestrictedGame,
     SearchProblem, SearchedMember, UpperScores, lower_score, may_meet, upper_score,
@@ -37,6 +37,8 @@ pub struct ObjectiveJudge<'a> {
     pub(super) tied: Vec<BoundedProfile>,
     /// The template for memoryless lists with coins, once one has been asked for.
     pub(super) template: OnceLock<Result<Option<Template>, Stop>>,
+    /// What the optimal mixed strategy does, once that has been asked for.
+    pub(super) optimal_play: OnceLock<Result<Option<OptimalPlay>, Stop>>,
     /// The incumbent's count of improvements when its coins were last climbed from.
     pub(super) polished: usize,
     /// How often probabilities have been searched.
@@ -81,6 +83,7 @@ impl<'a> ObjectiveJudge<'a> {
             paused: Vec::new(),
             tied: Vec::new(),
             template: OnceLock::new(),
+            optimal_play: OnceLock::new(),
             polished: 0,
             turns: 0,
             is_finishing: false,

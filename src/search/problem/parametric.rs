@@ -253,9 +253,8 @@ impl ParametricProfile {
 
     /// The box of all probabilities.
     pub fn whole_box(&self) -> ParameterBox {
-        let fair = self.free.iter().flat_map(|&id| (2..=self.coin(id).len()).rev().map(|left| 1.0 / left as f64));
         let split = self.circuit.is_none().then_some(0);
-        ParameterBox { ranges: vec![[0.0, 1.0]; self.parameter_count()], focus: fair.collect(), split }
+        ParameterBox { ranges: vec![[0.0, 1.0]; self.parameter_count()], focus: self.point_with(|_, _| 1.0), split }
     }
 
     /// Each free coin, with the ranges that its parameters have in `region`.
@@ -275,21 +274,31 @@ impl ParametricProfile {
         self.coin(id).iter().zip(parameters.chain([Rational::ONE])).map(share).collect()
     }
 
-    /// The parameters at which the free coins act like the rules in their places in `lists`.
-    pub fn point_of(&self, lists: &[Strategy]) -> Vec<f64> {
+    /// The parameters at which each free coin takes its actions in proportion to their `weight`. A coin without any
+    /// weight is fair.
+    pub fn point_with(&self, weight: impl Fn(CoinId, ActionId) -> f64) -> Vec<f64> {
         let mut point = Vec::new();
         for &id in &self.free {
-            let pairs = self.fair.lists[id.member].rules.iter().zip(&lists[id.member].rules);
-            let (_, rule) = pairs.filter(|pair| pair.0.is_randomised()).nth(id.position).expect("a rule for each coin");
-            let share = |action| match rule.distribution.coin() {
-                Some(coin) => coin.iter().find(|entry| entry.0 == action).map_or(0.0, |entry| to_float(&entry.1)),
-                None => f64::from(rule.actions().any(|own| own == action)),
+            let shares = Vec::from_iter(self.coin(id).iter().map(|entry| weight(id, entry.0)));
+            let parameter = |at: usize| match shares[at..].iter().sum::<f64>() {
+                0.0 => 1.0 / (shares.len() - at) as f64,
+                rest => shares[at] / rest,
             };
-            let shares = Vec::from_iter(self.coin(id).iter().map(|entry| share(entry.0)));
-            let parameter = |at: usize| shares[at] / shares[at..].iter().sum::<f64>().max(f64::MIN_POSITIVE);
             point.extend((0..shares.len() - 1).map(parameter));
         }
         point
+    }
+
+    /// The parameters at which the free coins act like the rules in their places in `lists`.
+    pub fn point_of(&self, lists: &[Strategy]) -> Vec<f64> {
+        self.point_with(|id, action| {
+            let pairs = self.fair.lists[id.member].rules.iter().zip(&lists[id.member].rules);
+            let (_, rule) = pairs.filter(|pair| pair.0.is_randomised()).nth(id.position).expect("a rule for each coin");
+            match rule.distribution.coin() {
+                Some(coin) => coin.iter().find(|entry| entry.0 == action).map_or(0.0, |entry| to_float(&entry.1)),
+                None => f64::from(rule.actions().any(|own| own == action)),
+            }
+        })
     }
 
     /// The free coins for all `parameters`, without the actions that have probability 0.

@@ -13,7 +13,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::conflicts::{Conflict, ConflictFinder, Literal};
-use super::residuals::{Completions, OPEN, Residuals};
+use super::residuals::{FinalRules, OPEN, Residuals};
 use super::steps::{Continuations, ListEnding, RuleKey};
 use crate::budget::{Budget, Stop};
 use crate::search::improve::{Action, Decisions, GAP, move_action};
@@ -356,7 +356,7 @@ impl<'a> Descent<'a> {
             rule.map(|(size, id)| (steps.guards(size), move_action(id), &steps.member.distributions[id].enabled));
         let first_class = round.decisions.class(round.steps.len() - 1, 0);
         let residuals = self.stack.iter_mut().rev().find_map(|own| own.residuals.as_mut()).expect("the root has some");
-        let lists = Completions { rule, ending: &ending.actions, first_class };
+        let lists = FinalRules { rule, ending: &ending.actions, first_class };
         let (guard, work) = residuals.survivor(lists, &self.taken, |id| self.last_use[id] = now);
         self.own_work += work;
         guard

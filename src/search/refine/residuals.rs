@@ -24,7 +24,7 @@ pub struct Residuals {
 }
 
 /// The lists that end a prefix of the last member in one way.
-pub struct Completions<'a> {
+pub struct FinalRules<'a> {
     /// The guards that a final rule may have, its action, and the classes in which that is enabled. Without such a rule
     /// there is just one list, which counts as guard 0.
     pub rule: Option<(&'a RuleGuards, Action, &'a ClassSet)>,
@@ -56,7 +56,7 @@ impl Residuals {
     /// out.
     pub fn survivor(
         &mut self,
-        lists: Completions,
+        lists: FinalRules,
         taken: &Taken,
         mut used: impl FnMut(usize),
     ) -> (Option<usize>, usize) {

@@ -1,4 +1,4 @@
-//! The bounds on boxes of probabilities, against exact values at their points.
+//! Boxes of probabilities: their bounds against exact values at their points, and the point that is tried first.
 
 use fastrand::Rng;
 
@@ -8,7 +8,7 @@ use crate::game::{ActionDistribution, Rewards, set_with};
 use crate::number::{Numbers, from_float};
 use crate::objective::Objective;
 use crate::search::circuit::Template;
-use crate::search::parametric::CircuitSolver;
+use crate::search::parametric::{CircuitSolver, OptimalPlay};
 use crate::search::problem::{ListProfile, ParameterBox, ParametricProfile, lower_score};
 use crate::search::{SearchProblem, StrategyKind};
 use crate::solve::{Ending, Ends, Forever, Goal, Phase, Side};
@@ -93,4 +93,38 @@ fn no_point_beats_the_bound_of_its_box_or_is_cut_off() {
         }
     }
     assert!(tight > 50 && contracted > 50, "{tight} bounds beat lifting, and {contracted} boxes shrank");
+}
+
+/// State 1 is a matrix game whose optimal move takes the first action a third of the time. State 2 comes three times as
+/// often, and there the first action wins.
+#[test]
+fn coins_start_at_the_mean_of_the_optimal_mixed_strategy() {
+    let (trap, goal, budget) = (3, 4, Budget::default());
+    let game =
+        TestGame::new(&[1, 2, 0, 0, 0], 2, [ACTIONS, 1, ACTIONS], |state, [own, _, other]| match (state, own, other) {
+            (0, ..) => vec![(1, 1), (2, 3)],
+            (1, 0, 0) | (2, 0, _) => vec![(goal, 1)],
+            (1, 1, 1) => vec![(goal, 1), (trap, 1)],
+            _ => vec![(trap, 1)],
+        });
+    for (objective, side) in [(game.reaching_goal(), Side::Max), (game.reaching_trap(), Side::Min)] {
+        let members = game.members(&objective, StrategyKind { randomised: true, ..StrategyKind::default() });
+        let problem = SearchProblem::new(&objective, side, &members, &budget);
+        let play = OptimalPlay::new(&problem).unwrap().unwrap();
+        let coin = ActionDistribution::Coin((0..ACTIONS).map(|own| (action(0, own), fraction(1, 2))).collect());
+        let pure = |guard| Rule::pure(Guard::State(guard), action(0, 0));
+        for (guards, expected) in [
+            (vec![Condition::True], vec![5.0 / 6.0]),
+            (vec![Condition::Atom(1), Condition::True], vec![1.0 / 3.0, 1.0]),
+        ] {
+            let coins = guards.into_iter().map(|guard| Rule::new(Guard::State(guard), coin.clone()));
+            let rules = [pure(Condition::Atom(0))].into_iter().chain(coins).chain([pure(Condition::True)]).collect();
+            let mut profile = ListProfile::default();
+            profile.push_searched(&members[0], Strategy { rules }, &budget).unwrap();
+            let parametric = ParametricProfile::new(&problem.restricted(&profile).unwrap(), side).unwrap();
+            let point = play.point_in(&problem, &parametric);
+            assert_eq!(point.len(), expected.len());
+            assert!(point.iter().zip(&expected).all(|(own, right)| (own - right).abs() < 1e-6), "{point:?}");
+        }
+    }
 }

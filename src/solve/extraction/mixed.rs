@@ -72,6 +72,34 @@ pub fn mixed_policy(
     Ok(None)
 }
 
+/// The probability of each row of `state` if both sides mix all moves that `values` show to be optimal. Unlike a
+/// policy it is not checked, so it can only guide a search.
+pub fn optimal_rows(
+    bellman: &Bellman<Interval>,
+    state: StateId,
+    values: &[Interval],
+    budget: &Budget,
+) -> Result<Vec<(RowId, f64)>, Stop> {
+    let (arena, side) = (bellman.arena, bellman.arena.first());
+    let mut rows = Vec::new();
+    if arena.is_matrix_game(state) {
+        let mix = |side| mixed_move(&scores(bellman, state, side, values), ATTEMPTS[0], budget);
+        let (moves, replies) = (mix(side)?, mix(side.other())?);
+        for (own, weight) in arena.stage_game(state, side).into_iter().zip(moves) {
+            rows.extend(own.into_iter().zip(replies.iter().map(|reply| weight * reply)).filter(|row| row.1 > 0.0));
+        }
+    } else {
+        let signed = |value: Interval| if side == Side::Max { value } else { value.negated() };
+        let scored = |group| arena.rows(group).map(|row| (row, signed(bellman.row(row, values))));
+        let reply = |group| scored(group).min_by(|a, b| a.1.lower.total_cmp(&b.1.lower));
+        let replies = Vec::from_iter(arena.groups(state).filter_map(reply));
+        let secured = replies.iter().map(|reply| reply.1.lower).fold(f64::NEG_INFINITY, f64::max);
+        rows.extend(replies.into_iter().filter(|reply| reply.1.upper >= secured).map(|(row, _)| (row, 1.0)));
+    }
+    let total: f64 = rows.iter().map(|row| row.1).sum();
+    Ok(rows.into_iter().map(|(row, weight)| (row, weight / total)).collect())
+}
+
 /// The matrix game of `state`, by move of `side` and by reply, in which more is better for `side`. An entry encloses
 /// the score of a row, and its lower end is what the side is sure of.
 fn scores(bellman: &Bellman<Interval>, state: StateId, side: Side, values: &[Interval]) -> Vec<Vec<Interval>> {

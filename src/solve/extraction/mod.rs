@@ -10,3 +10,5 @@
 mod mixed;
 mod request;
 mod turn_based;
+
+pub use mixed::optimal_rows;
