@@ -191,20 +191,18 @@ impl ObjectiveJudge<'_> {
         parametric.mdp(|| ParametricMdp::new(&self.problem.restricted(&parametric.fair)?, self.problem.side))
     }
 
-    /// The sample at which the coins of `parametric` imitate the optimal mixed strategy, if that is to be had.
-    fn imitating(&self, parametric: &ParametricProfile) -> Result<Option<Sample>, Stop> {
-        let Some(solver) = self.solver(parametric, f64::INFINITY, 0) else { return Ok(None) };
-        match self.optimal_play.get_or_init(|| OptimalPlay::new(&self.problem)) {
-            Ok(Some(play)) => Ok(solver.sample(play.point_in(&self.problem, parametric), f64::INFINITY)?.0),
-            // The proof does not need it, so a limit that it meets must not end the search.
-            Ok(None) | Err(Stop::Limit(_)) => Ok(None),
-            Err(stop) => Err(stop.clone()),
+    /// The point at which the coins of `parametric` imitate the optimal mixed strategy, if sweeps can start from that.
+    fn imitating(&self, parametric: &ParametricProfile) -> Result<Option<Vec<f64>>, Stop> {
+        match parametric.circuit.as_ref().map(|_| self.optimal_play.get_or_init(|| OptimalPlay::new(&self.problem))) {
+            Some(Ok(Some(play))) => Ok(Some(play.point_in(&self.problem, parametric))),
+            // No proof needs it, so a limit that it meets must not end the search.
+            None | Some(Ok(None) | Err(Stop::Limit(_))) => Ok(None),
+            Some(Err(stop)) => Err(stop.clone()),
         }
     }
 
-    /// Climbs from the best lists, with each searched rule as a coin over all that could replace its actions: first
-    /// from their own probabilities, then from those of the optimal mixed strategy. Local search reaches sizes that the
-    /// enumeration does not, but knows no probabilities.
+    /// Climbs from the best lists, with each searched rule as a coin over all that could replace its actions. Local
+    /// search reaches sizes that the enumeration does not, but knows no probabilities.
     fn polish(&mut self) -> Result<(), Stop> {
         let SearchProblem { members, budget, .. } = self.problem;
         let is_due = self.polished != self.improvements() && self.covers_smaller_supports() && !self.is_satisfied();
@@ -215,15 +213,12 @@ impl ObjectiveJudge<'_> {
         }
         if profile.has_searched_coins() {
             let parametric = self.with_circuit(&self.problem.restricted(&profile)?)?;
-            let own = Sample { point: parametric.point_of(best), score: self.incumbent.best_score() };
-            let starts = if own.point.is_empty() { [None, None] } else { [Some(own), self.imitating(&parametric)?] };
-            for start in starts.into_iter().flatten() {
-                if let Some(solver) = self.solver(&parametric, f64::INFINITY, 0).filter(|_| !self.is_satisfied())
-                    && let Some(finding) = self.improve(solver, &parametric, start, climbing::POLISHING_RADIUS, true)?
-                    && finding.meets_threshold()
-                {
-                    self.accept(finding)?;
-                }
+            let start = Sample { point: parametric.point_of(best), score: self.incumbent.best_score() };
+            if let Some(solver) = self.solver(&parametric, f64::INFINITY, 0).filter(|_| !start.point.is_empty())
+                && let Some(finding) = self.improve(solver, &parametric, start, climbing::POLISHING_RADIUS, true)?
+                && finding.meets_threshold()
+            {
+                self.accept(finding)?;
             }
         }
         self.polished = self.improvements();
@@ -247,7 +242,10 @@ impl ObjectiveJudge<'_> {
             upper = upper.min(own);
             finding.assessed = self.assess_instance(&parametric, self.mdp(&parametric)?, profile)?;
         }
-        finding.parametric = (!is_fixed).then(|| BoundedProfile::new(parametric, smallvec![upper]));
+        if !is_fixed {
+            let start = self.imitating(&parametric)?;
+            finding.parametric = Some(BoundedProfile::new(parametric, smallvec![upper]).starting_at(start));
+        }
         Ok(Some(finding))
     }
 

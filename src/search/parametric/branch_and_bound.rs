@@ -33,6 +33,12 @@ impl BoundedProfile {
         BoundedProfile { parametric, upper, is_quantitative: false, open, given_up: Vec::new(), boxes: 0 }
     }
 
+    /// The same before its first box, with `point` to be tried first instead of fair coins, if there is one.
+    pub fn starting_at(mut self, point: Option<Vec<f64>>) -> Self {
+        point.into_iter().for_each(|point| self.open[0].region.focus = point);
+        self
+    }
+
     /// Whether it has boxes left that have met no limit.
     pub fn is_paused(&self) -> bool {
         !self.open.is_empty()

@@ -119,7 +119,7 @@ fn parameter_at(coordinate: f64, axis: CentredRange, [low, high]: [f64; 2]) -> f
 impl CircuitSolver<'_> {
     /// The sample at `point`, and the estimates of all nodes. No sample can score more than `upper`, so one that does
     /// has diverged.
-    pub fn sample(&self, point: Vec<f64>, upper: f64) -> Result<(Option<Sample>, AffineForms), Stop> {
+    fn sample(&self, point: Vec<f64>, upper: f64) -> Result<(Option<Sample>, AffineForms), Stop> {
         let estimates = self.estimate(&point)?;
         let score = estimates.constant(self.circuit.root);
         let has_converged = score > MINUS_INFINITY * 1e-9 && score <= upper + 1e3 * self.margin * self.unit;
