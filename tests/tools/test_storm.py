@@ -37,7 +37,7 @@ def storm(path: Path) -> list[Fraction | float]:
 def confirm(result: dict[str, Any], folder: Path, *arguments: object) -> bool:
     """False for a property that is no question about one MDP."""
     done = run("export", *arguments, "--format", "json")
-    if re.search("one `P`, `R` or `S` operator|no strategy meets", done.stderr):
+    if re.search("one `P`, `R` or `S` operator|no strategy meets|depend on its belief", done.stderr):
         return False
     assert done.returncode == 0, done.stderr
     export = json.loads(done.stdout)
@@ -61,6 +61,8 @@ def test_example(example: Path, tmp_path: Path) -> None:
     # Some examples ask nothing of one MDP, so each is also asked what all players can do together.
     game = json.loads(nsg("export", example, "--format", "json"))
     everybody = "<<*>> " if len(game["players"]) > 1 else ""
+    if game["type"] == "pomdp":
+        everybody = "<<1>>{size<=3} "
     extreme = "max" if game["players"] else ""
     variable, value = next(iter(game["states"][-1]["values"].items()))
     questions = [f"P{extreme}=? [ F<=8 {variable}={json.dumps(value)} ]"]
