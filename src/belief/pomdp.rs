@@ -125,7 +125,7 @@ impl<'a> Pomdp<'a> {
 
     /// Turns a value into a score, and back.
     pub fn score(&self, value: Interval) -> Interval {
-        if self.side == Side::Max { value } else { value.negated() }
+        self.side.signed(value)
     }
 
     /// The score of one of the classes that stand for the end of play.

@@ -17,7 +17,7 @@ use super::tuning::portfolio::{ANY_SIZE_WORK, FINISHING_SHARE, TIDYING_SHARE};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::solve::{Side, Solution, Threshold, Value};
+use crate::solve::{Solution, Threshold, Value};
 use crate::strategy::unroll::try_unroll;
 
 pub struct SearchOutcome {
@@ -99,7 +99,7 @@ impl SearchProblem<'_> {
         let Incumbent { best, satisfied, .. } = judge.incumbent;
         let best = best.map(|best| best.with_modes_in_order(self.members));
         let scores = Interval::new(lower, upper.max(lower));
-        let bounds = if self.side == Side::Max { scores } else { scores.negated() }.meet(self.objective.goal.range());
+        let bounds = self.side.signed(scores).meet(self.objective.goal.range());
         let optimum = attained.unwrap_or_else(|| Value::within(bounds));
         let holds_at_any_size = findings.holds_at_any_size && stop.is_none() && !satisfied;
         SearchOutcome { best, satisfied, optimum, stop: stop.filter(|_| !satisfied), holds_at_any_size }

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::number::Interval;
+
 /// The maximiser or the minimiser. Each may be a coalition of players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -29,5 +31,10 @@ impl Side {
     /// The factor, 1 or -1, that turns a value into a *score*, of which more is better for this side.
     pub fn sign(self) -> f64 {
         self.better() as i8 as f64
+    }
+
+    /// `bounds` times [`Self::sign`]: bounds on a value become bounds on its score, and the other way round.
+    pub fn signed(self, bounds: Interval) -> Interval {
+        if self == Side::Max { bounds } else { bounds.negated() }
     }
 }

@@ -89,8 +89,7 @@ impl Threshold {
             return Some(order == self.side.better() || order == Ordering::Equal && !self.strict);
         }
         // Bounds that only touch the threshold may still decide it.
-        let as_score = |bounds: Interval| if self.side == Side::Max { bounds } else { bounds.negated() };
-        let (value, threshold) = (as_score(value.bounds), as_score(self.value.bounds));
+        let (value, threshold) = (self.side.signed(value.bounds), self.side.signed(self.value.bounds));
         if self.strict {
             (value.upper <= threshold.lower).then_some(false)
         } else {

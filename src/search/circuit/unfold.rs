@@ -121,7 +121,7 @@ impl CircuitBuilder<'_> {
 
     fn earning(&self, rewards: Option<&Rewards>, index: u32) -> Gate {
         let reward = rewards.map_or(Interval::ZERO, |own| Interval::of(&own.numbers, own.values[index as usize]));
-        Gate::Sum(if self.side == Side::Max { reward } else { reward.negated() }.upper)
+        Gate::Sum(self.side.signed(reward).upper)
     }
 
     fn row(&mut self, row: RowId, steps: u64) -> u32 {

@@ -193,11 +193,14 @@ impl ObjectiveJudge<'_> {
 
     /// The point at which the coins of `parametric` imitate the optimal mixed strategy, if sweeps can start from that.
     fn imitating(&self, parametric: &ParametricProfile) -> Result<Option<Vec<f64>>, Stop> {
-        match parametric.circuit.as_ref().map(|_| self.optimal_play.get_or_init(|| OptimalPlay::new(&self.problem))) {
-            Some(Ok(Some(play))) => Ok(Some(play.point_in(&self.problem, parametric))),
+        if parametric.circuit.is_none() {
+            return Ok(None);
+        }
+        match self.optimal_play.get_or_init(|| OptimalPlay::new(&self.problem)) {
+            Ok(play) => Ok(play.as_ref().map(|play| play.point_in(&self.problem, parametric))),
             // No proof needs it, so a limit that it meets must not end the search.
-            None | Some(Ok(None) | Err(Stop::Limit(_))) => Ok(None),
-            Some(Err(stop)) => Err(stop.clone()),
+            Err(Stop::Limit(_)) => Ok(None),
+            Err(stop) => Err(stop.clone()),
         }
     }
 
@@ -243,8 +246,9 @@ impl ObjectiveJudge<'_> {
             finding.assessed = self.assess_instance(&parametric, self.mdp(&parametric)?, profile)?;
         }
         if !is_fixed {
-            let start = self.imitating(&parametric)?;
-            finding.parametric = Some(BoundedProfile::new(parametric, smallvec![upper]).starting_at(start));
+            let mut region = parametric.whole_box();
+            region.focus = self.imitating(&parametric)?.unwrap_or(region.focus);
+            finding.parametric = Some(BoundedProfile::new(parametric, region, smallvec![upper]));
         }
         Ok(Some(finding))
     }

@@ -213,9 +213,8 @@ impl Judge for TradeOffJudge<'_> {
             if tuning.allows(supports) && tuning.count(supports, self.fails_by_supports(&parametric)?) {
                 return Ok(None);
             }
-            bounded = self
-                .bound_box(&parametric, &parametric.whole_box())?
-                .map(|upper| BoundedProfile::new(parametric, upper));
+            let region = parametric.whole_box();
+            bounded = self.bound_box(&parametric, &region)?.map(|upper| BoundedProfile::new(parametric, region, upper));
         }
         let finding = self.solve(profile.lists, &upper, |upper| self.wants(upper))?;
         Ok(Some(TradeOffFinding { parametric: bounded, ..finding }))

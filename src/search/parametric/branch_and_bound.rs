@@ -28,15 +28,9 @@ pub struct BoundedProfile {
 }
 
 impl BoundedProfile {
-    pub fn new(parametric: ParametricProfile, upper: UpperScores) -> Self {
-        let open = vec![OpenBox { profile: 0, number: 0, region: parametric.whole_box(), upper: upper.clone() }];
+    pub fn new(parametric: ParametricProfile, region: ParameterBox, upper: UpperScores) -> Self {
+        let open = vec![OpenBox { profile: 0, number: 0, region, upper: upper.clone() }];
         BoundedProfile { parametric, upper, is_quantitative: false, open, given_up: Vec::new(), boxes: 0 }
-    }
-
-    /// The same before its first box, with `point` to be tried first instead of fair coins, if there is one.
-    pub fn starting_at(mut self, point: Option<Vec<f64>>) -> Self {
-        point.into_iter().for_each(|point| self.open[0].region.focus = point);
-        self
     }
 
     /// Whether it has boxes left that have met no limit.

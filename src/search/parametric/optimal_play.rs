@@ -1,8 +1,6 @@
 //! What the optimal mixed strategy of the unrestricted game does, summed over each class. A coin that acts as that
 //! strategy does on average where its rule decides is a point to start a search from. It proves nothing.
 
-use std::cell::RefCell;
-
 use rustc_hash::FxHashMap;
 
 use crate::budget::Stop;
@@ -35,8 +33,7 @@ impl OptimalPlay {
         problem.charge_for(&arena);
         let values = solve::bounds(&arena, &objective.goal, problem.effort_for_bound(&arena))?;
         let relaxation = Relaxation::new(objective, &arena, values, budget)?;
-        let (bellman, played) =
-            (Bellman::new(&arena, objective.goal.rewards.as_ref()), RefCell::new(FxHashMap::default()));
+        let (bellman, mut played) = (Bellman::new(&arena, objective.goal.rewards.as_ref()), FxHashMap::default());
         let visits = relaxation.visits(|state, edges| {
             // Only the budget can fail, and the counting of visits checks that itself.
             let rows = optimal_rows(&bellman, state, &relaxation.values, budget).unwrap_or_default();
@@ -48,10 +45,9 @@ impl OptimalPlay {
             let (lower, upper) =
                 after.fold((f64::NEG_INFINITY, f64::INFINITY), |all, own| (own.lower.max(all.0), own.upper.min(all.1)));
             if lower > upper {
-                played.borrow_mut().insert(state, rows);
+                played.insert(state, rows);
             }
         })?;
-        let played = played.into_inner();
         let table = |member| {
             let mut table = CostTable::zeros(member);
             let rows = |&state: &StateId| played.get(&state).into_iter().flatten().map(move |own| (state, own));

@@ -164,7 +164,7 @@ impl<'a> Relaxation<'a> {
 
     /// A lower bound on the expected number of visits to each state, in the Markov chain whose transitions from a state
     /// `edges` appends to a list, as successors with their probabilities.
-    pub fn visits(&self, edges: impl Fn(StateId, &mut Vec<(StateId, f64)>)) -> Result<Vec<f64>, Stop> {
+    pub fn visits(&self, mut edges: impl FnMut(StateId, &mut Vec<(StateId, f64)>)) -> Result<Vec<f64>, Stop> {
         let (mut visits, mut waiting) = (vec![0.0; self.arena.capacity()], vec![0.0; self.arena.capacity()]);
         waiting[self.root() as usize] = 1.0;
         // The transitions of one component, the part of them that each of its states has, and those of one state.

@@ -89,8 +89,7 @@ pub fn optimal_rows(
             rows.extend(own.into_iter().zip(replies.iter().map(|reply| weight * reply)).filter(|row| row.1 > 0.0));
         }
     } else {
-        let signed = |value: Interval| if side == Side::Max { value } else { value.negated() };
-        let scored = |group| arena.rows(group).map(|row| (row, signed(bellman.row(row, values))));
+        let scored = |group| arena.rows(group).map(|row| (row, side.signed(bellman.row(row, values))));
         let reply = |group| scored(group).min_by(|a, b| a.1.lower.total_cmp(&b.1.lower));
         let replies = Vec::from_iter(arena.groups(state).filter_map(reply));
         let secured = replies.iter().map(|reply| reply.1.lower).fold(f64::NEG_INFINITY, f64::max);
@@ -112,7 +111,7 @@ fn scores(bellman: &Bellman<Interval>, state: StateId, side: Side, values: &[Int
         } else {
             bellman.row(row, values)
         };
-        if side == Side::Max { value } else { value.negated() }
+        side.signed(value)
     };
     bellman.arena.stage_game(state, side).into_iter().map(|rows| rows.into_iter().map(score).collect()).collect()
 }
