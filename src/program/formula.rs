@@ -128,8 +128,14 @@ pub enum Quantity {
 pub struct Coalition {
     /// Its members, in the order in which they are written. No player occurs twice.
     pub members: Vec<Member>,
-    /// The limits in braces that restrict it to natural strategies. With `None`, its strategies are unrestricted.
-    pub bounds: Option<Bounds>,
+    /// The greatest sum of the sizes of the searched members' lists. It is not 0.
+    pub total: Option<usize>,
+    /// Whether its strategies must also succeed from each state that looks alike to some member.
+    pub is_subjective: bool,
+    /// Whether all searched members follow one list. They then have equal bounds.
+    pub is_symmetric: bool,
+    /// The opponents that are held to natural strategies. Neither side then has an unrestricted member.
+    pub against: Option<Box<Coalition>>,
     pub span: Span,
 }
 
@@ -138,18 +144,17 @@ pub struct Member {
     pub player: PlayerId,
     /// The declared strategy or sketch that the player follows, as in `<<player=strategy>>`.
     pub strategy: Option<Arc<Declared>>,
+    /// The lists that are searched for it. With neither these nor a declared strategy, it is unrestricted.
+    pub bounds: Option<Bounds>,
     /// What a search for its list may test, if that is not what the player observes elsewhere.
     pub observables: Option<Vec<Observable>>,
 }
 
-/// Which natural strategies a search may use. If neither `size` nor `total` is given, it is `unbounded`. Neither
-/// is 0.
-#[derive(Clone, Copy, Debug)]
+/// Which lists a search may give one member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
-    /// The greatest size of each member's strategy.
+    /// Their greatest size, which is not 0. Without it, and without the coalition's `total`, they are `unbounded`.
     pub size: Option<usize>,
-    /// The greatest sum of the members' sizes.
-    pub total: Option<usize>,
     pub recall: bool,
     pub randomised: bool,
     /// Whether a last rule may be the fair pick, `true -> *;`.
@@ -280,7 +285,17 @@ impl Observable {
 impl Member {
     /// A member who follows no declared strategy or sketch.
     pub fn new(player: PlayerId) -> Self {
-        Member { player, strategy: None, observables: None }
+        Member { player, strategy: None, bounds: None, observables: None }
+    }
+
+    /// The player of `strategy`, which is no sketch, as a member who follows it.
+    pub fn following(strategy: Arc<Declared>) -> Self {
+        Member { strategy: Some(strategy.clone()), ..Member::new(strategy.player) }
+    }
+
+    /// Whether it follows a declared strategy that leaves nothing to search for.
+    pub fn is_declared(&self) -> bool {
+        self.strategy.as_ref().is_some_and(|declared| declared.hole.is_none())
     }
 }
 
@@ -296,10 +311,19 @@ impl Question {
 }
 
 impl Coalition {
+    /// `members`, with no option that is about them all.
+    pub fn of(members: Vec<Member>, span: Span) -> Self {
+        Coalition { members, total: None, is_subjective: false, is_symmetric: false, against: None, span }
+    }
+
     /// Whether it has members, and each follows a declared strategy that leaves nothing to search for.
     pub fn is_declared(&self) -> bool {
-        let is_fixed = |member: &Member| member.strategy.as_ref().is_some_and(|declared| declared.hole.is_none());
-        !self.members.is_empty() && self.members.iter().all(is_fixed)
+        !self.members.is_empty() && self.members.iter().all(Member::is_declared)
+    }
+
+    /// The members that follow no list.
+    pub fn unrestricted(&self) -> impl Iterator<Item = PlayerId> {
+        self.members.iter().filter(|own| own.bounds.is_none() && own.strategy.is_none()).map(|own| own.player)
     }
 }
 

@@ -5,8 +5,22 @@ use super::lexer::{Lexeme, Token, Token::*, lex, line_ends, partners, token_at};
 use super::operators::retag_operators;
 use super::refusals::FOREIGN_TYPES;
 
-pub const FUNCTIONS: &[&str] =
-    &["floor", "ceil", "round", "pow", "mod", "log", "multi", "comp", "forall", "exists", "enabled", "knows"];
+pub const FUNCTIONS: &[&str] = &[
+    "floor",
+    "ceil",
+    "round",
+    "pow",
+    "mod",
+    "log",
+    "multi",
+    "comp",
+    "forall",
+    "exists",
+    "enabled",
+    "knows",
+    "knows_together",
+    "knows_commonly",
+];
 
 /// The tokens for the parser, and the comments. `marker` says which kind of file this is, and becomes the first token.
 pub fn tokenise(marker: Token, text: &str) -> (Vec<Lexeme>, Vec<Lexeme>) {
@@ -48,8 +62,11 @@ fn retag_words(text: &str, tokens: &mut [Lexeme]) {
     let in_model = tokens[0].1 == ModelFile;
     let word = |tokens: &[Lexeme], index: usize| tokens.get(index).map_or("", |&(start, _, end)| &text[start..end]);
     let is_word = |text: &str| text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let mut in_coalition = false;
     for index in 1..tokens.len() {
         let (before, after) = (tokens[index - 1].1, token_at(tokens, index + 1));
+        in_coalition = matches!(before, OpenCoalition | OpenDual)
+            || in_coalition && !matches!(before, CloseCoalition | CloseDual | Semicolon);
         if (before, tokens[index].1) == (Rewards, Quoted) {
             tokens[index].1 = RewardsName;
         }
@@ -64,6 +81,8 @@ fn retag_words(text: &str, tokens: &mut [Lexeme]) {
             "strategy" if word_follows && word(tokens, index + 2) == "for" => Strategy,
             "for" if index >= 2 && tokens[index - 2].1 == Strategy => For,
             "then" if after == Mode && !matches!(before, For | Arrow | Colon) => Then,
+            "against" if matches!(before, CloseCoalition | CloseDual | CloseBrace) && after == OpenCoalition => Against,
+            "with" if in_coalition && matches!(before, Name | Integer | CloseBrace) && after == OpenBrace => With,
             "observe" if word_follows && token_at(tokens, index + 2) == Colon && before != Module => Observe,
             "model" if before == PropertyFile && after == Quoted => Model,
             "prob" | "rate" if after == Name && (starts_item || matches!(before, Const | ModelType | PropertyFile)) => {

@@ -87,6 +87,10 @@ pub enum Token {
     For,
     /// The `then` before a mode.
     Then,
+    /// The `against` between two coalitions.
+    Against,
+    /// The `with` before the options of one member.
+    With,
     /// `prob` or `rate`, as the type of a constant.
     OldConst,
     Filter,

@@ -23,8 +23,8 @@ pub struct ResolvedCoalition {
     pub searched: Vec<(MemberSpec, Observation)>,
     /// The members that see the whole state and the whole history, and follow no rules.
     pub unrestricted: Vec<PlayerId>,
-    /// What the braces after `>>` say of the searched members.
-    pub bounds: Option<Bounds>,
+    /// The greatest sum of the sizes of the searched members' lists.
+    pub total: Option<usize>,
 }
 
 impl ResolvedCoalition {
@@ -70,25 +70,24 @@ impl ResolvedCoalition {
     }
 
     pub fn sizes(&self) -> Sizes {
-        let bounds = self.bounds.expect("a search has bounds");
-        Sizes { each: bounds.size.unwrap_or(usize::MAX), total: bounds.total.unwrap_or(usize::MAX) }
+        let each = self.searched.iter().map(|(member, _)| member.max_size.unwrap_or(usize::MAX)).max();
+        Sizes { each: each.expect("a search has members"), total: self.total.unwrap_or(usize::MAX) }
     }
 
     /// The searched members as a search needs them: with only the classes that matter to `objective`.
     pub fn search_space(&self, objective: &Objective, budget: &Budget) -> Result<Vec<SearchedMember>, Stop> {
-        self.search_space_with(objective, |_| self.bounds.map_or(1, |bounds| bounds.modes), budget)
+        self.search_space_with(objective, |member, _| member.kind.modes, budget)
     }
 
     /// As [`Self::search_space`], where a member has so many `modes` for what it observes.
     pub fn search_space_with(
         &self,
         objective: &Objective,
-        modes: impl Fn(&Observation) -> usize,
+        modes: impl Fn(&MemberSpec, &Observation) -> usize,
         budget: &Budget,
     ) -> Result<Vec<SearchedMember>, Stop> {
         let member = |(member, own): &(MemberSpec, Observation)| {
-            let Bounds { recall, randomised, fallback, .. } = self.bounds.expect("a search has bounds");
-            let kind = StrategyKind { recall, randomised, fallback, modes: modes(own) };
+            let kind = StrategyKind { modes: modes(member, own), ..member.kind };
             SearchedMember::new(member.clone(), &own.classes, kind, objective, budget)
         };
         self.searched.iter().map(member).collect()
@@ -132,6 +131,7 @@ impl ResolvedCoalition {
 pub fn searched_member(
     context: &Context,
     player: PlayerId,
+    Bounds { size, recall, randomised, fallback, modes }: Bounds,
     sketch: Option<&Declared>,
     observation: &Observation,
 ) -> Result<MemberSpec, Diagnostic> {
@@ -140,8 +140,16 @@ pub fn searched_member(
     labels.retain(|label| last_actions.binary_search(label).is_err());
     last_actions.extend(observation.classes.command_moves());
     let atom_count = observation.classes.atoms().len() - sketch.map_or(0, |sketch| sketch.tests.len());
-    let mut member =
-        MemberSpec { player, atom_count, last_actions, last_after_command: labels, ..MemberSpec::default() };
+    let kind = StrategyKind { recall, randomised, fallback, modes };
+    let mut member = MemberSpec {
+        player,
+        kind,
+        max_size: size,
+        atom_count,
+        last_actions,
+        last_after_command: labels,
+        ..MemberSpec::default()
+    };
     if let Some(sketch @ &Declared { hole: Some(hole), .. }) = sketch {
         let mut rules = sketch.strategy.rules.clone();
         for rule in &mut rules {

@@ -46,11 +46,19 @@ impl Checker<'_, '_> {
     }
 
     pub fn coalition(&mut self, written: &Coalition) -> Checked<ResolvedCoalition> {
-        let (bounds, span) = (written.bounds, written.span);
-        if bounds.is_some_and(|bounds| bounds.size.into_iter().chain(bounds.total).min() > Some(MAX_SIZE)) {
+        let Coalition { total, span, .. } = *written;
+        let mut bounds = written.members.iter().filter_map(|member| member.bounds);
+        let first = bounds.clone().next();
+        let is_mixed =
+            bounds.clone().any(|own| Some(own) != first) || first.and(written.unrestricted().next()).is_some();
+        if written.is_subjective || written.is_symmetric || written.against.is_some() || is_mixed {
+            let error = Diagnostic::error("`against`, `subjective`, `symmetric` and `with` are unsupported");
+            return Err(error.at(span).into());
+        }
+        if bounds.any(|bounds| bounds.size.into_iter().chain(total).min() > Some(MAX_SIZE)) {
             return Err(Diagnostic::error(format!("a search may go up to size {MAX_SIZE}")).at(span).into());
         }
-        let mut coalition = ResolvedCoalition { bounds, ..ResolvedCoalition::default() };
+        let mut coalition = ResolvedCoalition { total, ..ResolvedCoalition::default() };
         for member in &written.members {
             let player = member.player;
             match &member.strategy {
@@ -60,13 +68,13 @@ impl Checker<'_, '_> {
                     self.collected.warnings.extend(dead_rules(declared, &observation.classes, &self.context.budget));
                     coalition.declared.push((declared.clone(), observation));
                 }
-                sketch if bounds.is_some() => {
+                sketch if let Some(bounds) = member.bounds => {
                     let observables = match &member.observables {
                         Some(own) => own.iter().collect(),
                         None => self.context.properties.observables(player),
                     };
                     let observation = self.observation(player, &observables, sketch.as_deref(), span)?;
-                    let member = searched_member(&self.context, player, sketch.as_deref(), &observation)?;
+                    let member = searched_member(&self.context, player, bounds, sketch.as_deref(), &observation)?;
                     coalition.searched.push((member, observation));
                 }
                 _ => self.leave_unrestricted(&mut coalition, player),

@@ -144,9 +144,7 @@ impl<'a> PolicyTable<'a> {
             _ => return false,
         };
         coalition.as_ref().map_or(!is_for_all_strategies && !model.players.is_empty(), |own| {
-            own.bounds.is_none()
-                && !own.members.is_empty()
-                && own.members.iter().all(|member| member.strategy.is_none())
+            !own.members.is_empty() && own.unrestricted().count() == own.members.len()
         })
     }
 

@@ -48,10 +48,9 @@ pub fn objective_of<'a>(context: &Context<'a>, query: &Query, span: Span, roots:
 /// `coalition`, joined by the players of `strategies`, who follow those whatever it says of them.
 fn with_strategies(mut coalition: Option<Coalition>, strategies: &[Arc<Declared>]) -> Option<Coalition> {
     for own in strategies {
-        let members =
-            &mut coalition.get_or_insert(Coalition { members: Vec::new(), bounds: None, span: own.span }).members;
+        let members = &mut coalition.get_or_insert(Coalition::of(Vec::new(), own.span)).members;
         members.retain(|member| member.player != own.player);
-        members.push(Member { player: own.player, strategy: Some(own.clone()), observables: None });
+        members.push(Member::following(own.clone()));
     }
     coalition
 }

@@ -21,9 +21,7 @@ const CONTROLLER_NODES: usize = 200;
 /// Whether `query` is about the strategies of a pomdp that remember everything. Under `<<>>` it is not: the player is
 /// an opponent there, and sees the whole state.
 pub fn is_about_beliefs(model: &Model, query: &Query) -> bool {
-    model.kind == ModelKind::Pomdp
-        && (query.coalition.as_ref())
-            .is_none_or(|own| own.bounds.is_none() && own.members.iter().any(|member| member.strategy.is_none()))
+    model.kind == ModelKind::Pomdp && (query.coalition.as_ref()).is_none_or(|own| own.unrestricted().next().is_some())
 }
 
 fn question<'a>(task: &Task<'a>, side: Side, work: u64) -> BeliefQuestion<'a> {

@@ -68,9 +68,11 @@ fn answer(checker: &mut Checker, formula: &Formula, request: &SynthesisRequest) 
     let ((side, threshold), states) = (operator::side_and_threshold(&query), context.initial());
     let task = &Task { context, coalition, states, side, threshold: threshold.as_ref(), base, objective, span };
 
-    let written = query.coalition.as_ref().and_then(|own| own.bounds).map_or(1, |bounds| bounds.modes);
-    let members =
-        &coalition.search_space_with(objective, |own| request.options.modes(written, own), &context.budget)?;
+    let members = &coalition.search_space_with(
+        objective,
+        |own, seen| request.options.modes(own.kind.modes, seen),
+        &context.budget,
+    )?;
     starts::admit_modes(&starts, members)?;
     if coalition.sizes().range(members).is_none() {
         let verdict = threshold.map_or(Verdict::Number(Number::Nothing), |_| Verdict::Truth(Some(false)));
@@ -146,7 +148,7 @@ impl Synthesiser<'_> {
         let without_modes = match self.members.iter().any(SearchedMember::has_modes)
             && !self.members.iter().any(SearchedMember::is_given_modes)
         {
-            true => Some(coalition.search_space_with(objective, |_| 1, &context.overtime)?),
+            true => Some(coalition.search_space_with(objective, |_, _| 1, &context.overtime)?),
             false => None,
         };
         let (mut belief, sizes) = (None, coalition.sizes());
@@ -265,7 +267,8 @@ impl Synthesiser<'_> {
         };
         let is_settled = if threshold.is_some() { verdict.is_some() } else { is_optimal };
         let mut query = self.query.clone();
-        query.coalition.iter_mut().flat_map(|own| &mut own.bounds).for_each(|bounds| bounds.modes = modes);
+        let members = query.coalition.iter_mut().flat_map(|own| &mut own.members);
+        members.flat_map(|member| &mut member.bounds).for_each(|bounds| bounds.modes = modes);
         let answered = AnsweredQuery { query, span, verdict: first_verdict, lists };
         Answer {
             unknown: (!is_settled).then(|| stop.unwrap_or(Stop::Limit(reason.into()))),

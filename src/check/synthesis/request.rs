@@ -41,9 +41,9 @@ impl SynthesisOptions {
     }
 }
 
-/// Whether the list of `member` is searched for, in whole or in part.
-pub fn is_searched(member: &Member) -> bool {
-    member.strategy.as_ref().is_none_or(|declared| declared.hole.is_some())
+/// The members whose lists are searched for, in whole or in part.
+fn searched(coalition: &mut Coalition) -> impl Iterator<Item = &mut Member> {
+    coalition.members.iter_mut().filter(|member| !member.is_declared())
 }
 
 /// The coalition of `query`, which is written at `span`, with bounds that make it a search. If none is written it is
@@ -58,42 +58,36 @@ pub fn searched_coalition(
         let error = Diagnostic::error("a dtmc has no choices, so there is no strategy to find").at(span);
         return Err(error.help("`nsg check` computes this property"));
     }
-    let everybody = || {
-        let members = context.space.game.players().map(Member::new);
-        Coalition { members: members.collect(), bounds: None, span }
-    };
+    let everybody = || Coalition::of(context.space.game.players().map(Member::new).collect(), span);
     let mut coalition = query.coalition.clone().unwrap_or_else(everybody);
     for member in coalition.members.iter_mut().filter(|member| !context.properties.atoms_only[member.player]) {
         member.observables = Some(context.properties.everything.clone());
     }
-    if !coalition.members.iter().any(is_searched) {
+    if searched(&mut coalition).next().is_none() {
         let error = Diagnostic::error("this coalition has no member to find a strategy for").at(coalition.span);
         return Err(error.help("`nsg check` computes this property"));
     }
-    let bounds = match coalition.bounds {
-        Some(Bounds { recall: true, .. } | Bounds { randomised: true, .. }) => {
+    let has_size = coalition.total.is_some()
+        || searched(&mut coalition).all(|member| member.bounds.is_some_and(|bounds| bounds.size.is_some()));
+    coalition.total = coalition.total.into_iter().chain(options.size).min().or((!has_size).then_some(DEFAULT_SIZE));
+    let span = coalition.span;
+    for member in searched(&mut coalition) {
+        let any = Bounds { size: None, recall: false, randomised: false, fallback: false, modes: 1 };
+        let bounds = member.bounds.insert(Bounds { fallback: options.fallback, ..member.bounds.unwrap_or(any) });
+        if bounds.recall || bounds.randomised {
             let error = Diagnostic::error("`nsg synth` searches neither with `recall` nor with `randomised`");
-            return Err(error.at(coalition.span).help("`nsg check --front` does"));
+            return Err(error.at(span).help("`nsg check --front` does"));
         }
-        Some(written @ Bounds { size: None, total: None, .. }) => {
-            Bounds { total: Some(options.size.unwrap_or(DEFAULT_SIZE)), ..written }
-        }
-        Some(written) => Bounds { total: written.total.into_iter().chain(options.size).min(), ..written },
-        None => {
-            let total = Some(options.size.unwrap_or(DEFAULT_SIZE));
-            Bounds { size: None, total, recall: false, randomised: false, fallback: false, modes: 1 }
-        }
-    };
-    for sketch in coalition.members.iter().filter(|member| is_searched(member)).filter_map(|own| own.strategy.as_ref())
-    {
+    }
+    for sketch in searched(&mut coalition).filter_map(|own| own.strategy.as_ref()) {
         let named = sketch.strategy.rules.iter().flat_map(Rule::modes).max().filter(|mode| mode.index() > 0);
         if let Some((mode, modes)) = named.zip(options.modes).filter(|(mode, modes)| mode.index() >= *modes) {
             let error = Diagnostic::error(format!(
                 "the sketch `{}` names `{mode}`, which `--modes {modes}` forbids",
                 sketch.name
             ));
-            return Err(error.at(coalition.span));
+            return Err(error.at(span));
         }
     }
-    Ok(Coalition { bounds: Some(Bounds { fallback: options.fallback, ..bounds }), ..coalition })
+    Ok(coalition)
 }

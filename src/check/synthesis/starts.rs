@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::request::{SynthesisRequest, is_searched};
+use super::request::SynthesisRequest;
 use crate::budget::{Budget, Stop};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::Checked;
@@ -50,15 +50,16 @@ pub fn starts_for(checker: &mut Checker, coalition: &Coalition, request: &Synthe
     for declared in request.starts {
         admit(declared, request.options.fallback)?;
         let member = coalition.members.iter().find(|member| member.player == declared.player);
-        let Some(member) = member.filter(|member| member.strategy.is_none()) else {
+        if member.is_none_or(|member| member.strategy.is_some()) {
             let player = &checker.context.model.players[declared.player];
-            let why = if member.is_some_and(is_searched) { "fills in a sketch" } else { "is not searched for" };
+            let why =
+                if member.is_some_and(|own| !own.is_declared()) { "fills in a sketch" } else { "is not searched for" };
             let message = format!("`--start {}` is of no use here: its player, `{player}`, {why}", declared.name);
             checker.collected.warnings.push(Diagnostic::warning(message).at(coalition.span));
             continue;
-        };
-        let follower = Member { strategy: Some(declared.clone()), ..member.clone() };
-        let mut alone = checker.coalition(&Coalition { members: vec![follower], bounds: None, span: declared.span })?;
+        }
+        let follower = Member::following(declared.clone());
+        let mut alone = checker.coalition(&Coalition::of(vec![follower], declared.span))?;
         let (classes, model) = (alone.declared.remove(0).1.classes, checker.context.model);
         let is_no_move =
             |action: &_| model.command_actions.contains(*action) && !classes.command_moves().contains(action);

@@ -132,7 +132,9 @@ impl<'a> Scope<'a> {
             }
             Written::Strategic(coalition, body) => self.strategic(coalition, body, span),
             Written::Paths { all, path } => self.paths(*all, path, span),
-            Written::Temporal(..) | Written::Equilibrium(_) | Written::Mode(_) => Err(self.report(misplaced(written))),
+            Written::Temporal(..) | Written::Equilibrium(_) | Written::Mode(_) | Written::Players(_) => {
+                Err(self.report(misplaced(written)))
+            }
             Written::Error => Err(Reported),
         }
     }
@@ -276,10 +278,13 @@ fn compares_extreme(written: &syntax::Expr) -> bool {
         if query.optimum.is_some() && matches!(query.question, Some(syntax::Question::Threshold(..))))
 }
 
-/// The error for a path formula, an equilibrium query or a mode where a state formula is expected.
+/// The error for a path formula, an equilibrium query, a group or a mode where a state formula is expected.
 fn misplaced(written: &syntax::Expr) -> Diagnostic {
     match written.kind {
         Written::Equilibrium(_) => unsupported::equilibrium(written.span),
+        Written::Players(_) => Diagnostic::error("a group of players cannot stand here")
+            .at(written.span)
+            .note("it is the first argument of `knows`, `knows_together` or `knows_commonly`"),
         Written::Mode(_) => Diagnostic::error("a mode cannot stand here")
             .at(written.span)
             .note("a mode is the memory of one strategy, and no part of the model's state")

@@ -34,8 +34,7 @@ impl<'a> Scope<'a> {
     pub fn query(&mut self, coalition: Option<Coalition>, written: &'a syntax::Query, span: Span) -> Compiled<Formula> {
         let model = self.in_property(span)?;
         // A threshold alone speaks of all strategies, but `Pmax>=p` and `Pmin<=p` ask whether some strategy meets it.
-        let everybody =
-            || Coalition { members: model.players.indices().map(Member::new).collect(), bounds: None, span };
+        let everybody = || Coalition::of(model.players.indices().map(Member::new).collect(), span);
         let formula = if let Some(condition) = &written.condition {
             self.conditional(coalition.is_some(), written, condition, span)
         } else {
@@ -80,8 +79,10 @@ impl<'a> Scope<'a> {
             );
         }
         // With coins the best value may be a limit that no strategy attains, and `Pmax>=p` speaks of that value.
-        let has_coins =
-            |own: &Coalition| own.bounds.map_or(kind == ModelKind::Csg && !is_declared, |own| own.randomised);
+        let has_coins = |own: &Coalition| {
+            own.members.iter().any(|member| member.bounds.is_some_and(|bounds| bounds.randomised))
+                || kind == ModelKind::Csg && own.unrestricted().next().is_some()
+        };
         if let (Some(optimum), Some(syntax::Question::Threshold(relation, bound))) =
             (written.optimum, &written.question)
             && coalition.as_ref().is_some_and(has_coins)

@@ -33,6 +33,9 @@ index_vec::define_index_type! {
 #[derive(Clone, Default)]
 pub struct MemberSpec {
     pub player: PlayerId,
+    pub kind: StrategyKind,
+    /// The greatest size of its list, whatever room the [`Sizes`](super::Sizes) of a search leave.
+    pub max_size: Option<usize>,
     /// How many atoms the search may use. They are the first of the member's; the tests of a sketch come after them.
     pub atom_count: usize,
     /// The actions that the last rule of any list may name. If there are none, it picks fairly.

@@ -28,6 +28,8 @@ pub enum ExprKind {
     /// `c1 ? v1 : c2 ? v2 : v`, with the operands in that order.
     Conditional(Vec<Expr>),
     Call(Name, Vec<Expr>),
+    /// `{a,b}`, as an argument of a call.
+    Players(Vec<Name>),
     Filter(Name, Vec<Expr>),
     Temporal(Temporal, Box<[Bound]>, Vec<Expr>),
     /// `E [ path ]`, or `A [ path ]` if `all`.
@@ -36,7 +38,7 @@ pub enum ExprKind {
         path: Box<Expr>,
     },
     Query(Box<Query>),
-    /// A coalition before a query, a call of `multi`, or a combination of queries in parentheses.
+    /// A coalition before a query, `A [ … ]`, a call of `multi`, or a combination of queries in parentheses.
     Strategic(Box<Coalition>, Box<Expr>),
     /// `<<a:b>>max=? (sum)`
     Equilibrium(Box<Expr>),
@@ -109,6 +111,8 @@ pub struct Coalition {
     pub groups: Vec<Group>,
     /// The items in the braces after it, as in `{size<=3, recall}`.
     pub options: Option<Vec<Expr>>,
+    /// The coalition after `against`, which `span` does not include.
+    pub against: Option<Box<Coalition>>,
     pub span: Span,
 }
 
@@ -122,6 +126,8 @@ pub enum Group {
 pub struct Member {
     pub player: Name,
     pub strategy: Option<Name>,
+    /// The items in the braces after `with`.
+    pub options: Option<Vec<Expr>>,
 }
 
 /// A `P`, `R`, `S` or `T` operator.
@@ -191,6 +197,19 @@ impl Expr {
             ExprKind::Parenthesised(inner) => inner.bare(),
             _ => self,
         }
+    }
+}
+
+impl Coalition {
+    /// The items in all its braces, and in those of the coalition that it is `against`.
+    pub fn all_options(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::once(self).chain(self.against.as_deref()).flat_map(|coalition| {
+            let members = coalition.groups.iter().flat_map(|group| match group {
+                Group::Everybody => &[][..],
+                Group::Members(members) => members,
+            });
+            members.map(|member| &member.options).chain([&coalition.options]).flatten().flatten()
+        })
     }
 }
 
@@ -269,7 +288,7 @@ impl Kind for ExprKind {
     fn deepest_child(&self) -> Option<u32> {
         use ExprKind::*;
         match self {
-            Bool(_) | Integer(_) | Decimal(_) | Mode(_) | Name(_) | Primed(_) | Quoted(_) | Error => None,
+            Bool(_) | Integer(_) | Decimal(_) | Mode(_) | Name(_) | Primed(_) | Quoted(_) | Players(_) | Error => None,
             Parenthesised(child) | Not(child) | Negate(child) | Equilibrium(child) | Paths { path: child, .. } => {
                 Some(child.depth)
             }
@@ -279,7 +298,7 @@ impl Kind for ExprKind {
                 deepest(children.iter().chain(bounds.iter().flat_map(|bound| bound.limit.values())))
             }
             Query(query) => deepest(query.parts()),
-            Strategic(coalition, body) => deepest(coalition.options.iter().flatten().chain([&**body])),
+            Strategic(coalition, body) => deepest(coalition.all_options().chain([&**body])),
         }
     }
 }

@@ -18,7 +18,7 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
     let MultiTask { context, operator, coalition, objectives, .. } = *task;
     let (free, clauses, budget) = (&operator.form.free, operator.form.constraints(), &context.budget);
     let refusal = |message: &str, help: &str| Err(Diagnostic::error(message).at(operator.span).help(help).into());
-    if operator.wants_set && coalition.bounds.is_some_and(|bounds| bounds.randomised) {
+    if operator.wants_set && coalition.searched.iter().any(|(member, _)| member.kind.randomised) {
         let help = "leave out `randomised`, or optimise one objective under bounds on the others with `multi(…)`";
         return refusal("the Pareto set of randomised rules is unsupported: it is no list of points", help);
     } else if clauses.iter().flatten().any(|bound| free.contains(&bound.index)) {

@@ -4,11 +4,11 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::observables::AtomKind;
-use super::scope::{Compiled, OrderedMap, Reported, Scope, all, duplicate};
 use crate::automata::Regex;
 use crate::diagnostic::{Diagnostic, Span, listing};
 use crate::game::{ActionDistribution, ActionId, PlayerId};
 use crate::number::Rational;
+use crate::program::typing::scope::{Compiled, OrderedMap, Reported, Scope, all, duplicate};
 use crate::program::{Declared, Test, Type, rounded_input};
 use crate::strategy::{Condition, Guard, Mode, Rule, Strategy};
 use crate::syntax::{self, ExprKind as Written, Infix, Name, RegexKind, RuleKind};

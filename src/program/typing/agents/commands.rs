@@ -1,9 +1,9 @@
 //! Resolves the command actions in the rules of a strategy: `m#3` and `m#*`.
 
-use super::scope::{Compiled, Scope};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, PlayerId};
 use crate::program::ModelKind;
+use crate::program::typing::scope::{Compiled, Scope};
 
 impl Scope<'_> {
     /// The action `name#number` in a rule of `player`. `number` is digits or `*`.

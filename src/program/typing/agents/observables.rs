@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
 
-use super::scope::{Binding, Compiled, PlayerObservables, Reported, Scope, all, duplicate};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
+use crate::program::typing::scope::{Binding, Compiled, PlayerObservables, Reported, Scope, all, duplicate};
 use crate::program::{ExprKind, Formula, Model, ModelKind, Observable, SimpleComparison, Type};
 use crate::strategy::Relation;
 use crate::syntax::{self, ExprKind as Written, Infix, Item, Observed};

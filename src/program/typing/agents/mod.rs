@@ -1,0 +1,16 @@
+//! The part of the type checker that is about players.
+//!
+//! - `players`, `commands`: the names of players, actions and commands.
+//! - `observables`, `strategies`: what each player observes, and `strategy` blocks.
+//! - `coalitions`, `options`: `<<…>>` and its braces.
+//! - `knowledge`: `knows` and its kin.
+
+mod coalitions;
+mod commands;
+mod knowledge;
+mod observables;
+mod options;
+mod players;
+mod strategies;
+
+pub use options::{MAX_MODES, OPTIONS};
