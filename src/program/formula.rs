@@ -148,6 +148,9 @@ pub struct Member {
     pub bounds: Option<Bounds>,
     /// What a search for its list may test, if that is not what the player observes elsewhere.
     pub observables: Option<Vec<Observable>>,
+    /// For its first few observables, values that a search may compare an integer with though it never takes them. They
+    /// give several observations the same atoms.
+    pub further_values: Vec<Vec<i64>>,
 }
 
 /// Which lists a search may give one member.
@@ -285,7 +288,7 @@ impl Observable {
 impl Member {
     /// A member who follows no declared strategy or sketch.
     pub fn new(player: PlayerId) -> Self {
-        Member { player, strategy: None, bounds: None, observables: None }
+        Member { player, strategy: None, bounds: None, observables: None, further_values: Vec::new() }
     }
 
     /// The player of `strategy`, which is no sketch, as a member who follows it.

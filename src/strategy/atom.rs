@@ -46,9 +46,14 @@ impl ObservedValues {
 
     /// The values at `indices`, in that order.
     pub fn select(&self, indices: &[usize]) -> Self {
+        self.of_same_type(indices.len(), |at| self.at(indices[at]))
+    }
+
+    /// Values of the same type, which are `value` of each index below `count`.
+    pub fn of_same_type(&self, count: usize, value: impl Fn(usize) -> i64) -> Self {
         match self {
-            ObservedValues::Boolean(set) => ObservedValues::Boolean(set_of(indices.len(), |at| set[indices[at]])),
-            ObservedValues::Integer(values) => ObservedValues::Integer(indices.iter().map(|&at| values[at]).collect()),
+            ObservedValues::Boolean(_) => ObservedValues::Boolean(set_of(count, |index| value(index) != 0)),
+            ObservedValues::Integer(_) => ObservedValues::Integer((0..count).map(value).collect()),
         }
     }
 

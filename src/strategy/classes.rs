@@ -1,12 +1,14 @@
 //! Observation classes: the states that a player cannot tell apart, because they agree on its atoms and on which of its
 //! moves are enabled. No rule can treat two states of one class differently, so lists are evaluated on classes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Atom, Condition, Mode, ObservableId, ObservedValues, Relation};
@@ -103,6 +105,58 @@ impl Classes {
             holding: vec![OnceLock::new(); atoms.len()],
             atoms,
             values,
+        })
+    }
+
+    /// The classes of one list that is followed in all `parts`, which have the same atoms and one mode. The states of
+    /// each part come after those of the part before it. `common` gives an action of the part at a position its number
+    /// in the list, and must keep the actions of one part apart.
+    ///
+    /// Classes that agree on all values and enabled actions become one. An action is a move if it is one in any part.
+    #[allow(dead_code)]
+    pub fn joined(
+        parts: &[&Classes],
+        common: impl Fn(usize, ActionId) -> ActionId,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let first = parts[0];
+        assert!(parts.iter().all(|part| part.atoms == first.atoms && part.per_mode == part.count));
+        let (mut moves, mut command_moves) = (BTreeSet::new(), BTreeSet::new());
+        // The values and the enabled actions of each new class.
+        let mut keys = IndexSet::<(Vec<i64>, Vec<ActionId>), FxBuildHasher>::default();
+        let mut class_of = Vec::new();
+        for (index, part) in parts.iter().enumerate() {
+            moves.extend(part.enabled.keys().map(|&action| common(index, action)));
+            command_moves.extend(part.command_moves.iter().map(|&action| common(index, action)));
+            let mut renumbered = IndexVec::<ClassId, ClassId>::new();
+            for class in 0..part.count {
+                budget.tick(class)?;
+                let enabled = part.enabled.iter().chain(&part.other_commands).filter(|(_, set)| set[class]);
+                let mut actions = Vec::from_iter(enabled.map(|(&action, _)| common(index, action)));
+                actions.sort_unstable();
+                let values = part.values.iter().map(|own| own.at(class)).collect();
+                renumbered.push(ClassId::new(keys.insert_full((values, actions)).0));
+            }
+            class_of.extend(part.class_of.iter().map(|&class| renumbered[class]));
+        }
+        let (count, mut enabled, mut other_commands) = (keys.len(), BTreeMap::new(), BTreeMap::new());
+        for (class, (_, actions)) in keys.iter().enumerate() {
+            for &action in actions {
+                let sets = if moves.contains(&action) { &mut enabled } else { &mut other_commands };
+                sets.entry(action).or_insert_with(|| ClassSet::with_capacity(count)).insert(class);
+            }
+        }
+        let values = |(at, own): (usize, &ObservedValues)| own.of_same_type(count, |class| keys[class].0[at]);
+        Ok(Classes {
+            class_of,
+            count,
+            per_mode: count,
+            enabled,
+            other_commands,
+            command_moves: command_moves.into_iter().collect(),
+            atoms: first.atoms.clone(),
+            values: first.values.iter().enumerate().map(values).collect(),
+            holding: vec![OnceLock::new(); first.atoms.len()],
         })
     }
 
@@ -287,5 +341,40 @@ impl Classes {
     pub fn always_enabled(&self) -> Vec<ActionId> {
         let labelled = self.labelled();
         self.labels().filter(|(_, set)| **set == labelled).map(|(&action, _)| action).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A class for each state, in which one integer has a value and one action is enabled. Action 1 is a command.
+    fn classes(states: &[(i64, usize)]) -> Classes {
+        let (count, observable) = (states.len(), ObservableId::new(0));
+        let enabled = |action| (ActionId::new(action), set_of(count, |state| states[state].1 == action));
+        let atoms = Vec::from_iter(Atom::comparisons(observable, &[0, 1, 2]));
+        Classes {
+            class_of: (0..count).map(ClassId::new).collect(),
+            count,
+            per_mode: count,
+            enabled: states.iter().map(|state| enabled(state.1)).collect(),
+            other_commands: BTreeMap::new(),
+            command_moves: vec![ActionId::new(1)],
+            holding: vec![OnceLock::new(); atoms.len()],
+            atoms,
+            values: vec![ObservedValues::Integer(states.iter().map(|state| state.0).collect())].into(),
+        }
+    }
+
+    #[test]
+    fn joined_classes_are_one_where_values_and_moves_agree() {
+        let parts = [&classes(&[(0, 0), (1, 1)]), &classes(&[(1, 1), (0, 1), (2, 2), (0, 2)])];
+        let common = |_, action: ActionId| action % 2;
+        let joined = Classes::joined(&parts, common, &Budget::default()).unwrap();
+        assert_eq!(joined.class_of, [0, 1, 1, 2, 3, 0].map(ClassId::new));
+        let enabled = Vec::from_iter(joined.enabled.values().map(|set| Vec::from_iter(set.ones())));
+        assert_eq!(enabled, [[0, 3], [1, 2]]);
+        assert_eq!(joined.command_moves(), [ActionId::new(1)]);
+        assert_eq!(Vec::from_iter(joined.holding(0).ones()), [0, 2], "the first atom is `x<=0`");
     }
 }

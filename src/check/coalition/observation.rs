@@ -10,17 +10,22 @@ use crate::check::context::{Checked, Context};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::Partition;
 use crate::program::Observable;
-use crate::strategy::{Atom, Classes, ObservableId, ObservedValues, Repertoire};
+use crate::strategy::{Atom, Classes, ObservableId, ObservedValues, Relation, Repertoire};
 
 /// The most values that an observed integer may take.
 const MAX_VALUES: usize = 10_000;
 /// The most atoms times classes. A search holds a bit for each pair, so this is 250 MB.
 const MAX_BITS: usize = 1 << 31;
 
-/// The atoms of `observable`, which has the number `id` and these `values`.
-fn atoms_of(id: ObservableId, observable: &Observable, values: &ObservedValues) -> Result<Vec<Atom>, Diagnostic> {
+/// The atoms of `observable`, which has the number `id` and these `values`. An integer has the `further` ones too.
+fn atoms_of(
+    id: ObservableId,
+    observable: &Observable,
+    values: &ObservedValues,
+    further: &[i64],
+) -> Result<Vec<Atom>, Diagnostic> {
     let ObservedValues::Integer(values) = values else { return Ok(vec![Atom::boolean(id)]) };
-    let mut distinct = Vec::from_iter(values.iter().copied().collect::<FxHashSet<_>>());
+    let mut distinct = Vec::from_iter(values.iter().chain(further).copied().collect::<FxHashSet<_>>());
     distinct.sort_unstable();
     if distinct.len() > MAX_VALUES {
         let (text, count) = (&observable.text, distinct.len());
@@ -40,10 +45,12 @@ pub struct Observation {
 
 impl Observation {
     /// What a player observes through `observables`, whose values `evaluate` gives. `span` is that of its coalition.
+    /// The first few observables, if they are integers, also get the atoms for their `further_values`.
     pub fn new(
         context: &Context,
         repertoire: Repertoire,
         observables: IndexVec<ObservableId, Observable>,
+        further_values: &[Vec<i64>],
         span: Span,
         mut evaluate: impl FnMut(&Observable) -> Checked<ObservedValues>,
     ) -> Checked<Self> {
@@ -51,7 +58,8 @@ impl Observation {
         let (mut values, mut atoms) = (IndexVec::<ObservableId, _>::new(), Vec::new());
         for (id, observable) in observables.iter_enumerated() {
             values.push(evaluate(observable)?);
-            atoms.extend(atoms_of(id, observable, &values[id])?);
+            let further = further_values.get(id.index()).map_or(&[][..], Vec::as_slice);
+            atoms.extend(atoms_of(id, observable, &values[id], further)?);
             values[id].split(&mut partition, budget)?;
         }
         let by_atoms = partition.representatives.len();
@@ -65,5 +73,14 @@ impl Observation {
         let classes = Classes::new(&context.space.game, repertoire, partition, &values, atoms.clone(), budget)?;
         let vocabulary = Arc::new(Vocabulary { observables, atoms, actions: context.model.actions.clone(), commands });
         Ok(Observation { enabled_actions_tell: classes.count > by_atoms, classes, vocabulary })
+    }
+
+    /// For each observable, the values that its atoms compare it with, in ascending order. A Boolean has just 1.
+    #[allow(dead_code)]
+    pub fn values(&self) -> Vec<Vec<i64>> {
+        let values = |atoms: &[Atom]| {
+            atoms.iter().filter(|atom| atom.relation == Relation::Equal).map(|atom| atom.constant).collect()
+        };
+        self.classes.atoms().chunk_by(|a, b| a.observable == b.observable).map(values).collect()
     }
 }

@@ -32,12 +32,14 @@ impl Checker<'_, '_> {
         &mut self,
         player: PlayerId,
         observables: &[&Observable],
+        further_values: &[Vec<i64>],
         declared: Option<&Declared>,
         span: Span,
     ) -> Checked<Observation> {
         let tests = declared.iter().flat_map(|declared| &declared.tests);
         let all = observables.iter().copied().chain(tests.map(|test| &test.observable)).cloned().collect();
-        Observation::new(&self.context.clone(), repertoire(&self.context, player, declared)?, all, span, |observable| {
+        let (context, repertoire) = (self.context.clone(), repertoire(&self.context, player, declared)?);
+        Observation::new(&context, repertoire, all, further_values, span, |observable| {
             self.observe(&observable.value)?.ok_or_else(|| {
                 let why = self.collected.stop.take().map_or(String::new(), |stop| format!(": {stop}"));
                 Stop::Limit(format!("the atom {} is undecided in some states{why}", observable.text)).into()
@@ -63,7 +65,7 @@ impl Checker<'_, '_> {
             let player = member.player;
             match &member.strategy {
                 Some(declared) if declared.hole.is_none() => {
-                    let observation = self.observation(player, &[], Some(declared), span)?;
+                    let observation = self.observation(player, &[], &[], Some(declared), span)?;
                     check_last_rule(&self.context, declared, &observation.classes)?;
                     self.collected.warnings.extend(dead_rules(declared, &observation.classes, &self.context.budget));
                     coalition.declared.push((declared.clone(), observation));
@@ -73,7 +75,8 @@ impl Checker<'_, '_> {
                         Some(own) => own.iter().collect(),
                         None => self.context.properties.observables(player),
                     };
-                    let observation = self.observation(player, &observables, sketch.as_deref(), span)?;
+                    let observation =
+                        self.observation(player, &observables, &member.further_values, sketch.as_deref(), span)?;
                     let member = searched_member(&self.context, player, bounds, sketch.as_deref(), &observation)?;
                     coalition.searched.push((member, observation));
                 }
