@@ -1,4 +1,4 @@
-//! A partition of the states into blocks, refined by one distinction at a time.
+//! A partition of the states into blocks, which can be split and merged.
 
 use std::hash::Hash;
 
@@ -47,5 +47,28 @@ impl Partition {
             });
         }
         Ok(())
+    }
+
+    /// Merges blocks, so that any two states with the same `key` are together.
+    pub fn merge<K: Hash + Eq>(&mut self, budget: &Budget, key: impl Fn(StateId) -> K) -> Result<(), Stop> {
+        // A union-find forest over the blocks, with path halving.
+        let mut parents = Vec::from_iter(0..self.representatives.len());
+        let root = |parents: &mut [usize], mut block: usize| {
+            while parents[block] != block {
+                parents[block] = parents[parents[block]];
+                block = parents[block];
+            }
+            block
+        };
+        let mut first_blocks = FxHashMap::default();
+        for (state, &block) in (0..).zip(&self.block_of) {
+            budget.tick(state as usize)?;
+            let first = *first_blocks.entry(key(state)).or_insert(block);
+            let [one, other] = [first, block].map(|block| root(&mut parents, block as usize));
+            parents[one.max(other)] = one.min(other);
+        }
+        let roots = Vec::from_iter(self.block_of.iter().map(|&block| root(&mut parents, block as usize)));
+        *self = Partition::whole(roots.len());
+        self.split(budget, |state| roots[state as usize])
     }
 }

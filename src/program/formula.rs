@@ -41,9 +41,10 @@ pub enum FormulaKind {
         all: bool,
         path: Box<Path>,
     },
-    /// `knows(player, claim)`: the claim holds in every reachable state that the player cannot tell from this one.
+    /// `knows(group, claim)` and its kin: the claim holds in every reachable state that the group cannot rule out.
     Knows {
-        player: PlayerId,
+        kind: Knowledge,
+        group: Vec<PlayerId>,
         claim: Box<Formula>,
     },
     /// `filter(kind, operand, states)`. Without `states` it ranges over all reachable states.
@@ -52,6 +53,17 @@ pub enum FormulaKind {
         operand: Box<Formula>,
         states: Option<Box<Formula>>,
     },
+}
+
+/// In which sense a group knows. For a single player they are all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Knowledge {
+    /// `knows`: each member does.
+    Mutual,
+    /// `knows_together`: they would if they pooled what they see.
+    Distributed,
+    /// `knows_commonly`: each knows, each knows that each knows, and so on.
+    Common,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,11 @@
-//! `A`, `E` and `knows` against their definitions, and the traces that come with them.
+//! `A`, `E` and knowledge against their definitions, and the traces that come with them.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, each};
 
 const STATES: usize = 6;
 const ALL: Set = (1 << STATES) - 1;
@@ -48,21 +48,54 @@ struct System {
     kind: &'static str,
     /// By state and action, two outcomes.
     moves: Vec<Vec<(usize, usize)>>,
-    sees: [Set; 2],
+    /// Two atoms for each player. Only a csg has the second and third, who have no choice.
+    sees: [[Set; 2]; 3],
 }
 
 impl System {
     fn text(&self) -> String {
-        let players = if matches!(self.kind, "smg" | "csg") { "player p m, [a0], [a1] endplayer" } else { "" };
-        let players = if self.kind == "csg" { "player p m endplayer" } else { players };
+        let players = match self.kind {
+            "smg" => "player p m, [a0], [a1] endplayer",
+            "csg" => {
+                "player p m endplayer player q n endplayer player r o endplayer module n endmodule module o endmodule"
+            }
+            _ => "",
+        };
         let mut text = format!("{} {players} module m s : [0..{}];\n", self.kind, STATES - 1);
         for (state, moves) in self.moves.iter().enumerate() {
             for (action, (one, other)) in moves.iter().enumerate() {
                 text += &format!("[a{action}] s={state} -> 0.5 : (s'={one}) + 0.5 : (s'={other});\n");
             }
         }
-        let observe = format!("observe 1 : {}, {};", spelled(self.sees[0]), spelled(self.sees[1]));
-        text + "endmodule " + if self.kind == "dtmc" { "" } else { &observe }
+        let observe =
+            |player: usize| format!("observe {} : {};", player + 1, self.sees[player].map(spelled).join(", "));
+        text + "endmodule " + &each(self.players(), observe)
+    }
+
+    fn players(&self) -> usize {
+        match self.kind {
+            "dtmc" => 0,
+            "csg" => 3,
+            _ => 1,
+        }
+    }
+
+    fn alike(&self, player: usize, a: usize, b: usize) -> bool {
+        let same_moves = player > 0 || self.moves[a].len() == self.moves[b].len();
+        same_moves && self.sees[player].iter().all(|&atom| has(atom, a) == has(atom, b))
+    }
+
+    /// Where `function` says that `group` knows what `holds`.
+    fn known(&self, function: &str, group: &[usize], holds: Set) -> Set {
+        let throughout = |holds: Set, alike: &dyn Fn(usize, usize) -> bool| {
+            set(|a| (0..STATES).all(|b| !has(self.reachable(), b) || !alike(a, b) || has(holds, b)))
+        };
+        let everybody = |holds| throughout(holds, &|a, b| group.iter().any(|&player| self.alike(player, a, b)));
+        match function {
+            "knows" => everybody(holds),
+            "knows_together" => throughout(holds, &|a, b| group.iter().all(|&player| self.alike(player, a, b))),
+            _ => fixpoint(ALL, |z| everybody(holds & z)),
+        }
     }
 
     /// A deadlock stays where it is.
@@ -90,7 +123,8 @@ enum Claim {
     Not(Box<Claim>),
     Both(Box<[Claim; 2]>),
     Implies(Box<[Claim; 2]>),
-    Knows(Box<Claim>),
+    /// A function, and the players from which its group is taken.
+    Knows(&'static str, Set, Box<Claim>),
     /// For all paths or for some, an operator and its operands. A unary one takes the second.
     Paths(bool, &'static str, Box<[Claim; 2]>),
 }
@@ -101,14 +135,15 @@ impl Claim {
         let each = |operands: &[Claim; 2]| operands.each_ref().map(|operand| operand.meaning(system));
         match self {
             Claim::Atom(set) => (spelled(*set), *set),
-            Claim::Knows(claim) if system.kind == "dtmc" => claim.meaning(system),
-            Claim::Not(claim) | Claim::Knows(claim) => {
+            Claim::Not(claim) => {
                 let (text, holds) = claim.meaning(system);
-                let same_moves = |a: usize, b: usize| system.moves[a].len() == system.moves[b].len();
-                let alike = |a, b| same_moves(a, b) && system.sees.iter().all(|&atom| has(atom, a) == has(atom, b));
-                let known = set(|a| (0..STATES).all(|b| !has(system.reachable(), b) || !alike(a, b) || has(holds, b)));
-                let negated = matches!(self, Claim::Not(_));
-                if negated { (format!("(!{text})"), ALL & !holds) } else { (format!("knows(1, {text})"), known) }
+                (format!("(!{text})"), ALL & !holds)
+            }
+            Claim::Knows(function, players, claim) => {
+                let (text, holds) = claim.meaning(system);
+                let group = Vec::from_iter((0..system.players()).filter(|&player| has(*players, player)));
+                let names = Vec::from_iter(group.iter().map(|player| (player + 1).to_string())).join(",");
+                (format!("{function}({{{names}}}, {text})"), system.known(function, &group, holds))
             }
             Claim::Both(operands) => {
                 let [(left, a), (right, b)] = each(operands);
@@ -140,7 +175,7 @@ impl Claim {
 
 fn systems() -> impl Strategy<Value = System> {
     let moves = vec(vec((0..STATES, 0..STATES), 0..3), STATES).prop_filter("moves", |moves| moves[0].len() == 2);
-    (prop::sample::select(&["dtmc", "mdp", "smg", "csg"]), moves, [0..=ALL, 0..=ALL])
+    (prop::sample::select(&["dtmc", "mdp", "smg", "csg", "csg"]), moves, prop::array::uniform3([0..=ALL, 0..=ALL]))
         .prop_map(|(kind, moves, sees)| System { kind, moves, sees })
 }
 
@@ -148,9 +183,11 @@ fn claims() -> impl Strategy<Value = Claim> {
     (0..=ALL).prop_map(Claim::Atom).prop_recursive(3, 12, 2, |claim| {
         let two = || [claim.clone(), claim.clone()].prop_map(Box::new);
         let operators = prop::sample::select(&["X", "F", "G", "F<=2", "G[1,2]", "U", "U>=1", "W", "R"]);
+        let functions = prop::sample::select(&["knows", "knows_together", "knows_commonly"]);
         prop_oneof![
             1 => claim.clone().prop_map(|claim| Claim::Not(Box::new(claim))),
-            2 => claim.clone().prop_map(|claim| Claim::Knows(Box::new(claim))),
+            4 => (functions, 0..=ALL, claim.clone())
+                .prop_map(|(function, players, claim)| Claim::Knows(function, players, Box::new(claim))),
             1 => two().prop_map(Claim::Both),
             1 => two().prop_map(Claim::Implies),
             6 => (any::<bool>(), operators, two()).prop_map(|(all, operator, two)| Claim::Paths(all, operator, two)),
@@ -241,6 +278,37 @@ fn an_undecided_operand_spoils_only_what_depends_on_it() {
     assert_eq!(result(FORK, &format!("knows(1, !{hard})"))["status"], "unknown");
     assert_eq!(route(&result(FORK, &format!("E [ F s=3 | {hard} ]"))), Some((vec![0, 2, 3], None)));
     assert_eq!(route(&result(FORK, &format!("A [ G s!=3 & {hard} ]"))), Some((vec![0, 2, 3], None)));
+}
+
+#[test]
+fn a_group_is_a_set_of_players_by_name_position_or_quantifier() {
+    let model = "csg player p m endplayer player q n endplayer
+        module m x : bool; [a] true -> 0.5 : (x'=true) + 0.5 : (x'=false); endmodule
+        module n y : bool; [b] true -> 0.5 : (y'=true) + 0.5 : (y'=false); endmodule
+        observe p : x; observe q : y;";
+    for claim in [
+        "forall(i, 1, 2, forall(j, 1, 2, knows_together({i,j}, !x & !y) <=> i!=j))",
+        "knows_commonly(p, !x) & knows_together({p,1}, !x) & !knows_commonly({p,q}, !x | !y)",
+        "label \"both\" = knows({p,q}, !x | !y); \"both\" & !knows({p,q}, \"both\")",
+    ] {
+        assert_eq!(result(model, claim)["value"], true, "{claim}");
+    }
+    let scratch = Scratch::new(model);
+    scratch.refuses("check m.nsg -p", &["knows({p,r}, x)"], "unknown player `r`");
+    scratch.refuses("check m.nsg -p", &["knows_commonly(p, q, x)"], "write `knows_commonly({a,b}, claim)`");
+    scratch.refuses("check m.nsg -p", &["observe p : knows_together({q}, y); knows(p, y)"], "about other states");
+}
+
+#[test]
+fn an_undecided_observable_can_prove_knowledge_but_not_refute_it() {
+    let model = "csg player p m endplayer player q n endplayer
+        module m s : [0..3]; [a] true -> (s'=mod(s+1, 4)); endmodule module n [b] true -> true; endmodule
+        observe p : (s<2), (pow(s+2, 0.5)*pow(s+2, 0.5)=2); observe q : (s<2);";
+    for function in ["knows", "knows_together", "knows_commonly"] {
+        let value = |claim| result(model, &format!("{function}({{p,q}}, {claim})"))["value"].take();
+        let refuted_by_q = if function == "knows" { json!(false) } else { json!(null) };
+        assert_eq!(["s<2", "s=1", "s=0"].map(value), [json!(true), json!(false), refuted_by_q], "{function}");
+    }
 }
 
 #[test]

@@ -48,7 +48,7 @@ impl Checker<'_, '_> {
                 return Err(Diagnostic::error("`comp` must be a whole property").at(formula.span).into());
             }
             FormulaKind::Paths { all, path } => self.path_quantifier(formula, *all, path, states)?,
-            FormulaKind::Knows { player, claim } => self.knowledge(*player, claim)?,
+            FormulaKind::Knows { kind, group, claim } => self.knowledge(*kind, group, claim)?,
             FormulaKind::Filter { kind, operand, states: among } => {
                 self.filtered_truth(*kind, operand, among.as_deref(), formula.span, states)?
             }

@@ -1,4 +1,4 @@
-//! What players observe, which is given by state formulas: the members of a coalition, and the operator `knows`.
+//! What players observe, which is given by state formulas: the members of a coalition, and a player's classes.
 
 use index_vec::IndexVec;
 
@@ -8,9 +8,8 @@ use crate::check::coalition::{
     Observation, ResolvedCoalition, check_last_rule, dead_rules, repertoire, searched_member,
 };
 use crate::check::context::{Checked, Context};
-use crate::check::truth::Truth;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::game::{Partition, PlayerId, StateSet, set_of};
+use crate::game::{Partition, PlayerId};
 use crate::program::{Coalition, Declared, Formula, ModelKind, Observable, Query, Question, Type};
 use crate::strategy::{Classes, ObservedValues};
 
@@ -116,7 +115,7 @@ impl Checker<'_, '_> {
 
     /// The classes of states that `player` cannot tell apart, and whether they are exact. They are not if an observable
     /// is undecided somewhere. It is then left out, so that some classes are unions of the true ones.
-    fn classes_of(&mut self, player: PlayerId) -> Checked<(Classes, bool)> {
+    pub(super) fn classes_of(&mut self, player: PlayerId) -> Checked<(Classes, bool)> {
         let (mut partition, mut is_exact) = (Partition::whole(self.context.state_count()), true);
         for observable in self.context.properties.observables(player) {
             match self.observe(&observable.value)? {
@@ -133,21 +132,5 @@ impl Checker<'_, '_> {
             self.collected.notes.insert(note);
         }
         Ok((classes, is_exact))
-    }
-
-    /// `player` knows `claim` in a state if it holds throughout that state's class. What holds throughout a union of
-    /// classes is known too, so inexact classes can prove knowledge, but cannot refute it.
-    pub(super) fn knowledge(&mut self, player: PlayerId, claim: &Formula) -> Checked<Truth> {
-        let (classes, is_exact) = self.classes_of(player)?;
-        let truth = self.operand().everywhere(claim)?;
-        let throughout = |set: &StateSet| {
-            let mut doubted = StateSet::with_capacity(classes.count);
-            doubted.extend(set.zeroes().map(|state| classes.class_of[state].index()));
-            set_of(set.len(), |state| !doubted[classes.class_of[state].index()])
-        };
-        Ok(Truth {
-            sure: throughout(&truth.sure),
-            maybe: if is_exact { throughout(&truth.maybe) } else { truth.maybe },
-        })
     }
 }

@@ -9,6 +9,7 @@ mod coalitions;
 mod conditional;
 mod evidence;
 mod filter;
+mod knowledge;
 mod numeric;
 mod operators;
 mod reported;

@@ -222,7 +222,9 @@ impl<'a> Scope<'a> {
             ("multi", _) => return self.multi(None, arguments, span),
             ("comp", _) => return self.composition(arguments, span),
             ("enabled", [action]) => return self.enabled(action).map(boolean),
-            ("knows", [player, claim]) => return self.knows(player, claim).map(boolean),
+            ("knows" | "knows_together" | "knows_commonly", [group, claim]) => {
+                return self.knows(&name.text, group, claim).map(boolean);
+            }
             ("forall" | "exists", [_, _, _, _]) => {
                 let is_forall = name.text == "forall";
                 let mut instances = self.instances(arguments, |scope, body| scope.typed(body, Type::Bool))?;
@@ -235,6 +237,7 @@ impl<'a> Scope<'a> {
             ("log", _) => "x, base",
             ("enabled", _) => "action",
             ("knows", _) => "player, claim",
+            ("knows_together" | "knows_commonly", _) => "{a,b}, claim",
             ("forall" | "exists", _) => "i, from, to, claim",
             (unknown, _) => {
                 let error = Diagnostic::error(format!("unknown function `{unknown}`")).at(name.span);

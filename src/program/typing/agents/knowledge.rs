@@ -1,14 +1,38 @@
 //! Type-checks the operators of knowledge.
 
-use crate::program::typing::scope::{Compiled, Scope};
-use crate::program::{FormulaKind, Type};
-use crate::syntax;
+use crate::diagnostic::Span;
+use crate::game::PlayerId;
+use crate::program::typing::scope::{Compiled, Scope, all};
+use crate::program::{FormulaKind, Knowledge, Type};
+use crate::syntax::{self, ExprKind as Written};
 
 impl<'a> Scope<'a> {
-    pub fn knows(&mut self, player: &'a syntax::Expr, claim: &'a syntax::Expr) -> Compiled<FormulaKind> {
-        let word = self.spelling(player.bare().span);
-        let (player, claim) = (self.player_or_bound(&word, player.span), self.typed(claim, Type::Bool));
-        self.require_observables(player?)?;
-        Ok(FormulaKind::Knows { player: player?, claim: Box::new(claim?) })
+    /// Checks a call of `function`, which is `knows`, `knows_together` or `knows_commonly`.
+    pub fn knows(&mut self, function: &str, group: &'a syntax::Expr, claim: &'a syntax::Expr) -> Compiled<FormulaKind> {
+        let kind = match function {
+            "knows_together" => Knowledge::Distributed,
+            "knows_commonly" => Knowledge::Common,
+            _ => Knowledge::Mutual,
+        };
+        let (group, claim) = (self.group(group), self.typed(claim, Type::Bool));
+        Ok(FormulaKind::Knows { kind, group: group?, claim: Box::new(claim?) })
+    }
+
+    /// Resolves `{a,b}`, or one player without braces. A player may be named twice, as in `{i,j}` under two
+    /// quantifiers.
+    fn group(&mut self, written: &'a syntax::Expr) -> Compiled<Vec<PlayerId>> {
+        self.in_property(written.span)?;
+        let mut players = match &written.bare().kind {
+            Written::Players(names) => all(names.iter().map(|name| self.observer(&name.text, name.span)))?,
+            _ => vec![self.observer(&self.spelling(written.bare().span), written.span)?],
+        };
+        players.sort_unstable();
+        players.dedup();
+        Ok(players)
+    }
+
+    fn observer(&mut self, word: &str, span: Span) -> Compiled<PlayerId> {
+        let player = self.player_or_bound(word, span)?;
+        self.require_observables(player).and(Ok(player))
     }
 }
