@@ -12,6 +12,7 @@
 //! - `bounded` is the unfolding with bounds on each belief.
 //! - `trials` tightens these along single plays, and `truncated` by handing a finite MDP to `solve`.
 //! - `rounds` takes turns between those two, and `controller` reads off the best policy that was found.
+//! - `supports` stands apart: it decides whether some strategy wins on every path.
 
 mod bounded;
 mod cache;
@@ -21,6 +22,7 @@ mod optimistic;
 mod pessimistic;
 mod pomdp;
 mod rounds;
+mod supports;
 #[cfg(test)]
 mod tests;
 mod trials;
@@ -29,3 +31,4 @@ mod unfolding;
 
 pub use controller::ControllerNode;
 pub use rounds::{BeliefQuestion, is_met};
+pub use supports::wins_surely;

@@ -37,6 +37,8 @@ pub struct RuleFacts {
     pub usage: Option<Usage>,
     /// What the lists guarantee without this rule, and how much worse that is.
     pub without: Option<(Interval, f64)>,
+    /// For `<<C>> A`, in place of that: whether the lists succeed on every path without this rule.
+    pub holds_without: Option<bool>,
 }
 
 /// How often a rule decides against the best reply, until the value of the play is settled.
@@ -88,6 +90,8 @@ pub struct LikeliestPlay {
 #[derive(Clone, Debug)]
 pub struct Shortfall {
     pub cause: Cause,
+    /// Whether it is about `<<C>> A`, which has neither a threshold nor values.
+    pub is_sure: bool,
     /// The value if its members were unrestricted.
     pub unrestricted: Option<Interval>,
     /// The best value within the size bound.

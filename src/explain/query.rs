@@ -66,6 +66,9 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
         return Ok(());
     }
     explain_rules(context, &base, &profile, side, explanation)?;
+    if query.is_sure() {
+        return Ok(());
+    }
     let Some(chooser) = profile.chooser(query, context.space.game.player_count()) else {
         explanation.notes.push("unrestricted members follow no rules, so no reply or play is shown".into());
         return Ok(());
@@ -93,8 +96,12 @@ fn explain_rules(
 ) -> Result<(), Stop> {
     let followers = profile.followers();
     for (follower, strategy) in followers.iter().zip(profile.coalition.all_named(context.model, &profile.lists)) {
-        let facts =
-            |index| RuleFacts { sentence: sentence(&strategy, index, follower.classes), usage: None, without: None };
+        let facts = |index| RuleFacts {
+            sentence: sentence(&strategy, index, follower.classes),
+            usage: None,
+            without: None,
+            holds_without: None,
+        };
         let rules = (0..follower.strategy.rules.len()).map(facts).collect();
         explanation.strategies.push(ExplainedStrategy { strategy, rules });
     }
@@ -102,14 +109,18 @@ fn explain_rules(
         return Ok(());
     }
     let unrestricted = &profile.coalition.unrestricted;
-    let value = *explanation.value.insert(guarantee(base, &followers, unrestricted, side, &context.budget)?);
+    let value = guarantee(base, &followers, unrestricted, side, &context.budget)?;
+    explanation.value = (!base.is_sure).then_some(value);
     for (member, explained) in explanation.strategies.iter_mut().enumerate() {
         for (index, facts) in explained.rules.iter_mut().enumerate() {
             let (mut shorter, mut others) = (followers[member].strategy.clone(), followers.clone());
             shorter.rules.remove(index);
             others[member].strategy = &shorter;
             let without = guarantee(base, &others, unrestricted, side, &context.budget)?;
-            facts.without = Some((without, how_much_worse(side, value, without)));
+            match base.is_sure {
+                true => facts.holds_without = Some(without.lower > 0.0),
+                false => facts.without = Some((without, how_much_worse(side, value, without))),
+            }
         }
     }
     Ok(())

@@ -33,20 +33,21 @@ pub fn find(
         return Ok(None);
     }
     let (met, unrestricted) = if_unrestricted(context, objective, &players, threshold).unwrap_or_default();
+    let (is_sure, unrestricted) = (base.is_sure, unrestricted.filter(|_| !base.is_sure));
     if coalition.searched.is_empty() {
-        return Ok(Some((Shortfall { cause: Cause::Game, unrestricted, best: None }, Vec::new())));
+        return Ok(Some((Shortfall { cause: Cause::Game, is_sure, unrestricted, best: None }, Vec::new())));
     }
     let (members, sizes) = (coalition.search_space(objective, &context.budget)?, coalition.sizes());
     let budget = context.budget.within(Some(TIME_LIMIT));
     let with_modes = with_modes_of(objective, &members, &context.budget)?;
     let problem = SearchProblem::new(with_modes.as_ref().unwrap_or(objective), threshold.side, &members, &budget);
     let aim = Aim::Best { precision: context.settings.precision, exact: false };
-    let outcome = sizes.range(&members).map(|_| problem.search(sizes, &aim));
+    let outcome = sizes.range(&members).filter(|_| !is_sure).map(|_| problem.search(sizes, &aim));
     let cause =
         if met == Some(false) { Cause::Game } else { cause(context, problem, coalition, threshold, met == Some(true)) };
     let best = outcome.as_ref().map(|outcome| outcome.optimum.bounds);
     let lists = outcome.and_then(|outcome| outcome.best).map_or(Vec::new(), |witness| witness.lists);
-    Ok(Some((Shortfall { cause, unrestricted, best }, lists)))
+    Ok(Some((Shortfall { cause, is_sure, unrestricted, best }, lists)))
 }
 
 /// Whether `players` meet `threshold` if they are unrestricted, and their value then, each as far as it is proved.

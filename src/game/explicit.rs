@@ -7,11 +7,14 @@ use smallvec::SmallVec;
 
 use super::{
     ActionId, JointMove, JointMoves, Matrix, Mode, Move, Moves, MovesWithModes, PlayerId, PlayerRow, RowId, RowMoves,
-    StateId,
+    Rows, StateId,
 };
+use crate::budget::{Budget, Stop};
+use crate::number::{NumberId, Numbers};
 
 /// In each state the joint moves are the full product of the players' moves. Several rows share a joint move only where
-/// one player alone moves, and has two commands with one label, or with none.
+/// one player alone moves, and has two commands with one label, or with none; or where they are the outcomes of one
+/// of the [choices](Self::choices).
 pub struct Game {
     initial: Vec<StateId>,
     /// The rows of state `s` are `first_row[s]..first_row[s + 1]`; there is at least one.
@@ -90,6 +93,35 @@ impl Game {
     pub fn tags(&self, state: StateId) -> &[u32] {
         let Range { start, end } = self.rows(state);
         &self.moves.of_row[start as usize..end as usize]
+    }
+
+    /// The rows of `state` in runs of one [tag](Self::tags). In a model each run is one row. Where rows were
+    /// [split](Self::with_a_row_for_each_outcome), it has the outcomes of one choice.
+    pub fn choices(&self, state: StateId) -> impl Iterator<Item = Range<RowId>> {
+        self.tags(state).chunk_by(|a, b| a == b).scan(self.rows(state).start, |next, run| {
+            let start = std::mem::replace(next, *next + run.len() as RowId);
+            Some(start..*next)
+        })
+    }
+
+    /// A copy that starts in `roots`, and in which each row is split into one for each successor, with the same moves.
+    /// States keep their numbers. The second result is the row that each new one is part of.
+    pub fn with_a_row_for_each_outcome(&self, roots: &[StateId], budget: &Budget) -> Result<(Game, Vec<RowId>), Stop> {
+        budget.hold(24 * self.matrix.transition_count(), "the game in which the opponents pick each outcome")?;
+        let (mut rows, mut first_row, mut sources) = (Rows::new(Numbers::default()), vec![0], Vec::new());
+        for state in self.states() {
+            budget.tick(state as usize)?;
+            for row in self.rows(state) {
+                for &successor in self.matrix.successors(row) {
+                    rows.add(successor, NumberId::ONE);
+                    rows.close();
+                    sources.push(row);
+                }
+            }
+            first_row.push(rows.count());
+        }
+        let moves = self.moves_of_rows(&sources);
+        Ok((Game::new(roots.to_vec(), first_row, rows.into_matrix(self.state_count()), moves), sources))
     }
 
     /// An empty list of joint moves, for a game that copies rows of this one and lets them set modes.

@@ -53,6 +53,8 @@ pub struct Objective<'a> {
     /// What the goal makes the states remember, if this is the very product that was built for it. Objectives that are
     /// made from this one leave it to their parent.
     pub memory: Option<ObjectiveMemory>,
+    /// Whether the opponents pick every outcome of chance, and how each coin and fair pick falls. See [`Self::surely`].
+    pub is_sure: bool,
 }
 
 impl<'a> Objective<'a> {
@@ -64,6 +66,7 @@ impl<'a> Objective<'a> {
             roots: roots.to_vec(),
             intermediate: StateSet::new(),
             memory: None,
+            is_sure: false,
         }
     }
 
@@ -75,6 +78,7 @@ impl<'a> Objective<'a> {
             roots: self.roots.clone(),
             intermediate: self.intermediate.clone(),
             memory: None,
+            is_sure: self.is_sure,
         }
     }
 
@@ -127,6 +131,7 @@ impl<'a> Objective<'a> {
             roots: game.initial().to_vec(),
             intermediate: set_of(parents.len(), |state| self.intermediate.contains(parents[state] as usize)),
             memory: None,
+            is_sure: self.is_sure,
             carrier: Carrier::Derived { game: Arc::new(game), origins, parents, parent_rows },
         }
     }

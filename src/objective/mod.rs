@@ -2,6 +2,7 @@
 //!
 //! - `carrier` has the [`Objective`] itself, and its products.
 //! - `path` translates LTL formulas, and `rewards` discounts and reward bounds.
+//! - `sure` leaves the outcomes of chance to the opponents.
 //! - `sides` sorts the players into the two sides of an arena.
 //! - `response` solves the MDP in which one side makes all choices.
 
@@ -10,6 +11,7 @@ mod path;
 mod response;
 mod rewards;
 mod sides;
+mod sure;
 
 pub use carrier::{MemoryKind, Objective, ObjectiveMemory};
 pub use path::states_where;

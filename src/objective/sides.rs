@@ -1,5 +1,7 @@
 //! Who plays against whom: the players of a game sorted into the two sides of an [`Arena`].
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::Objective;
@@ -92,6 +94,7 @@ impl Objective<'_> {
     }
 
     /// The arena in which the coalition is `side`. `role(state, player)` says who belongs to it, and what they may do.
+    /// For a sure objective the coalition moves first, whatever the `order`, and the opponents pick how coins fall.
     pub fn arena<'r>(
         &self,
         roots: &[StateId],
@@ -100,7 +103,7 @@ impl Objective<'_> {
         budget: &Budget,
         role: impl Fn(StateId, PlayerId) -> Role<'r>,
     ) -> Result<Arena<'_>, Stop> {
-        let game = self.game();
+        let (game, order) = (self.game(), if self.is_sure { Order::CoalitionFirst } else { order });
         let coalition_first = order != Order::OpponentsFirst;
         let first = if coalition_first { side } else { side.other() };
         // Each row of the state, after two keys that encode the joint move of the first side and that of the second.
@@ -124,8 +127,14 @@ impl Objective<'_> {
                     keyed.retain(|entry| role.allows(game.player_row(player, entry.2)));
                 }
             }
+            for (_, role) in roles.iter_mut().filter(|(_, role)| self.is_sure && matches!(role, Role::Follows(_))) {
+                *role = Role::Opponent;
+            }
             let opponents_pick = !roles.iter().any(|(_, role)| role.has_choice());
-            if roles.len() < 2 || order == Order::CoalitionFirst && opponents_pick {
+            if self.is_sure && roles.len() < 2 && !opponents_pick {
+                let is_allowed = |choice: &Range<RowId>| keyed.binary_search(&(0, 0, choice.start)).is_ok();
+                return game.choices(state).filter(is_allowed).for_each(|outcomes| choices.group(outcomes));
+            } else if roles.len() < 2 || order == Order::CoalitionFirst && opponents_pick {
                 let rows = keyed.iter().map(|entry| entry.2);
                 let first_picks = opponents_pick != coalition_first;
                 return if first_picks { rows.for_each(|row| choices.group([row])) } else { choices.group(rows) };

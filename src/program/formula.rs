@@ -84,7 +84,7 @@ pub enum Filter {
     PrintAll,
 }
 
-/// A `P`, `R` or `S` operator with its coalition.
+/// A `P`, `R` or `S` operator with its coalition, or an `A` that has one.
 #[derive(Clone, Debug)]
 pub struct Query {
     /// The coalition, or `None` if no `<<…>>` is written.
@@ -190,6 +190,8 @@ pub enum Question {
 #[derive(Clone, Debug)]
 pub enum Measure {
     Probability(Path),
+    /// `<<C>> A [ path ]`: its probability if the opponents pick every outcome of chance. The question is `>=1`.
+    Sure(Path),
     /// `P [ F{"r"}<=n φ ]`: the probability of `path`, an `F` or `U` between state formulas and without a step bound,
     /// where the target counts only if structure number `structure` has given at most `bound` until then.
     RewardBounded {
@@ -311,6 +313,13 @@ impl Member {
     /// Whether it follows a declared strategy that leaves nothing to search for.
     pub fn is_declared(&self) -> bool {
         self.strategy.as_ref().is_some_and(|declared| declared.hole.is_none())
+    }
+}
+
+impl Query {
+    /// Whether it is `<<C>> A [ … ]`.
+    pub fn is_sure(&self) -> bool {
+        matches!(self.measure, Measure::Sure(_))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Folds the coins of randomised rules, and fair picks, into the transition probabilities.
 //!
 //! The rows of a state that differ only in how the coins fall become one row, their convex combination. So the
-//! opponents choose without seeing the outcome, as they must.
+//! opponents choose without seeing the outcome, as they must. For a sure objective they pick that outcome, so its rows
+//! stay apart.
 
 use std::collections::BTreeMap;
 
@@ -266,7 +267,7 @@ pub fn mixed_within<R: Iterator<Item = RowId>, T: AsRef<[Toss]>>(
                 mixer.close(state, game.rows(state).start, NumberId::ZERO, &[]);
                 1
             }
-            1 => mixer.state(state, rows, &[])?,
+            count if count == 1 || objective.is_sure => mixer.state(state, rows, &[])?,
             _ => mixer.state(state, rows, tosses(state).as_ref())?,
         };
         first_row.push(mixer.rows.count());

@@ -1,6 +1,8 @@
 //! A path through the game, step by step, in the model's own words.
 
-use crate::game::{Move, Moves, PlayerId, PlayerRow};
+use crate::explore::StateSpace;
+use crate::game::{Move, Moves, PlayerId, PlayerRow, StateId};
+use crate::paths::Walk;
 use crate::program::Model;
 use crate::strategy::{Mode, Rule};
 
@@ -45,6 +47,33 @@ pub struct PlayerMove {
 
 fn name_among_several(model: &Model, player: PlayerId) -> Option<String> {
     (model.players.len() > 1).then(|| model.players[player].clone())
+}
+
+impl Play {
+    /// The play of `walk`. `step` describes a state, given the next one.
+    pub fn along(walk: &Walk, mut step: impl FnMut(StateId, Option<StateId>) -> Step) -> Self {
+        let distinct = walk.states.len() - usize::from(walk.cycle.is_some());
+        let steps = (0..distinct).map(|index| step(walk.states[index], walk.states.get(index + 1).copied()));
+        Play { steps: steps.collect(), loops_to: walk.cycle }
+    }
+
+    /// This finite play followed by `rest`, which must start where this one ends.
+    pub fn then(mut self, rest: Play) -> Self {
+        self.steps.pop();
+        let loops_to = rest.loops_to.map(|step| step + self.steps.len());
+        self.steps.extend(rest.steps);
+        Play { steps: self.steps, loops_to }
+    }
+}
+
+impl Step {
+    /// `state` with the model's labels that hold there, before anybody moves.
+    pub fn at(model: &Model, space: &StateSpace, state: StateId) -> Self {
+        let holding = model.labels.iter().filter(|(_, label)| space.value(label, state).is_ok_and(|is| is.is_true()));
+        let deadlock = space.deadlocks[state as usize].then(|| "deadlock".to_owned());
+        let labels = holding.map(|(name, _)| name.clone()).chain(deadlock).collect();
+        Step { state: space.describe(state), labels, ..Step::default() }
+    }
 }
 
 impl PlayerMode {

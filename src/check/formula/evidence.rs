@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use crate::budget::Stop;
+use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::Context;
 use crate::check::operator::PathFormula;
 use crate::check::truth::Truth;
 use crate::game::{Graph, StateSet, complement};
 use crate::paths::Kripke;
-use crate::program::{Filter, Formula, FormulaKind};
+use crate::program::{Coalition, Filter, Formula, FormulaKind, Query};
 
 /// Subformulas are known by address, since the instances of a quantifier share one span. Only those of the property
 /// itself are looked up, and they outlive the check.
@@ -20,16 +21,24 @@ pub struct Evidence {
     /// Each is undecided in the states that it was not evaluated in.
     truths: FxHashMap<usize, Truth>,
     paths: FxHashMap<usize, PathFormula>,
+    queries: FxHashMap<usize, (ResolvedCoalition, PathFormula)>,
 }
 
-fn address(formula: &Formula) -> usize {
-    std::ptr::from_ref(formula).addr()
+fn address<T>(part: &T) -> usize {
+    std::ptr::from_ref(part).addr()
+}
+
+/// Whether one path refutes `query`: it is an `A` under declared strategies, from one state and against any opponents.
+fn has_counterexamples(query: &Query) -> bool {
+    let is_fixed = |own: &Coalition| own.is_declared() && own.against.is_none() && !own.is_subjective;
+    query.is_sure() && query.coalition.as_ref().is_some_and(is_fixed)
 }
 
 /// Whether a path might show why `formula` has its value.
 pub fn is_traceable(formula: &Formula) -> bool {
     match &formula.kind {
         FormulaKind::Paths { .. } => true,
+        FormulaKind::Query(query) => has_counterexamples(query),
         FormulaKind::Apply(_, operands) => operands.iter().any(is_traceable),
         FormulaKind::Filter { kind: Filter::Forall | Filter::Exists, operand, .. } => is_traceable(operand),
         _ => false,
@@ -57,6 +66,17 @@ impl Evidence {
 
     pub fn path(&self, formula: &Formula) -> &PathFormula {
         &self.paths[&address(formula)]
+    }
+
+    /// Keeps the coalition and the operand of `query`, if a trace may need them.
+    pub fn record_operands(&mut self, query: &Query, coalition: ResolvedCoalition, path: PathFormula) {
+        if has_counterexamples(query) {
+            self.queries.insert(address(query), (coalition, path));
+        }
+    }
+
+    pub fn operands(&self, query: &Query) -> &(ResolvedCoalition, PathFormula) {
+        &self.queries[&address(query)]
     }
 
     /// The game's graph, labelled with `atoms`. The graph is built on the first call.

@@ -39,6 +39,7 @@ impl Checker<'_, '_> {
             self.collected.notes.insert(note.into());
         }
         let answer = operator::query(&self.context, query, span, &coalition, &path, states)?;
+        self.collected.evidence.record_operands(query, coalition, path);
         let answered = self.context.is_reported.then(|| AnsweredQuery {
             query: operator::with_harder_threshold(query).into_owned(),
             span,

@@ -78,6 +78,7 @@ impl Checker<'_, '_> {
         use RewardObjective::{Collected, Cumulative, Discounted, IfReached, Instantaneous, LongRun, Total, Until};
         match measure {
             Measure::Probability(path)
+            | Measure::Sure(path)
             | Measure::RewardBounded { path, .. }
             | Measure::Steps(path)
             | Measure::Reward { objective: Until(path), .. } => self.path_formula(path),

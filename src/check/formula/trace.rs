@@ -1,17 +1,30 @@
-//! Traces: the witness of a true `E`, or the counterexample of a false `A`.
+//! Traces: the witness of a true `E`, or the counterexample of a false `A`, also under declared strategies.
 
 use super::checker::Checker;
 use super::evidence::is_traceable;
 use crate::budget::Stop;
 use crate::check::answer::{Play, PlayerMove, Step};
 use crate::check::context::Context;
+use crate::check::operator::counterexample;
 use crate::diagnostic::Diagnostic;
 use crate::explore::Stepper;
-use crate::game::{Move, Moves, StateId, StateSet, everything, set_with};
+use crate::game::{Move, Moves, StateId, StateSet, everything, members, set_with};
 use crate::paths::Walk;
 use crate::program::{Filter, Formula, FormulaKind, ModelKind, Op, Path};
 
 const MAX_TRACE_STEPS: usize = 100_000;
+
+/// A path of the model, and perhaps a play under declared strategies that goes on from its end.
+struct Trace {
+    walk: Walk,
+    sequel: Option<Play>,
+}
+
+impl Trace {
+    fn steps(&self) -> usize {
+        self.walk.steps() + self.sequel.as_ref().map_or(0, |play| play.steps.len() - 1)
+    }
+}
 
 /// The trace of a property that `checker` has found to have this `value`, if it has one. The error is a warning that
 /// says why it cannot be shown.
@@ -20,7 +33,7 @@ pub fn trace(checker: &Checker, formula: &Formula, value: bool) -> Result<Option
         return Ok(None);
     }
     let (context, is_decided) = (&checker.context, checker.collected.stop.is_none());
-    let walk = match &formula.kind {
+    let found = match &formula.kind {
         // The operand was evaluated only in the filter's states, so the trace starts in one of those. After a stop that
         // is not certain: it may also have been evaluated in states that were not proved to be among them.
         FormulaKind::Filter { kind, operand, .. } if (*kind == Filter::Exists) == value && is_decided => {
@@ -28,11 +41,11 @@ pub fn trace(checker: &Checker, formula: &Formula, value: bool) -> Result<Option
         }
         _ => find(checker, formula, value, &set_with(context.state_count(), context.initial().iter().copied())),
     };
-    let why_not = match walk.map(|walk| walk.map(Walk::tightened)) {
-        Ok(Some(walk)) if walk.steps() > MAX_TRACE_STEPS => {
-            format!("it has {} steps, and the limit is {MAX_TRACE_STEPS}", walk.steps())
+    let why_not = match found.map(|found| found.map(|own| Trace { walk: own.walk.tightened(), ..own })) {
+        Ok(Some(trace)) if trace.steps() > MAX_TRACE_STEPS => {
+            format!("it has {} steps, and the limit is {MAX_TRACE_STEPS}", trace.steps())
         }
-        Ok(walk) => return Ok(walk.map(|walk| described(context, &walk))),
+        Ok(trace) => return Ok(trace.map(|own| own.sequel.into_iter().fold(described(context, &own.walk), Play::then))),
         Err(stop) => stop.to_string(),
     };
     Err(Diagnostic::warning(format!("no trace is shown: {why_not}")).at(formula.span))
@@ -52,7 +65,7 @@ fn final_formula(path: &Path, value: bool) -> Option<(&Formula, bool)> {
 }
 
 /// A path that shows `formula` to have this `value` in one of `starts`.
-fn find(checker: &Checker, formula: &Formula, value: bool, starts: &StateSet) -> Result<Option<Walk>, Stop> {
+fn find(checker: &Checker, formula: &Formula, value: bool, starts: &StateSet) -> Result<Option<Trace>, Stop> {
     let (context, evidence) = (&checker.context, &checker.collected.evidence);
     let starts = starts & &evidence.having(formula, value);
     match &formula.kind {
@@ -67,7 +80,15 @@ fn find(checker: &Checker, formula: &Formula, value: bool, starts: &StateSet) ->
             let end = set_with(context.state_count(), [walk.end()]);
             let last = final_formula(path, value).filter(|_| walk.cycle.is_none());
             let rest = last.map(|(last, value)| find(checker, last, value, &end)).transpose()?.flatten();
-            Ok(Some(rest.into_iter().fold(walk, Walk::then)))
+            Ok(Some(match rest {
+                Some(rest) => Trace { walk: walk.then(rest.walk), ..rest },
+                None => Trace { walk, sequel: None },
+            }))
+        }
+        FormulaKind::Query(query) if !value => {
+            let (coalition, path) = evidence.operands(query);
+            let found = counterexample(context, coalition, path, &Vec::from_iter(members(&starts)))?;
+            Ok(found.map(|(start, play)| Trace { walk: Walk::finite(vec![start]), sequel: Some(play) }))
         }
         FormulaKind::Apply(op @ (Op::Not | Op::And | Op::Or | Op::Implies), operands) => {
             // One path must be the whole reason, so it cannot stand for several operands that are all needed.
@@ -80,8 +101,8 @@ fn find(checker: &Checker, formula: &Formula, value: bool, starts: &StateSet) ->
                 reasons[0].1 = !value;
                 reasons.reverse();
             }
-            let mut walks = reasons.into_iter().map(|(operand, value)| find(checker, operand, value, &starts));
-            walks.find_map(Result::transpose).transpose()
+            let mut traces = reasons.into_iter().map(|(operand, value)| find(checker, operand, value, &starts));
+            traces.find_map(Result::transpose).transpose()
         }
         _ => Ok(None),
     }
@@ -102,16 +123,8 @@ fn described(context: &Context, walk: &Walk) -> Play {
             PlayerMove::all(model, game.moves(row.expect("an edge of the game")))
         }
     };
-    let step = |(index, &state): (usize, &StateId)| {
-        let holding = model.labels.iter().filter(|(_, label)| space.value(label, state).is_ok_and(|is| is.is_true()));
-        let deadlock = space.deadlocks[state as usize].then(|| "deadlock".to_owned());
-        Step {
-            state: space.describe(state),
-            labels: holding.map(|(name, _)| name.clone()).chain(deadlock).collect(),
-            moves: walk.states.get(index + 1).map(|&next| moves(state, next)).unwrap_or_default(),
-            ..Step::default()
-        }
-    };
-    let distinct = walk.states.len() - usize::from(walk.cycle.is_some());
-    Play { steps: walk.states[..distinct].iter().enumerate().map(step).collect(), loops_to: walk.cycle }
+    Play::along(walk, |state, next| Step {
+        moves: next.map(|next| moves(state, next)).unwrap_or_default(),
+        ..Step::at(model, space, state)
+    })
 }

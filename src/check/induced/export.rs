@@ -29,6 +29,10 @@ pub fn export<'a>(
     let Some(formula) = formula else { return whole(context, &StrategyProfile::of_declared(context, strategies)?) };
     let (query, profile) = StrategyProfile::of_property(context, formula, strategies, context.initial())?;
     let mut exported = match profile.chooser(&query, context.space.game.player_count()).filter(|_| with_question) {
+        Some(_) if query.is_sure() => {
+            let caveats = vec!["no question is stated: Storm has no `A`, and `P>=1` is weaker".into()];
+            ExportedMdp { caveats, ..whole(context, &profile)? }
+        }
         Some(chooser) => asking(context, (&query, formula.span), &profile, chooser)?,
         None => whole(context, &profile)?,
     };

@@ -121,7 +121,8 @@ impl StrategyProfile {
                 if let [first, _, ..] = context.initial() {
                     error = error.note(format!("in the initial state {}", context.space.describe(*first)));
                 }
-                return Err(error.help("`max=?` or `min=?` gives the best one of this size").into());
+                let help = if query.is_sure() { "`Pmax=?` in place of `A`" } else { "`max=?` or `min=?`" };
+                return Err(error.help(format!("{help} gives the best one of this size")).into());
             }
             let caveat = answer.details.start.take().and_then(|start| caveat(&query, start));
             Ok(StrategyProfile { coalition, lists: answer.lists(), caveat })
@@ -146,8 +147,11 @@ impl StrategyProfile {
 }
 
 fn caveat(query: &Query, WitnessStart { state, count, served: (served, _), .. }: WitnessStart) -> Option<String> {
-    let aim =
-        if matches!(query.question, Question::Threshold(..)) { "meet the threshold" } else { "attain the best value" };
+    let aim = match query.question {
+        _ if query.is_sure() => "succeed",
+        Question::Threshold(..) => "meet the threshold",
+        _ => "attain the best value",
+    };
     (served < count).then(|| format!(
         "the strategies were found for the initial state {state}, and are proved to {aim} in only {served} of {count} initial states"
     ))

@@ -52,7 +52,7 @@ pub fn as_it_stands(measure: &Measure, formula: &Ltl) -> Option<ExportedMeasure>
         Measure::Probability(_) => return is_portable(formula).then_some(ExportedMeasure::Probability),
         Measure::SteadyState(_) => return Some(ExportedMeasure::SteadyState),
         Measure::Reward { structure, objective } => (*structure, objective),
-        Measure::RewardBounded { .. } | Measure::Steps(_) => return None,
+        Measure::Sure(_) | Measure::RewardBounded { .. } | Measure::Steps(_) => return None,
     };
     match (objective, formula) {
         (RewardObjective::Until(_), Ltl::Until(left, Steps { from: 0, to: None }, right)) => {

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::game::{RowId, StateId, StateSet, set_of};
 use crate::number::{Interval, NumberId, Rational, Scalar};
 use crate::objective::Objective;
-use crate::program::{Declared, Formula, Measure};
+use crate::program::{Declared, Formula, FormulaKind, Measure};
 use crate::solve::{Arena, Ending, Forever, Goal, Side, strongly_connected};
 use crate::strategy::unroll::unroll;
 
@@ -78,6 +78,12 @@ impl<'a> SolvedMdp<'a> {
         strategies: &[Arc<Declared>],
         starts: usize,
     ) -> Checked<Self> {
+        if matches!(&formula.kind, FormulaKind::Query(query) if query.is_sure()) {
+            let error = Diagnostic::error("`<<…>> A` cannot be simulated").at(formula.span);
+            let help =
+                "`nsg check` shows a path on which declared strategies fail; to sample plays, write `P>=1` for `A`";
+            return Err(error.note("it speaks of all paths, also of those that are never drawn").help(help).into());
+        }
         let starts = &context.initial()[..starts];
         let (query, profile) = StrategyProfile::of_property(context, formula, strategies, starts)?;
         let Some(chooser) = profile.chooser(&query, context.space.game.player_count()) else {

@@ -2,7 +2,7 @@
 
 use super::answer::OperatorAnswer;
 use super::task::{QueryValues, Task};
-use crate::belief::{BeliefQuestion, ControllerNode, is_met};
+use crate::belief::{BeliefQuestion, ControllerNode, is_met, wins_surely};
 use crate::budget::Budget;
 use crate::check::answer::BeliefOptimum;
 use crate::check::coalition::Observation;
@@ -45,6 +45,11 @@ pub fn solve(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<(
         return Err(error.at(task.span).help(help).into());
     }
     let (budget, settings) = (&task.context.budget, task.context.settings);
+    if task.objective.is_sure {
+        let wins = wins_surely(task.objective, &task.context.space.observations, budget)?;
+        answer.by_state.verdicts = wins.into_iter().map(Some).collect();
+        return Ok(());
+    }
     // A threshold holds for all strategies if none meets its opposite.
     let is_for_all = task.coalition.unrestricted.is_empty();
     let side = if is_for_all { task.side.other() } else { task.side };

@@ -4,7 +4,8 @@
 //! - `query`: `P`, `R` and `S` with one objective. Declared members are fixed first. What is left is solved as a game
 //!   (`unrestricted`) or searched (`natural`), and each witness of a search is checked again (`witness`). On a
 //!   pomdp, a player without a list gets the value of its `beliefs`.
-//! - `multi`: the same for several objectives.
+//! - `sure`: what `A` adds to that, after a coalition.
+//! - `multi`: several objectives.
 
 mod answer;
 mod beliefs;
@@ -13,6 +14,7 @@ mod natural;
 mod objective;
 mod path_formula;
 mod query;
+mod sure;
 mod task;
 mod unrestricted;
 mod witness;
@@ -23,5 +25,6 @@ pub use natural::unrestricted_bounds;
 pub use objective::{discount, objective};
 pub use path_formula::PathFormula;
 pub use query::{query, side_and_threshold, widen, with_harder_threshold};
+pub use sure::counterexample;
 pub use task::{QueryValues, Task};
 pub use witness::{Confirmed, confirmed, serves};

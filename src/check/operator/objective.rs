@@ -64,6 +64,9 @@ pub fn undiscounted<'a>(
         Measure::Probability(_) => {
             return Ok(Objective::probability(game, ltl, atoms, roots, &context.budget)?);
         }
+        Measure::Sure(_) => {
+            return Ok(Objective::probability(game, ltl, atoms, roots, &context.budget)?.surely(&context.budget)?);
+        }
         Measure::RewardBounded { structure, bound, .. } => {
             let bound = reward_bound(context, structure, bound, span)?;
             return Ok(Objective::reward_bounded(game, ltl, atoms, &bound, roots, &context.budget)?);

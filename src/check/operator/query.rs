@@ -6,7 +6,7 @@ use super::answer::OperatorAnswer;
 use super::objective::objective;
 use super::path_formula::PathFormula;
 use super::task::{QueryValues, Task};
-use super::{beliefs, natural, unrestricted};
+use super::{beliefs, natural, sure, unrestricted};
 use crate::check::answer::{DeclaredUse, Details, Number, Verdict};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::{Checked, Context, unless_stopped};
@@ -29,6 +29,9 @@ pub fn query(
     let harder = with_harder_threshold(query);
     let evaluated = EvaluatedQuery { query: &harder, span, coalition, path };
     let mut answer = evaluated.answer(context, states)?;
+    if query.is_sure() {
+        sure::drop_numbers(&mut answer);
+    }
     // A threshold that is known only within bounds is met if the harder bound is, and missed if the easier is. A
     // witness for the easier proves nothing, so none is shown.
     let Some([_, easier]) = rounded_thresholds(query) else { return Ok(answer) };
@@ -91,7 +94,9 @@ impl EvaluatedQuery<'_> {
     fn answer(&self, context: &Context, states: &[StateId]) -> Result<OperatorAnswer<QueryValues>, Diagnostic> {
         let EvaluatedQuery { query, coalition, .. } = *self;
         let (side, threshold) = side_and_threshold(query);
-        let has_range = coalition.is_declared() && (context.is_reported || matches!(query.question, Question::Value));
+        let has_range = coalition.is_declared()
+            && !query.is_sure()
+            && (context.is_reported || matches!(query.question, Question::Value));
         let is_reward = matches!(query.measure, Measure::Reward { .. } | Measure::Steps(_));
         let count = |is_wanted: bool| if is_wanted { states.len() } else { 0 };
         let unknown =

@@ -100,6 +100,10 @@ impl<'a> Scope<'a> {
         match &written.bare().kind {
             Written::Query(query) if query.filter.is_none() => self.subquery(query, written.span),
             Written::Error => Err(Reported),
+            Written::Paths { .. } => {
+                let error = Diagnostic::error("`A` and `E` are unsupported among several objectives").at(written.span);
+                Err(self.report(error.help("for one strategy and two claims, write `<<…>> A [ (ψ) & (φ) ]`")))
+            }
             _ => self.fail(written.span, "expected an objective: a `P`, `R`, `S` or `T` operator without a coalition"),
         }
     }
@@ -143,6 +147,10 @@ impl<'a> Scope<'a> {
             return self.fail(span, message);
         }
         let queries = all(queries.iter().map(|query| self.typed(query, Type::Bool)))?;
+        let is_sure = |each: &&Formula| matches!(&each.kind, FormulaKind::Query(query) if query.is_sure());
+        if let Some(sure) = queries.iter().find(is_sure) {
+            return self.fail(sure.span, "`<<…>> A` is unsupported in `comp`");
+        }
         let is_rounded = |each: &&Formula| matches!(&each.kind, FormulaKind::Query(query) if query.rounded.is_some());
         self.warnings.extend(queries.iter().filter(is_rounded).map(|each| rounded_input("this threshold", each.span)));
         Ok(Formula { kind: FormulaKind::Comp(queries), ty: Type::Bool, span })

@@ -22,7 +22,7 @@ pub fn rules(found: &NamedStrategy, facts: &[RuleFacts]) -> Markup {
                     }
                     @if let Some(own) = facts.get(index) {
                         td { (own.usage.map(sentences::usage).unwrap_or_default()) }
-                        td data-label="without it" { (own.without.map(sentences::without).unwrap_or_default()) }
+                        td data-label="without it" { (sentences::without(own).unwrap_or_default()) }
                     }
                 }
             }

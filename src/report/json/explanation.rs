@@ -58,6 +58,9 @@ struct RuleRecord {
     without: Option<JsonFloat>,
     /// How much worse that is than what they guarantee with it.
     loss: Option<JsonFloat>,
+    /// For `<<C>> A`, whether the strategies succeed once the rule is deleted. It is left out elsewhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holds_without: Option<bool>,
 }
 
 /// The opponents' best reply.
@@ -124,6 +127,7 @@ fn strategy(ExplainedStrategy { strategy, rules }: &ExplainedStrategy) -> Explai
         times: facts.usage.map(|usage| JsonFloat::within(usage.times)),
         without: facts.without.map(|(value, _)| JsonFloat::within(value)),
         loss: facts.without.map(|(_, worse_by)| JsonFloat::new(worse_by)),
+        holds_without: facts.holds_without,
     };
     let rules = strategy.strategy.rules.iter().zip(strategy.spelled_rules()).zip(rules).map(rule).collect();
     ExplainedStrategyRecord { strategy: StrategyRecord::new(strategy), rules }

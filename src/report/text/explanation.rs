@@ -5,7 +5,9 @@ use std::fmt::{self, Formatter};
 use super::phrases::counted;
 use super::{play, style};
 use crate::check::Number;
-use crate::explain::{Cause, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, Shortfall, Usage};
+use crate::explain::{
+    Cause, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, RuleFacts, Shortfall, Usage,
+};
 use crate::number::{Interval, four_digits};
 
 /// Spells a number with four digits if both bounds agree on those, and otherwise with the digits that are proved.
@@ -15,13 +17,17 @@ fn short(bounds: Interval) -> String {
 }
 
 /// Says why the threshold cannot be met.
-pub fn cause(shortfall: &Shortfall) -> &'static str {
+pub fn cause(shortfall: &Shortfall) -> String {
+    let [meet, meets] = match shortfall.is_sure {
+        true => ["succeed on every path", "succeeds on every path"],
+        false => ["meet the threshold", "meets the threshold"],
+    };
     match shortfall.cause {
-        Cause::Game => "nobody can meet the threshold, even with unrestricted strategies",
-        Cause::Coins => "only a strategy with coins can meet the threshold; try `randomised`",
-        Cause::Atoms => "the atoms are too few: no list of this kind over them meets the threshold, at any size",
-        Cause::Size(_) => "the size is too small",
-        Cause::Unproved => "no list within the bound meets the threshold; whether a larger one does is not proved",
+        Cause::Game => format!("nobody can {meet}, even with unrestricted strategies"),
+        Cause::Coins => format!("only a strategy with coins can {meet}; try `randomised`"),
+        Cause::Atoms => format!("the atoms are too few: no list of this kind over them {meets}, at any size"),
+        Cause::Size(_) => "the size is too small".into(),
+        Cause::Unproved => format!("no list within the bound {meets}; whether a larger one does is not proved"),
     }
 }
 
@@ -47,9 +53,13 @@ pub fn usage(Usage { probability: chance, times }: Usage) -> String {
     }
 }
 
-/// Says what is guaranteed without a rule, and by how much that is worse.
-pub fn without((value, worse_by): (Interval, f64)) -> String {
-    match worse_by {
+/// Says what is guaranteed without a rule and by how much that is worse, if that is known.
+pub fn without(facts: &RuleFacts) -> Option<String> {
+    if let Some(holds) = facts.holds_without {
+        return Some(if holds { "no path fails" } else { "some path fails" }.into());
+    }
+    let (value, worse_by) = facts.without?;
+    Some(match worse_by {
         0.0 => "no loss".into(),
         _ => format!(
             "{} ({} {})",
@@ -57,7 +67,7 @@ pub fn without((value, worse_by): (Interval, f64)) -> String {
             four_digits(worse_by.abs()),
             if worse_by > 0.0 { "worse" } else { "better" }
         ),
-    }
+    })
 }
 
 pub fn reply_heading(reply: &Reply) -> String {
@@ -114,7 +124,7 @@ pub(super) fn write(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Re
         writeln!(f, "\n  the rules of {} (size {}{value}):", strategy.name, strategy.size())?;
         for (number, facts) in (1..).zip(rules) {
             writeln!(f, "    {number}. {}", facts.sentence)?;
-            let known = [facts.usage.map(usage), facts.without.map(|own| format!("without it: {}", without(own)))];
+            let known = [facts.usage.map(usage), without(facts).map(|own| format!("without it: {own}"))];
             if known.iter().any(Option::is_some) {
                 writeln!(f, "       {}", known.into_iter().flatten().collect::<Vec<_>>().join("; "))?;
             }

@@ -172,7 +172,7 @@ pub fn any_size(details: &Details) -> Option<&'static str> {
     // Beside an unrestricted optimum that is attained, that goes without saying.
     let is_attained = |(own, (_, value)): (Interval, &(_, Number))| own.hull(value.bounds()).is_within(1e-5);
     let is_news = !details.unrestricted.zip(details.guarantee.as_ref()).is_some_and(is_attained);
-    let phrase = if details.bounds.is_some() { "no size would do" } else { "no size does better" };
+    let phrase = if details.guarantee.is_none() { "no size would do" } else { "no size does better" };
     (details.holds_at_any_size && is_news).then_some(phrase)
 }
 

@@ -101,9 +101,11 @@ impl<'a> ObjectiveJudge<'a> {
         outcome
     }
 
-    /// Whether the threshold is a probability of 0 or 1, which the supports of the coins decide.
+    /// Whether the threshold is a probability of 0 or 1, or the objective a sure one. The supports of the coins decide
+    /// those.
     fn is_qualitative(&self) -> bool {
-        matches!(self.incumbent.aim, Aim::Meet(own) if own.is_qualitative(&self.problem.objective.goal))
+        let objective = self.problem.objective;
+        objective.is_sure || matches!(self.incumbent.aim, Aim::Meet(own) if own.is_qualitative(&objective.goal))
     }
 
     /// Whether the regret bounds show that closed lists score less than `score`.

@@ -174,7 +174,7 @@ impl SearchedMember {
             budget.tick(step)?;
             let class = all.class_of[objective.origin(state) as usize].index();
             reached.insert(class);
-            if acting[class] && !choosing[class] && (kind.modes > 1 || game.choice_count(spec.player, state) > 1) {
+            if acting[class] && !choosing[class] && (kind.modes > 1 || objective.choice_count(spec.player, state) > 1) {
                 choosing.insert(class);
             }
         }

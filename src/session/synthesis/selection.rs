@@ -25,6 +25,9 @@ fn why_no_query(formula: &Expr) -> Option<&'static str> {
         ExprKind::Error => return None,
         ExprKind::Call(name, _) if name.text == "multi" => "`multi` is not supported",
         ExprKind::Strategic(_, body) if matches!(body.bare().kind, ExprKind::Call(..)) => "`multi` is not supported",
+        ExprKind::Strategic(_, body) if matches!(body.bare().kind, ExprKind::Paths { .. }) => {
+            "`<<…>> A` has no value to improve size by size"
+        }
         ExprKind::Strategic(..) => SEVERAL_OBJECTIVES,
         ExprKind::Infix(Infix::And, operands) if operands.iter().all(is_query) => "a conjunction is not supported",
         ExprKind::Equilibrium(_) => "an equilibrium is not supported",

@@ -37,6 +37,7 @@ pub fn label(model: &Model, subquery: &Subquery, bound: &str) -> String {
     match subquery.quantity {
         Quantity::AlmostSure { .. } => format!("P>=1 [ R(path){names}{bound} [ S ] ]"),
         Quantity::Single(Measure::Probability(_) | Measure::RewardBounded { .. }) => format!("P{bound} [ {operand} ]"),
+        Quantity::Single(Measure::Sure(_)) => unreachable!("`A` is never one of several objectives"),
         Quantity::Single(Measure::Steps(_)) => format!("T{bound} [ {operand} ]"),
         // The factor may have stood in the braces, which are written anew.
         Quantity::Single(Measure::Reward { objective: RewardObjective::Discounted(ref factor), .. }) => {

@@ -27,6 +27,7 @@ impl<'a> Scope<'a> {
         })?;
         let mut formula = match &body.bare().kind {
             Written::Query(query) => self.query(Some(coalition), query, span),
+            Written::Paths { all, path } => self.sure((coalition, written.dual), *all, path, span),
             Written::Call(name, subqueries) if name.text == "multi" => self.multi(Some(coalition), subqueries, span),
             _ => self.combination(coalition, body, span),
         }?;

@@ -3,6 +3,7 @@
 //! - `players`, `commands`: the names of players, actions and commands.
 //! - `observables`, `strategies`: what each player observes, and `strategy` blocks.
 //! - `coalitions`, `options`: `<<…>>` and its braces.
+//! - `sure`: a path quantifier after a coalition.
 //! - `knowledge`: `knows` and its kin.
 
 mod coalitions;
@@ -12,5 +13,6 @@ mod observables;
 mod options;
 mod players;
 mod strategies;
+mod sure;
 
 pub use options::{MAX_MODES, OPTIONS};

@@ -192,7 +192,7 @@ impl Reduction<'_> {
                 allowed.retain(|row| role.allows(game.player_row(member.player(), *row)));
                 picking.extend((action == FAIR_PICK).then(|| member.player()));
             }
-            if picking.is_empty() {
+            if picking.is_empty() || objective.is_sure {
                 self.game.replies.extend(allowed.iter().map(|&row| plain[(row - rows.start) as usize]));
             } else {
                 // The rows that differ only in the fair picks are one reply.
