@@ -107,6 +107,8 @@ pub enum Cause {
     Coins,
     /// No lists of the kind that was asked for do over these atoms, whatever their size.
     Atoms,
+    /// The same, of one list for all members. Lists of their own may do.
+    Symmetry,
     /// These larger lists do.
     Size(Vec<NamedStrategy>),
     Unproved,

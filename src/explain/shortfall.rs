@@ -91,6 +91,10 @@ fn cause(
 ) -> Cause {
     let (members, sizes, aim) = (problem.members, coalition.sizes(), Aim::Meet(threshold.clone()));
     let limited = || context.budget.within(Some(TIME_LIMIT));
+    // Only `symmetric` can leave no room at all, where no last rule is allowed for every member.
+    if sizes.each == 0 {
+        return Cause::Symmetry;
+    }
     if !members.iter().any(SearchedMember::has_coins)
         && needs_coins(SearchProblem { budget: &limited(), ..problem }, threshold) == Ok(true)
     {
@@ -102,6 +106,9 @@ fn cause(
         false => Some(SearchProblem { budget: &budget, ..problem }.search(Sizes::UNBOUNDED, &aim)),
     };
     if sizes.is_unbounded() || any_size.as_ref().is_some_and(|outcome| outcome.holds_at_any_size) {
+        if members[0].spec().counterparts.is_some() {
+            return Cause::Symmetry;
+        }
         // With a sketch, its own rules may be what fails, and not the atoms.
         let has_sketch = members.iter().any(|member| member.given_rules().next().is_some());
         return if has_sketch { Cause::Unproved } else { Cause::Atoms };

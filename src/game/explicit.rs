@@ -36,6 +36,18 @@ impl Game {
         Game::new(initial, first_row, matrix, moves)
     }
 
+    /// A copy that starts in `initial`, and in which each player's actions have new numbers. Two players may then have
+    /// the same.
+    pub fn with_actions_renamed(
+        &self,
+        initial: Vec<StateId>,
+        rename: impl Fn(PlayerId, ActionId) -> Option<ActionId>,
+    ) -> Self {
+        let JointMoves { players, of_row, table } = &self.moves;
+        let moves = JointMoves { players: *players, of_row: of_row.clone(), table: table.renamed(rename) };
+        Game::new(initial, self.first_row.clone(), self.matrix.clone(), moves)
+    }
+
     pub fn initial(&self) -> &[StateId] {
         &self.initial
     }

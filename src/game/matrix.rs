@@ -5,6 +5,7 @@ use sprs::CsMatI;
 use super::{RowId, StateId};
 use crate::number::{NumberId, Numbers};
 
+#[derive(Clone)]
 pub struct Matrix {
     rows: CsMatI<NumberId, u32>,
     numbers: Numbers,

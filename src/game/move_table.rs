@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{ActionId, JointMove, ModeStep, Move, Moves, RowId};
+use super::{ActionId, JointMove, ModeStep, Move, Moves, PlayerId, RowId};
 
 /// The command actions, `m#3` and `m#*`, that a row takes, in ascending order.
 pub type Commands = SmallVec<[ActionId; 4]>;
@@ -79,6 +79,22 @@ impl MoveTable {
     pub fn new(joint_moves: Vec<JointMove>, tags: Vec<RowTag>) -> Self {
         let is_concurrent = joint_moves.iter().any(|moves| moves.iter().filter(|&&own| own != Move::Idle).count() > 1);
         MoveTable { joint_moves: Arc::new(joint_moves), tags: Arc::new(tags), is_concurrent }
+    }
+
+    /// The same with each action of each player under a new number. One that gets none can no longer be named.
+    pub(super) fn renamed(&self, rename: impl Fn(PlayerId, ActionId) -> Option<ActionId>) -> Self {
+        let own_move = |(player, &own): (PlayerId, &Move)| match own {
+            Move::Named(action) => rename(player, action).map_or(Move::Unnamed, Move::Named),
+            Move::Idle | Move::Unnamed => own,
+        };
+        let joint_moves = self.joint_moves.iter().map(|moves| moves.iter_enumerated().map(own_move).collect());
+        let tag = |tag: &RowTag| {
+            let mover = self.joint_move(tag).position(|&own| own != Move::Idle);
+            let mut commands = Commands::from_iter(tag.commands.iter().filter_map(|&own| rename(mover?, own)));
+            commands.sort_unstable();
+            RowTag { commands, ..tag.clone() }
+        };
+        MoveTable::new(joint_moves.collect(), self.tags.iter().map(tag).collect())
     }
 
     #[inline]

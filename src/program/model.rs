@@ -30,6 +30,8 @@ pub struct Model {
     pub kind: ModelKind,
     /// The players' names. A dtmc has no player, and an mdp has one.
     pub players: IndexVec<PlayerId, String>,
+    /// One for each player, or none if the model has no `player` blocks.
+    pub player_blocks: IndexVec<PlayerId, PlayerBlock>,
     /// The labels of commands, and then the [`CommandActions`].
     pub actions: IndexVec<ActionId, String>,
     pub command_actions: CommandActions,
@@ -60,6 +62,15 @@ pub struct Model {
     pub(super) declarations: Arc<Tree>,
     /// The values with which the model's undefined constants were compiled.
     pub(super) given: Constants,
+}
+
+/// What a `player` block lists, in the order written.
+#[derive(Clone, Debug)]
+pub struct PlayerBlock {
+    pub modules: Vec<ModuleId>,
+    pub actions: Vec<ActionId>,
+    /// That of the player's name.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

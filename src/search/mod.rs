@@ -4,6 +4,7 @@
 //! - `tuning` holds the schedule and the pruners' switches.
 //! - `circuit` is a game with unknown probabilities, in floats.
 //! - `problem` holds the lists that are searched, the games that they leave, and the incumbents.
+//! - `symmetry` turns members who follow one list into one member.
 //! - `tables` holds lists of every size as tables, and families of those.
 //! - `prune` rules lists out without solving them.
 //! - `judge` is the one interface through which a search sees its question.
@@ -31,6 +32,7 @@ mod provers;
 mod prune;
 mod queries;
 mod refine;
+mod symmetry;
 mod tables;
 #[cfg(test)]
 mod tests;

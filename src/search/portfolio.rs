@@ -120,7 +120,7 @@ impl Portfolio<'_, '_, '_> {
         }
         let observations = ObservationRefinement::new(self.space, &tables, objective, root);
         provers.observations = self.refines_observations().then(|| self.delayed(observations, Pruner::Observations));
-        if has_step_bound && unrolled.is_none() {
+        if has_step_bound && unrolled.is_none() || members[0].is_shared() {
             while !self.is_done(&provers)? {
                 provers.turn(&mut None, false, self.judge, self.findings)?.ok_or_else(|| provers.limit())?;
             }

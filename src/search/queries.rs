@@ -11,6 +11,7 @@ use super::problem::{
     Aim, AssessedLists, Incumbent, ListProfile, RestrictedGame, SearchProblem, Sizes, Witness, total_size, upper_score,
 };
 use super::refine::ObservationRefinement;
+use super::symmetry::Symmetry;
 use super::tables::MemberTables;
 use super::tidy::tidy;
 use super::tuning::portfolio::{ANY_SIZE_WORK, FINISHING_SHARE, TIDYING_SHARE};
@@ -47,12 +48,43 @@ impl SearchProblem<'_> {
         aim: &Aim,
         watch: &mut dyn FnMut(&Witness),
     ) -> SearchOutcome {
+        match Symmetry::of(self.members, self.budget) {
+            Ok(None) => {}
+            Ok(Some(symmetry)) => return self.search_one_list(&symmetry, seed, sizes, aim, watch),
+            Err(stop) => {
+                let optimum = Value::within(self.objective.goal.range());
+                return SearchOutcome {
+                    best: seed,
+                    satisfied: false,
+                    optimum,
+                    stop: Some(stop),
+                    holds_at_any_size: false,
+                };
+            }
+        }
         self.search_with(
             Vec::from_iter(seed),
             sizes,
             aim,
             &mut PortfolioFindings::new(&mut |_, best| best.into_iter().for_each(&mut *watch)),
         )
+    }
+
+    /// As [`Self::search_from`], where all members follow one list.
+    fn search_one_list(
+        self,
+        symmetry: &Symmetry,
+        seed: Option<Witness>,
+        sizes: Sizes,
+        aim: &Aim,
+        watch: &mut dyn FnMut(&Witness),
+    ) -> SearchOutcome {
+        let copied = |own: &Witness| Witness { lists: symmetry.copies(&own.lists), value: own.value.clone() };
+        let seed = seed.map(|own| Witness { lists: symmetry.original(&own.lists), ..own });
+        let problem =
+            SearchProblem { objective: &symmetry.objective(self.objective), members: &symmetry.joined, ..self };
+        let outcome = problem.search_from(seed, symmetry.sizes(sizes), aim, &mut |best| watch(&copied(best)));
+        SearchOutcome { best: outcome.best.as_ref().map(copied), ..outcome }
     }
 
     /// As [`Self::search`], with `seeds` that fit `sizes`.
@@ -109,6 +141,10 @@ impl SearchProblem<'_> {
     pub(super) fn refutes_any_size(self, threshold: &Threshold, work: u64) -> bool {
         let (budget, aim) = (&self.budget.counted_apart(), Aim::Meet(threshold.clone()));
         let refute = || {
+            if let Some(symmetry) = Symmetry::of(self.members, budget)? {
+                let (objective, members) = (&symmetry.objective(self.objective), &symmetry.joined[..]);
+                return Ok(SearchProblem { objective, members, ..self }.refutes_any_size(threshold, work));
+            }
             let unrolled = match self.objective.goal.phases.is_empty() {
                 true => None,
                 false => try_unroll(self.objective, &[self.root], budget)?,
@@ -158,6 +194,11 @@ impl SearchProblem<'_> {
         threshold: &Threshold,
         verdicts: &mut [Option<bool>],
     ) -> Result<(), Stop> {
+        if let Some(symmetry) = Symmetry::of(self.members, self.budget)? {
+            let (objective, members) = (&symmetry.objective(self.objective), &symmetry.joined[..]);
+            let problem = SearchProblem { objective, members, ..self };
+            return problem.decide_all(roots, symmetry.sizes(sizes), threshold, verdicts);
+        }
         let (empty, aim) = (ListProfile::default(), Aim::Meet(threshold.clone()));
         let game = RestrictedGame::new(self.objective, roots, self.members, &empty, self.budget)?;
         let arena = game.arena(self.side)?;

@@ -6,12 +6,13 @@
 use super::enumerate::Enumerator;
 use super::judge::Judge;
 use super::judges::TradeOffJudge;
-use super::problem::{FeasibleLists, ListProfile, Sizes, TradeOffProblem, UpperScores, with_modes_of};
+use super::problem::{FeasibleLists, ListProfile, SearchedPlayer, Sizes, TradeOffProblem, UpperScores, with_modes_of};
 use super::refine::ObservationRefinement;
+use super::symmetry::Symmetry;
 use super::tables::MemberTables;
 use super::tuning::{Pruner, batches, trade_off};
 use crate::budget::Stop;
-use crate::multi::{self, MultiQuery, TurnBasedGame};
+use crate::multi::{self, MultiObjective, MultiQuery, TurnBasedGame};
 use crate::objective::Objective;
 
 pub struct TradeOffOutcome {
@@ -27,6 +28,27 @@ pub struct TradeOffOutcome {
 
 impl TradeOffProblem<'_> {
     pub fn search(self, sizes: Sizes) -> TradeOffOutcome {
+        match Symmetry::of(self.members, self.query.budget) {
+            Ok(None) => self.search_each_list(sizes),
+            Ok(Some(symmetry)) => self.search_one_list(&symmetry, sizes),
+            Err(stop) => {
+                let upper_scores = TradeOffJudge::new(self, None).unbounded();
+                TradeOffOutcome { front: Vec::new(), upper_scores, is_minimal: false, stop: Some(stop) }
+            }
+        }
+    }
+
+    fn search_one_list(self, symmetry: &Symmetry, sizes: Sizes) -> TradeOffOutcome {
+        let MultiObjective { product, criteria } = self.query.objectives;
+        let objectives = &MultiObjective { product: symmetry.objective(product), criteria: criteria.clone() };
+        let problem =
+            TradeOffProblem { query: MultiQuery { objectives, ..self.query }, members: &symmetry.joined, ..self };
+        let mut outcome = problem.search_each_list(symmetry.sizes(sizes));
+        outcome.front.iter_mut().for_each(|found| found.lists = symmetry.copies(&found.lists));
+        outcome
+    }
+
+    fn search_each_list(self, sizes: Sizes) -> TradeOffOutcome {
         let with_modes = with_modes_of(&self.query.objectives.product, self.members, self.query.budget);
         let mut judge = TradeOffJudge::new(self, with_modes.as_ref().ok().and_then(Option::as_ref));
         let mut upper_scores = judge.unbounded();
@@ -97,7 +119,7 @@ impl TradeOffProblem<'_> {
     /// Whether a short attempt proves that not even unrestricted members can satisfy all clauses together.
     fn is_unachievable_unrestricted(&self) -> bool {
         let MultiQuery { objectives, clauses, budget, .. } = self.query;
-        let players: Vec<_> = self.members.iter().map(|member| member.player()).collect();
+        let players: Vec<_> = SearchedPlayer::of(self.members).iter().map(|own| own.player).collect();
         let budget = budget.share(trade_off::UNRESTRICTED_SHARE).within(Some(trade_off::UNRESTRICTED_TIME));
         let game = TurnBasedGame::for_coalition(&objectives.product, &players, &budget).ok().flatten();
         let clauses = multi::predicates(&objectives.criteria, clauses);

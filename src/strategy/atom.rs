@@ -30,6 +30,7 @@ pub struct Atom {
 }
 
 /// The value of one observable in each state, or in each class of states.
+#[derive(Clone)]
 pub enum ObservedValues {
     Boolean(StateSet),
     Integer(Vec<i64>),

@@ -108,19 +108,18 @@ impl Classes {
         })
     }
 
-    /// The classes of one list that is followed in all `parts`, which have the same atoms and one mode. The states of
+    /// The classes of one list that is followed in all `parts`, which have the same atoms, in one mode. The states of
     /// each part come after those of the part before it. `common` gives an action of the part at a position its number
     /// in the list, and must keep the actions of one part apart.
     ///
     /// Classes that agree on all values and enabled actions become one. An action is a move if it is one in any part.
-    #[allow(dead_code)]
     pub fn joined(
         parts: &[&Classes],
         common: impl Fn(usize, ActionId) -> ActionId,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let first = parts[0];
-        assert!(parts.iter().all(|part| part.atoms == first.atoms && part.per_mode == part.count));
+        assert!(parts.iter().all(|part| part.atoms == first.atoms));
         let (mut moves, mut command_moves) = (BTreeSet::new(), BTreeSet::new());
         // The values and the enabled actions of each new class.
         let mut keys = IndexSet::<(Vec<i64>, Vec<ActionId>), FxBuildHasher>::default();
@@ -129,7 +128,7 @@ impl Classes {
             moves.extend(part.enabled.keys().map(|&action| common(index, action)));
             command_moves.extend(part.command_moves.iter().map(|&action| common(index, action)));
             let mut renumbered = IndexVec::<ClassId, ClassId>::new();
-            for class in 0..part.count {
+            for class in 0..part.per_mode {
                 budget.tick(class)?;
                 let enabled = part.enabled.iter().chain(&part.other_commands).filter(|(_, set)| set[class]);
                 let mut actions = Vec::from_iter(enabled.map(|(&action, _)| common(index, action)));
@@ -139,7 +138,8 @@ impl Classes {
             }
             class_of.extend(part.class_of.iter().map(|&class| renumbered[class]));
         }
-        let (count, mut enabled, mut other_commands) = (keys.len(), BTreeMap::new(), BTreeMap::new());
+        let (count, mut other_commands) = (keys.len(), BTreeMap::new());
+        let mut enabled = BTreeMap::from_iter(moves.iter().map(|&action| (action, ClassSet::with_capacity(count))));
         for (class, (_, actions)) in keys.iter().enumerate() {
             for &action in actions {
                 let sets = if moves.contains(&action) { &mut enabled } else { &mut other_commands };
@@ -158,6 +158,20 @@ impl Classes {
             values: first.values.iter().enumerate().map(values).collect(),
             holding: vec![OnceLock::new(); first.atoms.len()],
         })
+    }
+
+    /// The same classes for another player, in whose states they are `class_of`.
+    pub fn of_other_states(&self, class_of: Vec<ClassId>) -> Self {
+        Classes {
+            class_of,
+            enabled: self.enabled.clone(),
+            other_commands: self.other_commands.clone(),
+            command_moves: self.command_moves.clone(),
+            atoms: self.atoms.clone(),
+            values: self.values.clone(),
+            holding: vec![OnceLock::new(); self.atoms.len()],
+            ..*self
+        }
     }
 
     /// New classes for a search, each a copy of one of `kept`, with actions enabled only in the new classes `acting`.

@@ -143,6 +143,19 @@ impl Strategy {
         }
     }
 
+    /// The same list with each action renumbered. No two may get one number.
+    pub fn with_actions(&self, rename: impl Fn(ActionId) -> ActionId) -> Self {
+        let mut list = self.clone();
+        for rule in &mut list.rules {
+            match &mut rule.distribution {
+                ActionDistribution::Action(action) => *action = rename(*action),
+                ActionDistribution::Coin(coin) => coin.iter_mut().for_each(|(action, _)| *action = rename(*action)),
+                ActionDistribution::Uniform => {}
+            }
+        }
+        list
+    }
+
     /// The number of symbols in all rules, brackets and actions aside.
     pub fn size(&self) -> usize {
         self.rules.iter().map(Rule::size).sum()

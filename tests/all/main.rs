@@ -35,4 +35,5 @@ mod scratch;
 mod search;
 mod simulate;
 mod stop;
+mod symmetric;
 mod synth;

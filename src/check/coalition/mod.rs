@@ -2,9 +2,11 @@
 //! is unrestricted.
 
 mod audit;
+mod counterparts;
 mod members;
 mod observation;
 
 pub use audit::{check_last_rule, dead_rules, repertoire};
+pub use counterparts::{match_moves, match_observables};
 pub use members::{ResolvedCoalition, searched_member};
 pub use observation::Observation;

@@ -76,7 +76,6 @@ impl Observation {
     }
 
     /// For each observable, the values that its atoms compare it with, in ascending order. A Boolean has just 1.
-    #[allow(dead_code)]
     pub fn values(&self) -> Vec<Vec<i64>> {
         let values = |atoms: &[Atom]| {
             atoms.iter().filter(|atom| atom.relation == Relation::Equal).map(|atom| atom.constant).collect()

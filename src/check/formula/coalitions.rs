@@ -47,13 +47,16 @@ impl Checker<'_, '_> {
     }
 
     pub fn coalition(&mut self, written: &Coalition) -> Checked<ResolvedCoalition> {
+        if written.is_symmetric {
+            return self.symmetric_coalition(written);
+        }
         let Coalition { total, span, .. } = *written;
         let mut bounds = written.members.iter().filter_map(|member| member.bounds);
         let first = bounds.clone().next();
         let is_mixed =
             bounds.clone().any(|own| Some(own) != first) || first.and(written.unrestricted().next()).is_some();
-        if written.is_subjective || written.is_symmetric || written.against.is_some() || is_mixed {
-            let error = Diagnostic::error("`against`, `subjective`, `symmetric` and `with` are unsupported");
+        if written.is_subjective || written.against.is_some() || is_mixed {
+            let error = Diagnostic::error("`against`, `subjective` and `with` are unsupported");
             return Err(error.at(span).into());
         }
         if bounds.any(|bounds| bounds.size.into_iter().chain(total).min() > Some(MAX_SIZE)) {

@@ -13,6 +13,7 @@ mod knowledge;
 mod numeric;
 mod operators;
 mod reported;
+mod symmetric;
 mod temporal;
 mod trace;
 mod vacuity;

@@ -60,6 +60,10 @@ pub fn searched_coalition(
     }
     let everybody = || Coalition::of(context.space.game.players().map(Member::new).collect(), span);
     let mut coalition = query.coalition.clone().unwrap_or_else(everybody);
+    if coalition.is_symmetric {
+        let error = Diagnostic::error("`nsg synth` does not search with `symmetric`");
+        return Err(error.at(coalition.span).help("`nsg check --front` does"));
+    }
     for member in coalition.members.iter_mut().filter(|member| !context.properties.atoms_only[member.player]) {
         member.observables = Some(context.properties.everything.clone());
     }

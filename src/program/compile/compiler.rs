@@ -47,6 +47,7 @@ impl<'a> Compiler<'a> {
         let model = Model {
             kind: ModelKind::Mdp,
             players: IndexVec::new(),
+            player_blocks: IndexVec::new(),
             actions: IndexVec::new(),
             command_actions: Default::default(),
             actions_of: IndexVec::new(),

@@ -7,7 +7,7 @@ use super::compiler::Compiler;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, PlayerId};
 use crate::program::typing::{OrderedMap, duplicate, insert};
-use crate::program::{Command, ModelKind, Port, Synchronisation};
+use crate::program::{Command, ModelKind, PlayerBlock, Port, Synchronisation};
 use crate::syntax::{self, Item, Owned};
 
 const CSG_OWNERSHIP: &str = "in a csg a player lists modules, and owns the first action of each command in them";
@@ -69,11 +69,13 @@ impl<'a> Compiler<'a> {
         for block in blocks {
             self.scope.repeat(insert(&mut names, &block.name.text, &block.name, ()));
             let player = self.model.players.push(block.name.text.clone());
+            let mut own = PlayerBlock { modules: Vec::new(), actions: Vec::new(), span: block.name.span };
             for owned in &block.owns {
                 let (name, first) = match owned {
                     Owned::Module(name) => {
                         let Ok(module) = self.module(name) else { continue };
                         self.model.modules[module].player = Some(player);
+                        own.modules.push(module);
                         (name, listed.insert(module, name.span))
                     }
                     Owned::Action(name) => {
@@ -82,12 +84,15 @@ impl<'a> Compiler<'a> {
                             let known = self.scope.candidates(&self.actions);
                             self.scope.report(warning.at(name.span).suggest(&name.text, known));
                         }
-                        (name, owners.insert(self.action(name), (player, name.span)).map(|(_, span)| span))
+                        let action = self.action(name);
+                        own.actions.push(action);
+                        (name, owners.insert(action, (player, name.span)).map(|(_, span)| span))
                     }
                 };
                 let twice = first.map(|first| duplicate(format!("`{}` is listed twice", name.text), first, name.span));
                 self.scope.repeat(twice);
             }
+            self.model.player_blocks.push(own);
         }
         owners
     }

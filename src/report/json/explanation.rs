@@ -107,6 +107,7 @@ fn shortfall(shortfall: &Shortfall) -> ShortfallRecord {
         Cause::Game => ("game", Vec::new()),
         Cause::Coins => ("coins", Vec::new()),
         Cause::Atoms => ("atoms", Vec::new()),
+        Cause::Symmetry => ("symmetry", Vec::new()),
         Cause::Size(larger) => ("size", StrategyRecord::all(larger)),
         Cause::Unproved => ("unproved", Vec::new()),
     };

@@ -26,6 +26,7 @@ pub fn cause(shortfall: &Shortfall) -> String {
         Cause::Game => format!("nobody can {meet}, even with unrestricted strategies"),
         Cause::Coins => format!("only a strategy with coins can {meet}; try `randomised`"),
         Cause::Atoms => format!("the atoms are too few: no list of this kind over them {meets}, at any size"),
+        Cause::Symmetry => format!("no one list of this kind for all members {meets}, at any size"),
         Cause::Size(_) => "the size is too small".into(),
         Cause::Unproved => format!("no list within the bound {meets}; whether a larger one does is not proved"),
     }

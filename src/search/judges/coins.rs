@@ -172,9 +172,9 @@ impl ObjectiveJudge<'_> {
 
     /// The lists of `game`, with a circuit if they can have one.
     fn with_circuit(&self, game: &RestrictedGame) -> Result<ParametricProfile, Stop> {
-        let SearchProblem { objective, root, side, members, budget, .. } = self.problem;
+        let SearchProblem { objective, root, side, budget, .. } = self.problem;
         if game.profile.meanings.iter().all(|own| own.machine.is_memoryless()) && !game.profile.picks_fairly() {
-            let cells = |state| members.iter().map(|member| member.class_of(objective, state).raw()).collect();
+            let cells = |state| game.players.iter().map(|own| own.class_of(objective, state).raw()).collect();
             let template = self.template.get_or_init(|| Template::new(objective, root, side, cells, budget));
             if let Some(template) = template.as_ref().map_err(Stop::clone)?
                 && let Some(parametric) = ParametricProfile::from_template(game, template)?

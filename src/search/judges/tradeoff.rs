@@ -14,7 +14,7 @@ use crate::search::judge::{FamilyBound, Judge, PrefixBound};
 use crate::search::parametric::{BoundedProfile, lifting_bound, search_probabilities};
 use crate::search::problem::{
     FeasibleLists, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, ParetoIncumbent, RestrictedGame,
-    TradeOffProblem, UpperScores, upper_score,
+    SearchedPlayer, TradeOffProblem, UpperScores, upper_score,
 };
 use crate::search::tables::{FamilyGame, Losses};
 use crate::search::tuning::{Pruner, boxes};
@@ -150,9 +150,9 @@ impl<'a> TradeOffJudge<'a> {
         upper: &UpperScores,
         is_wanted: impl Fn(&[f64]) -> bool,
     ) -> Result<TradeOffFinding, Stop> {
-        let followers: Vec<Follower> = (self.problem.members.iter().zip(&lists))
-            .map(|(member, strategy)| Follower { player: member.player(), classes: &member.classes, strategy })
-            .collect();
+        let follower =
+            |SearchedPlayer { member, player, classes }| Follower { player, classes, strategy: &lists[member] };
+        let followers = Vec::from_iter(SearchedPlayer::of(self.problem.members).into_iter().map(follower));
         let mut finding = TradeOffFinding::default();
         match self.problem.query.evaluate_if(&followers, is_wanted) {
             Ok(scores) => finding.feasible = scores.map(|scores| FeasibleLists { lists, scores }),

@@ -89,8 +89,8 @@ fn sentence(
         };
     let [at_most, less] = if mdp.side == Side::Max { ["<=", "<"] } else { [">=", ">"] };
     for &state in &open {
-        let coins: Vec<CoinId> = parametric.coins_at(mdp, state).collect();
-        let thrown: Vec<_> = coins.iter().map(|&id| (parametric.player(id), parametric.coin(id))).collect();
+        let (coins, thrown): (Vec<CoinId>, Vec<_>) =
+            parametric.coins_at(mdp, state).map(|(player, id)| (id, (player, parametric.coin(id)))).unzip();
         for mixture in mixtures(game, state, &thrown)? {
             // The state is finite, so a reply that risks an infinite value is not one that the opponents want.
             if !mixture.iter().flat_map(|(row, _)| game.matrix().successors(*row)).any(|&to| infinite(to)) {

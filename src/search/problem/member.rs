@@ -46,6 +46,9 @@ pub struct MemberSpec {
     pub head: Vec<Rule>,
     /// The rules of a sketch that come after its hole.
     pub tail: Vec<Rule>,
+    /// If all members follow one list: its moves, each in the place that the corresponding move has for the others.
+    /// They then differ in nothing else but their players and classes.
+    pub counterparts: Option<Vec<ActionId>>,
 }
 
 /// Whether guards may test the history, rules may throw coins, and the last rule may pick fairly.
@@ -111,6 +114,35 @@ pub struct SearchedMember {
     /// Whether other players may move at the same time, so that a fair pick is a coin that they do not see.
     is_concurrent: bool,
     pool: GuardPool,
+    /// The other players who follow its list, each with the class that it has in each state.
+    copies: Vec<(PlayerId, Classes)>,
+}
+
+/// A player who follows the list of a searched member. Only under `symmetric` has a member more than one.
+#[derive(Clone, Copy)]
+pub struct SearchedPlayer<'a> {
+    /// The position of that member.
+    pub member: usize,
+    pub player: PlayerId,
+    pub classes: &'a Classes,
+}
+
+impl<'a> SearchedPlayer<'a> {
+    /// The players of all `members`, in order.
+    pub fn of(members: impl IntoIterator<Item = &'a SearchedMember>) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (member, own) in members.into_iter().enumerate() {
+            all.push(SearchedPlayer { member, player: own.player(), classes: &own.classes });
+            all.extend(own.copies.iter().map(|&(player, ref classes)| SearchedPlayer { member, player, classes }));
+        }
+        all
+    }
+
+    /// Its class in a state of `objective`.
+    #[inline]
+    pub fn class_of(self, objective: &Objective, state: StateId) -> ClassId {
+        self.classes.class_in(objective, self.player, state)
+    }
 }
 
 /// The members of `set`, in order.
@@ -246,7 +278,19 @@ impl SearchedMember {
             column_count,
             is_concurrent: false,
             pool,
+            copies: Vec::new(),
         })
+    }
+
+    /// A member of the same kind and in the same game, whose list other players follow too, each by its own classes.
+    pub fn shared(&self, spec: MemberSpec, classes: Classes, copies: Vec<(PlayerId, Classes)>) -> Result<Self, Stop> {
+        let alone = SearchedMember::with_classes(spec, classes, self.kind)?;
+        Ok(SearchedMember { is_concurrent: self.is_concurrent, copies, ..alone })
+    }
+
+    /// Whether several players follow its list.
+    pub fn is_shared(&self) -> bool {
+        !self.copies.is_empty()
     }
 
     pub fn spec(&self) -> &MemberSpec {

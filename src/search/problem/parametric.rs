@@ -50,14 +50,15 @@ pub struct ParametricMdp {
     pub objective: Objective<'static>,
     /// The side of the coalition.
     pub side: Side,
-    /// For each state, the cell of each list's machine.
+    /// For each state, the cell of each player's machine.
     cells: Vec<Cells>,
 }
 
 pub struct ParametricProfile {
     /// The lists, with fair coins in place of the searched ones.
     pub fair: ListProfile,
-    players: Vec<PlayerId>,
+    /// The players who follow them, each with the position of its list. Those who share one throw its coins apart.
+    players: Vec<(PlayerId, usize)>,
     /// The searched coins, in order. Some that no play of the first MDP throws may be left out, and stay fair.
     pub free: Vec<CoinId>,
     /// An MDP for each objective that the judge solves. There is none if it has a circuit from a shared template.
@@ -136,7 +137,7 @@ impl ParametricProfile {
     fn bare(game: &RestrictedGame) -> Self {
         ParametricProfile {
             fair: game.profile.clone(),
-            players: game.members.iter().map(|member| member.player()).collect(),
+            players: game.players.iter().map(|own| (own.player, own.member)).collect(),
             free: Vec::new(),
             mdps: Vec::new(),
             late_mdp: OnceLock::new(),
@@ -158,8 +159,8 @@ impl ParametricProfile {
         let (mut parametric, rows) = (Self::bare(game), game.objective().game());
         parametric.free = parametric.searched(template.cells().flat_map(|cells| parametric.coins_in(cells)));
         let allows = |cells: &Cells, row| {
-            cells.iter().zip(&parametric.players).enumerate().all(|(index, (&cell, &player))| {
-                let label = game.profile.meanings[index].machine.labels[cell as usize];
+            cells.iter().zip(&parametric.players).enumerate().all(|(index, (&cell, &(player, member)))| {
+                let label = game.profile.meanings[member].machine.labels[cell as usize];
                 game.allows(index, label, rows.player_row(player, row))
             })
         };
@@ -189,9 +190,9 @@ impl ParametricProfile {
             firsts.push(count);
             count += self.coin(id).len() - 1;
         }
-        let thrown = |id| {
+        let thrown = |(player, id)| {
             let first_parameter = self.free.binary_search(&id).ok().map(|index| firsts[index]);
-            ThrownCoin { player: self.player(id), coin: self.coin(id), first_parameter }
+            ThrownCoin { player, coin: self.coin(id), first_parameter }
         };
         template.instantiate(game, count, allows, |cells| self.coins_in(cells).map(thrown).collect(), budget)
     }
@@ -202,8 +203,8 @@ impl ParametricProfile {
     }
 
     /// Those of `coins` that are searched, in order and once each.
-    fn searched(&self, coins: impl Iterator<Item = CoinId>) -> Vec<CoinId> {
-        let mut searched = Vec::from_iter(coins.filter(|&id| rule_coin(&self.fair, id).is_searched));
+    fn searched(&self, coins: impl Iterator<Item = (PlayerId, CoinId)>) -> Vec<CoinId> {
+        let mut searched = Vec::from_iter(coins.map(|(_, id)| id).filter(|&id| rule_coin(&self.fair, id).is_searched));
         searched.sort_unstable();
         searched.dedup();
         searched
@@ -220,24 +221,21 @@ impl ParametricProfile {
         coins.zip(&mut region.ranges).filter(|(id, _)| !thrown.contains(id)).for_each(|(_, range)| *range = [0.5; 2]);
     }
 
-    /// The coins that the lists throw in `cells`.
-    fn coins_in(&self, cells: &[u32]) -> impl Iterator<Item = CoinId> {
-        let each = cells.iter().zip(&self.fair.meanings).enumerate();
-        each.filter_map(|(member, (&cell, own))| Some(CoinId { member, position: own.coin_at(cell as usize)? }))
+    /// The coins that the players throw in `cells`.
+    fn coins_in(&self, cells: &[u32]) -> impl Iterator<Item = (PlayerId, CoinId)> {
+        cells.iter().zip(&self.players).filter_map(|(&cell, &(player, member))| {
+            Some((player, CoinId { member, position: self.fair.meanings[member].coin_at(cell as usize)? }))
+        })
     }
 
     /// The coins that are thrown in a `state` of `mdp`.
-    pub fn coins_at(&self, mdp: &ParametricMdp, state: StateId) -> impl Iterator<Item = CoinId> {
+    pub fn coins_at(&self, mdp: &ParametricMdp, state: StateId) -> impl Iterator<Item = (PlayerId, CoinId)> {
         self.coins_in(if mdp.objective.game().rows(state).len() > 1 { &mdp.cells[state as usize] } else { &[] })
     }
 
     /// The support of a coin, with its given probabilities or else with fair ones.
     pub fn coin(&self, id: CoinId) -> &Coin {
         probabilities(&self.fair, id)
-    }
-
-    pub fn player(&self, id: CoinId) -> PlayerId {
-        self.players[id.member]
     }
 
     pub fn parameter_count(&self) -> usize {
@@ -393,7 +391,7 @@ impl ParametricProfile {
         alternatives: impl Fn(CoinId) -> Vec<Coin>,
         budget: &Budget,
     ) -> Result<(Objective<'static>, Vec<u32>), Stop> {
-        let toss = |id| Toss::Coins(self.player(id), alternatives(id));
+        let toss = |(player, id)| Toss::Coins(player, alternatives(id));
         mixed(&mdp.objective, |state| self.coins_at(mdp, state).map(toss).collect::<Vec<_>>(), budget)
     }
 

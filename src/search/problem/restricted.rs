@@ -5,8 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::member::SearchedMember;
-use super::profile::ListProfile;
+use super::member::{SearchedMember, SearchedPlayer};
+use super::profile::{ListMeaning, ListProfile};
 use crate::budget::{Budget, Stop};
 use crate::game::{PlayerRow, RowId, StateId};
 use crate::objective::{Objective, Order, Role};
@@ -15,10 +15,12 @@ use crate::strategy::{Cells, ClassSet, Label, Toss, mixed_within, product_with_m
 
 pub struct RestrictedGame<'a> {
     base: &'a Objective<'a>,
-    /// If some list has memory: the product, and for each of its states the cell of each machine.
+    /// If some list has memory: the product, and for each of its states the cell of each player.
     product: Option<(Objective<'static>, Vec<Cells>)>,
     roots: &'a [StateId],
     pub members: &'a [SearchedMember],
+    /// The players who follow their lists.
+    pub players: Vec<SearchedPlayer<'a>>,
     pub profile: &'a ListProfile,
     pub budget: &'a Budget,
 }
@@ -31,26 +33,32 @@ impl<'a> RestrictedGame<'a> {
         profile: &'a ListProfile,
         budget: &'a Budget,
     ) -> Result<Self, Stop> {
-        let mut game = RestrictedGame { base, product: None, roots, members, profile, budget };
+        let players = SearchedPlayer::of(members);
+        let mut game = RestrictedGame { base, product: None, roots, members, players, profile, budget };
         if !profile.meanings.iter().all(|meaning| meaning.machine.is_memoryless()) {
             game.product = Some(game.build_product()?);
         }
         Ok(game)
     }
 
+    /// The players who have a list, each after its position and before the meaning of that list.
+    fn with_lists(&self) -> impl Iterator<Item = (usize, SearchedPlayer<'a>, &ListMeaning)> {
+        let players = self.players.iter().enumerate();
+        players.map_while(|(index, &own)| Some((index, own, self.profile.meanings.get(own.member)?)))
+    }
+
     /// The product with the lists' machines, which has only the rows that they allow, and the cells of its states.
     pub fn build_product(&self) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
-        let (members, meanings) = (self.members, &self.profile.meanings);
-        let machines = members.iter().zip(meanings);
-        let machines: Vec<_> = machines.map(|(member, own)| (member.player(), &member.classes, &own.machine)).collect();
+        let machines = Vec::from_iter(self.with_lists().map(|(_, own, list)| (own.player, own.classes, &list.machine)));
         let allows = |index, label, row: PlayerRow| self.allows(index, label, row);
         product_with_machines(self.base, self.roots, &machines, allows, self.budget)
     }
 
-    /// Whether the list of the `index`th member allows `row` in a cell with this `label`.
+    /// Whether the list of the `index`th player allows `row` in a cell with this `label`.
     pub fn allows(&self, index: usize, label: Label, row: PlayerRow) -> bool {
-        self.profile.meanings[index]
-            .consequent(&self.members[index], label)
+        let member = self.players[index].member;
+        self.profile.meanings[member]
+            .consequent(&self.members[member], label)
             .map_or(Role::Gap, Role::Follows)
             .allows(row)
     }
@@ -64,11 +72,11 @@ impl<'a> RestrictedGame<'a> {
         self.product.as_ref().map_or(self.roots, |(product, _)| &product.roots)
     }
 
-    /// The cell that the machine of the `index`th member has in `state`.
+    /// The cell that the machine of the `index`th player has in `state`.
     fn cell(&self, state: StateId, index: usize) -> usize {
         match &self.product {
             Some((_, cells)) => cells[state as usize][index] as usize,
-            None => self.members[index].class_of(self.base, state).index(),
+            None => self.players[index].class_of(self.base, state).index(),
         }
     }
 
@@ -82,13 +90,14 @@ impl<'a> RestrictedGame<'a> {
             || objective.game().is_concurrent() && profile.picks_fairly();
         let order = Order::to_bound(&objective.goal, has_coins);
         objective.arena(self.roots(), side, order, self.budget, |state, player| {
-            let Some(index) = self.members.iter().position(|member| member.player() == player) else {
+            let Some(index) = self.players.iter().position(|own| own.player == player) else {
                 return Role::Opponent;
             };
-            let (member, meaning) = (&self.members[index], profile.meanings.get(index));
-            match meaning.and_then(|own| own.consequent(member, own.machine.labels[self.cell(state, index)])) {
+            let own = self.players[index];
+            let (member, meaning) = (&self.members[own.member], profile.meanings.get(own.member));
+            match meaning.and_then(|list| list.consequent(member, list.machine.labels[self.cell(state, index)])) {
                 Some(consequent) => Role::Follows(consequent),
-                None if index >= profile.closed && member.choosing[member.class_of(objective, state).index()] => {
+                None if own.member >= profile.closed && member.choosing[own.class_of(objective, state).index()] => {
                     Role::Free
                 }
                 None => Role::Gap,
@@ -96,11 +105,10 @@ impl<'a> RestrictedGame<'a> {
         })
     }
 
-    /// The fair picks of the lists, in a state where `cell` gives the cell of each one's machine.
+    /// The fair picks of the lists, in a state where `cell` gives the cell of each player.
     pub fn fair_picks(&self, cell: impl Fn(usize) -> usize) -> SmallVec<[Toss; 2]> {
-        let lists = self.members.iter().zip(&self.profile.meanings).enumerate();
-        let picking = lists.filter(|&(index, (_, meaning))| meaning.picks_fairly_at(cell(index)));
-        picking.map(|(_, (member, _))| Toss::FairPick(member.player())).collect()
+        let picking = self.with_lists().filter(|&(index, _, list)| list.picks_fairly_at(cell(index)));
+        picking.map(|(_, own, _)| Toss::FairPick(own.player)).collect()
     }
 
     /// What closed lists without coins leave to the opponents, with their fair picks folded in. The states of
@@ -123,7 +131,9 @@ impl<'a> RestrictedGame<'a> {
         let last_step = if let Ending::Payoff(_) = goal.ending { horizon.saturating_sub(1) } else { u64::MAX };
         let mut cells = ClassSet::with_capacity(self.profile.meanings[open].machine.labels.len());
         let going_on = arena.states_within(last_step).iter().filter(|&&state| !goal.ends_at(state));
-        cells.extend(going_on.map(|&state| self.cell(state, open)));
+        for (index, ..) in self.with_lists().filter(|(_, own, _)| own.member == open) {
+            cells.extend(going_on.clone().map(|&state| self.cell(state, index)));
+        }
         cells
     }
 }

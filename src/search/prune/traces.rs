@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::game::StateId;
-use crate::search::problem::{ListProfile, SearchProblem};
+use crate::search::problem::{ListProfile, SearchProblem, SearchedPlayer};
 use crate::solve::Arena;
 use crate::strategy::{ClassId, Label};
 
@@ -41,8 +41,11 @@ impl DecisionTrace {
         let is_going_on =
             |&&state: &&StateId| objective.game().states().contains(&state) && !objective.goal.ends_at(state);
         let states = arena.states().iter().filter(is_going_on);
+        let players = SearchedPlayer::of(members);
         let met = states.flat_map(|&state| {
-            (0..).zip(members).map(move |(member, own)| MemberClass { member, class: own.class_of(objective, state) })
+            players
+                .iter()
+                .map(move |own| MemberClass { member: own.member as u32, class: own.class_of(objective, state) })
         });
         let limit = MAX_TRACE.min(members.iter().map(|member| member.classes.count - 1).sum());
         let mut seen = FxHashSet::default();

@@ -10,7 +10,7 @@ use super::entries::{Entries, Entry, MemberTables, Table};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, Consequent, PlayerId, StateId};
 use crate::objective::{Objective, Order, Role};
-use crate::search::problem::SearchedMember;
+use crate::search::problem::SearchedPlayer;
 use crate::solve::{Arena, Side};
 use crate::strategy::{Toss, mixed_within};
 
@@ -72,6 +72,7 @@ pub struct FamilyGame<'a> {
     /// If some class has a fair pick or a given coin: `base` with those folded in. Its states keep their numbers.
     mixed: Option<Objective<'static>>,
     pub root: StateId,
+    players: Vec<SearchedPlayer<'a>>,
     /// For each member and class; `None` where the member is free.
     roles: Vec<Vec<Option<ClassRole<'a>>>>,
     pub budget: &'a Budget,
@@ -96,7 +97,8 @@ impl<'a> FamilyGame<'a> {
             (0..own.member.classes.count).map(role).collect()
         };
         let roles = family.tables.iter().enumerate().map(roles_of).collect();
-        let mut game = FamilyGame { family, base, mixed: None, root, roles, budget };
+        let players = SearchedPlayer::of(family.tables.iter().map(|own| own.member));
+        let mut game = FamilyGame { family, base, mixed: None, root, players, roles, budget };
         if game.roles.iter().flatten().flatten().any(|role| role.known_coin().is_some()) {
             game.mixed = Some(game.with_known_coins()?);
         }
@@ -104,22 +106,22 @@ impl<'a> FamilyGame<'a> {
     }
 
     fn with_known_coins(&self) -> Result<Objective<'static>, Stop> {
-        let (game, members) = (self.base.game(), || self.family.tables.iter().map(|own| own.member).enumerate());
+        let game = self.base.game();
         let kept = |state| {
-            let roles = members().map(|(_, member)| (member.player(), self.role(state, member.player())));
+            let roles = self.players.iter().map(|own| (own.player, self.role(state, own.player)));
             // As in an arena, a state's only row is taken whatever the roles are.
             let roles = SmallVec::<[_; 2]>::from_iter(roles.filter(|_| game.rows(state).len() > 1));
             game.rows(state).filter(move |&row| roles.iter().all(|(own, role)| role.allows(game.player_row(*own, row))))
         };
         let tosses = |state| {
-            let toss = |(index, member): (usize, &SearchedMember)| {
-                let role = self.roles[index][member.class_of(self.base, state).index()].as_ref()?;
+            let toss = |own: &SearchedPlayer| {
+                let role = self.roles[own.member][own.class_of(self.base, state).index()].as_ref()?;
                 Some(match role.known_coin()?.coin() {
-                    Some(coin) => Toss::Coins(member.player(), vec![coin.clone()]),
-                    None => Toss::FairPick(member.player()),
+                    Some(coin) => Toss::Coins(own.player, vec![coin.clone()]),
+                    None => Toss::FairPick(own.player),
                 })
             };
-            SmallVec::<[Toss; 2]>::from_iter(members().filter_map(toss))
+            SmallVec::<[Toss; 2]>::from_iter(self.players.iter().filter_map(toss))
         };
         Ok(mixed_within(self.base, kept, tosses, self.budget)?.0)
     }
@@ -129,14 +131,14 @@ impl<'a> FamilyGame<'a> {
     }
 
     fn role(&self, state: StateId, player: PlayerId) -> Role<'_> {
-        let Some(index) = self.family.tables.iter().position(|own| own.member.player() == player) else {
+        let Some(own) = self.players.iter().find(|own| own.player == player) else {
             return Role::Opponent;
         };
         if self.base.intermediate.contains(state as usize) {
             return Role::Opponent;
         }
-        let class = self.family.tables[index].member.class_of(self.base, state);
-        match self.roles[index][class.index()].as_ref().map(|role| &role.consequents[..]) {
+        match self.roles[own.member][own.class_of(self.base, state).index()].as_ref().map(|role| &role.consequents[..])
+        {
             None => Role::Free,
             Some([]) => Role::Gap,
             Some(&[only]) => Role::Follows(only),
@@ -153,10 +155,15 @@ impl<'a> FamilyGame<'a> {
 
     /// Each member with the class that it has in `state`, unless play ends there.
     pub fn classes(&self, state: StateId) -> impl Iterator<Item = (usize, usize)> {
+        self.classes_of_players(state).map(|(_, class)| class)
+    }
+
+    /// As [`Self::classes`], each after the player who is in that class.
+    pub fn classes_of_players(&self, state: StateId) -> impl Iterator<Item = (PlayerId, (usize, usize))> {
         let objective = self.objective();
         let goes_on = !objective.goal.ends_at(state) && !objective.intermediate.contains(state as usize);
-        let members = self.family.tables.iter().enumerate().filter(move |_| goes_on);
-        members.map(move |(index, own)| (index, own.member.class_of(self.base, state).index()))
+        let players = self.players.iter().filter(move |_| goes_on);
+        players.map(move |own| (own.player, (own.member, own.class_of(self.base, state).index())))
     }
 }
 

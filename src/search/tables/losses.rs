@@ -89,9 +89,8 @@ impl Losses {
     /// Adds the losses of `state`, given those of its groups.
     fn add(&mut self, game: &FamilyGame, arena: &Arena, state: StateId, by_group: &[f64]) {
         let rows = game.objective().game();
-        for (member, class) in game.classes(state) {
+        for (player, (member, class)) in game.classes_of_players(state) {
             let (tables, entries) = (&game.family.tables[member], game.family.entries(member, class));
-            let player = tables.member.player();
             let loss = |consequent: Option<Consequent>| {
                 let role = consequent.map_or(Role::Gap, Role::Follows);
                 let allowed = arena.groups(state).zip(by_group);

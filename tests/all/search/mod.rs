@@ -2,8 +2,8 @@
 
 mod any_size;
 mod coins;
-mod lists;
-mod oracle;
+pub mod lists;
+pub mod oracle;
 mod scale;
 mod turn_based;
 
@@ -14,29 +14,29 @@ use self::lists::{List, declaration, for_each_list};
 use self::oracle::{Game, Goal, PLAYERS};
 
 /// The answer to the last property of `text`.
-fn answer(model: &Model, text: &str, exact: bool) -> Answer {
+pub fn answer(model: &Model, text: &str, exact: bool) -> Answer {
     let mut options = Options::default();
     (options.exact, options.smallest) = (exact, exact);
     model.check(text, &options).unwrap_or_else(|error| panic!("{error}")).pop().expect("a property")
 }
 
-fn number(answer: &Answer) -> f64 {
+pub fn number(answer: &Answer) -> f64 {
     let Value::Number(number) = answer.value else { panic!("no number in {answer:?}") };
     number
 }
 
-fn size(answer: &Answer) -> usize {
+pub fn size(answer: &Answer) -> usize {
     answer.strategies.iter().map(|strategy| strategy.size).sum()
 }
 
 /// The options of a search, besides its sizes.
 #[derive(Clone, Copy, Default)]
-struct Kind {
-    recall: bool,
-    fallback: bool,
+pub struct Kind {
+    pub recall: bool,
+    pub fallback: bool,
 }
 
-fn lists_up_to(game: &Game, player: usize, bound: usize, Kind { recall, fallback }: Kind) -> Vec<(usize, List)> {
+pub fn lists_up_to(game: &Game, player: usize, bound: usize, Kind { recall, fallback }: Kind) -> Vec<(usize, List)> {
     let (labels, actions, mut all) = (game.last_labels(player), game.actions[player].len(), Vec::new());
     let lasts = Vec::from_iter(0..actions + usize::from(fallback || actions == 0));
     for size in 1..=bound {
@@ -113,7 +113,7 @@ fn agree(rng: &mut Rng, game: &Game, members: usize, (each, total): (usize, usiz
     }
 }
 
-fn seeds(count: u64) -> impl Iterator<Item = Rng> {
+pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
     let count = std::env::var("NSG_SEEDS").map_or(count, |count| count.parse().expect("a number of seeds"));
     (0..count).map(Rng::with_seed)
 }
