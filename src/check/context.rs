@@ -4,7 +4,7 @@ use crate::budget::{Budget, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, Spaces, StateSpace};
 use crate::game::StateId;
-use crate::program::{Model, Properties};
+use crate::program::{Constants, Formula, Model, Properties};
 
 /// The result of work that an error in the input, or a stop, can end.
 pub type Checked<T> = Result<T, Failure>;
@@ -62,6 +62,15 @@ impl<'a> Job<'a> {
         let settings = Settings { pareto: false, ..self.settings };
         Context { is_subsystem: true, ..Context::new(model, space, self.properties, settings, self.budget.clone()) }
     }
+}
+
+/// A property at one point of a sweep.
+#[derive(Clone)]
+pub struct PointProperty<'a> {
+    pub job: Job<'a>,
+    pub formula: &'a Formula,
+    /// Under `--robust`, the model's constants there. Without it, a property has one point.
+    pub constants: Option<&'a Constants>,
 }
 
 /// The state space on which a formula is evaluated, and how. An operand gets a changed copy.

@@ -4,15 +4,18 @@
 //!
 //! - `answer`: what a check gives, as typed data that any report can be written from;
 //! - `coalition`: the members of a coalition sorted by how they play, and what each observes;
+//! - `cases`: the worst of the starts, points and replies that one profile of lists must all serve;
 //! - `operator`: one `P`, `R`, `S` or multi-objective operator, as a function from evaluated operands to its answer;
 //! - `formula`: the recursion over a state formula, which evaluates those operands and collects the answers;
 //! - `property` and `compose`: a whole property, on the whole model or on its subsystems;
+//! - `robust`: one operator at all points of a sweep;
 //! - `synthesis`: a ladder of small strategies for a property that asks for none, as `nsg synth` gives it;
 //! - `induced`: the MDP that a coalition's lists leave, for explanations, simulations and exports.
 //!
 //! Running out of time is no error here. It leaves states undecided, and those spoil only what depends on them.
 
 mod answer;
+mod cases;
 mod coalition;
 mod compose;
 mod context;
@@ -21,16 +24,18 @@ mod induced;
 mod job;
 mod operator;
 mod property;
+mod robust;
 mod synthesis;
 mod truth;
 
 pub use answer::*;
 pub use coalition::ResolvedCoalition;
-pub use context::{Context, Job, Settings};
+pub use context::{Context, Job, PointProperty, Settings};
 pub use induced::{
     ExportedMdp, ExportedMeasure, ExportedQuery, ExportedRewards, InducedMdp, PolicyEntry, PolicyTable, SolvedMdp,
     StrategyProfile, export, named_lists, objective_of, satisfying,
 };
 pub use job::check;
 pub use operator::side_and_threshold;
+pub use robust::check_robust;
 pub use synthesis::{SynthesisOptions, SynthesisRequest, synthesise};

@@ -99,7 +99,12 @@ fn why_unknown(context: &Context, verdict: &Verdict, collected: &mut Collected) 
     }
 }
 
-fn answer(context: &Context, mut verdict: Verdict, mut collected: Collected, is_one_operator: bool) -> Answer {
+pub(super) fn answer(
+    context: &Context,
+    mut verdict: Verdict,
+    mut collected: Collected,
+    is_one_operator: bool,
+) -> Answer {
     let unknown = why_unknown(context, &verdict, &mut collected);
     // If the model's probabilities were rounded, a rational that was computed from them is not the exact value.
     let blur = |number: &mut Number| *number = Number::Within(number.bounds());

@@ -14,4 +14,4 @@ mod value;
 
 pub use apply::{Applied, Follower, apply};
 pub use gaps::nearest_gap;
-pub use value::{confirm, exact_budget, guarantee};
+pub use value::{confirm, exact_budget, first_miss, guarantee, worst_value};

@@ -34,6 +34,44 @@ pub fn guarantee(
     Ok(solve::bounds(&arena, &objective.goal, Effort::new(budget))?[objective.roots[0] as usize])
 }
 
+/// The root of `objective` that is worst for the `unrestricted` players on `side`, by its position, and what is known
+/// of the worst value. Each value is refined until it `is_precise`.
+pub fn worst_value(
+    objective: &Objective,
+    (unrestricted, side): (&[PlayerId], Side),
+    is_precise: impl Fn(&Value) -> bool,
+    budget: &Budget,
+) -> Result<(usize, Value), Stop> {
+    let (roots, arena) = (&objective.roots, objective.coalition_game(&objective.roots, unrestricted, side, budget)?);
+    let mut solution = Solution::new(&arena, &objective.goal, Effort::new(budget))?;
+    let worst = |solution: &Solution| roots.iter().map(|&root| solution.at(root)).reduce(|a, b| a.worse(side, b));
+    let rough = worst(&solution).expect("some root");
+    let contenders = Vec::from_iter(roots.iter().copied().filter(|&root| !rough.is_worse(side, &solution.at(root))));
+    solution.refine(&contenders, |value| value.exact.is_some() || is_precise(value))?;
+    let value = worst(&solution).expect("some root");
+    let score = |&index: &usize| side.signed(solution.at(roots[index]).bounds).upper;
+    let tied = (0..roots.len()).filter(|&index| !value.is_worse(side, &solution.at(roots[index])));
+    Ok((tied.min_by(|a, b| score(a).total_cmp(&score(b))).expect("some root is the worst"), value))
+}
+
+/// The position of a root of `objective` from which the `unrestricted` players miss `threshold`, if there is one.
+pub fn first_miss(
+    objective: &Objective,
+    unrestricted: &[PlayerId],
+    threshold: &Threshold,
+    budget: &Budget,
+) -> Result<Option<usize>, Stop> {
+    let arena = objective.coalition_game(&objective.roots, unrestricted, threshold.side, budget)?;
+    let (verdicts, stop) =
+        Solution::new(&arena, &objective.goal, Effort::new(budget))?.verdicts(&objective.roots, threshold);
+    match verdicts.iter().position(|verdict| *verdict == Some(false)) {
+        None if verdicts.contains(&None) => {
+            Err(stop.unwrap_or(Stop::Limit("a value is too close to the threshold to tell".into())))
+        }
+        missed => Ok(missed),
+    }
+}
+
 /// The value of `applied` at its first root, where the opponents of `side` make all the choices that are left. `None`
 /// if it contradicts the value that a search has `claimed`, or does not meet `threshold`.
 pub fn confirm(

@@ -40,8 +40,19 @@ fn explain_property(context: &Context, formula: &Formula, answer: &Answer) -> Op
     if !matches!(formula.kind, FormulaKind::Query(_)) {
         explanation.notes.push("this explains the property's first operator, by itself".into());
     }
-    if let [first, _, ..] = context.initial() {
-        explanation.notes.push(format!("this explains the first initial state, {}", context.space.describe(*first)));
+    match (&answered.worst, context.initial()) {
+        (Some(worst), initial) if worst.start_count.max(worst.point_count) > 1 || initial.len() > 1 => {
+            explanation.notes.push(format!("this explains only the worst start, {}", worst.state));
+        }
+        (_, [first, _, ..]) => {
+            explanation.notes.push(format!("this explains the first initial state, {}", context.space.describe(*first)))
+        }
+        _ => {}
+    }
+    if answered.worst.as_ref().is_some_and(|worst| !worst.replies.is_empty()) {
+        explanation
+            .notes
+            .push("the limited opponents keep to their best reply here, even where a rule is left out".into());
     }
     match explain_query(context, answered, &mut explanation) {
         Ok(()) => {}
@@ -54,9 +65,24 @@ fn explain_property(context: &Context, formula: &Formula, answer: &Answer) -> Op
 /// Fills in `explanation` part by part, so that a stop keeps the parts before it.
 fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut Explanation) -> Result<(), Failure> {
     let (query, budget, (side, threshold)) = (&answered.query, &context.budget, side_and_threshold(&answered.query));
-    let mut profile = StrategyProfile::new(context, query, answered.span, answered.lists.clone())?;
-    let base = objective_of(context, query, answered.span, &context.initial()[..1])?;
-    if let Some(threshold) = threshold.filter(|_| answered.verdict == Some(false))
+    let (lists, start) = match &answered.worst {
+        Some(worst) => (worst.with_replies(), worst.start),
+        None => (answered.lists.clone(), context.initial()[0]),
+    };
+    let mut profile = StrategyProfile::new(context, query, answered.span, lists)?;
+    let base = objective_of(context, query, answered.span, &[start])?;
+    let has_cases = answered.is_robust || profile.coalition.has_cases();
+    let has_allies = !profile.coalition.searched.is_empty() && !profile.coalition.unrestricted.is_empty();
+    if (has_cases && answered.worst.is_none()) || has_allies && profile.lists.is_empty() {
+        let what = if has_cases {
+            "`against`, `subjective` or `--robust`"
+        } else {
+            "unrestricted members beside searched ones"
+        };
+        explanation.notes.push(format!("there is no strategy to explain, and with {what} nsg does not say why"));
+        return Ok(());
+    }
+    if let Some(threshold) = threshold.filter(|_| answered.verdict == Some(false) && !has_cases)
         && let Some((shortfall, best)) = shortfall::find(context, &base, &profile.coalition, &threshold)?
     {
         (explanation.shortfall, profile.lists) = (Some(shortfall), best);
@@ -111,7 +137,9 @@ fn explain_rules(
     let unrestricted = &profile.coalition.unrestricted;
     let value = guarantee(base, &followers, unrestricted, side, &context.budget)?;
     explanation.value = (!base.is_sure).then_some(value);
-    for (member, explained) in explanation.strategies.iter_mut().enumerate() {
+    // Without a rule, the list of a limited opponent need not be total.
+    let members = profile.coalition.declared.len() + profile.coalition.searched.len();
+    for (member, explained) in explanation.strategies.iter_mut().enumerate().take(members) {
         for (index, facts) in explained.rules.iter_mut().enumerate() {
             let (mut shorter, mut others) = (followers[member].strategy.clone(), followers.clone());
             shorter.rules.remove(index);

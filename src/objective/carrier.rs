@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use crate::budget::{Budget, Stop};
-use crate::game::{Derived, Game, RowId, StateId, StateSet, set_of};
+use crate::game::{Derived, Game, PlayerId, RowId, StateId, StateSet, set_of};
 use crate::solve::Goal;
 
 /// The game that an objective is posed on.
@@ -41,20 +41,33 @@ pub struct ObjectiveMemory {
     pub of_state: Vec<u32>,
 }
 
+/// Which of the choices that no list makes are made for the coalition. All others are made against it.
+#[derive(Clone, Default, PartialEq)]
+pub enum Allies {
+    #[default]
+    Nobody,
+    /// Those of its unrestricted members, where the others' lists are searched for.
+    Players(Vec<PlayerId>),
+    /// All of them, even those in a gap. The limited opponents of `against` have this much help.
+    Everybody,
+}
+
 #[derive(Clone)]
 pub struct Objective<'a> {
     carrier: Carrier<'a>,
     pub goal: Goal,
     /// The state in which play starts, for each of the model's states that was asked about.
     pub roots: Vec<StateId>,
-    /// The intermediate states, which only split a step in two, and the sink of a discount. They are no part of a
-    /// history, so no strategy observes them.
+    /// The intermediate states, which only split a step in two, the sink of a discount, and a root that picks a case.
+    /// They are no part of a history, so no strategy observes them.
     pub intermediate: StateSet,
     /// What the goal makes the states remember, if this is the very product that was built for it. Objectives that are
     /// made from this one leave it to their parent.
     pub memory: Option<ObjectiveMemory>,
     /// Whether the opponents pick every outcome of chance, and how each coin and fair pick falls. See [`Self::surely`].
     pub is_sure: bool,
+    /// Every objective that is made from this one has the same.
+    pub allies: Allies,
 }
 
 impl<'a> Objective<'a> {
@@ -67,6 +80,7 @@ impl<'a> Objective<'a> {
             intermediate: StateSet::new(),
             memory: None,
             is_sure: false,
+            allies: Allies::Nobody,
         }
     }
 
@@ -79,6 +93,7 @@ impl<'a> Objective<'a> {
             intermediate: self.intermediate.clone(),
             memory: None,
             is_sure: self.is_sure,
+            allies: self.allies.clone(),
         }
     }
 
@@ -132,7 +147,25 @@ impl<'a> Objective<'a> {
             intermediate: set_of(parents.len(), |state| self.intermediate.contains(parents[state] as usize)),
             memory: None,
             is_sure: self.is_sure,
+            allies: self.allies.clone(),
             carrier: Carrier::Derived { game: Arc::new(game), origins, parents, parent_rows },
+        }
+    }
+
+    /// `goal` on `game`, which is put together from the games of this objective and of others like it. Its states stand
+    /// for `origins`, and it is its own parent.
+    pub fn rebuilt(&self, game: Game, goal: Goal, origins: Vec<StateId>, intermediate: StateSet) -> Objective<'static> {
+        let (parents, parent_rows) = (game.states().collect(), (0..game.matrix().row_count() as RowId).collect());
+        let roots = game.initial().to_vec();
+        let carrier = Carrier::Derived { game: Arc::new(game), origins, parents, parent_rows };
+        Objective {
+            carrier,
+            goal,
+            roots,
+            intermediate,
+            memory: None,
+            is_sure: self.is_sure,
+            allies: self.allies.clone(),
         }
     }
 

@@ -13,7 +13,7 @@ mod rewards;
 mod sides;
 mod sure;
 
-pub use carrier::{MemoryKind, Objective, ObjectiveMemory};
+pub use carrier::{Allies, MemoryKind, Objective, ObjectiveMemory};
 pub use path::states_where;
 pub use rewards::RewardBound;
 pub use sides::{Order, Role};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Objective;
+use super::{Allies, Objective};
 use crate::budget::{Budget, Stop};
 use crate::game::{Consequent, Mode, Move, PlayerId, PlayerRow, RowId, StateId, StateSet, set_of};
 use crate::solve::{self, Arena, Effort, Ending, Ends, Forever, Goal, Side};
@@ -95,6 +95,7 @@ impl Objective<'_> {
 
     /// The arena in which the coalition is `side`. `role(state, player)` says who belongs to it, and what they may do.
     /// For a sure objective the coalition moves first, whatever the `order`, and the opponents pick how coins fall.
+    /// Its [allies](Allies) join it, whatever `role` and `order` say of them.
     pub fn arena<'r>(
         &self,
         roots: &[StateId],
@@ -103,7 +104,18 @@ impl Objective<'_> {
         budget: &Budget,
         role: impl Fn(StateId, PlayerId) -> Role<'r>,
     ) -> Result<Arena<'_>, Stop> {
-        let (game, order) = (self.game(), if self.is_sure { Order::CoalitionFirst } else { order });
+        let (game, has_all_help) = (self.game(), self.allies == Allies::Everybody);
+        let (order, allies) = match &self.allies {
+            Allies::Everybody => (Order::CoalitionFirst, &[][..]),
+            // Unrestricted members may throw coins.
+            Allies::Players(own) if order == Order::CoalitionFirst && game.is_concurrent() => {
+                (Order::Simultaneous, &own[..])
+            }
+            Allies::Players(own) => (order, &own[..]),
+            Allies::Nobody => (order, &[][..]),
+        };
+        let order = if self.is_sure { Order::CoalitionFirst } else { order };
+        let role = |state, player| if allies.contains(&player) { Role::Free } else { role(state, player) };
         let coalition_first = order != Order::OpponentsFirst;
         let first = if coalition_first { side } else { side.other() };
         // Each row of the state, after two keys that encode the joint move of the first side and that of the second.
@@ -130,11 +142,11 @@ impl Objective<'_> {
             for (_, role) in roles.iter_mut().filter(|(_, role)| self.is_sure && matches!(role, Role::Follows(_))) {
                 *role = Role::Opponent;
             }
-            let opponents_pick = !roles.iter().any(|(_, role)| role.has_choice());
-            if self.is_sure && roles.len() < 2 && !opponents_pick {
+            let opponents_pick = !has_all_help && !roles.iter().any(|(_, role)| role.has_choice());
+            if self.is_sure && roles.len() < 2 && !opponents_pick && !has_all_help {
                 let is_allowed = |choice: &Range<RowId>| keyed.binary_search(&(0, 0, choice.start)).is_ok();
                 return game.choices(state).filter(is_allowed).for_each(|outcomes| choices.group(outcomes));
-            } else if roles.len() < 2 || order == Order::CoalitionFirst && opponents_pick {
+            } else if roles.len() < 2 || has_all_help || order == Order::CoalitionFirst && opponents_pick {
                 let rows = keyed.iter().map(|entry| entry.2);
                 let first_picks = opponents_pick != coalition_first;
                 return if first_picks { rows.for_each(|row| choices.group([row])) } else { choices.group(rows) };

@@ -163,6 +163,8 @@ pub struct Member {
     /// For its first few observables, values that a search may compare an integer with though it never takes them. They
     /// give several observations the same atoms.
     pub further_values: Vec<Vec<i64>>,
+    /// The commands that a search may not name, since they are no moves at another point of a sweep.
+    pub withheld_commands: Vec<ActionId>,
 }
 
 /// Which lists a search may give one member.
@@ -302,7 +304,14 @@ impl Observable {
 impl Member {
     /// A member who follows no declared strategy or sketch.
     pub fn new(player: PlayerId) -> Self {
-        Member { player, strategy: None, bounds: None, observables: None, further_values: Vec::new() }
+        Member {
+            player,
+            strategy: None,
+            bounds: None,
+            observables: None,
+            further_values: Vec::new(),
+            withheld_commands: Vec::new(),
+        }
     }
 
     /// The player of `strategy`, which is no sketch, as a member who follows it.

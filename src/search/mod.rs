@@ -14,9 +14,10 @@
 //! - `judges` implements the interface, for one objective and for several.
 //! - `turns`, `provers`, `local_searches` and `portfolio` let the searches for one objective take turns. `queries`
 //!   answers the checker's questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves
-//!   several objectives.
+//!   several objectives. `counterexamples` repeats a search until its lists serve every case.
 
 mod circuit;
+mod counterexamples;
 mod enumerate;
 mod findings;
 mod improve;
@@ -43,8 +44,8 @@ mod turns;
 
 pub use ladder::{Guidance, Ladder};
 pub use problem::{
-    Aim, FeasibleLists, MemberSpec, SearchProblem, SearchedMember, Sizes, StrategyKind, TradeOffProblem, Witness,
-    total_size, with_modes_of,
+    Accuracy, Aim, FeasibleLists, MemberSpec, SearchProblem, SearchedMember, Sizes, StrategyKind, TradeOffProblem,
+    Verifier, Witness, total_size, with_modes_of,
 };
 pub use queries::SearchOutcome;
 pub use tradeoff::TradeOffOutcome;

@@ -55,7 +55,7 @@ pub fn run<'a>(
     finishing: &'a Budget,
 ) -> Result<(), Stop> {
     let (problem, empty) = (judge.problem, ListProfile::default());
-    let SearchProblem { objective, root, side, members, tuning, budget } = problem;
+    let SearchProblem { objective, root, side, members, tuning, budget, .. } = problem;
     budget.check()?;
     let game = problem.restricted(&empty)?;
     let arena = game.arena(side)?;
@@ -103,8 +103,11 @@ impl Portfolio<'_, '_, '_> {
         }
         // So that a stop finds a witness, however large the game.
         if self.judge.best_lists().is_none() && !self.findings.wants_every_size && !self.is_done(&provers)? {
-            let simplest = members.iter().map(SearchedMember::simplest_list).collect();
-            self.judge.impatiently(|judge| judge_batch(judge, vec![ListProfile::of(members, simplest, budget)?]))?;
+            let simplest = members.iter().map(SearchedMember::simplest_list).collect::<Vec<_>>();
+            if members.iter().zip(&simplest).all(|(member, list)| !member.spec().is_total || member.admits(list)) {
+                self.judge
+                    .impatiently(|judge| judge_batch(judge, vec![ListProfile::of(members, simplest, budget)?]))?;
+            }
         }
         if self.is_done(&provers)? && !self.has_smaller_sizes() {
             return Ok(());
@@ -120,7 +123,7 @@ impl Portfolio<'_, '_, '_> {
         }
         let observations = ObservationRefinement::new(self.space, &tables, objective, root);
         provers.observations = self.refines_observations().then(|| self.delayed(observations, Pruner::Observations));
-        if has_step_bound && unrolled.is_none() || members[0].is_shared() {
+        if has_step_bound && unrolled.is_none() || !self.judge.problem.is_plain() {
             while !self.is_done(&provers)? {
                 provers.turn(&mut None, false, self.judge, self.findings)?.ok_or_else(|| provers.limit())?;
             }
@@ -141,8 +144,8 @@ impl Portfolio<'_, '_, '_> {
     /// Under a size bound, searched coins leave its bounds too loose to be of use.
     fn refines_observations(&self) -> bool {
         let SearchSpace { members, sizes, tuning, .. } = self.space;
-        let kind = members[0].kind;
-        sizes.is_unbounded() || tuning.allows(Pruner::Observations) && !kind.recall && !kind.randomised
+        let has_tables = |member: &SearchedMember| !member.kind.recall && !member.kind.randomised;
+        sizes.is_unbounded() || tuning.allows(Pruner::Observations) && members.iter().all(has_tables)
     }
 
     /// A refinement that starts after the enumeration has had its chance, unless its `pruner` is forced.
@@ -173,7 +176,9 @@ impl Portfolio<'_, '_, '_> {
             self.findings.is_close_enough = true;
             return Ok(true);
         }
-        (self.findings.watch)(&self.findings.records, best.as_ref());
+        if self.findings.is_ended_by(best.as_ref()) {
+            return Ok(true);
+        }
         // `upper` is a float. Where it ties with the threshold, exact values may still tell.
         if tuning.allows(Pruner::UnrestrictedBound)
             && self.compared.replace(*improvements) != Some(*improvements)

@@ -48,9 +48,32 @@ impl SearchProblem<'_> {
         aim: &Aim,
         watch: &mut dyn FnMut(&Witness),
     ) -> SearchOutcome {
-        match Symmetry::of(self.members, self.budget) {
-            Ok(None) => {}
-            Ok(Some(symmetry)) => return self.search_one_list(&symmetry, seed, sizes, aim, watch),
+        match self.verifier {
+            Some(verifier) => self.search_verified(verifier, seed, (sizes, aim), watch),
+            None => self.search_until(seed, (sizes, aim), true, &mut |best| {
+                watch(best);
+                false
+            }),
+        }
+    }
+
+    /// As [`Self::search_from`], without a verifier. It ends once the best lists are such that `is_enough` holds, and
+    /// `tidies` them if asked to.
+    pub fn search_until(
+        self,
+        seed: Option<Witness>,
+        (sizes, aim): (Sizes, &Aim),
+        tidies: bool,
+        is_enough: &mut dyn FnMut(&Witness) -> bool,
+    ) -> SearchOutcome {
+        let symmetry = match Symmetry::of(self.members, self.budget) {
+            Ok(Some(symmetry)) => symmetry,
+            Ok(None) => {
+                let watch = &mut |_: &_, _: Option<&_>| ();
+                let mut findings =
+                    PortfolioFindings { is_enough: Some(is_enough), tidies, ..PortfolioFindings::new(watch) };
+                return self.search_with(Vec::from_iter(seed), sizes, aim, &mut findings);
+            }
             Err(stop) => {
                 let optimum = Value::within(self.objective.goal.range());
                 return SearchOutcome {
@@ -61,29 +84,13 @@ impl SearchProblem<'_> {
                     holds_at_any_size: false,
                 };
             }
-        }
-        self.search_with(
-            Vec::from_iter(seed),
-            sizes,
-            aim,
-            &mut PortfolioFindings::new(&mut |_, best| best.into_iter().for_each(&mut *watch)),
-        )
-    }
-
-    /// As [`Self::search_from`], where all members follow one list.
-    fn search_one_list(
-        self,
-        symmetry: &Symmetry,
-        seed: Option<Witness>,
-        sizes: Sizes,
-        aim: &Aim,
-        watch: &mut dyn FnMut(&Witness),
-    ) -> SearchOutcome {
+        };
         let copied = |own: &Witness| Witness { lists: symmetry.copies(&own.lists), value: own.value.clone() };
         let seed = seed.map(|own| Witness { lists: symmetry.original(&own.lists), ..own });
         let problem =
             SearchProblem { objective: &symmetry.objective(self.objective), members: &symmetry.joined, ..self };
-        let outcome = problem.search_from(seed, symmetry.sizes(sizes), aim, &mut |best| watch(&copied(best)));
+        let outcome =
+            problem.search_until(seed, (symmetry.sizes(sizes), aim), tidies, &mut |best| is_enough(&copied(best)));
         SearchOutcome { best: outcome.best.as_ref().map(copied), ..outcome }
     }
 
@@ -121,7 +128,7 @@ impl SearchProblem<'_> {
         });
         // The records of policy improvement are polished already.
         let is_polished = findings.wants_every_size && WalkSpace::exists_for(&self);
-        if (incumbent.satisfied || seeks_optimum || stop.is_some()) && !is_polished {
+        if (incumbent.satisfied || seeks_optimum || stop.is_some()) && !is_polished && findings.tidies {
             // An untidy witness is still a witness, but one that there is no time to confirm is lost.
             judge.problem.budget = tidying.get_or_init(|| self.budget.share(TIDYING_SHARE));
             let space = judge.problem.space(sizes);
@@ -160,13 +167,13 @@ impl SearchProblem<'_> {
             }
             Ok::<_, Stop>(refinement.is_finished())
         };
-        !self.members[0].kind.recall && refute() == Ok(true)
+        self.members.iter().all(|member| !member.kind.recall) && refute() == Ok(true)
     }
 
     /// Whether `outcome` holds for lists of every size. If it refutes a threshold, that is worth a little more work.
     pub fn holds_at_any_size(self, outcome: &SearchOutcome, aim: &Aim) -> bool {
         let work = ANY_SIZE_WORK.0 + (ANY_SIZE_WORK.1 * self.budget.spent() as f64) as u64;
-        let is_refuted = outcome.stop.is_none() && !outcome.satisfied;
+        let is_refuted = outcome.stop.is_none() && !outcome.satisfied && self.verifier.is_none();
         outcome.holds_at_any_size || is_refuted && matches!(aim, Aim::Meet(own) if self.refutes_any_size(own, work))
     }
 
@@ -200,6 +207,7 @@ impl SearchProblem<'_> {
             return problem.decide_all(roots, symmetry.sizes(sizes), threshold, verdicts);
         }
         let (empty, aim) = (ListProfile::default(), Aim::Meet(threshold.clone()));
+        debug_assert!(self.verifier.is_none(), "a verifier's cases have roots of their own");
         let game = RestrictedGame::new(self.objective, roots, self.members, &empty, self.budget)?;
         let arena = game.arena(self.side)?;
         let mut unrestricted = Solution::new(&arena, &self.objective.goal, self.effort_for_bound(&arena))?;

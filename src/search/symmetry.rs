@@ -46,6 +46,7 @@ impl<'a> Symmetry<'a> {
             last_actions: numbers(&first.spec().last_actions),
             last_after_command: numbers(&first.spec().last_after_command),
             counterparts: None,
+            is_total: members.iter().any(|member| member.spec().is_total),
             ..first.spec().clone()
         };
         Ok(Some(Symmetry { members, joined: [first.shared(spec, classes, copies)?] }))
@@ -69,13 +70,13 @@ impl<'a> Symmetry<'a> {
 
     /// Each member's copy of the one list, which is all that `lists` holds.
     pub fn copies(&self, lists: &[Strategy]) -> Vec<Strategy> {
-        let copy = |member| lists[0].with_actions(|action| counterparts(member)[action.index()]);
+        let copy = |member| lists[0].with_actions(|action| Some(counterparts(member)[action.index()]));
         self.members.iter().map(copy).collect()
     }
 
     /// The inverse of [`Self::copies`].
     pub fn original(&self, copies: &[Strategy]) -> Vec<Strategy> {
-        let lists = vec![copies[0].with_actions(|action| common(&self.members[0], action).expect("a move"))];
+        let lists = vec![copies[0].with_actions(|action| common(&self.members[0], action))];
         assert!(self.copies(&lists) == copies, "symmetric members follow one list");
         lists
     }

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::budget::Stop;
-use crate::check::{self, Answer, FrontPoint, Job, Settings, SynthesisRequest, Verdict};
+use crate::budget::{Budget, Stop};
+use crate::check::{self, Answer, FrontPoint, Job, PointProperty, Settings, SynthesisRequest, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::explain::{Explanations, explain};
 use crate::program::Formula;
@@ -50,47 +50,62 @@ pub fn answer(job: &Job, formula: &Formula) -> Result<Answer, Diagnostic> {
     }
 }
 
+/// As [`answer`], for a property at all its `points`.
+fn answer_at(points: &[PointProperty]) -> Result<Answer, Diagnostic> {
+    let PointProperty { job, formula, constants } = &points[0];
+    match constants {
+        Some(_) if job.budget.check() != Err(Stop::Cancelled) => check::check_robust(points),
+        _ => answer(job, formula),
+    }
+}
+
+/// `points` with another `budget` and other `settings`.
+fn within<'a>(points: &[PointProperty<'a>], budget: Budget, settings: Settings) -> Vec<PointProperty<'a>> {
+    points
+        .iter()
+        .map(|own| PointProperty { job: Job { budget: budget.clone(), settings, ..own.job }, ..*own })
+        .collect()
+}
+
 /// As [`answer`], or with `synthesis` as `nsg synth` does. It then works out the extras within what is left of the same
-/// budget.
+/// budget, which all `points` share.
 pub fn answer_with_extras(
-    job: &Job,
-    formula: &Formula,
+    points: &[PointProperty],
     synthesis: Option<&SynthesisRequest>,
     wanted: ExtrasWanted,
 ) -> AnswerWithExtras {
     let (start, is_explained) = (Instant::now(), wanted.explanations || wanted.page);
-    let default_time = synthesis.filter(|_| job.budget.time_left().is_none()).map(|_| SYNTHESIS_TIME);
-    let job = &Job { budget: job.budget.within(default_time), ..*job };
-    let answer = match synthesis.filter(|_| job.budget.check() != Err(Stop::Cancelled)) {
+    let Job { budget, settings, .. } = &points[0].job;
+    let budget = budget.within(synthesis.filter(|_| budget.time_left().is_none()).map(|_| SYNTHESIS_TIME));
+    let points = &within(points, budget.clone(), *settings);
+    let answer = match synthesis.filter(|_| budget.check() != Err(Stop::Cancelled)) {
         // Synthesis tends to take all the time that it is given.
         Some(request) if is_explained => {
-            check::synthesise(&Job { budget: job.budget.share(EXPLAINED_SHARE), ..*job }, formula, request)
+            check::synthesise(&within(points, budget.share(EXPLAINED_SHARE), *settings), request)
         }
-        Some(request) => check::synthesise(job, formula, request),
-        None => answer(job, formula),
+        Some(request) => check::synthesise(points, request),
+        None => answer_at(points),
     };
     let answer = match answer {
         Ok(answer) => answer,
         Err(error) => return AnswerWithExtras::bare(Err(vec![error]), start),
     };
+    let PointProperty { job, formula, .. } = &points[answer.worst_point()];
     let explanations = if is_explained { explain(job, formula, &answer) } else { Explanations::default() };
     let seconds = start.elapsed().as_secs_f64();
-    let page = wanted
-        .page
-        .then(|| PageExtras { explanations: explanations.clone(), front: quick_front(job, formula, &answer) });
+    let page =
+        wanted.page.then(|| PageExtras { explanations: explanations.clone(), front: quick_front(points, &answer) });
     let explanations = if wanted.explanations { explanations } else { Explanations::default() };
     AnswerWithExtras { answer: Ok(answer), explanations, page, seconds }
 }
 
 /// The best value at each size, as far as that is quickly found, if a search gave `answer` its value but no front.
-fn quick_front(job: &Job, formula: &Formula, answer: &Answer) -> Option<Vec<FrontPoint>> {
+fn quick_front(points: &[PointProperty], answer: &Answer) -> Option<Vec<FrontPoint>> {
     let is_searched_value = !answer.details.strategies.is_empty() && matches!(answer.verdict, Verdict::Number(_));
     if answer.details.best_by_size.is_some() || !is_searched_value {
         return None;
     }
-    let settings = Settings { front: true, smallest: false, ..job.settings };
-    check::check(&Job { settings, budget: job.budget.within(Some(FRONT_TIME)), ..*job }, formula)
-        .ok()?
-        .details
-        .best_by_size
+    let Job { budget, settings, .. } = &points[0].job;
+    let settings = Settings { front: true, smallest: false, ..*settings };
+    answer_at(&within(points, budget.within(Some(FRONT_TIME)), settings)).ok()?.details.best_by_size
 }

@@ -11,7 +11,7 @@ use super::expect::{ExpressionValues, ResultExpressions};
 use super::pipeline::{BuildExtent, Session};
 use super::synthesis::{admit_emit, admit_starts, compile_starts, emitted, strategy_names, synthesisable, verify_text};
 use crate::budget::{Budget, Stop};
-use crate::check::{Answer, Job, Settings, SynthesisOptions, SynthesisRequest};
+use crate::check::{Answer, Job, PointProperty, Settings, SynthesisOptions, SynthesisRequest};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, Spaces};
 use crate::input::{Input, Log, SelectedProperty, SweepPoint};
@@ -328,7 +328,11 @@ impl Sweeper<'_> {
                     let taken_names = strategy_names(self.input, &self.input.trees(property.scope));
                     SynthesisRequest { options: own.options, starts, taken_names }
                 });
-                return answer_with_extras(&job, formula, synthesis.as_ref(), self.request.extras);
+                return answer_with_extras(
+                    &[PointProperty { job, formula, constants: None }],
+                    synthesis.as_ref(),
+                    self.request.extras,
+                );
             }
             (Err(Unbuilt::Errors(of_model)), Some((_, Err(of_property)))) => Err([&of_model[..], of_property].concat()),
             (Err(Unbuilt::Errors(errors)), _) | (_, Some((_, Err(errors)))) => Err(errors.clone()),

@@ -32,6 +32,23 @@ impl Value {
     pub fn compare(&self, other: &Value) -> Option<Ordering> {
         self.bounds.compare(&other.bounds).or_else(|| Some(self.exact.as_ref()?.cmp(other.exact.as_ref()?)))
     }
+
+    /// Whether it is proved to be worse for `side` than `other`.
+    pub fn is_worse(&self, side: Side, other: &Value) -> bool {
+        self.compare(other) == Some(side.other().better())
+    }
+
+    /// What is known of the worse of two values for `side`.
+    pub fn worse(self, side: Side, other: Value) -> Value {
+        match self.compare(&other) {
+            Some(order) if order == side.better() => other,
+            Some(_) => self,
+            None => {
+                let (a, b) = (side.signed(self.bounds), side.signed(other.bounds));
+                Value::within(side.signed(Interval::new(a.lower.min(b.lower), a.upper.min(b.upper))))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +88,11 @@ impl Threshold {
             strict: comparison.is_strict(),
             value: Value::exactly(Exact::Finite(value)),
         }
+    }
+
+    /// The threshold of the other side, which a value meets just if it misses this one.
+    pub fn negated(&self) -> Self {
+        Threshold { side: self.side.other(), strict: !self.strict, value: self.value.clone() }
     }
 
     /// Whether the threshold is the probability 0 or 1, which graph analysis decides.

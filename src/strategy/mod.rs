@@ -4,7 +4,8 @@
 //! form one of the player's `classes`, and a list means a Mealy `machine` over those. Its `product` with a game keeps
 //! only the rows that the list allows, and `mix` folds its coins into the probabilities. `unroll` does for a step bound
 //! what the product does for memory: it moves it into the state. `modes` does so for modes that no list
-//! sets yet.
+//! sets yet. `total` says whether a list decides wherever there is a choice. `union` makes one game of several
+//! cases, all of which a list must serve.
 
 mod atom;
 mod classes;
@@ -13,6 +14,8 @@ mod mix;
 mod modes;
 mod product;
 mod rules;
+pub mod total;
+mod union;
 pub mod unroll;
 
 pub use atom::{Atom, ObservableId, ObservedValues, Relation};
@@ -22,5 +25,6 @@ pub use mix::{Toss, mixed, mixed_within, mixtures, mixtures_among};
 pub use modes::{ModeSetter, with_modes};
 pub use product::{Cells, product_with_machines};
 pub use rules::{Condition, Guard, Rule, Strategy};
+pub use union::{Embedding, worst_of};
 
 pub use crate::game::Mode;

@@ -23,16 +23,21 @@ pub fn product_with_machines(
     budget: &Budget,
 ) -> Result<(Objective<'static>, Vec<Cells>), Stop> {
     let class = |&(player, classes, _): &(_, &Classes, _), state| classes.class_in(objective, player, state);
-    let start = |&root: &StateId| (root, machines.iter().map(|own| class(own, root).raw()).collect());
+    let start = |&root: &StateId| -> (_, Cells) { (root, machines.iter().map(|own| class(own, root).raw()).collect()) };
     let keep = |state: StateId, cells: &Cells, row| {
         objective.intermediate.contains(state as usize)
             || machines.iter().zip(cells).enumerate().all(|(member, (&(player, _, machine), &cell))| {
                 allows(member, machine.labels[cell as usize], objective.game().player_row(player, row))
             })
     };
-    let step = |cells: &Cells, _, to: StateId| {
+    // Where the root only picks a case, the history starts after it.
+    let picking = roots.first().filter(|&&root| roots.len() == 1 && objective.intermediate.contains(root as usize));
+    let picks = picking.map_or(0..0, |&root| objective.game().rows(root));
+    let step = |cells: &Cells, row, to: StateId| {
         if objective.intermediate.contains(to as usize) {
             return Ok(cells.clone());
+        } else if picks.contains(&row) {
+            return Ok(start(&to).1);
         }
         Ok(machines.iter().zip(cells).map(|(own, &cell)| own.2.advance(cell, class(own, to))).collect())
     };

@@ -52,6 +52,15 @@ impl Rule {
         Rule::new(guard, ActionDistribution::Action(action))
     }
 
+    /// The same rule over other numbers of its actions. `None` if one of them has none.
+    pub fn with_actions(&self, renumbered: impl Fn(ActionId) -> Option<ActionId>) -> Option<Rule> {
+        let named =
+            self.distribution.probabilities().map(|(action, chance)| Some((renumbered(action)?, chance.clone())));
+        let named = named.collect::<Option<Vec<_>>>()?;
+        let distribution = if named.is_empty() { ActionDistribution::Uniform } else { ActionDistribution::new(named) };
+        Some(Rule { distribution, ..self.clone() })
+    }
+
     pub fn consequent(&self) -> Consequent<'_> {
         Consequent { distribution: &self.distribution, next_mode: self.next_mode }
     }
@@ -143,17 +152,10 @@ impl Strategy {
         }
     }
 
-    /// The same list with each action renumbered. No two may get one number.
-    pub fn with_actions(&self, rename: impl Fn(ActionId) -> ActionId) -> Self {
-        let mut list = self.clone();
-        for rule in &mut list.rules {
-            match &mut rule.distribution {
-                ActionDistribution::Action(action) => *action = rename(*action),
-                ActionDistribution::Coin(coin) => coin.iter_mut().for_each(|(action, _)| *action = rename(*action)),
-                ActionDistribution::Uniform => {}
-            }
-        }
-        list
+    /// The same list with each action renumbered. No two may get one number, and a rule with an action that gets none
+    /// is left out.
+    pub fn with_actions(&self, renumbered: impl Fn(ActionId) -> Option<ActionId>) -> Self {
+        Strategy { rules: self.rules.iter().filter_map(|rule| rule.with_actions(&renumbered)).collect() }
     }
 
     /// The number of symbols in all rules, brackets and actions aside.

@@ -269,7 +269,10 @@ fn actions_match_by_their_position_in_the_player_blocks() {
         )
     };
     let best = |block| Scratch::new(&model(block)).result("m.nsg", "<<a,b>>{size<=3, symmetric} Pmax=? [ F s=3 ]");
-    assert_eq!(["[up_b], [down_b]", "[down_b], [up_b]"].map(|block| best(block)["value"].take()), [json!(1.0), json!(0.0)]);
+    assert_eq!(
+        ["[up_b], [down_b]", "[down_b], [up_b]"].map(|block| best(block)["value"].take()),
+        [json!(1.0), json!(0.0)]
+    );
 }
 
 #[test]

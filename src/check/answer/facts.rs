@@ -1,7 +1,9 @@
 //! What the user is told about the strategies in an operator.
 
 use super::{NamedStrategy, Number};
-use crate::program::Declared;
+use crate::game::StateId;
+use crate::program::{Constants, Declared};
+use crate::strategy::Strategy;
 
 /// The state that a witness was found for, when there are several. Each state is decided on its own, so the strategies
 /// for one need not do as well in the others.
@@ -16,6 +18,34 @@ pub struct WitnessStart {
     pub served: (usize, Vec<String>),
     /// The same for those in which it is proved not to.
     pub missed: (usize, Vec<String>),
+}
+
+/// The case in which strategies do worst, of the starts, the points of a sweep and the replies that they must serve.
+#[derive(Clone, Debug)]
+pub struct WorstCase {
+    /// The position of its point among so many.
+    pub point: usize,
+    pub point_count: usize,
+    /// Under `--robust`, the model's constants there.
+    pub constants: Option<Constants>,
+    /// The state in which play starts, by its number at that point and as it is shown.
+    pub start: StateId,
+    pub state: String,
+    /// How many starts there are at that point.
+    pub start_count: usize,
+    /// The lists of the searched members, over the numbers of that point.
+    pub lists: Vec<Strategy>,
+    /// The best reply: a strategy for each searched one of the limited opponents.
+    pub replies: Vec<NamedStrategy>,
+    /// Whether no other case is worse. Otherwise it is the worst that was found.
+    pub is_proved: bool,
+}
+
+impl WorstCase {
+    /// The lists of the searched members, and then those of the reply.
+    pub fn with_replies(&self) -> Vec<Strategy> {
+        self.lists.iter().chain(self.replies.iter().map(|own| &own.strategy)).cloned().collect()
+    }
 }
 
 /// What a searched member observes.

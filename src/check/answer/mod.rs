@@ -10,11 +10,11 @@ mod result;
 mod strategy;
 mod synthesis;
 
-pub use facts::{DeclaredUse, FrontPoint, Gap, Observations, WitnessStart};
+pub use facts::{DeclaredUse, FrontPoint, Gap, Observations, WitnessStart, WorstCase};
 pub use number::Number;
 pub use pareto::{Axis, ParetoPoint, ParetoSet};
 pub use plan::{Plan, PlanMove, PlanNode};
 pub use play::{Play, PlayerMode, PlayerMove, Step};
 pub use result::{Answer, AnsweredQuery, Details, Explainable, OperatorDetails, SubsystemAnswer, Verdict};
-pub use strategy::{FOUND_PREFIX, NamedStrategy, Vocabulary, spelled_distribution};
+pub use strategy::{FOUND_PREFIX, NamedStrategy, REPLY_PREFIX, Vocabulary, spelled_distribution};
 pub use synthesis::{BeliefOptimum, Synthesis};

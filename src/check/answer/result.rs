@@ -2,6 +2,7 @@
 
 use super::{
     DeclaredUse, FrontPoint, Gap, NamedStrategy, Number, Observations, ParetoSet, Plan, Play, Synthesis, WitnessStart,
+    WorstCase,
 };
 use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
@@ -51,6 +52,9 @@ pub struct AnsweredQuery {
     pub verdict: Option<bool>,
     /// The list that was found for each searched member, over the numbers of its atoms. Empty if none were.
     pub lists: Vec<Strategy>,
+    /// Where they do worst, if they have several cases to serve.
+    pub worst: Option<WorstCase>,
+    pub is_robust: bool,
 }
 
 /// What is known of one operator besides its value, in the first state that it was evaluated in. The details of a
@@ -69,6 +73,8 @@ pub struct Details {
     pub strategies: Vec<NamedStrategy>,
     /// The coalition's side, and the value that the witness guarantees it.
     pub guarantee: Option<(Side, Number)>,
+    /// Under `against`, `subjective` or `--robust`, where the witness or the declared strategies do worst.
+    pub worst: Option<WorstCase>,
     /// Where the witness was found, unless that is the only initial state.
     pub start: Option<WitnessStart>,
     /// What each searched member observes.
@@ -133,6 +139,11 @@ impl Answer {
     /// The answer to a property whose check could not even start.
     pub fn unknown(why: Stop) -> Self {
         Answer { unknown: Some(why), ..Answer::bare(Verdict::Truth(None)) }
+    }
+
+    /// The position of the point at which its strategies do worst. It is 0 unless it is about several.
+    pub fn worst_point(&self) -> usize {
+        self.details.worst.as_ref().map_or(0, |worst| worst.point)
     }
 
     /// Whether everything that was asked for is proved.

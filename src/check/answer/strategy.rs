@@ -12,6 +12,8 @@ use crate::strategy::{Atom, Condition, Guard, ObservableId, Rule, Strategy};
 
 /// What the name of a strategy that a search has found starts with.
 pub const FOUND_PREFIX: &str = "found_";
+/// The same for the reply of a limited opponent.
+pub const REPLY_PREFIX: &str = "reply_";
 
 /// What the numbers in one player's rules stand for.
 #[derive(Debug)]

@@ -12,11 +12,12 @@ use crate::game::PlayerId;
 use crate::objective::Objective;
 use crate::program::{Bounds, Declared, Model};
 use crate::search::{MemberSpec, SearchedMember, Sizes, StrategyKind};
-use crate::strategy::{Rule, Strategy};
+use crate::strategy::{ClassId, Rule, Strategy};
 
 /// A coalition with what each of its members observes. The default has no members.
 ///
-/// Where a method takes `lists`, they are one for each searched member, or none at all.
+/// Where a method takes `lists`, they are one for each searched member, or none at all. The reply of the limited
+/// opponents may follow them, with one for each of its searched members.
 #[derive(Default)]
 pub struct ResolvedCoalition {
     pub declared: Vec<(Arc<Declared>, Observation)>,
@@ -25,11 +26,20 @@ pub struct ResolvedCoalition {
     pub unrestricted: Vec<PlayerId>,
     /// The greatest sum of the sizes of the searched members' lists.
     pub total: Option<usize>,
+    /// Under `subjective`, the class that each member has in each state.
+    pub look_alike: Vec<Vec<ClassId>>,
+    /// The limited opponents.
+    pub against: Option<Box<ResolvedCoalition>>,
 }
 
 impl ResolvedCoalition {
-    /// The declared members, and then the searched ones with their `lists`.
+    /// The declared members and the searched ones with their `lists`, and then the same of the limited opponents.
     pub fn followers<'f>(&'f self, lists: &'f [Strategy]) -> Vec<Follower<'f>> {
+        self.followers_with(self.parted(lists))
+    }
+
+    /// As [`Self::followers`], with the lists of each side by themselves. Those of either may be missing.
+    pub fn followers_with<'f>(&'f self, (lists, reply): (&'f [Strategy], &'f [Strategy])) -> Vec<Follower<'f>> {
         let declared = self.declared.iter().map(|(own, observation)| (own.player, observation, &own.strategy));
         let found = self.searched.iter().zip(lists).map(|((own, observation), list)| (own.player, observation, list));
         let follower = |(player, observation, strategy): (_, &'f Observation, _)| Follower {
@@ -37,7 +47,22 @@ impl ResolvedCoalition {
             classes: &observation.classes,
             strategy,
         };
-        declared.chain(found).map(follower).collect()
+        declared.chain(found).map(follower).chain(self.against.iter().flat_map(|own| own.followers(reply))).collect()
+    }
+
+    /// Its own `lists`, and the reply.
+    fn parted<'f>(&self, lists: &'f [Strategy]) -> (&'f [Strategy], &'f [Strategy]) {
+        lists.split_at(self.searched.len().min(lists.len()))
+    }
+
+    /// The limited opponents, if the lists of some are searched for.
+    pub fn replying(&self) -> Option<&ResolvedCoalition> {
+        self.against.as_deref().filter(|against| !against.searched.is_empty())
+    }
+
+    /// Whether its value in a state is the worst over several starts or replies.
+    pub fn has_cases(&self) -> bool {
+        !self.look_alike.is_empty() || self.replying().is_some()
     }
 
     /// The `lists` of the searched members, with names.
@@ -57,7 +82,8 @@ impl ResolvedCoalition {
             strategy: own.strategy.clone(),
             vocabulary: observation.vocabulary.clone(),
         };
-        self.declared.iter().map(named).chain(self.named(model, lists)).collect()
+        let limited = self.against.iter().flat_map(|own| own.all_named(model, self.parted(lists).1));
+        self.declared.iter().map(named).chain(self.named(model, lists)).chain(limited).collect()
     }
 
     /// Whether it has members, and all follow declared strategies.
@@ -93,11 +119,10 @@ impl ResolvedCoalition {
         self.searched.iter().map(member).collect()
     }
 
-    /// What the declared members leave of `objective`; `None` if there are no such members.
+    /// What the declared strategies of both sides leave of `objective`; `None` if there are none.
     pub fn apply_declared(&self, objective: &Objective, budget: &Budget) -> Result<Option<Applied>, Stop> {
-        (!self.declared.is_empty())
-            .then(|| apply(objective, &objective.roots, &self.followers(&[]), budget))
-            .transpose()
+        let declared = self.followers(&[]);
+        (!declared.is_empty()).then(|| apply(objective, &objective.roots, &declared, budget)).transpose()
     }
 
     /// The nearest gap of each follower that has one. `applied` is what the followers leave of the game.
@@ -110,7 +135,7 @@ impl ResolvedCoalition {
         self.followers(lists).iter().enumerate().filter_map(gap).collect()
     }
 
-    /// What each searched member observes.
+    /// What each searched member of either side observes.
     pub(in crate::check) fn observations(&self, context: &Context) -> Vec<Observations> {
         let observations = |(member, observation): &(MemberSpec, Observation)| {
             let Vocabulary { observables, atoms, .. } = &*observation.vocabulary;
@@ -122,7 +147,8 @@ impl ResolvedCoalition {
                 enabled_actions_tell: observation.enabled_actions_tell,
             }
         };
-        self.searched.iter().map(observations).collect()
+        let limited = self.against.iter().flat_map(|own| own.observations(context));
+        self.searched.iter().map(observations).chain(limited).collect()
     }
 }
 

@@ -5,8 +5,10 @@ mod audit;
 mod counterparts;
 mod members;
 mod observation;
+mod total;
 
 pub use audit::{check_last_rule, dead_rules, repertoire};
 pub use counterparts::{match_moves, match_observables};
 pub use members::{ResolvedCoalition, searched_member};
 pub use observation::Observation;
+pub use total::hold_to_total_lists;

@@ -5,18 +5,18 @@ use index_vec::IndexVec;
 use super::checker::Checker;
 use crate::budget::Stop;
 use crate::check::coalition::{
-    Observation, ResolvedCoalition, check_last_rule, dead_rules, repertoire, searched_member,
+    Observation, ResolvedCoalition, check_last_rule, dead_rules, hold_to_total_lists, repertoire, searched_member,
 };
 use crate::check::context::{Checked, Context};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{Partition, PlayerId};
-use crate::program::{Coalition, Declared, Formula, ModelKind, Observable, Query, Question, Type};
+use crate::program::{Coalition, Declared, Formula, Member, ModelKind, Observable, Query, Question, Type};
 use crate::strategy::{Classes, ObservedValues};
 
 /// The largest size bound that a search takes.
 const MAX_SIZE: usize = 10_000;
 
-impl Checker<'_, '_> {
+impl<'a> Checker<'a, '_> {
     /// The value of an observable in each state; `None` if it is undecided in some.
     fn observe(&mut self, formula: &Formula) -> Checked<Option<ObservedValues>> {
         if let Some(expr) = formula.expr().filter(|_| formula.ty == Type::Int) {
@@ -26,19 +26,30 @@ impl Checker<'_, '_> {
         Ok(truth.is_decided().then_some(ObservedValues::Boolean(truth.sure)))
     }
 
-    /// What `player` tells apart by `observables`, and by the tests and commands of a `declared` strategy or sketch.
+    /// What a search for the list of `member` may test.
+    pub fn observables_of<'m>(&self, member: &'m Member) -> Vec<&'m Observable>
+    where
+        'a: 'm,
+    {
+        member
+            .observables
+            .as_ref()
+            .map_or_else(|| self.context.properties.observables(member.player), |own| own.iter().collect())
+    }
+
+    /// What `member` tells apart by `observables`, and by the tests and commands of a `declared` strategy or sketch.
     fn observation(
         &mut self,
-        player: PlayerId,
+        member: &Member,
         observables: &[&Observable],
-        further_values: &[Vec<i64>],
         declared: Option<&Declared>,
         span: Span,
     ) -> Checked<Observation> {
         let tests = declared.iter().flat_map(|declared| &declared.tests);
         let all = observables.iter().copied().chain(tests.map(|test| &test.observable)).cloned().collect();
-        let (context, repertoire) = (self.context.clone(), repertoire(&self.context, player, declared)?);
-        Observation::new(&context, repertoire, all, further_values, span, |observable| {
+        let (context, mut repertoire) = (self.context.clone(), repertoire(&self.context, member.player, declared)?);
+        repertoire.command_moves.retain(|command| !member.withheld_commands.contains(command));
+        Observation::new(&context, repertoire, all, &member.further_values, span, |observable| {
             self.observe(&observable.value)?.ok_or_else(|| {
                 let why = self.collected.stop.take().map_or(String::new(), |stop| format!(": {stop}"));
                 Stop::Limit(format!("the atom {} is undecided in some states{why}", observable.text)).into()
@@ -52,13 +63,6 @@ impl Checker<'_, '_> {
         }
         let Coalition { total, span, .. } = *written;
         let mut bounds = written.members.iter().filter_map(|member| member.bounds);
-        let first = bounds.clone().next();
-        let is_mixed =
-            bounds.clone().any(|own| Some(own) != first) || first.and(written.unrestricted().next()).is_some();
-        if written.is_subjective || written.against.is_some() || is_mixed {
-            let error = Diagnostic::error("`against`, `subjective` and `with` are unsupported");
-            return Err(error.at(span).into());
-        }
         if bounds.any(|bounds| bounds.size.into_iter().chain(total).min() > Some(MAX_SIZE)) {
             return Err(Diagnostic::error(format!("a search may go up to size {MAX_SIZE}")).at(span).into());
         }
@@ -67,23 +71,28 @@ impl Checker<'_, '_> {
             let player = member.player;
             match &member.strategy {
                 Some(declared) if declared.hole.is_none() => {
-                    let observation = self.observation(player, &[], &[], Some(declared), span)?;
+                    let observation = self.observation(member, &[], Some(declared), span)?;
                     check_last_rule(&self.context, declared, &observation.classes)?;
                     self.collected.warnings.extend(dead_rules(declared, &observation.classes, &self.context.budget));
                     coalition.declared.push((declared.clone(), observation));
                 }
                 sketch if let Some(bounds) = member.bounds => {
-                    let observables = match &member.observables {
-                        Some(own) => own.iter().collect(),
-                        None => self.context.properties.observables(player),
-                    };
                     let observation =
-                        self.observation(player, &observables, &member.further_values, sketch.as_deref(), span)?;
+                        self.observation(member, &self.observables_of(member), sketch.as_deref(), span)?;
                     let member = searched_member(&self.context, player, bounds, sketch.as_deref(), &observation)?;
                     coalition.searched.push((member, observation));
                 }
                 _ => self.leave_unrestricted(&mut coalition, player),
             }
+            if written.is_subjective {
+                let (classes, is_exact) = self.classes_by(player, &self.observables_of(member))?;
+                let undecided = || Stop::Limit("what a member observes is undecided in some states".into());
+                coalition.look_alike.push(is_exact.then_some(classes.class_of).ok_or_else(undecided)?);
+            }
+        }
+        if let Some(against) = &written.against {
+            let limited = coalition.against.insert(Box::new(self.coalition(against)?));
+            hold_to_total_lists(&self.context, limited, against.span)?;
         }
         Ok(coalition)
     }
@@ -119,8 +128,13 @@ impl Checker<'_, '_> {
     /// The classes of states that `player` cannot tell apart, and whether they are exact. They are not if an observable
     /// is undecided somewhere. It is then left out, so that some classes are unions of the true ones.
     pub(super) fn classes_of(&mut self, player: PlayerId) -> Checked<(Classes, bool)> {
+        self.classes_by(player, &self.context.properties.observables(player))
+    }
+
+    /// As [`Self::classes_of`], if the player has these `observables`.
+    fn classes_by(&mut self, player: PlayerId, observables: &[&Observable]) -> Checked<(Classes, bool)> {
         let (mut partition, mut is_exact) = (Partition::whole(self.context.state_count()), true);
-        for observable in self.context.properties.observables(player) {
+        for observable in observables {
             match self.observe(&observable.value)? {
                 Some(values) => values.split(&mut partition, &self.context.overtime)?,
                 None => is_exact = false,

@@ -45,6 +45,8 @@ impl Checker<'_, '_> {
             span,
             verdict: answer.by_state.verdicts.first().copied().flatten(),
             lists: answer.lists(),
+            worst: answer.details.worst.clone(),
+            is_robust: false,
         });
         Ok(self.collect((query, span), states, answer, answered))
     }
@@ -89,6 +91,7 @@ impl Checker<'_, '_> {
             None if is_bare_threshold => ResolvedCoalition::default(),
             None => self.grand_coalition(),
         };
+        multi::admit(&coalition, span)?;
         let operand = |subquery: &Subquery| match &subquery.quantity {
             Quantity::Single(measure) => self.operand_of(measure).map(Some),
             _ => Ok(None),

@@ -36,7 +36,7 @@ pub fn export<'a>(
         Some(chooser) => asking(context, (&query, formula.span), &profile, chooser)?,
         None => whole(context, &profile)?,
     };
-    exported.is_declared = profile.coalition.is_declared();
+    exported.is_declared = profile.is_declared();
     exported.serves_all = profile.caveat.is_none();
     exported.caveats.extend(profile.caveat);
     Ok(exported)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::automata::Ltl;
 use crate::budget::Stop;
-use crate::check::answer::WitnessStart;
+use crate::check::answer::{WitnessStart, WorstCase};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::{Checked, Context};
 use crate::check::formula::{Checker, Collected};
@@ -20,7 +20,7 @@ use crate::strategy::Strategy;
 #[derive(Default)]
 pub struct StrategyProfile {
     pub coalition: ResolvedCoalition,
-    /// The list of each searched member.
+    /// The list of each searched member, and then the best reply of the limited opponents.
     pub lists: Vec<Strategy>,
     /// What a user must be told if the lists were found for one initial state, and do worse than others in another.
     pub caveat: Option<String>,
@@ -45,10 +45,13 @@ pub fn objective_of<'a>(context: &Context<'a>, query: &Query, span: Span, roots:
     operator::objective(context, &query.measure, (&ltl, &atoms), roots, span)
 }
 
-/// `coalition`, joined by the players of `strategies`, who follow those whatever it says of them.
+/// `coalition`, joined by the players of `strategies`, who follow those whatever it says of them. A limited opponent
+/// stays one.
 fn with_strategies(mut coalition: Option<Coalition>, strategies: &[Arc<Declared>]) -> Option<Coalition> {
     for own in strategies {
-        let members = &mut coalition.get_or_insert(Coalition::of(Vec::new(), own.span)).members;
+        let Coalition { members, against, .. } = coalition.get_or_insert(Coalition::of(Vec::new(), own.span));
+        let mut limited = against.iter_mut().map(|limited| &mut limited.members);
+        let members = limited.find(|all| all.iter().any(|member| member.player == own.player)).unwrap_or(members);
         members.retain(|member| member.player != own.player);
         members.push(Member::following(own.clone()));
     }
@@ -105,8 +108,9 @@ impl StrategyProfile {
         admit(context, &query, formula.span)?;
         let profile = quietly(context, |checker| {
             let coalition = checker.coalition_of(&query)?;
-            if coalition.searched.is_empty() {
-                return Ok(StrategyProfile { coalition, ..Self::default() });
+            if coalition.searched.is_empty() && coalition.replying().is_none() {
+                let caveat = subjective_caveat(&coalition);
+                return Ok(StrategyProfile { coalition, lists: Vec::new(), caveat });
             }
             let path = checker.operand_of(&query.measure)?;
             let mut answer = operator::query(context, &query, formula.span, &coalition, &path, starts)?;
@@ -116,7 +120,7 @@ impl StrategyProfile {
                 return Err(
                     Stop::Limit("the threshold is rounded, and too close to the best value to tell".into()).into()
                 );
-            } else if !answer.has_witness() {
+            } else if !answer.has_witness() && !coalition.searched.is_empty() {
                 let mut error = Diagnostic::error("no strategy meets this property").at(formula.span);
                 if let [first, _, ..] = context.initial() {
                     error = error.note(format!("in the initial state {}", context.space.describe(*first)));
@@ -125,13 +129,26 @@ impl StrategyProfile {
                 return Err(error.help(format!("{help} gives the best one of this size")).into());
             }
             let caveat = answer.details.start.take().and_then(|start| caveat(&query, start));
-            Ok(StrategyProfile { coalition, lists: answer.lists(), caveat })
+            let lists = answer.details.worst.as_ref().map_or(answer.lists(), WorstCase::with_replies);
+            if coalition.replying().is_some() && answer.details.worst.is_none_or(|own| !own.is_proved) {
+                return Err(Stop::Limit("the best reply of the limited opponents was not found".into()).into());
+            }
+            let later = (starts.len() > 1 && coalition.replying().is_some())
+                .then(|| "the reply of the limited opponents is their best in the first initial state only".into());
+            let caveat = caveat.or(subjective_caveat(&coalition)).or(later);
+            Ok(StrategyProfile { coalition, lists, caveat })
         })?;
         Ok((query, profile))
     }
 
     pub fn followers(&self) -> Vec<Follower<'_>> {
         self.coalition.followers(&self.lists)
+    }
+
+    /// Whether the coalition's strategies are declared, and no list was searched for against them. Both ends of what the
+    /// opponents can bring about are then in the induced MDP.
+    pub fn is_declared(&self) -> bool {
+        self.coalition.is_declared() && self.lists.is_empty()
     }
 
     /// The side that makes all the choices that the lists leave: the opponents of the coalition of `query`, or the
@@ -144,6 +161,12 @@ impl StrategyProfile {
             _ => None,
         }
     }
+}
+
+fn subjective_caveat(coalition: &ResolvedCoalition) -> Option<String> {
+    let caveat =
+        "play starts in an initial state here, but under `subjective` a value is the worst over its look-alikes";
+    (!coalition.look_alike.is_empty()).then(|| caveat.into())
 }
 
 fn caveat(query: &Query, WitnessStart { state, count, served: (served, _), .. }: WitnessStart) -> Option<String> {

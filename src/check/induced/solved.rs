@@ -124,7 +124,7 @@ impl<'a> SolvedMdp<'a> {
             is_probability: matches!(measure, Measure::Probability(_) | Measure::RewardBounded { .. }),
             discount,
             caveat: profile.caveat.clone(),
-            is_declared: profile.coalition.is_declared(),
+            is_declared: profile.is_declared(),
         })
     }
 

@@ -3,7 +3,8 @@
 //!
 //! - `query`: `P`, `R` and `S` with one objective. Declared members are fixed first. What is left is solved as a game
 //!   (`unrestricted`) or searched (`natural`), and each witness of a search is checked again (`witness`). On a
-//!   pomdp, a player without a list gets the value of its `beliefs`.
+//!   pomdp, a player without a list gets the value of its `beliefs`. With several starts or replies to serve, a value is
+//!   that of the `worst_case`.
 //! - `sure`: what `A` adds to that, after a coalition.
 //! - `multi`: several objectives.
 
@@ -18,13 +19,15 @@ mod sure;
 mod task;
 mod unrestricted;
 mod witness;
+mod worst_case;
 
 pub use answer::{OperatorAnswer, witness_start};
 pub use beliefs::{belief_optimum, is_about_beliefs};
 pub use natural::unrestricted_bounds;
 pub use objective::{discount, objective};
 pub use path_formula::PathFormula;
-pub use query::{query, side_and_threshold, widen, with_harder_threshold};
-pub use sure::counterexample;
+pub use query::{describe, objective_for, query, side_and_threshold, unanswered, widen, with_harder_threshold};
+pub use sure::{counterexample, drop_numbers};
 pub use task::{QueryValues, Task};
 pub use witness::{Confirmed, confirmed, serves};
+pub use worst_case::{solve_worst_case, with_look_alikes};

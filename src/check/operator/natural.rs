@@ -5,6 +5,7 @@ use super::task::{QueryValues, Task};
 use super::witness::{Confirmations, Confirmed, serves};
 use crate::budget::{Budget, Stop};
 use crate::check::answer::{FrontPoint, Number};
+use crate::check::cases::Cases;
 use crate::check::context::{Checked, unless_stopped};
 use crate::diagnostic::Diagnostic;
 use crate::game::StateId;
@@ -37,36 +38,42 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
     }
     let with_modes = with_modes_of(objective, &members, budget)?;
     let objective = with_modes.as_ref().unwrap_or(objective);
-    let problem = SearchProblem::new(objective, side, &members, budget);
+    let verifier = task.cases.and_then(Cases::verifier);
+    let problem = SearchProblem { verifier, ..SearchProblem::new(objective, side, &members, budget) };
     let aim = match task.threshold {
         Some(threshold) => Aim::Meet(threshold.clone()),
         None => Aim::Best { precision: settings.precision, exact: settings.exact },
     };
     if context.is_reported {
         let outcome = ReportedSearch { task, problem, sizes, aim: &aim }.run(answer)?;
-        match task.threshold {
-            Some(_) => answer.by_state.verdicts[0] = outcome.stop.is_none().then_some(outcome.satisfied),
-            None => answer.by_state.values[0] = outcome.optimum.into(),
-        }
-        answer.note_stop(outcome.stop);
+        record(task, outcome, 0, answer);
     }
     let first = usize::from(context.is_reported);
     let others = match (task.threshold, &objective.roots[first..]) {
         (_, []) => Ok(()),
-        (Some(threshold), roots) => problem.decide_all(roots, sizes, threshold, &mut answer.by_state.verdicts[first..]),
-        (None, roots) => (first..).zip(roots).try_for_each(|(index, &root)| {
+        (Some(threshold), roots) if verifier.is_none() => {
+            problem.decide_all(roots, sizes, threshold, &mut answer.by_state.verdicts[first..])
+        }
+        (_, roots) => (first..).zip(roots).try_for_each(|(index, &root)| {
             budget.check()?;
-            let outcome = SearchProblem { root, ..problem }.search(sizes, &aim);
-            answer.by_state.values[index] = outcome.optimum.into();
-            answer.note_stop(outcome.stop);
+            record(task, SearchProblem { root, ..problem }.search(sizes, &aim), index, answer);
             Ok(())
         }),
     };
-    if answer.has_witness() && has_other_starts(context, task.states) {
+    if answer.has_witness() && task.cases.is_none() && has_other_starts(context, task.states) {
         let serves = serves(task, &answer.lists(), &answer.by_state.values).unwrap_or_default();
         answer.details.start = Some(witness_start(context, task.states, &serves));
     }
     Ok(others?)
+}
+
+/// Makes `outcome` the result in the state at `index`.
+fn record(task: &Task, outcome: SearchOutcome, index: usize, answer: &mut OperatorAnswer<QueryValues>) {
+    match task.threshold {
+        Some(_) => answer.by_state.verdicts[index] = outcome.stop.is_none().then_some(outcome.satisfied),
+        None => answer.by_state.values[index] = outcome.optimum.into(),
+    }
+    answer.note_stop(outcome.stop);
 }
 
 /// The search whose witness the user is shown.
@@ -99,9 +106,9 @@ impl ReportedSearch<'_> {
             if is_answered && confirmed.is_ok() && settings.smallest {
                 details.minimal = Some(self.minimise(witness.clone(), &mut confirmations)?);
             }
-            if let Some(Confirmed { lists, value, gaps, .. }) = confirmations.last {
+            if let Some(Confirmed { lists, value, gaps, worst, .. }) = confirmations.last {
                 (details.strategies, details.gaps) = (coalition.named(context.model, &lists), gaps);
-                details.guarantee = Some((side, value.into()));
+                (details.guarantee, details.worst) = (Some((side, value.into())), worst);
             }
         }
         // An answer stands only with its own witness. Without an answer, lists that were confirmed earlier will do.
@@ -110,7 +117,7 @@ impl ReportedSearch<'_> {
         } else {
             is_finished(confirmed).map(drop)?
         }
-        if threshold.is_none() && outcome.stop.is_none() {
+        if threshold.is_none() && outcome.stop.is_none() && !self.task.cases.is_some_and(Cases::has_replies) {
             details.unrestricted = unrestricted_optimum(self.task);
         }
         Ok(outcome)

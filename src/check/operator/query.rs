@@ -6,14 +6,15 @@ use super::answer::OperatorAnswer;
 use super::objective::objective;
 use super::path_formula::PathFormula;
 use super::task::{QueryValues, Task};
-use super::{beliefs, natural, sure, unrestricted};
+use super::{beliefs, natural, sure, unrestricted, worst_case};
+use crate::automata::Ltl;
 use crate::check::answer::{DeclaredUse, Details, Number, Verdict};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::{Checked, Context, unless_stopped};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{StateId, StateSet};
 use crate::number::{Interval, from_float};
-use crate::objective::Objective;
+use crate::objective::{Allies, Objective};
 use crate::program::{Measure, ModelKind, Query, Question, RewardObjective};
 use crate::solve::{Ending, Side, Threshold};
 
@@ -79,6 +80,32 @@ pub fn widen(numbers: &mut [Number], others: Vec<Number>) {
     }
 }
 
+fn is_reward(query: &Query) -> bool {
+    matches!(query.measure, Measure::Reward { .. } | Measure::Steps(_))
+}
+
+/// An answer to `query` in so many `states`, of which nothing is known yet. If it `has_range`, it has room for both ends.
+pub fn unanswered(query: &Query, has_range: bool, states: usize) -> OperatorAnswer<QueryValues> {
+    let (has_threshold, count) =
+        (matches!(query.question, Question::Threshold(..)), |is_wanted| if is_wanted { states } else { 0 });
+    let unknown = Number::Within(if is_reward(query) { Interval::ANY } else { Interval::UNIT });
+    OperatorAnswer::new(QueryValues {
+        values: vec![unknown.clone(); count(!has_threshold || has_range)],
+        cooperative: vec![unknown; count(has_range)],
+        verdicts: vec![None; count(has_threshold)],
+    })
+}
+
+/// Adds what the user is told of the declared strategies of `query`, and of their range if it `has_range`.
+pub fn describe(answer: &mut OperatorAnswer<QueryValues>, query: &Query, has_range: bool, precision: f64) {
+    let sides = query.coalition.iter().flat_map(|own| [own].into_iter().chain(own.against.as_deref()));
+    let declared = sides.flat_map(|coalition| &coalition.members).filter_map(|member| member.strategy.as_deref());
+    answer.details.declared = declared.map(DeclaredUse::of).collect();
+    if has_range {
+        describe_range(&mut answer.details, query, &answer.by_state, precision);
+    }
+}
+
 /// A query whose coalition and operand are evaluated.
 #[derive(Clone, Copy)]
 struct EvaluatedQuery<'q> {
@@ -93,25 +120,17 @@ impl EvaluatedQuery<'_> {
     /// lies between the two, and a verdict stands if both agree.
     fn answer(&self, context: &Context, states: &[StateId]) -> Result<OperatorAnswer<QueryValues>, Diagnostic> {
         let EvaluatedQuery { query, coalition, .. } = *self;
-        let (side, threshold) = side_and_threshold(query);
+        let side = query.question.side();
         let has_range = coalition.is_declared()
             && !query.is_sure()
             && (context.is_reported || matches!(query.question, Question::Value));
-        let is_reward = matches!(query.measure, Measure::Reward { .. } | Measure::Steps(_));
-        let count = |is_wanted: bool| if is_wanted { states.len() } else { 0 };
-        let unknown =
-            |is_wanted| vec![Number::Within(if is_reward { Interval::ANY } else { Interval::UNIT }); count(is_wanted)];
         let labellings = self.path.labellings();
         // Witnesses come from the labelling that is harder for the coalition. More target states raise a probability,
         // but lower the reward until the target.
-        let harder = if (side == Side::Max) == is_reward { labellings.len() - 1 } else { 0 };
+        let harder = if (side == Side::Max) == is_reward(query) { labellings.len() - 1 } else { 0 };
         let (mut answers, mut stop) = (Vec::new(), None);
         for (index, atoms) in labellings.iter().enumerate() {
-            let mut answer = OperatorAnswer::new(QueryValues {
-                values: unknown(threshold.is_none() || has_range),
-                cooperative: unknown(has_range),
-                verdicts: vec![None; count(threshold.is_some())],
-            });
+            let mut answer = unanswered(query, has_range, states.len());
             let solved =
                 self.solve(&context.reported_if(index == harder), atoms, labellings.len() > 1, states, &mut answer);
             stop = stop.or(answer.stop.take());
@@ -127,12 +146,7 @@ impl EvaluatedQuery<'_> {
             answer.details.bounds = None;
         }
         if context.is_reported {
-            let members = query.coalition.iter().flat_map(|coalition| &coalition.members);
-            answer.details.declared =
-                members.filter_map(|member| member.strategy.as_deref()).map(DeclaredUse::of).collect();
-            if has_range {
-                describe_range(&mut answer.details, query, &answer.by_state, context.settings.precision);
-            }
+            describe(&mut answer, query, has_range, context.settings.precision);
         }
         Ok(answer)
     }
@@ -147,15 +161,19 @@ impl EvaluatedQuery<'_> {
         answer: &mut OperatorAnswer<QueryValues>,
     ) -> Checked<()> {
         let EvaluatedQuery { query, span, coalition, path } = *self;
-        let base = &objective(context, &query.measure, (&path.ltl, atoms), states, span)?;
-        admit_strategies(context, query, coalition, base)?;
+        let starts = if coalition.has_cases() { &worst_case::with_look_alikes(coalition, states) } else { states };
+        let base = &objective_for(context, query, coalition, (&path.ltl, atoms), starts, span)?;
         if is_approximate && !is_monotone(&query.measure, base) {
             return Ok(());
         }
-        let applied = coalition.apply_declared(base, &context.budget)?;
-        let objective = applied.as_ref().map_or(base, |applied| &applied.objective);
         let (side, threshold) = side_and_threshold(query);
-        let task = Task { context, coalition, states, side, threshold: threshold.as_ref(), base, objective, span };
+        let threshold = threshold.as_ref();
+        let task = Task { context, coalition, states, side, threshold, base, objective: base, cases: None, span };
+        if coalition.has_cases() {
+            return worst_case::solve_each(&task, starts, answer);
+        }
+        let applied = coalition.apply_declared(base, &context.budget)?;
+        let task = Task { objective: applied.as_ref().map_or(base, |applied| &applied.objective), ..task };
         if !coalition.searched.is_empty() {
             return natural::search(&task, answer);
         } else if beliefs::is_about_beliefs(context.model, query) {
@@ -169,6 +187,23 @@ impl EvaluatedQuery<'_> {
         // These values are part of the answer only for `=?`. Otherwise they are a detail, which a stop may leave open.
         if matches!(query.question, Question::Value) { Ok(cooperative?) } else { Ok(()) }
     }
+}
+
+/// The objective of `query` from `starts`, with the unrestricted members of `coalition` as allies of its searched ones.
+pub fn objective_for<'a>(
+    context: &Context<'a>,
+    query: &Query,
+    coalition: &ResolvedCoalition,
+    operand: (&Ltl, &[StateSet]),
+    starts: &[StateId],
+    span: Span,
+) -> Checked<Objective<'a>> {
+    let mut base = objective(context, &query.measure, operand, starts, span)?;
+    admit_strategies(context, query, coalition, &base)?;
+    if !coalition.searched.is_empty() && !coalition.unrestricted.is_empty() {
+        base.allies = Allies::Players(coalition.unrestricted.clone());
+    }
+    Ok(base)
 }
 
 /// Refuses the objectives that the solver for concurrent games does not have.

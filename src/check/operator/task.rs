@@ -1,11 +1,13 @@
 //! What the engines for one objective are given, and what they fill in.
 
 use crate::check::answer::Number;
+use crate::check::cases::Cases;
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::Context;
 use crate::diagnostic::Span;
 use crate::game::StateId;
 use crate::objective::Objective;
+use crate::search::Accuracy;
 use crate::solve::{Side, Threshold};
 
 /// A query under one labelling of its atoms.
@@ -22,7 +24,16 @@ pub struct Task<'a> {
     pub base: &'a Objective<'a>,
     /// The objective on the game that the declared members leave.
     pub objective: &'a Objective<'a>,
+    /// If the lists must serve several cases. Both objectives then have one root, in which the opponents pick one.
+    pub cases: Option<&'a Cases<'a>>,
     pub span: Span,
+}
+
+impl Task<'_> {
+    /// How precisely the user wants a value.
+    pub fn accuracy(&self) -> Accuracy {
+        Accuracy { precision: self.context.settings.precision / 4.0, exact: self.context.settings.exact }
+    }
 }
 
 /// Each list has an entry for each state, as far as it is known, or is empty if it is not wanted.
@@ -33,4 +44,22 @@ pub struct QueryValues {
     pub cooperative: Vec<Number>,
     /// Whether the threshold is met.
     pub verdicts: Vec<Option<bool>>,
+}
+
+impl QueryValues {
+    /// What is known in the state at `index`, by itself.
+    pub fn at(&self, index: usize) -> QueryValues {
+        QueryValues {
+            values: Vec::from_iter(self.values.get(index).cloned()),
+            cooperative: Vec::from_iter(self.cooperative.get(index).cloned()),
+            verdicts: Vec::from_iter(self.verdicts.get(index).copied()),
+        }
+    }
+
+    /// Gives the state at `index` the results of the `one` state.
+    pub fn set(&mut self, index: usize, one: &QueryValues) {
+        one.values.iter().for_each(|own| self.values[index] = own.clone());
+        one.cooperative.iter().for_each(|own| self.cooperative[index] = own.clone());
+        one.verdicts.iter().for_each(|&own| self.verdicts[index] = own);
+    }
 }

@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use super::task::Task;
 use crate::budget::{Budget, Stop};
-use crate::check::answer::{Gap, Number};
+use crate::check::answer::{Gap, Number, WorstCase};
+use crate::check::cases::Cases;
 use crate::check::context::Checked;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::evaluate::{self, apply};
+use crate::number::Scalar;
 use crate::search::Witness;
 use crate::solve::{Effort, Solution, Threshold, Value};
 use crate::strategy::Strategy;
@@ -22,6 +24,7 @@ pub struct Confirmed {
     pub lists: Vec<Strategy>,
     pub value: Value,
     pub gaps: Vec<Gap>,
+    pub worst: Option<WorstCase>,
     /// Whether they are proved to meet the threshold of the query, if it has one.
     pub meets_threshold: bool,
 }
@@ -81,13 +84,40 @@ impl<'a> Confirmations<'a> {
 pub fn confirmed(task: &Task, witness: &Witness, threshold: Option<&Threshold>, budget: &Budget) -> Checked<Confirmed> {
     let (Task { context, coalition, base, side, span, .. }, lists) = (*task, witness.lists.clone());
     budget.check()?;
+    if let Some(cases) = task.cases {
+        return confirmed_in_all(task, cases, witness, threshold, budget);
+    }
     let applied = apply(base, &base.roots[..1], &coalition.followers(&lists), budget)?;
     let value = evaluate::confirm(&applied, side, witness.value.bounds, threshold, budget)?;
     let value = value.ok_or_else(|| unconfirmed(span))?;
     let value = value.exact.clone().map_or(value, Value::exactly);
     let admits = |own: &Threshold| own.admits(&value, &base.goal) == Some(true);
     let meets_threshold = threshold.is_some() || task.threshold.is_some_and(admits);
-    Ok(Confirmed { value, gaps: coalition.gaps(context, &applied, &lists), lists, meets_threshold })
+    Ok(Confirmed { value, gaps: coalition.gaps(context, &applied, &lists), worst: None, lists, meets_threshold })
+}
+
+/// As [`confirmed`], in the worst of `cases`.
+fn confirmed_in_all(
+    task: &Task,
+    cases: &Cases,
+    Witness { lists, value: claimed }: &Witness,
+    threshold: Option<&Threshold>,
+    budget: &Budget,
+) -> Checked<Confirmed> {
+    // A verifier has just proved the threshold against all replies.
+    let is_missed = |own| Ok::<_, Stop>(!cases.has_replies() && cases.counterexample(lists, own, budget)?.is_some());
+    let worst = cases.worst(lists, task.accuracy(), threshold.is_some(), budget)?;
+    if threshold.map_or(Ok(false), is_missed)?
+        || worst.value.bounds.compare(&claimed.bounds).is_some_and(|order| order.is_ne())
+    {
+        return Err(unconfirmed(task.span).into());
+    }
+    let value =
+        worst.value.exact.clone().map_or(Value::within(worst.value.bounds.meet(claimed.bounds)), Value::exactly);
+    let admits = |own: &Threshold| !cases.has_replies() && own.admits(&value, &task.base.goal) == Some(true);
+    let meets_threshold = threshold.is_some() || task.threshold.is_some_and(admits);
+    let (case, gaps) = cases.describe(lists, &worst, &budget.with_grace())?;
+    Ok(Confirmed { lists: lists.clone(), value, gaps, worst: Some(case), meets_threshold })
 }
 
 /// For each state of `task`, whether `lists` meet the threshold there, or attain its entry of `optima`.

@@ -7,15 +7,16 @@ use crate::budget::Stop;
 use crate::check::answer::{
     Answer, AnsweredQuery, BeliefOptimum, Details, Explainable, FrontPoint, NamedStrategy, Number, Synthesis, Verdict,
 };
-use crate::check::context::{Checked, Job, unless_stopped};
+use crate::check::context::{Checked, PointProperty, unless_stopped};
 use crate::check::formula::{Checker, Collected, empty_labels};
 use crate::check::operator::{
     self, Confirmed, Task, belief_optimum, confirmed, serves, unrestricted_bounds, witness_start,
 };
+use crate::check::robust::JointOperator;
 use crate::diagnostic::Diagnostic;
 use crate::game::ActionDistribution;
 use crate::number::{Interval, Scalar};
-use crate::program::{Formula, FormulaKind, ModelKind, Query, Question};
+use crate::program::{FormulaKind, ModelKind, Query, Question};
 use crate::search::{Aim, Guidance, Ladder, SearchProblem, SearchedMember, Witness, total_size, with_modes_of};
 use crate::solve::{Side, Value};
 use crate::strategy::{Guard, Rule, Strategy};
@@ -28,45 +29,65 @@ const BELIEF_SHARE: f64 = 0.15;
 /// The share of the time that the search leaves for confirming its steps.
 const CONFIRMING_SHARE: f64 = 0.04;
 
-/// Finds a ladder of strategies for `formula`, which must be one `P`, `R` or `S` operator with one objective. A stop
+/// Finds a ladder of strategies for a property, which must be one `P`, `R` or `S` operator with one objective. A stop
 /// gives the steps that were confirmed before it.
-pub fn synthesise(job: &Job, formula: &Formula, request: &SynthesisRequest) -> Result<Answer, Diagnostic> {
-    let (context, mut collected) = (job.whole(), Collected::default());
-    let answer = answer(&mut Checker { context, collected: &mut collected }, formula, request);
+pub fn synthesise(points: &[PointProperty], request: &SynthesisRequest) -> Result<Answer, Diagnostic> {
+    let mut collected = Collected::default();
+    let answer = answer(points, request, &mut collected);
     let answer = unless_stopped(answer, &mut collected.stop)?;
     let mut answer = answer.unwrap_or_else(|| Answer::unknown(collected.stop.expect("only a stop leaves no answer")));
     (answer.warnings, answer.details.notes) = (collected.warnings, collected.notes.into_iter().collect());
     Ok(answer)
 }
 
-fn answer(checker: &mut Checker, formula: &Formula, request: &SynthesisRequest) -> Checked<Answer> {
-    let (context, span) = (&checker.context.clone(), formula.span);
-    let FormulaKind::Query(query) = &formula.kind else {
+/// The property of `point` as a query with searched members.
+fn searched_query(point: &PointProperty, request: &SynthesisRequest, collected: &mut Collected) -> Checked<Query> {
+    let span = point.formula.span;
+    let FormulaKind::Query(query) = &point.formula.kind else {
         return Err(Diagnostic::error("`nsg synth` takes one `P`, `R` or `S` operator with one objective")
             .at(span)
             .into());
     };
-    let mut written = searched_coalition(context, query, span, request.options)?;
-    let starts = starts::starts_for(checker, &written, request)?;
-    let coalition = &starts::resolve_with_tests(checker, &mut written, &starts)?;
+    let coalition = Some(searched_coalition(&point.job.whole(), query, span, request.options)?);
     if query.coalition.is_none() && matches!(query.question, Question::Threshold(..)) {
-        checker
-            .collected
+        collected
             .notes
             .insert("this asks for one strategy that meets the threshold; `nsg check` asks it of all".into());
     }
-    let query = Query { coalition: Some(written), ..operator::with_harder_threshold(query).into_owned() };
-    let warnings = empty_labels(checker, formula);
+    Ok(Query { coalition, ..operator::with_harder_threshold(query).into_owned() })
+}
+
+fn answer(points: &[PointProperty], request: &SynthesisRequest, collected: &mut Collected) -> Checked<Answer> {
+    let mut queries =
+        points.iter().map(|point| searched_query(point, request, collected)).collect::<Checked<Vec<_>>>()?;
+    let (span, is_robust) = (points[0].formula.span, points[0].constants.is_some());
+    let (checker, written) =
+        (&mut Checker { context: points[0].job.whole(), collected }, queries[0].coalition.as_mut().expect("a search"));
+    if written.is_subjective && !is_robust && checker.context.initial().len() > 1 {
+        let error =
+            Diagnostic::error("`nsg synth` takes `subjective` with several initial states only under `--robust`");
+        return Err(error.at(written.span).into());
+    } else if let Some(start) = request.starts.first().filter(|_| points.len() > 1) {
+        return Err(Diagnostic::error("`--start` is unsupported under `--robust` with a sweep").at(start.span).into());
+    }
+    let starts = starts::starts_for(checker, written, request)?;
+    starts::observe_tests(checker, written, &starts)?;
+    let warnings = empty_labels(checker, points[0].formula);
     checker.collected.warnings.extend(warnings);
 
-    let path = checker.operand_of(&query.measure)?;
-    let undecided = || Stop::Limit("a state formula of the property is undecided in some states".into());
-    let atoms = path.labelling().ok_or_else(|| checker.collected.stop.take().unwrap_or_else(undecided))?;
-    let base = &operator::objective(context, &query.measure, (&path.ltl, &atoms), context.initial(), span)?;
-    let applied = coalition.apply_declared(base, &context.budget)?;
-    let objective = applied.as_ref().map_or(base, |applied| &applied.objective);
-    let ((side, threshold), states) = (operator::side_and_threshold(&query), context.initial());
-    let task = &Task { context, coalition, states, side, threshold: threshold.as_ref(), base, objective, span };
+    let joint = &JointOperator::new(points, queries, checker.collected)?;
+    let (first, coalition) = (&joint.points[0], joint.coalition());
+    let (context, cases) = (&first.context, (is_robust || coalition.has_cases()).then(|| joint.cases()));
+    let left = match &cases {
+        Some(cases) => Some(cases.worst_of_all(&context.budget)?),
+        None => coalition.apply_declared(&first.base, &context.budget)?.map(|applied| applied.objective),
+    };
+    let ((side, threshold), objective) =
+        (operator::side_and_threshold(&first.query), left.as_ref().unwrap_or(&first.base));
+    let (base, states) =
+        if cases.is_some() { (objective, &context.initial()[..1]) } else { (&first.base, context.initial()) };
+    let (threshold, cases) = (threshold.as_ref(), cases.as_ref());
+    let task = &Task { context, coalition, states, side, threshold, base, objective, cases, span };
 
     let members = &coalition.search_space_with(
         objective,
@@ -79,7 +100,7 @@ fn answer(checker: &mut Checker, formula: &Formula, request: &SynthesisRequest) 
         let details = Details { caveat: Some("as no list of rules fits the bound".into()), ..Details::default() };
         return Ok(Answer { details, ..Answer::bare(verdict) });
     }
-    let synthesiser = Synthesiser { task, query: &query, members, request };
+    let synthesiser = Synthesiser { task, joint, is_robust, members, request };
     let starts = starts::combinations(checker, &starts, coalition, members, &synthesiser.simplest_lists())?;
     Ok(synthesiser.answer(synthesiser.search(starts)?))
 }
@@ -98,7 +119,8 @@ fn between(side: Side, worst: Interval, best: Interval) -> Interval {
 #[derive(Clone, Copy)]
 struct Synthesiser<'a> {
     task: &'a Task<'a>,
-    query: &'a Query,
+    joint: &'a JointOperator<'a>,
+    is_robust: bool,
     members: &'a [SearchedMember],
     request: &'a SynthesisRequest<'a>,
 }
@@ -153,7 +175,8 @@ impl Synthesiser<'_> {
         };
         let (mut belief, sizes) = (None, coalition.sizes());
         let guide = || {
-            let (optimum, controller) = belief_optimum(self.task, &budget.share(BELIEF_SHARE))?;
+            let (optimum, controller) =
+                self.task.cases.is_none().then(|| belief_optimum(self.task, &budget.share(BELIEF_SHARE)))??;
             Some(Guidance { ceiling: belief.insert(optimum).ceiling(), controller })
         };
         // The search starts on one thread, so another is free for the baselines. Alone, a thread takes those first.
@@ -203,7 +226,7 @@ impl Synthesiser<'_> {
     /// Whether some lists meet the threshold in the first initial state, if there is one and that is decided.
     fn verdict(&self, findings: &Findings) -> Option<bool> {
         let (threshold, goal) = (self.task.threshold?, &self.task.objective.goal);
-        let is_refuted = match self.query.rounded {
+        let is_refuted = match self.joint.points[0].query.rounded {
             // The search was for the harder bound of a rounded threshold, and its failure says nothing of the easier.
             Some(bounds) => findings.optimum.bounds.compare(&bounds) == Some(self.task.side.other().better()),
             // Whether a probability is 0 or 1 cannot be read off bounds that are merely not closed yet.
@@ -255,6 +278,7 @@ impl Synthesiser<'_> {
         if let Some(best) = steps.last().filter(|_| first_verdict != Some(false)) {
             (details.strategies, details.gaps) = (self.named(&best.lists), best.gaps.clone());
             (details.guarantee, lists) = (Some((side, best.value.clone().into())), best.lists.clone());
+            details.worst = best.worst.clone();
             if self.task.states.len() > 1 {
                 let serves = self.served_states(&lists, unrestricted, is_optimal);
                 details.start = Some(witness_start(context, self.task.states, &serves));
@@ -266,10 +290,17 @@ impl Synthesiser<'_> {
             _ => "the bounds could not be brought close enough",
         };
         let is_settled = if threshold.is_some() { verdict.is_some() } else { is_optimal };
-        let mut query = self.query.clone();
+        let mut query = self.joint.points[details.worst.as_ref().map_or(0, |own| own.point)].query.clone();
         let members = query.coalition.iter_mut().flat_map(|own| &mut own.members);
         members.flat_map(|member| &mut member.bounds).for_each(|bounds| bounds.modes = modes);
-        let answered = AnsweredQuery { query, span, verdict: first_verdict, lists };
+        let answered = AnsweredQuery {
+            query,
+            span,
+            verdict: first_verdict,
+            lists,
+            worst: details.worst.clone(),
+            is_robust: self.is_robust,
+        };
         Answer {
             unknown: (!is_settled).then(|| stop.unwrap_or(Stop::Limit(reason.into()))),
             details,
@@ -312,7 +343,7 @@ impl Synthesiser<'_> {
         if !open.is_empty() {
             *stop = decide().err();
         }
-        let is_refuted = verdicts.contains(&Some(false)) && self.query.rounded.is_none();
+        let is_refuted = verdicts.contains(&Some(false)) && self.joint.points[0].query.rounded.is_none();
         if is_refuted { Some(false) } else { verdicts.iter().all(|own| *own == Some(true)).then_some(true) }
     }
 }

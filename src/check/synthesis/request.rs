@@ -71,6 +71,10 @@ pub fn searched_coalition(
         let error = Diagnostic::error("this coalition has no member to find a strategy for").at(coalition.span);
         return Err(error.help("`nsg check` computes this property"));
     }
+    if let Some(limited) = coalition.against.as_ref().filter(|own| own.members.iter().any(|own| own.bounds.is_some())) {
+        let error = Diagnostic::error("`nsg synth` does not search the lists of opponents after `against`");
+        return Err(error.at(limited.span).help("`nsg check --front` does"));
+    }
     let has_size = coalition.total.is_some()
         || searched(&mut coalition).all(|member| member.bounds.is_some_and(|bounds| bounds.size.is_some()));
     coalition.total = coalition.total.into_iter().chain(options.size).min().or((!has_size).then_some(DEFAULT_SIZE));

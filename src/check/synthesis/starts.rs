@@ -119,14 +119,10 @@ impl Start {
     }
 }
 
-/// Resolves `written`. First it lets its members observe those tests of `starts` that are no atoms.
-pub fn resolve_with_tests(
-    checker: &mut Checker,
-    written: &mut Coalition,
-    starts: &[Start],
-) -> Checked<ResolvedCoalition> {
-    let mut coalition = checker.coalition(written)?;
+/// Lets the members of `written` observe those tests of `starts` that are no atoms.
+pub fn observe_tests(checker: &mut Checker, written: &mut Coalition, starts: &[Start]) -> Checked<()> {
     for start in starts {
+        let coalition = checker.coalition(written)?;
         let atoms = start.atoms(&coalition, &checker.context.budget)?;
         let missing = start.declared.tests.iter().zip(atoms).filter(|(_, atom)| atom.is_none());
         let missing: Vec<_> = missing.map(|(test, _)| test.observable.clone()).collect();
@@ -138,9 +134,8 @@ pub fn resolve_with_tests(
         // Only a player that is not held to its atoms can have such tests, and it has observables of its own.
         let member = written.members.iter_mut().find(|member| member.player == start.declared.player);
         member.and_then(|member| member.observables.as_mut()).into_iter().for_each(|own| own.extend(missing.clone()));
-        coalition = checker.coalition(written)?;
     }
-    Ok(coalition)
+    Ok(())
 }
 
 /// Each combination of one start for each of `members`. A member that has none gets its entry of `defaults`. Lists that
@@ -168,7 +163,7 @@ pub fn combinations(
     let fitting = |named: Vec<(Option<&str>, Strategy)>| {
         let (names, mut lists): (Vec<_>, Vec<_>) = named.into_iter().unzip();
         let size = total_size(&lists);
-        shorten(&mut lists, &names, coalition.sizes());
+        shorten(&mut lists, members, &names, coalition.sizes());
         if total_size(&lists) < size {
             // A list may end in any action only as long as one of its rules names a command.
             for ((list, member), default) in lists.iter_mut().zip(members).zip(defaults) {
@@ -189,10 +184,12 @@ pub fn combinations(
 }
 
 /// Takes the rule before the last from the largest of those `lists` that have `names`, until all fit `sizes`.
-fn shorten(lists: &mut [Strategy], names: &[Option<&str>], sizes: Sizes) {
-    while total_size(lists) > sizes.total || lists.iter().any(|list| list.size() > sizes.each) {
-        let declared = lists.iter_mut().zip(names).filter(|(_, name)| name.is_some()).map(|(list, _)| list);
-        let rules = &mut declared.max_by_key(|list| list.size()).expect("some member has a start").rules;
+fn shorten(lists: &mut [Strategy], members: &[SearchedMember], names: &[Option<&str>], sizes: Sizes) {
+    let is_oversize = |list: &Strategy, member| list.size() > sizes.of(member);
+    while total_size(lists) > sizes.total || lists.iter().zip(members).any(|(list, own)| is_oversize(list, own)) {
+        let declared = lists.iter_mut().zip(members).zip(names).filter(|(_, name)| name.is_some()).map(|own| own.0);
+        let largest = declared.max_by_key(|(list, member)| (is_oversize(list, member), list.size()));
+        let rules = &mut largest.expect("some member has a start").0.rules;
         // The shortest lists fit, so one that does not has two rules or more.
         rules.remove(rules.len() - 2);
     }

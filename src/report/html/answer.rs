@@ -24,16 +24,27 @@ pub fn body(answer: &Answer, extras: &PageExtras) -> Markup {
         @if details.operators.is_empty() {
             @if let Some(synthesis) = &details.synthesis { (ladder::ladder(answer, synthesis)) }
             @else { (operator(details, extras, numerals)) }
-            @if !has_explained_rules { @for found in &details.strategies { (rules(found, &[])) } }
+            @if !has_explained_rules { @for found in &details.strategies { (rules(found, &[])) } (reply(details)) }
         }
         @for own in &details.operators {
             h3 { "for " code { (own.text) } @if let Some(ends) = numerals.ends(&own.details) { ": " (ends) } }
             (operator(&own.details, &PageExtras::default(), numerals))
             @for found in &own.details.strategies { (rules(found, &[])) }
+            (reply(&own.details))
         }
         @if let Some(own) = &extras.explanations.property {
             (explanation(own))
             @for note in own.notes.iter().filter(|_| has_explained_rules) { p.dim { (note) } }
+        }
+    }
+}
+
+/// Shows the lists with which the limited opponents reply, if they have any.
+fn reply(details: &Details) -> Markup {
+    html! {
+        @if let Some(worst) = &details.worst {
+            @if let Some(heading) = phrases::reply(worst) { h3 { (heading) } }
+            @for own in &worst.replies { (rules(own, &[])) }
         }
     }
 }
@@ -44,6 +55,7 @@ fn operator(details: &Details, extras: &PageExtras, numerals: Numerals) -> Marku
         ul.dim {
             @if let Some((side, value)) = &details.guarantee { li { "these rules guarantee " (numerals.guarantee(*side, value)) } }
             @if let Some(start) = &details.start { li { (phrases::start(start)) } }
+            @if let Some(worst) = details.worst.as_ref().and_then(phrases::worst) { li { (worst) } }
             @if let Some(minimal) = details.minimal { li { (if minimal { "nothing smaller does as well" } else { "not proved smallest" }) } }
             @if let Some(own) = phrases::any_size(details) { li { (own) } }
             @if let Some(bounds) = details.unrestricted { li { "unrestricted: " (Number::Within(bounds)) } }

@@ -40,6 +40,7 @@ pub fn ladder(answer: &Answer, synthesis: &Synthesis) -> Markup {
         ul.dim {
             @if let Some(sentence) = optimality(answer, synthesis) { li { (sentence) } }
             @if let Some(start) = &details.start { li { (phrases::start(start)) } }
+            @if let Some(worst) = details.worst.as_ref().and_then(phrases::worst) { li { (worst) } }
             @for gap in &details.gaps { li { (phrases::gap(gap)) } }
             @for own in &details.observations { li { (phrases::atoms(own)) } }
         }

@@ -4,7 +4,7 @@
 use serde::Serialize;
 
 use super::explanation::ExplanationRecord;
-use super::number::{BoundsRecord, JsonFloat, JsonScalar};
+use super::number::{BoundsRecord, JsonFloat, JsonScalar, NamedValues};
 use super::pareto::ParetoRecord;
 use super::plan::PlanRecord;
 use super::play::PlayRecord;
@@ -91,6 +91,10 @@ pub struct DetailsRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<StartRecord>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<StrategyRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst: Option<WorstRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     operators: Vec<OperatorRecord>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
@@ -171,6 +175,17 @@ struct StartRecord {
     initial: bool,
     served: SomeStatesRecord,
     missed: SomeStatesRecord,
+}
+
+/// The case in which the strategies do worst.
+#[derive(Serialize)]
+struct WorstRecord {
+    /// It is left out without `--robust`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    constants: Option<NamedValues<String>>,
+    state: String,
+    /// Whether no other start, point or reply is worse.
+    proved: bool,
 }
 
 /// A number of states, and the first few of them.
@@ -330,6 +345,12 @@ impl DetailsRecord {
             plan: details.plan.as_ref().map(PlanRecord::new),
             declared: declared.collect(),
             start: details.start.as_ref().map(StartRecord::new),
+            replies: details.worst.as_ref().map(|own| StrategyRecord::all(&own.replies)).unwrap_or_default(),
+            worst: details.worst.as_ref().map(|own| WorstRecord {
+                constants: own.constants.as_ref().map(NamedValues::of_constants),
+                state: own.state.clone(),
+                proved: own.is_proved,
+            }),
             operators: operators.collect(),
             notes: details.notes.clone(),
             trace: details.trace.as_ref().map(PlayRecord::new),

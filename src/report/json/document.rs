@@ -71,9 +71,8 @@ impl CheckRecord {
 
 impl RunRecord {
     pub fn new(point: &PointResults) -> Self {
-        let constants = point.constants.iter().map(|(name, value)| (name.clone(), JsonScalar::new(value)));
         RunRecord {
-            constants: NamedValues(constants.collect()),
+            constants: NamedValues::of_constants(&point.constants),
             model: point.model.map(ModelRecord::new),
             results: point.results.iter().map(ResultRecord::new).collect(),
         }

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::check::Number;
 use crate::number::Interval;
-use crate::program::ExprValue;
+use crate::program::{Constants, ExprValue};
 use crate::solve::Side;
 
 /// The `format` field that each document starts with.
@@ -31,6 +31,12 @@ pub struct NamedValues<Name>(pub Vec<(Name, JsonScalar)>);
 pub struct BoundsRecord {
     pub lower: Option<JsonFloat>,
     pub upper: Option<JsonFloat>,
+}
+
+impl NamedValues<String> {
+    pub fn of_constants(constants: &Constants) -> Self {
+        NamedValues(constants.iter().map(|(name, value)| (name.clone(), JsonScalar::new(value))).collect())
+    }
 }
 
 impl JsonFloat {

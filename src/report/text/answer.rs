@@ -105,6 +105,11 @@ fn operator(f: &mut Formatter<'_>, details: &Details, numerals: Numerals, witnes
         writeln!(f, "  {witness} guarantees {}:", numerals.guarantee(*side, value))?;
     }
     strategies(f, &details.strategies, "  ")?;
+    if let Some(worst) = &details.worst {
+        phrases::worst(worst).into_iter().try_for_each(|own| writeln!(f, "  {own}"))?;
+        phrases::reply(worst).into_iter().try_for_each(|own| writeln!(f, "  {own}:"))?;
+        strategies(f, &worst.replies, "    ")?;
+    }
     several_objectives(f, details, numerals)?;
     details.start.iter().try_for_each(|own| writeln!(f, "  {}", phrases::start(own)))?;
     match details.minimal {

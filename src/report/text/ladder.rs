@@ -230,12 +230,13 @@ fn some_atoms(all: &Observations) -> String {
 
 /// Writes all lines after the headline, except for the explanation.
 pub fn write(f: &mut Formatter<'_>, answer: &Answer, synthesis: &Synthesis) -> fmt::Result {
-    let Details { best_by_size, start, gaps, notes, observations, .. } = &answer.details;
+    let Details { best_by_size, start, worst, gaps, notes, observations, .. } = &answer.details;
     writeln!(f)?;
     table(f, synthesis, best_by_size.as_deref().unwrap_or_default())?;
     writeln!(f)?;
     strategies(f, &answer.details.strategies, "  ")?;
     let facts = optimality(answer, synthesis).into_iter().chain(start.iter().map(phrases::start));
+    let facts = facts.chain(worst.iter().flat_map(phrases::worst));
     facts.chain(gaps.iter().map(phrases::gap)).try_for_each(|fact| writeln!(f, "  {fact}"))?;
     let asides = notes.iter().cloned().chain(observations.iter().map(some_atoms));
     asides.into_iter().try_for_each(|aside| writeln!(f, "  {DIM}{aside}{DIM:#}"))

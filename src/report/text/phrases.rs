@@ -1,6 +1,8 @@
 //! The wording of the parts of an answer, without styles. The terminal and the HTML page share it.
 
-use crate::check::{Answer, Details, FrontPoint, Gap, Number, Observations, ParetoSet, Verdict, WitnessStart};
+use crate::check::{
+    Answer, Details, FrontPoint, Gap, Number, Observations, ParetoSet, Verdict, WitnessStart, WorstCase,
+};
 use crate::number::Interval;
 use crate::program::Constants;
 use crate::solve::Side;
@@ -165,6 +167,24 @@ pub fn start(WitnessStart { state, count, are_initial, served, missed }: &Witnes
         }
     };
     format!("found for the {noun} ({state}){reach}")
+}
+
+/// Says where the strategies do worst, if they have several starts or points to serve.
+pub fn worst(WorstCase { constants, state, start_count, point_count, is_proved, .. }: &WorstCase) -> Option<String> {
+    let found = if *is_proved { "worst" } else { "worst found" };
+    match constants.as_ref().filter(|_| *point_count > 1) {
+        Some(constants) => Some(format!(
+            "{found} at {}, from ({state}); this speaks of the {point_count} swept points only, and of no value between them",
+            assignments(constants)
+        )),
+        None => (*start_count > 1).then(|| format!("{found} of {}: ({state})", counted(*start_count, "start"))),
+    }
+}
+
+/// What goes before the lists with which the limited opponents reply, if they have any.
+pub fn reply(WorstCase { replies, is_proved, .. }: &WorstCase) -> Option<&'static str> {
+    let heading = if *is_proved { "the opponents' best reply" } else { "the opponents' best reply that was found" };
+    (!replies.is_empty()).then_some(heading)
 }
 
 /// Says that a larger size bound would not help, if that is proved.

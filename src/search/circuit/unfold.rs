@@ -11,7 +11,7 @@ use super::simplify::{EndlessPlay, Simplifier};
 use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, RowId, StateId};
 use crate::number::{Interval, Scalar};
-use crate::objective::Objective;
+use crate::objective::{Allies, Objective};
 use crate::solve::{Ending, Forever, Goal, Side};
 use crate::strategy::Cells;
 use crate::strategy::unroll::{GoalStatus, StepCounter};
@@ -70,7 +70,8 @@ impl Template {
         cells: impl Fn(StateId) -> Cells,
         budget: &Budget,
     ) -> Result<Option<Self>, Stop> {
-        if !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..)) {
+        if !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..)) || objective.allies != Allies::Nobody
+        {
             return Ok(None);
         }
         let mut builder = CircuitBuilder {

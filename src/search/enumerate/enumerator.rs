@@ -151,7 +151,7 @@ impl<'a> Enumerator<'a> {
     fn guard_count(&mut self, id: PrefixId, judge: &impl Judge) -> Result<usize, Stop> {
         let (SearchSpace { members, sizes, tuning, budget }, prefix) = (self.space, &self.tree[id]);
         let (index, size) = (prefix.member as usize, self.level - prefix.level as usize);
-        if prefix.open_size as usize + size > sizes.each
+        if prefix.open_size as usize + size > sizes.of(&members[index])
             || matches!(prefix.extension, Extension::LongerEnding)
             || matches!(prefix.status, PrefixStatus::Bounded { is_redundant: true, .. })
             || self.tree.is_pruned(id, judge)
@@ -204,8 +204,9 @@ impl<'a> Enumerator<'a> {
         let (index, size) = (prefix.member as usize, self.level - prefix.level as usize);
         let (member, meaning, known) = (&members[index], &profile.meanings[index], &self.tree.guards[index]);
         let (closed_lists, open_size) = (fingerprint(&&profile.meanings[..index]), prefix.open_size + size as u32);
-        let may_grow = self.level < self.last_level && (open_size as usize) < sizes.each;
-        let undecided = set_of(member.classes.count, |class| meaning.machine.labels[class] == UNDECIDED);
+        let may_grow = self.level < self.last_level && (open_size as usize) < sizes.of(member);
+        let mut undecided = set_of(member.classes.count, |class| meaning.machine.labels[class] == UNDECIDED);
+        meaning.coverage.iter().for_each(|own| undecided.union_with(&own.undecided));
         let limit = judge.regret_limit(index).map(|limit| limit.after_prefix(meaning));
         let is_covered = |id| judge.covers_smaller_supports() && member.has_larger_support(id);
         let mut distributions = Vec::from_iter(member.distributions.iter_enumerated());
@@ -249,8 +250,11 @@ impl<'a> Enumerator<'a> {
                     let longer = meaning.then(member, matcher, distribution, budget)?;
                     let fingerprint = fingerprint(&(closed_lists, &longer));
                     let is_seen = || self.seen_prefixes.get(&fingerprint).is_some_and(|&least| least <= open_size);
-                    let is_dead =
-                        || longer.machine == meaning.machine && longer.frees_last_rule == meaning.frees_last_rule;
+                    let is_dead = || {
+                        longer.machine == meaning.machine
+                            && (longer.frees_last_rule, &longer.coverage)
+                                == (meaning.frees_last_rule, &meaning.coverage)
+                    };
                     if !tuning.prunes(Pruner::EquivalentPrefixes, is_seen) && !tuning.prunes(Pruner::DeadRules, is_dead)
                     {
                         let extension = Extension::Rule { size: guard_size as u32, guard: guard as u32, distribution };
@@ -312,6 +316,9 @@ impl<'a> Enumerator<'a> {
             for (last, rule) in rules.filter(|(_, rule)| member.extra_size(rule) == extra_size) {
                 let mut profile = open.clone();
                 profile.close(member, rule, budget)?;
+                if member.spec().is_total && !member.admits(&profile.lists[index]) {
+                    continue;
+                }
                 let regret = limit.map_or(0.0, |limit| limit.bound.regret(&profile.meanings[index]));
                 if limit.is_none_or(|limit| regret <= limit.max_regret) {
                     all.push((last, fingerprint(&profile.meanings), ClosedPrefix { prefix, regret, profile }));

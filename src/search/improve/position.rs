@@ -7,11 +7,12 @@ use super::advantages::Advantages;
 use super::estimate::{AppliedList, ChainScore, DecisionId, Evaluation, FloatGame, size_of};
 use super::space::WalkSpace;
 use crate::budget::{Budget, Stop};
-use crate::search::problem::{Records, Sizes};
+use crate::search::problem::{Records, SearchedMember, Sizes};
 use crate::search::tuning::improving::{estimating, walking};
 
 pub struct Position<'a> {
-    pub sizes: Sizes,
+    members: &'a [SearchedMember],
+    sizes: Sizes,
     /// No lists score more.
     upper: f64,
     evaluation: Evaluation<'a>,
@@ -39,6 +40,7 @@ impl<'a> Position<'a> {
     /// It stands nowhere until it has jumped.
     pub fn new(space: &'a WalkSpace<'a>, sizes: Sizes, upper: f64) -> Self {
         Position {
+            members: space.decisions.members,
             sizes,
             upper: upper.clamp(-space.game.infinity, space.game.infinity),
             evaluation: Evaluation::new(&space.game, &space.decisions),
@@ -139,9 +141,14 @@ impl<'a> Position<'a> {
         Ok(())
     }
 
+    /// By how many symbols `lists` exceed the bounds of their own members.
+    pub fn oversize(&self, lists: &[AppliedList]) -> usize {
+        lists.iter().zip(self.members).map(|(list, member)| list.size().saturating_sub(self.sizes.of(member))).sum()
+    }
+
     fn is_record(&self) -> bool {
         let (size, ChainScore { score, has_failed }) = (size_of(self.lists()), self.evaluation.at_root);
-        let fits = size <= self.sizes.total && self.lists().iter().all(|list| list.size() <= self.sizes.each);
+        let fits = size <= self.sizes.total && self.oversize(self.lists()) == 0;
         fits && !has_failed && self.records.wants(size, score)
     }
 

@@ -188,7 +188,7 @@ impl<'a> ListWalk<'a> {
         let (first, last) = (self.run.targets.0 as f64, self.run.targets.1 as f64);
         let target = (first + (last - first) * (self.progress / walking::GROWING_SHARE).min(1.0)).round();
         let over_total = size_of(lists) as f64 - target;
-        match lists.iter().map(|list| list.size().saturating_sub(self.position.sizes.each)).sum() {
+        match self.position.oversize(lists) {
             0 => over_total,
             over_each => over_total.max(over_each as f64),
         }

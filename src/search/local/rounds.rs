@@ -120,7 +120,7 @@ impl<'a> LocalSearch<'a> {
             true => learner.guide.sample_plays(members, index, best, stalling_weight, count, &mut rng),
             false => sample_classes(member, learner.costs(index, stalling_weight, &mut rng), count, &mut rng),
         };
-        let size = self.sizes.each.min(self.sizes.total - (total_size(&best.lists) - own.size()));
+        let size = self.sizes.of(member).min(self.sizes.total - (total_size(&best.lists) - own.size()));
         let kept_share = schedule::KEPT_SHARES[round_rng.usize(..schedule::KEPT_SHARES.len())];
         let mut start = own.clone();
         for at in member.searched_rules(own.rules.len()).rev().filter(|_| rng.f64() >= kept_share) {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use crate::budget::{Budget, Stop};
 use crate::game::Coin;
 use crate::number::from_float;
+use crate::objective::Allies;
 use crate::search::problem::{CoinId, ParameterBox, ParametricMdp, ParametricProfile, upper_score};
 use crate::solve::{self, Arena, Effort};
 
@@ -27,8 +28,13 @@ pub fn lifting_bound(
     // The rows of a state come in runs: one run for each move of the opponents, with a row for each corner.
     let (objective, run_lengths) = parametric.throw_coins(mdp, alternatives, budget)?;
     let game = objective.game();
-    let arena = Arena::explore(game.matrix(), &objective.roots, mdp.side.other(), false, budget, |state, choices| {
-        let length = run_lengths[state as usize];
+    let mover = if objective.allies == Allies::Everybody { mdp.side } else { mdp.side.other() };
+    debug_assert!(
+        !matches!(objective.allies, Allies::Players(_)),
+        "coins are not searched beside unrestricted members"
+    );
+    let arena = Arena::explore(game.matrix(), &objective.roots, mover, false, budget, |state, choices| {
+        let length = if mover == mdp.side { 1 } else { run_lengths[state as usize] };
         let starts = game.rows(state).step_by(length as usize).filter(|_| !objective.goal.ends_at(state));
         starts.for_each(|start| choices.group(start..start + length));
     })?;

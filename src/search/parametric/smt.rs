@@ -10,6 +10,7 @@ use super::z3::{self, Satisfiability};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionId, Coin, RowId, StateId};
 use crate::number::{Interval, Rational};
+use crate::objective::Allies;
 use crate::search::problem::{CoinId, ParametricMdp, ParametricProfile};
 use crate::solve::{self, Effort, Ending, Side, Threshold};
 use crate::strategy::mixtures;
@@ -123,6 +124,9 @@ pub fn decide_feasibility(
     let unknown = |why: &str| {
         Ok(Feasibility::Unknown(format!("the best coins come too close to the threshold for bounds to tell; {why}")))
     };
+    if mdp.objective.allies != Allies::Nobody {
+        return unknown("real arithmetic is not tried for limited opponents who have others on their side");
+    }
     let Some(sentence) = sentence(parametric, mdp, threshold, budget)? else {
         return unknown(&format!(
             "real arithmetic is tried only for reachability, safety and total rewards, on up to {MAX_STATES} states"

@@ -19,6 +19,7 @@ use crate::number::Rational;
 use crate::objective::Objective;
 use crate::search::tuning::Tuning;
 use crate::solve::Side;
+use crate::strategy::total::{first_undecided, with_several_moves};
 use crate::strategy::{Atom, ClassId, ClassSet, Classes, Condition, Guard, ModeSetter, Rule, Strategy, with_modes};
 
 /// Every set of two or more actions of a state is the support of a coin, so their number must be small.
@@ -36,6 +37,8 @@ pub struct MemberSpec {
     pub kind: StrategyKind,
     /// The greatest size of its list, whatever room the [`Sizes`](super::Sizes) of a search leave.
     pub max_size: Option<usize>,
+    /// Whether only [total](crate::strategy::total) lists count.
+    pub is_total: bool,
     /// How many atoms the search may use. They are the first of the member's; the tests of a sketch come after them.
     pub atom_count: usize,
     /// The actions that the last rule of any list may name. If there are none, it picks fairly.
@@ -193,16 +196,25 @@ pub fn with_modes_of(
 impl SearchedMember {
     /// Keeps those of the member's classes in the model, `all`, that matter in the plays of `objective`.
     pub fn new(
-        spec: MemberSpec,
+        mut spec: MemberSpec,
         all: &Classes,
         kind: StrategyKind,
         objective: &Objective,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let (mut reached, mut choosing) = (ClassSet::with_capacity(all.count), ClassSet::with_capacity(all.count));
-        let acting = all.acting();
+        let (acting, several) = (all.acting(), with_several_moves(all));
+        let is_safe_last = |&action| several.is_subset(&all.enabling(&ActionDistribution::Action(action)));
+        spec.is_total &=
+            !spec.tail.is_empty() || !spec.last_actions.iter().chain(&spec.last_after_command).all(is_safe_last);
+        // A total list must decide even where no play comes.
+        if spec.is_total {
+            (reached, choosing) = (several.clone(), several);
+        }
         let (game, arena) = (objective.game(), objective.coalition_game(&objective.roots, &[], Side::Max, budget)?);
-        for (step, &state) in arena.states().iter().filter(|&&state| !objective.goal.ends_at(state)).enumerate() {
+        let is_seen =
+            |&&state: &&StateId| !objective.goal.ends_at(state) && !objective.intermediate.contains(state as usize);
+        for (step, &state) in arena.states().iter().filter(is_seen).enumerate() {
             budget.tick(step)?;
             let class = all.class_of[objective.origin(state) as usize].index();
             reached.insert(class);
@@ -216,7 +228,8 @@ impl SearchedMember {
         let mut renumbered: IndexVec<ClassId, ClassId> = vec![others; all.count].into();
         kept.iter().enumerate().for_each(|(new, &old)| renumbered[old] = ClassId::new(new));
         kept.push(kept.first().copied().unwrap_or(ClassId::new(0)));
-        let class_of = all.class_of.iter().map(|&old| renumbered[old]).collect();
+        // The state in which the opponents pick a case stands for one more state than the model has.
+        let class_of = all.class_of.iter().map(|&old| renumbered[old]).chain([others]).collect();
         let choosing = set_of(kept.len(), |new| new < others.index() && choosing[kept[new].index()]);
         let mut classes = all.select(&kept, class_of, &choosing, kind.modes, budget)?;
         // With recall, a rule that names a command to no effect can be the shortest way to allow a last rule.
@@ -474,16 +487,35 @@ impl SearchedMember {
         last.size() - self.last[0].size()
     }
 
-    /// Whether the last rule of a closed list is allowed after its other rules. Removing a rule can spoil that.
+    /// Whether the last rule of a closed list is allowed after its other rules, and the list is total if it must be.
+    /// Removing a rule can spoil both.
     pub fn admits(&self, list: &Strategy) -> bool {
         self.admits_rules(list.rules.iter())
     }
 
     /// As [`Self::admits`], for the rules of a list.
-    pub fn admits_rules<'r>(&self, mut rules: impl DoubleEndedIterator<Item = &'r Rule>) -> bool {
+    pub fn admits_rules<'r>(&self, mut rules: impl DoubleEndedIterator<Item = &'r Rule> + Clone) -> bool {
+        if self.spec.is_total && first_undecided(rules.clone(), &self.classes).is_some() {
+            return false;
+        }
         let Some(last) = rules.next_back() else { return false };
         let allowed = self.last_rules(rules.any(|own| self.frees_last_rule(&own.distribution)));
         allowed.iter().any(|own| own.consequent() == last.consequent())
+    }
+
+    /// A total list that acts as the closed `list` wherever that decides, if it must be total and no sketch ends it.
+    pub fn completed(&self, mut list: Strategy) -> Strategy {
+        while self.spec.is_total
+            && self.spec.tail.is_empty()
+            && let Some((class, _)) = first_undecided(list.rules.iter(), &self.classes)
+        {
+            let (&action, _) = self.classes.enabled.iter().find(|(_, own)| own[class]).expect("it has moves");
+            list.rules.push(Rule::new(Guard::always(self.kind.recall), ActionDistribution::Action(action)));
+        }
+        if self.spec.is_total && self.spec.tail.is_empty() && !self.admits(&list) {
+            list.rules.push(self.last[0].clone());
+        }
+        list
     }
 
     /// The rules that close a list: the sketch's, or else `last`.

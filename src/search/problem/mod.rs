@@ -33,7 +33,7 @@ mod terms;
 pub use costs::CostTable;
 pub use incumbent::{AssessedLists, Incumbent};
 pub use member::{DistributionId, MemberSpec, SearchedMember, SearchedPlayer, StrategyKind, class_ids, with_modes_of};
-pub use objective::{Aim, SearchProblem, Witness, may_meet};
+pub use objective::{Accuracy, Aim, SearchProblem, Verifier, Witness, may_meet};
 pub use parametric::{CoinId, ParameterBox, ParametricMdp, ParametricProfile};
 pub use pareto::{FeasibleLists, ParetoIncumbent, TradeOffProblem};
 pub use pool::{GuardsOfSize, fingerprint};

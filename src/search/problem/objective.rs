@@ -8,7 +8,7 @@ use super::space::{SearchSpace, Sizes};
 use crate::budget::{Budget, Stop};
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::objective::{Objective, Order, Role};
+use crate::objective::{Allies, Objective, Order, Role};
 use crate::search::tuning::{self, Tuning, bounding};
 use crate::solve::{Arena, Effort, Ending, Side, Solution, Threshold, Value};
 use crate::strategy::Strategy;
@@ -23,6 +23,42 @@ pub struct SearchProblem<'a> {
     pub members: &'a [SearchedMember],
     pub tuning: &'a Tuning,
     pub budget: &'a Budget,
+    /// With this, the lists must serve all its cases, and `objective` only says which classes matter.
+    pub verifier: Option<&'a dyn Verifier>,
+}
+
+/// Knows the cases that lists must serve, which are too many to search against all at once. It keeps the worst case of
+/// all lists that it is shown.
+pub trait Verifier: Sync {
+    /// The number of cases that it has kept.
+    fn kept(&self) -> usize;
+
+    /// The objective in which the opponents pick one of them. There must be some.
+    fn worst_of_kept(&self, budget: &Budget) -> Result<Objective<'static>, Stop>;
+
+    /// Whether `lists` meet `threshold` in all cases.
+    fn meets(&self, lists: &[Strategy], threshold: &Threshold, budget: &Budget) -> Result<bool, Stop>;
+
+    /// The value of `lists` in their worst case, as precisely as `accuracy` asks. It may be rough if a stop comes
+    /// with it, or if it is no better than `floor`.
+    fn value(
+        &self,
+        lists: &[Strategy],
+        accuracy: Accuracy,
+        floor: Option<&Value>,
+        budget: &Budget,
+    ) -> Result<(Value, Option<Stop>), Stop>;
+}
+
+/// A value is wanted exactly, or within a relative precision.
+#[derive(Clone, Copy)]
+pub struct Accuracy {
+    pub precision: f64,
+    pub exact: bool,
+}
+
+impl Accuracy {
+    pub const EXACT: Accuracy = Accuracy { precision: 1e-6, exact: true };
 }
 
 /// What is asked of the lists.
@@ -60,7 +96,25 @@ impl Witness {
 impl<'a> SearchProblem<'a> {
     /// The problem at the first root of `objective`.
     pub fn new(objective: &'a Objective<'a>, side: Side, members: &'a [SearchedMember], budget: &'a Budget) -> Self {
-        SearchProblem { objective, root: objective.roots[0], side, members, tuning: &tuning::SCHEDULED, budget }
+        SearchProblem {
+            objective,
+            root: objective.roots[0],
+            side,
+            members,
+            tuning: &tuning::SCHEDULED,
+            budget,
+            verifier: None,
+        }
+    }
+
+    /// Whether every search applies: all choices that the lists leave are against them, any closed list counts, each has
+    /// one player, and all have recall or none has. Otherwise only the enumeration and the refinement over observations
+    /// do.
+    pub fn is_plain(&self) -> bool {
+        let is_usual = |own: &SearchedMember| {
+            !own.spec().is_total && !own.is_shared() && own.kind.recall == self.members[0].kind.recall
+        };
+        self.objective.allies == Allies::Nobody && self.members.iter().all(is_usual)
     }
 
     pub fn space(&self, sizes: Sizes) -> SearchSpace<'a> {
@@ -97,6 +151,10 @@ impl<'a> SearchProblem<'a> {
 
     /// The value of closed `lists`, exactly.
     pub fn exact_value(&self, lists: &[Strategy]) -> Result<Value, Stop> {
+        if let Some(verifier) = self.verifier {
+            let (value, stop) = verifier.value(lists, Accuracy::EXACT, None, self.budget)?;
+            return stop.map_or(Ok(value), Err);
+        }
         let profile = ListProfile::of(self.members, lists.to_vec(), self.budget)?;
         self.solve(&profile, &[self.root], |values, roots| values.exactly(roots[0]))
     }

@@ -9,7 +9,8 @@ use std::hash::{Hash, Hasher};
 use super::member::{DistributionId, EnabledDistribution, SearchedMember};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionDistribution, Consequent, Mode};
-use crate::strategy::{ClassSet, Label, Machine, Matcher, Rule, Strategy, UNDECIDED, UNREACHED};
+use crate::strategy::total::with_several_moves;
+use crate::strategy::{ClassSet, Guard, Label, Machine, Matcher, Rule, Strategy, UNDECIDED, UNREACHED};
 
 /// A label below this is a deterministic one of the member's distributions. The labels from here on number the fair
 /// picks among its [`SearchedMember::unsearched`] ones, and those from [`OTHER_COMMAND`] on the others.
@@ -36,6 +37,27 @@ pub struct ListMeaning {
     pub coins: Vec<RuleCoin>,
     /// Whether the list is open, and has a rule that [frees](SearchedMember::frees_last_rule) its last rule.
     pub frees_last_rule: bool,
+    /// Only an open list that must become total has one.
+    pub coverage: Option<Coverage>,
+}
+
+/// How far a list is from being total. Its machine cannot tell, since that forgets the cells that no play reaches, and
+/// the guards that have made it.
+#[derive(Clone, PartialEq, Hash)]
+pub struct Coverage {
+    /// The classes with several moves in which no rule that counts for totality decides.
+    pub undecided: ClassSet,
+    /// A bit for each mode that some rule sets, besides the first.
+    modes: u32,
+}
+
+impl Coverage {
+    /// With one more rule, which counts in the classes `holding`, if in any.
+    fn then(&self, holding: Option<&ClassSet>, enabled: &ClassSet, next_mode: Option<Mode>) -> Self {
+        let mut undecided = self.undecided.clone();
+        holding.into_iter().for_each(|holding| undecided.difference_with(&(holding & enabled)));
+        Coverage { undecided, modes: self.modes | next_mode.map_or(0, |mode| 1 << mode.index() & !1) }
+    }
 }
 
 /// The lists of the first few members, of which only the last may be open.
@@ -56,7 +78,7 @@ fn unsearched_position(label: Label) -> Option<usize> {
 /// Coins are numbered by the first cell that throws them, since the order of their rules is no part of the meaning.
 impl Hash for ListMeaning {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.frees_last_rule.hash(hasher);
+        (self.frees_last_rule, &self.coverage).hash(hasher);
         if self.coins.is_empty() {
             return self.machine.hash(hasher);
         }
@@ -122,27 +144,31 @@ impl ListMeaning {
     ) -> Result<Self, Stop> {
         let EnabledDistribution { distribution, next_mode, enabled } = &member.distributions[id];
         let frees_last_rule = self.frees_last_rule || member.frees_last_rule(distribution);
+        // Of the guards that hold after every history, a search uses only `{true}*`.
+        let counts = || !member.kind.recall || guard.next.is_empty() && guard.cells.is_full();
+        let coverage =
+            self.coverage.as_ref().map(|own| own.then(counts().then_some(&guard.cells), enabled, *next_mode));
         if distribution.is_randomised() {
             let coin = RuleCoin { distribution: distribution.clone(), next_mode: *next_mode, is_searched: true };
-            return Ok(ListMeaning { frees_last_rule, ..self.then_coin(guard, coin, enabled, budget)? });
+            return Ok(ListMeaning { frees_last_rule, coverage, ..self.then_coin(guard, coin, enabled, budget)? });
         }
-        Ok(ListMeaning {
-            machine: self.machine.then(guard, enabled, id.raw(), budget)?,
-            coins: self.coins.clone(),
-            frees_last_rule,
-        })
+        let machine = self.machine.then(guard, enabled, id.raw(), budget)?;
+        Ok(ListMeaning { machine, coins: self.coins.clone(), frees_last_rule, coverage })
     }
 
     fn then_coin(&self, guard: &Matcher, coin: RuleCoin, enabled: &ClassSet, budget: &Budget) -> Result<Self, Stop> {
         let machine = self.machine.then(guard, enabled, FIRST_COIN + self.coins.len() as Label, budget)?;
-        Ok(ListMeaning { machine, coins: self.coins.iter().cloned().chain([coin]).collect(), ..*self })
+        let coins = self.coins.iter().cloned().chain([coin]).collect();
+        Ok(ListMeaning { machine, coins, coverage: self.coverage.clone(), ..*self })
     }
 
     /// With `rules` at the end, whose coins keep the probabilities that they have.
     fn then_given(self, member: &SearchedMember, rules: &[Rule], budget: &Budget) -> Result<Self, Stop> {
-        rules.iter().try_fold(self, |meaning, rule| {
+        rules.iter().try_fold(self, |mut meaning, rule| {
             let guard = Matcher::new(&rule.guard, &member.classes, budget)?;
             let (distribution, enabled) = (&rule.distribution, member.classes.enabling(&rule.distribution));
+            let counts = || (!member.kind.recall || rule.guard == Guard::always(true)).then_some(&guard.cells);
+            meaning.coverage = meaning.coverage.map(|own| own.then(counts(), &enabled, rule.next_mode));
             if distribution.coin().is_some() {
                 let coin =
                     RuleCoin { distribution: distribution.clone(), next_mode: rule.next_mode, is_searched: false };
@@ -160,12 +186,12 @@ impl ListMeaning {
 
     /// The meaning of `rules`, whose coins keep the probabilities that they have.
     pub fn of(member: &SearchedMember, rules: &[Rule], budget: &Budget) -> Result<Self, Stop> {
-        let empty = ListMeaning {
-            machine: Machine::undecided(member.classes.count),
-            coins: Vec::new(),
-            frees_last_rule: false,
-        };
-        empty.then_given(member, rules, budget)
+        ListMeaning::empty(member).then_given(member, rules, budget)
+    }
+
+    fn empty(member: &SearchedMember) -> Self {
+        let machine = Machine::undecided(member.classes.count);
+        ListMeaning { machine, coins: Vec::new(), frees_last_rule: false, coverage: None }
     }
 }
 
@@ -193,14 +219,21 @@ impl ListProfile {
     /// Starts the list of `member`, who is the next.
     pub fn open(&mut self, member: &SearchedMember, budget: &Budget) -> Result<(), Stop> {
         self.lists.push(Strategy { rules: member.spec().head.clone() });
-        self.meanings.push(ListMeaning::of(member, &member.spec().head, budget)?);
+        let coverage =
+            member.spec().is_total.then(|| Coverage { undecided: with_several_moves(&member.classes), modes: 0 });
+        let empty = ListMeaning { coverage, ..ListMeaning::empty(member) };
+        self.meanings.push(empty.then_given(member, &member.spec().head, budget)?);
         Ok(())
     }
 
     /// Closes the open list, which is that of `member`, with the rule `last`.
     pub fn close(&mut self, member: &SearchedMember, last: &Rule, budget: &Budget) -> Result<(), Stop> {
         let (rules, meaning) = (member.closing_rules(last), self.meanings.pop().expect("an open list"));
-        self.meanings.push(ListMeaning { frees_last_rule: false, ..meaning.then_given(member, rules, budget)? });
+        self.meanings.push(ListMeaning {
+            frees_last_rule: false,
+            coverage: None,
+            ..meaning.then_given(member, rules, budget)?
+        });
         self.lists[self.closed].rules.extend_from_slice(rules);
         self.closed += 1;
         Ok(())

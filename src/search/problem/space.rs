@@ -29,6 +29,11 @@ impl Sizes {
         self.each == usize::MAX && self.total == usize::MAX
     }
 
+    /// The bound on the size of the list of `member` alone.
+    pub fn of(self, member: &SearchedMember) -> usize {
+        member.spec().max_size.map_or(self.each, |own| own.min(self.each))
+    }
+
     /// The bounds from the least that some lists for `members` fit up to this one, each with the number that varies:
     /// the size of each list if that is bounded, and otherwise the total.
     pub fn rising(self, members: &[SearchedMember]) -> Vec<(usize, Sizes)> {
@@ -39,8 +44,9 @@ impl Sizes {
 
     /// The least and the greatest total size of lists for `members`, if any fit.
     pub fn range(self, members: &[SearchedMember]) -> Option<RangeInclusive<usize>> {
-        let least: Vec<usize> = members.iter().map(|member| member.shortest_list().size()).collect();
-        let range = least.iter().sum()..=self.total.min(self.each.saturating_mul(members.len()));
-        (!range.is_empty() && least.iter().all(|&size| size <= self.each)).then_some(range)
+        let least = |member: &SearchedMember| member.shortest_list().size();
+        let greatest = members.iter().map(|member| self.of(member)).fold(0, usize::saturating_add);
+        let range = members.iter().map(least).sum()..=self.total.min(greatest);
+        (!range.is_empty() && members.iter().all(|member| least(member) <= self.of(member))).then_some(range)
     }
 }

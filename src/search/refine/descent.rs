@@ -143,7 +143,7 @@ impl<'a> Descent<'a> {
             assigned.push(round.decisions.class(member, class) as u32);
             self.taken[round.decisions.class(member, class)] = (self.stack.len() as u16, head[class]);
         }
-        let own_room = room.min(round.sizes.each - own.shortest_list().size());
+        let own_room = room.min(round.sizes.of(own) - own.shortest_list().size());
         self.push(step, (member, room, own_room, false), (ClassSet::new(), open), assigned, round);
     }
 

@@ -74,7 +74,7 @@ impl<'a> FamilyRefinement<'a> {
         let SearchSpace { members, sizes, tuning, budget } = self.space;
         let (room, is_start) = (self.level - self.levels.0, !std::mem::replace(&mut self.has_started, true));
         for (index, steps) in self.steps.iter_mut().enumerate().filter(|_| is_start) {
-            let own_room = sizes.each - steps.member.shortest_list().size();
+            let own_room = sizes.of(steps.member) - steps.member.shortest_list().size();
             self.work += steps.prepare(room.min(own_room), index + 1 == members.len(), self.space)? as u64;
         }
         let round = Round { steps: &self.steps, decisions: &self.game.decisions, sizes, least, budget };

@@ -135,7 +135,11 @@ pub fn profile_of(game: &FamilyGame, sizes: Sizes) -> Result<Option<ListProfile>
     }
     let (mut profile, mut room) = (ListProfile::default(), sizes.total);
     for (own, wanting) in tables.iter().zip(wanting) {
-        let Some(list) = list_of(own, wanting, room.min(sizes.each), budget)? else { return Ok(None) };
+        let size = room.min(sizes.of(own.member));
+        let list = list_of(own, wanting, size, budget)?.map(|list| own.member.completed(list));
+        let is_allowed =
+            |list: &Strategy| list.size() <= size && (!own.member.spec().is_total || own.member.admits(list));
+        let Some(list) = list.filter(is_allowed) else { return Ok(None) };
         room -= list.size();
         profile.push_searched(own.member, list, budget)?;
     }

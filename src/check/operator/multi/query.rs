@@ -8,13 +8,26 @@ use crate::check::context::{Checked, Context, unless_stopped};
 use crate::check::operator::answer::{OperatorAnswer, has_other_starts, witness_start};
 use crate::check::operator::objective::{discount, objective, undiscounted};
 use crate::check::operator::path_formula::PathFormula;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::game::StateId;
 use crate::multi::{MultiObjective, SingleObjective};
 use crate::number::Rational;
 use crate::objective::Objective;
 use crate::program::{self, Quantity};
 use crate::solve::{self, Ending, Side};
+
+/// Refuses the coalitions that several objectives are not searched for.
+pub fn admit(coalition: &ResolvedCoalition, span: Span) -> Result<(), Diagnostic> {
+    let (what, help) = match coalition {
+        _ if coalition.replying().is_some() => ("with a search after `against`", "declare the opponents' strategies"),
+        _ if coalition.has_cases() => ("with `subjective`", "ask for one objective at a time"),
+        ResolvedCoalition { searched, unrestricted, .. } if !searched.is_empty() && !unrestricted.is_empty() => {
+            ("for searched members beside unrestricted ones", "give each member a bound or a strategy")
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error(format!("several objectives are unsupported {what}")).at(span).help(help))
+}
 
 /// Answers `operator` in each of `states`; `None` where a stop leaves it open. `paths` has the evaluated operand of
 /// each subquery that is no ratio or almost-sure mean.

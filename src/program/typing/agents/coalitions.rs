@@ -113,6 +113,8 @@ impl<'a> Scope<'a> {
             ("`symmetric` is about searched members, and this coalition has none", "remove `symmetric`")
         } else if coalition.is_symmetric && bounds.iter().any(|own| *own != bounds[0]) {
             ("under `symmetric` all searched members follow one list, but their options differ", "remove `with {…}`")
+        } else if bounds.iter().any(|own| own.randomised) && coalition.unrestricted().next().is_some() {
+            ("`randomised` is unsupported beside an unrestricted member", "give each member a bound or a strategy")
         } else if (1..bounds.len()).contains(&unbounded) {
             ("`unbounded` is unsupported beside a member with a size bound", "give each a size, or add `total<=k`")
         } else {
@@ -136,6 +138,15 @@ impl<'a> Scope<'a> {
             Diagnostic::error(format!("with `against`, `{}` must follow a natural strategy", players[member]))
                 .at(span)
                 .help(help)
+        } else if limited.total.is_none()
+            && limited
+                .members
+                .iter()
+                .any(|own| own.strategy.is_some() && own.bounds.is_some_and(|own| own.size.is_none()))
+        {
+            Diagnostic::error("a sketch with `unbounded` is unsupported after `against`")
+                .at(limited.span)
+                .help("write `size<=k` for `unbounded`")
         } else if limited.is_subjective {
             Diagnostic::error("`subjective` goes in the braces before `against`")
                 .at(limited.span)
