@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::answer::AnswerRecord;
-use super::number::{FORMAT, JsonScalar, NamedValues};
+use super::number::{FORMAT, NamedValues};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::input::Log;
 use crate::report::results::{ModelSummary, PointResults, PropertyResult, TestResult};
