@@ -94,6 +94,10 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
             0 => self.pick(&["\"init\"", "\"deadlock\"", "true", "E [ X \"y\" ]"]).into(),
             1 if self.kind == "pomdp" => "P>=0.5 [ F<=3 \"y\" ]".into(),
             1 => "P>=0.5 [ F \"y\" ]".into(),
+            2 if self.kind != "dtmc" => {
+                let group = self.pick(if matches!(self.kind, "csg" | "smg") { &["{1,2}", "2"] } else { &["1", "{}"] });
+                format!("{}({group}, \"y\")", self.pick(&["knows", "knows_together", "knows_commonly"]))
+            }
             2..6 => format!("s{}{}", self.pick(&["=", "!="]), self.rng.usize(..self.states)),
             _ => self.pick(&["\"x\"", "\"y\"", "!\"x\"", "!\"y\""]).into(),
         }
@@ -170,7 +174,7 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
     fn query(&mut self) -> String {
         let (coalition, optimum) = (self.coalition(), self.pick(&["max=?", "min=?"]));
         let (one, other) = (self.threshold(), self.threshold());
-        match self.rng.u32(..14) {
+        match self.rng.u32(..16) {
             0 => format!("{} [ {} ]", self.pick(&["A", "E"]), self.path(3, false)),
             1 => format!("{coalition} ({} & {})", self.operator(one), self.operator(other)),
             2 => {
@@ -186,6 +190,7 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
             8 if self.rng.bool() => {
                 format!("{coalition} multi(R{optimum} [ Cdiscount=0.9 ], R{other} [ Cdiscount=0.9 ])")
             }
+            9 | 10 => format!("{coalition} A [ {} ]", self.path(2, false)),
             3 | 4 => format!("{coalition} {}", self.operator(one)),
             _ => format!("{coalition} {}", self.operator(optimum)),
         }

@@ -35,5 +35,6 @@ mod scratch;
 mod search;
 mod simulate;
 mod stop;
+mod sure;
 mod symmetric;
 mod synth;

@@ -34,6 +34,8 @@ pub struct TestGame {
     pub game: Game,
     /// The classes of each member of the coalition.
     pub classes: Vec<Classes>,
+    /// Whether its objectives are sure ones.
+    is_sure: bool,
 }
 
 pub fn action(player: usize, index: usize) -> ActionId {
@@ -108,7 +110,7 @@ impl TestGame {
             )
             .unwrap()
         };
-        TestGame { classes: (0..members).map(classes).collect(), game }
+        TestGame { classes: (0..members).map(classes).collect(), game, is_sure: false }
     }
 
     pub fn random(rng: &mut Rng, atoms: usize, actions: [usize; PLAYERS]) -> Self {
@@ -116,6 +118,18 @@ impl TestGame {
         let observed: Vec<usize> = (0..states).map(|_| rng.usize(..1 << atoms)).collect();
         let shared: Vec<Option<usize>> = (0..states).map(|_| rng.bool().then(|| rng.usize(..states))).collect();
         TestGame::new(&observed, atoms, actions, |state, _| random_weights(rng, states, shared[state]))
+    }
+
+    /// A game for sure winning. Most successors lie ahead, so that some lists reach the goal on every path.
+    pub fn sure(rng: &mut Rng, atoms: usize, actions: [usize; PLAYERS]) -> Self {
+        let states = rng.usize(6..10);
+        let observed: Vec<usize> = (0..states).map(|_| rng.usize(..1 << atoms)).collect();
+        let mut successor = |state: usize| match rng.u8(..12) {
+            0 => rng.usize(..states),
+            _ => rng.usize(state + 1..states),
+        };
+        let game = TestGame::new(&observed, atoms, actions, |state, _| vec![(successor(state), 1), (states - 1, 1)]);
+        TestGame { is_sure: true, ..game }
     }
 
     /// A turn-based game. The first player has some of the four choices that two commands of one module make with two
@@ -165,7 +179,9 @@ impl TestGame {
     }
 
     fn reaching(&self, state: usize) -> Objective<'_> {
-        Objective::new(&self.game, Goal::reach(set_with(self.game.state_count(), [state as StateId])), &[0])
+        let goal = Goal::reach(set_with(self.game.state_count(), [state as StateId]));
+        let objective = Objective::new(&self.game, goal, &[0]);
+        if self.is_sure { objective.surely(&Budget::default()).unwrap() } else { objective }
     }
 
     pub fn reaching_goal(&self) -> Objective<'_> {

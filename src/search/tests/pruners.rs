@@ -89,7 +89,7 @@ impl Case {
 }
 
 /// Games for one member, for two and for one with recall; and quizzes, in which only some observables matter. Then
-/// games with commands, games of all kinds with the fair pick, and games for lists with modes.
+/// games with commands, games of all kinds with the fair pick, games for lists with modes, and sure objectives.
 static DETERMINISTIC_CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
     let case = |seed: u64| {
         let rng = &mut Rng::with_seed(seed);
@@ -123,8 +123,13 @@ static DETERMINISTIC_CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         let (rng, kind) = (&mut Rng::with_seed(seed), StrategyKind { modes: 2, ..StrategyKind::default() });
         Case::without_coins(TestGame::random(rng, 1, [ACTIONS, 1, 1 + seed as usize % 2]), kind, 3, Side::Max)
     };
+    let sure = |seed: u64| {
+        let (rng, kind) =
+            (&mut Rng::with_seed(seed), StrategyKind { fallback: seed % 2 == 1, ..StrategyKind::default() });
+        Case::without_coins(TestGame::sure(rng, 2, [ACTIONS, 1, 1 + seed as usize / 2 % 2]), kind, 3, Side::Max)
+    };
     let cases = (0..24).map(case).chain([conjunction]).chain((0..18).map(with_commands_or_fallback));
-    cases.chain((0..4).map(with_modes)).collect()
+    cases.chain((0..4).map(with_modes)).chain((0..16).map(sure)).collect()
 });
 
 /// Tries `pruner` with no others but those that it `needs` to fire, and then all others without it.

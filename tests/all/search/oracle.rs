@@ -56,9 +56,9 @@ impl Goal {
 }
 
 /// The terms that must still be matched, one after the other.
-type Stack = Vec<Rc<Term>>;
+pub type Stack = Vec<Rc<Term>>;
 
-fn holds(condition: &Term, atoms: &[bool]) -> bool {
+pub fn holds(condition: &Term, atoms: &[bool]) -> bool {
     match condition {
         Term::Atom(atom) => atoms[*atom],
         Term::Not(a) => !holds(a, atoms),
@@ -68,7 +68,7 @@ fn holds(condition: &Term, atoms: &[bool]) -> bool {
     }
 }
 
-fn is_nullable(regex: &Term) -> bool {
+pub fn is_nullable(regex: &Term) -> bool {
     match regex {
         Term::Star(_) => true,
         Term::Then(a, b) => is_nullable(a) && is_nullable(b),
@@ -78,7 +78,7 @@ fn is_nullable(regex: &Term) -> bool {
 }
 
 /// Partial derivatives (Antimirov 1996).
-fn derivatives(stack: &[Rc<Term>], atoms: &[bool]) -> Vec<Stack> {
+pub fn derivatives(stack: &[Rc<Term>], atoms: &[bool]) -> Vec<Stack> {
     let Some((first, rest)) = stack.split_first() else { return Vec::new() };
     let own = |term: &Rc<Term>| derivatives(std::slice::from_ref(term), atoms);
     let heads: Vec<Stack> = match &**first {
