@@ -482,6 +482,43 @@ fn a_search_goes_with_partners_and_sketches() {
     });
 }
 
+#[test]
+fn it_combines_with_against_subjective_and_an_unrestricted_partner() {
+    on_random_games(&["smg", "csg"], |rng, game, round| {
+        let options = ["", ", fallback", ", randomised"][round / 3 % if round % 3 == 2 { 2 } else { 3 }];
+        let (lists, mut replies) = (game.lists(0, 2, options), game.lists(1, 2, ["", "fallback"][round / 3 % 2]));
+        let memory = &Memory::default();
+        let decides = |list: &List, state: usize| game.decision(state, 1, list, memory).is_some();
+        let has_choice = |state: &&usize| game.states[**state].choices[1].len() > 1;
+        replies.retain(|list| game.reachable.iter().filter(has_choice).all(|&state| decides(list, state)));
+        let (coalition, partners) = match round % 3 {
+            0 => (
+                format!("<<1>>{{size<=2{options}}} against <<2>>{{size<=2{}}}", ["", ", fallback"][round / 3 % 2]),
+                replies.iter().map(Member::Following).collect(),
+            ),
+            1 => (format!("<<1>>{{size<=2{options}, subjective}}"), vec![Member::Opponent]),
+            _ => (format!("<<1 with {{size<=2{options}}}, 2>>"), vec![Member::Unrestricted]),
+        };
+        let view = |&state: &usize| (&game.states[state].labels[..2], &game.states[state].choices[0]);
+        let starts = |at: usize| {
+            let is_alike = |other: usize| round % 3 == 1 && view(&game.reachable[at]) == view(&game.reachable[other]);
+            (0..game.reachable.len()).map(|other| Set::from(other == at || is_alike(other)) << other).sum::<Set>()
+        };
+        let products = |list| partners.iter().map(|&own| game.product([Member::Following(list), own]).nodes).collect();
+        let products: IndexSet<Vec<Vec<Node>>> = lists.iter().map(products).collect();
+        let verdict = |formula: usize| {
+            let against_all = |all: &Vec<Vec<Node>>| all.iter().fold(Set::MAX, |set, own| set & winning(own, formula));
+            let wins = Vec::from_iter(products.iter().map(against_all));
+            let holds = |at| Set::from(wins.iter().any(|own| starts(at) & !own == 0)) << at;
+            let expected = (0..game.reachable.len()).map(holds).sum();
+            game.agree("", &format!("{coalition} A [ {} ]", FORMULAS[formula]), expected);
+            expected & 1 == 1
+        };
+        let formulas = if game.kind == "csg" && round % 3 == 2 { 7 } else { FORMULAS.len() };
+        rng.choose_multiple(0..formulas, 4).into_iter().map(verdict).collect()
+    });
+}
+
 /// Whether, after one history of observations that leaves these `states` possible, some actions reach `g` within
 /// `steps` if `reaches`, and otherwise avoid `h` for so long.
 fn wins_unseen(game: &Game, mut states: Vec<usize>, reaches: bool, steps: usize) -> bool {
@@ -550,6 +587,8 @@ fn no_report_has_a_number_for_it() {
         ("<<1=stubborn>>", "back to step"),
         ("<<1>>{size<=6, modes<=2}", "some path fails"),
         ("<<1>>{size<=2, modes<=2}", "the size is too small"),
+        ("<<1=stubborn>>{subjective}", "false"),
+        ("<<1>>{size<=6, modes<=2, subjective}", "some path fails"),
         ("<<1>>{size<=2}", "succeeds on every path, at any size"),
     ] {
         let property = format!("{coalition} A [ F s=3 ]");
