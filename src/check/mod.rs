@@ -29,7 +29,7 @@ mod synthesis;
 mod truth;
 
 pub use answer::*;
-pub use coalition::ResolvedCoalition;
+pub use coalition::{Observation, ResolvedCoalition};
 pub use context::{Context, Job, PointProperty, Settings};
 pub use induced::{
     ExportedMdp, ExportedMeasure, ExportedQuery, ExportedRewards, InducedMdp, PolicyEntry, PolicyTable, SolvedMdp,

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use super::explanation::{Cause, Shortfall};
 use crate::budget::Stop;
-use crate::check::{Context, ResolvedCoalition};
+use crate::check::{Context, Observation, ResolvedCoalition};
 use crate::game::PlayerId;
 use crate::number::Interval;
 use crate::objective::{Objective, Order, Role};
-use crate::search::{Aim, SearchProblem, SearchedMember, Sizes, with_modes_of};
+use crate::search::{Aim, MemberSpec, SearchProblem, SearchedMember, Sizes, with_modes_of};
 use crate::solve::{Effort, Ending, Solution, Threshold};
 use crate::strategy::Strategy;
 
@@ -43,8 +43,17 @@ pub fn find(
     let problem = SearchProblem::new(with_modes.as_ref().unwrap_or(objective), threshold.side, &members, &budget);
     let aim = Aim::Best { precision: context.settings.precision, exact: false };
     let outcome = sizes.range(&members).filter(|_| !is_sure).map(|_| problem.search(sizes, &aim));
-    let cause =
-        if met == Some(false) { Cause::Game } else { cause(context, problem, coalition, threshold, met == Some(true)) };
+    // The cause is found by larger lists, which the members' own bounds would rule out.
+    let without_bound = |(spec, own): &(MemberSpec, Observation)| {
+        let spec = MemberSpec { max_size: spec.max_size.filter(|&size| size == 0), ..spec.clone() };
+        SearchedMember::new(spec.clone(), &own.classes, spec.kind, objective, &context.budget)
+    };
+    let cause = if met == Some(false) {
+        Cause::Game
+    } else {
+        let members = &coalition.searched.iter().map(without_bound).collect::<Result<Vec<_>, _>>()?;
+        cause(context, SearchProblem { members, ..problem }, coalition, threshold, met == Some(true))
+    };
     let best = outcome.as_ref().map(|outcome| outcome.optimum.bounds);
     let lists = outcome.and_then(|outcome| outcome.best).map_or(Vec::new(), |witness| witness.lists);
     Ok(Some((Shortfall { cause, is_sure, unrestricted, best }, lists)))
