@@ -161,7 +161,7 @@ impl Team {
         let query = |at: usize| {
             let copy = |i: usize| lists[at].replace('$', &i.to_string());
             let copies = each(self.members, |i| format!("strategy l{at}_{i} for p{i} {} endstrategy\n", copy(i)));
-            format!("{copies}{} {operator};\n", self.coalition(|i| format!("p{i}=l{at}_{i}")))
+            format!("{copies}{}{operator};\n", self.coalition(|i| format!("p{i}=l{at}_{i}")))
         };
         let answers = self.model.check(&each(lists.len(), query), &Options::default());
         answers.unwrap_or_else(|error| panic!("{error}")).iter().map(number).collect()
@@ -210,6 +210,21 @@ fn several_objectives_equal_the_declared_lists() {
         let least = losing[rng.usize(..lists.len())] * 0.9999;
         let found = team.search("size<=2", &format!("multi({WINNING}, P>={least} [ F<=2 s=5 ])"));
         team.assert_best(&found, winning.into_iter().zip(losing).filter(|own| own.1 >= least).map(|own| own.0));
+    }
+}
+
+#[test]
+fn limited_opponents_and_look_alike_starts_equal_the_declared_lists() {
+    for (mut rng, is_concurrent) in seeds(4).zip([true, false].into_iter().cycle()) {
+        let team = Team::random(&mut rng, is_concurrent);
+        let (lists, members) = (team.lists(2, false), team.coalition(|i| format!("p{i}")));
+        let against = format!(" against <<eve>>{{size<=1}} {WINNING}");
+        team.assert_best(&team.search("size<=2", &against), team.values(&lists, &against));
+        let subjective = team.values(&lists, &format!("{{subjective}} {WINNING}"));
+        team.assert_best(&team.search("size<=2, subjective", WINNING), subjective);
+        // As limited opponents, with eve on their side, the members try to win just as well.
+        let query = format!("<<>> against {members}{{size<=2, symmetric}} Pmin=? [ F s=6 ]");
+        team.assert_best(&answer(&team.model, &query, false), team.values(&lists, "Pmin=? [ F s=6 ]"));
     }
 }
 
