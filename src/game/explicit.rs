@@ -36,15 +36,16 @@ impl Game {
         Game::new(initial, first_row, matrix, moves)
     }
 
-    /// A copy that starts in `initial`, and in which each player's actions have new numbers. Two players may then have
-    /// the same.
-    pub fn with_actions_renamed(
+    /// A copy that starts in `initial`, and in which each player's actions have new numbers, and are taken by its
+    /// `mover`. Two players may get the same numbers, and the same mover if they never move at once.
+    pub fn renamed(
         &self,
         initial: Vec<StateId>,
+        mover: impl Fn(PlayerId) -> PlayerId,
         rename: impl Fn(PlayerId, ActionId) -> Option<ActionId>,
     ) -> Self {
         let JointMoves { players, of_row, table } = &self.moves;
-        let moves = JointMoves { players: *players, of_row: of_row.clone(), table: table.renamed(rename) };
+        let moves = JointMoves { players: *players, of_row: of_row.clone(), table: table.renamed(mover, rename) };
         Game::new(initial, self.first_row.clone(), self.matrix.clone(), moves)
     }
 

@@ -81,16 +81,23 @@ impl MoveTable {
         MoveTable { joint_moves: Arc::new(joint_moves), tags: Arc::new(tags), is_concurrent }
     }
 
-    /// The same with each action of each player under a new number. One that gets none can no longer be named.
-    pub(super) fn renamed(&self, rename: impl Fn(PlayerId, ActionId) -> Option<ActionId>) -> Self {
-        let own_move = |(player, &own): (PlayerId, &Move)| match own {
-            Move::Named(action) => rename(player, action).map_or(Move::Unnamed, Move::Named),
-            Move::Idle | Move::Unnamed => own,
-        };
-        let joint_moves = self.joint_moves.iter().map(|moves| moves.iter_enumerated().map(own_move).collect());
+    /// The table of [`Game::renamed`](super::Game::renamed). An action that gets no number can no longer be named.
+    pub(super) fn renamed(
+        &self,
+        mover: impl Fn(PlayerId) -> PlayerId,
+        rename: impl Fn(PlayerId, ActionId) -> Option<ActionId>,
+    ) -> Self {
+        let joint_moves = self.joint_moves.iter().map(|moves| {
+            let mut renamed: JointMove = moves.iter().map(|_| Move::Idle).collect();
+            for (player, &own) in moves.iter_enumerated().filter(|(_, own)| **own != Move::Idle) {
+                let action = if let Move::Named(action) = own { rename(player, action) } else { None };
+                renamed[mover(player)] = action.map_or(Move::Unnamed, Move::Named);
+            }
+            renamed
+        });
         let tag = |tag: &RowTag| {
-            let mover = self.joint_move(tag).position(|&own| own != Move::Idle);
-            let mut commands = Commands::from_iter(tag.commands.iter().filter_map(|&own| rename(mover?, own)));
+            let player = self.joint_move(tag).position(|&own| own != Move::Idle);
+            let mut commands = Commands::from_iter(tag.commands.iter().filter_map(|&own| rename(player?, own)));
             commands.sort_unstable();
             RowTag { commands, ..tag.clone() }
         };

@@ -3,10 +3,13 @@
 //! The members' actions are numbered alike, in a copy of the game, and their classes are joined. They are then one
 //! searched member, whose list several players follow. So a search goes through one list and one set of probabilities,
 //! however many players there are.
+//!
+//! Players who take turns and remember nothing act just as one player would who had all their turns. The copy then has
+//! that one player in their place, so every search applies, and not only those that know of shared lists.
 
 use super::problem::{MemberSpec, SearchedMember, Sizes};
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionId, PlayerId, everything};
+use crate::game::{ActionId, PlayerId, set_of};
 use crate::objective::Objective;
 use crate::strategy::{ClassId, Classes, Strategy};
 
@@ -35,12 +38,25 @@ impl<'a> Symmetry<'a> {
         let number = |member, action| common(member, action).expect("each move has a counterpart");
         let parts = Vec::from_iter(members.iter().map(|member| &member.classes));
         let all = Classes::joined(&parts, |index, action| number(&members[index], action), budget)?;
-        let kept = Vec::from_iter((0..all.count).map(ClassId::new));
-        let mut class_maps = all.class_of.chunks(first.classes.class_of.len()).map(<[_]>::to_vec);
-        let class_of = class_maps.next().expect("the first member's");
-        let classes = all.select(&kept, class_of, &everything(all.count), first.kind.modes, budget)?;
-        let copy = |(member, class_of): (&SearchedMember, _)| (member.player(), classes.of_other_states(class_of));
-        let copies = members[1..].iter().zip(class_maps).map(copy).collect();
+        // As for any member, no action is enabled in the last class.
+        let kept = Vec::from_iter((0..all.count).chain([0]).map(ClassId::new));
+        let (acting, states) = (all.acting(), first.classes.class_of.len());
+        let has_memory = first.kind.recall || first.has_modes();
+        let (mut class_of, mut others) = (all.class_of[..states].to_vec(), Vec::new());
+        for (member, own) in members.iter().zip(all.class_of.chunks(states)).skip(1) {
+            if has_memory || first.is_concurrent {
+                others.push((member.player(), own));
+            } else {
+                class_of
+                    .iter_mut()
+                    .zip(own)
+                    .filter(|(_, own)| acting[own.index()])
+                    .for_each(|(class, own)| *class = *own);
+            }
+        }
+        let acting = set_of(kept.len(), |class| class < all.count);
+        let classes = all.select(&kept, class_of, &acting, first.kind.modes, budget)?;
+        let copies = others.into_iter().map(|(player, own)| (player, classes.of_other_states(own.to_vec()))).collect();
         let numbers = |actions: &[ActionId]| actions.iter().map(|&action| number(first, action)).collect();
         let spec = MemberSpec {
             last_actions: numbers(&first.spec().last_actions),
@@ -52,13 +68,13 @@ impl<'a> Symmetry<'a> {
         Ok(Some(Symmetry { members, joined: [first.shared(spec, classes, copies)?] }))
     }
 
-    /// `objective` with the actions of the joined member. Its states keep their numbers.
+    /// `objective` with the players and actions of the joined member. Its states keep their numbers.
     pub fn objective(&self, objective: &Objective) -> Objective<'static> {
-        let rename = |player: PlayerId, action| match self.members.iter().find(|own| own.player() == player) {
-            Some(member) => common(member, action),
-            None => Some(action),
-        };
-        let game = objective.game().with_actions_renamed(objective.roots.clone(), rename);
+        let member = |player: PlayerId| self.members.iter().find(|own| own.player() == player);
+        let [joined] = &self.joined;
+        let mover = |player| if member(player).is_some() && !joined.is_shared() { joined.player() } else { player };
+        let rename = |player, action| member(player).map_or(Some(action), |own| common(own, action));
+        let game = objective.game().renamed(objective.roots.clone(), mover, rename);
         let (states, rows) = (game.states().collect(), (0..game.matrix().row_count() as u32).collect());
         objective.carried_to(game, states, rows)
     }

@@ -290,6 +290,24 @@ fn actions_match_by_their_position_in_the_player_blocks() {
     );
 }
 
+/// Each must go up and then down. They alternate, so a mode that both shared could not tell them which is next.
+#[test]
+fn members_who_take_turns_each_have_their_own_memory() {
+    let scratch = Scratch::new(
+        "smg player a [up_a], [down_a] endplayer player b [up_b], [down_b] endplayer module m s : [0..5];
+        [up_a] s=0 | s=2 -> (s'= s=0 ? 1 : 5); [down_a] s=0 | s=2 -> (s'= s=2 ? 3 : 5);
+        [up_b] s=1 | s=3 -> (s'= s=1 ? 2 : 5); [down_b] s=1 | s=3 -> (s'= s=3 ? 4 : 5); endmodule
+        observe a : (s=0); observe b : (s=1);",
+    );
+    let best = |lines: &str, options: &str| {
+        scratch.result("m.nsg", &format!("{lines} <<a,b>>{{{options}, symmetric}} Pmax=? [ F s=4 ]"))["value"].take()
+    };
+    let (blind, late) = ("observe a : ; observe b : ;", "observe a : (s=1); observe b : (s=2);");
+    assert_eq!([best("", "size<=2"), best(blind, "unbounded")], [json!(1.0), json!(0.0)]);
+    assert_eq!([best(blind, "size<=3, modes<=2"), best(late, "size<=10, recall")], [json!(1.0), json!(1.0)]);
+    assert_near(&best(blind, "size<=2, randomised"), 1.0 / 16.0);
+}
+
 #[test]
 fn no_list_fits_if_no_last_rule_suits_all_members() {
     let model = STATIONS.replace("[send_a] true -> true", "[send_a] !through -> true");

@@ -115,7 +115,7 @@ pub struct SearchedMember {
     /// The rules that may be last. Those for [`MemberSpec::last_after_command`] come last.
     last: Vec<Rule>,
     /// Whether other players may move at the same time, so that a fair pick is a coin that they do not see.
-    is_concurrent: bool,
+    pub is_concurrent: bool,
     pool: GuardPool,
     /// The other players who follow its list, each with the class that it has in each state.
     copies: Vec<(PlayerId, Classes)>,
