@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::budget::{Cancellation, Stop};
 use crate::check::Settings;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
 use crate::explain::Explanations;
 use crate::input::Log;
 use crate::program::Property;
@@ -176,9 +176,10 @@ impl CancelToken {
 
 impl Warning {
     fn all<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>, sources: &Sources) -> Vec<Warning> {
-        let distinct: indexmap::IndexSet<&Diagnostic> = warnings.into_iter().collect();
-        let warning = |own: &Diagnostic| Warning { message: own.message.clone(), rendered: sources.render(own, false) };
-        distinct.into_iter().map(warning).collect()
+        let distinct: Diagnostics = warnings.into_iter().cloned().collect();
+        let warning =
+            |own: &Diagnostic| Warning { message: sources.message(own), rendered: sources.render(own, false) };
+        distinct.iter().map(warning).collect()
     }
 }
 

@@ -1,10 +1,13 @@
 //! The texts that were read, and diagnostics rendered against them.
 
+use std::sync::Arc;
+
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFile, SimpleFiles};
 use codespan_reporting::term::{self, DisplayStyle, termcolor::Buffer};
+use rustc_hash::FxHashMap;
 
-use super::{Diagnostic, FileId, Severity, Span, line_starts};
+use super::{Diagnostic, FileId, Iterations, Severity, Span, line_starts};
 
 /// A diagnostic about a line with more bytes than this gives its position, but does not quote it.
 const LONGEST_SHOWN: usize = 1000;
@@ -12,6 +15,7 @@ const LONGEST_SHOWN: usize = 1000;
 #[derive(Default)]
 pub struct Sources {
     files: SimpleFiles<String, String>,
+    iterations: FxHashMap<FileId, Arc<Iterations>>,
 }
 
 impl Sources {
@@ -22,6 +26,23 @@ impl Sources {
             text.replace_range(start - 1..start, "\n");
         }
         FileId(self.files.add(name.into(), text) as u32)
+    }
+
+    /// Makes the diagnostics about `file` name the indices of its loops.
+    pub fn add_iterations(&mut self, file: FileId, iterations: Arc<Iterations>) {
+        self.iterations.insert(file, iterations);
+    }
+
+    /// `text`, which is said of `span`, with the indices of the loops around that.
+    pub fn with_indices(&self, text: &str, span: Option<Span>) -> String {
+        let values = span.and_then(|span| Some(self.iterations.get(&span.file)?.values(span.iteration)));
+        let values = Vec::from_iter(values.into_iter().flatten().map(|(name, value)| format!("{name}={value}")));
+        if values.is_empty() { text.to_owned() } else { format!("{text} (with {})", values.join(", ")) }
+    }
+
+    /// The message of `diagnostic` as it is shown.
+    pub fn message(&self, diagnostic: &Diagnostic) -> String {
+        self.with_indices(&diagnostic.message, diagnostic.span)
     }
 
     fn file(&self, file: FileId) -> &SimpleFile<String, String> {
@@ -45,13 +66,14 @@ impl Sources {
 
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
         let primary = diagnostic.span.map(|span| Label::primary(span.file.0 as usize, span.range()));
-        let secondary = (diagnostic.secondary.iter())
-            .map(|(span, label)| Label::secondary(span.file.0 as usize, span.range()).with_message(label));
+        let secondary = diagnostic.secondary.iter().map(|(span, label)| {
+            Label::secondary(span.file.0 as usize, span.range()).with_message(self.with_indices(label, Some(*span)))
+        });
         let report = match diagnostic.severity {
             Severity::Error => codespan::Diagnostic::error(),
             Severity::Warning => codespan::Diagnostic::warning(),
         }
-        .with_message(&diagnostic.message)
+        .with_message(self.message(diagnostic))
         .with_labels_iter(primary.map(|label| label.with_message(&diagnostic.label)).into_iter().chain(secondary))
         .with_notes(diagnostic.notes.clone());
         let mut spans = diagnostic.span.iter().chain(diagnostic.secondary.iter().map(|(span, _)| span));

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::iterations::Iteration;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub(super) u32);
 
@@ -11,11 +13,17 @@ pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
+    /// Which copy of these bytes is meant, if a loop repeats them.
+    pub iteration: Iteration,
 }
 
 impl Span {
     pub fn new(file: FileId, range: Range<usize>) -> Self {
-        Span { file, start: range.start as u32, end: range.end as u32 }
+        Span { file, start: range.start as u32, end: range.end as u32, iteration: Iteration::NONE }
+    }
+
+    pub fn during(self, iteration: Iteration) -> Span {
+        Span { iteration, ..self }
     }
 
     pub fn range(self) -> Range<usize> {

@@ -149,6 +149,7 @@ impl Code {
             ExprKind::Variable(variable) => return Code::Read(*variable),
             ExprKind::Primed(variable) => return Code::Read(variables + variable),
             ExprKind::Constant(value) => return Code::Constant(value.integer().expect("an int or a bool") as i32),
+            ExprKind::Apply(Op::Absent, operands) => return Code::exact(expr, operands, variables),
             ExprKind::Apply(op, operands) if operands.iter().all(|operand| operand.ty != Type::Real) => (*op, operands),
             ExprKind::Apply(_, operands) => return Code::exact(expr, operands, variables),
             ExprKind::Undefined => return Code::exact(expr, &[], variables),

@@ -13,13 +13,18 @@ use crate::program::{Constants, Model, Properties};
 use crate::syntax::FileKind;
 use crate::testing::{documented_models, render, seeded};
 
-const MODELS: [&str; 2] = [
+const MODELS: [&str; 3] = [
     r#"dtmc const N = 2; const double p = pow(1/2, N); global g : [0..N]; formula f = x+g > 1 ? 0 : mod(x+1, 3);
     module m x : [0..N]; [a] x<N -> p : (x'=f) + 1-p : (x'=floor(x/2)); [] g<N -> (g'=g+1); endmodule
     module n = m [x=y, a=b] endmodule system m {a<-b} |[b]| n / {a} endsystem init x+y<2 & g=0 endinit
     label "l" = forall(i, 0, N, x!=i | y=i); rewards "r" [b] x>0 : log(x+1, 2); true : -1; endrewards"#,
     r#"smg system "S" endsystem system "S" m || n endsystem rewards "r" [a] true : 1; endrewards
     module m x : int; [a!] x=0 -> (x'=1); [b?] x=1 -> (x'=0); endmodule module n [a?] true -> true; endmodule"#,
+    r#"csg const N = 2; global turn : [1..N]; for i in 1..N const k{i} = N-i; player p{i} m{i} endplayer
+    module m{i} x{i} : [0..N]; for c in 0..k{i} [a{i}_{c}] x{turn}<N -> (x{i}'=c); endfor endmodule
+    observe p{i} : x{1..i}, (x{mod(i,N)+1}>0); strategy s{i} for p{i} for c in 1..i x{c}=i -> a{i}_0; endfor
+    true -> a{i}_0; endstrategy label "l{i}" = count(j, 1, i, x{j}=0) < max(x{1..N}); endfor
+    rewards "r" for i in 1..N [a{1..N}_0] "l{turn}" : sum(j, 1, i, product(n, 1, j, 2)); endfor endrewards"#,
 ];
 
 const PROPERTIES: &str = r#"const k = 3; label "own" = true; observe 1 : "own", (k>2 & "init");
@@ -31,6 +36,8 @@ const PROPERTIES: &str = r#"const k = 3; label "own" = true; observe 1 : "own", 
     P>pow(0.5, 0.5) [ F "own" || X "own" ]; observe 2 : *; strategy any for 1 "own" -> m#1; true -> *; endstrategy
     <<1=any>> R{1,disc=0.9}max=? [ C ]; <<1>>{size<=2, fallback} Rmin=? [ Cdiscount=1/k ]; P>0 [ F{"r"}<=k "own" ]
     strategy rota for 1 @0 & "own" -> front then @1; ...; true -> * then @0; endstrategy
+    for i in 1..k label "own{i}" = i>1; "p{i}": <<1 with {size<=i}>> P>0 [ F "own{i}" ] endfor
+    forall(j, 1, 2, <<p{1..j}=s{1..j}>> against <<>> P>0 [ F x{j} ] & knows_commonly({p{j..2}}, "own{j}"))
     <<1=rota>>{unbounded, modes<=k} P>0 [ X "own" ]"#;
 
 const ODDITIES: [&str; 14] =
@@ -73,7 +80,7 @@ fn digest(sources: &mut Sources, model: &str, properties: &str) -> Vec<Diagnosti
     let (tree, mut said) = FileKind::Model.parse(sources.add("model", model), model);
     let is_parsed = said.is_empty();
     let (properties, syntax_errors) = FileKind::Properties.parse(sources.add("properties", properties), properties);
-    let (partial, doubts) = Model::analyse(&tree);
+    let (partial, doubts) = Model::analyse(&tree, &Constants::default());
     said.extend(
         doubts.into_iter().chain(
             Properties::compile_with_model_strategies(&partial, &[&properties], &Constants::default()).diagnostics,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::log::Log;
 use crate::diagnostic::Diagnostic;
-use crate::program::{Constants, Model, Properties};
-use crate::syntax::{FileKind, Tree, names_model};
+use crate::program::{Constants, Model, Properties, expanded};
+use crate::syntax::{FileKind, Form, Tree, names_model};
 
 /// The syntax trees of all that a user has handed in.
 ///
@@ -101,6 +101,20 @@ impl Input {
             .map(|(index, text)| log.parse(FileKind::Properties, &label(index), text))
             .collect();
         Some(Input { model: model?, file, texts, paths })
+    }
+
+    /// Whether any file has a loop or a computed name, so that it may declare other names at each point of a sweep.
+    pub fn has_families(&self) -> bool {
+        [&self.model].into_iter().chain(&self.file).chain(&self.texts).any(|tree| matches!(tree.form, Form::Folded(_)))
+    }
+
+    /// The same input with its families written out, for one point of a sweep. Of the model it has only the
+    /// declarations that properties share.
+    pub fn expanded(&self, model: &Model, constants: &Constants) -> Input {
+        let file = self.file.as_ref().map(|tree| expanded(tree, Some(model), &[], constants).into_owned());
+        let text = |tree| expanded(tree, Some(model), &Vec::from_iter(&file), constants).into_owned();
+        let texts = self.texts.iter().map(text).collect();
+        Input { model: Tree::clone(&model.declarations), file, texts, paths: self.paths.clone() }
     }
 
     /// The trees that make up a scope, beside the model's declarations.

@@ -1,32 +1,34 @@
 //! The texts that were read and the diagnostics about them, kept as data until a front end shows them.
 
-use indexmap::IndexSet;
-
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
 use crate::syntax::{FileKind, Tree};
 
 #[derive(Default)]
 pub struct Log {
     pub sources: Sources,
-    /// In the order in which they arose. One that arises again, as at each point of a sweep, is kept only once.
-    pub diagnostics: IndexSet<Diagnostic>,
+    pub diagnostics: Diagnostics,
 }
 
 impl Log {
     /// Adds `text` to the sources, parses it, and logs its syntax errors. The parser recovers from those, so there is
     /// always a tree.
     pub fn parse(&mut self, kind: FileKind, name: &str, text: &str) -> Tree {
-        let (tree, diagnostics) = kind.parse(self.sources.add(name, text), text);
-        self.diagnostics.extend(diagnostics);
-        tree
+        self.parse_noting_errors(kind, name, text).0
     }
 
     /// As [`Self::parse`], but gives no tree if there is a syntax error.
     pub fn parse_strictly(&mut self, kind: FileKind, name: &str, text: &str) -> Option<Tree> {
+        let (tree, is_clean) = self.parse_noting_errors(kind, name, text);
+        is_clean.then_some(tree)
+    }
+
+    /// The tree, and whether it is free of syntax errors.
+    fn parse_noting_errors(&mut self, kind: FileKind, name: &str, text: &str) -> (Tree, bool) {
         let (tree, diagnostics) = kind.parse(self.sources.add(name, text), text);
+        tree.share_iterations(&mut self.sources);
         let is_clean = diagnostics.is_empty();
         self.diagnostics.extend(diagnostics);
-        is_clean.then_some(tree)
+        (tree, is_clean)
     }
 
     /// As [`Result::ok`], but logs the error.

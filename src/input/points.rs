@@ -3,13 +3,19 @@
 use super::files::Input;
 use crate::diagnostic::{Diagnostic, listing};
 use crate::program::{Constants, MAX_POINTS, assignments, sweep};
-use crate::syntax::Item;
+use crate::syntax::{Constant, Item, may_be_alike};
 
 /// One choice of values for the model's constants, with every choice of values for the constants of the properties.
 /// They are grouped in this way because the game must be built again only when a constant of the model changes.
 pub struct SweepPoint {
     pub model: Constants,
     pub properties: Vec<Constants>,
+}
+
+/// The constant that is called `name`, or else the family of constants, such as `p{i}`, that it may be one of.
+fn find<'a, 'b>(constants: &'a [(usize, &'b Constant)], name: &str) -> Option<&'a (usize, &'b Constant)> {
+    let exact = constants.iter().find(|(_, own)| own.name.text == name);
+    exact.or_else(|| constants.iter().find(|(_, own)| !name.contains('{') && may_be_alike(&own.name.text, name)))
 }
 
 impl Input {
@@ -26,7 +32,7 @@ impl Input {
             let error = |why: String| Diagnostic::error(format!("in `--const {assignment}`: {why}"));
             let (name, values) = assignment.split_once('=').ok_or_else(|| error("expected `name=value`".into()))?;
             let name = name.trim();
-            let Some((index, constant)) = undefined.iter().find(|(_, own)| own.name.text == name) else {
+            let Some((index, constant)) = find(&undefined, name) else {
                 let declared =
                     |item: &Item| if let Item::Constant(constant) = item { Some(constant.name.clone()) } else { None };
                 let names = || undefined.iter().map(|(_, own)| own.name.text.as_str());

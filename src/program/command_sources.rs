@@ -81,9 +81,10 @@ impl Model {
             let spans: Vec<_> = spans.collect();
             let (module, first) = (numbering.module_of(action)?, *spans.first()?);
             // A command is written in the last module whose name comes before it.
-            let before = self.modules[..numbering.modules.len()].iter().filter(|own| own.span.start < first.start);
+            let start = |span| file.offsets(span).start;
+            let before = self.modules[..numbering.modules.len()].iter().filter(|own| start(own.span) < start(first));
             let original = before
-                .max_by_key(|own| own.span.start)
+                .max_by_key(|own| start(own.span))
                 .filter(|own| own.name != self.modules[module].name && self.explicit.is_none());
             let mut lines: Vec<usize> =
                 spans.iter().map(|span| starts.partition_point(|&start| start <= span.start as usize)).collect();

@@ -8,6 +8,7 @@
 //! - `explicit`: the states of a model that lists them.
 //! - `product`: the product of a model's subsystems, as another model.
 //! - `typing/`: the type checker, which models and properties share.
+//! - `expansion`: loops and computed names, written out.
 //! - `properties`: [`Properties::compile`], the entry point for property files.
 //! - `compile/`: [`Model::compile`], the entry point for model files.
 
@@ -15,6 +16,7 @@ mod command_actions;
 mod command_sources;
 mod compile;
 mod constants;
+mod expansion;
 mod explicit;
 mod expression;
 mod formula;
@@ -28,6 +30,7 @@ mod typing;
 pub use command_actions::CommandActions;
 pub use command_sources::CommandSource;
 pub use constants::{Constants, MAX_POINTS, assignments, given, sweep};
+pub use expansion::expanded;
 pub use explicit::{ExplicitModel, ExplicitRewards, STATE_NUMBER};
 pub use expression::{Expr, ExprKind, ExprValue, Op, TableIndex, VariableId, rounded_input};
 pub use formula::*;

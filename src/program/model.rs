@@ -59,7 +59,7 @@ pub struct Model {
     /// error.
     pub widens_ranges: bool,
     /// The declarations that property files can refer to: constants, formulas, labels, observables and strategies.
-    pub(super) declarations: Arc<Tree>,
+    pub declarations: Arc<Tree>,
     /// The values with which the model's undefined constants were compiled.
     pub(super) given: Constants,
 }

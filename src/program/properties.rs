@@ -1,6 +1,7 @@
 //! Compiles property files against a model. An error spoils only the properties that depend on it, so the others can
 //! still be checked.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use index_vec::IndexVec;
 
 use super::typing::{Binding, Observables, Scope};
-use super::{Constants, Declared, Formula, Model, Observable};
+use super::{Constants, Declared, Formula, Model, Observable, expanded};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
-use crate::syntax::{self, Item, Tree};
+use crate::syntax::{self, Form, Item, Tree};
 
 /// The properties of some files, with the declarations that they share.
 pub struct Properties {
@@ -48,24 +49,26 @@ pub struct Property {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
     Checking,
+    /// As `Checking`, and the model's declarations are checked even if nothing uses them.
+    AllStrategies,
     Synthesis,
 }
 
 impl Properties {
     /// Compiles the property files `trees`, which share one scope with each other and with the model.
     pub fn compile(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
-        Self::check(Purpose::Checking, model, trees, trees, constants)
+        Self::expand_and_check(Purpose::Checking, model, trees, constants)
     }
 
     /// As [`Self::compile`], but `strategies` also has those that the model declares.
     pub fn compile_with_model_strategies(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
-        Self::check(Purpose::Checking, model, trees, &[&[&*model.declarations], trees].concat(), constants)
+        Self::expand_and_check(Purpose::AllStrategies, model, trees, constants)
     }
 
     /// As [`Self::compile`], for a caller that restricts the outermost operator of each property to natural strategies.
     /// It may therefore have several objectives on a pomdp, and `everything` is filled in.
     pub fn compile_for_synthesis(model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
-        Self::check(Purpose::Synthesis, model, trees, trees, constants)
+        Self::expand_and_check(Purpose::Synthesis, model, trees, constants)
     }
 
     /// The strategy of this name in the model or in `trees`. If it cannot be used, all errors of these files are
@@ -83,26 +86,33 @@ impl Properties {
         all.strategies.into_iter().find(|own| own.name == name).ok_or_else(|| errors.chain([unnamed]).collect())
     }
 
-    /// Compiles `trees`. The declarations in `checked_in_full` are checked even if nothing uses them.
-    fn check(
-        purpose: Purpose,
-        model: &Model,
-        trees: &[&Tree],
-        checked_in_full: &[&Tree],
-        constants: &Constants,
-    ) -> Properties {
-        let all: Vec<&Tree> = [&*model.declarations].into_iter().chain(trees.iter().copied()).collect();
-        let given = constants.iter().chain(&model.given).map(|(name, value)| (name.clone(), value.clone())).collect();
-        let mut scope = Scope::new(Some(model), all.clone(), given);
-        for (id, variable) in model.variables.iter().enumerate() {
-            scope.names.insert(&variable.name, (variable.span, Binding::Variable(id, variable.ty)));
+    /// If a file cannot be expanded, any of its declarations may be missing, so its errors spoil every property.
+    fn expand_and_check(purpose: Purpose, model: &Model, written: &[&Tree], constants: &Constants) -> Properties {
+        let mut trees: Vec<Cow<Tree>> = Vec::new();
+        for tree in written {
+            trees.push(expanded(tree, Some(model), &Vec::from_iter(trees.iter().map(Cow::as_ref)), constants));
         }
-        all.iter().for_each(|tree| scope.declare_items(tree));
+        let trees = Vec::from_iter(trees.iter().map(Cow::as_ref));
+        let Some(errors) =
+            trees.iter().find_map(|tree| if let Form::Failed(own) = &tree.form { Some(own) } else { None })
+        else {
+            return Self::check(purpose, model, &trees, constants);
+        };
+        let spoil = |tree: &Tree, span| Property { text: tree.spelling(span), span, formula: Err(errors.to_vec()) };
+        let list = trees.iter().flat_map(|tree| tree.properties().map(|own| spoil(tree, own.formula.span))).collect();
+        Properties { list, diagnostics: errors.to_vec(), ..Self::check(purpose, model, &[], constants) }
+    }
+
+    /// Compiles `trees`, whose declarations are checked even if nothing uses them.
+    fn check(purpose: Purpose, model: &Model, trees: &[&Tree], constants: &Constants) -> Properties {
+        let mut scope = Scope::of(Some(model), trees, constants);
+        let all = scope.trees.clone();
+        let checked_in_full = if purpose == Purpose::AllStrategies { &all } else { trees };
 
         scope.check_definitions(&model.declarations);
         let mut diagnostics = scope.resolve_observables(model);
         let everything = match purpose {
-            Purpose::Checking => Vec::new(),
+            Purpose::Checking | Purpose::AllStrategies => Vec::new(),
             Purpose::Synthesis => scope.everything().into_iter().flatten().map(|(_, observable)| observable).collect(),
         };
         // A label with an error is left out, and that error is reported where the label is used.
@@ -124,6 +134,11 @@ impl Properties {
         let mut shown: FxHashSet<Diagnostic> =
             list.iter().filter_map(|property| property.formula.as_ref().err()).flatten().cloned().collect();
         diagnostics.append(&mut scope.warnings);
+        for tree in trees {
+            if let Form::Expanded(expansion) = &tree.form {
+                diagnostics.extend(expansion.warnings.iter().cloned());
+            }
+        }
         diagnostics.retain(|diagnostic| !diagnostic.undefined_constant && shown.insert(diagnostic.clone()));
         let definitions = scope.definitions();
         let label = |item: &Item| match item {
@@ -136,8 +151,7 @@ impl Properties {
         let has_observe_line = scope.observed.iter().any(|observed| observed.line.is_some());
         let atoms_only = scope.observed.iter().map(|observed| observed.atoms_only).collect();
         let observables = scope.observed.into_iter().map(|observed| observed.observables).collect();
-        let texts =
-            all.iter().map(|tree| Tree { file: tree.file, text: tree.text.clone(), items: Vec::new() }).collect();
+        let texts = all.iter().map(|tree| tree.with_items(Vec::new())).collect();
         Properties {
             list,
             diagnostics,
@@ -170,7 +184,7 @@ impl<'a> Scope<'a> {
         self.context.synthesised = (purpose == Purpose::Synthesis).then(|| written.formula.bare().span);
         let formula = match &written.name {
             // The cache of definitions serves other properties, in which this one is not the outermost operator.
-            Some(name) if purpose == Purpose::Checking => {
+            Some(name) if purpose != Purpose::Synthesis => {
                 self.expand(name.span, Binding::Named(&written.formula), span)
             }
             _ => self.formula(&written.formula),

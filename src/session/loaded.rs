@@ -132,6 +132,7 @@ impl LoadedModel {
         let mut log = Log::default();
         // The spans of the model refer to the first source of a log.
         log.sources.add(&self.name, &*self.input.model.text);
+        self.input.model.share_iterations(&mut log.sources);
         let tree = log.parse(FileKind::Properties, "properties", text);
         let properties = Properties::compile(&self.model, &[&tree], &Constants::default());
         // The caller has had the model's own warnings from loading it.

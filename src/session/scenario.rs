@@ -63,6 +63,7 @@ impl Scenario {
         }
         let model = log.all_ok(session.compile(&input, &point.model))?;
         log.diagnostics.extend(model.warnings.iter().cloned());
+        let input = input.expanded(&model, constants);
         let mut scopes = input.scopes(&model, constants);
         log.diagnostics.extend(scopes.iter().flat_map(|scope| scope.diagnostics.clone()));
 

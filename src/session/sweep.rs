@@ -80,19 +80,22 @@ impl Session {
     ) -> Option<SweepResults> {
         let log = listener.log();
         let points = log.ok(input.points(request.constants))?;
-        let mut selection = log.ok(input.selection(request.only))?;
-        if let Some(synthesis) = &request.synthesis {
-            log.ok(admit_starts(input, &synthesis.starts))?;
-            selection = synthesisable(input, selection, !request.only.is_empty(), log)?;
-            log.ok(synthesis.emit.map_or(Ok(()), |_| admit_emit(selection.len(), point_count(&points))))?;
+        let mut sweeper = Sweeper {
+            session: self,
+            written: input,
+            input: input.clone(),
+            request,
+            point_count: point_count(&points),
+            selection: Arc::default(),
+            expressions: None,
+            listener,
+            results: SweepResults::default(),
+        };
+        // A file with families has its properties only once the constants of a point are known.
+        if !input.has_families() {
+            sweeper.select()?;
         }
-        let selection = &selection;
-        if selection.is_empty() && input.file.is_some() && !log.has_errors() {
-            log.warn("the property file holds no property, so the model is only built");
-        }
-        let expressions = request.test.then(|| Arc::new(ResultExpressions::of(input, selection, log)));
-        let results = SweepResults::default();
-        Some(Sweeper { session: self, input, request, selection, expressions, listener, results }.run(&points))
+        Some(sweeper.run(&points))
     }
 }
 
@@ -103,9 +106,12 @@ fn point_count(points: &[SweepPoint]) -> usize {
 /// A sweep in progress.
 struct Sweeper<'a> {
     session: &'a Session,
-    input: &'a Arc<Input>,
+    written: &'a Arc<Input>,
+    /// The input with its families expanded for the current point.
+    input: Arc<Input>,
     request: &'a SweepRequest<'a>,
-    selection: &'a [SelectedProperty<'a>],
+    point_count: usize,
+    selection: Arc<[SelectedProperty]>,
     /// The expressions in the `// RESULT` comments, if those are compared.
     expressions: Option<Arc<ResultExpressions>>,
     listener: &'a mut dyn SweepListener,
@@ -138,7 +144,7 @@ enum Unbuilt {
 impl Sweeper<'_> {
     fn run(mut self, points: &[SweepPoint]) -> SweepResults {
         if let Err(stop) = points.iter().try_for_each(|point| self.check_point(point)) {
-            let all = point_count(points);
+            let all = self.point_count;
             let left = format!("{} of {}", all - self.results.points.len(), counted(all, "point"));
             let what = if all > 1 { format!("the last {left} were") } else { "the files were".into() };
             self.listener.log().warn(format!("{what} not compiled: {stop}"));
@@ -147,12 +153,44 @@ impl Sweeper<'_> {
         self.results
     }
 
+    /// Selects the properties to check. Gives nothing, and logs why, if the request does not fit the input.
+    fn select(&mut self) -> Option<()> {
+        let (input, request, log) = (&self.input, self.request, self.listener.log());
+        let mut selection = log.ok(input.selection(request.only))?;
+        if let Some(synthesis) = &request.synthesis {
+            log.ok(admit_starts(input, &synthesis.starts))?;
+            selection = synthesisable(self.written, selection, !request.only.is_empty(), log)?;
+            log.ok(synthesis.emit.map_or(Ok(()), |_| admit_emit(selection.len(), self.point_count)))?;
+        }
+        if selection.is_empty() && input.file.is_some() && !log.has_errors() {
+            log.warn("the property file holds no property, so the model is only built");
+        }
+        self.expressions = request.test.then(|| Arc::new(ResultExpressions::of(self.written, &selection, log)));
+        self.selection = selection.into();
+        Some(())
+    }
+
+    /// Expands the families for one point, and selects its properties. Says whether the request fits them. Without a
+    /// model nothing can be expanded, and the properties are taken as they are written.
+    fn expand(&mut self, model: Option<&Arc<Model>>, constants: &Constants) -> Result<bool, Stop> {
+        let (written, constants) = (self.written.clone(), constants.clone());
+        let Some(model) = model.cloned() else {
+            self.selection = written.selection(self.request.only).unwrap_or_default().into();
+            return Ok(true);
+        };
+        self.input = Arc::new(self.session.within_timeout(move || written.expanded(&model, &constants))?);
+        Ok(self.select().is_some())
+    }
+
     /// Builds the game once, and checks the properties for each choice of values for their own constants. It fails if a
     /// compilation is stopped, which ends the sweep.
     fn check_point(&mut self, point: &SweepPoint) -> Result<(), Stop> {
         let model = self.compile_model(&point.model)?;
         let mut latest_build: Option<Result<BuiltModel, Unbuilt>> = None;
         for property_constants in &point.properties {
+            if self.written.has_families() && !self.expand(model.as_ref().ok(), property_constants)? {
+                continue;
+            }
             let scopes = match &model {
                 Ok(model) => self.compile_scopes(model, property_constants)?,
                 Err(_) => Vec::new(),
@@ -171,9 +209,11 @@ impl Sweeper<'_> {
             if let (Err(Unbuilt::Errors(errors)), false) = (built, may_be_expected) {
                 self.listener.log().diagnostics.extend(errors.iter().cloned());
             }
-            let selection = self.selection.iter();
-            let results =
-                selection.map(|property| self.check(property, built, scopes.get(property.scope), &constants)).collect();
+            let selection = self.selection.clone();
+            let results = selection
+                .iter()
+                .map(|property| self.check(property, built, scopes.get(property.scope), &constants))
+                .collect();
             self.results.points.push(PointResults { constants, model: built.ok().map(|built| built.summary), results });
         }
         Ok(())
@@ -181,7 +221,7 @@ impl Sweeper<'_> {
 
     fn compile_model(&mut self, constants: &Constants) -> Result<Result<Arc<Model>, Unbuilt>, Stop> {
         self.session.untimed().check()?;
-        let (session, input, constants) = (self.session.clone(), self.input.clone(), constants.clone());
+        let (session, input, constants) = (self.session.clone(), self.written.clone(), constants.clone());
         let model = self.session.within_timeout(move || session.compile(&input, &constants))?;
         self.listener.log().diagnostics.extend(model.iter().flat_map(|model| model.warnings.clone()));
         Ok(model.map(Arc::new).map_err(Unbuilt::Errors))
@@ -254,7 +294,7 @@ impl Sweeper<'_> {
         scope: Option<&CompiledScope>,
         constants: &Constants,
     ) -> PropertyResult {
-        let (name, spelling) = (property.name(), property.spelling());
+        let (name, spelling) = (property.name(), property.spelling.clone());
         // A model that does not compile is reported as one error, and not once for each property.
         let is_announced = scope.is_some() || self.request.test;
         if is_announced {
@@ -297,7 +337,7 @@ impl Sweeper<'_> {
         constants: &Constants,
     ) {
         let (Some(wanted), Some(answer)) = (&self.request.synthesis, &result.answer) else { return };
-        result.verify = verify_text(self.input, model, property, answer);
+        result.verify = verify_text(&self.input, model, property, answer);
         if let Some(format) = wanted.emit {
             // The search has spent the time, and its result must not be lost.
             let job = Job { model, spaces, properties, settings: self.request.settings, budget: Budget::default() };
@@ -325,7 +365,7 @@ impl Sweeper<'_> {
                 let (settings, budget) = (self.request.settings, self.session.start_clock());
                 let job = Job { model, spaces, properties, settings, budget };
                 let synthesis = self.request.synthesis.as_ref().map(|own| {
-                    let taken_names = strategy_names(self.input, &self.input.trees(property.scope));
+                    let taken_names = strategy_names(&self.input, &self.input.trees(property.scope));
                     SynthesisRequest { options: own.options, starts, taken_names }
                 });
                 return answer_with_extras(

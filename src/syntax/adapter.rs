@@ -1,6 +1,9 @@
 //! Passes between the lexer and the parser that retag tokens by their neighbours. They keep the grammar LR(1), and they
 //! let words that PRISM does not reserve, such as `strategy`, be keywords in one place and names in all others.
 
+use std::ops;
+
+use super::families::{merge_indices, retag_loops};
 use super::lexer::{Lexeme, Token, Token::*, lex, line_ends, partners, token_at};
 use super::operators::retag_operators;
 use super::refusals::FOREIGN_TYPES;
@@ -16,33 +19,43 @@ pub const FUNCTIONS: &[&str] = &[
     "comp",
     "forall",
     "exists",
+    "sum",
+    "product",
+    "count",
     "enabled",
     "knows",
     "knows_together",
     "knows_commonly",
 ];
 
-/// The tokens for the parser, and the comments. `marker` says which kind of file this is, and becomes the first token.
-pub fn tokenise(marker: Token, text: &str) -> (Vec<Lexeme>, Vec<Lexeme>) {
-    let (comments, tokens) = lex(text).partition(|lexeme| lexeme.1 == Comment);
-    let mut tokens = pair_duals(marker, tokens);
+/// The quantifiers whose names are common for variables too. They are functions only before `(name,`.
+pub const NUMERIC_QUANTIFIERS: [&str; 3] = ["sum", "product", "count"];
+
+/// The tokens for the parser in a `range` of `text`, and the comments. `marker` says which kind of text this is, and
+/// becomes the first token.
+pub fn tokenise(marker: Token, text: &str, range: ops::Range<usize>) -> (Vec<Lexeme>, Vec<Lexeme>) {
+    let offset = range.start;
+    let lexemes = lex(&text[range]).map(|(start, token, end)| (offset + start, token, offset + end));
+    let (comments, tokens) = lexemes.partition(|lexeme| lexeme.1 == Comment);
+    let mut tokens = pair_duals((offset, marker, offset), merge_indices(text, tokens));
     retag_words(text, &mut tokens);
+    let mut tokens = retag_loops(text, tokens);
     retag_operators(text, &mut tokens);
     retag_targets(text, &mut tokens);
     retag_signs(&mut tokens);
-    if marker == ModelFile {
-        retag_assignments(&mut tokens);
-        (tokens, comments)
-    } else {
-        (insert_semicolons(text, &tokens), comments)
+    match marker {
+        ModelFile => retag_assignments(&mut tokens),
+        PropertyFile => tokens = insert_semicolons(text, &tokens),
+        _ => {}
     }
+    (tokens, comments)
 }
 
 /// Merges the brackets of a dual coalition into `[[` and `]]`. The lexer cannot do that, since `P=? [ F E [ X a ]]`
 /// also ends with two brackets.
-fn pair_duals(marker: Token, tokens: Vec<Lexeme>) -> Vec<Lexeme> {
+fn pair_duals(marker: Lexeme, tokens: Vec<Lexeme>) -> Vec<Lexeme> {
     let mut paired = Vec::with_capacity(tokens.len() + 1);
-    paired.push((0, marker, 0));
+    paired.push(marker);
     let (mut index, mut open) = (0, false);
     while let Some(&(start, token, end)) = tokens.get(index) {
         let pair = match (token, token_at(&tokens, index + 1)) {
@@ -90,6 +103,7 @@ fn retag_words(text: &str, tokens: &mut [Lexeme]) {
             }
             "filter" if after == OpenParen && before != For => Filter,
             "func" if after == OpenParen && before != For => Func,
+            name if NUMERIC_QUANTIFIERS.contains(&name) && token_at(tokens, index + 3) != Comma => Name,
             name if after == OpenParen && FUNCTIONS.contains(&name) && before != For => Function,
             name if in_model && starts_item && (name == "lts" || FOREIGN_TYPES.contains(&name)) => {
                 if word_follows || index + 1 == tokens.len() { ModelType } else { Name }
@@ -176,9 +190,10 @@ fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
             let starts_property = token.starts_query() || (token, token_at(tokens, index + 1)) == (Quoted, Colon);
             let is_clear = starts_property || !in_declaration && (is_on_new_line || before == CloseBracket);
             matches!(token, Const | Formula | Label | Observe | Strategy)
+                || matches!(token, Loop | EndFor) && !in_strategy
                 || operands_meet && is_clear && (!doubtful || is_on_new_line)
         });
-        if ends_property && !matches!(before, PropertyFile | Semicolon | EndStrategy) {
+        if ends_property && !matches!(before, PropertyFile | Semicolon | EndStrategy | EndFor) {
             result.push((end, Semicolon, end));
             (depth, has_unclosed_bracket, in_declaration) = (0, false, false);
         }

@@ -2,35 +2,57 @@
 //! nesting.
 
 use std::convert::Infallible;
+use std::ops::Range;
 
 use lalrpop_util::{ErrorRecovery, ParseError};
 
 use super::chains::flatten;
+use super::families::Marks;
 use super::lexer::Token;
-use super::tree::{Expr, ExprKind, Infix, Kind, MAX_DEPTH, Name, Node, Term};
+use super::tree::{Expr, ExprKind, Infix, Kind, Loop, MAX_DEPTH, Name, Node, SourceMap, Term};
 use crate::diagnostic::{FileId, Span};
 
 pub type SyntaxError = ParseError<usize, Token, Infallible>;
 
+/// `for variable in from..to`, between its offsets.
+pub type LoopHeader = (usize, Name, Expr, Expr, usize);
+
+/// The text that is parsed: a file, or its expansion.
+#[derive(Clone, Copy)]
+pub struct Source<'text> {
+    pub file: FileId,
+    pub text: &'text str,
+    pub map: Option<&'text SourceMap>,
+}
+
+impl Source<'_> {
+    pub fn span(&self, range: Range<usize>) -> Span {
+        self.map.map_or(Span::new(self.file, range.clone()), |map| map.span(range))
+    }
+}
+
 pub struct TreeBuilder<'text> {
-    file: FileId,
-    text: &'text str,
+    pub source: Source<'text>,
+    /// It is `None` for a text without families, which needs no marks.
+    pub marks: Option<Marks>,
     pub errors: Vec<SyntaxError>,
     /// The place of the first node that was nested too deeply.
     pub too_deep: Option<Span>,
+    /// The number or the range, if the text is that between the braces of a name.
+    pub index: Option<(Expr, Option<Expr>)>,
 }
 
 impl<'text> TreeBuilder<'text> {
-    pub fn new(file: FileId, text: &'text str) -> Self {
-        TreeBuilder { file, text, errors: Vec::new(), too_deep: None }
+    pub fn new(source: Source<'text>, marks: Option<Marks>) -> Self {
+        TreeBuilder { source, marks, errors: Vec::new(), too_deep: None, index: None }
     }
 
     pub fn span(&self, start: usize, end: usize) -> Span {
-        Span::new(self.file, start..end.max(start))
+        self.source.span(start..end.max(start))
     }
 
     pub fn word(&self, start: usize, end: usize) -> Name {
-        Name { text: self.text[start..end].to_owned(), span: self.span(start, end) }
+        Name { text: self.source.text[start..end].to_owned(), span: self.span(start, end) }
     }
 
     pub fn quoted(&self, start: usize, end: usize) -> Name {
@@ -42,8 +64,12 @@ impl<'text> TreeBuilder<'text> {
     }
 
     pub fn node<K: Kind>(&mut self, start: usize, kind: K, end: usize) -> Node<K> {
+        self.node_at(self.span(start, end), kind)
+    }
+
+    fn node_at<K: Kind>(&mut self, span: Span, kind: K) -> Node<K> {
         let depth = kind.deepest_child().map_or(0, |depth| depth + 1);
-        self.limited(Node { kind, span: self.span(start, end), depth })
+        self.limited(Node { kind, span, depth })
     }
 
     /// Builds an operand of the highest precedence. A chain in brackets is complete only at its closing bracket, so
@@ -52,9 +78,29 @@ impl<'text> TreeBuilder<'text> {
         if let ExprKind::Parenthesised(inner) = &mut kind {
             flatten(inner);
         }
+        self.mark(|marks| marks.atom(start..end, &kind));
         let mut atom = self.node(start, kind, end);
         flatten(&mut atom);
         atom
+    }
+
+    pub fn mark(&mut self, mark: impl FnOnce(&mut Marks)) {
+        if let Some(marks) = &mut self.marks {
+            mark(marks);
+        }
+    }
+
+    /// The items of a comma-separated list, in which a name may have a range.
+    pub fn list<T>(&mut self, items: Vec<(usize, T, usize)>) -> Vec<T> {
+        self.mark(|marks| marks.lists.push(items.iter().map(|&(start, _, end)| start..end).collect()));
+        items.into_iter().map(|(_, item, _)| item).collect()
+    }
+
+    /// Notes the header of a loop. Its statements go into the tree as if there were no loop.
+    pub fn open_loop(&mut self, (start, variable, from, to, end): LoopHeader, holds_properties: bool) {
+        self.mark(|marks| {
+            drop(marks.loops.insert(start, Loop { variable, from, to, body: end..end, holds_properties }))
+        });
     }
 
     /// Replaces a node that is too deep by an error node.
@@ -68,8 +114,8 @@ impl<'text> TreeBuilder<'text> {
 
     /// A node of this `kind` over all `operands`, or the operand itself if there is only one.
     pub fn join<K: Kind>(&mut self, mut operands: Vec<Node<K>>, kind: impl FnOnce(Vec<Node<K>>) -> K) -> Node<K> {
-        let range = operands[0].span.to(operands[operands.len() - 1].span).range();
-        if operands.len() == 1 { operands.remove(0) } else { self.node(range.start, kind(operands), range.end) }
+        let span = operands[0].span.to(operands[operands.len() - 1].span);
+        if operands.len() == 1 { operands.remove(0) } else { self.node_at(span, kind(operands)) }
     }
 
     /// Builds `left op right`. If `left` is a chain of the same operator, `right` is appended to it.

@@ -1,13 +1,15 @@
 //! Turns the parser's errors into messages, with hints for common mistakes.
 
+use std::ops::Range;
+
 use lalrpop_util::ParseError;
 
-use super::adapter::FUNCTIONS;
-use super::builder::SyntaxError;
+use super::adapter::{FUNCTIONS, NUMERIC_QUANTIFIERS};
+use super::builder::{Source, SyntaxError};
 use super::lexer::{Lexeme, Token, line_ends};
 use super::operators::operator_spelled;
 use super::refusals::foreign_property;
-use crate::diagnostic::{Diagnostic, FileId, Span, listing};
+use crate::diagnostic::{Diagnostic, Span, listing};
 
 /// Errors after this many are not shown, since most of them follow from earlier ones.
 const MAX_ERRORS: usize = 20;
@@ -18,11 +20,12 @@ const OPERAND_STARTS: &str = "name quoted integer decimal mode_number function n
 const QUERY_STARTS: &str = "function min max P Pmin Pmax R Rmin Rmax S Smin Smax T Tmin Tmax";
 /// The terminals that a message sums up as "an operator".
 const OPERATORS: &str = "' ? => <=> | & = != < <= >= > + - * / ^ U W R";
+/// The terminals that may come at many places and seldom do. To offer them would hide the likely one, such as a `;`.
+const RARE: [&str; 3] = ["then", "for_loop", "endfor"];
 
 /// The text and tokens in which the errors occurred.
 pub struct ErrorContext<'a> {
-    pub file: FileId,
-    pub text: &'a str,
+    pub source: Source<'a>,
     pub tokens: &'a [Lexeme],
 }
 
@@ -54,16 +57,22 @@ impl ErrorContext<'_> {
     /// The error for the property around the token at `index`, if it uses something that only other tools have.
     fn refusal(&self, index: usize) -> Option<Diagnostic> {
         let start = self.tokens[..index].iter().rposition(|lexeme| lexeme.1 == Token::Semicolon).unwrap_or(0);
-        foreign_property(self.file, self.text, &self.tokens[start..self.tokens.len().min(index + 2)])
+        let tokens = &self.tokens[start..self.tokens.len().min(index + 2)];
+        let error = foreign_property(self.source.file, self.source.text, tokens)?;
+        Some(Diagnostic { span: error.span.map(|span| self.source.span(span.range())), ..error })
     }
 
     fn word(&self, index: usize) -> &str {
-        self.tokens.get(index).map_or("", |&(start, _, end)| &self.text[start..end])
+        self.tokens.get(index).map_or("", |&(start, _, end)| &self.source.text[start..end])
+    }
+
+    fn range(&self, index: usize) -> Range<usize> {
+        let end = self.tokens[self.tokens.len() - 1].2;
+        self.tokens.get(index).map_or(end..end, |&(start, _, end)| start..end)
     }
 
     fn span(&self, index: usize) -> Span {
-        let end = self.tokens[self.tokens.len() - 1].2;
-        Span::new(self.file, self.tokens.get(index).map_or(end..end, |&(start, _, end)| start..end))
+        self.source.span(self.range(index))
     }
 
     fn is_reserved(&self, index: usize) -> bool {
@@ -117,6 +126,32 @@ impl ErrorContext<'_> {
         Some(help.into())
     }
 
+    fn is_in_loop_header(&self, index: usize) -> bool {
+        let mut statement = self.tokens[..index].iter().rev().take_while(|lexeme| lexeme.1 != Token::Semicolon);
+        statement.any(|lexeme| lexeme.1 == Token::Loop)
+    }
+
+    /// A hint for a loop, a computed name or a quantifier that is not written as the grammar has it.
+    fn hint_for_family(&self, index: usize) -> Option<String> {
+        let is_name = |index: usize| self.tokens.get(index).is_some_and(|lexeme| lexeme.1 == Token::Name);
+        let is_word = |index: usize, word: &str| is_name(index) && self.word(index) == word;
+        let (before, found) = (self.word(index - 1), self.word(index));
+        Some(match self.tokens.get(index)?.1 {
+            Token::Loop => {
+                "a loop repeats whole declarations, commands, rules or properties; a list takes `v{1..N}`".into()
+            }
+            _ if is_word(index, "endfor") || is_word(index - 1, "endfor") => "this `endfor` ends no loop".into(),
+            _ if is_word(index, "for") || is_word(index - 1, "for") || self.is_in_loop_header(index) => {
+                "a loop is written `for i in 1..N … endfor`".into()
+            }
+            Token::OpenBrace if is_name(index - 1) && self.tokens[0].1 == Token::ModelFile => {
+                "the number in a name follows it without a space, and on one line: `x{i+1}`".into()
+            }
+            _ if found == "(" && NUMERIC_QUANTIFIERS.contains(&before) => format!("write `{before}(i, from, to, …)`"),
+            _ => return None,
+        })
+    }
+
     /// A hint for a word in a property file that was read as a name, since it does not stand as its operator would.
     fn hint_for_operator(&self, index: usize) -> Option<String> {
         use Token::*;
@@ -138,20 +173,26 @@ impl ErrorContext<'_> {
         let token = self.tokens.get(index).map(|lexeme| lexeme.1);
         let wanted = describe(expected);
         let error = Diagnostic::error(match token {
+            None if self.tokens[0].1 == Token::Braces => format!("expected {wanted}, but the braces end"),
             None => format!("expected {wanted}, but the text ends"),
+            Some(_) if found.is_empty() && self.is_in_loop_header(index) => {
+                format!("expected {wanted}, but the range ends")
+            }
             Some(_) if found.is_empty() => format!("expected {wanted}, but the property ends"),
             Some(Token::Invalid) if found.starts_with('"') => "this quote is never closed".to_owned(),
             Some(Token::Invalid | Token::Hash) => format!("unexpected character `{}`", found.escape_debug()),
             Some(_) => format!("expected {wanted}, found `{found}`"),
         })
         .at(self.span(index));
-        let gap = &self.text[self.span(index - 1).end as usize..self.span(index).start as usize];
+        let gap = &self.source.text[self.range(index - 1).end..self.range(index).start];
         let in_model = self.tokens[0].1 == Token::ModelFile;
         let reserved = |index| format!("`{}` is a reserved word, so it cannot be a name", self.word(index));
         let follows_line_end = line_ends(gap) > 0;
         let starts_line = follows_line_end || index == 1;
         let after = self.tokens.get(index + 1).map(|lexeme| lexeme.1);
-        if before == "#" {
+        if let Some(help) = self.hint_for_family(index) {
+            error.help(help)
+        } else if before == "#" {
             error.help("a command is named by its position in its module, as in `m#3`; `m#*` is any unlabelled one")
         } else if found == "@" {
             error.help("a mode is `@` and a number, without a space: `@1`")
@@ -231,8 +272,7 @@ fn describe(expected: &[&str]) -> String {
     };
     let groups = [operand, (if expected.contains(&"^") { "^" } else { "<=>" }, OPERATORS, "an operator")];
     let groups: Vec<_> = groups.into_iter().filter(|(marker, ..)| expected.contains(marker)).collect();
-    // `then` is rare, and may follow any action. A message that offered it would hide the missing `;`.
-    let mut words: indexmap::IndexSet<String> = (expected.iter().filter(|terminal| **terminal != "then"))
+    let mut words: indexmap::IndexSet<String> = (expected.iter().filter(|own| !RARE.contains(own)))
         .filter(|terminal| !groups.iter().any(|(_, members, _)| members.split(' ').any(|member| member == **terminal)))
         .map(|terminal| class(terminal).map_or_else(|| format!("`{terminal}`"), str::to_owned))
         .collect();

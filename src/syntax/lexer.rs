@@ -84,7 +84,12 @@ pub enum Token {
     Model,
     Observe,
     Strategy,
+    /// The `for` of a strategy.
     For,
+    /// The `for` of a loop.
+    Loop,
+    In,
+    EndFor,
     /// The `then` before a mode.
     Then,
     /// The `against` between two coalitions.
@@ -117,6 +122,8 @@ pub enum Token {
     /// The marker before the first token of a model. With it and `PropertyFile`, one parser serves both kinds of file.
     ModelFile,
     PropertyFile,
+    /// The marker before what stands in the braces of a name.
+    Braces,
     /// Text that is no token.
     Invalid,
 }

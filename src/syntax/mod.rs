@@ -3,6 +3,7 @@
 //! - `lexer` makes tokens, and `adapter` and `operators` retag those whose meaning depends on their neighbours.
 //! - `parser` runs the grammar in `grammar/`, whose actions call `builder` and `chains`. `errors` words its errors,
 //!   `refusals` names what only other tools have, and `results` attaches `// RESULT` comments to the properties.
+//! - `families/` finds loops and computed names.
 //! - `tree/` holds the types of the tree.
 //! - `drn/` reads Storm's explicit format into such a tree.
 //! - `file_kind` tells models from property files.
@@ -14,6 +15,7 @@ mod builder;
 mod chains;
 mod drn;
 mod errors;
+mod families;
 mod file_kind;
 mod format;
 mod identifiers;
@@ -25,9 +27,10 @@ mod refusals;
 mod results;
 mod tree;
 
-pub use adapter::FUNCTIONS;
+pub use adapter::{FUNCTIONS, NUMERIC_QUANTIFIERS};
 pub use chains::operand_to_merge;
 pub use drn::is_drn;
+pub use families::MAX_NESTING;
 pub use file_kind::{FileKind, names_model};
 pub use format::format;
 pub use identifiers::Identifiers;

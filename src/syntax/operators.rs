@@ -97,7 +97,7 @@ impl OperatorScan<'_> {
 
     /// Whether only a name can stand here, whatever follows, as in `module A [go] …` and `module B = A [x=y]`.
     fn is_declared(&self, index: usize) -> bool {
-        matches!(self.behind(index, 1), Module | Player | Strategy | For)
+        matches!(self.behind(index, 1), Module | Player | Strategy | For | Loop)
             || [3, 1].map(|distance| self.behind(index, distance)) == [Module, Equal]
             || self.behind(index, 2) == Player
     }

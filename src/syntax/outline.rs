@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::adapter;
+use super::families::braces;
 use super::file_kind::FileKind;
 use super::lexer::{Lexeme, Token, Token::*};
 
@@ -20,6 +21,8 @@ pub struct Statement {
     /// Its tokens, as a range of `Outline::tokens`. It has at least one.
     pub tokens: Range<usize>,
     pub part: BlockPart,
+    /// How many loops are around it. The `for` and the `endfor` of a loop are statements outside it.
+    pub loops: usize,
 }
 
 /// What a statement is to a block such as `module … endmodule`. Blocks do not nest. `header` is the index of the
@@ -39,9 +42,20 @@ pub enum BlockPart {
 
 impl<'text> Outline<'text> {
     pub fn new(kind: FileKind, text: &'text str) -> Self {
-        let (tokens, comments) = adapter::tokenise(kind.marker(), text);
+        Outline::of_tokens(kind, text, adapter::tokenise(kind.marker(), text, 0..text.len()))
+    }
+
+    /// An outline of what stands in each pair of braces of the name at `index`.
+    pub fn within_braces(&self, index: usize) -> impl Iterator<Item = Outline<'text>> {
+        let is_name = matches!(self.token(index), Name | Quoted | RewardsName) && self.token(index - 1) != Model;
+        let pairs = if is_name { braces(self.text, self.extent(index..index + 1)) } else { Vec::new() };
+        let tokenise = |pair: Range<usize>| adapter::tokenise(Braces, self.text, pair.start + 1..pair.end - 1);
+        pairs.into_iter().map(move |pair| Outline::of_tokens(self.kind, self.text, tokenise(pair)))
+    }
+
+    fn of_tokens(kind: FileKind, text: &'text str, (tokens, comments): (Vec<Lexeme>, Vec<Lexeme>)) -> Self {
         let mut outline = Outline { kind, text, tokens, comments, statements: Vec::new() };
-        let (mut start, mut open) = (1, None);
+        let (mut start, mut open, mut loops) = (1, None, 0_usize);
         while start < outline.tokens.len() {
             let (length, part) = if let Some(length) = outline.header_length(start) {
                 open = Some(outline.statements.len());
@@ -53,7 +67,9 @@ impl<'text> Outline<'text> {
                 (outline.length(start), open.map_or(BlockPart::Alone, |header| BlockPart::Member { header }))
             };
             let end = (start + length).min(outline.tokens.len());
-            outline.statements.push(Statement { tokens: start..end, part });
+            loops = loops.saturating_sub(usize::from(outline.token(start) == EndFor));
+            outline.statements.push(Statement { tokens: start..end, part, loops });
+            loops += usize::from(outline.token(start) == Loop);
             start = end;
         }
         outline
@@ -120,7 +136,8 @@ impl<'text> Outline<'text> {
     fn length(&self, start: usize) -> usize {
         let ends_before = |index: usize| {
             index == self.tokens.len()
-                || matches!(self.token(index - 1), Semicolon | ModelType)
+                || matches!(self.token(index - 1), Semicolon | ModelType | EndFor)
+                || matches!(self.token(index), Loop | EndFor)
                 || self.starts_declaration(index)
                 || self.footer_length(index).is_some()
         };

@@ -1,10 +1,10 @@
 //! Reads the `// RESULT` comments with which PRISM's test files give the expected result of each property.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Lexeme, Token, lex, line_ends};
 use super::tree::{Expected, Item, Property, Tree};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Iterations, Span};
 
 const KEYWORD: &str = "RESULT";
 
@@ -38,6 +38,38 @@ pub fn attach(tree: &mut Tree, comments: &[Lexeme]) {
         let own = rest.split_off(..rest.iter().take_while(is_own).count()).unwrap_or_default();
         property.results = [results(block.unwrap_or_default()), results(own)].concat();
     }
+}
+
+/// Gives each property of `expansion` the results of the property in `folded` that it is a copy of. A result may name
+/// the variable of a loop, in its value and as it would a constant.
+pub fn inherit(expansion: &mut Tree, folded: &Tree, iterations: &Iterations) {
+    let written: FxHashMap<u32, &Property> = folded.properties().map(|own| (own.formula.span.start, own)).collect();
+    for item in &mut expansion.items {
+        let Item::Property(Property { formula, results, .. }) = item else { continue };
+        let Some(written) = written.get(&formula.span.start).filter(|own| !own.results.is_empty()) else { continue };
+        let values = iterations.values(formula.span.iteration);
+        *results = written.results.iter().filter_map(|expected| in_iteration(expected, &values)).collect();
+    }
+}
+
+/// What `expected` says where the variables of the loops have these `values`, if it applies there.
+fn in_iteration(expected: &Expected, values: &[(String, i64)]) -> Option<Expected> {
+    let value_of = |word: &str| values.iter().find(|(name, _)| name == word).map(|&(_, value)| value);
+    let mut constants = Vec::new();
+    for (name, text) in &expected.constants {
+        match value_of(name).zip(text.parse::<i64>().ok()) {
+            Some((value, wanted)) if value != wanted => return None,
+            Some(_) => {}
+            None => constants.push((name.clone(), text.clone())),
+        }
+    }
+    let mut value = expected.value.clone();
+    for (start, _, end) in Vec::from_iter(lex(&expected.value)).into_iter().rev() {
+        if let Some(number) = value_of(&expected.value[start..end]) {
+            value.replace_range(start..end, &if number < 0 { format!("({number})") } else { number.to_string() });
+        }
+    }
+    Some(Expected { constants, value, span: expected.span })
 }
 
 impl Tree {

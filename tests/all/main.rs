@@ -13,6 +13,7 @@ mod examples;
 mod explain;
 mod explicit;
 mod export;
+mod families;
 mod floats;
 mod fmt;
 mod front;

@@ -11,13 +11,13 @@ use crate::lsp::files::{
     words,
 };
 use crate::lsp::protocol::Capabilities;
-use crate::syntax::{BlockPart, FileKind, Outline, Token};
+use crate::syntax::{BlockPart, FileKind, MAX_NESTING, Outline, Token};
 
-const DECLARATIONS: &str = "const formula label observe strategy";
+const DECLARATIONS: &str = "const formula label observe strategy for";
 const MODEL_DECLARATIONS: &str =
     "module player global rewards init system observables observable csg smg mdp pomdp dtmc lts";
-const EXPRESSIONS: &str = "true false min max floor ceil round pow mod log";
-const PROPERTY_OPERATORS: &str = "P Pmax Pmin R Rmax Rmin S T Tmax Tmin A E X F G U W filter multi forall exists enabled knows \"init\" \"deadlock\"";
+const EXPRESSIONS: &str = "true false min max floor ceil round pow mod log sum product count";
+const PROPERTY_OPERATORS: &str = "P Pmax Pmin R Rmax Rmin S T Tmax Tmin A E X F G U W filter multi forall exists enabled knows knows_together knows_commonly \"init\" \"deadlock\"";
 
 pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) -> Option<Vec<CompletionItem>> {
     let document = &scope.document;
@@ -25,7 +25,7 @@ pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) ->
     let trial = format!("{}_ {}", &document.text[..typed.start], &document.text[typed.end..]);
     let outline = Outline::new(document.kind, &trial);
     // In a comment the placeholder is no token, and nothing is offered.
-    let index = outline.tokens.iter().position(|&(start, token, _)| (start, token) == (typed.start, Token::Name))?;
+    let (outline, index) = placeholder(outline, typed.start)?;
     let statement = outline.statements.iter().find(|statement| statement.tokens.contains(&index))?;
     let word = words(&outline, statement).find(|word| word.index == index)?;
 
@@ -45,14 +45,31 @@ pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) ->
     Some(fitting.enumerate().map(item).collect())
 }
 
+/// The token of the placeholder at `offset`, with its outline. That is the outline of the braces, if a name has it there.
+fn placeholder(mut outline: Outline, offset: usize) -> Option<(Outline, usize)> {
+    let holds = |outline: &Outline| outline.tokens.iter().position(|&(start, _, end)| (start..end).contains(&offset));
+    for _ in 0..MAX_NESTING {
+        let index = holds(&outline)?;
+        if (outline.tokens[index].0, outline.token(index)) == (offset, Token::Name) {
+            return Some((outline, index));
+        }
+        let inner = outline.within_braces(index).find(|inner| holds(inner).is_some())?;
+        outline = inner;
+    }
+    None
+}
+
 /// The bytes that a completion replaces: the word around the cursor, with its quotes or its `@`.
 fn word_at(text: &str, cursor: usize) -> Range<usize> {
     let is_letter = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let end = text.len() - text[cursor..].trim_start_matches(is_letter).len();
     let line = text[..cursor].rsplit(['\n', '\r']).next().unwrap_or_default();
     match text[..cursor].rfind('"').filter(|_| line.matches('"').count() % 2 == 1) {
-        Some(quote) => quote..end + usize::from(text[end..].starts_with('"')),
-        None => {
+        // Braces in quotes hold an expression.
+        Some(quote) if text[quote..cursor].matches('{').count() <= text[quote..cursor].matches('}').count() => {
+            quote..end + usize::from(text[end..].starts_with('"'))
+        }
+        _ => {
             let before = text[..cursor].trim_end_matches(is_letter);
             before.strip_suffix('@').unwrap_or(before).len()..end
         }
@@ -72,6 +89,14 @@ impl Completions<'_> {
         let in_model = word.outline.kind == FileKind::Model;
         let block = word.outline.header(word.statement).map(|header| word.outline.word(header));
         let starts_declaration = word.is_first() && block.is_none();
+        if word.outline.token(0) == Token::Braces || word.outline.token(word.statement.tokens.start) == Token::Loop {
+            if word.role() == WordRole::Expression {
+                self.expression(false);
+            }
+            return;
+        } else if let Some(keyword) = coalition_keyword(word) {
+            self.keywords(keyword);
+        }
         match word.role() {
             role if block == Some("strategy") => self.in_strategy(word, role, wants_mode),
             WordRole::Declares(NameKind::Constant) if word.previous() == Token::Const => {
@@ -95,6 +120,12 @@ impl Completions<'_> {
         }
         if starts_declaration {
             self.keywords(DECLARATIONS);
+        }
+        if word.is_first() && matches!(block, Some("module" | "rewards" | "strategy")) {
+            self.keywords("for");
+        }
+        if word.is_first() && word.statement.loops > 0 {
+            self.keywords("endfor");
         }
         if word.index == 1 && !in_model {
             self.keywords("model");
@@ -179,6 +210,19 @@ impl Completions<'_> {
         for label in labels {
             self.labels.entry(label).or_insert(kind);
         }
+    }
+}
+
+/// `with` after a member of a coalition, and `against` after a coalition.
+fn coalition_keyword(word: &Word) -> Option<&'static str> {
+    let token = |index| word.outline.token(index);
+    let in_coalition = word.bracket.is_some_and(|index| matches!(token(index), Token::OpenCoalition | Token::OpenDual));
+    let opening = (word.statement.tokens.start..word.index).rfind(|&index| token(index) == Token::OpenBrace);
+    match word.previous() {
+        Token::Name | Token::Integer if in_coalition => Some("with"),
+        Token::CloseCoalition => Some("against"),
+        Token::CloseBrace if token(opening? - 1) == Token::CloseCoalition => Some("against"),
+        _ => None,
     }
 }
 

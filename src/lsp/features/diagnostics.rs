@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ls_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity};
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::lsp::files::{Analysis, Document, FileScope, Workspace, model_path};
 use crate::lsp::protocol::Capabilities;
 use crate::syntax::FileKind;
@@ -13,7 +13,7 @@ use crate::syntax::FileKind;
 pub fn of(workspace: &Workspace, document: &Rc<Document>, client: &Capabilities) -> Vec<lsp::Diagnostic> {
     let scope = workspace.scope(document);
     let analysis = Analysis::new(&scope);
-    let (file, diagnostics) = (analysis.file(), analysis.diagnostics());
+    let (file, diagnostics) = (analysis.file(), analysis.diagnostics(&scope));
     let document_of = |span: Span| if span.file == file { document } else { scope.model.as_ref().unwrap_or(document) };
     let related = |span: Span, message: &str| DiagnosticRelatedInformation {
         location: document_of(span).location(span.range()),
@@ -37,7 +37,7 @@ pub fn of(workspace: &Workspace, document: &Rc<Document>, client: &Capabilities)
     for diagnostic in own {
         let severity = if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
         let secondary = diagnostic.secondary.iter().map(|(span, label)| related(*span, label)).collect();
-        show(diagnostic.span.map_or(0..0, Span::range), severity, wording(diagnostic), secondary);
+        show(diagnostic.span.map_or(0..0, Span::range), severity, wording(diagnostic, &analysis.sources), secondary);
     }
     // The model's first error is shown here too. The model may not be open, and then nothing else would say why the
     // properties are not checked.
@@ -51,8 +51,9 @@ pub fn of(workspace: &Workspace, document: &Rc<Document>, client: &Capabilities)
     shown
 }
 
-fn wording(diagnostic: &Diagnostic) -> String {
-    let lines = [&diagnostic.message, &diagnostic.label].into_iter().chain(&diagnostic.notes);
+fn wording(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    let message = sources.message(diagnostic);
+    let lines = [&message, &diagnostic.label].into_iter().chain(&diagnostic.notes);
     lines.filter(|line| !line.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n")
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use ls_types::{DocumentHighlight, Location, Position};
 
 use crate::lsp::files::{Document, FileScope, Namespace, Occurrence, Workspace, command_at};
+use crate::syntax::may_be_alike;
 
 pub fn definition(scope: &FileScope, position: Position) -> Option<Location> {
     let Some(occurrence) = scope.document.occurrence_at(position) else {
@@ -55,6 +56,8 @@ fn occurrences_of<'a>(
     scope.document.occurrences().iter().filter(move |occurrence| {
         let name = scope.document.name(occurrence);
         occurrence.namespace == target.namespace
-            && (Some(name) == own_name || name.parse::<usize>().is_ok() && finds_it(name))
+            && (Some(name) == own_name
+                || own_name.is_some_and(|own| may_be_alike(own, name) && (name.contains('{') || finds_it(name)))
+                || name.parse::<usize>().is_ok() && finds_it(name))
     })
 }

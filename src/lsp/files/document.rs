@@ -10,7 +10,7 @@ use ls_types::{self as lsp, Location, Position, Uri};
 use super::occurrences::{Namespace, Occurrence, occurrences};
 use super::words::NameKind;
 use crate::diagnostic::{Sources, line_starts};
-use crate::syntax::{FileKind, Outline, is_drn};
+use crate::syntax::{FileKind, Outline, is_drn, may_be_alike};
 
 pub struct Document {
     pub uri: Uri,
@@ -101,7 +101,8 @@ impl Document {
     pub fn occurrence_at(&self, position: Position) -> Option<&Occurrence> {
         let offset = self.offset(position);
         let started = self.occurrences().partition_point(|occurrence| occurrence.range.start <= offset);
-        self.occurrences()[..started].last().filter(|occurrence| offset <= occurrence.range.end)
+        // The braces of a name hold other names, which come after it.
+        self.occurrences()[..started].iter().rfind(|occurrence| offset <= occurrence.range.end)
     }
 
     pub fn declarations(&self) -> impl Iterator<Item = (NameKind, &Occurrence)> {
@@ -118,6 +119,13 @@ impl Document {
             Ok(position) => declared.nth(position.checked_sub(1)?),
             Err(_) => declared.find(|occurrence| self.name(occurrence) == name),
         }
+    }
+
+    /// A declaration that may expand to what `name` does, as `x{i}` may to `x2`. One with braces is preferred.
+    pub fn family_declaration(&self, namespace: Namespace, name: &str) -> Option<&Occurrence> {
+        let declared = self.declarations().map(|(_, occurrence)| occurrence);
+        let fitting = declared.filter(|own| own.namespace == namespace && may_be_alike(self.name(own), name));
+        fitting.min_by_key(|own| !self.name(own).contains('{'))
     }
 
     /// The path in a property file's `model "…";`, and its range of bytes.

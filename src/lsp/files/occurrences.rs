@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::{NameKind, Word, WordRole, words};
-use crate::syntax::{BlockPart, Outline, Token};
+use crate::syntax::{BlockPart, MAX_NESTING, Outline, Token, family_stem};
 
 /// Two occurrences refer to the same thing if they have the same namespace and the same spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,7 +14,7 @@ pub enum Namespace {
     Value,
     /// Labels, observables and named properties.
     Quoted,
-    /// The variable of the quantifier that declares it at this byte offset.
+    /// The variable of the loop or the quantifier that declares it at this byte offset.
     Bound(usize),
     /// A kind of name that shares its namespace with no other, such as modules.
     Only(NameKind),
@@ -47,28 +47,54 @@ pub fn occurrences(outline: &Outline) -> Vec<Occurrence> {
         occurrences: Vec::new(),
         bound: Vec::new(),
         renamings: Vec::new(),
+        latest: 0,
         first_actions: Vec::new(),
     };
+    let loop_ends = loop_ends(outline);
     for (number, statement) in outline.statements.iter().enumerate() {
         let block = outline.statements[number + 1..].iter().take_while(|inner| {
             inner.part == BlockPart::Member { header: number } || inner.part == BlockPart::Footer { header: number }
         });
         let extent = outline.extent(statement.tokens.start..block.last().unwrap_or(statement).tokens.end);
-        reader.bound.clear();
-        words(outline, statement).for_each(|word| reader.read(&word, &extent));
+        let extent = extent.start..loop_ends.get(&number).copied().unwrap_or(extent.end);
+        reader.bound.retain(|bound| bound.scope.end > extent.start);
+        words(outline, statement).for_each(|word| reader.read(&word, &extent, 0));
     }
     reader.declare_actions();
     reader.declare_renamed();
     reader.occurrences
 }
 
+/// The byte at which each loop ends, by the number of its first statement. One without an `endfor` ends with the file.
+fn loop_ends(outline: &Outline) -> FxHashMap<usize, usize> {
+    let (mut ends, mut open) = (FxHashMap::default(), Vec::new());
+    for (number, statement) in outline.statements.iter().enumerate() {
+        match outline.tokens[statement.tokens.start] {
+            (_, Token::Loop, _) => open.push(number),
+            (_, Token::EndFor, end) => ends.extend(open.pop().map(|header| (header, end))),
+            _ => {}
+        }
+    }
+    ends.extend(open.into_iter().map(|header| (header, outline.text.len())));
+    ends
+}
+
+/// The variable of a loop or a quantifier.
+struct BoundVariable<'a> {
+    name: &'a str,
+    /// The bytes in which it is bound, from its declaration on.
+    scope: Range<usize>,
+}
+
 struct OccurrenceReader<'a> {
     outline: &'a Outline<'a>,
     occurrences: Vec<Occurrence>,
-    /// The scopes of this statement's quantifiers, as ranges of tokens that start at the quantifier's variable.
-    bound: Vec<Range<usize>>,
-    /// The indices of the occurrences on the right of an `old=new`.
-    renamings: Vec<usize>,
+    /// The variables of the open loops, and of this statement's quantifiers.
+    bound: Vec<BoundVariable<'a>>,
+    /// The indices of the two occurrences of each `old=new`.
+    renamings: Vec<(usize, usize)>,
+    /// The index of the latest occurrence that is not within the braces of a name.
+    latest: usize,
     first_actions: Vec<FirstAction>,
 }
 
@@ -84,20 +110,34 @@ impl<'a> OccurrenceReader<'a> {
         &self.outline.text[self.occurrences[occurrence].range.clone()]
     }
 
-    fn read(&mut self, word: &Word, extent: &Range<usize>) {
+    /// Reads a word and those in its braces. `nesting` counts the braces that it is within itself.
+    fn read(&mut self, word: &Word, extent: &Range<usize>, nesting: usize) {
+        let number = self.occurrences.len();
+        self.read_name(word, extent);
+        for inner in word.outline.within_braces(word.index).filter(|_| nesting < MAX_NESTING) {
+            let inner_words = inner.statements.iter().flat_map(|statement| words(&inner, statement));
+            inner_words.for_each(|word| self.read(&word, extent, nesting + 1));
+        }
+        self.latest = number;
+    }
+
+    fn read_name(&mut self, word: &Word, extent: &Range<usize>) {
         let (role, number) = (word.role(), self.occurrences.len());
+        let range = word.outline.extent(word.index..word.index + 1);
         if role == WordRole::Declares(NameKind::Index) {
-            self.bound.push(word.index..closing_parenthesis(word));
+            let end = if word.previous() == Token::Loop { extent.end } else { closing_parenthesis(word) };
+            self.bound.push(BoundVariable { name: &self.outline.text[range.clone()], scope: range.start..end });
         }
         let namespace = match (role, word.token()) {
             (WordRole::Names(NameKind::Player) | WordRole::Declares(NameKind::Player), Token::Integer) => {
                 NameKind::Player.namespace()
             }
             (WordRole::Keyword(_) | WordRole::CommandNumber, _) | (_, Token::Integer) => return,
+            (WordRole::Names(NameKind::Player), _) => self.bound_at(&range).unwrap_or(NameKind::Player.namespace()),
             (WordRole::ModelPath, _) => Namespace::ModelPath,
             (WordRole::Expression, Token::Quoted) => Namespace::Quoted,
             (WordRole::Expression | WordRole::Declares(NameKind::Index), _)
-            | (WordRole::Names(NameKind::Rewards), Token::Name) => self.namespace_of_value(word),
+            | (WordRole::Names(NameKind::Rewards), Token::Name) => self.bound_at(&range).unwrap_or(Namespace::Value),
             (WordRole::Declares(kind) | WordRole::Names(kind), _) => kind.namespace(),
             (WordRole::Renaming, _) => Namespace::Value,
         };
@@ -107,23 +147,22 @@ impl<'a> OccurrenceReader<'a> {
             _ => None,
         };
         match (role, word.previous()) {
-            (WordRole::Renaming, Token::Equal) if self.outline.token(word.index - 2) == Token::Name => {
-                self.renamings.push(number);
+            (WordRole::Renaming, Token::Equal) if word.outline.token(word.index - 2) == Token::Name => {
+                self.renamings.push((self.latest, number));
             }
             (WordRole::Names(NameKind::Action), Token::OpenBracket) if word.block() == Some(Token::Module) => {
                 self.first_actions.push(FirstAction { has_followers: word.next() == Token::Comma, occurrence: number });
             }
             _ => {}
         }
-        let range = self.outline.extent(word.index..word.index + 1);
         self.occurrences.push(Occurrence { range, namespace, declares, extent: extent.clone() });
     }
 
-    fn namespace_of_value(&self, word: &Word) -> Namespace {
-        let name = self.outline.word(word.index);
-        (self.bound.iter().rev())
-            .find(|scope| scope.contains(&word.index) && self.outline.word(scope.start) == name)
-            .map_or(Namespace::Value, |scope| Namespace::Bound(self.outline.tokens[scope.start].0))
+    /// The namespace of the name in these bytes, if a loop or a quantifier binds it.
+    fn bound_at(&self, range: &Range<usize>) -> Option<Namespace> {
+        let binds =
+            |own: &&BoundVariable| own.scope.contains(&range.start) && *own.name == self.outline.text[range.clone()];
+        self.bound.iter().rfind(binds).map(|own| Namespace::Bound(own.scope.start))
     }
 
     /// Actions have no declarations, so one use of each stands in for one: the first command that has only that action,
@@ -143,17 +182,16 @@ impl<'a> OccurrenceReader<'a> {
         let mut declared: FxHashMap<(Namespace, &str), NameKind> = (self.occurrences.iter().enumerate())
             .filter_map(|(number, occurrence)| Some(((occurrence.namespace, self.name(number)), occurrence.declares?)))
             .collect();
-        for &new in &self.renamings {
-            let old = new - 1;
+        let renamable = |kind| matches!(kind, NameKind::Variable | NameKind::Action);
+        let all = self.occurrences.iter().filter(|own| own.declares.is_some_and(renamable));
+        let families: FxHashMap<String, NameKind> =
+            all.filter_map(|own| Some((family_stem(&self.outline.text[own.range.clone()]), own.declares?))).collect();
+        for &(old, new) in &self.renamings {
             let namespaces = [Namespace::Value, NameKind::Action.namespace()];
-            let Some(&kind) = namespaces.iter().find_map(|&namespace| declared.get(&(namespace, self.name(old))))
-            else {
-                continue;
-            };
+            let exact = namespaces.iter().find_map(|&namespace| declared.get(&(namespace, self.name(old))).copied());
+            let Some(kind) = exact.or_else(|| families.get(&family_stem(self.name(old))).copied()) else { continue };
             (self.occurrences[old].namespace, self.occurrences[new].namespace) = (kind.namespace(), kind.namespace());
-            if matches!(kind, NameKind::Variable | NameKind::Action)
-                && !declared.contains_key(&(kind.namespace(), self.name(new)))
-            {
+            if renamable(kind) && !declared.contains_key(&(kind.namespace(), self.name(new))) {
                 declared.insert((kind.namespace(), self.name(new)), kind);
                 self.occurrences[new].declares = Some(kind);
                 self.occurrences[new].extent = self.occurrences[old].range.start..self.occurrences[new].range.end;
@@ -162,7 +200,7 @@ impl<'a> OccurrenceReader<'a> {
     }
 }
 
-/// The token that closes the parenthesis around a word, or else the end of its statement.
+/// The byte at which the parenthesis around a word closes, or else its statement ends.
 fn closing_parenthesis(word: &Word) -> usize {
     let (end, mut depth) = (word.statement.tokens.end, 1);
     let closes = |&index: &usize| {
@@ -170,5 +208,5 @@ fn closing_parenthesis(word: &Word) -> usize {
         depth += i32::from(token == Token::OpenParen) - i32::from(token == Token::CloseParen);
         depth == 0
     };
-    (word.index..end).find(closes).unwrap_or(end)
+    word.outline.tokens[(word.index..end).find(closes).unwrap_or(end - 1)].2
 }

@@ -14,7 +14,7 @@ pub enum NameKind {
     Constant,
     Formula,
     Variable,
-    /// The variable that `forall` or `exists` binds.
+    /// The variable that a loop or a quantifier binds.
     Index,
     Label,
     Observable,
@@ -118,6 +118,7 @@ impl Word<'_> {
             (Const | OldConst | Int | Bool | Double, Name) if !self.is_first() => {
                 WordRole::Declares(NameKind::Constant)
             }
+            (Loop, _) => WordRole::Declares(NameKind::Index),
             (Formula, _) => WordRole::Declares(NameKind::Formula),
             (Global, _) => WordRole::Declares(NameKind::Variable),
             (Label, _) => WordRole::Declares(NameKind::Label),
@@ -173,7 +174,8 @@ impl Word<'_> {
         Some(match (before, self.outline.token(bracket)) {
             (_, OpenCoalition | OpenDual) if self.previous() == Equal => WordRole::Names(NameKind::Strategy),
             (_, OpenCoalition | OpenDual) => WordRole::Names(NameKind::Player),
-            (CloseCoalition | CloseDual, OpenBrace) if is_first || self.previous() == Comma => {
+            (OpenParen, OpenBrace) if self.outline.token(bracket - 2) == Function => WordRole::Names(NameKind::Player),
+            (CloseCoalition | CloseDual | With, OpenBrace) if is_first || self.previous() == Comma => {
                 WordRole::Keyword(&OPTIONS)
             }
             (R | Rmin | Rmax, OpenBrace) if self.previous() == Comma => WordRole::Keyword(&["disc"]),
@@ -187,8 +189,8 @@ impl Word<'_> {
             (Func, OpenParen) if is_first => WordRole::Keyword(&[]),
             (Function, OpenParen) if is_first => match self.outline.word(bracket - 1) {
                 "enabled" => WordRole::Names(NameKind::Action),
-                "knows" => WordRole::Names(NameKind::Player),
-                "forall" | "exists" => WordRole::Declares(NameKind::Index),
+                "knows" | "knows_together" | "knows_commonly" => WordRole::Names(NameKind::Player),
+                "forall" | "exists" | "sum" | "product" | "count" => WordRole::Declares(NameKind::Index),
                 _ => return None,
             },
             _ => return None,

@@ -34,7 +34,8 @@ impl FileScope {
     }
 
     pub fn find(&self, namespace: Namespace, name: &str) -> Option<(&Rc<Document>, &Occurrence)> {
-        self.documents().find_map(|document| Some((document, document.declaration(namespace, name)?)))
+        let exact = self.documents().find_map(|document| Some((document, document.declaration(namespace, name)?)));
+        exact.or_else(|| self.documents().find_map(|own| Some((own, own.family_declaration(namespace, name)?))))
     }
 }
 

@@ -63,7 +63,7 @@ impl<'a> Compiler<'a> {
             explicit: None,
             warnings: Vec::new(),
             widens_ranges: false,
-            declarations: Arc::new(Tree { file: tree.file, text: tree.text.clone(), items }),
+            declarations: Arc::new(tree.with_items(items)),
             given: constants.clone(),
         };
         let scope = Scope::new(None, vec![tree], constants.clone());

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use super::op::Op;
 use super::power::{is_odd, logarithm, power};
 use super::value::{ExprValue, MAX_BITS, bits};
+use crate::diagnostic::listing;
 use crate::number::Rational;
 use crate::syntax::Type;
 
@@ -27,6 +28,7 @@ impl Op {
                 let is_real = operands.iter().any(|operand| operand.ty() == Type::Real);
                 return Ok(if is_real { value.widened(Type::Real) } else { value });
             }
+            Op::Absent => return Err(format!("no name of this family has the number {}", listing(operands, "and"))),
             Op::Neg => return Op::Sub.combine(&ExprValue::Int(0), first),
             Op::Floor | Op::Ceil | Op::Round => return self.to_integer(first),
             _ => return operands[1..].iter().try_fold(first.clone(), |left, right| self.combine(&left, right)),

@@ -84,6 +84,7 @@ impl Op {
         let first = operands.next().expect("an operand");
         let each_end = |round: fn(f64) -> f64, ends: Interval| Interval::new(round(ends.lower), round(ends.upper));
         let result = match self {
+            Op::Absent => Interval::ANY,
             Op::Neg => first.negated(),
             Op::Floor => each_end(f64::floor, first),
             Op::Ceil => each_end(f64::ceil, first),

@@ -31,6 +31,8 @@ pub enum Op {
     Pow,
     Mod,
     Log,
+    /// The last case of a name such as `busy{turn}`, whose operands are the numbers in its braces. It always fails.
+    Absent,
 }
 
 impl Op {

@@ -224,7 +224,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    fn exceeds_limit(&self) -> bool {
+    pub fn exceeds_limit(&self) -> bool {
         self.expansions.expanded > MAX_EXPANSION
     }
 

@@ -3,7 +3,7 @@
 
 use super::scope::{Compiled, Reported, Scope, all};
 use super::unsupported;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Iteration, Span};
 use crate::number::{Interval, Rational};
 use crate::program::{Expr, ExprKind, ExprValue, Formula, FormulaKind, Op, Type, constants};
 use crate::syntax::{self, ExprKind as Written, Infix, Name, Term};
@@ -111,9 +111,9 @@ impl<'a> Scope<'a> {
             Written::Bool(truth) => self.literal(Ok(ExprValue::Bool(*truth)), span),
             Written::Integer(text) => self.literal(constants::integer(text), span),
             Written::Decimal(text) => self.literal(constants::decimal(text).map(ExprValue::Real), span),
-            Written::Name(name) => self.lookup(name, span),
-            Written::Quoted(name) => self.lookup_quoted(name, span),
-            Written::Primed(name) => self.primed(name, span),
+            Written::Name(name) => self.operand(name, span, Self::lookup),
+            Written::Quoted(name) => self.operand(name, span, Self::lookup_quoted),
+            Written::Primed(name) => self.operand(name, span, Self::primed),
             Written::Parenthesised(inner) => self.formula(inner),
             Written::Not(operand) => self.operation(Op::Not, std::slice::from_ref(operand), span),
             // -2147483648 is read as one literal, because 2147483648 does not fit in 32 bits.
@@ -208,7 +208,8 @@ impl<'a> Scope<'a> {
     }
 
     fn call(&mut self, name: &'a Name, arguments: &'a [syntax::Expr], span: Span) -> Compiled<Formula> {
-        let name = self.renamed(name);
+        // A renaming can replace a function, but there `count` is meant to be the variable of that name.
+        let name = if syntax::NUMERIC_QUANTIFIERS.contains(&name.text.as_str()) { name } else { self.renamed(name) };
         let boolean = |kind| Formula { kind, ty: Type::Bool, span };
         let usage = match (name.text.as_str(), arguments) {
             ("min", _) => return self.operation(Op::Min, arguments, span),
@@ -231,6 +232,9 @@ impl<'a> Scope<'a> {
                 instances.extend(instances.is_empty().then(|| Expr::literal(ExprValue::Bool(is_forall), span).into()));
                 return self.apply(if is_forall { Op::And } else { Op::Or }, instances, span);
             }
+            ("sum", [_, _, _, _]) => return self.fold(Op::Add, arguments, Self::formula, span),
+            ("product", [_, _, _, _]) => return self.fold(Op::Mul, arguments, Self::formula, span),
+            ("count", [_, _, _, _]) => return self.fold(Op::Add, arguments, Self::indicator, span),
             ("floor" | "ceil" | "round", _) => "x",
             ("pow", _) => "base, exponent",
             ("mod", _) => "i, divisor",
@@ -238,7 +242,8 @@ impl<'a> Scope<'a> {
             ("enabled", _) => "action",
             ("knows", _) => "player, claim",
             ("knows_together" | "knows_commonly", _) => "{a,b}, claim",
-            ("forall" | "exists", _) => "i, from, to, claim",
+            ("forall" | "exists" | "count", _) => "i, from, to, claim",
+            ("sum" | "product", _) => "i, from, to, number",
             (unknown, _) => {
                 let error = Diagnostic::error(format!("unknown function `{unknown}`")).at(name.span);
                 return Err(self.report(error.suggest(unknown, syntax::FUNCTIONS.iter().copied())));
@@ -248,14 +253,41 @@ impl<'a> Scope<'a> {
         Err(self.report(error.help(format!("write `{}({usage})`", name.text))))
     }
 
-    /// Checks the body of `forall(i, from, to, body)` or `exists(…)` once for each value of `i`.
+    /// The sum or the product, as `op` says, of what `term` makes of each instance of a quantifier's body.
+    fn fold(
+        &mut self,
+        op: Op,
+        arguments: &'a [syntax::Expr],
+        term: fn(&mut Self, &'a syntax::Expr) -> Compiled<Formula>,
+        span: Span,
+    ) -> Compiled<Formula> {
+        let mut terms = self.instances(arguments, term)?;
+        let neutral = Formula::from(Expr::literal(ExprValue::Int(i64::from(op == Op::Mul)), span));
+        terms.resize(terms.len().max(2), neutral);
+        self.apply(op, terms, span)
+    }
+
+    /// `claim ? 1 : 0`
+    fn indicator(&mut self, claim: &'a syntax::Expr) -> Compiled<Formula> {
+        let [one, zero] = [1, 0].map(|value| Expr::literal(ExprValue::Int(value), claim.span).into());
+        let operands = vec![self.formula(claim)?, one, zero];
+        self.apply(Op::Ite, operands, claim.span)
+    }
+
+    /// Checks the body of a quantifier such as `forall(i, from, to, body)` once for each value of `i`.
     pub fn instances<T>(
         &mut self,
         arguments: &'a [syntax::Expr],
         check: impl Fn(&mut Self, &'a syntax::Expr) -> Compiled<T>,
     ) -> Compiled<Vec<T>> {
         let Written::Name(variable) = &arguments[0].kind else {
-            return self.fail(arguments[0].span, "expected a name for the quantifier's variable");
+            let error = Diagnostic::error("expected a name for the quantifier's variable").at(arguments[0].span);
+            let is_repeated = arguments[0].span.iteration != Iteration::NONE;
+            return Err(self.report(if is_repeated {
+                error.note("it must differ from that of a loop")
+            } else {
+                error
+            }));
         };
         if let Some(&(definition, _)) = self.names.get(variable.as_str()) {
             let error = Diagnostic::error(format!("`{variable}` is taken, so a quantifier cannot bind it"));

@@ -3,6 +3,7 @@
 //! `scope` holds its state. Every other file adds the methods for one part of the language to [`Scope`], and these call
 //! each other recursively, as the grammar does.
 //! - `lookup`, `definitions`: names, and the expansion of constants, formulas and labels.
+//! - `families`: names whose numbers depend on a quantifier or on the state.
 //! - `expressions`, `filters`, `paths`: state formulas, `filter(…)`, and LTL path formulas.
 //! - `operators`, `multi`: `P`, `R`, `S` and `T`, and multi-objective queries.
 //! - `rewards`: reward structures, objectives, discounts and reward bounds.
@@ -12,6 +13,7 @@
 mod agents;
 mod definitions;
 mod expressions;
+mod families;
 mod filters;
 mod lookup;
 mod multi;
@@ -22,5 +24,6 @@ mod scope;
 mod unsupported;
 
 pub use agents::{MAX_MODES, OPTIONS};
+pub use families::{misplaced_range, unequal_ranges};
 pub use filters::filter_words;
 pub use scope::{Binding, Compiled, Observables, OrderedMap, Renaming, Reported, Scope, all, duplicate, insert};

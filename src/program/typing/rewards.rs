@@ -104,7 +104,8 @@ impl<'a> Scope<'a> {
         };
         let names = || rewards.iter().filter_map(|structure| structure.name.as_deref());
         if let Written::Quoted(name) = &written.kind {
-            return rewards.iter().position(|structure| structure.name.as_ref() == Some(name)).ok_or_else(|| {
+            let name = &*if names().any(|own| own == name) { name.into() } else { self.computed(name, written.span)? };
+            return rewards.iter().position(|structure| structure.name.as_deref() == Some(name)).ok_or_else(|| {
                 let known = listing(names().map(|name| format!("\"{name}\"")), "and");
                 let error = Diagnostic::error(format!("unknown reward structure \"{name}\"")).at(written.span);
                 self.report(

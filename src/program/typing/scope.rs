@@ -12,7 +12,7 @@ use index_vec::IndexVec;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::game::{ActionId, PlayerId};
 use crate::program::{Constants, Declared, Formula, Model, Observable, Type, VariableId};
 use crate::syntax::{self, Item, Name, Tree};
@@ -132,6 +132,8 @@ pub struct Scope<'a> {
     /// The spans of the names of those declarations that only repeat one of another property file.
     pub repeats: FxHashSet<Span>,
     pub strategies: OrderedMap<&'a str, (Span, &'a syntax::Strategy)>,
+    /// The sorted names of each family that has been looked up, by their stem and whether they are quoted.
+    pub families: FxHashMap<(String, bool), Vec<&'a str>>,
     pub observed: IndexVec<PlayerId, PlayerObservables>,
     pub actions: FxHashMap<&'a str, ActionId>,
     pub context: NameContext<'a>,
@@ -160,6 +162,7 @@ impl<'a> Scope<'a> {
             observables: OrderedMap::default(),
             repeats: FxHashSet::default(),
             strategies: OrderedMap::default(),
+            families: FxHashMap::default(),
             observed: IndexVec::new(),
             actions: model
                 .iter()
@@ -173,6 +176,19 @@ impl<'a> Scope<'a> {
             raised: Vec::new(),
             warnings: Vec::new(),
         }
+    }
+
+    /// A scope with all that `model` and the property files `trees` declare.
+    pub fn of(model: Option<&'a Model>, trees: &[&'a Tree], constants: &Constants) -> Self {
+        let trees = Vec::from_iter(model.map(|model| &*model.declarations).into_iter().chain(trees.iter().copied()));
+        let given = constants.iter().chain(model.iter().flat_map(|model| &model.given));
+        let given = given.map(|(name, value)| (name.clone(), value.clone())).collect();
+        let mut scope = Scope::new(model, trees.clone(), given);
+        for (id, variable) in model.iter().flat_map(|model| &model.variables).enumerate() {
+            scope.names.insert(&variable.name, (variable.span, Binding::Variable(id, variable.ty)));
+        }
+        trees.iter().for_each(|tree| scope.declare_items(tree));
+        scope
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
@@ -198,7 +214,8 @@ impl<'a> Scope<'a> {
         let mut raised = take(&mut self.raised);
         raised.sort_by_key(|&index| (self.diagnostics[index].span, index));
         raised.dedup();
-        let mut diagnostics: Vec<_> = raised.into_iter().map(|index| self.diagnostics[index].clone()).collect();
+        let distinct: Diagnostics = raised.into_iter().map(|index| self.diagnostics[index].clone()).collect();
+        let mut diagnostics = Vec::from(distinct);
         if diagnostics.len() > MAX_SHOWN_ERRORS {
             diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.undefined_constant));
             let more = diagnostics.split_off(MAX_SHOWN_ERRORS);
@@ -212,7 +229,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn tree(&self, span: Span) -> &'a Tree {
-        self.trees.iter().find(|tree| tree.file == span.file).expect("a span of these trees")
+        self.trees.iter().find(|tree| tree.holds(span)).expect("a span of these trees")
     }
 
     pub fn spelling(&self, span: Span) -> String {

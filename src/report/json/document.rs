@@ -105,7 +105,7 @@ impl DiagnosticRecord {
         let (line, column) = diagnostic.span.map(|span| sources.position(span)).unzip();
         DiagnosticRecord {
             severity: if diagnostic.is_error() { "error" } else { "warning" },
-            message: diagnostic.message.clone(),
+            message: sources.message(diagnostic),
             file: diagnostic.span.map(|span| sources.name(span.file).into()),
             line,
             column,

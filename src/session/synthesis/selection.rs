@@ -1,6 +1,6 @@
 //! Which properties `nsg synth` takes. PRISM's property files hold many kinds, and only some ask for a strategy.
 //!
-//! This goes by how a property is written, so that all points of a sweep have the same properties.
+//! This goes by how a property is written, so that the values of constants do not decide it.
 
 use crate::diagnostic::Diagnostic;
 use crate::input::{Input, Log, SelectedProperty};
@@ -64,12 +64,12 @@ fn obstacle(formula: &Expr, is_game: bool) -> Option<&'static str> {
 
 /// Those of `selection` that `nsg synth` takes. Each of the others is skipped with a warning, or is an error if it
 /// `is_chosen` by the user. `None`, with an error in the log, if none is left.
-pub fn synthesisable<'a>(
+pub fn synthesisable(
     input: &Input,
-    mut selection: Vec<SelectedProperty<'a>>,
+    mut selection: Vec<SelectedProperty>,
     is_chosen: bool,
     log: &mut Log,
-) -> Option<Vec<SelectedProperty<'a>>> {
+) -> Option<Vec<SelectedProperty>> {
     let example = "as in `-p 'Pmax=? [ F \"goal\" ]'`";
     let is_game = input.model.items.iter().any(|item| matches!(item, Item::Player(_)));
     selection.retain(|property| {

@@ -10,7 +10,7 @@ use crate::diagnostic::Span;
 use crate::input::{Input, SelectedProperty};
 use crate::program::{Member, Model};
 use crate::solve::Side;
-use crate::syntax::{Item, Observed, Question, Tree};
+use crate::syntax::{Form, Item, Observed, Question, Tree};
 
 /// A declaration of a property file.
 struct Declaration<'a> {
@@ -52,6 +52,14 @@ fn declaration<'a>(tree: &Tree, item: &'a Item) -> Option<Declaration<'a>> {
     })
 }
 
+/// The letters before each `{` that may be part of a name. The state or a quantifier may put any number after them.
+fn stems(text: &str) -> impl Iterator<Item = &str> {
+    let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let befores = text.match_indices('{').map(|(at, _)| &text[..at]);
+    let befores = befores.filter(move |before| before.ends_with(is_letter) || before.matches('"').count() % 2 == 1);
+    befores.map(move |before| &before[before.trim_end_matches(is_letter).len()..])
+}
+
 /// The declarations of `trees` that `text` needs, directly or through others, each on a line.
 fn needed_declarations(trees: &[&Tree], text: &str) -> String {
     // A later `observe` line replaces the player's earlier one.
@@ -66,10 +74,17 @@ fn needed_declarations(trees: &[&Tree], text: &str) -> String {
     }
     let mut open: Vec<String> = all.iter().filter(|own| own.is_needed).map(|own| own.text.clone()).collect();
     open.push(text.into());
+    let mut seen_stems = FxHashSet::default();
     while let Some(text) = open.pop() {
-        let tree = Tree { file: trees[0].file, text: text.as_str().into(), items: Vec::new() };
-        for (name, is_quoted) in tree.names(Span::new(tree.file, 0..text.len())) {
-            for index in unused.remove(&Some((name.into(), is_quoted))).unwrap_or_default() {
+        let tree = Tree { file: trees[0].file, text: text.as_str().into(), items: Vec::new(), form: Form::Plain };
+        let names = tree.names(Span::new(tree.file, 0..text.len()));
+        let mut names = Vec::from_iter(names.map(|(name, is_quoted)| (name.to_owned(), is_quoted)));
+        for stem in stems(&text).filter(|&stem| seen_stems.insert(stem.to_owned())) {
+            let is_numbered = |name: &str| name.split(stem).skip(1).any(|rest| rest.starts_with(char::is_numeric));
+            names.extend(unused.keys().flatten().filter(|(name, _)| is_numbered(name)).cloned());
+        }
+        for name in names {
+            for index in unused.remove(&Some(name)).unwrap_or_default() {
                 all[index].is_needed = true;
                 open.push(all[index].text.clone());
             }
@@ -82,9 +97,8 @@ fn needed_declarations(trees: &[&Tree], text: &str) -> String {
 fn value_query(tree: &Tree, property: &SelectedProperty, side: Side) -> Option<String> {
     let (_, body, query) = parts(&property.written.formula)?;
     let Some(Question::Threshold(_, bound)) = &query.question else { return Some(tree.spelling(body.span)) };
-    let (whole, bound) = (body.span.range(), bound.span.range());
-    let [head, tail] =
-        [whole.start..bound.start, bound.end..whole.end].map(|own| tree.spelling(Span::new(tree.file, own)));
+    let (head, tail) = (Span { end: bound.span.start, ..body.span }, Span { start: bound.span.end, ..body.span });
+    let [head, tail] = [head, tail].map(|own| tree.spelling(own));
     let optimum = match side {
         _ if query.optimum.is_some() => "",
         Side::Max => "max",

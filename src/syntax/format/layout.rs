@@ -41,9 +41,11 @@ pub fn lay_out<'text>(outline: &Outline<'text>) -> Page<'text> {
     let mut next = 0;
     while let Some(statement) = outline.statements.get(next) {
         let (tokens, count) = formatter.one_line_block(next).unwrap_or((statement.tokens.clone(), 1));
-        let indent = if matches!(statement.part, BlockPart::Member { .. }) { INDENT } else { 0 };
-        // Comments before a footer belong to the block.
-        let comment_indent = if matches!(statement.part, BlockPart::Footer { .. }) { INDENT } else { indent };
+        let indent = INDENT * (statement.loops + usize::from(matches!(statement.part, BlockPart::Member { .. })));
+        // Comments before a footer belong to the block or the loop.
+        let is_footer =
+            matches!(statement.part, BlockPart::Footer { .. }) || outline.token(tokens.start) == Token::EndFor;
+        let comment_indent = if is_footer { indent + INDENT } else { indent };
         let stray = outline.token(tokens.start) == Token::Semicolon && next > 0;
         if !stray || formatter.has_comments(tokens.start) {
             formatter.write_comments(tokens.start, comment_indent, true);
@@ -112,7 +114,7 @@ impl Formatter<'_, '_> {
         }
         let footer = statements.iter().position(|statement| statement.part == BlockPart::Footer { header })?;
         let tokens = start..statements[footer].tokens.end;
-        self.fits(tokens.clone(), WIDTH).then_some((tokens, footer + 1))
+        self.fits(tokens.clone(), WIDTH - INDENT * statements[0].loops).then_some((tokens, footer + 1))
     }
 
     /// Whether `tokens` can be written on one line of at most `available` characters.

@@ -91,6 +91,8 @@ pub fn spacings(outline: &Outline) -> Vec<Spacing> {
             chained = chained.saturating_add_signed(chain_brackets[index - statement.tokens.start].into());
             let (before, after, rank) = scan.read(index);
             let separates = outline.token(index) == Comma || (outline.token(index), before) == (Colon, Tight);
+            // A `-` at the start of a line would end the range of a loop.
+            let rank = rank.filter(|_| outline.token(statement.tokens.start) != Loop);
             let line_break = rank.map(|rank| Break { depth, rank, at_operator: !separates });
             spacings[index] = Spacing {
                 spaced: left.max(before) != Tight || would_merge(outline.word(index - 1), outline.word(index)),
@@ -125,7 +127,13 @@ fn chain_brackets(outline: &Outline, statement: &Statement) -> Vec<i8> {
 
 /// Whether two tokens would be lexed differently without a space between them, as `<` and `<<` would.
 fn would_merge(left: &str, right: &str) -> bool {
+    // A name with braces is one token for the parser, but not for the lexer.
+    let left = if left.len() > 1 && left.contains('{') && !left.starts_with('"') { "name" } else { left };
     left != "[[" && left != "]]" && lex(&[left, right].concat()).next().is_some_and(|(_, _, end)| end != left.len())
+}
+
+fn is_in_member(token: Token) -> bool {
+    matches!(token, Name | Integer | Equal | Comma | Colon | With)
 }
 
 impl<'a> SpacingScan<'a> {
@@ -183,7 +191,8 @@ impl<'a> SpacingScan<'a> {
                 let reward_mode =
                     previous == CloseParen && [3, 4].map(|back| self.behind(index, back)) == [OpenParen, R];
                 let is_reward = reward_mode || matches!(previous, R | Rmin | Rmax);
-                self.open(BracketLevel { compact: is_reward, ..BracketLevel::default() });
+                let is_group = previous == OpenParen && self.behind(index, 2) == Function;
+                self.open(BracketLevel { compact: is_reward || is_group, ..BracketLevel::default() });
                 let attached = matches!(previous, CloseCoalition | CloseDual | CloseBrace | F | G | U | W | Rew);
                 (tight_if(attached || is_reward), Tight, None)
             }
@@ -194,7 +203,9 @@ impl<'a> SpacingScan<'a> {
                 (tight_if(interval || previous == Or), if padded { Padded } else { Tight }, None)
             }
             OpenAssignment | OpenCoalition | OpenDual => {
-                self.open(BracketLevel { compact: token != OpenAssignment, ..BracketLevel::default() });
+                let mut members = (index + 1..).map(|at| self.outline.token(at)).take_while(|&own| is_in_member(own));
+                let has_options = members.any(|own| own == With);
+                self.open(BracketLevel { compact: token != OpenAssignment && !has_options, ..BracketLevel::default() });
                 (Loose, Tight, None)
             }
             CloseParen | CloseBracket | CloseBrace | CloseCoalition | CloseDual => match self.close().padded {

@@ -141,6 +141,44 @@ endmodule
 }
 
 #[test]
+fn loops_indent_what_they_repeat() {
+    let model = "csg
+for i in -1..N-1 // the players
+  player v{i} m{i}, n{1..i} endplayer
+  module m{i}
+    x{i}_a : [0..n{i}];
+    for c in 1..max(i, 2)
+      [go{i}_{c},stay{1..N}] x{i}_a=count(j, 1, N, y{j}) -> (x{i}_a'=c);
+      // no more
+    endfor
+  endmodule
+
+  strategy s{i} for v{i}
+    for c in 1..N
+      -c<x{turn} -> m{i}#2;
+    endfor
+  endstrategy
+endfor
+";
+    let cramped = model.replace("\n    ", "\n").replace("\n  ", "\n").replace(", ", ",").replace(" -> ", "->");
+    assert_formats(Model, &cramped, model);
+    let properties = "for i in 1..N\n  \"p{i}\": <<v{1..i}>> P>0 [ F x{i} ]\nendfor\nP=? [ F done {x=0} ]\n";
+    assert_formats(Properties, "for i in 1 .. N \"p{i}\":<<v{1..i}>>P>0[F x{i}]endfor P=?[F done{x=0}]", properties);
+}
+
+#[test]
+fn the_words_for_several_agents_are_spaced() {
+    let tidy = "<<voter>>{size<=4} against <<coercer>>{size<=3} Pmin=? [ F x ];
+<<a with {size<=3}, b with {size<=6, recall}>> P>=0.9 [ F x ];
+<<v1,v2>>{size<=4, symmetric, subjective} A [ F x ];
+knows({a,b}, x) & knows_together({v{1..N}}, x) & knows_commonly({a,b}, x);
+";
+    let cramped = tidy.replace(" {", "{").replace("} ", "}").replace(", ", ",").replace(" <<", "<<");
+    assert_formats(Properties, &cramped, tidy);
+    assert_formats(Properties, &tidy.replace(',', " , ").replace(">>", " >> "), tidy);
+}
+
+#[test]
 fn line_ends_are_kept_and_a_byte_order_mark_is_not() {
     assert_formats(Model, "\u{feff}// a\r\nmdp\r\n\r\nconst  N;", "// a\r\nmdp\r\n\r\nconst N;\r\n");
     assert_formats(Model, "mdp\r\r// a\rconst N;", "mdp\n\n// a\nconst N;\n");

@@ -1,19 +1,23 @@
 //! The declarations of a model or property file, as they are written.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::explicit::ExplicitStates;
 use super::expr::Expr;
+use super::families::{Form, Template};
 use super::node::{Kind, Name, Node, deepest};
-use crate::diagnostic::{FileId, Span};
+use crate::diagnostic::{Diagnostic, FileId, Iteration, Sources, Span};
 use crate::syntax::lexer::{Token, lex};
 
 #[derive(Clone, Debug)]
 pub struct Tree {
     pub file: FileId,
+    /// The text of the file as it is written, even if the items are those of its expansion.
     pub text: Arc<str>,
     pub items: Vec<Item>,
+    pub form: Form,
 }
 
 #[derive(Clone, Debug)]
@@ -242,6 +246,51 @@ pub struct Expected {
 }
 
 impl Tree {
+    /// The same file with other items.
+    pub fn with_items(&self, items: Vec<Item>) -> Tree {
+        Tree { file: self.file, text: self.text.clone(), items, form: self.form.clone() }
+    }
+
+    /// The same file, whose families cannot be expanded because of `errors`.
+    pub fn failed(&self, errors: Vec<Diagnostic>) -> Tree {
+        Tree { form: Form::Failed(errors.into()), ..self.clone() }
+    }
+
+    /// Lets `sources` name the indices of this file's loops in diagnostics.
+    pub fn share_iterations(&self, sources: &mut Sources) {
+        if let Form::Folded(families) = &self.form {
+            sources.add_iterations(self.file, families.iterations.clone());
+        }
+    }
+
+    /// Whether `span` is a place in this tree. Only an expansion has those within iterations.
+    pub fn holds(&self, span: Span) -> bool {
+        self.file == span.file && (span.iteration == Iteration::NONE || matches!(self.form, Form::Expanded(_)))
+    }
+
+    /// The name with braces that stands at `span`, if one does.
+    pub fn template(&self, span: Span) -> Option<&Template> {
+        let templates = match &self.form {
+            Form::Folded(families) => &families.templates,
+            Form::Expanded(expanded) => &expanded.templates,
+            Form::Plain | Form::Failed(_) => return None,
+        };
+        let first = templates.get(templates.partition_point(|own| own.place_key() < (span.iteration, span.start)))?;
+        // The span of a primed name goes on after it.
+        let ends_alike = first.span.end == span.end || self.text[span.range()].ends_with('\'');
+        (first.place_key() == (span.iteration, span.start) && ends_alike).then_some(first)
+    }
+
+    /// The offsets of a span in the text that was parsed, which is the expansion if there is one.
+    pub fn offsets(&self, span: Span) -> Range<usize> {
+        if let Form::Expanded(expanded) = &self.form { expanded.map.range(span) } else { span.range() }
+    }
+
+    fn parsed(&self, span: Span) -> &str {
+        let text = if let Form::Expanded(expanded) = &self.form { &expanded.map.text } else { &*self.text };
+        &text[self.offsets(span)]
+    }
+
     pub fn model_path(&self) -> Option<&Name> {
         match self.items.first()? {
             Item::ModelPath(path) => Some(path),
@@ -263,7 +312,7 @@ impl Tree {
 
     /// The names that occur in a span, without quotes, each with whether it is written in quotes.
     pub fn names(&self, span: Span) -> impl Iterator<Item = (&str, bool)> {
-        let text = &self.text[span.range()];
+        let text = self.parsed(span);
         lex(text).filter_map(|(start, token, end)| match token {
             Token::Name => Some((&text[start..end], false)),
             Token::Quoted => Some((&text[start + 1..end - 1], true)),
@@ -273,13 +322,13 @@ impl Tree {
 
     /// The tokens of a span, without comments.
     pub fn words(&self, span: Span) -> impl Iterator<Item = &str> {
-        let text = &self.text[span.range()];
+        let text = self.parsed(span);
         lex(text).filter(|(_, token, _)| *token != Token::Comment).map(|(start, _, end)| &text[start..end])
     }
 
     /// The text of a span on one line, without comments.
     pub fn spelling(&self, span: Span) -> String {
-        let text = &self.text[span.range()];
+        let text = self.parsed(span);
         let (mut spelling, mut last) = (String::new(), 0);
         for (start, _, end) in lex(text).filter(|(_, token, _)| *token != Token::Comment) {
             if start > last {

@@ -3,6 +3,7 @@
 mod capabilities;
 mod client;
 mod documents;
+mod families;
 mod life_cycle;
 mod messages;
 

@@ -1,6 +1,7 @@
 //! Type-checks coalitions: their members, the opponents that they are `against`, and the operator after them.
 
 use super::options::{MAX_MODES, Options};
+use super::players::NamedMember;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::program::typing::multi::is_multi_objective;
 use crate::program::typing::operators::opposite;
@@ -89,7 +90,7 @@ impl<'a> Scope<'a> {
 
     fn members(&mut self, written: &'a [syntax::Member], has_total: bool) -> Compiled<Vec<Member>> {
         let mut seen = rustc_hash::FxHashMap::default();
-        all(written.iter().map(|syntax::Member { player: name, strategy, options }| {
+        all(self.named_members(written)?.iter().map(|NamedMember { player: name, strategy, options }| {
             let player = self.player(&name.text, name.span)?;
             if let Some(first) = seen.insert(player, name.span) {
                 return Err(self.report(duplicate("this player is in the coalition twice", first, name.span)));

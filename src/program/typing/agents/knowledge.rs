@@ -23,8 +23,11 @@ impl<'a> Scope<'a> {
     fn group(&mut self, written: &'a syntax::Expr) -> Compiled<Vec<PlayerId>> {
         self.in_property(written.span)?;
         let mut players = match &written.bare().kind {
-            Written::Players(names) => all(names.iter().map(|name| self.observer(&name.text, name.span)))?,
-            _ => vec![self.observer(&self.spelling(written.bare().span), written.span)?],
+            Written::Players(names) => {
+                let names = all(names.iter().map(|name| self.names_of(name)))?.concat();
+                all(names.iter().map(|name| self.observer(&name.text, name.span)))?
+            }
+            _ => vec![self.observer(&self.spelling(written.bare().span), written.bare().span)?],
         };
         players.sort_unstable();
         players.dedup();
@@ -32,7 +35,7 @@ impl<'a> Scope<'a> {
     }
 
     fn observer(&mut self, word: &str, span: Span) -> Compiled<PlayerId> {
-        let player = self.player_or_bound(word, span)?;
+        let player = self.player(word, span)?;
         self.require_observables(player).and(Ok(player))
     }
 }

@@ -116,6 +116,8 @@ impl<'a> Translator<'a> {
             Op::Min => pairwise(by_type(Builtin::IntMin, Builtin::RealMin), terms),
             Op::Max => pairwise(by_type(Builtin::IntMax, Builtin::RealMax), terms),
             Op::Pow => CodeTerm::call(by_type(Builtin::IntPow, Builtin::RealPow), terms),
+            // No reachable state gets here, or checking would have failed.
+            Op::Absent => CodeTerm::Int(0),
             Op::Mod => CodeTerm::call(Builtin::Mod, terms),
             Op::Log => {
                 let logarithms = terms.into_iter().map(|term| CodeTerm::call(Builtin::Ln, vec![term]));
