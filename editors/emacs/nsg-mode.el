@@ -35,7 +35,10 @@
   "Syntax table for `nsg-mode'.")
 
 (rx-define nsg--word (&rest words) (seq symbol-start (or words) symbol-end))
-(rx-define nsg--name (seq symbol-start (+ (any alnum "_"))))
+(rx-define nsg--braces (seq "{" (* (not (any "}\n"))) "}"))
+(rx-define nsg--name (seq symbol-start (+ (any alnum "_")) (* nsg--braces (* (any alnum "_")))))
+(rx-define nsg--loop
+  (seq (group-n 1 (nsg--word "for")) (+ blank) nsg--name (+ blank) (group-n 2 (nsg--word "in")) (*? nonl) ".."))
 (rx-define nsg--closing
   (nsg--word "endmodule" "endplayer" "endrewards" "endinit" "endsystem" "endobservables" "endstrategy"))
 
@@ -54,16 +57,23 @@
     (,(rx (nsg--word "min" "max")) . 'font-lock-builtin-face)
     (,(rx (nsg--word "module" "player") (+ blank) (group nsg--name)) 1 'font-lock-function-name-face)
     (,(rx nsg--name "'") . 'font-lock-variable-name-face)
-    (,(rx symbol-start (+ digit) (? "." (+ digit)) (? (any "eE") (? (any "+-")) (+ digit)))
-     . 'font-lock-constant-face)
     ;; The actions of a command, a reward or a player.
     (,(rx (or bol (any ";,|") (seq "player" (+ blank) nsg--name)) (* blank)
-          "[" (group (* (any alnum blank "_,!?"))) "]")
+          "[" (group (* (or (any alnum blank "_,!?") nsg--braces))) "]")
      1 'font-lock-preprocessor-face)
+    (,(rx symbol-start (+ digit) (? "." (+ digit)) (? (any "eE") (? (any "+-")) (+ digit)))
+     . 'font-lock-constant-face)
     ;; PRISM does not reserve these words, so they are keywords only in their places.
     (,(rx (group (nsg--word "strategy")) (+ blank) (group nsg--name) (+ blank) (group (nsg--word "for")))
      (1 'font-lock-keyword-face) (2 'font-lock-function-name-face) (3 'font-lock-keyword-face))
     (,(rx (group (nsg--word "observe")) (+ blank) nsg--name (* blank) ":") 1 'font-lock-keyword-face)
+    (,(rx nsg--loop) (1 'font-lock-keyword-face) (2 'font-lock-keyword-face))
+    (,(rx (group (nsg--word "endfor")) (* blank) (or eol "//" (not (any blank "-+*/^=<>!&|?:;,)']"))))
+     1 'font-lock-keyword-face)
+    (,(rx (or (seq (group-n 1 (nsg--word "against")) (* blank) "<<")
+              (seq (group-n 1 (nsg--word "with")) (* blank) "{" (* blank)
+                   (nsg--word "size" "unbounded" "modes" "recall" "fallback" "randomised" "randomized"))))
+     1 'font-lock-keyword-face)
     (,(rx (group (nsg--word "then")) (* blank) "@" digit) 1 'font-lock-keyword-face)
     (,(rx bol (* blank) (group "model") (* blank) "\"") 1 'font-lock-keyword-face)
     (,(rx bol (* blank) (group (nsg--word "lts")) (* blank) (or eol "//" alpha)) 1 'font-lock-keyword-face)
@@ -75,12 +85,14 @@
               (seq (any "{,") (* blank) (group-n 1 (nsg--word "disc")) (* blank) "=")
               (seq (group-n 1 (nsg--word "rew")) (* blank) "{")))
      1 'font-lock-keyword-face)
-    (,(rx (or ">>" "]]") (* blank) "{")
+    (,(rx (or ">>" "]]" (nsg--word "with")) (* blank) "{")
      (,(rx (or (seq (group-n 1 (nsg--word "size" "total" "modes")) (* blank) "<")
-               (group-n 1 (nsg--word "unbounded" "recall" "fallback" "randomised" "randomized"))))
+               (group-n 1 (nsg--word "unbounded" "recall" "fallback" "randomised" "randomized"
+                                     "subjective" "symmetric"))))
       (save-excursion (skip-chars-forward "^}\n") (point)) nil (1 'font-lock-keyword-face)))
     (,(rx (group (nsg--word "floor" "ceil" "round" "pow" "mod" "log"
-                            "multi" "comp" "forall" "exists" "enabled" "knows" "func" "filter"))
+                            "multi" "comp" "forall" "exists" "sum" "product" "count" "enabled"
+                            "knows" "knows_together" "knows_commonly" "func" "filter"))
           (* blank) "(")
      1 'font-lock-builtin-face))
   "Highlighting for `nsg-mode'.")
@@ -102,14 +114,26 @@ Blocks do not nest, so the nearest boundary settles it."
                   (save-match-data (nth 8 (syntax-ppss)))))
       (and found (not (match-beginning 1))))))
 
+(defun nsg--loops ()
+  "The number of loops that are open at point."
+  (let ((end (point))
+        (loops 0))
+    (save-excursion
+      (goto-char (point-min))
+      (while (re-search-forward (rx (or nsg--loop (nsg--word "endfor"))) end t)
+        (unless (save-match-data (nth 8 (syntax-ppss)))
+          (setq loops (if (match-beginning 1) (1+ loops) (max 0 (1- loops)))))))
+    loops))
+
 (defun nsg--indentation ()
   "The column at which the current line should start."
   (save-excursion
     (back-to-indentation)
     (let* ((case-fold-search nil)
            (block (nsg--in-block-p))
-           (base (if block nsg-indent-offset 0)))
-      (cond ((looking-at-p (rx (? "]" (* blank)) nsg--closing)) 0)
+           (loops (max 0 (- (nsg--loops) (if (looking-at-p (rx (nsg--word "endfor"))) 1 0))))
+           (base (* nsg-indent-offset (if block (1+ loops) loops))))
+      (cond ((looking-at-p (rx (? "]" (* blank)) nsg--closing)) (* nsg-indent-offset loops))
             ;; The + of a branch ends under the end of ->.
             ((and block (looking-at-p "\\+")) (+ base nsg-indent-offset 1))
             ((looking-at-p (rx (or (any "-+*&|?:") "=>" "<=>" (seq "." (not "."))))) (+ base nsg-indent-offset))

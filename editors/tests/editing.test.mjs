@@ -27,6 +27,19 @@ strategy plan for robot
   x=0 -> step;
   ...;
 endstrategy
+for i in 1..N
+  // no endfor here
+  module m{i}
+    for c in 1..M [a{c}] true -> true; endfor
+    for c in 1..M
+      [b{i}_{c}] true
+        -> true;
+    endfor
+  endmodule
+  strategy s{i} for p{i}
+    true -> a1;
+  endstrategy
+endfor
 label "goal" = x=2;
 `;
 
@@ -43,8 +56,10 @@ for (const editor of [vim, neovim, emacs]) {
 test("VS Code indents blocks", () => {
   const { increaseIndentPattern, decreaseIndentPattern } = JSON.parse(read("vscode/language-configuration.json")).indentationRules;
   const matching = (pattern) => INDENTED.split("\n").filter((line) => new RegExp(pattern).test(line));
-  assert.deepEqual(matching(increaseIndentPattern), ["player wind", "module walker", "module runner = walker [", "init", "strategy plan for robot"]);
-  assert.deepEqual(matching(decreaseIndentPattern), ["endplayer", "endmodule", "] endmodule", "endinit", "endstrategy"]);
+  assert.deepEqual(matching(increaseIndentPattern), ["player wind", "module walker", "module runner = walker [", "init", "strategy plan for robot",
+    "for i in 1..N", "  module m{i}", "    for c in 1..M", "  strategy s{i} for p{i}"]);
+  assert.deepEqual(matching(decreaseIndentPattern), ["endplayer", "endmodule", "] endmodule", "endinit", "endstrategy",
+    "    endfor", "  endmodule", "  endstrategy", "endfor"]);
 });
 
 test("Vim leaves MSBuild's .props files alone", () => {

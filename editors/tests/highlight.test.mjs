@@ -22,6 +22,13 @@ const SAMPLES = {
   «plain x»=1 -> 1/2 : «action walker#3» + 1/2 : «action walker#*»;
   «literal @0» & !«literal @12» & «plain then» -> «plain then» «keyword then» «literal @1»;
 «keyword endstrategy»
+«keyword for» «plain i» «keyword in» «literal 1»..«plain N»
+  «keyword module» «declared voter{i}»
+    [«action vote{i}_{c+1}»,«action go{1..N}»] «function count»(j, 1, N, «plain x»{j}=1)>0 -> («primed x{i}'»=«plain sum»);
+  «keyword endmodule»
+  «keyword observe» «plain v»{i} : «plain in», «plain endfor», «plain for», «plain with»{i}, «plain against»;
+  «keyword strategy» «declared s{i}» «keyword for» «plain v»{i} true -> «action m{i}#2»; «keyword endstrategy»
+«keyword endfor»
 «keyword const» «type prob» «plain q» = «plain rate» * «plain prob» + «function func»(min, «plain filter», «plain T»);
 «keyword formula» «plain strategy» = «plain observe» + «plain for» + «plain model» + «plain lts» + «plain floor»;
 «keyword formula» «plain size» = «plain total»<=1 & «plain recall» & «plain randomised» & «plain Fc»;`,
@@ -33,6 +40,8 @@ const SAMPLES = {
 <<a>>{size<=2, «keyword fallback»} R{"r",«keyword disc»=0.9}max=? [ C ] + R=? [ «keyword Cdiscount»=«plain disc» ]
 <<a>>{«keyword unbounded», «keyword modes»<=2} P>0 [ «plain modes»<=2 U «plain unbounded» ]
 «keyword T»=? [ F<=«plain T» «plain fallback» ] + «keyword Tmin»=? [ F «plain rew» ] + «keyword LRAmax»=? [ x ]
+<<a «keyword with» {«keyword size»<=2}, b>>{size<=2, «keyword subjective», «keyword symmetric»} «keyword against» <<c>> «keyword A» [ «plain symmetric» ]
+«keyword for» i «keyword in» 1..N «function knows_commonly»({«plain a»,b}, «function sum»(j, 1, i, j)>1) «keyword endfor»
 «function filter»(max, Pmax=? [ F^{«keyword rew»{«string "r"»}<=2} x ])`,
 };
 

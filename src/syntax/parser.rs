@@ -74,11 +74,12 @@ struct Parsed {
 impl Parsed {
     /// `nesting` counts the braces of names that `tokens` are within.
     fn of(source: Source, tokens: &[Lexeme], nesting: usize) -> Parsed {
-        let has_braces = |&[(_, before, _), (start, token, end)]: &[Lexeme; 2]| {
-            let is_name = matches!(token, Token::Name | Token::Quoted | Token::RewardsName) && before != Token::Model;
-            (is_name && source.text[start..end].contains('{')).then_some((start, token, end))
+        let has_braces = |&index: &usize| {
+            let (start, token, end) = tokens[index];
+            let is_name = matches!(token, Token::Name | Token::Quoted | Token::RewardsName);
+            is_name && tokens[index - 1].1 != Token::Model && source.text[start..end].contains('{')
         };
-        let names = Vec::from_iter(tokens.array_windows().filter_map(has_braces));
+        let names = Vec::from_iter((1..tokens.len()).filter(has_braces));
         let has_families = nesting > 0 || !names.is_empty() || tokens.iter().any(|lexeme| lexeme.1 == Token::Loop);
         let mut builder = TreeBuilder::new(source, has_families.then(Marks::default));
         let items = grammar::FileParser::new().parse(&mut builder, tokens.iter().copied().map(Ok));
@@ -93,13 +94,14 @@ impl Parsed {
             marks: builder.marks.unwrap_or_default(),
             templates: Vec::new(),
         };
-        names.into_iter().for_each(|name| parsed.add_template(source, name, nesting));
+        names.into_iter().for_each(|index| parsed.add_template(source, &tokens[index..], nesting));
         parsed.templates.sort_by_key(Template::place_key);
         parsed
     }
 
-    /// Parses the braces of a name. Within quotes, those that hold no expression are just text.
-    fn add_template(&mut self, source: Source, (start, token, end): Lexeme, nesting: usize) {
+    /// Parses the braces of the name that `tokens` start with. Within quotes, those that hold no expression are just text.
+    fn add_template(&mut self, source: Source, tokens: &[Lexeme], nesting: usize) {
+        let (start, token, end) = tokens[0];
         let (span, is_quoted) = (source.span(start..end), token != Token::Name);
         if nesting == MAX_NESTING {
             let error = Diagnostic::error(format!("names are nested more than {MAX_NESTING} deep in braces"));
@@ -116,7 +118,7 @@ impl Parsed {
             after = range.end;
         }
         texts.push(source.text[after..end - usize::from(is_quoted)].to_owned());
-        let place = self.marks.place(&(start..end));
+        let place = self.marks.place(start, tokens.get(1).map_or(end, |next| next.0));
         self.templates.extend((!indices.is_empty()).then_some(Template { span, texts, indices, is_quoted, place }));
     }
 

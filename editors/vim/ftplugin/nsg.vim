@@ -9,7 +9,8 @@ setlocal expandtab shiftwidth=2 softtabstop=2
 " For % under matchit. A variable's `init` opens no block.
 let b:match_words = join(map(['module', 'player', 'rewards', 'system', 'observables'],
       \ {_, word -> '\<' . word . '\>:\<end' . word . '\>'}), ',')
-      \ . ',\<strategy\ze\s\+\w\+\s\+for\>:\<endstrategy\>,^\s*\zsinit\>:\<endinit\>,<<:>>'
+      \ . ',\<strategy\ze\s\+\S\+\s\+for\>:\<endstrategy\>,^\s*\zsinit\>:\<endinit\>,<<:>>'
+      \ . ',\<for\ze\s\+\w\+\s\+in\>:\<endfor\>'
 
 let b:undo_ftplugin = 'setlocal comments< commentstring< formatoptions< expandtab< shiftwidth< softtabstop<'
       \ . ' | unlet! b:match_words'

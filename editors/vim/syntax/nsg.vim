@@ -12,35 +12,40 @@ syntax keyword nsgType bool int double
 syntax keyword nsgBoolean true false
 syntax keyword nsgLogic P Pmin Pmax R Rmin Rmax S Smin Smax Tmin Tmax LRA LRAmin LRAmax A E C I F G U W X
 syntax keyword nsgFunction min max
-syntax match nsgDeclared /\h\w*/ contained
+syntax match nsgDeclared /\v\h\w*%(\{[^}]*\}\w*)*/ contained
 
 " Of two matches that start at one place, the later wins.
 syntax match nsgNumber /\v(<\d+(\.\d+)?|\.\d+)([eE][+-]?\d+)?/
 syntax match nsgMode /@\d\+/
 syntax match nsgOperator /\.\.\.\=\|<<\|>>\|<=>\|[-=]>\|[&|]\|!=\@!/
-syntax match nsgPrimed /\<\h\w*'/
+syntax match nsgPrimed /\v<\h\w*%(\{[^}]*\}\w*)*'/
 syntax match nsgString /"[^"]*"/
 syntax match nsgComment "//.*" contains=nsgTodo,@Spell
 syntax keyword nsgTodo RESULT TODO FIXME contained
 
 " The actions of a command, a reward or a player.
-syntax match nsgActions /\v((^|[;,|]|<player\s+\w+)\s*)@80<=\[[[:alnum:]_, \t!?]*\]/ contains=nsgAction
-syntax match nsgAction /\h\w*/ contained
-syntax match nsgCommand /\v<\h\w*#(\d+|\*)/
+syntax match nsgActions /\v((^|[;,|]|<player\s+\S+)\s*)@80<=\[%([[:alnum:]_, \t!?]|\{[^}]*\})*\]/ contains=nsgAction
+syntax match nsgAction /\v\h\w*%(\{[^}]*\}\w*)*/ contained
+syntax match nsgCommand /\v<\h\w*%(\{[^}]*\}\w*)*#(\d+|\*)/
 
 " PRISM does not reserve these words, so they are keywords only in their places.
-syntax match nsgKeyword /\v<strategy\ze\s+\w+\s+for>/ nextgroup=nsgDeclared skipwhite
-syntax match nsgKeyword /\v(<strategy\s+\w+\s+)@80<=for>/
+syntax match nsgKeyword /\v<strategy\ze\s+\w+%(\{[^}]*\}\w*)*\s+for>/ nextgroup=nsgDeclared skipwhite
+syntax match nsgKeyword /\v(<strategy\s+\w+%(\{[^}]*\}\w*)*\s+)@80<=for>/
+syntax match nsgKeyword /\v<for\ze\s+\w+\s+in>.*\.\./
+syntax match nsgKeyword /\v(<for\s+\w+\s+)@80<=in>\ze.*\.\./
+syntax match nsgKeyword /\v<endfor>\ze\s*($|\/\/|[^-+*/^=<>!&|?:;,)' \t\]])/
+syntax match nsgKeyword /\v<(against\ze\s*\<\<|with\ze\s*\{\s*(size|unbounded|modes|recall|fallback|randomi[sz]ed)>)/
 syntax match nsgKeyword /\v<then\ze\s*\@\d/
-syntax match nsgKeyword /\v<observe\ze\s+\w+\s*:/
+syntax match nsgKeyword /\v<observe\ze\s+\w+%(\{[^}]*\}\w*)*\s*:/
 syntax match nsgKeyword /\v^\s*\zsmodel\ze\s*"/
 syntax match nsgKeyword "\v^\s*\zslts>\ze\s*($|//|\a)"
-syntax match nsgKeyword /\v((\>\>|\]\])\s*\{[^}]*)@80<=<((size|total|modes)\ze\s*\<|unbounded>|recall>|fallback>|randomi[sz]ed>)/
+syntax match nsgKeyword /\v((\>\>|\]\]|<with)\s*\{[^}]*)@80<=<((size|total|modes)\ze\s*\<|unbounded>|recall>|fallback>|subjective>|symmetric>|randomi[sz]ed>)/
 syntax match nsgLogic /\v(\[\s*)@20<=F[c0]>\ze\s*(\w|["(]|!\=@!)/
 syntax match nsgType /\v<(prob|rate)\ze\s+\h\w*\s*[=;]/
 syntax match nsgLogic /\v<(T>\ze\s*(\=\s*\?|m(in|ax)>)|Cdiscount\ze\s*\=|rew\ze\s*\{)/
 syntax match nsgKeyword /\v(<R(min|max)?\s*\{[^}]*)@80<=<disc\ze\s*\=/
 syntax match nsgFunction /\v<(floor|ceil|round|pow|mod|log|multi|comp|forall|exists|enabled|knows|func|filter)\ze\s*\(/
+syntax match nsgFunction /\v<(sum|product|count|knows_together|knows_commonly)\ze\s*\(/
 
 highlight default link nsgKeyword Keyword
 highlight default link nsgLogic Keyword

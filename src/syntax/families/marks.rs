@@ -18,7 +18,7 @@ pub struct Marks {
     pub operands: Vec<Range<usize>>,
     /// The starts of the names that the type checker resolves: operands, players in coalitions, and so on.
     pub in_expressions: FxHashSet<usize>,
-    /// Where the text in a query's brackets ends, if no filter follows it.
+    /// The starts of the brackets that close a query without a filter.
     pub query_ends: FxHashSet<usize>,
     /// The items of each comma-separated list.
     pub lists: Vec<Vec<Range<usize>>>,
@@ -52,8 +52,9 @@ impl Marks {
         }
     }
 
-    pub fn place(&self, name: &Range<usize>) -> TemplatePlace {
-        match (self.in_expressions.contains(&name.start), self.query_ends.contains(&name.end)) {
+    /// The place of the name at `start`. The token after it starts at `next`.
+    pub fn place(&self, start: usize, next: usize) -> TemplatePlace {
+        match (self.in_expressions.contains(&start), self.query_ends.contains(&next)) {
             (false, _) => TemplatePlace::Declaration,
             (true, false) => TemplatePlace::Expression,
             (true, true) => TemplatePlace::EndOfQuery,
