@@ -16,7 +16,7 @@ impl Iteration {
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct Pass {
+struct LoopPass {
     outer: Iteration,
     /// The copies that a range makes of a list's item have no variable.
     variable: Option<Box<str>>,
@@ -26,16 +26,16 @@ struct Pass {
 /// The iterations of one file. Its tree adds to them at each point of a sweep, on any thread, and its
 /// [`Sources`](super::Sources) read them.
 #[derive(Debug, Default)]
-pub struct Iterations(Mutex<IndexSet<Pass, FxBuildHasher>>);
+pub struct Iterations(Mutex<IndexSet<LoopPass, FxBuildHasher>>);
 
 impl Iterations {
-    fn passes(&self) -> MutexGuard<'_, IndexSet<Pass, FxBuildHasher>> {
+    fn passes(&self) -> MutexGuard<'_, IndexSet<LoopPass, FxBuildHasher>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The iteration within `outer` in which `variable` has this `value`.
     pub fn enter(&self, outer: Iteration, variable: Option<&str>, value: i64) -> Iteration {
-        Iteration(self.passes().insert_full(Pass { outer, variable: variable.map(Box::from), value }).0 as u32 + 1)
+        Iteration(self.passes().insert_full(LoopPass { outer, variable: variable.map(Box::from), value }).0 as u32 + 1)
     }
 
     /// The variables of the loops with their values in `iteration`, the outermost first.

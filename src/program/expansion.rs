@@ -32,7 +32,7 @@ const MAX_ROUNDS: usize = 16;
 pub fn expanded<'t>(tree: &'t Tree, model: Option<&Model>, earlier: &[&Tree], constants: &Constants) -> Cow<'t, Tree> {
     let Form::Folded(families) = &tree.form else { return Cow::Borrowed(tree) };
     let mut known = tree.with_items(unrepeated(tree, families).cloned().collect());
-    let repeats_definitions = definition_count(&known) < definition_count(tree);
+    let repeats_definitions = known.items.len() < tree.items.iter().filter_map(defined_name).count();
     for round in 1.. {
         let mut scope = Scope::of(model, earlier, constants);
         scope.trees.extend([tree, &known]);
@@ -44,6 +44,7 @@ pub fn expanded<'t>(tree: &'t Tree, model: Option<&Model>, earlier: &[&Tree], co
             is_finished && round < MAX_ROUNDS && (!errors.is_empty() || has_left_braces && repeats_definitions);
         let next = (errors.is_empty() || may_learn).then(|| tree.expansion(map, warnings.into()));
         match next {
+            Some(next) if matches!(next.form, Form::Failed(_)) => return Cow::Owned(next),
             Some(next) if may_learn && (round == 1 || definition_count(&next) > definition_count(&known)) => {
                 known = next
             }
@@ -70,8 +71,9 @@ fn defined_name(item: &Item) -> Option<&Name> {
     }
 }
 
+/// How many of its constants and formulas have their final names.
 fn definition_count(tree: &Tree) -> usize {
-    tree.items.iter().filter_map(defined_name).count()
+    tree.items.iter().filter_map(defined_name).filter(|name| !name.text.contains('{')).count()
 }
 
 /// The constants and formulas of `tree` that the expansion will leave as they are.
@@ -125,9 +127,6 @@ struct Expander<'a> {
     warnings: Diagnostics,
     has_left_braces: bool,
 }
-
-/// The value of a constant, or the errors that say why there is none.
-type Attempt<T> = Result<T, Vec<Diagnostic>>;
 
 impl<'a> Expander<'a> {
     fn new(scope: Scope<'a>, tree: &'a Tree, families: &'a Families) -> Self {
@@ -315,7 +314,10 @@ impl<'a> Expander<'a> {
     }
 
     /// Runs `check`, and hands its errors back unreported. It fails if the type checker's limit is passed.
-    fn attempt<T>(&mut self, check: impl FnOnce(&mut Scope<'a>) -> Compiled<T>) -> Compiled<Attempt<T>> {
+    fn attempt<T>(
+        &mut self,
+        check: impl FnOnce(&mut Scope<'a>) -> Compiled<T>,
+    ) -> Compiled<Result<T, Vec<Diagnostic>>> {
         self.scope.raised.clear();
         let result = check(&mut self.scope);
         let raised = take(&mut self.scope.raised);

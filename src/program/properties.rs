@@ -182,13 +182,13 @@ impl<'a> Scope<'a> {
         self.define_dependencies(Binding::Named(&written.formula));
         self.context.prefers_labels = true;
         self.context.synthesised = (purpose == Purpose::Synthesis).then(|| written.formula.bare().span);
-        let formula = match &written.name {
+        let formula = self.within_limit(span, |scope| match &written.name {
             // The cache of definitions serves other properties, in which this one is not the outermost operator.
             Some(name) if purpose != Purpose::Synthesis => {
-                self.expand(name.span, Binding::Named(&written.formula), span)
+                scope.expand(name.span, Binding::Named(&written.formula), span)
             }
-            _ => self.formula(&written.formula),
-        };
+            _ => scope.formula(&written.formula),
+        });
         let errors = self.take_diagnostics();
         Property { text: self.spelling(span), span, formula: formula.ok().filter(|_| errors.is_empty()).ok_or(errors) }
     }

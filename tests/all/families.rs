@@ -271,11 +271,12 @@ fn what_parsed_without_families_means_the_same() {
         strategy s for 1{true}* -> b; endstrategy"#;
     let properties = r#"Rmax=? [ F done{start} ]; R{1}max=? [ F done{count=2}{max} ]; Pmax=? [ F{"r"}<=2 done ];
         Pmax=? [ F<=product (count=1) ]; <<1=s>> Pmax=? [ F "set{a,b}" ]; Rmax=? [ C<=sum{(start)} ];
+        for size in 1..1 <<1>>{size<=size} Pmax=? [ X done ] endfor
         <<1 with{unbounded}>> Pmax=? [ F true{start} ]
         for i in in..endfor
           endfor+for*i
         endfor"#;
-    assert_eq!(values(model, properties, &[]), json!([2, 1, 0, 1, 1, 3, 1, 5, 6]));
+    assert_eq!(values(model, properties, &[]), json!([2, 1, 0, 1, 1, 3, 0, 1, 5, 6]));
 
     let (status, document) = check(&format!("{model} label \"{{odd}}\" = true;"), r#""{odd}""#, &[]);
     assert_eq!((status, messages(&document)), (0, vec!["this is no constant integer, so the braces stay in the name"]));
@@ -367,6 +368,7 @@ fn an_expansion_beyond_the_limit_is_refused() {
         (nested(33, |i| format!("for i{i} in 1..1 "), " endfor"), "nested more than 32 deep"),
         (nested(2000, |_| "x{".into(), "}"), "nested more than 32 deep"),
         (nested(3, |i| format!("sum(i{i}, 1, 2000000, "), ")"), "more than 5000000 symbols"),
+        ("for i in 1..1000 forall(j, 1, 100000, turn>0) endfor".into(), "more than 5000000 symbols"),
         ("<<p{1..2000000000}>> P>0 [ X true ]".into(), "more than 5000000 symbols"),
     ] {
         assert_refused(on_ring(&properties), cause);

@@ -8,7 +8,7 @@ use std::mem::{replace, take};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{Binding, Compiled, DefinitionKey, Expansion, NameContext, Renaming, Reported, Scope};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Iteration, Span};
 use crate::program::{Expr, ExprKind, Formula, Type};
 use crate::syntax::{self, Item, MAX_DEPTH, Name, Tree};
 
@@ -222,6 +222,17 @@ impl<'a> Scope<'a> {
             );
         }
         Ok(())
+    }
+
+    /// Runs `check` on the property at `span`. Those in loops count together, or a short text could fill the memory.
+    pub fn within_limit<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        if span.iteration == Iteration::NONE {
+            return check(self);
+        }
+        self.expansions.expanded = self.expansions.repeated;
+        let result = check(self);
+        self.expansions.repeated = self.expansions.expanded.min(MAX_EXPANSION);
+        result
     }
 
     pub fn exceeds_limit(&self) -> bool {

@@ -91,6 +91,8 @@ pub struct Expansions {
     pub(super) symbols: usize,
     /// The symbols that formulas, quantifiers and renamings have added to the current model or property.
     pub(super) expanded: usize,
+    /// The symbols that were added to the properties in loops so far, which share one limit.
+    pub(super) repeated: usize,
     /// How many definitions are being checked, one inside the other.
     pub(super) open: usize,
     /// The symbols that were copied into cached definitions, which stay in memory to the end.
@@ -135,6 +137,7 @@ pub struct Scope<'a> {
     /// The sorted names of each family that has been looked up, by their stem and whether they are quoted.
     pub families: FxHashMap<(String, bool), Vec<&'a str>>,
     pub observed: IndexVec<PlayerId, PlayerObservables>,
+    pub players: FxHashMap<&'a str, PlayerId>,
     pub actions: FxHashMap<&'a str, ActionId>,
     pub context: NameContext<'a>,
     /// The strategies that are being checked, by the span of their names. Meeting one again is a cycle.
@@ -164,6 +167,10 @@ impl<'a> Scope<'a> {
             strategies: OrderedMap::default(),
             families: FxHashMap::default(),
             observed: IndexVec::new(),
+            players: model
+                .iter()
+                .flat_map(|model| model.players.iter().map(String::as_str).zip(model.players.indices()))
+                .collect(),
             actions: model
                 .iter()
                 .flat_map(|model| model.actions.iter().map(String::as_str).zip(model.actions.indices()))

@@ -16,6 +16,8 @@ pub struct Marks {
     pub loops: FxHashMap<usize, Loop>,
     /// The names that stand as operands or for players.
     pub operands: Vec<Range<usize>>,
+    /// The starts of the options of coalitions. The `size` of `size<=3` parses as an operand, but is none.
+    pub option_words: FxHashSet<usize>,
     /// The starts of the names that the type checker resolves: operands, players in coalitions, and so on.
     pub in_expressions: FxHashSet<usize>,
     /// The starts of the brackets that close a query without a filter.
@@ -65,7 +67,8 @@ impl Marks {
     /// loop's header has a syntax error.
     pub fn pieces(mut self, text: &str, loops: &[[Lexeme; 2]], templates: &[Template]) -> Option<Vec<Piece>> {
         let variables: FxHashSet<String> = self.loops.values().map(|own| own.variable.text.clone()).collect();
-        let uses = self.operands.into_iter().filter(|range| variables.contains(&text[range.clone()]));
+        let uses = self.operands.into_iter().filter(|range| !self.option_words.contains(&range.start));
+        let uses = uses.filter(|range| variables.contains(&text[range.clone()]));
         let mut pieces = Vec::from_iter(uses.map(|range| Piece { range, kind: PieceKind::Variable }));
         for &[(start, ..), (footer, _, end)] in loops {
             let mut own = self.loops.remove(&start)?;

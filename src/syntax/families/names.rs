@@ -95,7 +95,7 @@ impl NameScan<'_> {
             }
             index += 1;
         }
-        !matches!(token(open + 1), OpenBrace | CloseBrace | Invalid)
+        !matches!(token(open + 1), OpenBrace | CloseBrace | Decimal | Invalid)
             && token(close) == CloseBrace
             && (has_cases || !is_boolean)
             && line_ends(&self.text[self.tokens[open].0..self.tokens[close].2]) == 0

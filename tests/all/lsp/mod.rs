@@ -261,7 +261,7 @@ fn completion_in_a_strategy_knows_the_player() {
         ("strategy s for robot\n  damp & ‸", "damp \"goal\" true"),
         ("strategy s for robot\n  {true}* . {!d‸} -> step;\nendstrategy", "damp \"goal\" true"),
         ("strategy s for robot\n  \"g‸", "\"goal\""),
-        ("strategy s for robot\n  damp -> step;\n  ‸", "damp \"goal\" true endstrategy"),
+        ("strategy s for robot\n  damp -> step;\n  ‸", "damp \"goal\" true for endstrategy"),
         ("observe robot : x, (x<N & still);\nstrategy s for 1 !‸", "x (x<N & still) true"),
         ("strategy s for robot\n  damp -> ‸\n  true -> 1/2 : step + 1/2 : wait;", "step wait"),
         ("strategy s for wind\n  true -> 1/2 : calm + 1/2 : b‸;\nendstrategy\nE [ F", "calm blow"),
@@ -277,7 +277,11 @@ fn completion_elsewhere_fits_the_place() {
     for (file, marked, expected) in [
         ("m.props", "<<‸>> Pmax=? [ F far ]", "robot wind"),
         ("m.props", "<<robot=‸", "patient"),
-        ("m.props", "<<robot>>{size<=2, ‸}", "size total unbounded modes recall randomised fallback"),
+        (
+            "m.props",
+            "<<robot>>{size<=2, ‸}",
+            "size total unbounded modes recall randomised fallback subjective symmetric",
+        ),
         ("m.props", "<<robot>> R{‸", "\"time\""),
         ("m.props", "E [ F far ] // ‸", ""),
         ("m.nsg", "module m x : ‸", "bool int"),

@@ -22,7 +22,7 @@ impl<'a> Scope<'a> {
             Some((_, position)) => position.to_string().into(),
             None => self.computed(name, span)?,
         };
-        model.player(name).ok_or_else(|| {
+        self.players.get(name).copied().or_else(|| model.player(name)).ok_or_else(|| {
             let known = match model.players.as_raw_slice() {
                 [] => format!("this {} has no players", model.kind),
                 [only] => format!("the only player is `{only}`"),
