@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::check::{Answer, FrontPoint};
+use crate::diagnostic::Span;
 use crate::explain::Explanations;
 use crate::explore::Counts;
 use crate::program::{Constants, ModelKind};
@@ -32,6 +33,8 @@ pub struct PropertyResult {
     pub name: Option<String>,
     /// The property as it is written, on one line.
     pub property: String,
+    /// Its place, which is the same at each point of a sweep. Its text and its position may not be, with families.
+    pub span: Span,
     /// `None` if the property or the model is in error.
     pub answer: Option<Answer>,
     /// What the text and the JSON explain. It is empty without `--explain`.

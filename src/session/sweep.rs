@@ -315,9 +315,19 @@ impl Sweeper<'_> {
         });
 
         let (name, answer) = (name.map(Into::into), answer.ok());
-        let (verify, emitted) = (None, None);
-        let mut result =
-            PropertyResult { name, property: spelling, answer, explanations, page, seconds, test, verify, emitted };
+        let (span, verify, emitted) = (property.written.formula.span, None, None);
+        let mut result = PropertyResult {
+            name,
+            property: spelling,
+            span,
+            answer,
+            explanations,
+            page,
+            seconds,
+            test,
+            verify,
+            emitted,
+        };
         if let (Ok(built), Some(scope)) = (built, scope) {
             self.add_synthesis_texts(&mut result, property, built, &scope.properties, constants);
         }

@@ -219,6 +219,16 @@ endfor"#;
 }
 
 #[test]
+fn a_page_plots_each_property_at_the_points_that_have_it() {
+    let (scratch, properties) = (Scratch::new(RING), "for i in 2..N i endfor <<p{1..N}>> Pmax=? [ X true ]");
+    scratch.output("check m.nsg -c N=1:3 --html page.html -p", &[properties]);
+    let page = scratch.read("page.html");
+    let plots = page.split("<h2>").find(|section| section.starts_with("Sweep")).unwrap();
+    assert_eq!(plots.matches("<svg").count(), 3);
+    assert!(plots.contains("[ X true ] to &lt;&lt;p1,p2,p3&gt;&gt;"), "{plots}");
+}
+
+#[test]
 fn a_quantifiers_variable_stands_in_any_name_and_for_a_player() {
     let properties = r#"forall(i, 1, N, <<i>> P>0 [ X "idle{i}" ] <=> i=1);
         sum(i, 1, N, <<p{1..i}=eager{1..i}>> R{"sent{i}"}max=? [ C<=i ]);

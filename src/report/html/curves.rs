@@ -5,6 +5,7 @@ use maud::{Markup, html};
 
 use super::plot::{Look, Series, chart};
 use crate::check::{Answer, FrontPoint, Number, Verdict};
+use crate::diagnostic::Span;
 use crate::number::Interval;
 use crate::program::{ExprValue, Type};
 use crate::report::results::PointResults;
@@ -58,30 +59,31 @@ fn heights(answer: &Answer, anything: Interval) -> Option<[Number; 2]> {
     })
 }
 
-/// Plots the property `index` against the last numeric constant that varies, with a line for each choice of the other
+/// Plots the property at `span` against the last numeric constant that varies, with a line for each choice of the other
 /// constants. If any answer is a range, each choice gets two lines, for the least and the greatest value.
-pub fn sweep(points: &[PointResults], index: usize) -> Markup {
+pub fn sweep(points: &[PointResults], span: Span) -> Markup {
     let first = &points[0].constants;
     let varying: Vec<&String> =
         first.keys().filter(|&name| points.iter().any(|point| point.constants[name] != first[name])).collect();
     let Some(&across) = varying.iter().rfind(|&&name| first[name].ty() != Type::Bool) else { return html! {} };
-    let answers = || points.iter().flat_map(|point| &point.results[index].answer);
+    let results = points.iter().filter_map(|point| Some((point, point.results.iter().find(|own| own.span == span)?)));
+    let mut results = Vec::from_iter(results);
+    let answers = || results.iter().flat_map(|(_, result)| &result.answer);
     let is_truth = answers().any(|answer| matches!(answer.verdict, Verdict::Truth(Some(_))));
     let anything = if is_truth { Interval::UNIT } else { Interval::ANY };
     let has_range = answers().filter_map(|answer| heights(answer, anything)).any(|[least, greatest]| least != greatest);
     let ends = if has_range { &["least", "greatest"][..] } else { &[""] };
     // The user may have listed the values of the constant in any order.
-    let mut sorted: Vec<&PointResults> = points.iter().collect();
-    sorted.sort_by(|a, b| a.constants[across].float().total_cmp(&b.constants[across].float()));
+    results.sort_by(|(a, _), (b, _)| a.constants[across].float().total_cmp(&b.constants[across].float()));
     let failed = Answer::bare(Verdict::Number(Number::Nothing));
     let mut lines = IndexMap::<String, Series>::new();
     let mut unrestricted = Series { name: "unrestricted".into(), look: Look::Reference, ..Series::default() };
-    for point in sorted {
+    for (point, result) in &results {
         let others: Vec<String> = (varying.iter().filter(|&&name| name != across))
             .map(|&name| format!("{name}={}", point.constants[name]))
             .collect();
         let x = point.constants[across].float();
-        let answer = point.results[index].answer.as_ref().unwrap_or(&failed);
+        let answer = result.answer.as_ref().unwrap_or(&failed);
         let bounds = answer.details.unrestricted.filter(|_| others.is_empty());
         unrestricted.points.extend(bounds.map(|bounds| (x, bounds.shortest_decimal())));
         for (&end, number) in ends.iter().zip(heights(answer, anything).into_iter().flatten()) {
@@ -93,9 +95,10 @@ pub fn sweep(points: &[PointResults], index: usize) -> Markup {
         }
     }
     let series: Vec<_> = lines.into_values().chain(Some(unrestricted).filter(|own| !own.points.is_empty())).collect();
-    let result = &points[0].results[index];
+    let [first, last] =
+        [0, results.len() - 1].map(|index| results[index].1.name.as_ref().unwrap_or(&results[index].1.property));
     chart(
-        result.name.as_ref().unwrap_or(&result.property),
+        &if first == last { first.clone() } else { format!("{first} to {last}") },
         across,
         if is_truth { "true = 1" } else { "value" },
         &series,

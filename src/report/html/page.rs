@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexSet;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{answer, curves};
@@ -43,10 +44,10 @@ fn result_section(result: &PropertyResult) -> Markup {
 /// The plots of a sweep, and a table of all results that links to their sections.
 fn overview(points: &[PointResults]) -> Markup {
     let is_sweep = points.len() > 1;
-    let count = points.iter().map(|point| point.results.len()).max().unwrap_or(0);
+    let properties: IndexSet<_> = points.iter().flat_map(|point| &point.results).map(|result| result.span).collect();
     html! {
-        @if is_sweep && count > 0 { section { h2 { "Sweep" } .plots { @for index in 0..count { (curves::sweep(points, index)) } } } }
-        @if count > 0 {
+        @if is_sweep && !properties.is_empty() { section { h2 { "Sweep" } .plots { @for &span in &properties { (curves::sweep(points, span)) } } } }
+        @if !properties.is_empty() {
             section {
                 h2 { "Results" }
                 .scroll { table {
