@@ -176,10 +176,10 @@ impl Game {
                 text += &format!("[{}] s={index} -> {};\n", Vec::from_iter(labels).join(","), updates.join(" + "));
             }
         }
-        for player in 0..self.players() {
-            let commands = each(LABELS[player].len(), |label| {
+        for (player, labels) in LABELS[..self.players()].iter().enumerate() {
+            let commands = each(labels.len(), |label| {
                 let is_enabled = |state: usize| self.kind == "csg" && self.enables(state, player, label);
-                format!("[{}] {} -> true;\n", LABELS[player][label], self.spelled(is_enabled))
+                format!("[{}] {} -> true;\n", labels[label], self.spelled(is_enabled))
             });
             text += &if self.kind == "csg" { format!("endmodule module of{player}\n{commands}") } else { commands };
         }
