@@ -88,6 +88,8 @@ pub struct Answer {
     pub minimal: Option<bool>,
     /// A witness for each searched member of the outermost coalition.
     pub strategies: Vec<Strategy>,
+    /// The best reply to them, or to the declared strategies, of each searched player after `against`.
+    pub replies: Vec<Strategy>,
     /// What was noticed while the property was checked, such as a label that holds in no reachable state.
     pub warnings: Vec<Warning>,
 }
@@ -324,6 +326,7 @@ impl Answer {
             exact: if let Some(ExactRecord::Fraction(fraction)) = exact { Some(fraction) } else { None },
             minimal: details.minimal,
             strategies: strategies.into_iter().map(strategy).collect(),
+            replies: details.replies.into_iter().map(strategy).collect(),
             warnings: Warning::all(&answer.warnings, sources),
         }
     }

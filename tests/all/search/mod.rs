@@ -1,6 +1,7 @@
 //! The search against a plain enumerator, on seeded random games.
 
 mod any_size;
+mod cases;
 mod coins;
 pub mod lists;
 pub mod oracle;
@@ -36,8 +37,13 @@ pub struct Kind {
     pub fallback: bool,
 }
 
-pub fn lists_up_to(game: &Game, player: usize, bound: usize, Kind { recall, fallback }: Kind) -> Vec<(usize, List)> {
-    let (labels, actions, mut all) = (game.last_labels(player), game.actions[player].len(), Vec::new());
+pub fn lists_up_to(game: &Game, player: usize, bound: usize, kind: Kind) -> Vec<(usize, List)> {
+    lists_ending_in(&game.last_labels(player), game, player, bound, kind)
+}
+
+/// As [`lists_up_to`], if a list that names no command may end in these `labels`.
+fn lists_ending_in(labels: &[usize], game: &Game, player: usize, bound: usize, kind: Kind) -> Vec<(usize, List)> {
+    let (Kind { recall, fallback }, actions, mut all) = (kind, game.actions[player].len(), Vec::new());
     let lasts = Vec::from_iter(0..actions + usize::from(fallback || actions == 0));
     for size in 1..=bound {
         for_each_list((game.atom_names().len(), actions, &lasts), size, recall, &mut |list| {

@@ -31,7 +31,7 @@ pub struct Game {
 }
 
 impl State {
-    fn enables(&self, player: usize, action: usize) -> bool {
+    pub fn enables(&self, player: usize, action: usize) -> bool {
         self.taking[player].iter().any(|&(own, _)| own == action)
     }
 }
@@ -172,8 +172,17 @@ impl Game {
 
     /// The labels that the last rule of a list may name if the list names no command.
     pub fn last_labels(&self, player: usize) -> Vec<usize> {
+        self.last_labels_among(player, &self.reachable(&[0]))
+    }
+
+    pub fn reachable(&self, starts: &[usize]) -> BTreeSet<usize> {
+        starts.iter().flat_map(|&start| self.under_from(start, &[], false)).map(|(state, _)| state).collect()
+    }
+
+    /// As [`Self::last_labels`], if these states are `reachable`.
+    pub fn last_labels_among(&self, player: usize, reachable: &BTreeSet<usize>) -> Vec<usize> {
         let all = (0..self.actions[player].len()).filter(|&action| !self.is_command(player, action));
-        let reachable = self.under(&[], false).into_iter().map(|(state, _)| &self.states[state]);
+        let reachable = reachable.iter().map(|&state| &self.states[state]);
         let labelled = Vec::from_iter(reachable.filter(|state| all.clone().any(|own| state.enables(player, own))));
         let always = |&action: &usize| labelled.iter().all(|state| state.enables(player, action));
         if all.clone().any(|action| always(&action)) { all.clone().filter(always).collect() } else { all.collect() }
@@ -181,6 +190,10 @@ impl Game {
 
     /// The MDP that is induced when the first players follow `lists`.
     pub fn under(&self, lists: &[&List], recall: bool) -> Mdp {
+        self.under_from(0, lists, recall)
+    }
+
+    pub fn under_from(&self, first: usize, lists: &[&List], recall: bool) -> Mdp {
         type Memory = Vec<Vec<BTreeSet<Stack>>>;
         let read = |memory: &Memory, state: usize| -> Memory {
             let step = |stacks: &BTreeSet<Stack>| {
@@ -190,7 +203,7 @@ impl Game {
         };
         let start =
             |list: &&List| list.iter().filter(|_| recall).map(|(guard, _)| [vec![guard.clone()]].into()).collect();
-        let (mut seen, mut mdp) = (vec![(0, read(&lists.iter().map(start).collect(), 0))], Mdp::new());
+        let (mut seen, mut mdp) = (vec![(first, read(&lists.iter().map(start).collect(), first))], Mdp::new());
         while let Some((index, memory)) = seen.get(mdp.len()).cloned() {
             let state = &self.states[index];
             let decision = |(player, list): (usize, &&List)| {
