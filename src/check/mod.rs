@@ -29,6 +29,7 @@ mod synthesis;
 mod truth;
 
 pub use answer::*;
+pub use cases::worst_guarantee;
 pub use coalition::{Observation, ResolvedCoalition};
 pub use context::{Context, Job, PointProperty, Settings};
 pub use induced::{
@@ -36,6 +37,6 @@ pub use induced::{
     StrategyProfile, export, named_lists, objective_of, satisfying,
 };
 pub use job::check;
-pub use operator::side_and_threshold;
+pub use operator::{side_and_threshold, with_look_alikes};
 pub use robust::check_robust;
 pub use synthesis::{SynthesisOptions, SynthesisRequest, synthesise};

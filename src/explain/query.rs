@@ -5,13 +5,12 @@ use super::sentences::sentence;
 use super::{reply, shortfall};
 use crate::budget::Stop;
 use crate::check::{
-    Answer, AnsweredQuery, Context, Explainable, Job, SolvedMdp, StrategyProfile, objective_of, side_and_threshold,
+    Answer, AnsweredQuery, Context, Explainable, Job, SolvedMdp, StrategyProfile, objective_of, side_and_threshold, with_look_alikes, worst_guarantee,
 };
-use crate::evaluate::guarantee;
+use crate::evaluate::{Follower, guarantee};
 use crate::explore::Failure;
 use crate::number::{Interval, Scalar};
-use crate::objective::Objective;
-use crate::program::{Formula, FormulaKind};
+use crate::program::{Formula, FormulaKind, Query};
 use crate::solve::Side;
 
 /// Explains `answer`, which checking `formula` with `job` gave. If the budget runs out, a note says what is missing.
@@ -40,19 +39,13 @@ fn explain_property(context: &Context, formula: &Formula, answer: &Answer) -> Op
     if !matches!(formula.kind, FormulaKind::Query(_)) {
         explanation.notes.push("this explains the property's first operator, by itself".into());
     }
-    match (&answered.worst, context.initial()) {
-        (Some(worst), initial) if worst.start_count.max(worst.point_count) > 1 || initial.len() > 1 => {
-            explanation.notes.push(format!("this explains only the worst start, {}", worst.state));
-        }
-        (_, [first, _, ..]) => {
-            explanation.notes.push(format!("this explains the first initial state, {}", context.space.describe(*first)))
-        }
-        _ => {}
+    if let ([first, _, ..], false) = (context.initial(), answered.is_robust) {
+        explanation.notes.push(format!("this explains the first initial state, {}", context.space.describe(*first)));
     }
-    if answered.worst.as_ref().is_some_and(|worst| !worst.replies.is_empty()) {
-        explanation
-            .notes
-            .push("the limited opponents keep to their best reply here, even where a rule is left out".into());
+    match &answered.worst {
+        Some(worst) if worst.point_count > 1 => explanation.notes.push("this explains only the worst point".into()),
+        Some(worst) if worst.start_count > 1 => explanation.notes.push("plays are from the worst start".into()),
+        _ => {}
     }
     match explain_query(context, answered, &mut explanation) {
         Ok(()) => {}
@@ -74,12 +67,9 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
     let has_cases = answered.is_robust || profile.coalition.has_cases();
     let has_allies = !profile.coalition.searched.is_empty() && !profile.coalition.unrestricted.is_empty();
     if (has_cases && answered.worst.is_none()) || has_allies && profile.lists.is_empty() {
-        let what = if has_cases {
-            "`against`, `subjective` or `--robust`"
-        } else {
-            "unrestricted members beside searched ones"
-        };
-        explanation.notes.push(format!("there is no strategy to explain, and with {what} nsg does not say why"));
+        let what = if has_cases { "`against`, `subjective` or `--robust`" } else { "an unrestricted member beside `with`" };
+        explanation.notes.push(format!("there is no strategy to explain, and why not is unsupported with {what}"));
+        explanation.notes.extend((!query.is_sure()).then(|| "`max=?` or `min=?` gives the rules that come closest".into()));
         return Ok(());
     }
     if let Some(threshold) = threshold.filter(|_| answered.verdict == Some(false) && !has_cases)
@@ -91,7 +81,15 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
         explanation.notes.push("there is no strategy to explain".into());
         return Ok(());
     }
-    explain_rules(context, &base, &profile, side, explanation)?;
+    let coalition = &profile.coalition;
+    let initial = if answered.is_robust { context.initial() } else { &context.initial()[..1] };
+    let all = has_cases.then(|| objective_of(context, query, answered.span, &with_look_alikes(coalition, initial)));
+    let all = all.transpose()?;
+    let value_of = |fixed: &[Follower]| match &all {
+        Some(all) => worst_guarantee(context, (coalition, side), all, fixed),
+        None => guarantee(&base, fixed, &coalition.unrestricted, side, budget),
+    };
+    explain_rules(context, query, &profile, value_of, explanation)?;
     if query.is_sure() {
         return Ok(());
     }
@@ -112,12 +110,13 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
     Ok(())
 }
 
-/// Adds each rule as a sentence, and what the lists would guarantee without it.
+/// Adds each rule as a sentence, and what the lists would guarantee without it. `value_of` gives the guarantee of all
+/// lists but the reply.
 fn explain_rules(
     context: &Context,
-    base: &Objective,
+    query: &Query,
     profile: &StrategyProfile,
-    side: Side,
+    value_of: impl Fn(&[Follower]) -> Result<Interval, Stop>,
     explanation: &mut Explanation,
 ) -> Result<(), Stop> {
     let followers = profile.followers();
@@ -134,9 +133,9 @@ fn explain_rules(
     if followers.is_empty() {
         return Ok(());
     }
-    let unrestricted = &profile.coalition.unrestricted;
-    let value = guarantee(base, &followers, unrestricted, side, &context.budget)?;
-    explanation.value = (!base.is_sure).then_some(value);
+    let followers = profile.coalition.followers(&profile.lists[..profile.coalition.searched.len()]);
+    let (side, value) = (query.question.side(), value_of(&followers)?);
+    explanation.value = (!query.is_sure()).then_some(value);
     // Without a rule, the list of a limited opponent need not be total.
     let members = profile.coalition.declared.len() + profile.coalition.searched.len();
     for (member, explained) in explanation.strategies.iter_mut().enumerate().take(members) {
@@ -144,8 +143,8 @@ fn explain_rules(
             let (mut shorter, mut others) = (followers[member].strategy.clone(), followers.clone());
             shorter.rules.remove(index);
             others[member].strategy = &shorter;
-            let without = guarantee(base, &others, unrestricted, side, &context.budget)?;
-            match base.is_sure {
+            let without = value_of(&others)?;
+            match query.is_sure() {
                 true => facts.holds_without = Some(without.lower > 0.0),
                 false => facts.without = Some((without, how_much_worse(side, value, without))),
             }

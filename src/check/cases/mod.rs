@@ -8,5 +8,5 @@ mod point;
 mod reply;
 mod verifier;
 
-pub use point::Point;
+pub use point::{Point, worst_guarantee};
 pub use verifier::Cases;

@@ -4,8 +4,9 @@ use super::reply;
 use crate::budget::{Budget, Stop};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::Context;
-use crate::evaluate::{Applied, apply, first_miss, worst_value};
+use crate::evaluate::{Applied, Follower, apply, first_miss, worst_value};
 use crate::game::{ActionId, StateId};
+use crate::number::Interval;
 use crate::objective::Objective;
 use crate::program::Constants;
 use crate::search::{Accuracy, Aim, SearchOutcome, Witness};
@@ -54,23 +55,24 @@ impl Point<'_> {
         lists.iter().map(|list| list.with_actions(own)).collect()
     }
 
-    /// What the declared strategies leave, together with the coalition's own `lists` and the `reply`. Either may be
-    /// empty.
-    pub fn apply(&self, lists: &[Strategy], reply: &[Strategy], budget: &Budget) -> Result<Applied, Stop> {
-        apply(self.base, &self.roots, &self.coalition.followers_with((lists, reply)), budget)
+    /// What `fixed` and `reply` leave. The former has the coalition's followers and the declared opponents.
+    pub fn apply(&self, fixed: &[Follower], reply: &[Strategy], budget: &Budget) -> Result<Applied, Stop> {
+        let limited = self.coalition.against.iter();
+        let replying = limited.flat_map(|own| own.followers(reply).into_iter().skip(own.declared.len()));
+        apply(self.base, &self.roots, &Vec::from_iter(fixed.iter().copied().chain(replying)), budget)
     }
 
-    /// The search for a reply to `lists` of the coalition on `side`, if the opponents have lists to find.
+    /// The search for a reply to the `fixed` lists, for a coalition on `side`, if the opponents have lists to find.
     fn reply(
         &self,
-        (lists, side): (&[Strategy], Side),
+        (fixed, side): (&[Follower], Side),
         aim: &Aim,
         is_enough: &mut dyn FnMut(&Witness) -> bool,
         budget: &Budget,
     ) -> Result<Option<SearchOutcome>, Stop> {
         let Some(limited) = self.coalition.replying() else { return Ok(None) };
         let alone = Embedding::identity(&self.context.space.game, self.context.model.actions.len());
-        let left = self.apply(lists, &[], budget)?.objective;
+        let left = self.apply(fixed, &[], budget)?.objective;
         reply::search((limited, side.other()), (&left, &alone), aim, is_enough, budget).map(Some)
     }
 
@@ -78,36 +80,35 @@ impl Point<'_> {
         PointCase { start: self.base.origin(self.roots[root]), reply }
     }
 
-    /// A case in which `lists` miss `threshold`, if there is one.
+    /// A case in which the `fixed` lists miss `threshold`, if there is one.
     pub fn counterexample(
         &self,
-        lists: &[Strategy],
+        fixed: &[Follower],
         threshold: &Threshold,
         budget: &Budget,
     ) -> Result<Option<PointCase>, Stop> {
-        let (lists, aim) = (&self.own_lists(lists), Aim::Meet(threshold.negated()));
-        let reply = match self.reply((lists, threshold.side), &aim, &mut |_| false, budget)? {
+        let aim = Aim::Meet(threshold.negated());
+        let reply = match self.reply((fixed, threshold.side), &aim, &mut |_| false, budget)? {
             Some(SearchOutcome { satisfied: true, best: Some(best), .. }) => best.lists,
             Some(outcome) => return outcome.stop.map_or(Ok(None), Err),
             None => Vec::new(),
         };
-        let left = self.apply(lists, &reply, budget)?.objective;
+        let left = self.apply(fixed, &reply, budget)?.objective;
         match first_miss(&left, &self.coalition.unrestricted, threshold, budget)? {
             None if !reply.is_empty() => Err(unconfirmed_reply()),
             missed => Ok(missed.map(|root| self.case(root, reply))),
         }
     }
 
-    /// The worst case for `lists` of the coalition on `side`. The search for a reply ends with one that `is_enough`.
+    /// The worst case for the `fixed` lists, for a coalition on `side`. The search for a reply ends with one that `is_enough`.
     pub fn worst(
         &self,
-        (lists, side): (&[Strategy], Side),
+        (fixed, side): (&[Follower], Side),
         Accuracy { precision, exact }: Accuracy,
         is_enough: &mut dyn FnMut(&Witness) -> bool,
         budget: &Budget,
     ) -> Result<PointValue, Stop> {
-        let lists = &self.own_lists(lists);
-        let searched = self.reply((lists, side), &Aim::Best { precision, exact }, is_enough, budget)?;
+        let searched = self.reply((fixed, side), &Aim::Best { precision, exact }, is_enough, budget)?;
         let (reply, optimum, stop) = match searched {
             Some(SearchOutcome { best: Some(best), optimum, stop, .. }) => (best.lists, Some(optimum), stop),
             Some(outcome) => return Err(outcome.stop.unwrap_or_else(unconfirmed_reply)),
@@ -115,7 +116,7 @@ impl Point<'_> {
         };
         // A reply that a stop has left is still worth showing.
         let budget = if stop.is_some() { &budget.with_grace() } else { budget };
-        let left = self.apply(lists, &reply, budget)?.objective;
+        let left = self.apply(fixed, &reply, budget)?.objective;
         let is_precise = |value: &Value| !exact && value.bounds.is_within(precision / 4.0);
         let (root, attained) = worst_value(&left, (&self.coalition.unrestricted, side), is_precise, budget)?;
         if optimum.as_ref().is_some_and(|own| own.compare(&attained).is_some_and(|order| order.is_ne())) {
@@ -123,6 +124,20 @@ impl Point<'_> {
         }
         Ok(PointValue { case: self.case(root, reply), value: optimum.unwrap_or(attained), stop })
     }
+}
+
+/// Bounds on what `fixed` guarantees a `coalition` on `side` from all roots of `base`, and against every reply.
+pub fn worst_guarantee(
+    context: &Context,
+    (coalition, side): (&ResolvedCoalition, Side),
+    base: &Objective,
+    fixed: &[Follower],
+) -> Result<Interval, Stop> {
+    let embedding = &Embedding::identity(&context.space.game, context.model.actions.len());
+    let point = Point { context, coalition, base, roots: base.roots.clone(), embedding, constants: None };
+    let accuracy = Accuracy { precision: context.settings.precision, exact: false };
+    let worst = point.worst((fixed, side), accuracy, &mut |_| false, &context.budget)?;
+    worst.stop.map_or(Ok(worst.value.bounds), Err)
 }
 
 fn unconfirmed_reply() -> Stop {

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use super::point::{Point, PointCase, PointValue};
 use crate::budget::{Budget, Stop};
-use crate::check::answer::{Gap, NamedStrategy, REPLY_PREFIX, WorstCase};
+use crate::check::answer::{Gap, WorstCase};
 use crate::evaluate::exact_budget;
 use crate::number::Interval;
 use crate::objective::Objective;
@@ -65,7 +65,7 @@ impl<'a> Cases<'a> {
 
     /// The objective in which unrestricted opponents pick a point and a start.
     pub fn worst_of_all(&self, budget: &Budget) -> Result<Objective<'static>, Stop> {
-        let left = self.points.iter().map(|point| Ok(point.apply(&[], &[], budget)?.objective));
+        let left = self.points.iter().map(|point| Ok(point.apply(&point.coalition.followers(&[]), &[], budget)?.objective));
         let left = left.collect::<Result<Vec<_>, Stop>>()?;
         worst_of(&Vec::from_iter(left.iter().zip(self.points.iter().map(|point| point.embedding))), budget)
     }
@@ -79,7 +79,7 @@ impl<'a> Cases<'a> {
     ) -> Result<Option<Worst>, Stop> {
         let mut stop = None;
         for (point, own) in self.points.iter().enumerate() {
-            match own.counterexample(lists, threshold, budget) {
+            match own.counterexample(&own.coalition.followers(&own.own_lists(lists)), threshold, budget) {
                 Ok(Some(case)) => {
                     return Ok(Some(Worst { point, case, value: Value::within(Interval::ANY), stop: None }));
                 }
@@ -101,7 +101,8 @@ impl<'a> Cases<'a> {
     ) -> Result<Worst, Stop> {
         let (side, mut all) = (self.side, None::<Worst>);
         for (point, own) in self.points.iter().enumerate() {
-            let PointValue { case, value, stop } = own.worst((lists, side), accuracy, is_enough, budget)?;
+            let lists = own.own_lists(lists);
+            let PointValue { case, value, stop } = own.worst((&own.coalition.followers(&lists), side), accuracy, is_enough, budget)?;
             let own = Worst { point, case, value, stop };
             let Some(other) = all.take() else {
                 all = Some(own);
@@ -126,23 +127,21 @@ impl<'a> Cases<'a> {
         budget: &Budget,
     ) -> Result<Worst, Stop> {
         let is_precise = |own: &Worst| own.value.exact.is_some() || !accuracy.exact || own.stop.is_some();
-        if let Some((_, known)) = self.found().valued.iter().rfind(|(own, worst)| own == lists && is_precise(worst)) {
-            return Ok(known.clone());
-        }
+        let known = self.found().valued.iter().rfind(|(own, worst)| own == lists && is_precise(worst)).cloned();
         let (budget, mut is_cut_short) = (&budget.counted_apart(), false);
         let is_enough = &mut |_: &Witness| {
             is_cut_short |= is_shown && budget.spent() > SHOWING_WORK;
             is_cut_short
         };
-        let mut worst = self.search_worst(lists, accuracy, is_enough, budget)?;
-        worst.stop =
-            worst.stop.or(is_cut_short.then(|| Stop::Limit("the search for the best reply was cut short".into())));
+        let mut worst = known.map_or_else(|| self.search_worst(lists, accuracy, is_enough, budget), |own| Ok(own.1))?;
+        let limit = || Stop::Limit("the search for the best reply was cut short".into());
+        worst.stop = worst.stop.or(is_cut_short.then(limit));
         // Float bounds would show a guarantee of 0.95 as 0.9499999999.
-        let cheap = self.points.iter().map(|point| exact_budget(point.base, budget)).collect::<Option<Vec<_>>>();
-        if let Some(budget) =
-            cheap.filter(|_| worst.value.exact.is_none() && !self.has_replies()).map(|mut all| all.remove(0))
+        let cheap = self.points.iter().map(|point| exact_budget(point.base, budget)).reduce(Option::and).flatten();
+        if let Some(budget) = cheap.filter(|_| worst.value.exact.is_none() && worst.stop.is_none())
+            && let Ok(Worst { value, stop: None, .. }) = self.search_worst(lists, Accuracy::EXACT, &mut |_| false, &budget)
         {
-            worst = self.search_worst(lists, Accuracy::EXACT, &mut |_| false, &budget).unwrap_or(worst);
+            worst.value = value.exact.map_or(worst.value, Value::exactly);
         }
         self.found().valued.push((lists.to_vec(), worst.clone()));
         Ok(worst)
@@ -150,7 +149,8 @@ impl<'a> Cases<'a> {
 
     fn keep(&self, Worst { point, case, .. }: &Worst, budget: &Budget) -> Result<(), Stop> {
         if !self.found().kept.iter().any(|own| (own.0, &own.1) == (*point, &case.reply)) {
-            let left = self.points[*point].apply(&[], &case.reply, budget)?.objective;
+            let own = &self.points[*point];
+            let left = own.apply(&own.coalition.followers(&[]), &case.reply, budget)?.objective;
             self.found().kept.push((*point, case.reply.clone(), left));
         }
         Ok(())
@@ -162,8 +162,8 @@ impl<'a> Cases<'a> {
         for (index, point) in self.points.iter().enumerate() {
             let reply = if index == worst.point { &worst.case.reply[..] } else { &[] };
             let lists = [&point.own_lists(lists), reply].concat();
-            let (own, reply) = lists.split_at(lists.len() - reply.len());
-            let mut found = point.coalition.gaps(point.context, &point.apply(own, reply, budget)?, &lists);
+            let applied = point.apply(&point.coalition.followers(&lists), &[], budget)?;
+            let mut found = point.coalition.gaps(point.context, &applied, &lists);
             found.retain(|gap| gaps.iter().all(|known| known.player != gap.player));
             gaps.extend(found);
         }
@@ -178,7 +178,7 @@ impl<'a> Cases<'a> {
             state: point.context.space.describe(*start),
             start_count: point.roots.len(),
             lists: point.own_lists(lists),
-            replies: named.map(|own| NamedStrategy { name: format!("{REPLY_PREFIX}{}", own.player), ..own }).collect(),
+            replies: named.collect(),
             is_proved: worst.stop.is_none(),
         };
         Ok((case, gaps))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Observation, check_last_rule};
 use crate::budget::{Budget, Stop};
-use crate::check::answer::{FOUND_PREFIX, Gap, NamedStrategy, Observations, Vocabulary};
+use crate::check::answer::{FOUND_PREFIX, Gap, NamedStrategy, Observations, REPLY_PREFIX, Vocabulary};
 use crate::check::context::Context;
 use crate::diagnostic::Diagnostic;
 use crate::evaluate::{Applied, Follower, apply, nearest_gap};
@@ -35,11 +35,7 @@ pub struct ResolvedCoalition {
 impl ResolvedCoalition {
     /// The declared members and the searched ones with their `lists`, and then the same of the limited opponents.
     pub fn followers<'f>(&'f self, lists: &'f [Strategy]) -> Vec<Follower<'f>> {
-        self.followers_with(self.parted(lists))
-    }
-
-    /// As [`Self::followers`], with the lists of each side by themselves. Those of either may be missing.
-    pub fn followers_with<'f>(&'f self, (lists, reply): (&'f [Strategy], &'f [Strategy])) -> Vec<Follower<'f>> {
+        let (lists, reply) = self.parted(lists);
         let declared = self.declared.iter().map(|(own, observation)| (own.player, observation, &own.strategy));
         let found = self.searched.iter().zip(lists).map(|((own, observation), list)| (own.player, observation, list));
         let follower = |(player, observation, strategy): (_, &'f Observation, _)| Follower {
@@ -69,7 +65,8 @@ impl ResolvedCoalition {
     pub fn named(&self, model: &Model, lists: &[Strategy]) -> Vec<NamedStrategy> {
         let named = |((member, observation), list): (&(MemberSpec, Observation), &Strategy)| {
             let (player, vocabulary) = (model.players[member.player].clone(), observation.vocabulary.clone());
-            NamedStrategy { name: format!("{FOUND_PREFIX}{player}"), player, strategy: list.clone(), vocabulary }
+            let prefix = if member.is_total { REPLY_PREFIX } else { FOUND_PREFIX };
+            NamedStrategy { name: format!("{prefix}{player}"), player, strategy: list.clone(), vocabulary }
         };
         self.searched.iter().zip(lists).map(named).collect()
     }
