@@ -5,7 +5,8 @@ use super::sentences::sentence;
 use super::{reply, shortfall};
 use crate::budget::Stop;
 use crate::check::{
-    Answer, AnsweredQuery, Context, Explainable, Job, SolvedMdp, StrategyProfile, objective_of, side_and_threshold, with_look_alikes, worst_guarantee,
+    Answer, AnsweredQuery, Context, Explainable, Job, SolvedMdp, StrategyProfile, objective_of, side_and_threshold,
+    with_look_alikes, worst_guarantee,
 };
 use crate::evaluate::{Follower, guarantee};
 use crate::explore::Failure;
@@ -67,9 +68,12 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
     let has_cases = answered.is_robust || profile.coalition.has_cases();
     let has_allies = !profile.coalition.searched.is_empty() && !profile.coalition.unrestricted.is_empty();
     if (has_cases && answered.worst.is_none()) || has_allies && profile.lists.is_empty() {
-        let what = if has_cases { "`against`, `subjective` or `--robust`" } else { "an unrestricted member beside `with`" };
+        let what =
+            if has_cases { "`against`, `subjective` or `--robust`" } else { "an unrestricted member beside `with`" };
         explanation.notes.push(format!("there is no strategy to explain, and why not is unsupported with {what}"));
-        explanation.notes.extend((!query.is_sure()).then(|| "`max=?` or `min=?` gives the rules that come closest".into()));
+        explanation
+            .notes
+            .extend((!query.is_sure()).then(|| "`max=?` or `min=?` gives the rules that come closest".into()));
         return Ok(());
     }
     if let Some(threshold) = threshold.filter(|_| answered.verdict == Some(false) && !has_cases)

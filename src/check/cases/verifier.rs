@@ -65,7 +65,8 @@ impl<'a> Cases<'a> {
 
     /// The objective in which unrestricted opponents pick a point and a start.
     pub fn worst_of_all(&self, budget: &Budget) -> Result<Objective<'static>, Stop> {
-        let left = self.points.iter().map(|point| Ok(point.apply(&point.coalition.followers(&[]), &[], budget)?.objective));
+        let left =
+            self.points.iter().map(|point| Ok(point.apply(&point.coalition.followers(&[]), &[], budget)?.objective));
         let left = left.collect::<Result<Vec<_>, Stop>>()?;
         worst_of(&Vec::from_iter(left.iter().zip(self.points.iter().map(|point| point.embedding))), budget)
     }
@@ -102,7 +103,8 @@ impl<'a> Cases<'a> {
         let (side, mut all) = (self.side, None::<Worst>);
         for (point, own) in self.points.iter().enumerate() {
             let lists = own.own_lists(lists);
-            let PointValue { case, value, stop } = own.worst((&own.coalition.followers(&lists), side), accuracy, is_enough, budget)?;
+            let PointValue { case, value, stop } =
+                own.worst((&own.coalition.followers(&lists), side), accuracy, is_enough, budget)?;
             let own = Worst { point, case, value, stop };
             let Some(other) = all.take() else {
                 all = Some(own);
@@ -139,7 +141,8 @@ impl<'a> Cases<'a> {
         // Float bounds would show a guarantee of 0.95 as 0.9499999999.
         let cheap = self.points.iter().map(|point| exact_budget(point.base, budget)).reduce(Option::and).flatten();
         if let Some(budget) = cheap.filter(|_| worst.value.exact.is_none() && worst.stop.is_none())
-            && let Ok(Worst { value, stop: None, .. }) = self.search_worst(lists, Accuracy::EXACT, &mut |_| false, &budget)
+            && let Ok(Worst { value, stop: None, .. }) =
+                self.search_worst(lists, Accuracy::EXACT, &mut |_| false, &budget)
         {
             worst.value = value.exact.map_or(worst.value, Value::exactly);
         }

@@ -29,7 +29,11 @@ impl Braces {
 
     fn text(self, more: &str) -> String {
         let Braces(size, Kind { recall, fallback }) = self;
-        format!("{{size<={size}{}{}{more}}}", if recall { ", recall" } else { "" }, if fallback { ", fallback" } else { "" })
+        format!(
+            "{{size<={size}{}{}{more}}}",
+            if recall { ", recall" } else { "" },
+            if fallback { ", fallback" } else { "" }
+        )
     }
 }
 
@@ -94,7 +98,8 @@ impl Question<'_> {
             let state = &game.states[state];
             (&state.atoms, BTreeSet::from_iter(state.taking[0].iter().map(|own| own.0)))
         };
-        let is_start = |&state: &usize| initial.iter().any(|&own| own == state || self.is_subjective && seen(own) == seen(state));
+        let is_start =
+            |&state: &usize| initial.iter().any(|&own| own == state || self.is_subjective && seen(own) == seen(state));
         game.reachable(initial).into_iter().filter(is_start).collect()
     }
 
@@ -105,15 +110,23 @@ impl Question<'_> {
         for (initial, goal) in &self.points {
             let reachable = game.reachable(initial);
             labels.retain(|label| game.last_labels_among(0, &reachable).contains(label));
-            let replies = self.bob.map_or(vec![None], |own| total_lists(game, 1, own, &reachable).into_iter().map(Some).collect());
+            let replies = self
+                .bob
+                .map_or(vec![None], |own| total_lists(game, 1, own, &reachable).into_iter().map(Some).collect());
             replies.first().ok_or(())?;
-            cases.extend(self.starts(initial).into_iter().flat_map(|start| replies.clone().into_iter().map(move |reply| (start, reply, *goal))));
+            cases.extend(
+                self.starts(initial)
+                    .into_iter()
+                    .flat_map(|start| replies.clone().into_iter().map(move |reply| (start, reply, *goal))),
+            );
         }
         let mut values = Values { game, maximise: self.maximise, known: HashMap::new() };
         let mut best = None::<(f64, usize)>;
         for (size, list) in lists_ending_in(&labels, game, 0, bound, kind) {
             let (list, floor) = (with_recall(&list, kind), best.map_or(f64::NEG_INFINITY, |best| best.0 + 1e-10));
-            let mut scores = cases.iter().map(|(start, reply, goal)| values.score(*start, &Vec::from_iter([&list].into_iter().chain(reply)), *goal));
+            let mut scores = cases.iter().map(|(start, reply, goal)| {
+                values.score(*start, &Vec::from_iter([&list].into_iter().chain(reply)), *goal)
+            });
             let worst = scores.try_fold(f64::INFINITY, |worst, score| (score > floor).then_some(score.min(worst)));
             best = worst.map(|worst| (worst, size)).or(best);
         }
@@ -144,7 +157,10 @@ impl Question<'_> {
         };
         let rough = ask(&searched, optimum, &[]);
         let [lower, upper] = ["lower", "upper"].map(|end| rough[end].as_f64().unwrap());
-        assert!(lower - 1e-10 <= best && best <= upper + 1e-10 && upper - lower <= 1e-6 * upper, "{best}: {rough}\n{context}");
+        assert!(
+            lower - 1e-10 <= best && best <= upper + 1e-10 && upper - lower <= 1e-6 * upper,
+            "{best}: {rough}\n{context}"
+        );
         let found = ask(&searched, optimum, &["--exact", "--smallest"]);
         let size = |result: &Value| result["strategies"][0]["size"].as_u64().map(|size| size as usize);
         assert!((found["value"].as_f64().unwrap() - best).abs() < 1e-10, "{best}: {found}\n{context}");
@@ -154,7 +170,10 @@ impl Question<'_> {
         assert_eq!((&met["value"], size(&met)), (&true.into(), Some(smallest)), "{context}");
         assert_eq!(ask(&searched, &format!("{relation}{fraction}"), &[])["value"], false, "{context}");
 
-        let (text, braces) = (|field: &str| found[field][0]["text"].as_str().unwrap(), if self.is_subjective { "{subjective}" } else { "" });
+        let (text, braces) = (
+            |field: &str| found[field][0]["text"].as_str().unwrap(),
+            if self.is_subjective { "{subjective}" } else { "" },
+        );
         let declared = format!("{}\n<<ann=found_ann>>{braces}", text("strategies"));
         assert_eq!(ask(&(declared.clone() + &against), optimum, &["--exact"])["exact"], found["exact"], "{context}");
         if self.bob.is_some() && self.points.len() == 1 {
@@ -171,7 +190,14 @@ fn against_equals_the_product_of_two_enumerations() {
         let (eve, uniform, larger) = (rng.usize(1..3), rng.u8(..4) == 0, rng.usize(..2));
         let (game, goal) = (&Game::random(&mut rng, 2, [2, 2 + larger, eve], uniform), random_goal(&mut rng));
         let (ann, bob) = (Braces::random(&mut rng, 3 - larger), Some(Braces::random(&mut rng, 2 + larger)));
-        let question = Question { game, ann, bob, is_subjective: rng.u8(..4) == 0, points: vec![(vec![0], goal)], maximise: rng.bool() };
+        let question = Question {
+            game,
+            ann,
+            bob,
+            is_subjective: rng.u8(..4) == 0,
+            points: vec![(vec![0], goal)],
+            maximise: rng.bool(),
+        };
         question.agree(&game.text, &[], |question| goal.text(question))
     };
     assert!(seeds(24).map(agree).filter(|&has_value| has_value).count() > 0);
@@ -185,7 +211,8 @@ fn subjective_equals_the_enumeration_from_all_look_alike_states() {
             false => Game::random(&mut rng, 1, [2, 1, 2], true),
         };
         let (game, goal, ann) = (&game, random_goal(&mut rng), Braces::random(&mut rng, 3));
-        let question = Question { game, ann, bob: None, is_subjective: true, points: vec![(vec![0], goal)], maximise: rng.bool() };
+        let question =
+            Question { game, ann, bob: None, is_subjective: true, points: vec![(vec![0], goal)], maximise: rng.bool() };
         assert!(question.agree(&game.text, &[], |question| goal.text(question)));
     }
 }
@@ -201,7 +228,8 @@ fn robust_equals_the_enumeration_at_all_points() {
             Goal::CostWithin(_) => Goal::CostWithin(point + 2),
             other => other,
         };
-        let points = (0..3).map(|point| ((point..=point + usize::from(two_starts)).collect(), goal_at(point))).collect();
+        let points =
+            (0..3).map(|point| ((point..=point + usize::from(two_starts)).collect(), goal_at(point))).collect();
         let model = format!("{}const int K;\ninit s>=K & s<=K+{} endinit\n", game.text, u8::from(two_starts));
         let (ann, bob) = (Braces::random(&mut rng, 3), has_reply.then(|| Braces::random(&mut rng, 2)));
         let question = Question { game, ann, bob, is_subjective: rng.u8(..4) == 0, points, maximise: rng.bool() };
@@ -219,9 +247,12 @@ fn a_limited_opponent_with_commands_follows_only_total_lists() {
         let mut values = Values { game, maximise, known: HashMap::new() };
         let lists = total_lists(game, 0, braces, &game.reachable(&[0]));
         let worst = lists.iter().map(|list| values.score(0, &[list], goal)).reduce(f64::min).map(f64::abs);
-        let query = format!("<<>> against <<ann>>{} {}", braces.text(""), goal.text(if maximise { "max=?" } else { "min=?" }));
+        let query =
+            format!("<<>> against <<ann>>{} {}", braces.text(""), goal.text(if maximise { "max=?" } else { "min=?" }));
         match (worst, model.check(&query, &Options::default())) {
-            (Some(worst), Ok(found)) => assert!((number(&found[0]) - worst).abs() <= 1e-6 * worst + 1e-10, "{worst}: {found:?}\n{}", game.text),
+            (Some(worst), Ok(found)) => {
+                assert!((number(&found[0]) - worst).abs() <= 1e-6 * worst + 1e-10, "{worst}: {found:?}\n{}", game.text)
+            }
             (None, Err(error)) if error.to_string().contains("no total list") => refused += 1,
             (worst, found) => panic!("{worst:?}: {found:?}\n{}\n{query}", game.text),
         }
@@ -233,9 +264,11 @@ fn a_limited_opponent_with_commands_follows_only_total_lists() {
 #[test]
 fn an_unbounded_opponent_does_as_well_as_its_largest_lists() {
     for mut rng in seeds(20) {
-        let game = if rng.bool() { turn_based::random(&mut rng, 1) } else { Game::random(&mut rng, 1, [2, 1, 2], false) };
+        let game =
+            if rng.bool() { turn_based::random(&mut rng, 1) } else { Game::random(&mut rng, 1, [2, 1, 2], false) };
         let (model, goal) = (Model::build(&game.text, &[]).unwrap(), random_goal(&mut rng).text("max=?"));
-        let [any, large] = ["unbounded", "size<=12"].map(|bound| answer(&model, &format!("<<>> against <<ann>>{{{bound}}} {goal}"), true));
+        let [any, large] = ["unbounded", "size<=12"]
+            .map(|bound| answer(&model, &format!("<<>> against <<ann>>{{{bound}}} {goal}"), true));
         assert_eq!(any.exact, large.exact, "{}\n{goal}", game.text);
         let declared = answer(&model, &format!("{}\n<<>> against <<ann=reply_ann>> {goal}", any.replies[0].text), true);
         assert_eq!(declared.exact, any.exact, "{}\n{goal}", game.text);
@@ -246,18 +279,25 @@ fn an_unbounded_opponent_does_as_well_as_its_largest_lists() {
 fn members_with_options_of_their_own_equal_the_enumeration() {
     for mut rng in seeds(24) {
         let (uniform, larger, total) = (rng.bool(), rng.usize(..2), rng.usize(4..8));
-        let (game, goal, maximise) = (&Game::random(&mut rng, 2, [2, 2, 2], uniform), random_goal(&mut rng), rng.bool());
+        let (game, goal, maximise) =
+            (&Game::random(&mut rng, 2, [2, 2, 2], uniform), random_goal(&mut rng), rng.bool());
         let braces = [Braces::random(&mut rng, 3 - larger), Braces::random(&mut rng, 1 + 2 * larger)];
         let [ann, bob] = [0, 1].map(|player| {
             let Braces(bound, kind) = braces[player];
-            Vec::from_iter(lists_up_to(game, player, bound, kind).iter().map(|(size, list)| (*size, with_recall(list, kind))))
+            Vec::from_iter(
+                lists_up_to(game, player, bound, kind).iter().map(|(size, list)| (*size, with_recall(list, kind))),
+            )
         });
         let pairs = ann.iter().flat_map(|(one, a)| bob.iter().map(move |(other, b)| (one + other, vec![a, b])));
         let (best, smallest) = game.best(&Vec::from_iter(pairs.filter(|pair| pair.0 <= total)), true, goal, maximise);
         let [ann, bob] = [braces[0].text(""), braces[1].text(&format!(", total<={total}"))];
         let query = format!("<<ann with {ann}, bob>>{bob} {}", goal.text(if maximise { "max=?" } else { "min=?" }));
         let found = answer(&Model::build(&game.text, &[]).unwrap(), &query, true);
-        assert!((number(&found) - best).abs() < 1e-10 && size(&found) == smallest, "{best}, {smallest}: {found:?}\n{}", game.text);
+        assert!(
+            (number(&found) - best).abs() < 1e-10 && size(&found) == smallest,
+            "{best}, {smallest}: {found:?}\n{}",
+            game.text
+        );
     }
 }
 
