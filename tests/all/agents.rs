@@ -74,7 +74,9 @@ fn declared_rules_have_both_ends_over_the_limited_replies() {
 #[test]
 fn a_list_is_total_in_the_modes_that_it_sets() {
     let scratch = Scratch::new(HOLES);
-    let list = |rules: &str| format!("strategy s for seeker {rules} endstrategy <<hider=dry>> against <<seeker=s>> Pmin=? [ F found ]");
+    let list = |rules: &str| {
+        format!("strategy s for seeker {rules} endstrategy <<hider=dry>> against <<seeker=s>> Pmin=? [ F found ]")
+    };
     assert_near(&scratch.result("m.nsg", &list("@0 -> dig; true -> rest;"))["value"], 0.5);
     scratch.refuses("check m.nsg -p", &[&list("@0 -> dig; true -> rest then @1;")], "is not total");
     scratch.refuses("check m.nsg -p", &[&list("{true}* . {true} -> dig; {true}* -> rest;")], "`{true}*`");
@@ -85,7 +87,8 @@ fn one_list_serves_points_with_other_players_and_actions() {
     let scratch = Scratch::new(TRACK);
     let robust = |observed: &str| {
         let query = format!("{observed} <<cart>>{{size<=3}} Pmax=? [ F \"parked\" ]");
-        scratch.json("check m.nsg -c N=1:3 --robust --exact --explain --html out.html --json -p", &[&query])["runs"].take()
+        scratch.json("check m.nsg -c N=1:3 --robust --exact --explain --html out.html --json -p", &[&query])["runs"]
+            .take()
     };
     assert_eq!(robust("")[0]["results"][0]["exact"], "0", "no number is the end of every track");
     let runs = robust("observe cart : x, \"end\";");
@@ -113,7 +116,10 @@ fn the_constants_of_properties_are_swept_beside_a_robust_sweep() {
 fn a_ladder_under_subjective_is_verified_under_it() {
     let model = "mdp module m x : [0..3] init 2; [on] true -> (x'=min(x+1,3)); [back] true -> (x'=max(x-1,0)); endmodule observe 1 : ;";
     let scratch = Scratch::new(model);
-    let ladder = scratch.json("synth m.nsg --json -p", &["<<1>>{size<=2, subjective} Tmin=? [ F x=3 ]"])["runs"][0]["results"][0].take();
+    let ladder =
+        scratch.json("synth m.nsg --json -p", &["<<1>>{size<=2, subjective} Tmin=? [ F x=3 ]"])["runs"][0]["results"]
+            [0]
+        .take();
     assert_eq!((&ladder["guarantee"], &ladder["worst"]["state"]), (&json!(3.0), &json!("x=0")));
     assert_eq!(scratch.result("m.nsg", ladder["verify"].as_str().unwrap())["value"], 3.0);
 }
@@ -140,7 +146,11 @@ fn what_does_not_combine_is_refused_by_name() {
     ] {
         assert_refused(scratch.check(&["m.nsg", "-p", &format!("{coalition} {body}")]), cause);
     }
-    scratch.refuses("synth m.nsg -p", &[&format!("<<hider>>{{size<=2}} against <<seeker>>{{size<=2}} {one}")], "`against`");
+    scratch.refuses(
+        "synth m.nsg -p",
+        &[&format!("<<hider>>{{size<=2}} against <<seeker>>{{size<=2}} {one}")],
+        "`against`",
+    );
 
     let scratch = Scratch::new(TRACK);
     for (property, cause) in [

@@ -142,8 +142,9 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
         format!("{operator}{question} [ {objective} ]")
     }
 
-    fn coalition(&mut self) -> &'static str {
-        let natural = [
+    /// The first player, with a list of rules.
+    fn natural_coalition(&mut self) -> &'static str {
+        self.pick(&[
             "<<1=plain>>",
             "<<1=coin>>",
             "<<1=late>>",
@@ -155,15 +156,23 @@ strategy late for 1 {{true}}* . {{{seen}}} . {{true}} -> b; {{true}}* -> a; ends
             "<<1>>{size<=3, modes<=2}",
             "<<1>>{unbounded}",
             "<<1=sketch>>{unbounded, modes<=2, fallback}",
-        ];
+        ])
+    }
+
+    fn coalition(&mut self) -> &'static str {
         let kind = self.kind;
         match kind {
             "dtmc" => "",
             _ if self.sometimes(3) => self.pick(&["", "<<1>>", "<<*>>"]),
-            "csg" | "smg" if self.sometimes(4) => {
-                self.pick(&["<<1=coin, 2>>{size<=2}", "<<1=late, 2>>", "<<1=rota, 2>>{size<=1}", "<<1,2>>{total<=3}"])
-            }
-            _ => self.pick(&natural),
+            "csg" | "smg" if self.sometimes(4) => self.pick(&[
+                "<<1=coin, 2>>{size<=2}",
+                "<<1=late, 2>>",
+                "<<1=rota, 2>>{size<=1}",
+                "<<1,2>>{total<=3}",
+                "<<1 with {size<=2}, 2>>",
+                "<<1 with {size<=4, recall}, 2>>{size<=3, modes<=2}",
+            ]),
+            _ => self.natural_coalition(),
         }
     }
 
@@ -336,6 +345,63 @@ fn a_ladder_has_its_stated_value_and_the_optimum_of_a_search() {
         optimal += u64::from(case.synthesise(&operator, if kind == "pomdp" { "" } else { "observe 1 : *;" }));
     }
     assert!(optimal >= seeds().end / 2, "only {optimal} were proved optimal");
+}
+
+/// A model with a twin of its initial state, at two equal points, has the same best lists under `--robust`. That puts
+/// each kind of goal and list behind a root that picks the case.
+#[test]
+fn equal_cases_have_the_value_of_one() {
+    let mut compared = 0;
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut generator = Generator { kind: ["csg", "mdp", "smg"][seed as usize % 3], states: rng.usize(3..7), rng };
+        let (model, optimum) = (generator.model().replace("init s<2 endinit", ""), generator.pick(&["max=?", "min=?"]));
+        let query = format!("{} {}", generator.natural_coalition(), generator.operator(optimum));
+        let case = Case { scratch: Scratch::new(&model), seed, query };
+        case.scratch
+            .write("twins.nsg", format!("{model}const int K; module twins twin : bool; endmodule init s=0 endinit"));
+        let value = |words: &str| bounds(&case.json(words, &[&case.query])?["runs"][0]["results"][0]);
+        let Some((one, twins)) =
+            value("check m.nsg --json -p").zip(value("check twins.nsg -c K=0:1 --robust --explain --json -p"))
+        else {
+            continue;
+        };
+        case.require(overlap(one, twins), format!("{one:?} is not {twins:?}"));
+        compared += 1;
+    }
+    assert!(compared >= seeds().end / 2, "only {compared} were compared");
+}
+
+/// Limits on the opponents can only help, and more starts only hurt.
+#[test]
+fn cases_move_a_value_the_right_way_and_are_in_every_report() {
+    let mut compared = 0;
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut generator = Generator { kind: ["csg", "smg"][seed as usize % 2], states: rng.usize(3..7), rng };
+        let (model, optimum) = (generator.model().replace("init s<2 endinit", ""), generator.pick(&["max=?", "min=?"]));
+        let (coalition, operator) = (generator.natural_coalition(), generator.operator(optimum));
+        let limits = ["size<=2", "size<=4, recall", "size<=3, modes<=2", "unbounded, fallback", "size<=2, randomised"];
+        let (changed, helps) = match coalition.strip_suffix('}') {
+            _ if generator.rng.bool() => (format!("{coalition} against <<2>>{{{}}}", generator.pick(&limits)), true),
+            Some(open) => (format!("{open}, subjective}}"), false),
+            None => (format!("{coalition}{{subjective}}"), false),
+        };
+        let case = Case { scratch: Scratch::new(&model), seed, query: format!("{changed} {operator}") };
+        let result = case.report();
+        case.export(result.as_ref());
+        case.simulate(result.as_ref().filter(|_| helps));
+        let plain = case.json("check m.nsg --json -p", &[&format!("{coalition} {operator}")]);
+        let Some((own, plain)) =
+            result.as_ref().and_then(bounds).zip(plain.and_then(|own| bounds(&own["runs"][0]["results"][0])))
+        else {
+            continue;
+        };
+        let (less, more) = if helps == (optimum == "max=?") { (plain, own) } else { (own, plain) };
+        case.require(less[0] <= more[1], format!("{own:?} against {plain:?}"));
+        compared += 1;
+    }
+    assert!(compared >= seeds().end / 2, "only {compared} were compared");
 }
 
 /// The refinement over observations and the searches by size share only the solver.

@@ -1,5 +1,6 @@
 //! The tests of the `nsg` program, as one binary.
 
+mod agents;
 mod answers;
 mod beliefs;
 mod claims;

@@ -80,7 +80,8 @@ impl<'a> Scope<'a> {
         }
         // With coins the best value may be a limit that no strategy attains, and `Pmax>=p` speaks of that value.
         let has_coins = |own: &Coalition| {
-            own.members.iter().any(|member| member.bounds.is_some_and(|bounds| bounds.randomised))
+            let limited = own.against.iter().flat_map(|limited| &limited.members);
+            own.members.iter().chain(limited).any(|member| member.bounds.is_some_and(|bounds| bounds.randomised))
                 || kind == ModelKind::Csg && own.unrestricted().next().is_some()
         };
         if let (Some(optimum), Some(syntax::Question::Threshold(relation, bound))) =
