@@ -48,8 +48,7 @@ impl Spaces {
     }
 
     pub fn counts(&self) -> Counts {
-        let sum = |count: fn(Counts) -> usize| self.shown().map(|space| count(space.counts)).sum();
-        Counts { states: sum(|c| c.states), choices: sum(|c| c.choices), transitions: sum(|c| c.transitions) }
+        self.shown().map(|space| space.counts).reduce(Counts::plus).expect("some space")
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {

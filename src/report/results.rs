@@ -24,7 +24,17 @@ pub struct ModelSummary {
     pub counts: Counts,
     /// Whether the counts are sums over subsystems, whose product was not built.
     pub is_sum_over_subsystems: bool,
+    /// Under `--robust`, the counts and the time are sums over so many points of a sweep.
+    pub points: usize,
     pub seconds: f64,
+}
+
+impl ModelSummary {
+    /// That of the points of both.
+    pub fn plus(self, other: Self) -> Self {
+        let (counts, points) = (self.counts.plus(other.counts), self.points + other.points);
+        ModelSummary { counts, points, seconds: self.seconds + other.seconds, ..self }
+    }
 }
 
 /// One property, with all that is reported about it.

@@ -25,6 +25,9 @@ pub struct SweepArguments {
     /// Take only these properties of the file
     #[arg(long, value_name = "NAME|N", value_delimiter = ',')]
     only: Vec<String>,
+    /// Ask for one strategy that serves every initial state, at every point of a sweep of the model's constants
+    #[arg(long)]
+    robust: bool,
     /// Print the result as JSON, and nothing else on standard output
     #[arg(long)]
     json: bool,
@@ -58,6 +61,7 @@ impl SweepArguments {
             constants: &self.model.constants,
             only: &self.only,
             settings: Settings { precision: self.precision, ..Settings::default() },
+            robust: self.robust,
             extras: ExtrasWanted { explanations: self.explain, page: self.reports.html.is_some() },
             test: false,
             synthesis: None,

@@ -19,6 +19,16 @@ pub struct Counts {
     pub transitions: usize,
 }
 
+impl Counts {
+    pub fn plus(self, Counts { states, choices, transitions }: Counts) -> Counts {
+        Counts {
+            states: self.states + states,
+            choices: self.choices + choices,
+            transitions: self.transitions + transitions,
+        }
+    }
+}
+
 pub struct StateSpace {
     pub game: Game,
     pub deadlocks: StateSet,

@@ -23,7 +23,8 @@ impl Display for ModelSummary {
             [(self.counts.states, "state"), (self.counts.choices, "choice"), (self.counts.transitions, "transition")];
         let [states, choices, transitions] = counts.map(|(count, noun)| counted(count, noun));
         let apart = if self.is_sum_over_subsystems { " in its subsystems" } else { "" };
-        write!(f, "{}: {states}, {choices}, {transitions}{apart}{}", self.kind, took(self.seconds))
+        let points = if self.points > 1 { format!(" at {}", counted(self.points, "point")) } else { String::new() };
+        write!(f, "{}: {states}, {choices}, {transitions}{apart}{points}{}", self.kind, took(self.seconds))
     }
 }
 

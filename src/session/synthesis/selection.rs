@@ -41,7 +41,7 @@ fn why_no_query(formula: &Expr) -> Option<&'static str> {
 fn obstacle(formula: &Expr, is_game: bool) -> Option<&'static str> {
     let Some((coalition, _, query)) = parts(formula) else { return why_no_query(formula) };
     let is_declared = |coalition: &Coalition| match &coalition.groups[..] {
-        [Group::Members(members)] => members.iter().all(|member| member.strategy.is_some()),
+        [Group::Members(members)] => members.iter().all(|member| member.strategy.is_some() && member.options.is_none()),
         _ => false,
     };
     let relation = if let Some(Question::Threshold(relation, _)) = query.question { Some(relation) } else { None };

@@ -8,7 +8,7 @@ use super::selection::parts;
 use crate::check::{Answer, Explainable};
 use crate::diagnostic::Span;
 use crate::input::{Input, SelectedProperty};
-use crate::program::{Member, Model};
+use crate::program::{Coalition, Member, Model};
 use crate::solve::Side;
 use crate::syntax::{Form, Item, Observed, Question, Tree};
 
@@ -119,8 +119,15 @@ pub fn verify_text(input: &Input, model: &Model, property: &SelectedProperty, an
         let name = found.iter().find(|own| own.player == *player).map(|own| &own.name);
         Some(format!("{player}={}", name.or(member.strategy.as_ref().map(|own| &own.name))?))
     };
-    let members = answered.query.coalition.as_ref()?.members.iter().map(bound).collect::<Option<Vec<_>>>()?;
-    let mut query = format!("<<{}>> {}", members.join(", "), value_query(trees.last()?, property, *side)?);
+    let declared = |own: &Coalition| {
+        Some(format!("<<{}>>", own.members.iter().map(bound).collect::<Option<Vec<_>>>()?.join(", ")))
+    };
+    let coalition = answered.query.coalition.as_ref()?;
+    let braces = if coalition.is_subjective { "{subjective}" } else { "" };
+    let against =
+        coalition.against.as_deref().map_or(Some(String::new()), |own| Some(format!(" against {}", declared(own)?)))?;
+    let mut query =
+        format!("{}{braces}{against} {}", declared(coalition)?, value_query(trees.last()?, property, *side)?);
     if let Some(start) = &answer.details.start {
         query = format!("filter(state, {query}, {})", start.state.replace(", ", " & "));
     }
