@@ -61,12 +61,9 @@ impl Embedding {
     }
 }
 
-/// An objective whose game holds no modes, and the numbers of its model.
-pub type Case<'a> = (&'a Objective<'static>, &'a Embedding);
-
 /// The objective whose one root has the value that is worst for a coalition among all roots of all `cases`. That root
-/// stands for the state after those of all models.
-pub fn worst_of(cases: &[Case], budget: &Budget) -> Result<Objective<'static>, Stop> {
+/// stands for the state after those of all models. The games of the cases must hold no modes.
+pub fn worst_of(cases: &[(&Objective<'static>, &Embedding)], budget: &Budget) -> Result<Objective<'static>, Stop> {
     let (first, numbering) = cases[0];
     if cases.len() == 1 && first.roots.len() == 1 && numbering.first_state == 0 {
         return Ok(first.clone());

@@ -55,8 +55,10 @@ fn the_best_reply_is_in_every_report() {
     // Without its first rule the hider is predictable, and the seeker changes its reply.
     assert!(text.contains("without it: 1 (0.25 worse)"), "{text}");
     assert_near(&scratch.json("simulate m.nsg --runs 10 --json -p", &[query])["upper"], 0.75);
-    scratch.write("out.prism", scratch.output("export m.nsg -f prism -p", &[query]));
-    assert_near(&scratch.result("out.prism", "Pmax=? [ F \"target\" ]")["value"], 0.75);
+    let exported = scratch.output("export m.nsg -f prism -p", &[query]);
+    scratch.write("out.prism", &exported);
+    let stated = exported.lines().find_map(|line| line.strip_prefix("// property: ")).unwrap();
+    assert_near(&scratch.result("out.prism", stated)["value"], 0.75);
 }
 
 #[test]
@@ -66,7 +68,8 @@ fn declared_rules_have_both_ends_over_the_limited_replies() {
     assert_eq!([&result["value"], &result["least"], &result["greatest"]], [&json!(false), &json!(0.25), &json!(0.75)]);
     let both = "<<hider>>{size<=1} against <<seeker=digger>> (P<=0 [ F found ] & P>=1 [ F up ])";
     assert_eq!(scratch.result("m.nsg", both)["value"], true);
-    let ladder = scratch.json("synth m.nsg --json -p", &["<<hider>> against <<seeker=digger>> Pmin=? [ F found ]"]);
+    let ladder =
+        scratch.json("synth m.nsg --json -p", &["<<hider>>{size<=3} against <<seeker=digger>> Pmin=? [ F found ]"]);
     let verify = ladder["runs"][0]["results"][0]["verify"].as_str().unwrap();
     assert_eq!(scratch.result("m.nsg", verify)["value"], 0.0, "{verify}");
 }

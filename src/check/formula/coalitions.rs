@@ -16,7 +16,7 @@ use crate::strategy::{Classes, ObservedValues};
 /// The largest size bound that a search takes.
 const MAX_SIZE: usize = 10_000;
 
-impl<'a> Checker<'a, '_> {
+impl Checker<'_, '_> {
     /// The value of an observable in each state; `None` if it is undecided in some.
     fn observe(&mut self, formula: &Formula) -> Checked<Option<ObservedValues>> {
         if let Some(expr) = formula.expr().filter(|_| formula.ty == Type::Int) {
@@ -24,17 +24,6 @@ impl<'a> Checker<'a, '_> {
         }
         let truth = self.operand().everywhere(formula)?;
         Ok(truth.is_decided().then_some(ObservedValues::Boolean(truth.sure)))
-    }
-
-    /// What a search for the list of `member` may test.
-    pub fn observables_of<'m>(&self, member: &'m Member) -> Vec<&'m Observable>
-    where
-        'a: 'm,
-    {
-        member
-            .observables
-            .as_ref()
-            .map_or_else(|| self.context.properties.observables(member.player), |own| own.iter().collect())
     }
 
     /// What `member` tells apart by `observables`, and by the tests and commands of a `declared` strategy or sketch.
@@ -77,15 +66,18 @@ impl<'a> Checker<'a, '_> {
                     coalition.declared.push((declared.clone(), observation));
                 }
                 sketch if let Some(bounds) = member.bounds => {
-                    let observation =
-                        self.observation(member, &self.observables_of(member), sketch.as_deref(), span)?;
+                    let observables = match &member.observables {
+                        Some(own) => own.iter().collect(),
+                        None => self.context.properties.observables(player),
+                    };
+                    let observation = self.observation(member, &observables, sketch.as_deref(), span)?;
                     let member = searched_member(&self.context, player, bounds, sketch.as_deref(), &observation)?;
                     coalition.searched.push((member, observation));
                 }
                 _ => self.leave_unrestricted(&mut coalition, player),
             }
             if written.is_subjective {
-                let (classes, is_exact) = self.classes_by(player, &self.observables_of(member))?;
+                let (classes, is_exact) = self.classes_of(player)?;
                 let undecided = || Stop::Limit("what a member observes is undecided in some states".into());
                 coalition.look_alike.push(is_exact.then_some(classes.class_of).ok_or_else(undecided)?);
             }
@@ -128,13 +120,8 @@ impl<'a> Checker<'a, '_> {
     /// The classes of states that `player` cannot tell apart, and whether they are exact. They are not if an observable
     /// is undecided somewhere. It is then left out, so that some classes are unions of the true ones.
     pub(super) fn classes_of(&mut self, player: PlayerId) -> Checked<(Classes, bool)> {
-        self.classes_by(player, &self.context.properties.observables(player))
-    }
-
-    /// As [`Self::classes_of`], if the player has these `observables`.
-    fn classes_by(&mut self, player: PlayerId, observables: &[&Observable]) -> Checked<(Classes, bool)> {
         let (mut partition, mut is_exact) = (Partition::whole(self.context.state_count()), true);
-        for observable in observables {
+        for observable in self.context.properties.observables(player) {
             match self.observe(&observable.value)? {
                 Some(values) => values.split(&mut partition, &self.context.overtime)?,
                 None => is_exact = false,

@@ -233,7 +233,7 @@ fn robust_equals_the_enumeration_at_all_points() {
         let model = format!("{}const int K;\ninit s>=K & s<=K+{} endinit\n", game.text, u8::from(two_starts));
         let (ann, bob) = (Braces::random(&mut rng, 3), has_reply.then(|| Braces::random(&mut rng, 2)));
         let question = Question { game, ann, bob, is_subjective: rng.u8(..4) == 0, points, maximise: rng.bool() };
-        question.agree(&model, &["--robust", "-c", "K=0:2"], |question| goal.text(question).replace("<=3", "<=K+2"));
+        question.agree(&model, &["--robust", "-c", "K=0:2"], |question| goal.text(question).replace("<=3 ", "<=K+2 "));
     }
 }
 
