@@ -129,6 +129,11 @@ impl Budget {
         Budget { spent: Arc::default(), ..self.clone() }
     }
 
+    /// The same budget for a search within a search, whose progress would be taken for that of the outer one.
+    pub fn unreported(&self) -> Self {
+        Budget { on_progress: None, ..self.clone() }
+    }
+
     pub fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }

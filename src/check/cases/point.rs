@@ -73,7 +73,7 @@ impl Point<'_> {
         let Some(limited) = self.coalition.replying() else { return Ok(None) };
         let alone = Embedding::identity(&self.context.space.game, self.context.model.actions.len());
         let left = self.apply(fixed, &[], budget)?.objective;
-        reply::search((limited, side.other()), (&left, &alone), aim, is_enough, budget).map(Some)
+        reply::search((limited, side.other()), (&left, &alone), aim, is_enough, &budget.unreported()).map(Some)
     }
 
     fn case(&self, root: usize, reply: Vec<Strategy>) -> PointCase {

@@ -42,7 +42,7 @@ pub fn hold_to_total_lists(context: &Context, limited: &mut ResolvedCoalition, s
 
 /// Whether any lists fit, by a search for an objective that all of them meet.
 fn has_lists(context: &Context, limited: &ResolvedCoalition) -> Checked<bool> {
-    let (game, budget) = (&context.space.game, &context.budget);
+    let (game, budget) = (&context.space.game, &context.budget.unreported());
     let objective = Objective::new(game, Goal::reach(everything(game.state_count())), &context.initial()[..1]);
     let (members, sizes) = (limited.search_space(&objective, budget)?, limited.sizes());
     if sizes.range(&members).is_none() {
