@@ -107,9 +107,9 @@ pub fn check(
     });
 
     let (name, answer) = (name.map(Into::into), answer.ok());
-    let (verify, emitted) = (None, None);
+    let (span, verify, emitted) = (selected.written.formula.span, None, None);
     let mut result =
-        PropertyResult { name, property: spelling, answer, explanations, page, seconds, test, verify, emitted };
+        PropertyResult { name, property: spelling, span, answer, explanations, page, seconds, test, verify, emitted };
     add_synthesis_texts(&mut result, request, points, constants, log);
     if is_announced {
         listener.answered(&result);
