@@ -299,9 +299,13 @@ impl<'a> Expander<'a> {
 
     /// Whether the braces of `[ F name{…} ]` are PRISM's old filter, and not a number.
     fn is_filter(&mut self, index: &'a Index) -> Compiled<bool> {
-        let mut words = self.text[index.braces.clone()].split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let is_quantified = words.any(|word| self.families.quantified.contains(word));
+        let words = self.text[index.braces.clone()].split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let outer = self.scope.context.bound.len();
+        // Only the type matters, so any value will do for the variable of a quantifier.
+        let quantified = words.filter(|&word| self.families.quantified.contains(word));
+        self.scope.context.bound.extend(quantified.map(|word| (word, 1)));
         let ty = self.attempt(|scope| Ok(scope.formula(&index.from)?.ty))?;
+        let is_quantified = self.scope.context.bound.drain(outer..).len() > 0;
         Ok(index.to.is_none() && ty.map_or(!is_quantified, |ty| ty == Type::Bool))
     }
 

@@ -281,12 +281,13 @@ fn what_parsed_without_families_means_the_same() {
         strategy s for 1{true}* -> b; endstrategy"#;
     let properties = r#"Rmax=? [ F done{start} ]; R{1}max=? [ F done{count=2}{max} ]; Pmax=? [ F{"r"}<=2 done ];
         Pmax=? [ F<=product (count=1) ]; <<1=s>> Pmax=? [ F "set{a,b}" ]; Rmax=? [ C<=sum{(start)} ];
+        forall(k, 1, 2, Pmax>=1 [ F done{(count=k)} ])
         for size in 1..1 <<1>>{size<=size} Pmax=? [ X done ] endfor
         <<1 with{unbounded}>> Pmax=? [ F true{start} ]
         for i in in..endfor
           endfor+for*i
         endfor"#;
-    assert_eq!(values(model, properties, &[]), json!([2, 1, 0, 1, 1, 3, 0, 1, 5, 6]));
+    assert_eq!(values(model, properties, &[]), json!([2, 1, 0, 1, 1, 3, true, 0, 1, 5, 6]));
 
     let (status, document) = check(&format!("{model} label \"{{odd}}\" = true;"), r#""{odd}""#, &[]);
     assert_eq!((status, messages(&document)), (0, vec!["this is no constant integer, so the braces stay in the name"]));
