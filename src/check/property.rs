@@ -22,7 +22,10 @@ pub fn check_property(context: Context, formula: &Formula) -> Result<Answer, Dia
         let error = Diagnostic::error("this value is undefined (NaN)").at(formula.span);
         return Err(error.note("that comes of 0/0, of infinity minus infinity, or of a root of a negative number"));
     }
-    let mut answer = answer(&context, verdict, collected, matches!(formula.kind, FormulaKind::Query(_)));
+    let is_one_operator = matches!(formula.kind, FormulaKind::Query(_));
+    let mut answer = answer(&context, verdict, collected, is_one_operator);
+    // The path that an operator has for its worst case shows nothing of a formula around it.
+    let trace = trace.or(answer.details.trace.take().filter(|_| is_one_operator));
     (answer.details.trace, answer.explainable) = (trace, explainable);
     Ok(answer)
 }

@@ -1,7 +1,7 @@
 //! `against`, `subjective`, `with` and `--robust`, as a user meets them: their reports, and their refusals.
 //! `search/cases.rs` compares their values with an enumeration.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::scratch::{Scratch, assert_near, assert_refused};
 
@@ -125,6 +125,16 @@ fn a_ladder_under_subjective_is_verified_under_it() {
         .take();
     assert_eq!((&ladder["guarantee"], &ladder["worst"]["state"]), (&json!(3.0), &json!("x=0")));
     assert_eq!(scratch.result("m.nsg", ladder["verify"].as_str().unwrap())["value"], 3.0);
+}
+
+#[test]
+fn declared_rules_that_fail_on_some_path_show_one_of_their_worst_case() {
+    let last = |result: &Value| result["trace"]["steps"].as_array().unwrap().last().unwrap()["state"].to_string();
+    let result = Scratch::new(HOLES).result("m.nsg", "<<hider=dry>> against <<seeker>>{size<=1} A [ G !found ]");
+    assert!(result["value"] == false && last(&result).contains("found=true"), "{result}");
+    let query = "strategy two for cart x=2 -> stop; true -> roll; endstrategy <<cart=two>> A [ G (stopped => x=N) ]";
+    let result = Scratch::new(TRACK).result("m.nsg -c N=2:3 --robust", query);
+    assert!(result["worst"]["constants"]["N"] == 3 && last(&result).contains("x=2"), "{result}");
 }
 
 #[test]

@@ -28,9 +28,10 @@ fn address<T>(part: &T) -> usize {
     std::ptr::from_ref(part).addr()
 }
 
-/// Whether one path refutes `query`: it is an `A` under declared strategies, from one state and against any opponents.
+/// Whether one path refutes `query`: it is an `A` under declared strategies, from one state and with no reply to find.
 fn has_counterexamples(query: &Query) -> bool {
-    let is_fixed = |own: &Coalition| own.is_declared() && own.against.is_none() && !own.is_subjective;
+    let is_fixed =
+        |own: &Coalition| own.is_declared() && own.against.iter().all(|own| own.is_declared()) && !own.is_subjective;
     query.is_sure() && query.coalition.as_ref().is_some_and(is_fixed)
 }
 

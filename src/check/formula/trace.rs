@@ -87,7 +87,7 @@ fn find(checker: &Checker, formula: &Formula, value: bool, starts: &StateSet) ->
         }
         FormulaKind::Query(query) if !value => {
             let (coalition, path) = evidence.operands(query);
-            let found = counterexample(context, coalition, path, &Vec::from_iter(members(&starts)))?;
+            let found = counterexample(context, (coalition, &[]), path, &Vec::from_iter(members(&starts)))?;
             Ok(found.map(|(start, play)| Trace { walk: Walk::finite(vec![start]), sequel: Some(play) }))
         }
         FormulaKind::Apply(op @ (Op::Not | Op::And | Op::Or | Op::Implies), operands) => {

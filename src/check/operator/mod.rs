@@ -27,7 +27,7 @@ pub use natural::unrestricted_bounds;
 pub use objective::{discount, objective};
 pub use path_formula::PathFormula;
 pub use query::{describe, objective_for, query, side_and_threshold, unanswered, widen, with_harder_threshold};
-pub use sure::{counterexample, drop_numbers};
+pub use sure::{counterexample, drop_numbers, worst_path};
 pub use task::{QueryValues, Task};
 pub use witness::{Confirmed, confirmed, serves};
 pub use worst_case::{solve_worst_case, with_look_alikes};

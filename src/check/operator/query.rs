@@ -32,6 +32,9 @@ pub fn query(
     let mut answer = evaluated.answer(context, states)?;
     if query.is_sure() {
         sure::drop_numbers(&mut answer);
+        if answer.by_state.verdicts.first() == Some(&Some(false)) {
+            answer.details.trace = sure::worst_path(context, coalition, path, &answer.details);
+        }
     }
     // A threshold that is known only within bounds is met if the harder bound is, and missed if the easier is. A
     // witness for the easier proves nothing, so none is shown.

@@ -5,7 +5,7 @@ use super::answer::OperatorAnswer;
 use super::path_formula::PathFormula;
 use super::task::QueryValues;
 use crate::budget::Stop;
-use crate::check::answer::{Play, PlayerMode, PlayerMove, Step};
+use crate::check::answer::{Details, Play, PlayerMode, PlayerMove, Step};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::Context;
 use crate::evaluate::{Applied, apply};
@@ -13,6 +13,7 @@ use crate::game::{Graph, StateId, StateSet, set_of, set_with};
 use crate::objective::Objective;
 use crate::paths::Kripke;
 use crate::solve::Goal;
+use crate::strategy::Strategy;
 
 /// Removes the values 0 and 1 that stand for the verdict, and the best lists of a search that was stopped: they are no
 /// better than any others.
@@ -24,15 +25,28 @@ pub fn drop_numbers(answer: &mut OperatorAnswer<QueryValues>) {
     }
 }
 
-/// A path from one of `starts` that the declared members of `coalition` allow and on which `path` fails, with the state
-/// that it starts in.
-pub fn counterexample(
+/// If the declared strategies of `coalition` fail in the worst case of `details`: a path of that case on which they do.
+/// It is left out after a stop.
+pub fn worst_path(
     context: &Context,
     coalition: &ResolvedCoalition,
     path: &PathFormula,
+    details: &Details,
+) -> Option<Play> {
+    let worst = details.worst.as_ref().filter(|_| coalition.is_declared())?;
+    let (_, play) = counterexample(context, (coalition, &worst.with_replies()), path, &[worst.start]).ok()??;
+    Some(play)
+}
+
+/// A path from one of `starts` that the declared strategies of `coalition` and a `reply` allow, and on which `path`
+/// fails, with the state that it starts in.
+pub fn counterexample(
+    context: &Context,
+    (coalition, reply): (&ResolvedCoalition, &[Strategy]),
+    path: &PathFormula,
     starts: &[StateId],
 ) -> Result<Option<(StateId, Play)>, Stop> {
-    let (&Context { model, space, .. }, budget, followers) = (context, &context.budget, coalition.followers(&[]));
+    let (&Context { model, space, .. }, budget, followers) = (context, &context.budget, coalition.followers(reply));
     let endless = Objective::new(&space.game, Goal::reach(StateSet::new()), starts).surely(budget)?;
     let Applied { objective, deciding, modes } = apply(&endless, starts, &followers, budget)?;
     let (game, count) = (objective.game(), objective.game().state_count());

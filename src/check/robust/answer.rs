@@ -70,6 +70,10 @@ fn decide(points: &[PointProperty], collected: &mut Collected) -> Checked<Answer
     operator::describe(&mut own, query, has_range, context.settings.precision);
     if query.is_sure() {
         operator::drop_numbers(&mut own);
+        if let (Some(worst), [Some(false)]) = (&own.details.worst, &own.by_state.verdicts[..]) {
+            let PointOperator { context, coalition, path, .. } = &joint.points[worst.point];
+            own.details.trace = operator::worst_path(context, coalition, path, &own.details);
+        }
     }
 
     // The harder bound of a rounded threshold may be missed where the threshold itself is met.

@@ -12,7 +12,7 @@ use crate::check::cases::{Cases, Point};
 use crate::check::coalition::{Observation, ResolvedCoalition};
 use crate::check::context::{Checked, Context, PointProperty};
 use crate::check::formula::{Checker, Collected};
-use crate::check::operator::{self, with_look_alikes};
+use crate::check::operator::{self, PathFormula, with_look_alikes};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, PlayerId, RowId, StateId};
 use crate::objective::Objective;
@@ -25,6 +25,7 @@ pub struct PointOperator<'a> {
     pub context: Context<'a>,
     pub query: Query,
     pub coalition: ResolvedCoalition,
+    pub path: PathFormula,
     /// Its roots are all starts.
     pub base: Objective<'a>,
     constants: Option<&'a Constants>,
@@ -142,7 +143,7 @@ impl<'a> PointOperator<'a> {
         let atoms = path.labelling().ok_or_else(|| checker.collected.stop.take().unwrap_or_else(undecided))?;
         let starts = with_look_alikes(&coalition, context.initial());
         let base = operator::objective_for(&context, &query, &coalition, (&path.ltl, &atoms), &starts, span)?;
-        Ok(PointOperator { context, query, coalition, base, constants })
+        Ok(PointOperator { context, query, coalition, path, base, constants })
     }
 }
 
