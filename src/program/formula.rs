@@ -163,8 +163,8 @@ pub struct Member {
     /// For its first few observables, values that a search may compare an integer with though it never takes them. They
     /// give several observations the same atoms.
     pub further_values: Vec<Vec<i64>>,
-    /// The commands that a search may not name, since they are no moves at another point of a sweep.
-    pub withheld_commands: Vec<ActionId>,
+    /// The commands that are its moves, if those are not the ones that this model alone gives it.
+    pub command_moves: Option<Vec<ActionId>>,
 }
 
 /// Which lists a search may give one member.
@@ -310,7 +310,7 @@ impl Member {
             bounds: None,
             observables: None,
             further_values: Vec::new(),
-            withheld_commands: Vec::new(),
+            command_moves: None,
         }
     }
 

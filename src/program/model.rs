@@ -1,5 +1,6 @@
 //! A model with every name resolved, every type checked and every renamed module written out.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -157,6 +158,28 @@ pub struct RewardItem {
 }
 
 impl Model {
+    /// Gives each of `models` the labels that its players have only in the others, though no command takes them. One list
+    /// of rules can then be declared for all points of a sweep.
+    pub fn share_labels(models: &mut [&mut Model]) {
+        let labels = |model: &Model| {
+            let owned = model.actions_of.iter().zip(&model.players);
+            Vec::from_iter(
+                owned.flat_map(|(all, player)| all.iter().map(|&own| (model.actions[own].clone(), player.clone()))),
+            )
+        };
+        let all = BTreeSet::from_iter(models.iter().flat_map(|model| labels(model)));
+        for model in models {
+            let known = BTreeSet::from_iter(model.actions.iter().cloned());
+            for (label, player) in all.iter().filter(|(label, _)| !known.contains(label)) {
+                if model.actions.last() != Some(label) {
+                    model.actions.push(label.clone());
+                }
+                let (action, player) = (model.actions.last_idx(), model.players.position(|own| own == player));
+                player.into_iter().for_each(|player| model.actions_of[player].push(action));
+            }
+        }
+    }
+
     /// An error for each variable whose initial value is outside its range. There are none if ranges are widened.
     pub fn range_errors(&self) -> impl Iterator<Item = Diagnostic> {
         let outside = self.variables.iter().filter(|variable| !self.widens_ranges && !variable.starts_in_range());

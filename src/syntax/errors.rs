@@ -21,7 +21,7 @@ const QUERY_STARTS: &str = "function min max P Pmin Pmax R Rmin Rmax S Smin Smax
 /// The terminals that a message sums up as "an operator".
 const OPERATORS: &str = "' ? => <=> | & = != < <= >= > + - * / ^ U W R";
 /// The terminals that may come at many places and seldom do. To offer them would hide the likely one, such as a `;`.
-const RARE: [&str; 3] = ["then", "for_loop", "endfor"];
+const RARE: [&str; 5] = ["then", "for_loop", "endfor", "against", "with"];
 
 /// The text and tokens in which the errors occurred.
 pub struct ErrorContext<'a> {

@@ -107,6 +107,28 @@ fn one_list_serves_points_with_other_players_and_actions() {
 }
 
 #[test]
+fn a_move_of_one_point_can_be_named_at_all() {
+    let commands = "mdp const int K; module m s : [0..2];
+        [go] s=0 -> (s'=1); [go] s=0 & K=2 -> (s'=2); [stay] s>0 -> true; endmodule observe 1 : s;";
+    let labels = "mdp const int K; module m s : [0..2];
+        for i in 1..K [go{i}] s=0 -> (s'=i=K ? 1 : 2); endfor [stop] s=0 -> (s'=2); endmodule observe 1 : s;";
+    for (model, size) in [(commands, 1), (labels, 2)] {
+        let (scratch, words) = (Scratch::new(model), "m.nsg -c K=1,2 --robust");
+        let found = scratch.result(&format!("{words} --explain"), &format!("<<1>>{{size<={size}}} Pmax=? [ F s=1 ]"));
+        assert_eq!(found["value"], 1.0, "{found}");
+        assert_eq!(found["explanation"]["strategies"][0]["rules"].as_array().unwrap().len(), size, "{found}");
+        let declared = format!("{} <<1=found_1>> Pmax=? [ F s=1 ]", found["strategies"][0]["text"].as_str().unwrap());
+        let again = scratch.json(&format!("check --json {words} -p"), &[&declared]);
+        assert_eq!(
+            (&again["runs"][0]["results"][0]["value"], &again["diagnostics"].to_string().contains("never decide")),
+            (&json!(1.0), &false)
+        );
+        let limited = scratch.result(words, "<<>> against <<1>>{size<=3} Pmin=? [ F s=1 ]");
+        assert_eq!(limited["atoms"][0]["player"], "1", "{limited}");
+    }
+}
+
+#[test]
 fn the_constants_of_properties_are_swept_beside_a_robust_sweep() {
     let query = "const int K; observe cart : \"end\"; <<cart>>{size<=K} Pmax=? [ F \"parked\" ]";
     let runs = Scratch::new(TRACK).json("check m.nsg -c N=2:3,K=1:2 --robust --json -p", &[query])["runs"].take();
@@ -172,6 +194,10 @@ fn what_does_not_combine_is_refused_by_name() {
         ("<<cart>>{size<=2} P>=1/N [ F \"parked\" ]", "the same threshold"),
         ("<<cart>>{size<=N} P>=1 [ F \"parked\" ]", "the same searched members"),
         ("<<guard{N}>>{size<=1} P>=1 [ F \"parked\" ]", "the same searched members"),
+        (
+            "strategy s for cart true -> 1/N : roll + 1-1/N : stop; true -> stop; endstrategy <<cart=s>> P>0 [ F x=1 ]",
+            "the same rules",
+        ),
         ("for i in 1..N <<cart>>{size<=1} P>=1 [ F x=i ]; endfor", "the same properties"),
     ] {
         assert_refused(scratch.check(&["m.nsg", "--robust", "-c", "N=1:2", "-p", property]), cause);

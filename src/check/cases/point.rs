@@ -48,8 +48,7 @@ pub struct PointValue {
 }
 
 impl Point<'_> {
-    /// `lists`, whose actions have the numbers of all points, in the numbers of this one. A rule for an action that it
-    /// lacks would never decide, and is left out.
+    /// `lists`, whose actions have the numbers of all points, in the numbers of this one.
     pub fn own_lists(&self, lists: &[Strategy]) -> Vec<Strategy> {
         let own = |action: ActionId| self.embedding.actions.position(|&joint| joint == action);
         lists.iter().map(|list| list.with_actions(own)).collect()

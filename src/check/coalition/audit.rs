@@ -8,16 +8,17 @@ use crate::budget::Budget;
 use crate::check::context::{Checked, Context};
 use crate::diagnostic::{Diagnostic, listing};
 use crate::game::{ActionId, PlayerId, RowId, StateId};
-use crate::program::Declared;
+use crate::program::{Declared, Member};
 use crate::strategy::{Classes, Guard, Label, Machine, Mode, Repertoire, Rule};
 
 const SHOWN_DEAD_RULES: usize = 20;
 
-/// The moves of `player`, and the other commands that its `declared` list names. A player who is held to its atoms may
+/// The moves of `member`, and the other commands that its declared list names. A player who is held to its atoms may
 /// name no others, since their guards could test what it cannot see.
-pub fn repertoire(context: &Context, player: PlayerId, declared: Option<&Declared>) -> Checked<Repertoire> {
-    let commands = &context.model.command_actions;
-    let command_moves = context.space.command_moves(commands, player, &context.overtime)?;
+pub fn repertoire(context: &Context, member: &Member) -> Checked<Repertoire> {
+    let (commands, player, declared) = (&context.model.command_actions, member.player, &member.strategy);
+    let own = || context.space.command_moves(commands, player, &context.overtime);
+    let command_moves = member.command_moves.clone().map_or_else(own, Ok)?;
     let is_other = |action: &ActionId| commands.contains(*action) && command_moves.binary_search(action).is_err();
     let mut other_commands = Vec::new();
     for (rule, &span) in declared.iter().flat_map(|own| own.strategy.rules.iter().zip(&own.rule_spans)) {

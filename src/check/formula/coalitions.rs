@@ -10,7 +10,7 @@ use crate::check::coalition::{
 use crate::check::context::{Checked, Context};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{Partition, PlayerId};
-use crate::program::{Coalition, Declared, Formula, Member, ModelKind, Observable, Query, Question, Type};
+use crate::program::{Coalition, Formula, Member, ModelKind, Observable, Query, Question, Type};
 use crate::strategy::{Classes, ObservedValues};
 
 /// The largest size bound that a search takes.
@@ -26,18 +26,11 @@ impl Checker<'_, '_> {
         Ok(truth.is_decided().then_some(ObservedValues::Boolean(truth.sure)))
     }
 
-    /// What `member` tells apart by `observables`, and by the tests and commands of a `declared` strategy or sketch.
-    fn observation(
-        &mut self,
-        member: &Member,
-        observables: &[&Observable],
-        declared: Option<&Declared>,
-        span: Span,
-    ) -> Checked<Observation> {
-        let tests = declared.iter().flat_map(|declared| &declared.tests);
+    /// What `member` tells apart by `observables`, and by the tests and commands of its declared strategy or sketch.
+    fn observation(&mut self, member: &Member, observables: &[&Observable], span: Span) -> Checked<Observation> {
+        let tests = member.strategy.iter().flat_map(|declared| &declared.tests);
         let all = observables.iter().copied().chain(tests.map(|test| &test.observable)).cloned().collect();
-        let (context, mut repertoire) = (self.context.clone(), repertoire(&self.context, member.player, declared)?);
-        repertoire.command_moves.retain(|command| !member.withheld_commands.contains(command));
+        let (context, repertoire) = (self.context.clone(), repertoire(&self.context, member)?);
         Observation::new(&context, repertoire, all, &member.further_values, span, |observable| {
             self.observe(&observable.value)?.ok_or_else(|| {
                 let why = self.collected.stop.take().map_or(String::new(), |stop| format!(": {stop}"));
@@ -60,7 +53,7 @@ impl Checker<'_, '_> {
             let player = member.player;
             match &member.strategy {
                 Some(declared) if declared.hole.is_none() => {
-                    let observation = self.observation(member, &[], Some(declared), span)?;
+                    let observation = self.observation(member, &[], span)?;
                     check_last_rule(&self.context, declared, &observation.classes)?;
                     self.collected.warnings.extend(dead_rules(declared, &observation.classes, &self.context.budget));
                     coalition.declared.push((declared.clone(), observation));
@@ -70,7 +63,7 @@ impl Checker<'_, '_> {
                         Some(own) => own.iter().collect(),
                         None => self.context.properties.observables(player),
                     };
-                    let observation = self.observation(member, &observables, sketch.as_deref(), span)?;
+                    let observation = self.observation(member, &observables, span)?;
                     let member = searched_member(&self.context, player, bounds, sketch.as_deref(), &observation)?;
                     coalition.searched.push((member, observation));
                 }
@@ -128,7 +121,7 @@ impl Checker<'_, '_> {
             }
         }
         let (by_atoms, Context { model, space, overtime, .. }) = (partition.representatives.len(), &self.context);
-        let moves = repertoire(&self.context, player, None)?;
+        let moves = repertoire(&self.context, &Member::new(player))?;
         let classes = Classes::new(&space.game, moves, partition, &IndexVec::new(), Vec::new(), overtime)?;
         if classes.count > by_atoms && is_exact {
             let player = &model.players[player];

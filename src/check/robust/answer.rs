@@ -67,6 +67,9 @@ fn decide(points: &[PointProperty], collected: &mut Collected) -> Checked<Answer
     let solved = operator::solve_worst_case(&task, &joint.cases(), &mut own);
     collected.stop = collected.stop.take().or(own.stop.take());
     unless_stopped(solved, &mut collected.stop)?;
+    if joint.points.len() > 1 {
+        own.details.observations.extend(first.against.iter().flat_map(|limited| limited.observations(context)));
+    }
     operator::describe(&mut own, query, has_range, context.settings.precision);
     if query.is_sure() {
         operator::drop_numbers(&mut own);

@@ -1,11 +1,11 @@
-//! One operator at all points of a sweep. What a list mentions is known by its text, so `x<=3` is one atom everywhere,
-//! and an action is the same wherever it has the same name.
+//! One operator at all points of a sweep, with their players, actions and states numbered alike.
 
-use std::collections::BTreeSet;
+use std::mem::take;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::sharing::{differs, share};
 use crate::budget::Stop;
 use crate::check::answer::Vocabulary;
 use crate::check::cases::{Cases, Point};
@@ -13,10 +13,10 @@ use crate::check::coalition::{Observation, ResolvedCoalition};
 use crate::check::context::{Checked, Context, PointProperty};
 use crate::check::formula::{Checker, Collected};
 use crate::check::operator::{self, PathFormula, with_look_alikes};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::game::{ActionId, PlayerId, RowId, StateId};
+use crate::diagnostic::Span;
+use crate::game::{ActionId, PlayerId, StateId};
 use crate::objective::Objective;
-use crate::program::{Constants, Member, Observable, Query, Question};
+use crate::program::{Constants, Query};
 use crate::search::MemberSpec;
 use crate::strategy::{Classes, Embedding};
 
@@ -36,84 +36,6 @@ pub struct JointOperator<'a> {
     embeddings: Vec<Embedding>,
     /// With several points: the searched members, with the classes of all points.
     searched: Option<ResolvedCoalition>,
-}
-
-fn searched_members(query: &mut Query) -> impl Iterator<Item = &mut Member> {
-    query.coalition.iter_mut().flat_map(|own| &mut own.members).filter(|member| member.bounds.is_some())
-}
-
-fn differs(what: &str, span: Span) -> Diagnostic {
-    let error = Diagnostic::error(format!("`--robust` needs the same {what} at every point of the sweep"));
-    error.at(span).note("one answer and one list of rules for each member stand for all points")
-}
-
-/// Refuses `queries` that do not ask the same of the same members.
-fn admit(contexts: &[Context], queries: &mut [Query], span: Span) -> Result<(), Diagnostic> {
-    let threshold =
-        |query: &Query| if let Question::Threshold(_, value) = &query.question { Some(value.clone()) } else { None };
-    let searched = |(context, query): (&Context, &mut Query)| {
-        let members = searched_members(query).map(|own| (context.model.players[own.player].clone(), own.bounds));
-        (Vec::from_iter(members), query.coalition.as_ref().and_then(|own| own.total))
-    };
-    let searched = Vec::from_iter(contexts.iter().zip(&mut *queries).map(searched));
-    if queries[0].coalition.as_ref().is_some_and(|own| own.is_symmetric) {
-        let error = Diagnostic::error("`symmetric` is unsupported under `--robust` with a sweep").at(span);
-        Err(error.help("remove `symmetric`, or check each point on its own"))
-    } else if queries.iter().any(|own| threshold(own) != threshold(&queries[0])) {
-        Err(differs("threshold", span))
-    } else if searched.iter().any(|own| *own != searched[0]) {
-        Err(differs("searched members and bounds", span))
-    } else {
-        Ok(())
-    }
-}
-
-/// Lets each searched member of `queries` observe just what it does at all points, in the order of the first.
-fn share_observables(contexts: &[Context], queries: &mut [Query]) {
-    let observables = |(context, query): (&Context, &mut Query)| {
-        let own = |member: &mut Member| {
-            member
-                .observables
-                .clone()
-                .unwrap_or_else(|| context.properties.observables(member.player).into_iter().cloned().collect())
-        };
-        Vec::from_iter(searched_members(query).map(own))
-    };
-    let all: Vec<Vec<Vec<Observable>>> = contexts.iter().zip(&mut *queries).map(observables).collect();
-    for (point, query) in queries.iter_mut().enumerate() {
-        for (index, member) in searched_members(query).enumerate() {
-            let at = |point: usize, wanted: &Observable| {
-                all[point][index].iter().find(|own| (&own.text, own.value.ty) == (&wanted.text, wanted.value.ty))
-            };
-            let shared = all[0][index].iter().filter(|wanted| (0..all.len()).all(|point| at(point, wanted).is_some()));
-            member.observables = Some(shared.filter_map(|wanted| at(point, wanted)).cloned().collect());
-        }
-    }
-}
-
-/// Gives the searched members of `queries` the atoms for the values of all points, and only those commands that are
-/// moves wherever they can be taken. They are resolved as `coalitions` so far.
-fn share_vocabulary(contexts: &[Context], queries: &mut [Query], coalitions: &[ResolvedCoalition]) {
-    for index in 0..coalitions[0].searched.len() {
-        let (mut values, mut withheld) = (Vec::<BTreeSet<i64>>::new(), BTreeSet::new());
-        for (Context { model, space, .. }, coalition) in contexts.iter().zip(coalitions) {
-            let (member, observation) = &coalition.searched[index];
-            let own = observation.values();
-            values.resize(own.len().max(values.len()), BTreeSet::new());
-            values.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
-            let rows = 0..space.game.matrix().row_count() as RowId;
-            let taken = BTreeSet::from_iter(rows.flat_map(|row| space.game.player_row(member.player, row).commands()));
-            let others = taken.into_iter().filter(|command| !observation.classes.command_moves().contains(command));
-            withheld.extend(others.map(|&command| &model.actions[command]));
-        }
-        for (context, query) in contexts.iter().zip(&mut *queries) {
-            let member = searched_members(query).nth(index).expect("all points have the same members");
-            member.further_values = values.iter().map(|own| own.iter().copied().collect()).collect();
-            let actions = context.model.actions.iter_enumerated();
-            member.withheld_commands =
-                actions.filter(|(_, name)| withheld.contains(name)).map(|(own, _)| own).collect();
-        }
-    }
 }
 
 /// The numbers of each model among all of them, and the names of all their actions.
@@ -152,19 +74,26 @@ impl<'a> JointOperator<'a> {
     pub fn new(points: &[PointProperty<'a>], mut queries: Vec<Query>, collected: &mut Collected) -> Checked<Self> {
         let (contexts, span) = (Vec::from_iter(points.iter().map(|point| point.job.whole())), points[0].formula.span);
         if contexts.len() > 1 {
-            admit(&contexts, &mut queries, span)?;
-            share_observables(&contexts, &mut queries);
-            let resolve = |(context, query): (&Context<'a>, _)| {
-                Checker { context: context.clone(), collected }.coalition_of(query)
-            };
-            let coalitions = contexts.iter().zip(&queries).map(resolve).collect::<Checked<Vec<_>>>()?;
-            share_vocabulary(&contexts, &mut queries, &coalitions);
+            share(&contexts, &mut queries, span)?;
         }
         let (embeddings, actions) = embeddings(&contexts);
+        let (mut earlier, mut everywhere) = (take(&mut collected.warnings), None::<Vec<_>>);
         let evaluate = |(point, query): (&PointProperty<'a>, _)| {
-            PointOperator::new(&mut Checker { context: point.job.whole(), collected }, query, span, point.constants)
+            let own = PointOperator::new(
+                &mut Checker { context: point.job.whole(), collected },
+                query,
+                span,
+                point.constants,
+            );
+            // A rule that is of no use at one point may be there for another.
+            let warnings = take(&mut collected.warnings);
+            everywhere.get_or_insert_with(|| warnings.clone()).retain(|own| warnings.contains(own));
+            own
         };
-        let points = points.iter().zip(queries).map(evaluate).collect::<Checked<_>>()?;
+        let points = points.iter().zip(queries).map(evaluate).collect::<Checked<_>>();
+        earlier.extend(everywhere.into_iter().flatten());
+        collected.warnings = earlier;
+        let points = points?;
         let mut joint = JointOperator { points, embeddings, searched: None };
         if joint.points.len() > 1 {
             let first = &joint.points[0].coalition;

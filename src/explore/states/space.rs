@@ -42,7 +42,7 @@ pub struct StateSpace {
     /// The event of each of the game's joint moves.
     pub(in crate::explore) events: Vec<Event>,
     /// In a pomdp, the command actions that are enabled in only some states of one observation.
-    pub(in crate::explore) revealing_commands: BTreeSet<ActionId>,
+    pub revealing_commands: BTreeSet<ActionId>,
     /// The packed valuations of all states, side by side.
     pub(in crate::explore) packed: Vec<u64>,
     pub(in crate::explore) layout: StateLayout,

@@ -134,7 +134,9 @@ impl Sweeper<'_> {
     /// Builds the game of each of `points` once, and checks the properties at all of them together, for each choice of
     /// values for their own constants. It fails if a compilation is stopped, which ends the sweep.
     fn check_points(&mut self, points: &[SweepPoint]) -> Result<(), Stop> {
-        let models = points.iter().map(|point| self.compile_model(&point.model)).collect::<Result<Vec<_>, _>>()?;
+        let mut models = points.iter().map(|point| self.compile_model(&point.model)).collect::<Result<Vec<_>, _>>()?;
+        Model::share_labels(&mut Vec::from_iter(models.iter_mut().flatten()));
+        let models = Vec::from_iter(models.into_iter().map(|model| model.map(Arc::new)));
         let mut builds = Vec::from_iter(points.iter().map(|_| None));
         let is_shared = |(name, value): &(String, _)| points.iter().all(|point| point.model[name] == *value);
         for property_constants in &points[0].properties {
@@ -209,12 +211,12 @@ impl Sweeper<'_> {
         is_due
     }
 
-    fn compile_model(&mut self, constants: &Constants) -> Result<Result<Arc<Model>, Unbuilt>, Stop> {
+    fn compile_model(&mut self, constants: &Constants) -> Result<Result<Model, Unbuilt>, Stop> {
         self.session.untimed().check()?;
         let (session, input, constants) = (self.session.clone(), self.written.clone(), constants.clone());
         let model = self.session.within_timeout(move || session.compile(&input, &constants))?;
         self.listener.log().diagnostics.extend(model.iter().flat_map(|model| model.warnings.clone()));
-        Ok(model.map(Arc::new).map_err(Unbuilt::Errors))
+        Ok(model.map_err(Unbuilt::Errors))
     }
 
     /// Compiles every scope of [`Input::scopes`].
