@@ -1,4 +1,5 @@
-//! Drops from the best lists every rule, operand and unary operator that their guarantee can do without.
+//! Drops from the best lists every rule, operand and unary operator that their guarantee can do without, and turns
+//! a guard into `true` where that does as well.
 //!
 //! Each simplification is compared with the lists that tidying began with, so tolerances do not add up.
 
@@ -7,16 +8,18 @@ use rayon::prelude::*;
 use super::judge::Judge;
 use super::problem::{ListProfile, SearchSpace, SearchedMember, simpler_guards};
 use crate::budget::Stop;
-use crate::strategy::Strategy;
+use crate::strategy::{Guard, Strategy};
 
-/// The profiles that result from dropping one searched rule of `lists`, or one part of its guard.
+/// The profiles that result from dropping one searched rule of `lists`, or a part or all of its guard.
 fn simplifications(members: &[SearchedMember], lists: &[Strategy]) -> Vec<Vec<Strategy>> {
     let mut all = Vec::new();
     for (index, member) in members.iter().enumerate() {
         for at in member.searched_rules(lists[index].rules.len()) {
             all.push(lists.to_vec());
             all.last_mut().expect("just added")[index].rules.remove(at);
-            for guard in simpler_guards(&lists[index].rules[at].guard) {
+            let (own, always) = (&lists[index].rules[at].guard, Guard::always(member.kind.recall));
+            let always = (*own != always && always.size() <= own.size()).then_some(always);
+            for guard in always.into_iter().chain(simpler_guards(own)) {
                 all.push(lists.to_vec());
                 all.last_mut().expect("just added")[index].rules[at].guard = guard;
             }
