@@ -94,7 +94,7 @@ impl<'a> Provers<'a> {
         judge: &mut ObjectiveJudge,
         findings: &mut PortfolioFindings,
     ) -> Result<Option<u64>, Stop> {
-        let SearchSpace { sizes, tuning, .. } = self.space;
+        let SearchSpace { members, sizes, tuning, .. } = self.space;
         let projection = projection.as_mut().filter(|own| own.readiness(judge) == Readiness::Ready);
         let level = projection.iter().filter_map(|own| own.search.level()).fold(self.level(), usize::max);
         let unless_forced = |pruner, share| if tuning.forces(pruner) { schedule::FORCED_SHARE } else { share };
@@ -107,7 +107,11 @@ impl<'a> Provers<'a> {
         }
         all.retain(|_| !given_up);
         if let Some(own) = &mut self.observations {
-            let share = schedule::observations_share(own.work, sizes.is_unbounded());
+            let mut share = schedule::observations_share(own.work, sizes.is_unbounded());
+            // One list for all often costs more than its size does, and this search is the first to prove that.
+            if members[0].is_symmetric {
+                share = share.max(all.iter().map(|(_, share)| share).sum());
+            }
             all.push((own, unless_forced(Pruner::Observations, share)));
         }
         let ready = all.iter().enumerate().filter(|(_, own)| own.0.readiness(judge) == Readiness::Ready);

@@ -117,6 +117,8 @@ pub struct SearchedMember {
     /// Whether other players may move at the same time, so that a fair pick is a coin that they do not see.
     pub is_concurrent: bool,
     pool: GuardPool,
+    /// Whether it stands for all members of a `symmetric` coalition.
+    pub is_symmetric: bool,
     /// The other players who follow its list, each with the class that it has in each state.
     copies: Vec<(PlayerId, Classes)>,
 }
@@ -291,6 +293,7 @@ impl SearchedMember {
             column_count,
             is_concurrent: false,
             pool,
+            is_symmetric: false,
             copies: Vec::new(),
         })
     }
@@ -298,7 +301,7 @@ impl SearchedMember {
     /// A member of the same kind and in the same game, whose list other players follow too, each by its own classes.
     pub fn shared(&self, spec: MemberSpec, classes: Classes, copies: Vec<(PlayerId, Classes)>) -> Result<Self, Stop> {
         let alone = SearchedMember::with_classes(spec, classes, self.kind)?;
-        Ok(SearchedMember { is_concurrent: self.is_concurrent, copies, ..alone })
+        Ok(SearchedMember { is_concurrent: self.is_concurrent, is_symmetric: true, copies, ..alone })
     }
 
     /// Whether several players follow its list.
