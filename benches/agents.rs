@@ -110,7 +110,7 @@ fn one_list(against: &str, goal: &str) {
             [false, _] => "unknown".into(),
         };
         let (states, bound) = (states(&one), election.bound(&one, "v{1..N}", goal));
-        let [one, each] = [one, each].map(|cost| (answer(&cost), cost.wall));
+        let [one, each] = [&one, &each].map(|cost| (answer(cost), cost.wall));
         println!("| {voters} | {states} | {} | {bound} | {:.2} | {} | {:.2} | {ratio} |", one.0, one.1, each.0, each.1);
     }
 }
