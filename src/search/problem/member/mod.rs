@@ -7,8 +7,11 @@
 //! With modes, each class comes once for each mode, and each distribution once more for each mode that it may set. The
 //! lists are then searched on the game that [`with_modes_of`] gives.
 
+mod lists;
+mod players;
+mod spec;
+
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use index_vec::IndexVec;
 
@@ -19,8 +22,11 @@ use crate::number::Rational;
 use crate::objective::Objective;
 use crate::search::tuning::Tuning;
 use crate::solve::Side;
-use crate::strategy::total::{first_undecided, with_several_moves};
+use crate::strategy::total::with_several_moves;
 use crate::strategy::{Atom, ClassId, ClassSet, Classes, Condition, Guard, ModeSetter, Rule, Strategy, with_modes};
+
+pub use players::SearchedPlayer;
+pub use spec::{MemberSpec, StrategyKind};
 
 /// Every set of two or more actions of a state is the support of a coin, so their number must be small.
 const MAX_COIN_ACTIONS: usize = 12;
@@ -28,58 +34,6 @@ const MAX_COIN_ACTIONS: usize = 12;
 index_vec::define_index_type! {
     /// One of a member's [`SearchedMember::distributions`].
     pub struct DistributionId = u32;
-}
-
-/// What a query says of a member whose list is searched for.
-#[derive(Clone, Default)]
-pub struct MemberSpec {
-    pub player: PlayerId,
-    pub kind: StrategyKind,
-    /// The greatest size of its list, whatever room the [`Sizes`](super::Sizes) of a search leave.
-    pub max_size: Option<usize>,
-    /// Whether only [total](crate::strategy::total) lists count.
-    pub is_total: bool,
-    /// How many atoms the search may use. They are the first of the member's; the tests of a sketch come after them.
-    pub atom_count: usize,
-    /// The actions that the last rule of any list may name. If there are none, it picks fairly.
-    pub last_actions: Vec<ActionId>,
-    /// The other labels, which it may name only if an earlier rule names a command.
-    pub last_after_command: Vec<ActionId>,
-    /// The rules of a sketch that come before its hole.
-    pub head: Vec<Rule>,
-    /// The rules of a sketch that come after its hole.
-    pub tail: Vec<Rule>,
-    /// If all members follow one list: its moves, each in the place that the corresponding move has for the others.
-    /// They then differ in nothing else but their players and classes.
-    pub counterparts: Option<Vec<ActionId>>,
-}
-
-/// Whether guards may test the history, rules may throw coins, and the last rule may pick fairly.
-#[derive(Clone, Copy, Debug)]
-pub struct StrategyKind {
-    pub recall: bool,
-    pub randomised: bool,
-    pub fallback: bool,
-    /// How many modes a list may use. With 1 it has none.
-    pub modes: usize,
-}
-
-impl Default for StrategyKind {
-    fn default() -> Self {
-        StrategyKind { recall: false, randomised: false, fallback: false, modes: 1 }
-    }
-}
-
-impl StrategyKind {
-    /// The modes that a rule may test or set.
-    pub fn usable_modes(self) -> impl Iterator<Item = Mode> + Clone {
-        (0..if self.modes > 1 { self.modes } else { 0 }).map(Mode::new)
-    }
-
-    /// What a rule may do to the mode: keep it, or set one.
-    fn next_modes(self) -> impl Iterator<Item = Option<Mode>> + Clone {
-        [None].into_iter().chain(self.usable_modes().map(Some))
-    }
 }
 
 /// The right-hand side of a rule that the search may write.
@@ -121,33 +75,6 @@ pub struct SearchedMember {
     pub is_symmetric: bool,
     /// The other players who follow its list, each with the class that it has in each state.
     copies: Vec<(PlayerId, Classes)>,
-}
-
-/// A player who follows the list of a searched member. Only under `symmetric` has a member more than one.
-#[derive(Clone, Copy)]
-pub struct SearchedPlayer<'a> {
-    /// The position of that member.
-    pub member: usize,
-    pub player: PlayerId,
-    pub classes: &'a Classes,
-}
-
-impl<'a> SearchedPlayer<'a> {
-    /// The players of all `members`, in order.
-    pub fn of(members: impl IntoIterator<Item = &'a SearchedMember>) -> Vec<Self> {
-        let mut all = Vec::new();
-        for (member, own) in members.into_iter().enumerate() {
-            all.push(SearchedPlayer { member, player: own.player(), classes: &own.classes });
-            all.extend(own.copies.iter().map(|&(player, ref classes)| SearchedPlayer { member, player, classes }));
-        }
-        all
-    }
-
-    /// Its class in a state of `objective`.
-    #[inline]
-    pub fn class_of(self, objective: &Objective, state: StateId) -> ClassId {
-        self.classes.class_in(objective, self.player, state)
-    }
 }
 
 /// The members of `set`, in order.
@@ -415,11 +342,6 @@ impl SearchedMember {
         Rule::of(guard, self.distributions[distribution].consequent())
     }
 
-    /// The rules that a sketch gives it.
-    pub fn given_rules(&self) -> impl Iterator<Item = &Rule> {
-        self.spec.head.iter().chain(&self.spec.tail)
-    }
-
     /// What only a last rule or a given rule may do. The first is the fair pick that keeps the mode.
     #[inline]
     pub fn unsearched(&self) -> &[EnabledDistribution] {
@@ -470,91 +392,5 @@ impl SearchedMember {
     /// Whether it has neither recall nor [coins](Self::has_coins).
     pub fn is_memoryless_deterministic(&self) -> bool {
         !self.kind.recall && !self.has_coins()
-    }
-
-    /// Whether a rule with `distribution` lets its list end in more ways, because it names a command.
-    pub fn frees_last_rule(&self, distribution: &ActionDistribution) -> bool {
-        let is_command = |action| self.classes.command_moves().binary_search(&action).is_ok();
-        !self.spec.last_after_command.is_empty() && distribution.support().any(is_command)
-    }
-
-    /// The rules that may end a list, by whether an earlier one [frees](Self::frees_last_rule) it. There is at least
-    /// one, and just one if a sketch has the last rule.
-    pub fn last_rules(&self, is_free: bool) -> &[Rule] {
-        let withheld = if is_free || !self.spec.tail.is_empty() { 0 } else { self.spec.last_after_command.len() };
-        &self.last[..self.last.len() - withheld * self.kind.next_modes().count()]
-    }
-
-    /// The symbols by which a list that ends in `last` is larger than one with the shortest ending.
-    pub fn extra_size(&self, last: &Rule) -> usize {
-        last.size() - self.last[0].size()
-    }
-
-    /// Whether the last rule of a closed list is allowed after its other rules, and the list is total if it must be.
-    /// Removing a rule can spoil both.
-    pub fn admits(&self, list: &Strategy) -> bool {
-        self.admits_rules(list.rules.iter())
-    }
-
-    /// As [`Self::admits`], for the rules of a list.
-    pub fn admits_rules<'r>(&self, mut rules: impl DoubleEndedIterator<Item = &'r Rule> + Clone) -> bool {
-        if self.spec.is_total && first_undecided(rules.clone(), &self.classes).is_some() {
-            return false;
-        }
-        let Some(last) = rules.next_back() else { return false };
-        let allowed = self.last_rules(rules.any(|own| self.frees_last_rule(&own.distribution)));
-        allowed.iter().any(|own| own.consequent() == last.consequent())
-    }
-
-    /// A total list that acts as the closed `list` wherever that decides, if it must be total and no sketch ends it.
-    pub fn completed(&self, mut list: Strategy) -> Strategy {
-        while self.spec.is_total
-            && self.spec.tail.is_empty()
-            && let Some((class, _)) = first_undecided(list.rules.iter(), &self.classes)
-        {
-            let (&action, _) = self.classes.enabled.iter().find(|(_, own)| own[class]).expect("it has moves");
-            list.rules.push(Rule::new(Guard::always(self.kind.recall), ActionDistribution::Action(action)));
-        }
-        if self.spec.is_total && self.spec.tail.is_empty() && !self.admits(&list) {
-            list.rules.push(self.last[0].clone());
-        }
-        list
-    }
-
-    /// The rules that close a list: the sketch's, or else `last`.
-    pub fn closing_rules<'r>(&'r self, last: &'r Rule) -> &'r [Rule] {
-        if self.spec.tail.is_empty() { std::slice::from_ref(last) } else { &self.spec.tail }
-    }
-
-    /// In a closed list of `length` rules, the positions of those that are neither given nor last.
-    pub fn searched_rules(&self, length: usize) -> Range<usize> {
-        self.spec.head.len()..length - self.spec.tail.len().max(1)
-    }
-
-    /// Whether `rule` takes one of its moves or a fair pick that keeps the mode, and has only modes that it may use.
-    pub fn could_write(&self, rule: &Rule) -> bool {
-        let has_its_modes = rule.modes().all(|mode| self.kind.usable_modes().any(|own| own == mode));
-        has_its_modes
-            && match rule.distribution {
-                ActionDistribution::Action(action) if self.deterministic(action).is_some() => true,
-                ActionDistribution::Action(_) => self.classes.enabling(&rule.distribution).is_clear(),
-                ActionDistribution::Uniform => self.may_pick_fairly() && rule.next_mode.is_none(),
-                ActionDistribution::Coin(_) => false,
-            }
-    }
-
-    /// A list with no searched rule, which picks fairly if it may.
-    pub fn simplest_list(&self) -> Strategy {
-        self.list_of(Vec::new(), self.last.iter().find(|rule| picks_fairly(rule)).unwrap_or(&self.last[0]))
-    }
-
-    /// The list that has the `searched` rules between the given ones, and ends in `last`.
-    pub fn list_of(&self, searched: Vec<Rule>, last: &Rule) -> Strategy {
-        Strategy { rules: [&self.spec.head, &searched, self.closing_rules(last)].concat() }
-    }
-
-    /// A list with no searched rule.
-    pub fn shortest_list(&self) -> Strategy {
-        self.list_of(Vec::new(), &self.last[0])
     }
 }
