@@ -66,8 +66,7 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
     let mut profile = StrategyProfile::new(context, query, answered.span, lists)?;
     let base = objective_of(context, query, answered.span, &[start])?;
     let has_cases = answered.is_robust || profile.coalition.has_cases();
-    let has_allies = !profile.coalition.searched.is_empty() && !profile.coalition.unrestricted.is_empty();
-    if (has_cases && answered.worst.is_none()) || has_allies && profile.lists.is_empty() {
+    if (has_cases && answered.worst.is_none()) || profile.coalition.has_allies() && profile.lists.is_empty() {
         let what =
             if has_cases { "`against`, `subjective` or `--robust`" } else { "an unrestricted member beside `with`" };
         explanation.notes.push(format!("there is no strategy to explain, and why not is unsupported with {what}"));

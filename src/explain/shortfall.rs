@@ -11,7 +11,7 @@ use crate::check::{Context, Observation, ResolvedCoalition};
 use crate::game::PlayerId;
 use crate::number::Interval;
 use crate::objective::{Objective, Order, Role};
-use crate::search::{Aim, MemberSpec, SearchProblem, SearchedMember, Sizes, with_modes_of};
+use crate::search::{Accuracy, Aim, MemberSpec, SearchProblem, SearchedMember, Sizes, with_modes_of};
 use crate::solve::{Effort, Ending, Solution, Threshold};
 use crate::strategy::Strategy;
 
@@ -41,7 +41,7 @@ pub fn find(
     let budget = context.budget.within(Some(TIME_LIMIT));
     let with_modes = with_modes_of(objective, &members, &context.budget)?;
     let problem = SearchProblem::new(with_modes.as_ref().unwrap_or(objective), threshold.side, &members, &budget);
-    let aim = Aim::Best { precision: context.settings.precision, exact: false };
+    let aim = Aim::Best(Accuracy { precision: context.settings.precision, exact: false });
     let outcome = sizes.range(&members).filter(|_| !is_sure).map(|_| problem.search(sizes, &aim));
     // The cause is found by larger lists, which the members' own bounds would rule out.
     let without_bound = |(spec, own): &(MemberSpec, Observation)| {

@@ -361,6 +361,11 @@ impl Coalition {
 }
 
 impl Formula {
+    /// Whether it is `<<C>> A [ … ]`.
+    pub fn is_sure(&self) -> bool {
+        matches!(&self.kind, FormulaKind::Query(query) if query.is_sure())
+    }
+
     pub fn expr(&self) -> Option<&Expr> {
         match &self.kind {
             FormulaKind::Expr(expr) => Some(expr),

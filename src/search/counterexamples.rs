@@ -61,7 +61,7 @@ impl Loop<'_, '_> {
         }
         while !self.outcome.satisfied && self.search()? {}
         // For a threshold each search has tidied its own lists.
-        while matches!(self.aim, Aim::Best { .. }) && self.tidy() == Ok(true) {}
+        while matches!(self.aim, Aim::Best(_)) && self.tidy() == Ok(true) {}
         Ok(())
     }
 
@@ -82,7 +82,7 @@ impl Loop<'_, '_> {
     /// Runs one search, and says whether another is needed. A search for the optimum may take long to prove what the
     /// next case makes void, so its best lists are verified on the way, with as much work as the search itself.
     fn search(&mut self) -> Result<bool, Stop> {
-        let (SearchProblem { side, budget, .. }, seeks_optimum) = (self.problem, matches!(self.aim, Aim::Best { .. }));
+        let (SearchProblem { side, budget, .. }, seeks_optimum) = (self.problem, matches!(self.aim, Aim::Best(_)));
         let (mut verified, mut since, mut is_refuted) = (self.outcome.best.clone(), budget.spent(), Ok(false));
         let is_new =
             |verified: &Option<Witness>, found: &Witness| verified.as_ref().is_none_or(|own| own.lists != found.lists);
@@ -122,7 +122,7 @@ impl Loop<'_, '_> {
 
     /// How precisely the verifier must give a value, unless there is a threshold. Its error adds to the search's.
     fn accuracy(&self) -> Option<Accuracy> {
-        let Aim::Best { precision, exact } = *self.aim else { return None };
+        let Aim::Best(Accuracy { precision, exact }) = *self.aim else { return None };
         Some(Accuracy { precision: precision / 4.0, exact })
     }
 

@@ -12,8 +12,8 @@ use super::judge::{Judge, judge_batch};
 use super::judges::{ObjectiveJudge, ProjectedJudge};
 use super::local_searches::LocalSearches;
 use super::problem::{
-    Aim, Incumbent, ListProfile, Relaxation, SearchProblem, SearchSpace, SearchedMember, Sizes, may_meet, total_size,
-    upper_score, with_rounding_error,
+    Accuracy, Aim, Incumbent, ListProfile, Relaxation, SearchProblem, SearchSpace, SearchedMember, Sizes, may_meet,
+    total_size, upper_score, with_rounding_error,
 };
 use super::provers::{Projection, Provers};
 use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
@@ -170,7 +170,7 @@ impl Portfolio<'_, '_, '_> {
             self.findings.holds_at_any_size = true;
             return Ok(true);
         } else if self.findings.wants_every_size
-            && matches!(incumbent.aim, Aim::Best { .. })
+            && matches!(incumbent.aim, Aim::Best(_))
             && incumbent.best_score() >= self.enough()
         {
             self.findings.is_close_enough = true;
@@ -199,7 +199,7 @@ impl Portfolio<'_, '_, '_> {
         match (self.judge.incumbent.aim, self.findings.upper) {
             (Aim::Meet(Threshold { strict: true, .. }), _) => self.judge.incumbent.threshold_score().next_up(),
             (Aim::Meet(_), _) => with_rounding_error(self.judge.incumbent.threshold_score()),
-            (&Aim::Best { precision, .. }, upper) if upper.is_finite() => {
+            (&Aim::Best(Accuracy { precision, .. }), upper) if upper.is_finite() => {
                 upper - precision * upper.abs() / (1.0 + precision)
             }
             (_, upper) => upper,

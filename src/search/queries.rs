@@ -119,7 +119,7 @@ impl SearchProblem<'_> {
         }
         stop = stop.or(unsettled.pop().map(|(_, reason)| reason));
         // If the threshold was the best value itself, without a tolerance, then that value is the optimum.
-        let seeks_optimum = matches!(aim, Aim::Best { .. });
+        let seeks_optimum = matches!(aim, Aim::Best(_));
         let attained = incumbent.best.as_ref().map(|best| best.value.clone()).filter(|value| {
             seeks_optimum
                 && is_complete

@@ -90,7 +90,7 @@ pub fn answer_with_extras(
         Ok(answer) => answer,
         Err(error) => return AnswerWithExtras::bare(Err(vec![error]), start),
     };
-    let PointProperty { job, formula, .. } = &points[answer.worst_point()];
+    let PointProperty { job, formula, .. } = &points[answer.details.worst_point()];
     let explanations = if is_explained { explain(job, formula, &answer) } else { Explanations::default() };
     let seconds = start.elapsed().as_secs_f64();
     let page =

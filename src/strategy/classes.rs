@@ -336,6 +336,11 @@ impl Classes {
         self.union(self.enabled.values())
     }
 
+    /// The first move that is enabled in `class`.
+    pub fn first_move(&self, class: usize) -> Option<ActionId> {
+        self.enabled.iter().find(|(_, own)| own[class]).map(|(&action, _)| action)
+    }
+
     /// The moves that name commands.
     pub fn command_moves(&self) -> &[ActionId] {
         &self.command_moves

@@ -141,11 +141,6 @@ impl Answer {
         Answer { unknown: Some(why), ..Answer::bare(Verdict::Truth(None)) }
     }
 
-    /// The position of the point at which its strategies do worst. It is 0 unless it is about several.
-    pub fn worst_point(&self) -> usize {
-        self.details.worst.as_ref().map_or(0, |worst| worst.point)
-    }
-
     /// Whether everything that was asked for is proved.
     pub fn is_complete(&self) -> bool {
         let is_proved =
@@ -155,6 +150,11 @@ impl Answer {
 }
 
 impl Details {
+    /// The position of the point at which its strategies do worst. It is 0 unless it is about several.
+    pub fn worst_point(&self) -> usize {
+        self.worst.as_ref().map_or(0, |worst| worst.point)
+    }
+
     /// These details, followed by those of each operator and subsystem within.
     pub fn with_inner(&self) -> Vec<&Details> {
         let operators = self.operators.iter().map(|operator| &operator.details);

@@ -103,11 +103,11 @@ impl Point<'_> {
     pub fn worst(
         &self,
         (fixed, side): (&[Follower], Side),
-        Accuracy { precision, exact }: Accuracy,
+        accuracy: Accuracy,
         is_enough: &mut dyn FnMut(&Witness) -> bool,
         budget: &Budget,
     ) -> Result<PointValue, Stop> {
-        let searched = self.reply((fixed, side), &Aim::Best { precision, exact }, is_enough, budget)?;
+        let searched = self.reply((fixed, side), &Aim::Best(accuracy), is_enough, budget)?;
         let (reply, optimum, stop) = match searched {
             Some(SearchOutcome { best: Some(best), optimum, stop, .. }) => (best.lists, Some(optimum), stop),
             Some(outcome) => return Err(outcome.stop.unwrap_or_else(unconfirmed_reply)),
@@ -116,7 +116,7 @@ impl Point<'_> {
         // A reply that a stop has left is still worth showing.
         let budget = if stop.is_some() { &budget.with_grace() } else { budget };
         let left = self.apply(fixed, &reply, budget)?.objective;
-        let is_precise = |value: &Value| !exact && value.bounds.is_within(precision / 4.0);
+        let is_precise = |value: &Value| !accuracy.exact && value.bounds.is_within(accuracy.precision / 4.0);
         let (root, attained) = worst_value(&left, (&self.coalition.unrestricted, side), is_precise, budget)?;
         if optimum.as_ref().is_some_and(|own| own.compare(&attained).is_some_and(|order| order.is_ne())) {
             return Err(unconfirmed_reply());

@@ -56,6 +56,11 @@ impl ResolvedCoalition {
         self.against.as_deref().filter(|against| !against.searched.is_empty())
     }
 
+    /// Whether unrestricted members play beside searched ones.
+    pub fn has_allies(&self) -> bool {
+        !self.searched.is_empty() && !self.unrestricted.is_empty()
+    }
+
     /// Whether its value in a state is the worst over several starts or replies.
     pub fn has_cases(&self) -> bool {
         !self.look_alike.is_empty() || self.replying().is_some()

@@ -21,8 +21,7 @@ pub fn hold_to_total_lists(context: &Context, limited: &mut ResolvedCoalition, s
         let Some((class, mode)) = first_undecided(rules.iter(), classes) else { continue };
         let state = classes.class_of.iter().position(|own| own.index() == class).expect("a class has a state");
         let mode = if declared.strategy.changes_mode() { format!(", {mode}") } else { String::new() };
-        let (_, action) =
-            classes.enabled.iter().map(|(&own, set)| (set, own)).find(|own| own.0[class]).expect("a move");
+        let action = classes.first_move(class).expect("it has moves");
         let (guard, which) = match rules[0].guard {
             Guard::History(_) => ("{true}*", "no rule with the condition `{true}*`"),
             Guard::State(_) => ("true", "no rule"),

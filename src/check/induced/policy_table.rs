@@ -154,7 +154,7 @@ impl<'a> PolicyTable<'a> {
         if let FormulaKind::Multi(_) = formula.kind {
             let help = "`nsg check --json --plans` gives a strategy with memory and coins";
             return Err(refusal(span, "several objectives are unsupported", help));
-        } else if matches!(&formula.kind, FormulaKind::Query(query) if query.is_sure()) {
+        } else if formula.is_sure() {
             return Err(refusal(span, "`<<…>> A` is unsupported", "`{unbounded}` after `>>` searches for rules"));
         }
         let (query, StrategyProfile { coalition, .. }) =

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::game::{RowId, StateId, StateSet, set_of};
 use crate::number::{Interval, NumberId, Rational, Scalar};
 use crate::objective::Objective;
-use crate::program::{Declared, Formula, FormulaKind, Measure};
+use crate::program::{Declared, Formula, Measure};
 use crate::solve::{Arena, Ending, Forever, Goal, Side, strongly_connected};
 use crate::strategy::unroll::unroll;
 
@@ -78,7 +78,7 @@ impl<'a> SolvedMdp<'a> {
         strategies: &[Arc<Declared>],
         starts: usize,
     ) -> Checked<Self> {
-        if matches!(&formula.kind, FormulaKind::Query(query) if query.is_sure()) {
+        if formula.is_sure() {
             let error = Diagnostic::error("`<<…>> A` cannot be simulated").at(formula.span);
             let help =
                 "`nsg check` shows a path on which declared strategies fail; to sample plays, write `P>=1` for `A`";

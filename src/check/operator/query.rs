@@ -203,7 +203,7 @@ pub fn objective_for<'a>(
 ) -> Checked<Objective<'a>> {
     let mut base = objective(context, &query.measure, operand, starts, span)?;
     admit_strategies(context, query, coalition, &base)?;
-    if !coalition.searched.is_empty() && !coalition.unrestricted.is_empty() {
+    if coalition.has_allies() {
         base.allies = Allies::Players(coalition.unrestricted.clone());
     }
     Ok(base)

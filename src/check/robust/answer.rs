@@ -82,7 +82,7 @@ fn decide(points: &[PointProperty], collected: &mut Collected) -> Checked<Answer
     // The harder bound of a rounded threshold may be missed where the threshold itself is met.
     let truth = own.by_state.verdicts.first().map(|verdict| verdict.filter(|&holds| holds || query.rounded.is_none()));
     let (lists, worst) = (own.lists(), own.details.worst.clone());
-    let query = joint.points[worst.as_ref().map_or(0, |own| own.point)].query.clone();
+    let query = joint.points[own.details.worst_point()].query.clone();
     let mut numbers = own.by_state.values;
     numbers.extend(own.by_state.cooperative.into_iter().filter(|_| matches!(query.question, Question::Value)));
     let verdict = truth.map_or_else(|| Verdict::spanning(&numbers, context.settings.precision), Verdict::Truth);

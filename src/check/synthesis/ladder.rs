@@ -17,7 +17,9 @@ use crate::diagnostic::Diagnostic;
 use crate::game::ActionDistribution;
 use crate::number::{Interval, Scalar};
 use crate::program::{FormulaKind, ModelKind, Query, Question};
-use crate::search::{Aim, Guidance, Ladder, SearchProblem, SearchedMember, Witness, total_size, with_modes_of};
+use crate::search::{
+    Accuracy, Aim, Guidance, Ladder, SearchProblem, SearchedMember, Witness, total_size, with_modes_of,
+};
 use crate::solve::{Side, Value};
 use crate::strategy::{Guard, Rule, Strategy};
 use crate::syntax::Identifiers;
@@ -164,7 +166,7 @@ impl Synthesiser<'_> {
             start.into_iter().for_each(|own| steps.offer(own));
         }
         let precision = options.within.unwrap_or(0.0).max(context.settings.precision);
-        let aim = threshold.cloned().map_or(Aim::Best { precision, exact: false }, Aim::Meet);
+        let aim = threshold.cloned().map_or(Aim::Best(Accuracy { precision, exact: false }), Aim::Meet);
         let search_budget = budget.share(1.0 - CONFIRMING_SHARE);
         let problem = SearchProblem::new(objective, side, self.members, &search_budget);
         let without_modes = match self.members.iter().any(SearchedMember::has_modes)
@@ -290,7 +292,7 @@ impl Synthesiser<'_> {
             _ => "the bounds could not be brought close enough",
         };
         let is_settled = if threshold.is_some() { verdict.is_some() } else { is_optimal };
-        let mut query = self.joint.points[details.worst.as_ref().map_or(0, |own| own.point)].query.clone();
+        let mut query = self.joint.points[details.worst_point()].query.clone();
         let members = query.coalition.iter_mut().flat_map(|own| &mut own.members);
         members.flat_map(|member| &mut member.bounds).for_each(|bounds| bounds.modes = modes);
         let answered = AnsweredQuery {

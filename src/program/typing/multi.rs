@@ -147,8 +147,7 @@ impl<'a> Scope<'a> {
             return self.fail(span, message);
         }
         let queries = all(queries.iter().map(|query| self.typed(query, Type::Bool)))?;
-        let is_sure = |each: &&Formula| matches!(&each.kind, FormulaKind::Query(query) if query.is_sure());
-        if let Some(sure) = queries.iter().find(is_sure) {
+        if let Some(sure) = queries.iter().find(|each| each.is_sure()) {
             return self.fail(sure.span, "`<<…>> A` is unsupported in `comp`");
         }
         let is_rounded = |each: &&Formula| matches!(&each.kind, FormulaKind::Query(query) if query.rounded.is_some());

@@ -15,7 +15,8 @@ use crate::search::parametric::{
     search_probabilities,
 };
 use crate::search::problem::{
-    Aim, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, RestrictedGame, SearchProblem, UpperScores,
+    Accuracy, Aim, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, RestrictedGame, SearchProblem,
+    UpperScores,
 };
 use crate::search::tuning::boxes::{self, BoxSchedule};
 use crate::search::tuning::{Pruner, climbing, hold_within_half_of_memory};
@@ -337,8 +338,8 @@ impl ObjectiveJudge<'_> {
         // Lists that miss a threshold are still reported if they are the best so far.
         let wanted = meeting.min(self.incumbent.best_score() + climbing::NOTABLE_GAIN * solver.unit);
         let (share, seeks_optimum) = match *self.incumbent.aim {
-            Aim::Best { precision, exact: false } => (climbing::NOISE.max(precision / 16.0), true),
-            Aim::Best { exact: true, .. } => (climbing::NOISE, true),
+            Aim::Best(Accuracy { precision, exact: false }) => (climbing::NOISE.max(precision / 16.0), true),
+            Aim::Best(Accuracy { exact: true, .. }) => (climbing::NOISE, true),
             Aim::Meet(_) => (climbing::NOISE, false),
         };
         let is_early = !self.is_finishing && self.turns < climbing::EARLY_TURNS;

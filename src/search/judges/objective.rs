@@ -13,8 +13,8 @@ use crate::search::circuit::Template;
 use crate::search::judge::{FamilyBound, Judge, PrefixBound};
 use crate::search::parametric::{BoundedProfile, OptimalPlay};
 use crate::search::problem::{
-    Aim, AssessedLists, Incumbent, ListProfile, ParameterBox, ParametricMdp, ParametricProfile, RestrictedGame,
-    SearchProblem, SearchedMember, UpperScores, lower_score, may_meet, upper_score,
+    Accuracy, Aim, AssessedLists, Incumbent, ListProfile, ParameterBox, ParametricMdp, ParametricProfile,
+    RestrictedGame, SearchProblem, SearchedMember, UpperScores, lower_score, may_meet, upper_score,
 };
 use crate::search::prune::{DecisionTrace, RegretBound, RegretLimit, TraceCache};
 use crate::search::tables::{FamilyGame, Losses};
@@ -270,8 +270,8 @@ impl Judge for ObjectiveJudge<'_> {
     fn is_near_tie(&self, upper: &[f64]) -> bool {
         let distance = match *self.incumbent.aim {
             Aim::Meet(_) => boxes::TIE_DISTANCE,
-            Aim::Best { exact: true, precision } => precision / 4.0,
-            Aim::Best { exact: false, .. } => 0.0,
+            Aim::Best(Accuracy { exact: true, precision }) => precision / 4.0,
+            Aim::Best(Accuracy { exact: false, .. }) => 0.0,
         };
         let threshold = self.incumbent.threshold_score();
         upper[0] <= threshold + threshold.abs() * distance

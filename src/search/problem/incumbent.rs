@@ -4,7 +4,7 @@
 //! If the user gave a threshold, it stays as it is. If an optimum is sought, the threshold lies just beyond the value
 //! of the best lists, so proving it out of reach proves them optimal.
 
-use super::objective::{Aim, Witness};
+use super::objective::{Accuracy, Aim, Witness};
 use super::score::{lower_score, upper_score};
 use crate::budget::Stop;
 use crate::game::StateId;
@@ -67,8 +67,8 @@ impl<'a> Incumbent<'a> {
         Some(match *self.aim {
             Aim::Meet(ref threshold) if self.satisfied => threshold.clone(),
             Aim::Meet(_) => Threshold { side, strict: false, value: shifted(side, value, -1e-7) },
-            Aim::Best { exact: true, .. } => Threshold { side, strict: false, value: value.clone() },
-            Aim::Best { precision, .. } => {
+            Aim::Best(Accuracy { exact: true, .. }) => Threshold { side, strict: false, value: value.clone() },
+            Aim::Best(Accuracy { precision, .. }) => {
                 Threshold { side, strict: false, value: shifted(side, value, -precision / 8.0) }
             }
         })
@@ -92,7 +92,7 @@ impl<'a> Incumbent<'a> {
         {
             return Ok(None);
         }
-        if let Aim::Best { precision, exact } = *self.aim {
+        if let Aim::Best(Accuracy { precision, exact }) = *self.aim {
             let is_precise = |value: &Value| value.exact.is_some() || !exact && value.bounds.is_within(precision / 8.0);
             values.refine(&[root], is_precise)?;
         }
@@ -107,7 +107,7 @@ impl<'a> Incumbent<'a> {
         if self.satisfied || !satisfies && !self.best.as_ref().is_none_or(beats) {
             return;
         }
-        if let Aim::Best { precision, exact } = *self.aim {
+        if let Aim::Best(Accuracy { precision, exact }) = *self.aim {
             // An improvement by less than the precision need not be found.
             let value = if exact { witness.value.clone() } else { shifted(side, &witness.value, precision / 4.0) };
             self.threshold = Some(Threshold { side, strict: true, value });

@@ -64,11 +64,8 @@ impl Accuracy {
 /// What is asked of the lists.
 pub enum Aim {
     Meet(Threshold),
-    /// The best value, exactly or within a relative precision.
-    Best {
-        precision: f64,
-        exact: bool,
-    },
+    /// The best value.
+    Best(Accuracy),
 }
 
 #[derive(Clone)]

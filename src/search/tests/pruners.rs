@@ -11,7 +11,7 @@ use crate::number::{Exact, Interval, Rational, Scalar};
 use crate::search::problem::total_size;
 use crate::search::tuning::Pruner::{self, *};
 use crate::search::tuning::Tuning;
-use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, StrategyKind, with_modes_of};
+use crate::search::{Accuracy, Aim, SearchOutcome, SearchProblem, Sizes, StrategyKind, with_modes_of};
 use crate::solve::{Comparison, Side, Threshold};
 use crate::strategy::{Condition, Guard, Rule, Strategy};
 
@@ -80,7 +80,7 @@ impl Case {
 
     /// Compares the optimum, and the verdicts at the optimum and just beyond it.
     fn assert_agreement(&self, tuning: &Tuning, context: &str) {
-        let optimum = self.search(tuning, &Aim::Best { precision: 1e-6, exact: true }).optimum.exact;
+        let optimum = self.search(tuning, &Aim::Best(Accuracy::EXACT)).optimum.exact;
         assert_eq!(optimum, Some(Exact::Finite(self.best.clone())), "{context}");
         assert_eq!(self.reaches(tuning, self.best.clone()), Some(true), "{context}");
         let beyond = &self.best + fraction(self.side.sign() as i64, 256);
@@ -171,7 +171,7 @@ fn check_on_boxes(pruner: Pruner, needs: &[Pruner]) {
         let pure = Case::deterministic(TestGame::random(rng, 2, [ACTIONS, partner, ACTIONS]), false, 3, side);
         let case = Case { kind: StrategyKind { randomised: true, ..pure.kind }, ..pure };
         let [with, without] =
-            [&on, &off].map(|tuning| case.search(tuning, &Aim::Best { precision: 0.04, exact: false }));
+            [&on, &off].map(|tuning| case.search(tuning, &Aim::Best(Accuracy { precision: 0.04, exact: false })));
         assert_eq!((with.stop, without.stop), (None, None), "seed {seed}");
         let (with, without) = (with.optimum.bounds, without.optimum.bounds);
         assert!(with.compare(&without).is_none_or(|order| order.is_eq()), "seed {seed}");

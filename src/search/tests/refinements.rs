@@ -10,7 +10,7 @@ use crate::number::{Exact, Interval, Numbers, Scalar};
 use crate::objective::Objective;
 use crate::search::tuning::Pruner::{Conflicts, EquivalentGuards, EquivalentPrefixes, Observations};
 use crate::search::tuning::{SCHEDULED, Tuning};
-use crate::search::{Aim, SearchProblem, Sizes, StrategyKind, total_size, with_modes_of};
+use crate::search::{Accuracy, Aim, SearchProblem, Sizes, StrategyKind, total_size, with_modes_of};
 use crate::solve::{Ending, Ends, Forever, Goal, Phase, Side, Threshold, Value};
 use crate::strategy::{Classes, Condition, Guard, Mode, Rule, Strategy};
 
@@ -73,12 +73,12 @@ impl<'a> Question<'a> {
         let with_modes = with_modes_of(objective, &members, &budget).unwrap();
         let problem = SearchProblem::new(with_modes.as_ref().unwrap_or(objective), *side, &members, &budget);
         let search = |aim| SearchProblem { tuning, ..problem }.search(sizes, &aim);
-        let exactly = search(Aim::Best { precision: 1e-6, exact: true });
+        let exactly = search(Aim::Best(Accuracy::EXACT));
         let lists = exactly.best.unwrap().lists;
         assert_eq!(exactly.optimum.exact.as_ref(), Some(&self.best), "seed {seed}");
         assert_eq!(game.exact_value(objective, *side, &lists), self.best, "seed {seed}");
         assert!(total_size(&lists) <= sizes.total && lists.iter().all(|list| list.size() <= sizes.each), "seed {seed}");
-        let Interval { lower, upper } = search(Aim::Best { precision: 1e-6, exact: false }).optimum.bounds;
+        let Interval { lower, upper } = search(Aim::Best(Accuracy { precision: 1e-6, exact: false })).optimum.bounds;
         let expected = self.best.bounds();
         assert!(lower <= expected.upper && expected.lower <= upper, "seed {seed}");
         assert!(lower == upper || Interval { lower, upper }.is_within(1e-6), "seed {seed}");

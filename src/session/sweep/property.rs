@@ -143,7 +143,7 @@ fn add_synthesis_texts(
     log: &mut Log,
 ) {
     let (Some(wanted), Some(answer)) = (&request.synthesis, &result.answer) else { return };
-    let worst = &points[answer.worst_point()];
+    let worst = &points[answer.details.worst_point()];
     // The search has spent the time, and its result must not be lost.
     let Ok(PointProperty { job, .. }) = worst.ready(request, &Budget::default()) else { return };
     // Families that are written out for one point would not fit the others.

@@ -21,7 +21,7 @@ pub fn admit(coalition: &ResolvedCoalition, span: Span) -> Result<(), Diagnostic
     let (what, help) = match coalition {
         _ if coalition.replying().is_some() => ("with a search after `against`", "declare the opponents' strategies"),
         _ if coalition.has_cases() => ("with `subjective`", "ask for one objective at a time"),
-        ResolvedCoalition { searched, unrestricted, .. } if !searched.is_empty() && !unrestricted.is_empty() => {
+        _ if coalition.has_allies() => {
             ("for searched members beside unrestricted ones", "give each member a bound or a strategy")
         }
         _ => return Ok(()),

@@ -53,7 +53,7 @@ impl SearchedMember {
             && self.spec.tail.is_empty()
             && let Some((class, _)) = first_undecided(list.rules.iter(), &self.classes)
         {
-            let (&action, _) = self.classes.enabled.iter().find(|(_, own)| own[class]).expect("it has moves");
+            let action = self.classes.first_move(class).expect("it has moves");
             list.rules.push(Rule::new(Guard::always(self.kind.recall), ActionDistribution::Action(action)));
         }
         if self.spec.is_total && self.spec.tail.is_empty() && !self.admits(&list) {
