@@ -88,8 +88,13 @@ pub struct Answer {
     pub minimal: Option<bool>,
     /// A witness for each searched member of the outermost coalition.
     pub strategies: Vec<Strategy>,
-    /// The best reply to them, or to the declared strategies, of each searched player after `against`.
+    /// The best reply to them, or to the declared strategies, of each searched player after `against`. In a natural
+    /// equilibrium, the deviation that gains most.
     pub replies: Vec<Strategy>,
+    /// In an equilibrium query, the payoff of each coalition.
+    pub payoffs: Vec<f64>,
+    /// For each of those, a proven upper bound on what it gains by deviating alone.
+    pub regret: Vec<f64>,
     /// What was noticed while the property was checked, such as a label that holds in no reachable state.
     pub warnings: Vec<Warning>,
 }
@@ -318,6 +323,9 @@ impl Answer {
             (.., None) => Value::Nothing,
         };
         let strategy = |StrategyRecord { player, name, size, text }| Strategy { player, name, size, text };
+        let floats = |all: Vec<JsonFloat>| all.into_iter().filter_map(JsonFloat::get).collect();
+        let [payoffs, regret] =
+            details.equilibrium.map(|own| [own.payoffs, own.regret].map(floats)).unwrap_or_default();
         Answer {
             property: property.text.clone(),
             value,
@@ -326,6 +334,8 @@ impl Answer {
             exact: if let Some(ExactRecord::Fraction(fraction)) = exact { Some(fraction) } else { None },
             minimal: details.minimal,
             strategies: strategies.into_iter().map(strategy).collect(),
+            payoffs,
+            regret,
             replies: details.replies.into_iter().map(strategy).collect(),
             warnings: Warning::all(&answer.warnings, sources),
         }

@@ -51,6 +51,7 @@ mod budget;
 mod check;
 mod cli;
 mod diagnostic;
+mod equilibrium;
 mod evaluate;
 mod explain;
 mod explore;

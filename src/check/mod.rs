@@ -33,8 +33,9 @@ pub use cases::worst_guarantee;
 pub use coalition::{Observation, ResolvedCoalition};
 pub use context::{Context, Job, PointProperty, Settings};
 pub use induced::{
-    ExportedMdp, ExportedMeasure, ExportedQuery, ExportedRewards, InducedMdp, PolicyEntry, PolicyTable, SolvedMdp,
-    StrategyProfile, export, named_lists, objective_of, satisfying,
+    ChoiceName, ExportedMdp, ExportedMeasure, ExportedQuery, ExportedRewards, InducedMdp, PlayedProfile, PolicyEntry,
+    PolicyTable, ProfileTable, RowChances, Situation, SolvedMdp, StrategyProfile, export, named_lists, objective_of,
+    satisfying,
 };
 pub use job::check;
 pub use operator::{side_and_threshold, with_look_alikes};

@@ -101,7 +101,8 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
         return Ok(());
     };
     let mdp = SolvedMdp::new(context, &query.measure, &base, &profile, chooser)?;
-    let chain = mdp.arena(Some(&mdp.best_reply(budget)?), budget)?;
+    let rows = mdp.best_reply(budget)?;
+    let chain = mdp.arena(|state, row| rows[state as usize] == row, budget)?;
     explanation.value = Some(mdp.value());
     explanation.reply = reply::describe(&mdp, &chain, side, budget)?;
     explanation.play = Some(reply::likeliest(&mdp, &chain, side, budget)?);

@@ -76,7 +76,7 @@ fn choice_left_open(mdp: &SolvedMdp, state: StateId, row: RowId) -> Option<Playe
 /// The moves of the policy whose chain is `chain`; `None` if nobody is left with a choice. The coalition is `side`.
 pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<Option<Reply>, Stop> {
     let (objective, game) = (&mdp.induced.objective, mdp.induced.objective.game());
-    if !mdp.arena(None, budget)?.has_choice(mdp.chooser.other()) {
+    if !mdp.arena(|_, _| true, budget)?.has_choice(mdp.chooser.other()) {
         return Ok(None);
     }
     let opposite = mdp.opposite_values(budget)?;

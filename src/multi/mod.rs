@@ -35,5 +35,8 @@ pub use controller::{Controller, WitnessStrategy};
 pub use pareto::ParetoVertex;
 #[cfg(test)]
 pub use problem::Numerics;
-pub use problem::{Criterion, MultiObjective, Requirement, SignedValue, SingleObjective, TurnBasedGame, predicates};
+pub use problem::{
+    Criterion, MultiObjective, ObjectiveState, ProductMemory, Requirement, SignedValue, SingleObjective, TurnBasedGame,
+    predicates,
+};
 pub use query::{Achievability, MultiQuery, achievability, optimum, pareto};

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::{Expr, ExprKind, Op, Type};
 use crate::automata::Steps;
 use crate::diagnostic::Span;
+use crate::equilibrium::Selection;
 use crate::game::{ActionId, PlayerId};
 use crate::number::{Interval, Rational};
-use crate::solve::{Comparison, Side};
+use crate::solve::{Comparison, Side, Threshold};
 use crate::strategy::{Condition, Relation, Strategy};
 
 /// A state formula, Boolean or numeric.
@@ -34,6 +35,7 @@ pub enum FormulaKind {
     Query(Box<Query>),
     Conditional(Box<Conditional>),
     Multi(Box<Multi>),
+    Equilibrium(Box<Equilibrium>),
     /// `comp(…)`: one formula for each of the model's subsystems.
     Comp(Vec<Formula>),
     /// `E [ path ]`, or `A [ path ]` if `all`.
@@ -113,7 +115,30 @@ pub struct Multi {
     pub claim: Condition,
 }
 
-/// One objective of a multi-objective query.
+/// `<<a:b>>max=? (… + …)`: the sum of the coalitions' payoffs in their best equilibrium.
+#[derive(Clone, Debug)]
+pub struct Equilibrium {
+    /// Each player is in exactly one.
+    pub coalitions: Vec<Coalition>,
+    /// One for each coalition. None is a ratio or an almost-sure mean.
+    pub objectives: Vec<Subquery>,
+    /// Whether the payoffs are gains or costs.
+    pub side: Side,
+    pub threshold: Option<Threshold>,
+    pub concept: Concept,
+}
+
+/// The solution concept of an equilibrium query.
+#[derive(Clone, Debug)]
+pub enum Concept {
+    /// All members are unrestricted.
+    SubgamePerfect(Selection),
+    /// All follow total lists, and no coalition gains more than `regret` with others. `deviating` has each coalition
+    /// with all its members searched for.
+    Natural { regret: Rational, deviating: Vec<Coalition> },
+}
+
+/// One objective of a multi-objective query, or of an equilibrium.
 #[derive(Clone, Debug)]
 pub struct Subquery {
     pub quantity: Quantity,
@@ -332,6 +357,16 @@ impl Query {
     }
 }
 
+impl Equilibrium {
+    /// What each coalition's payoff is.
+    pub fn measures(&self) -> impl Iterator<Item = &Measure> {
+        self.objectives.iter().map(|own| match &own.quantity {
+            Quantity::Single(measure) => measure,
+            _ => unreachable!("an equilibrium has no ratios"),
+        })
+    }
+}
+
 impl Question {
     /// Whether the coalition maximises or minimises.
     pub fn side(&self) -> Side {
@@ -381,6 +416,7 @@ impl Formula {
             FormulaKind::Query(_)
             | FormulaKind::Conditional(_)
             | FormulaKind::Multi(_)
+            | FormulaKind::Equilibrium(_)
             | FormulaKind::Comp(_)
             | FormulaKind::Paths { .. }
             | FormulaKind::Knows { .. }

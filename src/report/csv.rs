@@ -74,12 +74,14 @@ pub fn table(points: &[PointResults]) -> Result<Vec<u8>, csv::Error> {
     let has_ends = answers().any(|answer| answer.extent.ends.is_some());
     let has_front = answers().any(|answer| answer.details.front.is_some());
     let is_synthesis = answers().any(|answer| answer.details.synthesis.is_some());
+    let has_profile = answers().any(|answer| answer.details.equilibrium.is_some());
 
     let mut writer = csv::Writer::from_writer(Vec::new());
     let constants = runs.first().into_iter().flat_map(|run| &run.constants.0).map(|(name, _)| name.as_str());
     let ends = ["least", "greatest"].into_iter().filter(|_| has_ends);
     let synthesis = SYNTHESIS_COLUMNS.into_iter().filter(|_| is_synthesis);
-    writer.write_record(constants.chain(COLUMNS).chain(ends).chain(has_front.then_some("front")).chain(synthesis))?;
+    let (front, profile) = (has_front.then_some("front"), ["payoffs", "regret"].into_iter().filter(|_| has_profile));
+    writer.write_record(constants.chain(COLUMNS).chain(ends).chain(front).chain(synthesis).chain(profile))?;
     for run in &runs {
         let states = run.model.as_ref().map(|model| json_cell(model.states)).unwrap_or_default();
         for result in &run.results {
@@ -89,8 +91,11 @@ pub fn table(points: &[PointResults]) -> Result<Vec<u8>, csv::Error> {
                         run.constants.0.iter().map(|&(_, value)| scalar_cell(Some(value))).collect();
                     row.extend([result.name.as_deref().unwrap_or_default(), &result.property].map(text_cell));
                     row.extend(answer.into_iter().chain([states.clone(), seconds]));
+                    let profile = result.answer.details.equilibrium.as_ref().filter(|_| front.is_empty());
+                    let profile = profile.map(|own| [&own.payoffs, &own.regret].map(json_cell)).unwrap_or_default();
                     row.extend(ends.into_iter().filter(|_| has_ends).chain(has_front.then_some(front)));
                     row.extend(synthesis.into_iter().filter(|_| is_synthesis));
+                    row.extend(profile.into_iter().filter(|_| has_profile));
                     writer.write_record(row)
                 };
             let own = &result.answer;

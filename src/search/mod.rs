@@ -15,6 +15,7 @@
 //! - `turns`, `provers`, `local_searches` and `portfolio` let the searches for one objective take turns. `queries`
 //!   answers the checker's questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves
 //!   several objectives. `counterexamples` repeats a search until its lists serve every case.
+//! - `stability` finds natural equilibria, with a judge of its own.
 
 mod circuit;
 mod counterexamples;
@@ -33,6 +34,7 @@ mod provers;
 mod prune;
 mod queries;
 mod refine;
+mod stability;
 mod symmetry;
 mod tables;
 #[cfg(test)]
@@ -48,4 +50,5 @@ pub use problem::{
     Verifier, Witness, total_size, with_modes_of,
 };
 pub use queries::SearchOutcome;
+pub use stability::{Party, StabilityOutcome, StabilityProblem};
 pub use tradeoff::TradeOffOutcome;

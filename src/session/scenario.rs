@@ -6,13 +6,16 @@ use std::sync::Arc;
 
 use super::pipeline::{BuildExtent, LoadFailure, Session};
 use crate::budget::Budget;
-use crate::check::{Context, ExportedMdp, Job, NamedStrategy, PolicyTable, Settings, export, named_lists};
+use crate::check::{
+    Context, ExportedMdp, Job, NamedStrategy, PolicyTable, ProfileTable, Settings, export, named_lists,
+};
 use crate::diagnostic::{Diagnostic, listing};
 use crate::explore::{Failure, Spaces};
 use crate::input::{Input, Log};
-use crate::program::{Constants, Declared, Formula, Model, Properties, Property};
+use crate::program::{Concept, Constants, Declared, Formula, FormulaKind, Model, Properties, Property};
 use crate::report::emit::{self, EmitFormat};
 use crate::report::export::Format;
+use crate::report::policy_table::StrategyTable;
 use crate::syntax::{Item, Tree};
 
 /// A scenario as the user names it.
@@ -131,10 +134,16 @@ impl Scenario {
     }
 
     /// The optimal policy that it [asks for](Self::asks_for_policy). A caveat about that is logged as a warning.
-    pub fn policy<'a>(&'a self, spaces: &'a Spaces, log: &mut Log) -> Result<PolicyTable<'a>, Failure> {
-        let table = PolicyTable::of_property(&self.context(spaces), self.formula.as_ref().expect("a property"))?;
+    pub fn policy<'a>(&'a self, spaces: &'a Spaces, log: &mut Log) -> Result<StrategyTable<'a>, Failure> {
+        let (context, formula) = (self.context(spaces), self.formula.as_ref().expect("a property"));
+        if let FormulaKind::Equilibrium(written) = &formula.kind
+            && let Concept::SubgamePerfect(selection) = written.concept
+        {
+            return Ok(StrategyTable::Profile(ProfileTable::new(&context, (written, formula.span), selection)?));
+        }
+        let table = PolicyTable::of_property(&context, formula)?;
         table.caveat.iter().for_each(|caveat| log.warn(caveat));
-        Ok(table)
+        Ok(StrategyTable::Policy(table))
     }
 
     /// The text of a file that holds `lists`.

@@ -6,14 +6,14 @@
 use std::path::Path;
 
 use super::scenario::Scenario;
-use crate::check::SolvedMdp;
-use crate::diagnostic::Diagnostic;
-use crate::explore::{Failure, describe};
+use crate::check::{CoalitionPayoff, PlayedProfile, SolvedMdp};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::explore::{Failure, Spaces, describe};
 use crate::input::{Log, read};
 use crate::number::Interval;
-use crate::program::Formula;
+use crate::program::{Equilibrium, Formula, FormulaKind};
 use crate::report::text::counted;
-use crate::simulate::{MdpSimulator, OnTheFlySimulator, PartialState, Rng, SavedPlan, Simulator};
+use crate::simulate::{MdpSimulator, OnTheFlySimulator, PartialState, ProfileSimulator, Rng, SavedPlan, Simulator};
 
 /// How the choices that the strategies leave open are made.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,13 +53,15 @@ pub trait SimulationListener {
     /// Follows [`Self::induced`]. If the whole coalition is declared, `extremes` are the least and the greatest value
     /// that the opponents can bring about.
     fn evaluated(&mut self, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>);
+    /// Takes the place of [`Self::evaluated`] for an equilibrium.
+    fn paid(&mut self, payoffs: &[CoalitionPayoff]);
     /// A sentence without which the plays could mislead.
     fn note(&mut self, note: String);
-    /// All is set up. Each play starts in one of `starts` initial states.
+    /// All is set up. Each play starts in one of `starts` initial states. An equilibrium has no `opponents`.
     fn play(
         &mut self,
         simulator: &mut dyn Simulator,
-        opponents: Opponents,
+        opponents: Option<Opponents>,
         starts: usize,
         rng: &mut Rng,
     ) -> Result<(), Failure>;
@@ -119,7 +121,7 @@ impl Scenario {
         }
         let mut simulator =
             OnTheFlySimulator::new(model, strategies, &properties.labels, plan.as_ref(), &starts.states, rng)?;
-        let outcome = listener.play(&mut simulator, Opponents::Random, starts.states.len(), rng);
+        let outcome = listener.play(&mut simulator, Some(Opponents::Random), starts.states.len(), rng);
         listener.log().diagnostics.extend(simulator.into_warnings());
         if plan.as_ref().is_some_and(SavedPlan::has_used_position) {
             listener.log().warn(
@@ -144,16 +146,40 @@ impl Scenario {
             [first, _, ..] => Some(request.note_on_starts(starts, space.describe(first), false)),
             _ => None,
         };
+        if let FormulaKind::Equilibrium(written) = &formula.kind {
+            return self.simulate_profile((&spaces, (written, formula.span)), request, rng, listener);
+        }
         let mdp = SolvedMdp::of_property(&self.context(&spaces), formula, &self.strategies, starts)?;
         listener.induced(&mdp);
         let extremes = mdp.is_declared.then(|| mdp.extremes(&self.budget)).transpose()?;
         listener.evaluated(&mdp, extremes);
         mdp.caveat.iter().cloned().chain(note_on_starts).for_each(|note| listener.note(note));
         let opponents = request.opponents.unwrap_or(Opponents::Worst);
-        let mut simulator = match opponents {
-            Opponents::Random => MdpSimulator::against_random(&mdp, rng),
-            Opponents::Worst => MdpSimulator::against_best_reply(&mdp, rng, &self.budget)?,
-        };
-        listener.play(&mut simulator, opponents, starts, rng)
+        let best_reply = (opponents == Opponents::Worst).then(|| mdp.best_reply(&self.budget)).transpose()?;
+        let chances = best_reply.map(|rows| rows.into_iter().map(|row| [(row, 1.0)].into()).collect());
+        listener.play(&mut MdpSimulator::new(&mdp, chances.as_ref(), rng), Some(opponents), starts, rng)
+    }
+
+    /// Plays the profile of an equilibrium, which is for the first initial state of `spaces`.
+    fn simulate_profile(
+        &self,
+        (spaces, query): (&Spaces, (&Equilibrium, Span)),
+        request: &SimulationRequest,
+        rng: &mut Rng,
+        listener: &mut dyn SimulationListener,
+    ) -> Result<(), Failure> {
+        if request.opponents.is_some() {
+            let error = Diagnostic::error("an equilibrium has no opponents: every player follows its profile");
+            return Err(error.at(query.1).help("remove `--opponents`").into());
+        }
+        let context = self.context(spaces);
+        let played = PlayedProfile::new(&context, query, &self.strategies)?;
+        listener.induced(&played.mdps[0]);
+        listener.paid(&played.payoffs);
+        if let [first, _, ..] = context.initial() {
+            listener.note(request.note_on_starts(1, context.space.describe(*first), false));
+        }
+        played.mdps[0].caveat.iter().for_each(|note| listener.note(note.clone()));
+        listener.play(&mut ProfileSimulator::new(&played, rng), None, 1, rng)
     }
 }

@@ -13,7 +13,7 @@ use super::estimate::{Estimates, Tally, sample, wilson};
 use super::random::{draw, draw_start};
 use super::simulator::{Offer, Simulator, Transition};
 use crate::budget::{Budget, Stop};
-use crate::check::{InducedMdp, SolvedMdp, Step};
+use crate::check::{InducedMdp, RowChances, SolvedMdp, Step};
 use crate::explore::Failure;
 use crate::game::{Game, RowId, StateId};
 use crate::number::{Rational, to_float};
@@ -27,9 +27,9 @@ const LEAST_WEIGHT: f64 = 0.01;
 
 pub struct MdpSimulator<'a> {
     solved: &'a SolvedMdp<'a>,
-    /// The row that the opponents' best reply takes in each state. Without it they choose uniformly at random.
-    best_reply: Option<Vec<RowId>>,
-    state: StateId,
+    /// How the open choices are made. Without it they are made uniformly at random.
+    chances: Option<&'a RowChances>,
+    pub(super) state: StateId,
 }
 
 /// The outcome of one play of an estimate.
@@ -40,12 +40,8 @@ struct SampledPlay {
 }
 
 impl<'a> MdpSimulator<'a> {
-    pub fn against_random(solved: &'a SolvedMdp<'a>, rng: &mut Rng) -> Self {
-        MdpSimulator { solved, best_reply: None, state: *draw_start(solved.roots(), rng) }
-    }
-
-    pub fn against_best_reply(solved: &'a SolvedMdp<'a>, rng: &mut Rng, budget: &Budget) -> Result<Self, Stop> {
-        Ok(MdpSimulator { best_reply: Some(solved.best_reply(budget)?), ..MdpSimulator::against_random(solved, rng) })
+    pub fn new(solved: &'a SolvedMdp<'a>, chances: Option<&'a RowChances>, rng: &mut Rng) -> Self {
+        MdpSimulator { solved, chances, state: *draw_start(solved.roots(), rng) }
     }
 
     fn mdp(&self) -> &'a InducedMdp<'a> {
@@ -57,8 +53,11 @@ impl<'a> MdpSimulator<'a> {
     }
 
     fn opponents_row(&self, state: StateId, rng: &mut Rng) -> RowId {
-        let any = || rng.u32(self.game().rows(state));
-        self.best_reply.as_ref().map_or_else(any, |rows| rows[state as usize])
+        match self.chances.map(|all| &all[state as usize][..]) {
+            None => rng.u32(self.game().rows(state)),
+            Some(&[(only, _)]) => only,
+            Some(several) => draw(several.iter().copied(), 1.0, rng).0,
+        }
     }
 
     /// Draws a successor of `row`, and gives it with its probability.
@@ -128,7 +127,8 @@ impl Simulator for MdpSimulator<'_> {
         let goal = &self.mdp().objective.goal;
         let is_long_run = matches!(goal.ending, Ending::LongRun);
         let steps = steps.unwrap_or(if is_long_run { LONG_RUN_STEPS } else { u64::MAX });
-        let mut settled = self.solved.bottom_values(&self.solved.arena(self.best_reply.as_deref(), budget)?, budget)?;
+        let is_taken = |state, row| self.chances.is_none_or(|all| all[state as usize].iter().any(|own| own.0 == row));
+        let mut settled = self.solved.bottom_values(&self.solved.arena(is_taken, budget)?, budget)?;
         if is_long_run {
             settled.fill(None);
         } else if self.solved.discount.is_some() {

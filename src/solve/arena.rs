@@ -145,6 +145,11 @@ impl<'a> Arena<'a> {
         self.group_count
     }
 
+    /// The work of building it and preparing its solution. The solver itself counts only its sweeps.
+    pub fn work(&self) -> usize {
+        6000 + 10 * self.capacity() + 250 * self.states.len() + 60 * self.group_count
+    }
+
     /// The length of a vector indexed by group. Not every number below it need be a group.
     pub fn group_capacity(&self) -> usize {
         self.grouping.capacity()

@@ -21,6 +21,13 @@ impl Value {
         Value { bounds: exact.bounds(), exact: Some(exact) }
     }
 
+    pub fn sum(terms: impl IntoIterator<Item = Value>) -> Self {
+        terms.into_iter().fold(Value::exactly(Exact::ZERO), |sum, term| match sum.exact.zip(term.exact) {
+            Some((a, b)) => Value::exactly(a.plus(&b)),
+            None => Value::within(sum.bounds.plus(&term.bounds)),
+        })
+    }
+
     /// The exact value if it is known, and else the bound that is optimistic for `side`. That must not be minus
     /// infinity.
     pub(super) fn best_for(&self, side: Side) -> Exact {
@@ -100,14 +107,18 @@ impl Threshold {
         goal.is_probability() && [Interval::ZERO, Interval::ONE].contains(&self.value.bounds)
     }
 
-    /// Whether a `value` of `goal` meets the threshold, or `None` if its bounds cannot tell.
+    /// As [`Self::is_met_by`], for a `value` of `goal`.
     pub fn admits(&self, value: &Value, goal: &Goal) -> Option<bool> {
         // Bounds on a probability are sharp, so a value that is not known to equal 0 or 1 lies strictly between them.
-        let by_sharpness = || {
-            let inward = if self.value.bounds == Interval::ZERO { Ordering::Greater } else { Ordering::Less };
-            self.is_qualitative(goal).then_some(inward)
-        };
-        if let Some(order) = value.compare(&self.value).or_else(by_sharpness) {
+        if self.is_qualitative(goal) && value.compare(&self.value).is_none() {
+            return Some((self.value.bounds == Interval::ZERO) == (self.side == Side::Max));
+        }
+        self.is_met_by(value)
+    }
+
+    /// Whether `value` meets the threshold, or `None` if its bounds cannot tell.
+    pub fn is_met_by(&self, value: &Value) -> Option<bool> {
+        if let Some(order) = value.compare(&self.value) {
             return Some(order == self.side.better() || order == Ordering::Equal && !self.strict);
         }
         // Bounds that only touch the threshold may still decide it.

@@ -1,6 +1,7 @@
 //! What checking a property gives: typed data, which reports, the library and explanations read.
 
 mod digits;
+mod equilibrium;
 mod facts;
 mod number;
 mod pareto;
@@ -10,6 +11,7 @@ mod result;
 mod strategy;
 mod synthesis;
 
+pub use equilibrium::CoalitionPayoff;
 pub use facts::{DeclaredUse, FrontPoint, Gap, Observations, WitnessStart, WorstCase};
 pub use number::Number;
 pub use pareto::{Axis, ParetoPoint, ParetoSet};

@@ -1,8 +1,8 @@
 //! The answer to a property.
 
 use super::{
-    DeclaredUse, FrontPoint, Gap, NamedStrategy, Number, Observations, ParetoSet, Plan, Play, Synthesis, WitnessStart,
-    WorstCase,
+    CoalitionPayoff, DeclaredUse, FrontPoint, Gap, NamedStrategy, Number, Observations, ParetoSet, Plan, Play,
+    Synthesis, WitnessStart, WorstCase,
 };
 use crate::budget::Stop;
 use crate::diagnostic::{Diagnostic, Span};
@@ -94,6 +94,8 @@ pub struct Details {
     pub synthesis: Option<Synthesis>,
     /// For each of several objectives: its text, the coalition's side, and the value that the lists guarantee.
     pub objective_guarantees: Vec<(String, Side, Number)>,
+    /// In an equilibrium query, how each coalition fares under the profile that was found or declared.
+    pub payoffs: Vec<CoalitionPayoff>,
     /// The unrestricted strategy that meets several objectives.
     pub plan: Option<Plan>,
     /// For `comp`, the answer for each subsystem.

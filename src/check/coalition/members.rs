@@ -30,6 +30,8 @@ pub struct ResolvedCoalition {
     pub look_alike: Vec<Vec<ClassId>>,
     /// The limited opponents.
     pub against: Option<Box<ResolvedCoalition>>,
+    /// Whether the lists that are found for it reply to those of others.
+    pub is_replying: bool,
 }
 
 impl ResolvedCoalition {
@@ -70,7 +72,7 @@ impl ResolvedCoalition {
     pub fn named(&self, model: &Model, lists: &[Strategy]) -> Vec<NamedStrategy> {
         let named = |((member, observation), list): (&(MemberSpec, Observation), &Strategy)| {
             let (player, vocabulary) = (model.players[member.player].clone(), observation.vocabulary.clone());
-            let prefix = if member.is_total { REPLY_PREFIX } else { FOUND_PREFIX };
+            let prefix = if self.is_replying { REPLY_PREFIX } else { FOUND_PREFIX };
             NamedStrategy { name: format!("{prefix}{player}"), player, strategy: list.clone(), vocabulary }
         };
         self.searched.iter().zip(lists).map(named).collect()

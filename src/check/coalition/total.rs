@@ -1,4 +1,4 @@
-//! The limited opponents of `against` follow total lists only.
+//! The limited opponents of `against`, and all players in a natural equilibrium, follow total lists only.
 
 use super::ResolvedCoalition;
 use crate::check::context::{Checked, Context};
@@ -11,11 +11,11 @@ use crate::solve::{Comparison, Goal, Side, Threshold};
 use crate::strategy::Guard;
 use crate::strategy::total::first_undecided;
 
-const WHY_TOTAL: &str = "a limited opponent needs a rule wherever it has two or more moves";
+const WHY_TOTAL: &str = "a total list has a rule wherever its player has two or more moves";
 
 /// Holds the searched members of `limited`, which is written at `span`, to total lists. Fails if a declared list is not
-/// total, or if no total lists fit the bounds.
-pub fn hold_to_total_lists(context: &Context, limited: &mut ResolvedCoalition, span: Span) -> Checked<()> {
+/// total, and so cannot do its `part`, such as "follow `against`".
+pub fn hold_to_total_lists(context: &Context, limited: &mut ResolvedCoalition, part: &str, span: Span) -> Checked<()> {
     for (declared, observation) in &limited.declared {
         let (rules, classes) = (&declared.strategy.rules, &observation.classes);
         let Some((class, mode)) = first_undecided(rules.iter(), classes) else { continue };
@@ -26,12 +26,17 @@ pub fn hold_to_total_lists(context: &Context, limited: &mut ResolvedCoalition, s
             Guard::History(_) => ("{true}*", "no rule with the condition `{true}*`"),
             Guard::State(_) => ("true", "no rule"),
         };
-        let error = Diagnostic::error(format!("`{}` is not total, so it cannot follow `against`", declared.name))
+        let error = Diagnostic::error(format!("`{}` is not total, so it cannot {part}", declared.name))
             .at(span)
             .secondary(declared.span, format!("{which} decides in {}{mode}", context.space.describe(state as StateId)));
         return Err(error.note(WHY_TOTAL).help(format!("add `{guard} -> {};`", context.model.actions[action])).into());
     }
     limited.searched.iter_mut().for_each(|(member, _)| member.is_total = true);
+    Ok(())
+}
+
+/// Fails if no total lists fit the bounds of the `limited` opponents at `span`.
+pub fn require_total_lists(context: &Context, limited: &ResolvedCoalition, span: Span) -> Checked<()> {
     if limited.searched.is_empty() || has_lists(context, limited)? {
         return Ok(());
     }

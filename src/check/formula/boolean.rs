@@ -44,6 +44,10 @@ impl Checker<'_, '_> {
                 let states = Vec::from_iter(members(states));
                 Truth::from_verdicts(count, &states, self.multi_verdicts(multi, formula.span, &states)?)
             }
+            FormulaKind::Equilibrium(own) => {
+                let states = Vec::from_iter(members(states));
+                Truth::from_verdicts(count, &states, self.equilibrium(own, formula.span, &states)?.verdicts)
+            }
             FormulaKind::Comp(_) => {
                 return Err(Diagnostic::error("`comp` must be a whole property").at(formula.span).into());
             }

@@ -5,7 +5,8 @@ use index_vec::IndexVec;
 use super::checker::Checker;
 use crate::budget::Stop;
 use crate::check::coalition::{
-    Observation, ResolvedCoalition, check_last_rule, dead_rules, hold_to_total_lists, repertoire, searched_member,
+    Observation, ResolvedCoalition, check_last_rule, dead_rules, hold_to_total_lists, repertoire, require_total_lists,
+    searched_member,
 };
 use crate::check::context::{Checked, Context};
 use crate::diagnostic::{Diagnostic, Span};
@@ -77,9 +78,21 @@ impl Checker<'_, '_> {
         }
         if let Some(against) = &written.against {
             let limited = coalition.against.insert(Box::new(self.coalition(against)?));
-            hold_to_total_lists(&self.context, limited, against.span)?;
+            hold_to_total_lists(&self.context, limited, "follow `against`", against.span)?;
+            require_total_lists(&self.context, limited, against.span)?;
+            limited.is_replying = true;
         }
         Ok(coalition)
+    }
+
+    /// The coalitions of an equilibrium. Those members that have lists have total ones.
+    pub(super) fn partition(&mut self, written: &[Coalition], is_replying: bool) -> Checked<Vec<ResolvedCoalition>> {
+        let resolve = |written: &Coalition| {
+            let mut coalition = ResolvedCoalition { is_replying, ..self.coalition(written)? };
+            hold_to_total_lists(&self.context, &mut coalition, "be played in an equilibrium", written.span)?;
+            Ok(coalition)
+        };
+        written.iter().map(resolve).collect()
     }
 
     /// The coalition of `query`. If none is written then, as in PRISM, a threshold speaks of all strategies and an

@@ -37,6 +37,7 @@ impl Checker<'_, '_> {
             FormulaKind::Query(query) => self.query_values(query, formula.span, states),
             FormulaKind::Conditional(conditional) => self.conditional(conditional, formula.span, states),
             FormulaKind::Multi(multi) => self.multi_values(multi, formula.span, states),
+            FormulaKind::Equilibrium(own) => Ok(self.equilibrium(own, formula.span, states)?.values),
             FormulaKind::Filter { kind, operand, states: among } => {
                 self.filtered_numbers(*kind, operand, among.as_deref(), formula.span, states)
             }

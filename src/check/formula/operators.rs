@@ -1,18 +1,19 @@
-//! `P`, `R`, `S` and multi-objective operators within a formula: evaluates their operands, calls `operator`, and passes
+//! `P`, `R`, `S`, multi-objective and equilibrium operators within a formula: evaluates their operands, calls `operator`, and passes
 //! on what it returns.
 
 use super::checker::Checker;
 use crate::check::answer::{AnsweredQuery, Number, OperatorDetails, ParetoSet};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::Checked;
+use crate::check::operator::equilibrium::{self, EquilibriumTask};
 use crate::check::operator::multi::{self, MultiOperator, MultiOutcome, NormalForm};
 use crate::check::operator::{self, OperatorAnswer, QueryValues};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::program::{Multi, Op, Quantity, Query, Question, Subquery};
+use crate::program::{Concept, Equilibrium, Multi, Op, Quantity, Query, Question, Subquery};
 
-impl Checker<'_, '_> {
+impl<'a> Checker<'a, '_> {
     /// Takes the values out of the `answer` of the operator `written`, and collects the rest.
     fn collect<O, T>(
         &mut self,
@@ -125,6 +126,30 @@ impl Checker<'_, '_> {
             _ => Number::Within(Interval::ANY),
         };
         Ok(outcomes.into_iter().map(number).collect())
+    }
+
+    /// Evaluates the coalitions and the operands of the equilibrium query at `span`.
+    pub fn equilibrium_task<'q>(&mut self, written: &'q Equilibrium, span: Span) -> Checked<EquilibriumTask<'q>>
+    where
+        'a: 'q,
+    {
+        let coalitions = self.partition(&written.coalitions, false)?;
+        let deviating = match &written.concept {
+            Concept::Natural { deviating, .. } => self.partition(deviating, true)?,
+            Concept::SubgamePerfect(_) => Vec::new(),
+        };
+        let paths = written.measures().map(|measure| self.operand_of(measure)).collect::<Checked<_>>()?;
+        Ok(EquilibriumTask { context: self.context.clone(), written, span, paths, coalitions, deviating })
+    }
+
+    pub(super) fn equilibrium(
+        &mut self,
+        written: &Equilibrium,
+        span: Span,
+        states: &[StateId],
+    ) -> Checked<QueryValues> {
+        let answer = equilibrium::query(&self.equilibrium_task(written, span)?, states)?;
+        Ok(self.collect((written, span), states, answer, None))
     }
 
     /// The Pareto set of the subqueries whose indices are `free`, under the thresholds of the others.

@@ -20,6 +20,7 @@ fn is_worth_showing(details: &Details) -> bool {
     let has_witness =
         !details.strategies.is_empty() || !details.objective_guarantees.is_empty() || details.plan.is_some();
     has_witness
+        || !details.payoffs.is_empty()
         || details.worst.is_some()
         || details.opponent_range.is_some()
         || details.best_by_size.is_some()

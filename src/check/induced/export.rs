@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::equilibrium::task;
 use super::exported::{ExportedMdp, ExportedRewards};
 use super::if_reached;
 use super::mdp::InducedMdp;
@@ -14,7 +15,7 @@ use crate::diagnostic::Span;
 use crate::evaluate::apply;
 use crate::explore::Failure;
 use crate::objective::Objective;
-use crate::program::{Declared, Formula, Measure, Query};
+use crate::program::{Declared, Formula, FormulaKind, Measure, Query};
 use crate::solve::{Ending, Goal, Side};
 use crate::strategy::unroll::unroll;
 
@@ -27,6 +28,12 @@ pub fn export<'a>(
     with_question: bool,
 ) -> Checked<ExportedMdp<'a>> {
     let Some(formula) = formula else { return whole(context, &StrategyProfile::of_declared(context, strategies)?) };
+    if let FormulaKind::Equilibrium(written) = &formula.kind {
+        let (profile, _) = StrategyProfile::of_equilibrium(task(context, (written, formula.span), strategies)?)?;
+        let unasked = with_question.then(|| "no question is stated: an equilibrium has one for each coalition".into());
+        let caveats = unasked.into_iter().chain(profile.caveat.clone()).collect();
+        return Ok(ExportedMdp { caveats, ..whole(context, &profile)? });
+    }
     let (query, profile) = StrategyProfile::of_property(context, formula, strategies, context.initial())?;
     let mut exported = match profile.chooser(&query, context.space.game.player_count()).filter(|_| with_question) {
         Some(_) if query.is_sure() => {

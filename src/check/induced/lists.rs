@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::equilibrium::task;
 use super::profile::{StrategyProfile, quietly};
 use crate::check::answer::NamedStrategy;
 use crate::check::context::{Checked, Context};
 use crate::game::StateSet;
-use crate::program::{Declared, Formula};
+use crate::program::{Declared, Formula, FormulaKind};
 
 /// The `strategies` and the lists that `formula` declares or finds, with what a user must be told about them.
 pub fn named_lists(
@@ -15,6 +16,9 @@ pub fn named_lists(
     strategies: &[Arc<Declared>],
 ) -> Checked<(Vec<NamedStrategy>, Option<String>)> {
     let profile = match formula {
+        Some(Formula { kind: FormulaKind::Equilibrium(written), span, .. }) => {
+            StrategyProfile::of_equilibrium(task(context, (written, *span), strategies)?)?.0
+        }
         Some(formula) => StrategyProfile::of_property(context, formula, strategies, context.initial())?.1,
         None => StrategyProfile::of_declared(context, strategies)?,
     };

@@ -17,7 +17,7 @@ use crate::explore::{Failure, StateSpace};
 use crate::game::{ActionId, Move, PlayerId, RowId, StateId};
 use crate::number::{Interval, to_float};
 use crate::objective::{MemoryKind, Objective};
-use crate::program::{Formula, FormulaKind, Model, ModelKind, Question};
+use crate::program::{Concept, Formula, FormulaKind, Model, ModelKind, Question};
 use crate::solve::{Arena, Effort, Ending, Goal, NoPolicy, Policy, Side, Solution, Threshold, Value};
 use crate::strategy::unroll::unroll;
 
@@ -141,6 +141,7 @@ impl<'a> PolicyTable<'a> {
             _ if model.kind == ModelKind::Pomdp => return false,
             FormulaKind::Query(query) => (&query.coalition, matches!(query.question, Question::Threshold(..))),
             FormulaKind::Multi(multi) => (&multi.coalition, false),
+            FormulaKind::Equilibrium(own) => return matches!(own.concept, Concept::SubgamePerfect(_)),
             _ => return false,
         };
         coalition.as_ref().map_or(!is_for_all_strategies && !model.players.is_empty(), |own| {
@@ -186,7 +187,8 @@ impl<'a> PolicyTable<'a> {
             // The payoff of `I=n` takes a step of its own, in which no move matters.
             if arena.groups(state).len() > 1 && !(is_finite && before == 0) {
                 for (group, probability) in weighted_groups(&arena, &proved.policy, state) {
-                    let choice = Some(table.name(&objective, state, arena.row(group, 0))?);
+                    let names = choice_names(context, &objective, &table.members, (state, arena.row(group, 0)))?;
+                    let choice = Some(table.moves.insert_full(names).0 as u32);
                     table.entries.push(PolicyEntry { choice, probability, ..entry });
                 }
             } else if entry.next_memory != before {
@@ -195,35 +197,6 @@ impl<'a> PolicyTable<'a> {
         }
         table.finish();
         Ok(table)
-    }
-
-    /// The index of the members' move in `row` of `state`.
-    fn name(&mut self, objective: &Objective, state: StateId, row: RowId) -> Result<u32, Stop> {
-        let (game, numbering) = (objective.game(), &self.model.command_actions);
-        let name = |&member: &PlayerId| {
-            let own = game.player_row(member, row);
-            if game.moves(row)[member] == Move::Idle {
-                return Some(ChoiceName::new());
-            } else if !game.moves_alone(member, state) {
-                return Some(ChoiceName::from([own.label()?]));
-            }
-            let others = || game.rows(state).filter(|&other| other != row).map(|other| game.player_row(member, other));
-            let is_telling = |name: &ChoiceName| {
-                !name.is_empty() && !others().any(|other| name.iter().all(|&action| other.takes(action)))
-            };
-            // A choice of several modules may share each of its commands with some other choice.
-            let commands = own.commands().iter().copied().filter(|&command| !numbering.is_any_unlabelled(command));
-            let singles = own.label().into_iter().chain(commands.clone()).map(|action| ChoiceName::from([action]));
-            singles.chain([commands.collect()]).find(is_telling)
-        };
-        let unnamed = || {
-            Stop::Limit(format!(
-                "the best choice in {} has no name of its own, so no table is written",
-                self.space.describe(objective.origin(state))
-            ))
-        };
-        let names = self.members.iter().map(name).collect::<Option<_>>().ok_or_else(unnamed)?;
-        Ok(self.moves.insert_full(names).0 as u32)
     }
 
     /// Numbers an automaton's states from 0, sorts the entries as a reader looks them up, and adds the caveat.
@@ -241,6 +214,39 @@ impl<'a> PolicyTable<'a> {
             format!("the table is not proved to be optimal from the states that have no value, such as {state}")
         });
     }
+}
+
+/// What each of `members` does in `row` of `state`.
+pub fn choice_names(
+    context: &Context,
+    objective: &Objective,
+    members: &[PlayerId],
+    (state, row): (StateId, RowId),
+) -> Result<Vec<ChoiceName>, Stop> {
+    let (game, numbering) = (objective.game(), &context.model.command_actions);
+    let name = |&member: &PlayerId| {
+        let own = game.player_row(member, row);
+        if game.moves(row)[member] == Move::Idle {
+            return Some(ChoiceName::new());
+        } else if !game.moves_alone(member, state) {
+            return Some(ChoiceName::from([own.label()?]));
+        }
+        let others = || game.rows(state).filter(|&other| other != row).map(|other| game.player_row(member, other));
+        let is_telling = |name: &ChoiceName| {
+            !name.is_empty() && !others().any(|other| name.iter().all(|&action| other.takes(action)))
+        };
+        // A choice of several modules may share each of its commands with some other choice.
+        let commands = own.commands().iter().copied().filter(|&command| !numbering.is_any_unlabelled(command));
+        let singles = own.label().into_iter().chain(commands.clone()).map(|action| ChoiceName::from([action]));
+        singles.chain([commands.collect()]).find(is_telling)
+    };
+    let unnamed = || {
+        Stop::Limit(format!(
+            "the best choice in {} has no name of its own, so no table is written",
+            context.space.describe(objective.origin(state))
+        ))
+    };
+    members.iter().map(name).collect::<Option<_>>().ok_or_else(unnamed)
 }
 
 /// The groups that `policy` picks in `state`, with their probabilities.

@@ -27,7 +27,7 @@ pub struct StrategyProfile {
 }
 
 /// Evaluates state formulas by `work`. Their warnings and notes are dropped, since only `nsg check` shows those.
-pub fn quietly<T>(context: &Context, work: impl FnOnce(&mut Checker) -> Checked<T>) -> Checked<T> {
+pub fn quietly<'a, T>(context: &Context<'a>, work: impl FnOnce(&mut Checker<'a, '_>) -> Checked<T>) -> Checked<T> {
     work(&mut Checker { context: context.clone(), collected: &mut Collected::default() })
 }
 

@@ -110,12 +110,40 @@ impl<'a> SolvedMdp<'a> {
         let budget = &context.budget;
         let unrolled = (!base.goal.phases.is_empty()).then(|| unroll(base, &base.roots, budget)).transpose()?;
         let base = unrolled.as_ref().unwrap_or(base);
-        let discount = discount(measure).cloned();
-        let endless = discount.is_some().then(|| base.without_discount(&context.space.game));
+        let endless = discount(measure).is_some().then(|| base.without_discount(&context.space.game));
         let base = endless.as_ref().unwrap_or(base);
         let (settled, induced) = (settled(base, budget)?, InducedMdp::new(context, base, profile)?);
-        let objective = &induced.objective;
-        let is_over = |state| objective.goal.ends_at(state) || settled.contains(objective.parent(state) as usize);
+        let is_settled = |objective: &Objective, state| settled.contains(objective.parent(state) as usize);
+        SolvedMdp::solved((induced, is_settled), measure, profile, chooser, budget)
+    }
+
+    /// As [`Self::new`], where `induced` has the goal of `measure` already, without phases or a discount.
+    pub(super) fn of_induced(
+        induced: InducedMdp<'a>,
+        measure: &Measure,
+        profile: &StrategyProfile,
+        chooser: Side,
+        budget: &Budget,
+    ) -> Checked<Self> {
+        let settled = settled(&induced.objective, budget)?;
+        SolvedMdp::solved(
+            (induced, |_: &Objective, state| settled.contains(state as usize)),
+            measure,
+            profile,
+            chooser,
+            budget,
+        )
+    }
+
+    fn solved(
+        (induced, is_settled): (InducedMdp<'a>, impl Fn(&Objective, StateId) -> bool),
+        measure: &Measure,
+        profile: &StrategyProfile,
+        chooser: Side,
+        budget: &Budget,
+    ) -> Checked<Self> {
+        let (objective, discount) = (&induced.objective, discount(measure).cloned());
+        let is_over = |state| objective.goal.ends_at(state) || is_settled(objective, state);
         Ok(SolvedMdp {
             over: set_of(objective.game().state_count(), |state| is_over(state as StateId)),
             values: solvable(objective, discount.as_ref(), budget)?.mdp_values(chooser, budget)?,
@@ -194,14 +222,11 @@ impl<'a> SolvedMdp<'a> {
         objective.best_response(self.chooser, &self.values, budget)
     }
 
-    /// The arena that ends where play is over. With `rows` it is the Markov chain of that policy; without, it has all
-    /// rows.
-    pub fn arena(&self, rows: Option<&[RowId]>, budget: &Budget) -> Result<Arena<'_>, Stop> {
+    /// The arena that ends where play is over. It has the rows that are `taken(state, row)`.
+    pub fn arena(&self, taken: impl Fn(StateId, RowId) -> bool, budget: &Budget) -> Result<Arena<'_>, Stop> {
         let game = self.induced.objective.game();
         Arena::explore(game.matrix(), self.roots(), self.chooser, false, budget, |state, choices| {
-            let taken =
-                |row: &RowId| !self.over[state as usize] && rows.is_none_or(|rows| rows[state as usize] == *row);
-            choices.group(game.rows(state).filter(taken));
+            choices.group(game.rows(state).filter(|&row| !self.over[state as usize] && taken(state, row)));
         })
     }
 

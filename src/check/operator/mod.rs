@@ -6,10 +6,11 @@
 //!   pomdp, a player without a list gets the value of its `beliefs`. With several starts or replies to serve, a value is
 //!   that of the `worst_case`.
 //! - `sure`: what `A` adds to that, after a coalition.
-//! - `multi`: several objectives.
+//! - `multi`: several objectives. `equilibrium`: several coalitions, each with its own.
 
 mod answer;
 mod beliefs;
+pub mod equilibrium;
 pub mod multi;
 mod natural;
 mod objective;

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::automata::Ltl;
+use crate::budget::Stop;
 use crate::check::truth::Truth;
 use crate::game::StateSet;
 
@@ -28,5 +29,10 @@ impl PathFormula {
     /// The one labelling, if all atoms are decided.
     pub fn labelling(&self) -> Option<Vec<StateSet>> {
         self.atoms.iter().map(|atom| atom.is_decided().then(|| atom.sure.clone())).collect()
+    }
+
+    /// As [`Self::labelling`], for an engine that can do nothing without it.
+    pub fn decided(&self) -> Result<Vec<StateSet>, Stop> {
+        self.labelling().ok_or_else(|| Stop::Limit("an inner formula is undecided".into()))
     }
 }

@@ -19,7 +19,7 @@ mod value;
 pub use conjunction::Conjunction;
 pub use criterion::{Criterion, Disjunction, Predicate, Requirement, predicates};
 pub use max_objective::{MaxObjective, RewardForm, first_unbounded, has_reward};
-pub use product::{MultiObjective, SingleObjective};
+pub use product::{MultiObjective, ObjectiveState, ProductMemory, SingleObjective};
 pub use rewards::{combined, dot, magnitude, oriented, unit_of};
 pub use turn_based::TurnBasedGame;
 pub use value::{Numerics, SignedValue, solve_at};

@@ -16,7 +16,7 @@ use crate::objective::Objective;
 use crate::solve::{Ending, Ends, Forever, Goal, Side};
 use crate::strategy::unroll::{GoalStatus, StepCounter};
 
-/// One objective on its own game, made for one root of the model. The other fields are those of a [`Criterion`].
+/// One objective on its own game, made for the roots of the product. The other fields are those of a [`Criterion`].
 pub struct SingleObjective<'a> {
     pub objective: Objective<'a>,
     pub side: Side,
@@ -34,7 +34,7 @@ pub struct MultiObjective {
 
 /// How far one objective has come.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum ObjectiveState {
+pub enum ObjectiveState {
     /// It is not settled, and its own game is in this state.
     Running(StateId),
     Ended(GoalStatus),
@@ -42,9 +42,10 @@ enum ObjectiveState {
 
 /// What a state of the product holds beside the state of the model.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct ProductMemory {
-    objectives: SmallVec<[ObjectiveState; 4]>,
-    steps: u64,
+pub struct ProductMemory {
+    pub objectives: SmallVec<[ObjectiveState; 4]>,
+    /// The steps so far, as long as a running objective counts them.
+    pub steps: u64,
 }
 
 /// Follows one objective's own game along the plays of the model.
@@ -54,7 +55,7 @@ struct ObjectiveTracker<'a> {
 }
 
 impl ObjectiveState {
-    fn is_running(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         matches!(self, ObjectiveState::Running(_))
     }
 }
@@ -127,6 +128,16 @@ impl<'a> ObjectiveTracker<'a> {
 impl MultiObjective {
     /// Builds the part of the product that is reachable from the state `root` of `model`.
     pub fn new(model: &Game, root: StateId, singles: &[SingleObjective], budget: &Budget) -> Result<Self, Stop> {
+        Ok(MultiObjective::with_memories(model, &[root], singles, budget)?.0)
+    }
+
+    /// As [`Self::new`] from several `roots`, with what each state of the product remembers.
+    pub fn with_memories(
+        model: &Game,
+        roots: &[StateId],
+        singles: &[SingleObjective],
+        budget: &Budget,
+    ) -> Result<(Self, Vec<ProductMemory>), Stop> {
         let trackers: Vec<_> = singles.iter().map(|single| ObjectiveTracker::new(&single.objective)).collect();
         let horizon = trackers.iter().map(|tracker| tracker.counter.horizon()).max().unwrap_or(0);
         let step = |memory: &ProductMemory, row: RowId, to| {
@@ -139,11 +150,13 @@ impl MultiObjective {
                 trackers.iter().zip(&objectives).any(|(tracker, at)| at.is_running() && tracker.counter.horizon() > 0);
             Ok(ProductMemory { objectives, steps: if is_counted { horizon.min(memory.steps + 1) } else { horizon } })
         };
-        let objectives = trackers.iter().map(|tracker| tracker.enter(tracker.objective.roots[0], 0)).collect();
-        let start = (root, ProductMemory { objectives, steps: 0 });
+        let starts = roots.iter().enumerate().map(|(index, &root)| {
+            let objectives = trackers.iter().map(|tracker| tracker.enter(tracker.objective.roots[index], 0)).collect();
+            (root, ProductMemory { objectives, steps: 0 })
+        });
         let placeholder = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None };
         let keep = |_, memory: &ProductMemory, _| memory.objectives.iter().any(ObjectiveState::is_running);
-        let (product, memories) = Objective::new(model, placeholder, &[root]).product([start], keep, step, budget)?;
+        let (product, memories) = Objective::new(model, placeholder, roots).product(starts, keep, step, budget)?;
 
         let criterion = |(index, single): (usize, &SingleObjective)| {
             let goal = trackers[index].goal_on(product.game(), &memories, index, budget)?;
@@ -151,7 +164,7 @@ impl MultiObjective {
             Ok(Criterion { goal, side: single.side, denominator, almost_sure: single.almost_sure })
         };
         let criteria = singles.iter().enumerate().map(criterion).collect::<Result<_, Stop>>()?;
-        Ok(MultiObjective { product, criteria })
+        Ok((MultiObjective { product, criteria }, memories))
     }
 
     /// The same objectives, which must all be totals, with the discount `factor`.

@@ -2,7 +2,6 @@
 //! needs no model checking.
 
 use super::scope::{Compiled, Reported, Scope, all};
-use super::unsupported;
 use crate::diagnostic::{Diagnostic, Iteration, Span};
 use crate::number::{Interval, Rational};
 use crate::program::{Expr, ExprKind, ExprValue, Formula, FormulaKind, Op, Type, constants};
@@ -132,9 +131,8 @@ impl<'a> Scope<'a> {
             }
             Written::Strategic(coalition, body) => self.strategic(coalition, body, span),
             Written::Paths { all, path } => self.paths(*all, path, span),
-            Written::Temporal(..) | Written::Equilibrium(_) | Written::Mode(_) | Written::Players(_) => {
-                Err(self.report(misplaced(written)))
-            }
+            Written::Equilibrium(equilibrium) => self.equilibrium(equilibrium, span),
+            Written::Temporal(..) | Written::Mode(_) | Written::Players(_) => Err(self.report(misplaced(written))),
             Written::Error => Err(Reported),
         }
     }
@@ -313,10 +311,9 @@ fn compares_extreme(written: &syntax::Expr) -> bool {
         if query.optimum.is_some() && matches!(query.question, Some(syntax::Question::Threshold(..))))
 }
 
-/// The error for a path formula, an equilibrium query, a group or a mode where a state formula is expected.
+/// The error for a path formula, a group or a mode where a state formula is expected.
 fn misplaced(written: &syntax::Expr) -> Diagnostic {
     match written.kind {
-        Written::Equilibrium(_) => unsupported::equilibrium(written.span),
         Written::Players(_) => Diagnostic::error("a group of players cannot stand here")
             .at(written.span)
             .note("it is the first argument of `knows`, `knows_together` or `knows_commonly`"),

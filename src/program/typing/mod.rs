@@ -5,13 +5,14 @@
 //! - `lookup`, `definitions`: names, and the expansion of constants, formulas and labels.
 //! - `families`: names whose numbers depend on a quantifier or on the state.
 //! - `expressions`, `filters`, `paths`: state formulas, `filter(…)`, and LTL path formulas.
-//! - `operators`, `multi`: `P`, `R`, `S` and `T`, and multi-objective queries.
+//! - `operators`, `multi`, `equilibrium`: `P`, `R`, `S` and `T`, multi-objective queries, and equilibria.
 //! - `rewards`: reward structures, objectives, discounts and reward bounds.
 //! - `agents`: players, what they observe and know, their strategies, and coalitions.
 //! - `unsupported`: the errors for what parses but cannot be checked.
 
 mod agents;
 mod definitions;
+mod equilibrium;
 mod expressions;
 mod families;
 mod filters;

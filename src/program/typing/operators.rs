@@ -20,6 +20,16 @@ fn helps_threshold(written: &syntax::Query) -> Option<bool> {
     Some(matches!(relation, Infix::AtLeast | Infix::Greater) == (written.optimum? == Optimum::Max))
 }
 
+/// The comparison of a threshold.
+pub fn comparison(relation: Infix) -> Comparison {
+    match relation {
+        Infix::Less => Comparison::Less,
+        Infix::AtMost => Comparison::AtMost,
+        Infix::AtLeast => Comparison::AtLeast,
+        _ => Comparison::Greater,
+    }
+}
+
 /// The comparison that holds exactly if this one does not.
 pub fn opposite(comparison: Comparison) -> Comparison {
     match comparison {
@@ -165,13 +175,7 @@ impl<'a> Scope<'a> {
             let message = format!("a probability lies between 0 and 1, but this is {}", to_float(&threshold));
             return self.fail(bound.span, message);
         }
-        let comparison = match relation {
-            Infix::Less => Comparison::Less,
-            Infix::AtMost => Comparison::AtMost,
-            Infix::AtLeast => Comparison::AtLeast,
-            _ => Comparison::Greater,
-        };
-        Ok((Question::Threshold(comparison, threshold), rounded))
+        Ok((Question::Threshold(comparison(*relation), threshold), rounded))
     }
 
     pub fn measure(&mut self, written: &'a syntax::Query, span: Span) -> Compiled<Measure> {

@@ -25,12 +25,14 @@ pub fn body(answer: &Answer, extras: &PageExtras) -> Markup {
             @if let Some(synthesis) = &details.synthesis { (ladder::ladder(answer, synthesis)) }
             @else { (operator(details, extras, numerals)) }
             @if !has_explained_rules { @for found in &details.strategies { (rules(found, &[])) } (reply(details)) }
+            (payoffs(details, numerals))
         }
         @for own in &details.operators {
             h3 { "for " code { (own.text) } @if let Some(ends) = numerals.ends(&own.details) { ": " (ends) } }
             (operator(&own.details, &PageExtras::default(), numerals))
             @for found in &own.details.strategies { (rules(found, &[])) }
             (reply(&own.details))
+            (payoffs(&own.details, numerals))
         }
         @if let Some(own) = &extras.explanations.property {
             (explanation(own))
@@ -45,6 +47,16 @@ fn reply(details: &Details) -> Markup {
         @if let Some(worst) = &details.worst {
             @if let Some(heading) = phrases::reply(worst) { h3 { (heading) } }
             @for own in &worst.replies { (rules(own, &[])) }
+        }
+    }
+}
+
+/// Shows how each coalition fares in an equilibrium query, and its best deviation if it has one.
+fn payoffs(details: &Details, numerals: Numerals) -> Markup {
+    html! {
+        @for own in &details.payoffs {
+            p { (numerals.payoff(own)) @if !own.deviation.is_empty() { ":" } }
+            @for list in &own.deviation { (rules(list, &[])) }
         }
     }
 }

@@ -3,13 +3,14 @@
 
 use serde::Serialize;
 
+use super::equilibrium::EquilibriumRecord;
 use super::explanation::ExplanationRecord;
 use super::number::{BoundsRecord, JsonFloat, JsonScalar, NamedValues};
 use super::pareto::ParetoRecord;
 use super::plan::PlanRecord;
 use super::play::PlayRecord;
 use super::strategy::StrategyRecord;
-use crate::check::{Answer, Details, FrontPoint, Number, Synthesis, Verdict, WitnessStart};
+use crate::check::{Answer, CoalitionPayoff, Details, FrontPoint, Number, Synthesis, Verdict, WitnessStart};
 use crate::explain::Explanations;
 use crate::report::results::{Resolution, of_subsystem};
 
@@ -90,6 +91,8 @@ pub struct DetailsRecord {
     declared: Vec<DeclaredRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<StartRecord>,
+    #[serde(flatten)]
+    pub equilibrium: Option<EquilibriumRecord>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replies: Vec<StrategyRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -345,7 +348,10 @@ impl DetailsRecord {
             plan: details.plan.as_ref().map(PlanRecord::new),
             declared: declared.collect(),
             start: details.start.as_ref().map(StartRecord::new),
-            replies: details.worst.as_ref().map(|own| StrategyRecord::all(&own.replies)).unwrap_or_default(),
+            equilibrium: EquilibriumRecord::new(&details.payoffs),
+            replies: StrategyRecord::all(
+                details.worst.as_ref().map_or(CoalitionPayoff::best_deviation(&details.payoffs), |own| &own.replies),
+            ),
             worst: details.worst.as_ref().map(|own| WorstRecord {
                 constants: own.constants.as_ref().map(NamedValues::of_constants),
                 state: own.state.clone(),

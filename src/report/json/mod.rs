@@ -5,13 +5,14 @@
 //! left out.
 //!
 //! - `document` is the whole output of `nsg check --json`, and `simulation` that of `nsg simulate --json`.
-//! - `answer`, `pareto`, `explanation`, `strategy`, `plan` and `play` are their parts.
+//! - `answer`, `pareto`, `equilibrium`, `explanation`, `strategy`, `plan` and `play` are their parts.
 //! - `number` says how numbers are written.
 //!
 //! The graph of a plan is also read, so its records lie in `simulate`. Those of `nsg export` lie in `export`.
 
 mod answer;
 mod document;
+mod equilibrium;
 mod explanation;
 mod number;
 mod pareto;
@@ -22,6 +23,7 @@ mod strategy;
 
 pub use answer::{AnswerRecord, AnswerValue, ExactRecord};
 pub use document::{CheckRecord, RunRecord};
+pub use equilibrium::EquilibriumRecord;
 pub use number::{BoundsRecord, FORMAT, JsonFloat, JsonScalar, NamedValues};
 pub use play::{ModeRecord, MoveRecord};
 pub use simulation::{CheckedValueRecord, EstimatesRecord, SimulationRecord, StreamedPlay};

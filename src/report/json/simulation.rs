@@ -5,6 +5,7 @@
 
 use serde::Serialize;
 
+use super::equilibrium::EquilibriumRecord;
 use super::number::{BoundsRecord, FORMAT, JsonFloat};
 use super::play::StepRecord;
 use super::strategy::StrategyRecord;
@@ -23,6 +24,8 @@ pub struct SimulationRecord {
     pub strategies: Option<Vec<StrategyRecord>>,
     #[serde(flatten)]
     pub checked: Option<CheckedValueRecord>,
+    #[serde(flatten)]
+    pub equilibrium: Option<EquilibriumRecord>,
     /// `random` or `worst`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opponents: Option<&'static str>,

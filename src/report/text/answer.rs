@@ -111,6 +111,10 @@ fn operator(f: &mut Formatter<'_>, details: &Details, numerals: Numerals, witnes
         phrases::reply(worst).into_iter().try_for_each(|own| writeln!(f, "  {own}:"))?;
         strategies(f, &worst.replies, "    ")?;
     }
+    for own in &details.payoffs {
+        writeln!(f, "  {}{}", numerals.payoff(own), if own.deviation.is_empty() { "" } else { ":" })?;
+        strategies(f, &own.deviation, "    ")?;
+    }
     several_objectives(f, details, numerals)?;
     details.start.iter().try_for_each(|own| writeln!(f, "  {}", phrases::start(own)))?;
     match details.minimal {

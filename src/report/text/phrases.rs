@@ -1,7 +1,8 @@
 //! The wording of the parts of an answer, without styles. The terminal and the HTML page share it.
 
 use crate::check::{
-    Answer, Details, FrontPoint, Gap, Number, Observations, ParetoSet, Verdict, WitnessStart, WorstCase,
+    Answer, CoalitionPayoff, Details, FrontPoint, Gap, Number, Observations, ParetoSet, Verdict, WitnessStart,
+    WorstCase,
 };
 use crate::number::Interval;
 use crate::program::Constants;
@@ -76,6 +77,16 @@ impl Numerals {
     /// The guarantee in one of several objectives, as `is at most 0.25`.
     pub fn secured(self, side: Side, number: &Number) -> String {
         format!("is {} {}", relation(side), self.guarantee(side, number))
+    }
+
+    /// How a coalition fares in an equilibrium query. If it has a deviation, its lists are to follow.
+    pub fn payoff(self, own: &CoalitionPayoff) -> String {
+        let gain = match &own.regret {
+            regret if regret.bounds().upper == 0.0 => "gains nothing by deviating".into(),
+            regret if !own.deviation.is_empty() => format!("gains {} by changing to", self.number(regret)),
+            regret => format!("gains at most {} by deviating", regret.guaranteed_to(Side::Min, 2)),
+        };
+        format!("{} has {} = {}, and {gain}", own.name(), own.objective, self.number(&own.payoff))
     }
 
     /// The best value at one size, or its bounds if the search at that size was not finished.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::phrases::counted;
 use super::play::{changes, moves};
-use crate::check::{Number, SolvedMdp};
+use crate::check::{CoalitionPayoff, Number, SolvedMdp};
 use crate::number::{Interval, Scalar, significant};
 use crate::simulate::{Estimate, Estimates, Offer};
 
@@ -28,6 +28,11 @@ pub fn checked_value(mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> String
         text += &format!("\n  as the mean over the initial states, whose own values go from {least} to {greatest}");
     }
     text + "\n"
+}
+
+/// States the payoffs that the model checker gives to the profile of an equilibrium.
+pub fn checked_payoffs(all: &[CoalitionPayoff]) -> String {
+    all.iter().map(|own| format!("checked payoff of {}: {}\n", own.name(), own.payoff)).collect()
 }
 
 /// Gives a line for each estimate, with its confidence interval.

@@ -238,7 +238,7 @@ impl Judge for TradeOffJudge<'_> {
     fn bound_family(&self, game: &FamilyGame, guides: bool) -> Result<Option<FamilyBound>, Stop> {
         let [maximising, minimising] = [game.arena(Side::Max)?, game.arena(Side::Min)?];
         let upper = self.bound(game.objective(), [&maximising, &minimising])?;
-        Ok(upper.map(|upper| FamilyBound { upper, losses: guides.then(|| Losses::unknown(game, &maximising)) }))
+        Ok(upper.map(|upper| FamilyBound { upper, losses: guides.then(|| Losses::unknown(game, maximising.states())) }))
     }
 
     /// The newest lists of the front.

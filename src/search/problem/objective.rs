@@ -156,9 +156,9 @@ impl<'a> SearchProblem<'a> {
         self.solve(&profile, &[self.root], |values, roots| values.exactly(roots[0]))
     }
 
-    /// Counts the work of building `arena` and preparing its solution. The solver itself counts only its sweeps.
+    /// Counts the [work](Arena::work) of `arena`.
     pub fn charge_for(&self, arena: &Arena) {
-        self.budget.spend(6000 + 10 * arena.capacity() + 250 * arena.states().len() + 60 * arena.group_count());
+        self.budget.spend(arena.work());
     }
 
     /// The effort for a value of `arena` that serves only as a bound.

@@ -33,7 +33,17 @@ impl<'a> RestrictedGame<'a> {
         profile: &'a ListProfile,
         budget: &'a Budget,
     ) -> Result<Self, Stop> {
-        let players = SearchedPlayer::of(members);
+        RestrictedGame::among(SearchedPlayer::of(members), (base, roots), members, profile, budget)
+    }
+
+    /// As [`Self::new`], if of all who could follow the lists only these `players` do.
+    pub fn among(
+        players: Vec<SearchedPlayer<'a>>,
+        (base, roots): (&'a Objective<'a>, &'a [StateId]),
+        members: &'a [SearchedMember],
+        profile: &'a ListProfile,
+        budget: &'a Budget,
+    ) -> Result<Self, Stop> {
         let mut game = RestrictedGame { base, product: None, roots, members, players, profile, budget };
         if !profile.meanings.iter().all(|meaning| meaning.machine.is_memoryless()) {
             game.product = Some(game.build_product()?);

@@ -80,6 +80,17 @@ pub struct FamilyGame<'a> {
 
 impl<'a> FamilyGame<'a> {
     pub fn new(family: &'a Family, base: &'a Objective, root: StateId, budget: &'a Budget) -> Result<Self, Stop> {
+        FamilyGame::among(SearchedPlayer::of(family.tables.iter().map(|own| own.member)), family, base, root, budget)
+    }
+
+    /// As [`Self::new`], if of all who could follow the tables only these `players` do.
+    pub fn among(
+        players: Vec<SearchedPlayer<'a>>,
+        family: &'a Family,
+        base: &'a Objective,
+        root: StateId,
+        budget: &'a Budget,
+    ) -> Result<Self, Stop> {
         let roles_of = |(member, own): (usize, &'a MemberTables)| {
             let role = |class| match (family.restricted.get(&(member, class)).map(|own| &own[..]), own.entries(class)) {
                 (Some(&[entry]), _) | (None, &[entry]) => {
@@ -97,7 +108,6 @@ impl<'a> FamilyGame<'a> {
             (0..own.member.classes.count).map(role).collect()
         };
         let roles = family.tables.iter().enumerate().map(roles_of).collect();
-        let players = SearchedPlayer::of(family.tables.iter().map(|own| own.member));
         let mut game = FamilyGame { family, base, mixed: None, root, players, roles, budget };
         if game.roles.iter().flatten().flatten().any(|role| role.known_coin().is_some()) {
             game.mixed = Some(game.with_known_coins()?);

@@ -7,6 +7,7 @@
 
 pub mod improving;
 pub mod refining;
+pub mod stability;
 
 #[cfg(test)]
 use std::sync::atomic::{AtomicU64, Ordering};

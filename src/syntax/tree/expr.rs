@@ -40,8 +40,7 @@ pub enum ExprKind {
     Query(Box<Query>),
     /// A coalition before a query, `A [ … ]`, a call of `multi`, or a combination of queries in parentheses.
     Strategic(Box<Coalition>, Box<Expr>),
-    /// `<<a:b>>max=? (sum)`
-    Equilibrium(Box<Expr>),
+    Equilibrium(Box<Equilibrium>),
     Error,
 }
 
@@ -114,6 +113,15 @@ pub struct Coalition {
     /// The coalition after `against`, which `span` does not include.
     pub against: Option<Box<Coalition>>,
     pub span: Span,
+}
+
+/// `<<a:b>>max=? (sum)`
+#[derive(Clone, Debug)]
+pub struct Equilibrium {
+    pub coalition: Coalition,
+    pub optimum: Optimum,
+    pub question: Question,
+    pub sum: Expr,
 }
 
 #[derive(Clone, Debug)]
@@ -243,6 +251,12 @@ impl Measure {
     }
 }
 
+impl Question {
+    fn threshold(&self) -> Option<&Expr> {
+        if let Question::Threshold(_, threshold) = self { Some(threshold) } else { None }
+    }
+}
+
 impl Query {
     pub fn options(&self) -> &[Expr] {
         match &self.measure {
@@ -259,10 +273,7 @@ impl Query {
     }
 
     fn parts(&self) -> impl Iterator<Item = &Expr> {
-        let threshold = match &self.question {
-            Some(Question::Threshold(_, threshold)) => Some(threshold),
-            _ => None,
-        };
+        let threshold = self.question.as_ref().and_then(Question::threshold);
         let operand = match &self.objective {
             Objective::Path(operand)
             | Objective::Collected(operand)
@@ -289,9 +300,7 @@ impl Kind for ExprKind {
         use ExprKind::*;
         match self {
             Bool(_) | Integer(_) | Decimal(_) | Mode(_) | Name(_) | Primed(_) | Quoted(_) | Players(_) | Error => None,
-            Parenthesised(child) | Not(child) | Negate(child) | Equilibrium(child) | Paths { path: child, .. } => {
-                Some(child.depth)
-            }
+            Parenthesised(child) | Not(child) | Negate(child) | Paths { path: child, .. } => Some(child.depth),
             Infix(_, children) | Conditional(children) | Call(_, children) | Filter(_, children) => deepest(children),
             Sum(terms) => deepest(terms.iter().map(|term| &term.expr)),
             Temporal(_, bounds, children) => {
@@ -299,6 +308,7 @@ impl Kind for ExprKind {
             }
             Query(query) => deepest(query.parts()),
             Strategic(coalition, body) => deepest(coalition.all_options().chain([&**body])),
+            Equilibrium(own) => deepest(own.coalition.all_options().chain(own.question.threshold()).chain([&own.sum])),
         }
     }
 }

@@ -11,6 +11,6 @@ mod task;
 mod unrestricted;
 
 pub use normal_form::{NormalForm, guarantees};
-pub use query::{admit, query};
+pub use query::{admit, common_discount, query, single_objective};
 pub use subqueries::{label, questions, structures};
 pub use task::{MultiOperator, MultiOutcome};

@@ -2,7 +2,6 @@
 
 use super::task::{MultiOperator, MultiOutcome, MultiTask};
 use super::{natural, unrestricted};
-use crate::budget::Stop;
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::{Checked, Context, unless_stopped};
 use crate::check::operator::answer::{OperatorAnswer, has_other_starts, witness_start};
@@ -47,7 +46,7 @@ pub fn query(
             budget.check()?;
             let subqueries = operator.written.subqueries.iter().zip(paths).zip(&operator.form.sides);
             let singles = subqueries
-                .map(|((subquery, path), &side)| single_objective(context, subquery, path.as_ref(), side, state));
+                .map(|((subquery, path), &side)| single_objective(context, subquery, path.as_ref(), side, &[state]));
             let base = MultiObjective::new(&context.space.game, state, &singles.collect::<Checked<Vec<_>>>()?, budget)?;
             let base = &match factor {
                 Some(factor) => base.discounted(factor, budget)?,
@@ -77,7 +76,7 @@ pub fn query(
 
 /// The discount factor of all `subqueries`, if they have one. A discount ends the play for all objectives at once, so
 /// they must agree on it.
-fn common_discount(subqueries: &[program::Subquery]) -> Result<Option<&Rational>, Diagnostic> {
+pub fn common_discount(subqueries: &[program::Subquery]) -> Result<Option<&Rational>, Diagnostic> {
     let mut factors = subqueries.iter().map(|subquery| match &subquery.quantity {
         Quantity::Single(measure) => (discount(measure), subquery.span),
         _ => (None, subquery.span),
@@ -89,25 +88,25 @@ fn common_discount(subqueries: &[program::Subquery]) -> Result<Option<&Rational>
 }
 
 /// A discounted objective is left as a plain total, since the discount is put on the product of all.
-fn single_objective<'a>(
+pub fn single_objective<'a>(
     context: &Context<'a>,
     subquery: &program::Subquery,
     path: Option<&PathFormula>,
     side: Side,
-    root: StateId,
+    roots: &[StateId],
 ) -> Checked<SingleObjective<'a>> {
     let (numerator, denominator) = match &subquery.quantity {
         &Quantity::Ratio { numerator, denominator } => (numerator, Some(denominator)),
         &Quantity::AlmostSure { numerator, denominator } => (numerator, denominator),
         Quantity::Single(measure) => {
             let path = path.expect("a measure has an operand");
-            let atoms = path.labelling().ok_or_else(|| Stop::Limit("an inner formula is undecided".into()))?;
+            let atoms = path.decided()?;
             if let program::Measure::Reward { objective: program::RewardObjective::IfReached(_), .. } = measure {
                 let error = Diagnostic::error("`F0` is unsupported among several objectives").at(subquery.span);
                 return Err(error.help("`F` and `Fc` are supported").into());
             }
             let build = if discount(measure).is_some() { undiscounted } else { objective };
-            let objective = build(context, measure, (&path.ltl, &atoms), &[root], subquery.span)?;
+            let objective = build(context, measure, (&path.ltl, &atoms), roots, subquery.span)?;
             return Ok(SingleObjective { objective, side, denominator: None, almost_sure: false });
         }
     };
@@ -120,7 +119,7 @@ fn single_objective<'a>(
     }
     let mean = solve::Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: Some(rewards(numerator)?) };
     Ok(SingleObjective {
-        objective: Objective::new(&context.space.game, mean, &[root]),
+        objective: Objective::new(&context.space.game, mean, roots),
         side,
         denominator,
         almost_sure: context.almost_sure_ratios || matches!(subquery.quantity, Quantity::AlmostSure { .. }),

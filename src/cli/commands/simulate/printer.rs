@@ -2,12 +2,14 @@
 
 use super::prompt::{Pick, ask};
 use crate::budget::Budget;
-use crate::check::{SolvedMdp, Step};
+use crate::check::{CoalitionPayoff, SolvedMdp, Step};
 use crate::cli::output::Console;
 use crate::explore::Failure;
 use crate::input::Log;
 use crate::number::Interval;
-use crate::report::json::{CheckedValueRecord, EstimatesRecord, SimulationRecord, StrategyRecord, StreamedPlay};
+use crate::report::json::{
+    CheckedValueRecord, EquilibriumRecord, EstimatesRecord, SimulationRecord, StrategyRecord, StreamedPlay,
+};
 use crate::report::text::{play, simulation};
 use crate::session::{Opponents, SimulationListener};
 use crate::simulate::{Rng, Simulator};
@@ -56,6 +58,11 @@ impl SimulationListener for SimulationPrinter<'_> {
         self.record.checked = Some(CheckedValueRecord::new(mdp, extremes));
     }
 
+    fn paid(&mut self, payoffs: &[CoalitionPayoff]) {
+        self.print_text(simulation::checked_payoffs(payoffs));
+        self.record.equilibrium = EquilibriumRecord::new(payoffs);
+    }
+
     fn note(&mut self, note: String) {
         self.print_text(format!("note: {note}\n"));
         self.record.notes.push(note);
@@ -64,12 +71,13 @@ impl SimulationListener for SimulationPrinter<'_> {
     fn play(
         &mut self,
         simulator: &mut dyn Simulator,
-        opponents: Opponents,
+        opponents: Option<Opponents>,
         starts: usize,
         rng: &mut Rng,
     ) -> Result<(), Failure> {
-        (self.record.opponents, self.record.starts) = (Some(opponents.name()), Some(starts));
-        self.print_text(format!("{} opponents, seed {}\n", opponents.name(), self.options.seed));
+        (self.record.opponents, self.record.starts) = (opponents.map(Opponents::name), Some(starts));
+        let opponents = opponents.map_or(String::new(), |own| format!("{} opponents, ", own.name()));
+        self.print_text(format!("{opponents}seed {}\n", self.options.seed));
         let Some(runs) = self.options.runs else { return self.play_once(simulator, rng) };
         let estimates = simulator.estimate(runs, self.options.steps, rng, &self.budget)?;
         self.print_text(simulation::estimates(&estimates));

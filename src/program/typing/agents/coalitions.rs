@@ -6,8 +6,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::program::typing::multi::is_multi_objective;
 use crate::program::typing::operators::opposite;
 use crate::program::typing::scope::{Compiled, Scope, all, duplicate};
-use crate::program::typing::unsupported;
-use crate::program::{Bounds, Coalition, Declared, Formula, FormulaKind, Member, ModelKind, Op, Question, Type};
+use crate::program::{Coalition, Declared, Formula, FormulaKind, Member, ModelKind, Op, Question, Type};
 use crate::strategy::{Condition, Guard};
 use crate::syntax::{self, ExprKind as Written, Group};
 
@@ -63,13 +62,17 @@ impl<'a> Scope<'a> {
 
     fn one_coalition(&mut self, written: &'a syntax::Coalition) -> Compiled<Coalition> {
         let span = written.span;
-        let players = self.in_property(span)?.players.indices();
-        let has_total = written.options.iter().flatten().any(|option| self.option_word(option).0 == "total");
-        let members = match written.groups.as_slice() {
-            [Group::Everybody] => Ok(players.map(Member::new).collect()),
-            [Group::Members(members)] => self.members(members, has_total),
-            _ => return Err(self.report(unsupported::equilibrium(span))),
+        let [group] = written.groups.as_slice() else {
+            let error = Diagnostic::error("only an equilibrium has several coalitions").at(span);
+            return Err(self.report(error.help("write `,` for `:`, or ask `<<a:b>>max=? (P[ … ] + P[ … ])`")));
         };
+        let members = self.members(group, written).and_then(|members| {
+            let Some(&(_, place)) = members.iter().find(|(own, _)| own.is_declared() && own.bounds.is_some()) else {
+                return Ok(Vec::from_iter(members.into_iter().map(|(member, _)| member)));
+            };
+            let error = Diagnostic::error("this member's strategy is declared, so `with` has nothing to bound");
+            Err(self.report(error.at(place).help("remove `with {…}`, or put `...;` in the strategy")))
+        });
         let needs_bound = |member: &Member| member.bounds.is_none() && !member.is_declared();
         let needs_bound = members.as_ref().is_ok_and(|members: &Vec<Member>| members.iter().any(needs_bound));
         let options = written.options.as_ref().map(|options| self.coalition_options(options, needs_bound, span));
@@ -80,15 +83,23 @@ impl<'a> Scope<'a> {
             if member.bounds.is_some() || is_subjective {
                 self.require_observables(member.player)?;
             }
-            if let Some(sketch) = member.strategy.as_ref().filter(|own| own.hole.is_some()) {
-                self.check_sketch(sketch, member.bounds, span)?;
-            }
+            self.check_sketch(member, span)?;
         }
         let coalition = Coalition { members, total, is_subjective, is_symmetric, against: None, span };
         self.check_searched(&coalition).and(Ok(coalition))
     }
 
-    fn members(&mut self, written: &'a [syntax::Member], has_total: bool) -> Compiled<Vec<Member>> {
+    /// The members of one `group` of `coalition`, each with its place. They have only the bounds of their own `with`.
+    pub fn members(&mut self, group: &'a Group, coalition: &'a syntax::Coalition) -> Compiled<Vec<(Member, Span)>> {
+        let Group::Members(written) = group else {
+            return Ok(self
+                .in_property(coalition.span)?
+                .players
+                .indices()
+                .map(|own| (Member::new(own), coalition.span))
+                .collect());
+        };
+        let has_total = coalition.options.iter().flatten().any(|option| self.option_word(option).0 == "total");
         let mut seen = rustc_hash::FxHashMap::default();
         all(self.named_members(written)?.iter().map(|NamedMember { player: name, strategy, options }| {
             let player = self.player(&name.text, name.span)?;
@@ -97,12 +108,7 @@ impl<'a> Scope<'a> {
             }
             let strategy = strategy.as_ref().map(|strategy| self.strategy_for(strategy, player)).transpose()?;
             let bounds = options.as_ref().map(|own| self.member_options(own, has_total, name.span)).transpose()?;
-            let member = Member { strategy, bounds, ..Member::new(player) };
-            if member.is_declared() && bounds.is_some() {
-                let error = Diagnostic::error("this member's strategy is declared, so `with` has nothing to bound");
-                return Err(self.report(error.at(name.span).help("remove `with {…}`, or put `...;` in the strategy")));
-            }
-            Ok(member)
+            Ok((Member { strategy, bounds, ..Member::new(player) }, name.span))
         }))
     }
 
@@ -158,8 +164,9 @@ impl<'a> Scope<'a> {
         Err(self.report(error))
     }
 
-    /// Checks that the given rules of a sketch are of the kind that the coalition at `span` searches for.
-    fn check_sketch(&mut self, sketch: &Declared, bounds: Option<Bounds>, span: Span) -> Compiled<()> {
+    /// Checks that the sketch of `member`, if it has one, is of the kind that the coalition at `span` searches for.
+    pub fn check_sketch(&mut self, Member { strategy, bounds, .. }: &Member, span: Span) -> Compiled<()> {
+        let Some(sketch) = strategy.as_deref().filter(|own| own.hole.is_some()) else { return Ok(()) };
         let recall = sketch.strategy.rules.first().map(|rule| matches!(rule.guard, Guard::History(_)));
         let (problem, help) = match (bounds.map(|bounds| bounds.recall), recall) {
             (None, _) => ("needs a bound on its size", "add `{size<=k}` after `>>`"),

@@ -15,4 +15,4 @@ mod players;
 mod strategies;
 mod sure;
 
-pub use options::{MAX_MODES, OPTIONS};
+pub use options::{EquilibriumOptions, MAX_MODES, OPTIONS};

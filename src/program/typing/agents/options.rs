@@ -1,13 +1,32 @@
 //! Type-checks the braces after a coalition, and those after a member's `with`.
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::program::Bounds;
+use crate::equilibrium::Selection;
+use crate::number::Rational;
 use crate::program::typing::scope::{Compiled, Scope, all};
+use crate::program::{Bounds, rounded_input};
 use crate::syntax::{self, ExprKind as Written, Infix};
 
 /// The words that the braces after a coalition may hold.
-pub const OPTIONS: [&str; 9] =
-    ["size", "total", "unbounded", "modes", "recall", "randomised", "fallback", "subjective", "symmetric"];
+pub const OPTIONS: [&str; 14] = [
+    "size",
+    "total",
+    "unbounded",
+    "modes",
+    "recall",
+    "randomised",
+    "fallback",
+    "subjective",
+    "symmetric",
+    "nash",
+    "corr",
+    "social",
+    "fair",
+    "regret",
+];
+
+/// Those of them that only an equilibrium has.
+const EQUILIBRIUM_OPTIONS: [&str; 5] = ["nash", "corr", "social", "fair", "regret"];
 
 /// Those of them that speak of all members together.
 const JOINT_OPTIONS: [&str; 3] = ["total", "subjective", "symmetric"];
@@ -25,7 +44,57 @@ pub struct Options {
     pub is_symmetric: bool,
 }
 
+/// What the braces of an equilibrium query say.
+pub struct EquilibriumOptions {
+    pub lists: Options,
+    pub selection: Selection,
+    pub regret: Option<Rational>,
+}
+
 impl<'a> Scope<'a> {
+    /// Checks the braces after the coalitions of an equilibrium query.
+    pub fn equilibrium_options(&mut self, written: &'a syntax::Coalition) -> Compiled<EquilibriumOptions> {
+        let (mut is_correlated, mut is_fair, mut regret, mut others) = (None, None, None, Vec::new());
+        all(written.options.iter().flatten().map(|option| {
+            let (word, limit) = self.option_word(option);
+            let problem = match (word.as_str(), limit) {
+                ("nash" | "corr", None) if is_correlated.replace(word == "corr").is_some() => {
+                    "an equilibrium has only one of `nash` and `corr`".into()
+                }
+                ("social" | "fair", None) if is_fair.replace(word == "fair").is_some() => {
+                    "an equilibrium has only one of `social` and `fair`".into()
+                }
+                ("regret", Some(limit)) if regret.replace(limit).is_some() => "`regret` is given twice".into(),
+                ("nash" | "corr" | "social" | "fair", None) | ("regret", Some(_)) => return Ok(()),
+                ("subjective" | "symmetric", _) => format!("`{word}` is unsupported in an equilibrium"),
+                ("size" | "total" | "modes", Some(_))
+                | ("unbounded" | "recall" | "randomised" | "randomized" | "fallback", None) => {
+                    others.push(option);
+                    return Ok(());
+                }
+                _ => {
+                    let error = Diagnostic::error(
+                        "expected `nash`, `corr`, `social`, `fair`, `size<=k`, `total<=k`, `unbounded`, `regret<=e`, \
+                         `modes<=m`, `recall` or `fallback`",
+                    );
+                    return Err(self.report(error.at(option.span).suggest(&word, OPTIONS)));
+                }
+            };
+            self.fail(option.span, problem)
+        }))?;
+        let regret = regret.map(|limit| match self.rational(limit)? {
+            (value, _) if value < Rational::ZERO => self.fail(limit.span, "a regret is never negative"),
+            (value, rounded) => {
+                self.warnings.extend(rounded.map(|_| rounded_input("this regret", limit.span)));
+                Ok(value)
+            }
+        });
+        let needs_bound = others.iter().any(|option| self.option_word(option).0 != "total");
+        let lists = self.read_options(others, needs_bound, written.span)?.0;
+        let selection = Selection { is_correlated: is_correlated == Some(true), is_fair: is_fair == Some(true) };
+        Ok(EquilibriumOptions { lists, selection, regret: regret.transpose()? })
+    }
+
     /// The word of an option, and what follows its `<=`.
     pub(super) fn option_word(&self, option: &'a syntax::Expr) -> (String, Option<&'a syntax::Expr>) {
         match &option.kind {
@@ -66,13 +135,13 @@ impl<'a> Scope<'a> {
     /// The options, and their bounds for one member even if they give no size.
     fn read_options(
         &mut self,
-        options: &'a [syntax::Expr],
+        options: impl IntoIterator<Item = &'a syntax::Expr>,
         needs_bound: bool,
         span: Span,
     ) -> Compiled<(Options, Bounds)> {
         let (mut size, mut total, mut modes, mut unbounded) = (None, None, None, None);
         let [mut recall, mut randomised, mut fallback, mut is_subjective, mut is_symmetric] = [false; 5];
-        all(options.iter().map(|option| {
+        all(options.into_iter().map(|option| {
             let (word, limit) = self.option_word(option);
             let repeated = match (word.as_str(), limit) {
                 ("size", Some(limit)) => size.replace(limit).is_some(),
@@ -84,6 +153,10 @@ impl<'a> Scope<'a> {
                 ("fallback", None) => std::mem::replace(&mut fallback, true),
                 ("subjective", None) => std::mem::replace(&mut is_subjective, true),
                 ("symmetric", None) => std::mem::replace(&mut is_symmetric, true),
+                (word, _) if EQUILIBRIUM_OPTIONS.contains(&word) => {
+                    let error = Diagnostic::error(format!("`{word}` is about all coalitions of an equilibrium"));
+                    return Err(self.report(error.at(option.span).help("as in `<<a:b>>{…} max=? (P[ … ] + P[ … ])`")));
+                }
                 _ => {
                     let error = Diagnostic::error(
                         "expected `size<=k`, `total<=k`, `unbounded`, `modes<=m`, `recall`, `randomised`, `fallback`, \

@@ -108,12 +108,12 @@ fn picks_fairly(rule: &Rule) -> bool {
 }
 
 /// The game on which the lists of `members` are memoryless, unless that is `objective` itself.
-pub fn with_modes_of(
+pub fn with_modes_of<'m>(
     objective: &Objective,
-    members: &[SearchedMember],
+    members: impl IntoIterator<Item = &'m SearchedMember>,
     budget: &Budget,
 ) -> Result<Option<Objective<'static>>, Stop> {
-    let setters = Vec::from_iter(members.iter().filter(|member| member.has_modes()).map(|member| ModeSetter {
+    let setters = Vec::from_iter(members.into_iter().filter(|member| member.has_modes()).map(|member| ModeSetter {
         player: member.player(),
         classes: &member.classes,
         acting: &member.choosing,
