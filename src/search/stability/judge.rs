@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use super::deviations::{Deviations, root_bounds};
 use super::problem::StabilityProblem;
-use super::standing::{Standing, unconfirmed};
+use super::standing::{Deviation, Standing, unconfirmed};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::{Interval, Scalar};
@@ -155,13 +155,14 @@ impl Judge for StabilityJudge<'_> {
         let mut lists = profile.lists;
         let mut seen = Vec::new();
         loop {
-            let standing = self.problem.standing(&lists, self.accuracy, false)?;
-            if standing.is_stable {
-                self.best_response_steps = 0;
-                let differs = self.offer(lists, standing)?.compare(&claimed).is_some_and(|order| order.is_ne());
-                return if differs && seen.is_empty() { Err(unconfirmed()) } else { Ok(()) };
-            }
-            let (party, deviation) = standing.deviations.into_iter().enumerate().next_back().expect("some party");
+            let Deviation { party, lists: deviation } = match self.problem.standing(&lists, self.accuracy, false)? {
+                Err(deviation) => deviation,
+                Ok(standing) => {
+                    self.best_response_steps = 0;
+                    let differs = self.offer(lists, standing)?.compare(&claimed).is_some_and(|order| order.is_ne());
+                    return if differs && seen.is_empty() { Err(unconfirmed()) } else { Ok(()) };
+                }
+            };
             self.deviations[party].keep(&deviation)?;
             if self.best_response_steps == 0 || !self.problem.parties[party].is_free() || seen.contains(&lists) {
                 self.best_response_steps = 0;

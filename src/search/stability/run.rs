@@ -12,7 +12,7 @@ use crate::search::problem::{
 };
 use crate::search::refine::ObservationRefinement;
 use crate::search::tables::MemberTables;
-use crate::search::tuning::stability::{BEST_RESPONSE_STEPS, BOUNDING_COST};
+use crate::search::tuning::stability::{BEST_RESPONSE_STEPS, BOUNDS_PER_ROOT};
 use crate::search::tuning::{SCHEDULED, batches};
 use crate::solve::Value;
 
@@ -92,7 +92,7 @@ impl StabilityProblem<'_> {
             return Ok(());
         }
         let mut enumerator = Enumerator::new(space, batches::TRADE_OFF_PREFIXES);
-        enumerator.bounding_work = BOUNDING_COST * (budget.spent() - before);
+        enumerator.bounding_work = (budget.spent() - before) / BOUNDS_PER_ROOT;
         while !enumerator.is_finished() && judge.wants(&[*upper]) {
             enumerator.step(judge)?;
             let (best, sign) = (judge.incumbent.best.as_ref(), judge.seeking.sign());

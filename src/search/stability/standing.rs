@@ -5,20 +5,26 @@ use super::problem::{StabilityProblem, following};
 use crate::budget::Stop;
 use crate::equilibrium::Payoff;
 use crate::evaluate::{Follower, exact_budget, worst_value};
-use crate::number::{Exact, Interval, Scalar};
+use crate::number::Exact;
 use crate::search::problem::{Accuracy, Aim, SearchProblem, Witness, with_modes_of};
 use crate::search::queries::SearchOutcome;
 use crate::search::tuning::stability::PERSISTENCE;
 use crate::solve::Value;
 use crate::strategy::Strategy;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Standing {
-    /// One for each party; or, if a deviation was all that was wanted, for those up to the first that has one.
+    /// One for each party.
     pub payoffs: Vec<Payoff>,
-    /// For each of those, a list for each member with which it gains most. There are none if it is not known to gain.
+    /// For each party, a list for each member with which it gains most. There are none if it is not known to gain.
     pub deviations: Vec<Vec<Strategy>>,
     pub is_stable: bool,
+}
+
+/// A party, with lists for its members that gain more than is allowed.
+pub struct Deviation {
+    pub party: usize,
+    pub lists: Vec<Strategy>,
 }
 
 impl StabilityProblem<'_> {
@@ -38,7 +44,7 @@ impl StabilityProblem<'_> {
         regret.compare(&allowed).map(|order| order.is_gt()).or_else(is_within)
     }
 
-    /// The payoff of `party` under `lists`, and its best response as far as `accuracy` and an exact tie need it. Unless it
+    /// The payoff of `party` under `lists`, and the lists of its best response if that gains anything. Unless it
     /// `wants_best`, one that gains more than is allowed is improved only for a while.
     fn respond(
         &self,
@@ -48,62 +54,58 @@ impl StabilityProblem<'_> {
         wants_best: bool,
     ) -> Result<(Payoff, Vec<Strategy>), Stop> {
         let (own, budget) = (&self.parties[party], &self.budget.unreported().counted_apart());
-        let (everybody, others) = (self.followers(lists, None), self.followers(lists, Some(party)));
+        let (value, others) =
+            (self.payoff(party, &self.followers(lists, None), accuracy)?, self.followers(lists, Some(party)));
+        let against = |best_response| Payoff { value: value.clone(), best_response };
         let left = self.left_by(party, &others)?;
         let members = own.space(&own.deviating, &left, budget)?;
         let objective = &with_modes_of(&left, &members, budget)?.unwrap_or(left);
-        let mut seed = None;
-        for accuracy in [accuracy, Accuracy::EXACT] {
-            let value = self.payoff(party, &everybody, accuracy)?;
-            let against = |best_response| Payoff { value: value.clone(), best_response };
-            let mut beaten_at = None;
-            let is_enough = &mut |best: &Witness| {
-                !wants_best
-                    && self.is_beaten(&against(best.value.clone())) == Some(true)
-                    && budget.spent() >= *beaten_at.get_or_insert(budget.spent()) * PERSISTENCE
-            };
-            let search = SearchProblem::new(objective, self.side, &members, budget);
-            let outcome = own
-                .sizes
-                .range(&members)
-                .map(|_| search.search_until(seed.take(), (own.sizes, &Aim::Best(accuracy)), true, is_enough));
-            let Some(SearchOutcome { best: Some(best), optimum, stop, .. }) = outcome else {
-                // No total list fits, so it has no deviation.
-                return outcome.and_then(|own| own.stop).map_or(Ok((against(value.clone()), Vec::new())), Err);
-            };
-            let deviating = others.iter().copied().chain(following(&own.deviating, &best.lists));
-            let attained = self.payoff(party, &Vec::from_iter(deviating), accuracy)?;
-            if attained.compare(&best.value).is_some_and(|order| order.is_ne()) {
-                return Err(unconfirmed());
-            }
-            let (found, bounded) = (against(attained), against(optimum));
-            let is_beaten = self.is_beaten(&found) == Some(true);
-            stop.filter(|_| wants_best || !is_beaten).map_or(Ok(()), Err)?;
-            let gains =
-                found.regret(self.side).compare(&Value::within(Interval::ZERO)).is_some_and(|order| order.is_gt());
-            if let Some(is_beaten) = self.is_beaten(&bounded) {
-                return Ok((bounded, if gains || is_beaten { best.lists } else { Vec::new() }));
-            } else if is_beaten && !wants_best {
-                return Ok((found, best.lists));
-            }
-            seed = found.best_response.exact.map(|exact| Witness { lists: best.lists, value: Value::exactly(exact) });
+        let mut beaten_at = None;
+        let is_enough = &mut |best: &Witness| {
+            !wants_best
+                && self.is_beaten(&against(best.value.clone())) == Some(true)
+                && budget.spent() >= *beaten_at.get_or_insert(budget.spent()) * PERSISTENCE
+        };
+        let (search, aim) = (SearchProblem::new(objective, self.side, &members, budget), &Aim::Best(accuracy));
+        let outcome = own.sizes.range(&members).map(|_| search.search_until(None, (own.sizes, aim), true, is_enough));
+        let Some(SearchOutcome { best: Some(best), optimum, stop, .. }) = outcome else {
+            // No total list fits, so it has no deviation.
+            return outcome.and_then(|own| own.stop).map_or(Ok((against(value.clone()), Vec::new())), Err);
+        };
+        let deviating = Vec::from_iter(others.iter().copied().chain(following(&own.deviating, &best.lists)));
+        let (found, payoff) = (against(self.payoff(party, &deviating, accuracy)?), against(optimum));
+        if found.best_response.compare(&best.value).is_some_and(|order| order.is_ne()) {
+            return Err(unconfirmed());
         }
-        Err(Stop::Limit("a coalition's gain is too close to the allowed regret to tell".into()))
+        let is_beaten = self.is_beaten(&payoff) == Some(true);
+        stop.filter(|_| wants_best || !is_beaten).map_or(Ok(()), Err)?;
+        let gains = is_beaten || value.is_worse(self.side, &found.best_response);
+        Ok((payoff, if gains { best.lists } else { Vec::new() }))
     }
 
-    /// How all parties fare under `lists`. Unless it `wants_all`, this ends with the first deviation.
-    pub fn standing(&self, lists: &[Strategy], accuracy: Accuracy, wants_all: bool) -> Result<Standing, Stop> {
-        let mut standing = Standing { is_stable: true, ..Standing::default() };
-        for party in 0..self.parties.len() {
-            let (payoff, deviation) = self.respond(party, lists, accuracy, wants_all)?;
-            standing.is_stable &= self.is_beaten(&payoff) == Some(false);
-            standing.payoffs.push(payoff);
-            standing.deviations.push(deviation);
-            if !standing.is_stable && !wants_all {
-                break;
+    /// How all parties fare under `lists`. Unless it `wants_all`, the first deviation that is found is the result.
+    ///
+    /// Ties are decided in rationals. Those cost far more than floats, so they wait until no party has a clear gain.
+    pub fn standing(
+        &self,
+        lists: &[Strategy],
+        accuracy: Accuracy,
+        wants_all: bool,
+    ) -> Result<Result<Standing, Deviation>, Stop> {
+        let mut responses = vec![None; self.parties.len()];
+        for accuracy in [accuracy, Accuracy::EXACT] {
+            for (party, response) in responses.iter_mut().enumerate().filter(|(_, own)| own.is_none()) {
+                let (payoff, deviation) = self.respond(party, lists, accuracy, wants_all)?;
+                match self.is_beaten(&payoff) {
+                    Some(true) if !wants_all => return Ok(Err(Deviation { party, lists: deviation })),
+                    is_beaten => *response = is_beaten.map(|_| (payoff, deviation)),
+                }
             }
         }
-        Ok(standing)
+        let tied = || Stop::Limit("a coalition's gain is too close to the allowed regret to tell".into());
+        let (payoffs, deviations): (Vec<_>, _) = responses.into_iter().collect::<Option<_>>().ok_or_else(tied)?;
+        let is_stable = payoffs.iter().all(|own| self.is_beaten(own) == Some(false));
+        Ok(Ok(Standing { payoffs, deviations, is_stable }))
     }
 
     /// The sum of the payoffs under `lists`, which have this `standing`. It is exact unless it `is_enough` as it is.

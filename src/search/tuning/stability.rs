@@ -8,8 +8,8 @@ pub const PERSISTENCE: u64 = 4;
 /// gives an equilibrium of full size long before the enumeration would.
 pub const BEST_RESPONSE_STEPS: usize = 12;
 
-/// A prefix is bounded once its completions have cost this many times the bound on all profiles.
-pub const BOUNDING_COST: u64 = 1;
+/// About so many prefixes can be bounded for the work of bounding all profiles, since their lists leave a smaller game.
+pub const BOUNDS_PER_ROOT: u64 = 8;
 
 /// A family of tables is tried against so many of each coalition's deviations, the newest.
 pub const DEVIATIONS_PER_FAMILY: usize = 4;

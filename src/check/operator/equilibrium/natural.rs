@@ -67,7 +67,7 @@ impl<'a> Rooted<'a> {
             let aim = threshold.cloned().map_or(Aim::Best(accuracy), Aim::Meet);
             return problem.search(&aim, accuracy, settings.smallest);
         }
-        let standing = problem.standing(&[], accuracy, true)?;
+        let Ok(standing) = problem.standing(&[], accuracy, true)? else { unreachable!("all parties were asked for") };
         let is_met = |sum: &Value| threshold.map_or(Some(false), |own| own.is_met_by(sum));
         let value =
             problem.welfare(&[], &standing, |sum| sum.bounds.is_within(settings.precision) && is_met(sum).is_some())?;
