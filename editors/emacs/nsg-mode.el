@@ -86,9 +86,9 @@
               (seq (group-n 1 (nsg--word "rew")) (* blank) "{")))
      1 'font-lock-keyword-face)
     (,(rx (or ">>" "]]" (nsg--word "with")) (* blank) "{")
-     (,(rx (or (seq (group-n 1 (nsg--word "size" "total" "modes")) (* blank) "<")
+     (,(rx (or (seq (group-n 1 (nsg--word "size" "total" "modes" "regret")) (* blank) "<")
                (group-n 1 (nsg--word "unbounded" "recall" "fallback" "randomised" "randomized"
-                                     "subjective" "symmetric"))))
+                                     "subjective" "symmetric" "nash" "corr" "social" "fair"))))
       (save-excursion (skip-chars-forward "^}\n") (point)) nil (1 'font-lock-keyword-face)))
     (,(rx (group (nsg--word "floor" "ceil" "round" "pow" "mod" "log"
                             "multi" "comp" "forall" "exists" "sum" "product" "count" "enabled"

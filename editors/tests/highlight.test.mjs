@@ -41,6 +41,8 @@ const SAMPLES = {
 <<a>>{«keyword unbounded», «keyword modes»<=2} P>0 [ «plain modes»<=2 U «plain unbounded» ]
 «keyword T»=? [ F<=«plain T» «plain fallback» ] + «keyword Tmin»=? [ F «plain rew» ] + «keyword LRAmax»=? [ x ]
 <<a «keyword with» {«keyword size»<=2}, b>>{size<=2, «keyword subjective», «keyword symmetric»} «keyword against» <<c>> «keyword A» [ «plain symmetric» ]
+<<a:b>>{«keyword corr», «keyword fair»} max=? («keyword P» [ «keyword F» «plain fair» ] + «keyword R» [ «keyword F» «plain nash» ])
+<<a:b>>{«keyword nash», «keyword social», size<=2, «keyword regret»<=1} max=? (P [ F «plain regret»<=1 ] + «keyword P» [ F a ])
 «keyword for» i «keyword in» 1..N «function knows_commonly»({«plain a»,b}, «function sum»(j, 1, i, j)>1) «keyword endfor»
 «function filter»(max, Pmax=? [ F^{«keyword rew»{«string "r"»}<=2} x ])`,
 };

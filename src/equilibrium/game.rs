@@ -5,13 +5,15 @@ use smallvec::SmallVec;
 
 use super::stage::Shape;
 use crate::budget::{Budget, Stop};
-use crate::game::{Game, Move, PlayerId, RowId, StateId};
+use crate::game::{Game, Move, PlayerId, RowId, StateId, StateSet};
 use crate::solve::{Ending, Ends, Forever, Goal, Side};
 
 pub struct GeneralSumGame<'a> {
     pub game: &'a Game,
     /// For each coalition, a total without phases. A play that it has ended goes on for the others.
     pub goals: Vec<&'a Goal>,
+    /// For each coalition, the states that pay out its last payoff as a reward. Its goal is as good as ended there.
+    pub paying: Vec<StateSet>,
     /// Whether all coalitions maximise or minimise.
     pub side: Side,
     /// States with the same joint moves have one layout.
@@ -56,7 +58,7 @@ impl<'a> GeneralSumGame<'a> {
     pub fn new(
         game: &'a Game,
         coalitions: &[Vec<PlayerId>],
-        goals: Vec<&'a Goal>,
+        (goals, paying): (Vec<&'a Goal>, Vec<StateSet>),
         side: Side,
         budget: &Budget,
     ) -> Result<Self, Stop> {
@@ -68,7 +70,7 @@ impl<'a> GeneralSumGame<'a> {
                 layouts.len() as u32 - 1
             }));
         }
-        Ok(GeneralSumGame { game, goals, side, layouts, layout_of })
+        Ok(GeneralSumGame { game, goals, paying, side, layouts, layout_of })
     }
 
     pub(super) fn shape(&self, state: StateId) -> &Shape {

@@ -133,7 +133,8 @@ impl<'a> Induction<'a> {
 
     /// The best equilibrium in `state`. Among those with the same payoffs, it has the most `progress`.
     fn stage(&mut self, state: StateId, progress: impl Fn(RowId) -> f64) -> Result<Lottery<f64>, Stop> {
-        let (shape, concerned) = (self.game.shape(state), self.concerned(state));
+        let (shape, mut concerned) = (self.game.shape(state), self.concerned(state));
+        concerned.retain(|own| !self.game.paying[*own].contains(state as usize));
         if shape.cell_count() == 1 {
             return Ok(Lottery::certain(0));
         }

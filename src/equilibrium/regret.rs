@@ -35,7 +35,7 @@ impl Payoff {
 
 /// A state of the MDP that a profile leaves to one coalition. Only a state of the game takes a step of it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
+enum ResidualState {
     State(StateId),
     /// The coalition has been told this action, which says something about the others'.
     Told(StateId, u32),
@@ -50,7 +50,7 @@ struct Residual<'a> {
     game: &'a GeneralSumGame<'a>,
     coalition: usize,
     budget: &'a Budget,
-    nodes: Numbering<Node>,
+    nodes: Numbering<ResidualState>,
     rows: Rows,
     /// For each row, the game's row whose reward it earns.
     earning: Vec<Option<RowId>>,
@@ -63,14 +63,14 @@ fn total(cells: &WeightedCells) -> Rational {
 impl Residual<'_> {
     fn copy(&mut self, row: RowId) -> Result<(), Stop> {
         for (to, probability) in self.game.game.matrix().row(row) {
-            self.rows.add(self.nodes.insert(Node::State(to), self.budget)?, probability);
+            self.rows.add(self.nodes.insert(ResidualState::State(to), self.budget)?, probability);
         }
         self.rows.close();
         self.earning.push(Some(row));
         Ok(())
     }
 
-    fn draw(&mut self, outcomes: impl Iterator<Item = (Node, Rational)>) -> Result<(), Stop> {
+    fn draw(&mut self, outcomes: impl Iterator<Item = (ResidualState, Rational)>) -> Result<(), Stop> {
         for (node, probability) in outcomes {
             let probability = self.rows.numbers.intern(probability);
             self.rows.add(self.nodes.insert(node, self.budget)?, probability);
@@ -89,18 +89,18 @@ impl Residual<'_> {
             return self.copy(row(cells[0].0));
         }
         let total = total(cells);
-        self.draw(cells.iter().map(|&(cell, weight)| (Node::Drawn(state, row(cell)), weight / &total)))
+        self.draw(cells.iter().map(|&(cell, weight)| (ResidualState::Drawn(state, row(cell)), weight / &total)))
     }
 
     /// Adds the rows of `node`, for a coalition that follows `profile` unless it `deviates`.
-    fn expand(&mut self, node: Node, profile: &Profile, deviates: bool) -> Result<(), Stop> {
+    fn expand(&mut self, node: ResidualState, profile: &Profile, deviates: bool) -> Result<(), Stop> {
         let (game, coalition) = (self.game, self.coalition);
         let state = match node {
-            Node::Drawn(_, row) => return self.copy(row),
-            Node::State(state) if game.ending(coalition).0.contains(state) => {
+            ResidualState::Drawn(_, row) => return self.copy(row),
+            ResidualState::State(state) if game.ending(coalition).0.contains(state) => {
                 return self.draw([(node, Rational::ONE)].into_iter());
             }
-            Node::State(state) | Node::Told(state, _) => state,
+            ResidualState::State(state) | ResidualState::Told(state, _) => state,
         };
         let (shape, cells) = (game.shape(state), WeightedCells::from_iter(profile.cells(state)));
         if !deviates || shape.0[coalition] == 1 {
@@ -110,11 +110,11 @@ impl Residual<'_> {
             WeightedCells::from_iter(cells.iter().copied().filter(|own| shape.action(own.0, coalition) == action))
         };
         let cells = match node {
-            Node::Told(_, action) => told(action as usize),
+            ResidualState::Told(_, action) => told(action as usize),
             _ if cells.len() == 1 => cells,
             _ => {
-                let chances =
-                    (0..shape.0[coalition]).map(|action| (Node::Told(state, action as u32), total(&told(action))));
+                let chances = (0..shape.0[coalition])
+                    .map(|action| (ResidualState::Told(state, action as u32), total(&told(action))));
                 return self.draw(chances.filter(|(_, chance)| !chance.is_zero()));
             }
         };
@@ -131,7 +131,8 @@ fn residual(
 ) -> Result<(Game, Goal), Stop> {
     let rows = Rows::new(game.game.matrix().numbers().clone());
     let mut own = Residual { game, coalition, budget, nodes: Numbering::new(), rows, earning: Vec::new() };
-    let roots = roots.iter().map(|&root| own.nodes.insert(Node::State(root), budget)).collect::<Result<_, _>>()?;
+    let roots =
+        roots.iter().map(|&root| own.nodes.insert(ResidualState::State(root), budget)).collect::<Result<_, _>>()?;
     let mut first_row = vec![0];
     while let Some(&node) = own.nodes.get(first_row.len() - 1) {
         budget.tick(first_row.len())?;
@@ -139,7 +140,7 @@ fn residual(
         own.expand(node, profile, deviates)?;
         first_row.push(own.rows.count());
     }
-    let state = |(Node::State(state) | Node::Told(state, _) | Node::Drawn(state, _)): Node| state;
+    let state = |(ResidualState::State(state) | ResidualState::Told(state, _) | ResidualState::Drawn(state, _)): ResidualState| state;
     let states = Vec::from_iter(own.nodes.into_states().into_iter().map(state));
     let mut goal =
         game.goals[coalition].lifted(&states, &Vec::from_iter(own.earning.iter().map(|row| row.unwrap_or(0))));

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::stage::{Lottery, NormalForm, Selection, Shape};
+use super::stage::{Lottery, Selection, Shape, StageGame};
 use crate::budget::{Budget, Stop};
 use crate::number::{Rational, from_float, simplest_between, to_float};
 
@@ -23,7 +23,7 @@ pub struct StageSolver {
 }
 
 /// The game with these `outcomes`, scaled, finite, and with its ties made exact.
-fn cleaned(shape: &Shape, mut outcomes: Vec<f64>, compared: SmallVec<[usize; 4]>) -> NormalForm<f64> {
+fn cleaned(shape: &Shape, mut outcomes: Vec<f64>, compared: SmallVec<[usize; 4]>) -> StageGame<f64> {
     let width = shape.0.len() + 1;
     let payoffs = || outcomes.chunks(width).flat_map(|outcome| &outcome[..width - 1]);
     let greatest = payoffs().filter(|own| own.is_finite()).fold(f64::MIN_POSITIVE, |most, own| most.max(own.abs()));
@@ -39,7 +39,7 @@ fn cleaned(shape: &Shape, mut outcomes: Vec<f64>, compared: SmallVec<[usize; 4]>
             }
         }
     }
-    NormalForm { shape: shape.clone(), outcomes, compared, noise: TIE }
+    StageGame { shape: shape.clone(), outcomes, compared, noise: TIE }
 }
 
 impl StageSolver {
@@ -47,7 +47,7 @@ impl StageSolver {
         StageSolver { selection, solved: FxHashMap::default(), cached_numbers: 0 }
     }
 
-    /// The best equilibrium of a [`NormalForm`] whose payoffs may have any size.
+    /// The best equilibrium of a [`StageGame`] whose payoffs may have any size.
     pub fn solve(
         &mut self,
         shape: &Shape,
@@ -76,9 +76,9 @@ impl StageSolver {
         Ok(lottery)
     }
 
-    fn in_rationals(&self, game: NormalForm<f64>, budget: &Budget) -> Result<Lottery<f64>, Stop> {
+    fn in_rationals(&self, game: StageGame<f64>, budget: &Budget) -> Result<Lottery<f64>, Stop> {
         let outcomes = game.outcomes.into_iter().map(from_float).collect();
-        let exact = NormalForm { shape: game.shape, outcomes, compared: game.compared, noise: Rational::ZERO };
+        let exact = StageGame { shape: game.shape, outcomes, compared: game.compared, noise: Rational::ZERO };
         let Lottery(draws) = exact.best_equilibrium(self.selection, budget)?.expect("every finite game has one");
         Ok(Lottery(draws.iter().map(|draw| draw.iter().map(|(cell, p)| (*cell, to_float(p))).collect()).collect()))
     }

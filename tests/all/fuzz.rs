@@ -222,6 +222,14 @@ fn overlap([lower, upper]: [f64; 2], other: [f64; 2]) -> bool {
     lower <= other[1] && other[0] <= upper
 }
 
+/// Whether a sample's `estimate` agrees with the `checked` bounds. At three times its width, its interval misses by
+/// chance less than once in a million.
+fn is_near(checked: [f64; 2], estimate: &Value) -> bool {
+    let [lower, upper] = bounds(estimate).unwrap();
+    let slack = if upper.is_finite() { upper - lower + 0.05 } else { 0.0 };
+    estimate["of"].as_str().unwrap().starts_with("mean") || overlap(checked, [lower - slack, upper + slack])
+}
+
 impl Case {
     #[track_caller]
     fn require(&self, holds: bool, what: impl std::fmt::Display) {
@@ -285,11 +293,7 @@ impl Case {
         if let Some(value) = result.filter(|_| self.query.contains("=?") && own["starts"] == 1).and_then(bounds) {
             self.require(overlap(checked, value), format!("{value:?} is not {own}"));
         }
-        // At three times its width, the interval misses by chance less than once in a million.
-        let [lower, upper] = bounds(estimate).unwrap();
-        let slack = if upper.is_finite() { upper - lower + 0.05 } else { 0.0 };
-        let is_mean = estimate["of"].as_str().unwrap().starts_with("mean");
-        self.require(is_mean || overlap(checked, [lower - slack, upper + slack]), &own);
+        self.require(is_near(checked, estimate), &own);
         true
     }
 
@@ -402,6 +406,45 @@ fn cases_move_a_value_the_right_way_and_are_in_every_report() {
         compared += 1;
     }
     assert!(compared >= seeds().end / 2, "only {compared} were compared");
+}
+
+/// Each coalition's plays must have its proved payoff, under every kind of objective and of profile.
+#[test]
+fn equilibria_are_in_every_report_and_their_plays_have_the_payoffs() {
+    let mut played = 0;
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut generator = Generator { kind: ["csg", "csg", "smg"][seed as usize % 3], states: rng.usize(2..6), rng };
+        let (model, sum) = (generator.model(), [(); 2].map(|()| generator.operator("")).join(" + "));
+        let coalitions = generator.pick(&[
+            "<<1:2>>",
+            "<<2:1>>{fair}",
+            "<<1:2>>{corr}",
+            "<<1:2>>{corr, fair}",
+            "<<1:2>>{size<=2, fallback}",
+            "<<1=rota:2>>{size<=2, regret<=0.5}",
+            "<<1=sketch:2>>{total<=3, modes<=2}",
+            "<<1 with {size<=4, recall}:2>>{size<=2, regret<=1}",
+            "<<2:1=coin>>{unbounded, regret<=2}",
+        ]);
+        let query = format!("{coalitions} {} ({sum})", generator.pick(&["max=?", "min=?", "max>=1", "min>0.5"]));
+        let case = Case { scratch: Scratch::new(&model), seed, query };
+        let result = case.report();
+        case.export(None);
+        case.run("simulate m.nsg --seed 1 -p", &[&case.query]);
+        let Some(own) = case.json("simulate m.nsg --seed 4 --runs 400 --json -p", &[&case.query]) else { continue };
+        for index in 0..2 {
+            let (checked, estimate) = (bounds(&own["coalitions"][index]).unwrap(), &own["estimates"][index]);
+            let reported = result.as_ref().and_then(|result| bounds(&result["coalitions"][index]));
+            case.require(
+                reported.is_none_or(|reported| overlap(checked, reported)),
+                format!("{result:?} is not {own}"),
+            );
+            case.require(is_near(checked, estimate), &own);
+        }
+        played += 1;
+    }
+    assert!(played >= seeds().end / 4, "only {played} were played");
 }
 
 /// The refinement over observations and the searches by size share only the solver.

@@ -10,6 +10,7 @@ mod concurrent;
 mod docs;
 mod drn;
 mod emit;
+mod equilibria;
 mod examples;
 mod explain;
 mod explicit;

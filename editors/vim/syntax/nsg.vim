@@ -39,7 +39,7 @@ syntax match nsgKeyword /\v<then\ze\s*\@\d/
 syntax match nsgKeyword /\v<observe\ze\s+\w+%(\{[^}]*\}\w*)*\s*:/
 syntax match nsgKeyword /\v^\s*\zsmodel\ze\s*"/
 syntax match nsgKeyword "\v^\s*\zslts>\ze\s*($|//|\a)"
-syntax match nsgKeyword /\v((\>\>|\]\]|<with)\s*\{[^}]*)@80<=<((size|total|modes)\ze\s*\<|unbounded>|recall>|fallback>|subjective>|symmetric>|randomi[sz]ed>)/
+syntax match nsgKeyword /\v((\>\>|\]\]|<with)\s*\{[^}]*)@80<=<((size|total|modes|regret)\ze\s*\<|nash>|corr>|social>|fair>|unbounded>|recall>|fallback>|subjective>|symmetric>|randomi[sz]ed>)/
 syntax match nsgLogic /\v(\[\s*)@20<=F[c0]>\ze\s*(\w|["(]|!\=@!)/
 syntax match nsgType /\v<(prob|rate)\ze\s+\h\w*\s*[=;]/
 syntax match nsgLogic /\v<(T>\ze\s*(\=\s*\?|m(in|ax)>)|Cdiscount\ze\s*\=|rew\ze\s*\{)/

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::equilibrium::{Selection, payoffs};
 use crate::explore::StateSpace;
 use crate::game::StateId;
-use crate::multi::{ObjectiveState, ProductMemory, SingleObjective};
+use crate::multi::{ObjectiveState, SingleObjective};
 use crate::number::{Interval, to_float};
 use crate::objective::MemoryKind;
 use crate::program::{Equilibrium, Model};
@@ -68,18 +68,25 @@ impl<'a> ProfileTable<'a> {
         let (game, found) = joint.solve(&task, selection)?;
         joint.require_proof(&task, &found)?;
         let (product, players) = (&joint.plain.product, Vec::from_iter(model.players.indices()));
-        let choosing = Vec::from_iter(product.game().states().filter(|&state| product.game().rows(state).len() > 1));
+        let reached = |state: StateId, index: usize| match joint.is_paying(index, state) {
+            true => ObjectiveState::Ended(GoalStatus::EndedWithZero),
+            false => joint.memories[state as usize].objectives[index],
+        };
+        let is_open = |state| (0..kinds.len()).any(|index| reached(state, index).is_running());
+        let choosing =
+            Vec::from_iter(product.game().states().filter(|&own| product.game().rows(own).len() > 1 && is_open(own)));
         let is_precise = |value: &Value| value.bounds.is_within(settings.precision);
         let values = payoffs(&game, &found.profile, &choosing, is_precise, &context.budget)?;
         let is_counting = |single: &SingleObjective| !single.objective.goal.phases.is_empty();
         let (mut moves, mut situations) = (IndexSet::default(), Vec::new());
         for (step, (state, values)) in choosing.into_iter().zip(values).enumerate() {
             context.budget.tick(step)?;
-            let ProductMemory { objectives, steps } = &joint.memories[state as usize];
-            let each = || joint.singles.iter().zip(objectives.iter().copied());
+            let each = || joint.singles.iter().enumerate().map(|(index, single)| (single, reached(state, index)));
             let mut situation = Situation {
                 state: product.origin(state),
-                steps: each().any(|(single, own)| own.is_running() && is_counting(single)).then_some(*steps),
+                steps: each()
+                    .any(|(single, own)| own.is_running() && is_counting(single))
+                    .then_some(joint.memories[state as usize].steps),
                 progress: each().map(|(single, own)| progress(single, own)).collect(),
                 moves: Vec::new(),
                 payoffs: values.iter().map(|own| own.value.bounds).collect(),

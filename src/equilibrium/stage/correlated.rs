@@ -3,11 +3,11 @@
 use smallvec::smallvec;
 
 use super::selection::Weights;
-use super::{Lottery, NormalForm, Selection};
+use super::{Lottery, Selection, StageGame};
 use crate::budget::{Budget, Stop};
 use crate::solve::simplex::{Field, Vector};
 
-pub fn best<T: Field>(game: &NormalForm<T>, selection: Selection, budget: &Budget) -> Result<Option<Lottery<T>>, Stop> {
+pub fn best<T: Field>(game: &StageGame<T>, selection: Selection, budget: &Budget) -> Result<Option<Lottery<T>>, Stop> {
     let (shape, count) = (&game.shape, game.shape.cell_count());
     let swaps: usize = shape.0.iter().map(|actions| actions * actions).sum();
     budget.hold(2 * swaps * count * size_of::<T>(), "the linear program of one state")?;

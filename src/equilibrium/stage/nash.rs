@@ -9,11 +9,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::selection::{Outcome, Weights, mean};
 use super::vertices::{Vertex, vertices};
-use super::{Lottery, NormalForm, Selection};
+use super::{Lottery, Selection, StageGame};
 use crate::budget::{Budget, Stop};
 use crate::solve::simplex::Field;
 
-pub fn best<T: Field>(game: &NormalForm<T>, selection: Selection, budget: &Budget) -> Result<Option<Lottery<T>>, Stop> {
+pub fn best<T: Field>(game: &StageGame<T>, selection: Selection, budget: &Budget) -> Result<Option<Lottery<T>>, Stop> {
     let smaller = usize::from(game.shape.0[1] < game.shape.0[0]);
     let mut best: Option<(Outcome<T>, Lottery<T>)> = None;
     for fixed in [smaller].into_iter().chain(selection.is_fair.then_some(1 - smaller)) {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::NormalForm;
+use super::StageGame;
 use crate::budget::{Budget, Stop};
 use crate::solve::simplex::{Field, LinearProgram, Vector};
 
@@ -49,7 +49,7 @@ fn normalised<T: Field>(row: Vector<T>) -> Option<Vector<T>> {
 
 impl Selection {
     /// Whether the outcome `one` of `game` is better than `other`.
-    pub(super) fn prefers<T: Field>(self, game: &NormalForm<T>, one: &[T], other: &[T]) -> bool {
+    pub(super) fn prefers<T: Field>(self, game: &StageGame<T>, one: &[T], other: &[T]) -> bool {
         let fairness = self.is_fair.then(|| game.spread(other) - game.spread(one));
         let leads = (0..=one.len()).map(|index| criterion(one, index) - criterion(other, index));
         let is_tie = |lead: &T| *lead <= game.noise && T::ZERO - lead.clone() <= game.noise;
@@ -59,7 +59,7 @@ impl Selection {
     /// The best distribution over `outcomes` of `game` under which no row of `gains` has a positive mean.
     pub(super) fn best_weights<T: Field>(
         self,
-        game: &NormalForm<T>,
+        game: &StageGame<T>,
         outcomes: &[&[T]],
         gains: impl Iterator<Item = Vector<T>>,
         budget: &Budget,
@@ -99,5 +99,16 @@ impl Selection {
             _ if is_lost || !is_whole || !gains.iter().all(is_kept) => Weights::Lost,
             _ => Weights::Best(weights.into_iter().map(|own| own / total.clone()).collect()),
         })
+    }
+}
+
+impl<T: Field> StageGame<T> {
+    /// A pure equilibrium that `selection` prefers to every mixture of cells, if there is one. Most stage games have one.
+    pub fn unbeatable_cell(&self, selection: Selection) -> Option<usize> {
+        let (social, cells) = (Selection { is_fair: false, ..selection }, 0..self.shape.cell_count());
+        let beats = |a: usize, b: usize| social.prefers(self, self.outcome(a), self.outcome(b));
+        let best = cells.clone().reduce(|best, cell| if beats(cell, best) { cell } else { best })?;
+        let is_fairest = !selection.is_fair || cells.len() == 1 || self.spread(self.outcome(best)) <= self.noise;
+        cells.filter(|_| is_fairest).find(|&cell| !beats(best, cell) && self.is_pure_equilibrium(cell))
     }
 }

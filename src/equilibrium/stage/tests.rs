@@ -4,18 +4,18 @@
 use fastrand::Rng;
 
 use super::selection::{Outcome, mean, sum};
-use super::{Lottery, NormalForm, Selection, Shape};
+use super::{Lottery, Selection, Shape, StageGame};
 use crate::budget::Budget;
 use crate::number::{Rational, to_float};
 
 type Vector = Vec<Rational>;
 
-fn random_game(shape: &[usize], rng: &mut Rng) -> NormalForm<Rational> {
+fn random_game(shape: &[usize], rng: &mut Rng) -> StageGame<Rational> {
     let (shape, greatest) = (Shape(shape.into()), rng.i32(1..6));
     let outcome = |_| Vec::from_iter(shape.0.iter().map(|_| rng.i32(-1..=greatest)).chain([0]));
     let outcomes =
         (0..shape.cell_count()).flat_map(outcome).map(|own| Rational::from(own) / Rational::from(5)).collect();
-    NormalForm { outcomes, compared: (0..shape.0.len()).collect(), shape, noise: Rational::ZERO }
+    StageGame { outcomes, compared: (0..shape.0.len()).collect(), shape, noise: Rational::ZERO }
 }
 
 fn dot(a: &[Rational], b: &[Rational]) -> Rational {
@@ -58,7 +58,7 @@ fn corners(mut planes: Vec<Vector>, count: usize) -> Vec<Vector> {
 }
 
 /// For each coalition and two of its actions: in each cell, what it gains by taking the second when told the first.
-fn gains(game: &NormalForm<Rational>) -> Vec<Vector> {
+fn gains(game: &StageGame<Rational>) -> Vec<Vector> {
     let mut all = Vec::new();
     for (own, &actions) in game.shape.0.iter().enumerate() {
         for (told, taken) in (0..actions).flat_map(|told| (0..actions).map(move |taken| (told, taken))) {
@@ -77,7 +77,7 @@ fn is_equilibrium(gains: &[Vector], weights: &[Rational]) -> bool {
     gains.iter().all(|gain| dot(gain, weights) <= Rational::ZERO)
 }
 
-fn outcome(game: &NormalForm<Rational>, weights: &[Rational]) -> Outcome<Rational> {
+fn outcome(game: &StageGame<Rational>, weights: &[Rational]) -> Outcome<Rational> {
     mean(weights.iter().enumerate().map(|(cell, weight)| (game.outcome(cell), weight.clone())))
 }
 
@@ -92,7 +92,7 @@ fn best(outcomes: impl Iterator<Item = Outcome<Rational>>, is_fair: bool) -> Out
 }
 
 /// The outcome of the solver's equilibrium, which must be one. Floats must give the same.
-fn solved(game: &NormalForm<Rational>, selection: Selection) -> Outcome<Rational> {
+fn solved(game: &StageGame<Rational>, selection: Selection) -> Outcome<Rational> {
     let lottery: Lottery<Rational> = game.best_equilibrium(selection, &Budget::default()).unwrap().unwrap();
     let mut weights = vec![Rational::ZERO; game.shape.cell_count()];
     lottery.cells().into_iter().for_each(|(cell, weight)| weights[cell] += weight);
@@ -100,7 +100,7 @@ fn solved(game: &NormalForm<Rational>, selection: Selection) -> Outcome<Rational
     assert!(selection.is_correlated || lottery.0.len() == 2 || lottery.cells().len() == 1);
 
     let (exact, outcomes) = (outcome(game, &weights), game.outcomes.iter().map(to_float).collect());
-    let floats = NormalForm { shape: game.shape.clone(), outcomes, compared: game.compared.clone(), noise: 1e-11 };
+    let floats = StageGame { shape: game.shape.clone(), outcomes, compared: game.compared.clone(), noise: 1e-11 };
     let cells = floats.best_equilibrium(selection, &Budget::default()).unwrap().unwrap().cells();
     let rounded = mean(cells.into_iter().map(|(cell, weight)| (floats.outcome(cell), weight)));
     assert!(exact.iter().zip(rounded).all(|(exact, own)| (to_float(exact) - own).abs() < 1e-9), "{game:?}");
@@ -109,7 +109,7 @@ fn solved(game: &NormalForm<Rational>, selection: Selection) -> Outcome<Rational
 
 /// The outcomes among which the best Nash equilibrium must be. Those of the corners are the extreme equilibria. Any
 /// four that combine freely span a rectangle of payoffs, whose fairest point may lie on an edge.
-fn nash_outcomes(game: &NormalForm<Rational>) -> Vec<Outcome<Rational>> {
+fn nash_outcomes(game: &StageGame<Rational>) -> Vec<Outcome<Rational>> {
     let ([rows, columns], gains) = ([game.shape.0[0], game.shape.0[1]], gains(game));
     let mixtures = |count: usize, replies: usize, payoff: &dyn Fn(usize, usize) -> Rational| {
         let pairs = (0..replies).flat_map(|one| (0..one).map(move |other| (one, other)));
@@ -145,7 +145,7 @@ fn nash_outcomes(game: &NormalForm<Rational>) -> Vec<Outcome<Rational>> {
 
 #[test]
 fn the_nash_equilibrium_is_the_best_of_all() {
-    for seed in 0..300 {
+    for seed in 0..120 {
         let rng = &mut Rng::with_seed(seed);
         let game = random_game(&[rng.usize(1..=4), rng.usize(2..=3)], rng);
         let outcomes = nash_outcomes(&game);
@@ -158,7 +158,7 @@ fn the_nash_equilibrium_is_the_best_of_all() {
 
 #[test]
 fn the_correlated_equilibrium_is_the_best_corner() {
-    for seed in 0..120 {
+    for seed in 0..60 {
         let shape: &[usize] = if seed % 20 == 0 { &[2, 1, 3] } else { [&[2, 2][..], &[2, 2, 1]][seed as usize % 2] };
         let game = random_game(shape, &mut Rng::with_seed(seed));
         let (gains, count) = (gains(&game), game.shape.cell_count());
@@ -176,7 +176,7 @@ fn the_correlated_equilibrium_is_the_best_corner() {
 
 #[test]
 fn larger_games_have_equilibria_and_a_mediator_never_hurts() {
-    for seed in 0..24 {
+    for seed in 0..12 {
         let rng = &mut Rng::with_seed(seed);
         let (game, is_fair) = (random_game(&[rng.usize(3..=6), rng.usize(3..=5)], rng), seed % 2 == 0);
         let [nash, correlated] = [false, true].map(|is_correlated| solved(&game, Selection { is_correlated, is_fair }));

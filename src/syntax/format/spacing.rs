@@ -166,6 +166,12 @@ impl<'a> SpacingScan<'a> {
         }
     }
 
+    /// Whether the last braces before the token are those of a coalition.
+    fn follows_options(&self, index: usize) -> bool {
+        let brace = (self.start..index).rfind(|&own| self.outline.token(own) == OpenBrace);
+        brace.is_some_and(|brace| self.behind(brace, 1) == CloseCoalition)
+    }
+
     fn open(&mut self, level: BracketLevel) {
         self.outer.push(std::mem::replace(&mut self.level, level));
     }
@@ -212,7 +218,11 @@ impl<'a> SpacingScan<'a> {
                 true => (Padded, Loose, None),
                 false => (Tight, tight_if(token == CloseBracket && in_model && next == Or), None),
             },
-            Min | Max => (tight_if(previous == CloseBrace || previous == CloseCoalition), Loose, None),
+            Min | Max => (
+                tight_if(previous == CloseCoalition || previous == CloseBrace && !self.follows_options(index)),
+                Loose,
+                None,
+            ),
 
             Comma if self.level.compact => (Tight, Tight, None),
             Comma => (Tight, Loose, Some(BreakRank::List)),

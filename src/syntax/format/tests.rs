@@ -65,6 +65,7 @@ const int K;
 <<1>> (R{"a"}>=3 [ C ] & R{"b"}<=10 [ C<=K ])
 multi(Pmax=? [ F[2,K] "a" ], P>=0.5 [ x=1 R (y=2) ])
 <<a:b>>max=? (P [ F "a" ] + P [ X "b" ])
+<<a=s:b,c>>{size<=2, regret<=0.1} min<=3 (R{"a"} [ C<=2 ] + P [ X "b" ])
 filter(+, Rmin=? [ Fc x=1 ], "init") < <<a>> Pmax=? [ F<=t (x=1) ]
 P=? [ F x=1 {"init"}{max} ] / 2
 forall(i, 1, N, A [ G E [ F turn=i ] ])

@@ -12,22 +12,22 @@ use super::oracle::{Game, Goal, Mdp, holds};
 use super::{Kind, answer, lists_ending_in, lists_up_to, number, seeds, size, turn_based};
 use crate::scratch::{Scratch, assert_refused};
 
-fn random_goal(rng: &mut Rng) -> Goal {
+pub fn random_goal(rng: &mut Rng) -> Goal {
     [Goal::Reach, Goal::Reach, Goal::Avoid, Goal::ReachWithin(3), Goal::CostWithin(3)][rng.usize(..5)]
 }
 
 /// A size bound with the options of a search.
 #[derive(Clone, Copy)]
-struct Braces(usize, Kind);
+pub struct Braces(pub usize, pub Kind);
 
 impl Braces {
     /// Lists with recall get two more symbols, since their last rule and a star take those.
-    fn random(rng: &mut Rng, size: usize) -> Self {
+    pub fn random(rng: &mut Rng, size: usize) -> Self {
         let kind = Kind { recall: rng.u8(..5) == 0, fallback: rng.u8(..5) == 0 };
         Braces(if kind.recall { size.min(2) + 2 } else { size }, kind)
     }
 
-    fn text(self, more: &str) -> String {
+    pub fn text(self, more: &str) -> String {
         let Braces(size, Kind { recall, fallback }) = self;
         format!(
             "{{size<={size}{}{}{more}}}",
@@ -48,7 +48,7 @@ fn with_recall(list: &List, kind: Kind) -> List {
 }
 
 /// The total lists of `player`, in a model that has these `reachable` states.
-fn total_lists(game: &Game, player: usize, Braces(bound, kind): Braces, reachable: &BTreeSet<usize>) -> Vec<List> {
+pub fn total_lists(game: &Game, player: usize, Braces(bound, kind): Braces, reachable: &BTreeSet<usize>) -> Vec<List> {
     let moves = game.actions[player].len();
     let is_total = |list: &List| {
         reachable.iter().map(|&state| &game.states[state]).all(|state| {

@@ -6,6 +6,7 @@ mod coins;
 pub mod lists;
 pub mod oracle;
 mod scale;
+mod stable;
 mod turn_based;
 
 use fastrand::Rng;

@@ -10,10 +10,11 @@ use crate::check::operator::{OperatorAnswer, QueryValues};
 use crate::diagnostic::Diagnostic;
 use crate::equilibrium::{GeneralSumGame, Payoff, Selection, SubgamePerfect, payoffs, subgame_perfect};
 use crate::evaluate::exact_budget;
-use crate::game::StateId;
+use crate::game::{StateId, set_of};
 use crate::multi::{MultiObjective, ProductMemory, SingleObjective};
 use crate::number::{Exact, Interval, Scalar};
 use crate::solve::{Ending, Side, Value};
+use crate::strategy::unroll::StepCounter;
 
 /// The sum of a profile whose probabilities may be rounded is widened by this share, so that no threshold is decided by
 /// that rounding.
@@ -52,6 +53,14 @@ impl<'q> JointObjectives<'q> {
         Ok(JointObjectives { singles, plain, memories, discounted })
     }
 
+    /// Whether objective number `index` has taken its last step in `state`. Its payoff takes one more, in which no move
+    /// matters.
+    pub fn is_paying(&self, index: usize, state: StateId) -> bool {
+        let (goal, memory) = (&self.singles[index].objective.goal, &self.memories[state as usize]);
+        memory.objectives[index].is_running()
+            && StepCounter::paying_by_rewards(goal).extra_reward(memory.steps).is_some()
+    }
+
     /// The game of the coalitions, and its best equilibrium. States and rows have the numbers of [`Self::plain`].
     pub fn solve(
         &self,
@@ -61,6 +70,8 @@ impl<'q> JointObjectives<'q> {
         let (MultiObjective { product, criteria }, context) =
             (self.discounted.as_ref().unwrap_or(&self.plain), &task.context);
         let goals = criteria.iter().map(|criterion| &criterion.goal).collect();
+        let paying = |index| set_of(self.memories.len(), |state| self.is_paying(index, state as StateId));
+        let goals = (goals, (0..criteria.len()).map(paying).collect());
         let game = GeneralSumGame::new(product.game(), &task.players(), goals, task.written.side, &context.budget)?;
         let found = subgame_perfect(&game, selection, &product.roots, context.settings.precision, &context.budget)?;
         Ok((game, found))

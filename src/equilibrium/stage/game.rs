@@ -2,7 +2,6 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Selection;
 use crate::solve::simplex::Field;
 
 /// The number of actions of each coalition. Cells are numbered as the digits of a number, the last coalition's fastest.
@@ -36,7 +35,7 @@ impl Shape {
 }
 
 #[derive(Clone, Debug)]
-pub struct NormalForm<T> {
+pub struct StageGame<T> {
     pub shape: Shape,
     /// The *outcome* of each cell in turn: each coalition's payoff, which it wants large, and then a number that only
     /// breaks ties. None is much larger than 1 in size.
@@ -74,7 +73,7 @@ impl<T: Field> Lottery<T> {
     }
 }
 
-impl<T: Field> NormalForm<T> {
+impl<T: Field> StageGame<T> {
     pub fn coalitions(&self) -> usize {
         self.shape.0.len()
     }
@@ -119,20 +118,11 @@ impl<T: Field> NormalForm<T> {
         (game, cells)
     }
 
-    fn is_pure_equilibrium(&self, cell: usize) -> bool {
+    pub(super) fn is_pure_equilibrium(&self, cell: usize) -> bool {
         (0..self.coalitions()).all(|coalition| {
             let instead = |action| &self.outcome(self.shape.with_action(cell, coalition, action))[coalition];
             (0..self.shape.0[coalition]).all(|action| *instead(action) <= self.outcome(cell)[coalition])
         })
-    }
-
-    /// A pure equilibrium that `selection` prefers to every mixture of cells, if there is one. Most stage games have one.
-    pub fn unbeatable_cell(&self, selection: Selection) -> Option<usize> {
-        let (social, cells) = (Selection { is_fair: false, ..selection }, 0..self.shape.cell_count());
-        let beats = |a: usize, b: usize| social.prefers(self, self.outcome(a), self.outcome(b));
-        let best = cells.clone().reduce(|best, cell| if beats(cell, best) { cell } else { best })?;
-        let is_fairest = !selection.is_fair || cells.len() == 1 || self.spread(self.outcome(best)) <= self.noise;
-        cells.filter(|_| is_fairest).find(|&cell| !beats(best, cell) && self.is_pure_equilibrium(cell))
     }
 
     /// The distance between the greatest and the least of the compared payoffs.
