@@ -8,9 +8,13 @@ use super::{GeneralSumGame, Payoff, Profile, Selection, payoffs};
 use crate::budget::{Budget, Stop};
 use crate::game::StateId;
 use crate::number::four_digits;
-use crate::solve::Value;
+use crate::solve::{Side, Value};
 
 const ATTEMPTS: usize = 8;
+/// The least relative distance that is allowed between a value of the iteration and the profile's payoff.
+const AGREEMENT: f64 = 1e-7;
+/// The share of the rewards that cancel in a payoff, by which it may be off.
+const CANCELLED: f64 = 1e-9;
 
 pub struct SubgamePerfect {
     pub profile: Profile,
@@ -29,7 +33,7 @@ pub struct Flaw {
 enum FlawKind {
     NoConvergence,
     Gain { coalition: usize, regret: f64 },
-    Unattained { coalition: usize, expected: f64, attained: f64 },
+    Unattained { coalition: usize, attained: f64 },
 }
 
 impl Flaw {
@@ -44,25 +48,41 @@ impl Flaw {
                 names[coalition],
                 four_digits(regret)
             ),
-            FlawKind::Unattained { coalition, expected, attained } => format!(
-                "the iteration does not converge to an equilibrium: it promises {} a payoff of {} in ({state}), but its \
-                 profile circles for ever and gives {}",
+            FlawKind::Unattained { coalition, attained } => format!(
+                "the iteration does not converge to an equilibrium: in ({state}) its profile gives {} a payoff of {}, \
+                 and not the one that it came to rest on",
                 names[coalition],
-                four_digits(expected),
                 four_digits(attained)
             ),
         }
     }
 }
 
-/// The size of the greatest negative reward. Payoffs of both signs can cancel, so they give no scale for an error.
-fn negative_scale(game: &GeneralSumGame) -> f64 {
-    let rewards = game.goals.iter().flat_map(|goal| &goal.rewards);
-    rewards.flat_map(|own| own.numbers.ids().map(|id| -own.numbers.float(id))).fold(0.0, f64::max)
+/// What is wrong with the `payoff` of `coalition` in `state`, if anything.
+fn flaw(
+    induction: &Induction,
+    (coalition, state): (usize, StateId),
+    payoff: &Payoff,
+    side: Side,
+    precision: f64,
+) -> Option<Flaw> {
+    let ((expected, size), attained) = (induction.value(coalition, state), payoff.value.bounds.middle());
+    // Where rewards of both signs cancel, the payoff alone is no scale for an error.
+    let cancelled = size - expected.abs();
+    let slack = if cancelled > 0.0 { cancelled * precision.min(CANCELLED) } else { 0.0 };
+    let allowed = |precision: f64| if attained.is_finite() { precision * attained.abs() + slack } else { 0.0 };
+    let is_attained = (expected - attained).abs() <= allowed(precision.max(AGREEMENT))
+        || attained == f64::INFINITY && Induction::is_huge(expected);
+    let kind = match payoff.regret(side).bounds.upper {
+        _ if !is_attained => FlawKind::Unattained { coalition, attained },
+        regret if regret > allowed(precision) => FlawKind::Gain { coalition, regret },
+        _ => return None,
+    };
+    Some(Flaw { state, kind })
 }
 
 /// The best subgame-perfect equilibrium from `roots`, by `selection`. Unless it has a flaw, no coalition gains more
-/// than `precision` times the size of the payoffs, in a root or in any state on a cycle.
+/// than `precision` times its payoff, in a root or in any state on a cycle.
 pub fn subgame_perfect(
     game: &GeneralSumGame,
     selection: Selection,
@@ -70,30 +90,20 @@ pub fn subgame_perfect(
     precision: f64,
     budget: &Budget,
 ) -> Result<SubgamePerfect, Stop> {
-    let (mut induction, floor) = (Induction::new(game, selection, budget)?, negative_scale(game));
+    let mut induction = Induction::new(game, selection, budget)?;
     let states = [roots, &induction.cyclic_states()].concat();
-    let is_precise = |Value { bounds, .. }: &Value| {
-        bounds.is_within(precision / 8.0) || bounds.upper - bounds.lower <= floor * precision / 8.0
-    };
+    // Floats cannot make a payoff precise whose terms cancel to 0.
+    let is_precise =
+        |Value { bounds, .. }: &Value| bounds.is_within(precision / 8.0) || bounds.lower < 0.0 && bounds.upper > 0.0;
     let mut attempts = if states.len() > roots.len() { ATTEMPTS } else { 1 };
     loop {
         let restless = induction.pass()?.map(|state| Flaw { state, kind: FlawKind::NoConvergence });
         let mut all = payoffs(game, &induction.profile, &states, is_precise, budget)?;
         let flaw_in = |(&state, payoffs): (&StateId, &Vec<Payoff>)| {
-            let sizes = payoffs.iter().map(|own| own.value.bounds.middle().abs()).filter(|size| size.is_finite());
-            let scale = sizes.sum::<f64>().max(floor);
-            payoffs.iter().enumerate().find_map(|(coalition, own)| {
-                let regret = own.regret(game.side).bounds.upper;
-                let (expected, attained) = (induction.values[coalition][state as usize], own.value.bounds.middle());
-                let kind = match () {
-                    _ if (expected - attained).abs() > precision.max(1e-7) * scale => {
-                        FlawKind::Unattained { coalition, expected, attained }
-                    }
-                    _ if regret > precision * scale => FlawKind::Gain { coalition, regret },
-                    _ => return None,
-                };
-                Some(Flaw { state, kind })
-            })
+            payoffs
+                .iter()
+                .enumerate()
+                .find_map(|(index, own)| flaw(&induction, (index, state), own, game.side, precision))
         };
         let flaw = restless.or_else(|| states.iter().zip(&all).find_map(flaw_in));
         attempts -= 1;
@@ -101,9 +111,10 @@ pub fn subgame_perfect(
             all.truncate(roots.len());
             return Ok(SubgamePerfect { profile: induction.profile, payoffs: all, flaw });
         }
+        // From the worse bound, since from the better one waiting for ever would look like a gain.
+        let worse = |Value { bounds, .. }: &Value| if game.side == Side::Max { bounds.lower } else { bounds.upper };
         for (&state, payoffs) in states.iter().zip(all).skip(roots.len()) {
-            let values = induction.values.iter_mut().zip(payoffs);
-            values.for_each(|(values, own)| values[state as usize] = own.best_response.bounds.middle());
+            induction.restart(state, payoffs.iter().map(|own| worse(&own.best_response)));
         }
     }
 }

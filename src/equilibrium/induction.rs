@@ -5,25 +5,32 @@
 
 use smallvec::SmallVec;
 
-use super::rounding::{StageSolver, in_fractions};
+use super::rounding::StageSolver;
 use super::stage::{Lottery, Selection};
 use super::{GeneralSumGame, Profile};
 use crate::budget::{Budget, Stop};
-use crate::game::{RowId, StateId, StateSet, members, set_of};
+use crate::game::{Rewards, RowId, StateId, StateSet, members, set_of};
 use crate::number::Interval;
-use crate::solve::{self, Arena, Effort, Forever, Side, Solution, strongly_connected};
+use crate::solve::{self, Arena, Effort, Forever, Goal, Side, Solution, strongly_connected};
 
 /// The most sweeps over one component in one pass.
 pub const SWEEPS: usize = 1000;
-/// A sweep that moves no value by more than this share of the greatest is the last.
+/// A sweep that moves no value by more than this share of its size is the last.
 const CONVERGED: f64 = 1e-13;
+/// The relative error of a step in the MDP of the last goal.
+const SLACK: f64 = 3e-14;
+/// A new start gives this in place of infinity. On a cycle infinity would uphold itself, however surely play leaves.
+const HUGE: f64 = 1e30;
 
 pub struct Induction<'a> {
     game: &'a GeneralSumGame<'a>,
     budget: &'a Budget,
     stages: StageSolver,
     /// For each coalition, what it expects in each state. A cyclic component is iterated from what is here.
-    pub values: Vec<Vec<f64>>,
+    values: Vec<Vec<f64>>,
+    /// For each coalition that has negative rewards, what it would expect if they were positive. Rounding errors are
+    /// relative to that.
+    sizes: Vec<Option<Vec<f64>>>,
     pub profile: Profile,
     /// For each coalition, the states in which its value is infinite whatever is played.
     infinite: Vec<StateSet>,
@@ -54,7 +61,9 @@ impl<'a> Induction<'a> {
         };
         let (values, infinite) = ((0..game.goals.len()).map(start).collect(), Vec::new());
         let (stages, profile) = (StageSolver::new(selection), Profile::new(count));
-        let mut induction = Induction { game, budget, stages, values, profile, infinite, order, ends };
+        let is_signed = |goal: &Goal| goal.rewards.as_ref().is_some_and(Rewards::any_negative);
+        let sizes = game.goals.iter().map(|goal| is_signed(goal).then(|| vec![0.0; count])).collect();
+        let mut induction = Induction { game, budget, stages, values, sizes, profile, infinite, order, ends };
         let cyclic = induction.cyclic_states();
         for coalition in 0..game.goals.len() {
             induction.find_infinite(coalition, &cyclic)?;
@@ -92,13 +101,17 @@ impl<'a> Induction<'a> {
             return Ok(());
         }
         let (arena, effort) =
-            (self.cooperation(coalition, &alone, side)?, Effort { slack: 3e-14, ..Effort::new(self.budget) });
+            (self.cooperation(coalition, &alone, side)?, Effort { slack: SLACK, ..Effort::new(self.budget) });
         let mut solution = Solution::new(&arena, self.game.goals[coalition], effort)?;
         let policy = solution.policy(side)?.map_err(|_| Stop::Limit("no policy for the last goal was found".into()))?;
         for state in alone {
             self.values[coalition][state as usize] = solution.bounds[state as usize].middle();
             let is_taken = |&cell: &usize| policy.row(&arena, state) == Some(self.game.row(state, cell));
             self.profile.set_cell(state, (0..game.rows(state).len()).find(is_taken).expect("the goal is running"));
+            let bounds = solution.bounds[state as usize];
+            self.sizes[coalition]
+                .iter_mut()
+                .for_each(|own| own[state as usize] = bounds.middle().abs() + (bounds.upper - bounds.lower) / SLACK);
         }
         Ok(())
     }
@@ -117,13 +130,35 @@ impl<'a> Induction<'a> {
         self.components().filter(|own| self.is_cyclic(own)).flatten().copied().collect()
     }
 
-    /// What `coalition` expects of `row`.
-    fn expected(&self, coalition: usize, row: RowId) -> f64 {
-        let (matrix, values) = (self.game.game.matrix(), &self.values[coalition]);
-        let rewards = self.game.goals[coalition].rewards.as_ref();
-        let earned = rewards.map_or(0.0, |rewards| rewards.numbers.float(rewards.values[row as usize]));
+    fn earned(&self, coalition: usize, row: RowId) -> f64 {
+        self.game.goals[coalition].rewards.as_ref().map_or(0.0, |own| own.numbers.float(own.values[row as usize]))
+    }
+
+    /// What `coalition` expects of `row`, and the size of the terms of that.
+    fn expected(&self, coalition: usize, row: RowId) -> (f64, f64) {
+        let (matrix, earned) = (self.game.game.matrix(), self.earned(coalition, row));
         let chance = |id| matrix.numbers().float(id).max(f64::MIN_POSITIVE);
-        matrix.row(row).fold(earned, |sum, (to, p)| sum + chance(p) * values[to as usize])
+        let mean = |values: &Vec<f64>| matrix.row(row).map(|(to, p)| chance(p) * values[to as usize]).sum::<f64>();
+        let value = earned + mean(&self.values[coalition]);
+        (value, self.sizes[coalition].as_ref().map_or(value, |sizes| earned.abs() + mean(sizes)))
+    }
+
+    /// What `coalition` expects in `state`, and the size of the terms of that.
+    pub fn value(&self, coalition: usize, state: StateId) -> (f64, f64) {
+        let value = self.values[coalition][state as usize];
+        (value, self.sizes[coalition].as_ref().map_or(value, |sizes| sizes[state as usize]))
+    }
+
+    /// Whether a value stands for infinity, or for a fair chance of it.
+    pub fn is_huge(value: f64) -> bool {
+        value > HUGE * 1e-12
+    }
+
+    /// Makes the next pass start from these `values` in `state`.
+    pub fn restart(&mut self, state: StateId, values: impl Iterator<Item = f64>) {
+        for (coalition, value) in values.enumerate().filter(|&(own, _)| !self.infinite[own][state as usize]) {
+            self.values[coalition][state as usize] = if value == f64::INFINITY { HUGE } else { value };
+        }
     }
 
     /// The coalitions whose values in `state` depend on what is played.
@@ -132,34 +167,34 @@ impl<'a> Induction<'a> {
     }
 
     /// The best equilibrium in `state`. Among those with the same payoffs, it has the most `progress`.
-    fn stage(&mut self, state: StateId, progress: impl Fn(RowId) -> f64) -> Result<Lottery<f64>, Stop> {
+    fn stage(&mut self, state: StateId, progress: impl Fn(&Self, RowId) -> f64) -> Result<Lottery<f64>, Stop> {
         let (shape, mut concerned) = (self.game.shape(state), self.concerned(state));
         concerned.retain(|own| !self.game.paying[*own].contains(state as usize));
         if shape.cell_count() == 1 {
             return Ok(Lottery::certain(0));
         }
-        let mut outcomes = vec![0.0; shape.cell_count() * (shape.0.len() + 1)];
+        let mut outcomes = vec![(0.0, 0.0); shape.cell_count() * (shape.0.len() + 1)];
         for (cell, outcome) in outcomes.chunks_mut(shape.0.len() + 1).enumerate() {
             let row = self.game.row(state, cell);
-            concerned.iter().for_each(|&own| outcome[own] = self.game.side.sign() * self.expected(own, row) + 0.0);
-            outcome[shape.0.len()] = progress(row);
+            for &own in &concerned {
+                let (value, size) = self.expected(own, row);
+                outcome[own] = (self.game.side.sign() * value + 0.0, size);
+            }
+            outcome[shape.0.len()].0 = progress(self, row);
         }
-        self.stages.solve(shape, outcomes, concerned, self.budget)
+        self.stages.solve(shape, &outcomes, concerned, self.budget)
     }
 
-    /// Gives `state` the values of `lottery`, and `moved` each coalition's old and new one.
-    fn update(&mut self, state: StateId, lottery: &Lottery<f64>, mut moved: impl FnMut(usize, f64, f64)) {
+    /// Gives `state` the values of `lottery`, and `moved` each coalition's change with the size of its value.
+    fn update(&mut self, state: StateId, lottery: &Lottery<f64>, mut moved: impl FnMut(f64, f64)) {
         let cells = lottery.cells();
         for own in self.concerned(state) {
-            let value = cells.iter().map(|&(cell, p)| p * self.expected(own, self.game.row(state, cell))).sum();
-            moved(own, std::mem::replace(&mut self.values[own][state as usize], value), value);
-        }
-    }
-
-    fn play(&mut self, state: StateId, lottery: &Lottery<f64>) {
-        match lottery.cells()[..] {
-            [(cell, _)] => self.profile.set_cell(state, cell),
-            _ => self.profile.set(state, &in_fractions(lottery)),
+            let (value, size) = cells.iter().fold((0.0, 0.0), |sum, &(cell, p)| {
+                let (value, size) = self.expected(own, self.game.row(state, cell));
+                (sum.0 + p * value, sum.1 + p * size)
+            });
+            self.sizes[own].iter_mut().for_each(|sizes| sizes[state as usize] = size);
+            moved((value - std::mem::replace(&mut self.values[own][state as usize], value)).abs(), size);
         }
     }
 
@@ -169,42 +204,44 @@ impl<'a> Induction<'a> {
         for index in 0..self.ends.len() {
             self.budget.tick(index)?;
             let places = index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index];
-            let component = SmallVec::<[StateId; 1]>::from_slice(&self.order[places]);
+            let component = SmallVec::<[StateId; 1]>::from_slice(&self.order[places.clone()]);
             if self.is_cyclic(&component) {
                 restless = restless.or(self.iterate(&component)?);
+                // Another order may come to rest where this one does not.
+                self.order[places].reverse();
                 self.play_toward_exits(component.into_vec(), &mut pending)?;
             } else {
-                let lottery = self.stage(component[0], |_| 0.0)?;
-                self.update(component[0], &lottery, |_, _, _| ());
-                self.play(component[0], &lottery);
+                let lottery = self.stage(component[0], |_, _| 0.0)?;
+                self.update(component[0], &lottery, |_, _| ());
+                self.profile.set(component[0], &lottery);
             }
         }
         Ok(restless)
     }
 
-    /// Iterates the values of `component`. The result is the state that moved most in the end, unless they converged.
+    /// Iterates the values of `component`. The result is a state that still moved in the end, if any did.
     fn iterate(&mut self, component: &[StateId]) -> Result<Option<StateId>, Stop> {
         let mut restless = None;
         for _ in 0..SWEEPS {
-            // For each coalition: its greatest value, and its greatest change with the state of that.
-            let mut extremes = SmallVec::<[_; 4]>::from_elem((0.0f64, 0.0, 0), self.values.len());
+            restless = None;
             for (step, &state) in component.iter().enumerate() {
                 self.budget.tick(step)?;
-                let lottery = self.stage(state, |_| 0.0)?;
-                self.update(state, &lottery, |coalition, old, new| {
-                    let (size, change, place) = &mut extremes[coalition];
-                    *size = if new.is_finite() { size.max(new.abs()) } else { *size };
-                    if (new - old).abs() > *change {
-                        (*change, *place) = ((new - old).abs(), state);
-                    }
+                let lottery = self.stage(state, |_, _| 0.0)?;
+                self.update(state, &lottery, |change, size| {
+                    restless = restless.or((change > CONVERGED * size).then_some(state))
                 });
             }
-            restless = extremes.iter().find(|(size, change, _)| *change > CONVERGED * size).map(|own| own.2);
             if restless.is_none() {
                 break;
             }
         }
         Ok(restless)
+    }
+
+    /// Whether `row` of `state` earns toward a sum that is to be infinite.
+    fn earns_for_ever(&self, state: StateId, row: RowId) -> bool {
+        let is_wanted = |own: usize| Self::is_huge(self.values[own][state as usize]) && self.earned(own, row) > 0.0;
+        self.game.side == Side::Max && self.game.running(state).any(is_wanted)
     }
 
     /// Picks the equilibria of the `states` of a component. At a fixed point, waiting for ever looks as good as what is
@@ -217,10 +254,13 @@ impl<'a> Induction<'a> {
             for (step, &state) in states.iter().enumerate() {
                 self.budget.tick(step)?;
                 let leaves = |row| matrix.successors(row).iter().any(|&to| !pending[to as usize]);
-                if is_stuck || game.game.rows(state).any(leaves) {
-                    let lottery = self.stage(state, |row| f64::from(leaves(row)))?;
-                    if is_stuck || lottery.cells().iter().any(|&(cell, _)| leaves(game.row(state, cell))) {
-                        self.play(state, &lottery);
+                let progress =
+                    |own: &Self, row| 2.0 * f64::from(leaves(row)) + f64::from(own.earns_for_ever(state, row));
+                if is_stuck || game.game.rows(state).any(|row| progress(self, row) > 0.0) {
+                    let lottery = self.stage(state, progress)?;
+                    if is_stuck || lottery.cells().iter().any(|&(cell, _)| progress(self, game.row(state, cell)) > 0.0)
+                    {
+                        self.profile.set(state, &lottery);
                         pending.remove(state as usize);
                     }
                 }

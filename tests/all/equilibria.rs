@@ -73,6 +73,40 @@ fn a_correlated_equilibrium_resists_each_deviation_by_itself() {
 }
 
 #[test]
+fn a_degenerate_linear_program_does_not_lead_floats_astray() {
+    // The sums lie between 10 and 14, so nearly every incentive constraint is tight.
+    let game = repeated(&[
+        [[9, 4], [9, 5], [3, 9], [9, 5], [2, 9], [4, 6]],
+        [[10, 4], [2, 11], [9, 5], [11, 1], [9, 3], [1, 9]],
+        [[3, 9], [1, 11], [9, 3], [8, 4], [5, 6], [10, 1]],
+        [[11, 1], [8, 4], [5, 6], [9, 2], [3, 9], [6, 5]],
+        [[6, 4], [10, 0], [3, 8], [8, 5], [6, 6], [10, 2]],
+        [[5, 6], [5, 6], [6, 4], [5, 7], [0, 11], [7, 5]],
+    ]);
+    assert_eq!(exact(&game, &format!("<<a:b>>{{corr}} max=? {ONCE}")), "351/29");
+}
+
+#[test]
+fn a_huge_penalty_does_not_hide_a_small_gain() {
+    for (penalty, temptation) in [("1e9", "3.005"), ("1e12", "5")] {
+        let dilemma = repeated(&[[[3, 3], [0, 7]], [[7, 0], [1, 1]], [[-8, -8], [-8, -8]]])
+            .replace(": 7", &format!(": {temptation}"))
+            .replace('8', penalty);
+        for options in ["", "{corr}", "{fair}"] {
+            let result = Scratch::new(&dilemma).result("m.nsg", &format!("<<a:b>>{options} max=? {ONCE}"));
+            assert_near(&result["value"], 2.0);
+        }
+    }
+}
+
+#[test]
+fn a_rounded_mixture_decides_no_tie() {
+    // The fairest mixture gives each exactly 1, and the first is indifferent, so a fraction near it has no regret either.
+    let model = repeated(&[[[1, 0]], [[1, 7]]]).replace(": 7", ": 1.23456789");
+    assert_unknown(check(&model, &format!("<<a:b>>{{fair}} max>2 {ONCE}"), &[]), "only up to rounding");
+}
+
+#[test]
 fn a_tie_goes_to_the_first_coalition_whatever_the_rounding() {
     let model = repeated(&[[[0, 0], [0, 0]], [[0, 0], [0, 0]]])
         .replacen("[a0,b0] true : 0;", "[a0,b0] true : 0.2;", 1)
@@ -136,6 +170,24 @@ fn a_reward_is_infinite_if_its_target_can_be_avoided() {
         TURNS.replace("0.9 : (s'=1) + 0.1 : (s'=2)", "(s'=1)").replace("0.9 : (s'=0) + 0.1 : (s'=2)", "(s'=0)");
     let result = Scratch::new(&endless).result("m.nsg", r#"<<a:b>> max=? (R{"a"}[ F s=2 ] + R{"b"}[ F s=2 ])"#);
     assert_eq!((&result["value"], &result["regret"]), (&json!("inf"), &json!([0.0, 0.0])));
+}
+
+#[test]
+fn a_loop_is_taken_only_where_staying_for_ever_pays() {
+    let model = r#"smg player a [stay], [go], [on] endplayer player b [rest] endplayer
+module m
+  s : [0..2];
+  [on] s=0 -> 0.5 : (s'=1) + 0.5 : (s'=2);
+  [stay] s=1 -> true;
+  [go] s=1 -> 0.9 : (s'=0) + 0.1 : (s'=2);
+  [rest] s=2 -> true;
+endmodule
+rewards "fuel" [on] true : 1; [go] true : 1; endrewards
+rewards "time" true : 1; endrewards"#;
+    assert_eq!(exact(model, r#"<<a:b>> min=? (R{"fuel"}[ F s=2 ] + R{"time"}[ F s=2 ])"#), "60/11");
+    let payoffs = |sum: &str| Scratch::new(model).result("m.nsg", &format!("<<a:b>> max=? ({sum})"))["payoffs"].clone();
+    assert_eq!(payoffs(r#"R{"time"}[ F s=2 ] + R{"time"}[ F s=2 ]"#), json!(["inf", "inf"]));
+    assert_eq!(payoffs(r#"P[ F s=2 ] + R{"time"}[ C ]"#), json!([1.0, "inf"]));
 }
 
 #[test]

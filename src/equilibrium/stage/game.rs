@@ -49,7 +49,10 @@ pub struct StageGame<T> {
 /// A distribution over cells, as independent draws whose results add up to the cell. A Nash equilibrium has a draw for
 /// each coalition, and a correlated one has one for all.
 #[derive(Clone, Debug)]
-pub struct Lottery<T>(pub SmallVec<[SmallVec<[(usize, T); 2]>; 2]>);
+pub struct Lottery<T>(pub SmallVec<[Draw<T>; 2]>);
+
+/// The results of one draw, with their probabilities.
+pub type Draw<T> = SmallVec<[(usize, T); 2]>;
 
 impl<T: Field> Lottery<T> {
     pub fn certain(cell: usize) -> Self {

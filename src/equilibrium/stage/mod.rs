@@ -13,7 +13,7 @@ mod selection;
 mod tests;
 mod vertices;
 
-pub use game::{Lottery, Shape, StageGame};
+pub use game::{Draw, Lottery, Shape, StageGame};
 pub use selection::Selection;
 
 use crate::budget::{Budget, Stop};

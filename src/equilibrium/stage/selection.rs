@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::StageGame;
 use crate::budget::{Budget, Stop};
-use crate::solve::simplex::{Field, LinearProgram, Vector};
+use crate::solve::simplex::{Field, Vector, maximise_in_order};
 
 /// The best equilibrium has the greatest sum of payoffs, and of those the greatest payoff for each coalition in turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,12 +21,16 @@ pub type Outcome<T> = SmallVec<[T; 4]>;
 pub enum Weights<T> {
     Best(Vector<T>),
     Infeasible,
-    /// Rounding has made the simplex method cycle, or leave the constraints.
+    /// Rounding has made the simplex method cycle, or miss the optimum.
     Lost,
 }
 
 pub fn sum<T: Field>(terms: impl Iterator<Item = T>) -> T {
     terms.fold(T::ZERO, |sum, term| sum + term)
+}
+
+fn size<T: Field>(number: &T) -> T {
+    if *number < T::ZERO { T::ZERO - number.clone() } else { number.clone() }
 }
 
 /// The mean of some outcomes, each with its weight.
@@ -42,7 +46,6 @@ fn criterion<T: Field>(outcome: &[T], index: usize) -> T {
 
 /// `row` with 1 as the greatest size of an entry, unless it is no constraint at all.
 fn normalised<T: Field>(row: Vector<T>) -> Option<Vector<T>> {
-    let size = |own: &T| if *own < T::ZERO { T::ZERO - own.clone() } else { own.clone() };
     let greatest = row.iter().map(size).reduce(|a, b| if b > a { b } else { a })?;
     row.iter().any(|own| *own > T::ZERO).then(|| row.into_iter().map(|own| own / greatest.clone()).collect())
 }
@@ -50,10 +53,12 @@ fn normalised<T: Field>(row: Vector<T>) -> Option<Vector<T>> {
 impl Selection {
     /// Whether the outcome `one` of `game` is better than `other`.
     pub(super) fn prefers<T: Field>(self, game: &StageGame<T>, one: &[T], other: &[T]) -> bool {
-        let fairness = self.is_fair.then(|| game.spread(other) - game.spread(one));
-        let leads = (0..=one.len()).map(|index| criterion(one, index) - criterion(other, index));
-        let is_tie = |lead: &T| *lead <= game.noise && T::ZERO - lead.clone() <= game.noise;
-        fairness.into_iter().chain(leads).find(|lead| !is_tie(lead)).is_some_and(|lead| lead > T::ZERO)
+        // Each lead comes with the size of the numbers that make it, to which the noise is relative.
+        let sizes = Outcome::from_iter(one.iter().zip(other).map(|(a, b)| size(a) + size(b)));
+        let fairness = self.is_fair.then(|| (game.spread(other) - game.spread(one), criterion(&sizes, 0)));
+        let leads = (0..=one.len()).map(|at| (criterion(one, at) - criterion(other, at), criterion(&sizes, at)));
+        let is_clear = |(lead, scale): &(T, T)| size(lead) > scale.clone() * game.noise.clone();
+        fairness.into_iter().chain(leads).find(is_clear).is_some_and(|(lead, _)| lead > T::ZERO)
     }
 
     /// The best distribution over `outcomes` of `game` under which no row of `gains` has a positive mean.
@@ -83,21 +88,18 @@ impl Selection {
             (2.., Some(outcome)) => criterion(outcome, rank - 2),
             _ => T::ZERO,
         };
-        let program = LinearProgram { rows: last + 1, columns: count + 1, entry, limit, noise: game.noise.clone() };
-        let Some([mut weights, _]) = program.maximise_in_order(game.coalitions() + 4, profit, budget)? else {
+        let counts = [last + 1, count + 1, game.coalitions() + 4];
+        let Some(mut weights) = maximise_in_order(counts, entry, limit, profit, game.noise.clone(), budget)? else {
             return Ok(Weights::Lost);
         };
         weights.truncate(count);
-        let slack = sum(std::iter::repeat_n(game.noise.clone(), 100));
-        let is_lost = weights.iter().any(|own| own.clone() + slack.clone() < T::ZERO);
         weights.iter_mut().filter(|own| **own <= game.noise).for_each(|own| *own = T::ZERO);
         let total = sum(weights.iter().cloned());
-        let is_kept = |gain: &Vector<T>| sum(gain.iter().zip(&weights).map(|(a, b)| a.clone() * b.clone())) <= slack;
-        let is_whole = total.clone() + slack.clone() >= T::ONE && total <= T::ONE + slack.clone();
-        Ok(match () {
-            _ if total == T::ZERO && !is_lost => Weights::Infeasible,
-            _ if is_lost || !is_whole || !gains.iter().all(is_kept) => Weights::Lost,
-            _ => Weights::Best(weights.into_iter().map(|own| own / total.clone()).collect()),
+        let is_whole = total.clone() + total.clone() > T::ONE;
+        Ok(if is_whole {
+            Weights::Best(weights.into_iter().map(|own| own / total.clone()).collect())
+        } else {
+            Weights::Infeasible
         })
     }
 }
@@ -108,7 +110,8 @@ impl<T: Field> StageGame<T> {
         let (social, cells) = (Selection { is_fair: false, ..selection }, 0..self.shape.cell_count());
         let beats = |a: usize, b: usize| social.prefers(self, self.outcome(a), self.outcome(b));
         let best = cells.clone().reduce(|best, cell| if beats(cell, best) { cell } else { best })?;
-        let is_fairest = !selection.is_fair || cells.len() == 1 || self.spread(self.outcome(best)) <= self.noise;
+        let noise = || sum(self.outcome(best)[..self.coalitions()].iter().map(size)) * self.noise.clone();
+        let is_fairest = !selection.is_fair || cells.len() == 1 || self.spread(self.outcome(best)) <= noise();
         cells.filter(|_| is_fairest).find(|&cell| !beats(best, cell) && self.is_pure_equilibrium(cell))
     }
 }

@@ -72,10 +72,14 @@ impl<'a> ObjectiveTracker<'a> {
         }
     }
 
-    /// Where the objective is once the model has taken its `choice`th row and moved to its state `to`.
-    fn step(&self, from: ObjectiveState, steps: u64, choice: usize, to: StateId) -> ObjectiveState {
+    /// Where the objective is once `model` has taken `row` and moved to its state `to`.
+    fn step(&self, from: ObjectiveState, steps: u64, (model, row): (&Game, RowId), to: StateId) -> ObjectiveState {
         let ObjectiveState::Running(state) = from else { return from };
         let game = self.objective.game();
+        if std::ptr::eq(game, model) {
+            return self.enter(to, steps + 1);
+        }
+        let choice = (row - model.rows(model.state_of(row)).start) as usize;
         let successors = game.rows(state).nth(choice).map_or(&[][..], |row| game.matrix().successors(row));
         // An automaton that has accepted or rejected no longer follows the model, and stays where it is.
         let next = successors.iter().copied().find(|&next| self.objective.origin(next) == to);
@@ -141,10 +145,9 @@ impl MultiObjective {
         let trackers: Vec<_> = singles.iter().map(|single| ObjectiveTracker::new(&single.objective)).collect();
         let horizon = trackers.iter().map(|tracker| tracker.counter.horizon()).max().unwrap_or(0);
         let step = |memory: &ProductMemory, row: RowId, to| {
-            let choice = (row - model.rows(model.state_of(row)).start) as usize;
             let each = trackers.iter().zip(&memory.objectives);
             let objectives: SmallVec<[ObjectiveState; 4]> =
-                each.map(|(tracker, &from)| tracker.step(from, memory.steps, choice, to)).collect();
+                each.map(|(tracker, &from)| tracker.step(from, memory.steps, (model, row), to)).collect();
             // Once no running objective counts steps, the counter jumps to its end, so that it splits no more states.
             let is_counted =
                 trackers.iter().zip(&objectives).any(|(tracker, at)| at.is_running() && tracker.counter.horizon() > 0);

@@ -53,7 +53,7 @@ impl<'a> Scope<'a> {
                 Written::Error => return Err(Reported),
                 _ => {
                     return self
-                        .fail(term.span, "expected an objective: a `P`, `R`, `S` or `T` operator without a coalition");
+                        .fail(term.span, "expected an objective: a `P`, `R` or `S` operator without a coalition");
                 }
             };
             let (problem, help) = if is_subtracted {

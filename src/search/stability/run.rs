@@ -64,8 +64,9 @@ impl StabilityProblem<'_> {
             |value: &Value| stop.is_none() && incumbent.threshold.as_ref().is_some_and(|own| own.value == *value);
         let attained = incumbent.best.as_ref().map(|best| best.value.clone()).filter(is_attained);
         let optimum = attained.or((stop.is_some() || incumbent.best.is_some()).then(|| Value::within(bounds)));
-        let best = incumbent.best.map(|best| best.with_modes_in_order(&members)).zip(standing);
-        Ok(StabilityOutcome { best, satisfied: incumbent.satisfied, optimum, stop })
+        let best = incumbent.best.map(|best| best.with_modes_in_order(&members));
+        let standing = best.as_ref().zip(standing).map(|(best, standing)| self.sharpened(&best.lists, standing));
+        Ok(StabilityOutcome { best: best.zip(standing), satisfied: incumbent.satisfied, optimum, stop })
     }
 
     /// Shows the judge all profiles that it may want. `upper` becomes a bound on the scores of those that it has not seen.

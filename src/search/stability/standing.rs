@@ -108,6 +108,17 @@ impl StabilityProblem<'_> {
         Ok(Ok(Standing { payoffs, deviations, is_stable }))
     }
 
+    /// `standing` in rationals, if the game is so small that those cost little. Bounds would show a regret of 0 as
+    /// one within the precision.
+    pub fn sharpened(&self, lists: &[Strategy], standing: Standing) -> Standing {
+        let is_exact = standing.payoffs.iter().all(|own| own.regret(self.side).exact.is_some());
+        let budget =
+            self.parties.iter().map(|own| exact_budget(own.objective, self.budget)).reduce(Option::and).flatten();
+        let exactly =
+            |budget| StabilityProblem { budget: &budget, ..*self }.standing(lists, Accuracy::EXACT, true).ok()?.ok();
+        budget.filter(|_| !is_exact).and_then(exactly).unwrap_or(standing)
+    }
+
     /// The sum of the payoffs under `lists`, which have this `standing`. It is exact unless it `is_enough` as it is.
     pub fn welfare(
         &self,

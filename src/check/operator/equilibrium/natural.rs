@@ -68,6 +68,7 @@ impl<'a> Rooted<'a> {
             return problem.search(&aim, accuracy, settings.smallest);
         }
         let Ok(standing) = problem.standing(&[], accuracy, true)? else { unreachable!("all parties were asked for") };
+        let standing = problem.sharpened(&[], standing);
         let is_met = |sum: &Value| threshold.map_or(Some(false), |own| own.is_met_by(sum));
         let value =
             problem.welfare(&[], &standing, |sum| sum.bounds.is_within(settings.precision) && is_met(sum).is_some())?;
@@ -116,7 +117,7 @@ fn describe(task: &EquilibriumTask, outcome: &StabilityOutcome, details: &mut De
         outcome.optimum.as_ref().map(|own| own.bounds).filter(|&own| has_threshold && own != Interval::ANY);
     details.caveat = match outcome.optimum {
         None if is_declared(task) => Some("as this profile is not stable".into()),
-        None if !has_threshold => Some("as no profile within the bounds is stable".into()),
+        None if !has_threshold => Some("as no profile of total lists within the bounds is stable".into()),
         _ => None,
     };
     let is_shown = outcome.satisfied || !has_threshold || outcome.stop.is_some() || is_declared(task);

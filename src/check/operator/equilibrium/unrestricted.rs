@@ -85,10 +85,11 @@ impl<'q> JointObjectives<'q> {
     }
 }
 
-/// The sum of `payoffs`. It is exact only if their profile is exactly an equilibrium.
-fn sum(payoffs: &[Payoff], side: Side, precision: f64) -> Value {
+/// The sum of `payoffs`. It is exact only if their profile is exactly an equilibrium, and nothing in it `is_rounded`.
+fn sum(payoffs: &[Payoff], is_rounded: impl Fn() -> bool, side: Side, precision: f64) -> Value {
     let sum = Value::sum(payoffs.iter().map(|own| own.value.clone()));
-    let is_exact = sum.exact.is_some() && payoffs.iter().all(|own| own.regret(side).exact == Some(Exact::ZERO));
+    let is_exact =
+        sum.exact.is_some() && payoffs.iter().all(|own| own.regret(side).exact == Some(Exact::ZERO)) && !is_rounded();
     let share = ROUNDING.min(precision / 8.0);
     if is_exact { sum } else { Value::within(sum.bounds.times(&Interval::new(1.0 - share, 1.0 + share))) }
 }
@@ -103,11 +104,14 @@ pub fn solve(
     let joint = JointObjectives::new(task, states)?;
     let (game, mut found) = joint.solve(task, selection)?;
     let (product, precision) = (&joint.plain.product, context.settings.precision);
-    let is_rough = |own: &Vec<Payoff>| {
-        let sum = sum(own, side, precision);
+    let sum = |index: usize, own: &[Payoff]| {
+        sum(own, || found.profile.is_rounded(&game, product.roots[index]), side, precision)
+    };
+    let is_rough = |(index, own): (usize, &Vec<Payoff>)| {
+        let sum = sum(index, own);
         threshold.map_or(sum.exact.is_none() && context.settings.exact, |own| own.is_met_by(&sum).is_none())
     };
-    let (proof, is_needed) = (joint.require_proof(task, &found), found.payoffs.iter().any(is_rough));
+    let (proof, is_needed) = (joint.require_proof(task, &found), found.payoffs.iter().enumerate().any(is_rough));
     let budget = if is_needed { Some(context.budget.clone()) } else { exact_budget(product, &context.budget) };
     match budget
         .filter(|_| proof.is_ok())
@@ -122,12 +126,12 @@ pub fn solve(
     }
     proof?;
     for (index, own) in found.payoffs.iter().enumerate() {
-        let sum = sum(own, side, precision);
+        let sum = sum(index, own);
         answer.by_state.verdicts[index] = threshold.and_then(|threshold| threshold.is_met_by(&sum));
         answer.details.bounds = answer.details.bounds.or(threshold.map(|_| sum.bounds));
         answer.by_state.values[index] = sum.into();
     }
     let rounded = || Stop::Limit("the profile is an equilibrium only up to rounding, so its sum is not exact".into());
-    answer.note_stop(found.payoffs.iter().any(is_rough).then(rounded));
+    answer.note_stop(found.payoffs.iter().enumerate().any(is_rough).then(rounded));
     Ok(())
 }
