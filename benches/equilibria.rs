@@ -83,8 +83,8 @@ fn name(model: &Path) -> String {
 
 fn unrestricted(file: &Path) {
     println!(
-        "| model | states | kind | value | recorded | regret | s | MB | recorded s | ratio |\n{}|",
-        "| --- ".repeat(10)
+        "| model | states | kind | value | recorded | regret | wall s | MB | recorded s |\n{}|",
+        "| --- ".repeat(9)
     );
     let text = std::fs::read_to_string(file).expect("a file of cases");
     let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).expect("a case"));
@@ -96,7 +96,7 @@ fn unrestricted(file: &Path) {
         let regret = result(cost)["regret"].as_array().expect("a profile").iter().map(number).fold(0.0, f64::max);
         let [value, recorded, seconds] = [&result(cost)["value"], &case["expect"], &case["prism_seconds"]].map(number);
         println!(
-            "| {} | {} | {} | {value:.6} | {recorded:.6} | {regret:.0e} | {wall:.3} | {megabytes:.0} | {seconds} | {:.0} |",
+            "| {} | {} | {} | {value:.6} | {recorded:.6} | {regret:.0e} | {wall:.3} | {megabytes:.0} | {seconds:.1} ({:.0}×) |",
             name(&model),
             case["states"],
             if property.contains("{corr") { "corr" } else { "nash" },
@@ -121,7 +121,7 @@ fn natural(model: &Path, constants: &str, [observed, observe, query]: [&str; 3])
 fn main() {
     let file = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
     file.iter().for_each(|file| unrestricted(Path::new(file)));
-    println!("\n| model | states | each observes | best stable sum | s | CPU s | MB |\n{}|", "| --- ".repeat(7));
+    println!("\n| model | states | each observes | best stable sum | wall s | CPU s | MB |\n{}|", "| --- ".repeat(7));
     let folder = tempfile::tempdir().expect("a temporary folder");
     let radios = folder.path().join("radios.nsg");
     std::fs::write(&radios, RADIOS.replace("int QUEUE = 2", "int QUEUE = 11")).expect("room");
