@@ -198,7 +198,7 @@ impl<'a> Induction<'a> {
         }
     }
 
-    /// Solves every state in which several goals are running. The result is a state whose values kept moving, if any did.
+    /// Solves every state in which several goals are running. The result is a state that kept moving, if any did.
     pub fn pass(&mut self) -> Result<Option<StateId>, Stop> {
         let (mut restless, mut pending) = (None, StateSet::with_capacity(self.game.game.state_count()));
         for index in 0..self.ends.len() {
@@ -245,7 +245,7 @@ impl<'a> Induction<'a> {
     }
 
     /// Picks the equilibria of the `states` of a component. At a fixed point, waiting for ever looks as good as what is
-    /// waited for. So, as in an attractor, each state takes one that may lead out of the states that are still `pending`.
+    /// waited for. So, as in an attractor, each state takes one that may lead out of the `pending` states.
     fn play_toward_exits(&mut self, mut states: Vec<StateId>, pending: &mut StateSet) -> Result<(), Stop> {
         let (game, matrix) = (self.game, self.game.game.matrix());
         pending.extend(states.iter().map(|&state| state as usize));

@@ -43,6 +43,13 @@ enum ResidualState {
     Drawn(StateId, RowId),
 }
 
+impl ResidualState {
+    fn origin(self) -> StateId {
+        let (Self::State(state) | Self::Told(state, _) | Self::Drawn(state, _)) = self;
+        state
+    }
+}
+
 /// Some cells of one state with their weights, which need not sum to 1.
 type WeightedCells<'a> = SmallVec<[(usize, &'a Rational); 4]>;
 
@@ -140,8 +147,7 @@ fn residual(
         own.expand(node, profile, deviates)?;
         first_row.push(own.rows.count());
     }
-    let state = |(ResidualState::State(state) | ResidualState::Told(state, _) | ResidualState::Drawn(state, _)): ResidualState| state;
-    let states = Vec::from_iter(own.nodes.into_states().into_iter().map(state));
+    let states = Vec::from_iter(own.nodes.into_states().into_iter().map(ResidualState::origin));
     let mut goal =
         game.goals[coalition].lifted(&states, &Vec::from_iter(own.earning.iter().map(|row| row.unwrap_or(0))));
     let rewards = goal.rewards.iter_mut().flat_map(|rewards| &mut rewards.values);

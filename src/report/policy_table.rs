@@ -1,4 +1,5 @@
-//! The table of an optimal unrestricted policy, or of an equilibrium's profile, as CSV or as JSON. Both have the same columns and cells.
+//! The table of an optimal unrestricted policy, or of an equilibrium's profile, as CSV or as JSON.
+//! Both have the same columns and cells.
 
 use std::io::{self, Write};
 
@@ -35,7 +36,7 @@ struct PolicyRecord<'a> {
 }
 
 impl StrategyTable<'_> {
-    /// The names of the columns. The variables keep theirs, so another column that would have one of those gets a suffix.
+    /// The names of the columns. The variables keep theirs, so another column of such a name gets a suffix.
     fn columns(&self) -> Vec<String> {
         let (model, others) = match self {
             StrategyTable::Policy(table) => (table.model, policy_columns(table)),

@@ -101,7 +101,7 @@ fn a_huge_penalty_does_not_hide_a_small_gain() {
 
 #[test]
 fn a_rounded_mixture_decides_no_tie() {
-    // The fairest mixture gives each exactly 1, and the first is indifferent, so a fraction near it has no regret either.
+    // The fairest mixture gives each exactly 1. The first is indifferent, so a fraction near it has no regret either.
     let model = repeated(&[[[1, 0]], [[1, 7]]]).replace(": 7", ": 1.23456789");
     assert_unknown(check(&model, &format!("<<a:b>>{{fair}} max>2 {ONCE}"), &[]), "only up to rounding");
 }

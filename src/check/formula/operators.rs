@@ -1,5 +1,5 @@
-//! `P`, `R`, `S`, multi-objective and equilibrium operators within a formula: evaluates their operands, calls `operator`, and passes
-//! on what it returns.
+//! `P`, `R`, `S`, multi-objective and equilibrium operators within a formula: evaluates their operands, calls `operator`,
+//! and passes on what it returns.
 
 use super::checker::Checker;
 use crate::check::answer::{AnsweredQuery, Number, OperatorDetails, ParetoSet};

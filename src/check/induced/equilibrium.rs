@@ -30,7 +30,7 @@ pub struct PlayedProfile<'a> {
     pub payoffs: Vec<CoalitionPayoff>,
 }
 
-/// The query at `span`, ready to be solved. Its profile says what all players do, so there can be no further `strategies`.
+/// The query at `span`, ready to be solved. Its profile says what all players do, so it takes no `strategies`.
 pub(super) fn task<'q>(
     context: &Context<'q>,
     (written, span): (&'q Equilibrium, Span),

@@ -105,7 +105,7 @@ impl Selection {
 }
 
 impl<T: Field> StageGame<T> {
-    /// A pure equilibrium that `selection` prefers to every mixture of cells, if there is one. Most stage games have one.
+    /// A pure equilibrium that `selection` prefers to every mixture of cells. Most stage games have one.
     pub fn unbeatable_cell(&self, selection: Selection) -> Option<usize> {
         let (social, cells) = (Selection { is_fair: false, ..selection }, 0..self.shape.cell_count());
         let beats = |a: usize, b: usize| social.prefers(self, self.outcome(a), self.outcome(b));

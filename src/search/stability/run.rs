@@ -69,7 +69,7 @@ impl StabilityProblem<'_> {
         Ok(StabilityOutcome { best: best.zip(standing), satisfied: incumbent.satisfied, optimum, stop })
     }
 
-    /// Shows the judge all profiles that it may want. `upper` becomes a bound on the scores of those that it has not seen.
+    /// Shows the judge all profiles that it may want. `upper` becomes a bound on the scores of the others.
     fn propose(
         &self,
         judge: &mut StabilityJudge,

@@ -38,8 +38,8 @@ fn magnitude<T: Field>(number: T) -> T {
     if number < T::ZERO { T::ZERO - number } else { number }
 }
 
-/// A tableau without the basic columns (Chvátal 1983). It has a row for each constraint and then one for each objective;
-/// and a column for each free variable, and then one or more right-hand sides.
+/// A tableau without the basic columns (Chvátal 1983). It has a row for each constraint and then one for each
+/// objective; and a column for each free variable, and then one or more right-hand sides.
 struct Dictionary<T> {
     rows: usize,
     width: usize,

@@ -136,7 +136,8 @@ fn stable_profiles_are_those_of_the_definition() {
     assert!(stable >= 10, "only {stable} games had a stable profile");
 }
 
-/// With one atom, size 2 writes every table. The refinement over observations shares only its judge with the enumeration.
+/// With one atom, size 2 writes every table. The refinement over observations
+/// shares only its judge with the enumeration.
 #[test]
 fn no_bound_is_as_good_as_one_that_every_table_fits() {
     for mut rng in seeds(20) {
