@@ -36,6 +36,6 @@ pub use expression::{Expr, ExprKind, ExprValue, Op, TableIndex, VariableId, roun
 pub use formula::*;
 pub use model::*;
 pub use properties::{Properties, Property};
-pub use typing::{MAX_MODES, OPTIONS, filter_words};
+pub use typing::{COALITION_OPTIONS, MAX_MODES, OPTIONS, filter_words};
 
 pub use crate::syntax::Type;

@@ -158,7 +158,7 @@ fn a_bad_property_is_refused_with_its_cause() {
         ("<<robot>>{size<=K} Pmax=? [ F x=1 ]", "--const K="),
         ("<<wind=eager>> Pmax=? [ F x=1 ]", "not for `wind`"),
         ("[[robot]] Pmax=? [ F x=1 ]", "goes with a threshold"),
-        ("<<robot:wind>>max=? (P [ F x=1 ] + P [ F x=2 ])", "unsupported"),
+        ("<<robot:wind>>{randomised, size<=2} max=? (P [ F x=1 ] + P [ F x=2 ])", "unsupported"),
         ("<<robot>> (Pmax=? [ F x=1 ] & P>0 [ F x=2 ])", "needs a threshold"),
         ("<<robot>> R{\"time\",disc=1}max=? [ C ]", "strictly between 0 and 1"),
         ("<<robot>> Rmax=? [ Cdiscount=0 ]", "strictly between 0 and 1"),

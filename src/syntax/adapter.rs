@@ -5,7 +5,7 @@ use std::ops;
 
 use super::families::{merge_indices, retag_loops};
 use super::lexer::{Lexeme, Token, Token::*, lex, line_ends, partners, token_at};
-use super::operators::retag_operators;
+use super::operators::{is_relation, retag_operators};
 use super::refusals::FOREIGN_TYPES;
 
 pub const FUNCTIONS: &[&str] = &[
@@ -174,14 +174,22 @@ fn retag_assignments(tokens: &mut [Lexeme]) {
 /// another starts, outside brackets.
 ///
 /// Within one line or in a declaration, two adjacent operands are more often a mistake, as in `observe p : a b;`. There
-/// the second must clearly start a property.
+/// the second must clearly start a property. The sum after the threshold in `<<a:b>>max>=3 (…)` never does.
 fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
     let partners = partners(tokens);
     let mut result = vec![tokens[0]];
     let (mut depth, mut has_unclosed_bracket, mut in_strategy, mut in_declaration) = (0_usize, false, false, false);
+    let mut in_threshold = false;
     for index in 1..=tokens.len() {
         let (_, before, end) = tokens[index - 1];
         let lexeme = tokens.get(index).copied();
+        if depth == 0 && matches!(before, Min | Max | CloseBracket | Semicolon) {
+            in_threshold = matches!(before, Min | Max) && is_relation(token_at(tokens, index));
+        }
+        let opens_sum = depth == 0
+            && token_at(tokens, index) == OpenParen
+            && ends_operand(tokens, index - 1)
+            && std::mem::take(&mut in_threshold);
         let ends_property = lexeme.is_none_or(|(start, token, _)| {
             // After a bracket that is never closed, and in `unknown(…)`, one property is the likelier reading.
             let doubtful = has_unclosed_bracket || (before, token) == (Name, OpenParen);
@@ -191,7 +199,7 @@ fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
             let is_clear = starts_property || !in_declaration && (is_on_new_line || before == CloseBracket);
             matches!(token, Const | Formula | Label | Observe | Strategy)
                 || matches!(token, Loop | EndFor) && !in_strategy
-                || operands_meet && is_clear && (!doubtful || is_on_new_line)
+                || operands_meet && !opens_sum && is_clear && (!doubtful || is_on_new_line)
         });
         if ends_property && !matches!(before, PropertyFile | Semicolon | EndStrategy | EndFor) {
             result.push((end, Semicolon, end));

@@ -64,7 +64,7 @@ fn within_queries(tokens: &[Lexeme]) -> Vec<bool> {
     (0..tokens.len()).map(&mut is_within).collect()
 }
 
-fn is_relation(token: Token) -> bool {
+pub fn is_relation(token: Token) -> bool {
     matches!(token, Less | AtMost | AtLeast | Greater)
 }
 

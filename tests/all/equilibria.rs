@@ -125,6 +125,15 @@ fn thresholds_are_decided_at_a_tie() {
 }
 
 #[test]
+fn a_sum_may_stand_on_the_line_after_its_threshold() {
+    let properties =
+        format!("<<a:b>> max>=9\n{ONCE}\n(1<2)\n<<a>> R{{1}}max>=(1+1) [ C<=1 ]\n(2<1)\n<<a:b>> min>(9)\n{ONCE}");
+    let (_, json) = check(&chicken(), &properties, &[]);
+    let values = json["runs"][0]["results"].as_array().unwrap().iter().map(|own| own["value"].clone());
+    assert_eq!(Value::from_iter(values), json!([true, true, true, false, false]));
+}
+
+#[test]
 fn nobody_waits_for_ever_where_waiting_looks_as_good() {
     assert_eq!(exact(DOOR, "<<a:b>> max=? (P[ F x=1 ] + P[ F y=1 ])"), "2");
     assert_eq!(exact(DOOR, r#"<<a:b>> min=? (R{"a"}[ F x=1 ] + R{"b"}[ F y=1 ])"#), "20/9");

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use crate::program::{OPTIONS, filter_words};
+use crate::program::{COALITION_OPTIONS, OPTIONS, filter_words};
 use crate::syntax::{BlockPart, Outline, Statement, Token, Token::*};
 
 /// What a name can be declared as.
@@ -176,7 +176,10 @@ impl Word<'_> {
             (_, OpenCoalition | OpenDual) => WordRole::Names(NameKind::Player),
             (OpenParen, OpenBrace) if self.outline.token(bracket - 2) == Function => WordRole::Names(NameKind::Player),
             (CloseCoalition | CloseDual | With, OpenBrace) if is_first || self.previous() == Comma => {
-                WordRole::Keyword(&OPTIONS)
+                let earlier = (self.statement.tokens.start..bracket).rev().map(|index| self.outline.token(index));
+                let is_equilibrium = before == CloseCoalition
+                    && earlier.take_while(|&token| token != OpenCoalition).any(|token| token == Colon);
+                WordRole::Keyword(if is_equilibrium { &OPTIONS } else { COALITION_OPTIONS })
             }
             (R | Rmin | Rmax, OpenBrace) if self.previous() == Comma => WordRole::Keyword(&["disc"]),
             (Caret, OpenBrace) if is_first => WordRole::Keyword(&["rew", "steps"]),

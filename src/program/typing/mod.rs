@@ -24,7 +24,7 @@ mod rewards;
 mod scope;
 mod unsupported;
 
-pub use agents::{MAX_MODES, OPTIONS};
+pub use agents::{COALITION_OPTIONS, MAX_MODES, OPTIONS};
 pub use families::{misplaced_range, unequal_ranges};
 pub use filters::filter_words;
 pub use scope::{Binding, Compiled, Observables, OrderedMap, Renaming, Reported, Scope, all, duplicate, insert};

@@ -282,6 +282,11 @@ fn completion_elsewhere_fits_the_place() {
             "<<robot>>{size<=2, ‸}",
             "size total unbounded modes recall randomised fallback subjective symmetric",
         ),
+        (
+            "m.props",
+            "<<robot:wind>>{‸}",
+            "size total unbounded modes recall randomised fallback subjective symmetric nash corr social fair regret",
+        ),
         ("m.props", "<<robot>> R{‸", "\"time\""),
         ("m.props", "E [ F far ] // ‸", ""),
         ("m.nsg", "module m x : ‸", "bool int"),

@@ -15,4 +15,4 @@ mod players;
 mod strategies;
 mod sure;
 
-pub use options::{EquilibriumOptions, MAX_MODES, OPTIONS};
+pub use options::{COALITION_OPTIONS, EquilibriumOptions, MAX_MODES, OPTIONS};

@@ -7,7 +7,7 @@ use crate::program::typing::scope::{Compiled, Scope, all};
 use crate::program::{Bounds, rounded_input};
 use crate::syntax::{self, ExprKind as Written, Infix};
 
-/// The words that the braces after a coalition may hold.
+/// The words that the braces after a coalition may hold. Those that only an equilibrium has come last.
 pub const OPTIONS: [&str; 14] = [
     "size",
     "total",
@@ -25,10 +25,10 @@ pub const OPTIONS: [&str; 14] = [
     "regret",
 ];
 
-/// Those of them that only an equilibrium has.
-const EQUILIBRIUM_OPTIONS: [&str; 5] = ["nash", "corr", "social", "fair", "regret"];
+pub const COALITION_OPTIONS: &[&str] = OPTIONS.split_at(9).0;
+const EQUILIBRIUM_OPTIONS: &[&str] = OPTIONS.split_at(COALITION_OPTIONS.len()).1;
 
-/// Those of them that speak of all members together.
+/// The options that speak of all members together.
 const JOINT_OPTIONS: [&str; 3] = ["total", "subjective", "symmetric"];
 
 /// The most modes that a search may use.
