@@ -37,7 +37,7 @@ def storm(path: Path) -> list[Fraction | float]:
 def confirm(result: dict[str, Any], folder: Path, *arguments: object) -> bool:
     """False for a property that is no question about one MDP."""
     done = run("export", *arguments, "--format", "json")
-    if re.search("one `P`, `R` or `S` operator|no strategy meets|depend on its belief", done.stderr):
+    if re.search("one `P`, `R` or `S` operator|no strategy meets|depend on its belief|no lists of rules", done.stderr):
         return False
     assert done.returncode == 0, done.stderr
     export = json.loads(done.stdout)
@@ -71,6 +71,17 @@ def test_example(example: Path, tmp_path: Path) -> None:
         arguments = (example, "-p", everybody + question)
         assert confirm(results(*arguments)[0], tmp_path, *arguments)
     print(f"{example.stem}: {confirmed} of its own properties, and {len(questions)} more")
+
+
+@pytest.mark.parametrize("name", ["rules", "slots"])
+def test_payoffs_of_a_natural_profile(name: str, tmp_path: Path) -> None:
+    arguments = (next(path for path in EXAMPLES if path.stem == "radios"), "--only", name)
+    chain = tmp_path / "out.drn"
+    nsg("export", *arguments, "-o", chain)
+    exported, coalitions = chain.read_text(), results(*arguments)[0]["coalitions"]
+    for coalition, reward in zip(coalitions, ["net1", "net2"], strict=True):
+        chain.write_text(f'// property: R{{"{reward}"}}max=? [ C<=10 ]\n{exported}')
+        assert coalition["lower"] <= float(storm(chain)[0]) <= coalition["upper"]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("NSG_SEEDS", "200"))))
