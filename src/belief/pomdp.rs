@@ -150,9 +150,7 @@ impl<'a> Pomdp<'a> {
     /// are fully observed.
     pub fn scores_in(&self, game: &Game, goal: &Goal, effort: Effort) -> Result<Vec<Vec<Interval>>, Stop> {
         let states: Vec<StateId> = self.classes.iter().flat_map(|class| &class.states).copied().collect();
-        let arena = Arena::explore(game, &states, self.side, false, effort.budget, |state, choices| {
-            game.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
-        })?;
+        let arena = Arena::of_mdp(game, &states, self.side, goal, effort.budget)?;
         let values = solve::bounds(&arena, goal, effort)?;
         // No cut-off can stand for minus infinity.
         let is_unbounded =

@@ -5,6 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, Spaces, StateSpace};
 use crate::game::StateId;
 use crate::program::{Constants, Formula, Model, Properties};
+use crate::search::Accuracy;
 
 /// The result of work that an error in the input, or a stop, can end.
 pub type Checked<T> = Result<T, Failure>;
@@ -30,6 +31,10 @@ impl Settings {
     pub fn admit_precision(precision: f64) -> Result<f64, &'static str> {
         let fits = (1e-14..1.0).contains(&precision);
         fits.then_some(precision).ok_or("the precision must be a number from 1e-14 up to 1; exact values go further")
+    }
+
+    pub(super) fn accuracy(&self) -> Accuracy {
+        Accuracy { precision: self.precision, exact: self.exact }
     }
 }
 

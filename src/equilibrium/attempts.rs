@@ -112,9 +112,8 @@ pub fn subgame_perfect(
             return Ok(SubgamePerfect { profile: induction.profile, payoffs: all, flaw });
         }
         // From the worse bound, since from the better one waiting for ever would look like a gain.
-        let worse = |Value { bounds, .. }: &Value| if game.side == Side::Max { bounds.lower } else { bounds.upper };
         for (&state, payoffs) in states.iter().zip(all).skip(roots.len()) {
-            induction.restart(state, payoffs.iter().map(|own| worse(&own.best_response)));
+            induction.restart(state, payoffs.iter().map(|own| game.side.worse_end(own.best_response.bounds)));
         }
     }
 }

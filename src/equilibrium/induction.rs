@@ -74,10 +74,7 @@ impl<'a> Induction<'a> {
 
     /// The MDP from `roots` in which all coalitions work together on the goal of one, for `side`.
     fn cooperation(&self, coalition: usize, roots: &[StateId], side: Side) -> Result<Arena<'a>, Stop> {
-        let (game, ends) = (self.game.game, self.game.ending(coalition).0);
-        Arena::explore(game, roots, side, false, self.budget, |state, choices| {
-            game.rows(state).filter(|_| !ends.contains(state)).for_each(|row| choices.group([row]));
-        })
+        Arena::of_mdp(self.game.game, roots, side, self.game.goals[coalition], self.budget)
     }
 
     /// Marks the `cyclic` states in which a reward is infinite under every profile. Iteration would never get there.

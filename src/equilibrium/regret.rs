@@ -165,9 +165,7 @@ pub fn payoffs(
 ) -> Result<Vec<Vec<Payoff>>, Stop> {
     let solve = |index: usize| {
         let (mdp, goal) = residual((game, profile), (index / 2, index % 2 == 1), states, budget)?;
-        let arena = Arena::explore(&mdp, mdp.initial(), game.side, false, budget, |state, choices| {
-            mdp.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
-        })?;
+        let arena = Arena::of_mdp(&mdp, mdp.initial(), game.side, &goal, budget)?;
         let mut solution = Solution::new(&arena, &goal, Effort::new(budget))?;
         solution.refine(mdp.initial(), |value| value.exact.is_some() || is_precise(value))?;
         Ok(Vec::from_iter(mdp.initial().iter().map(|&root| solution.at(root))))

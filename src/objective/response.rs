@@ -17,9 +17,7 @@ impl Objective<'_> {
     /// [`Self::mdp_values`].
     pub fn best_response(&self, side: Side, values: &[Interval], budget: &Budget) -> Result<Vec<RowId>, Stop> {
         let (game, goal) = (self.game(), &self.goal);
-        let arena = Arena::explore(game, &self.roots, side, false, budget, |state, choices| {
-            game.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
-        })?;
+        let arena = Arena::of_mdp(game, &self.roots, side, goal, budget)?;
         let policy = Solution::from_bounds(&arena, goal, Effort::new(budget), values.to_vec()).policy(side)?;
         let policy = policy.map_err(|_| Stop::Limit("no best reply without memory was found".into()))?;
         Ok(game.states().map(|state| policy.row(&arena, state).unwrap_or(game.rows(state).start)).collect())

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::grouping::Grouping;
-use super::{ArenaRows, Choices, Side};
+use super::{ArenaRows, Choices, Goal, Side};
 use crate::budget::{Budget, Stop};
 use crate::game::{Game, Matrix, Predecessors, RowId, StateId, StateSet};
 
@@ -80,6 +80,13 @@ impl<'a> Arena<'a> {
         }
         let simultaneous = simultaneous && both_choose;
         Ok(Arena { matrix, first, simultaneous, first_row, states, within, grouping, group_count })
+    }
+
+    /// The MDP from `roots` in which `side` makes all choices of `game`, until `goal` ends the play.
+    pub fn of_mdp(game: &'a Game, roots: &[StateId], side: Side, goal: &Goal, budget: &Budget) -> Result<Self, Stop> {
+        Arena::explore(game, roots, side, false, budget, |state, choices| {
+            game.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
+        })
     }
 
     /// What play can reach from `roots` without the rows that fail `keep(state, group, row)`. The sides move in turn

@@ -97,6 +97,11 @@ impl Goal {
         Goal { phases: Vec::new(), ending: Ending::Total(ends, forever), rewards }
     }
 
+    /// The long-run average of `rewards`. No play ends under it.
+    pub fn long_run(rewards: Option<Rewards>) -> Self {
+        Goal { phases: Vec::new(), ending: Ending::LongRun, rewards }
+    }
+
     pub fn reach(target: StateSet) -> Self {
         Goal::total(Ends { one: target, ..Ends::default() }, Forever::Sum, None)
     }
@@ -106,6 +111,11 @@ impl Goal {
         let mut rewards = self.rewards.clone();
         rewards.iter_mut().for_each(|rewards| rewards.values.push(NumberId::ZERO));
         Goal::total(Ends { zero: set_with(sink as usize + 1, [sink]), ..Ends::default() }, Forever::Sum, rewards)
+    }
+
+    /// The steps of all phases.
+    pub fn horizon(&self) -> u64 {
+        self.phases.iter().map(|phase| u64::from(phase.steps)).sum()
     }
 
     pub fn without_phases(&self) -> Self {

@@ -37,4 +37,9 @@ impl Side {
     pub fn signed(self, bounds: Interval) -> Interval {
         if self == Side::Max { bounds } else { bounds.negated() }
     }
+
+    /// The end of `bounds` that is worse for this side.
+    pub fn worse_end(self, bounds: Interval) -> f64 {
+        if self == Side::Max { bounds.lower } else { bounds.upper }
+    }
 }

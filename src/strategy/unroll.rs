@@ -52,7 +52,7 @@ impl<'a> StepCounter<'a> {
             Ending::Payoff(payoff) if is_needed(payoff) => Some(payoff),
             _ => None,
         };
-        StepCounter { goal, horizon: goal.phases.iter().map(|phase| u64::from(phase.steps)).sum(), extra_step }
+        StepCounter { goal, horizon: goal.horizon(), extra_step }
     }
 
     /// The number of steps in all phases together.

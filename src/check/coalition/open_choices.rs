@@ -31,8 +31,7 @@ pub fn require_decided_choices(
 ) -> Checked<()> {
     let (model, game, goal) = (context.model, &context.space.game, &objective.goal);
     let arena = objective.coalition_game(&objective.roots, &[], Side::Max, &context.budget)?;
-    let horizon: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
-    let reached = match (&goal.ending, horizon.checked_sub(1)) {
+    let reached = match (&goal.ending, goal.horizon().checked_sub(1)) {
         (Ending::Payoff(_), last) => last.map_or(&[][..], |last| arena.states_within(last)),
         _ => arena.states(),
     };

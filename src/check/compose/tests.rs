@@ -10,7 +10,7 @@ use crate::input::{Input, Log};
 use crate::multi::{Criterion, Numerics, TurnBasedGame};
 use crate::number::{Numbers, Rational};
 use crate::program::{Constants, ExprValue, Model};
-use crate::solve::{Ending, Goal, Side};
+use crate::solve::{Goal, Side};
 
 /// The chance that a part's plan takes the product's `action`, and where it is once that has led to `state`.
 fn follow(
@@ -103,7 +103,7 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
     assert_eq!(details.composed_guarantees.len(), bounds.len());
     for ((name, side, threshold), stated) in bounds.into_iter().zip(&details.composed_guarantees) {
         assert!(stated.contains(name) && stated.contains(&format!("={threshold} ")), "{stated}");
-        let goal = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: rewards(name) };
+        let goal = Goal::long_run(rewards(name));
         let criterion = Criterion { goal, side, denominator: rewards("rounds"), almost_sure: true };
         for &root in game.initial() {
             let value =

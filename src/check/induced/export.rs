@@ -53,8 +53,7 @@ pub fn export<'a>(
 fn whole<'a>(context: &Context<'a>, profile: &StrategyProfile) -> Checked<ExportedMdp<'a>> {
     let (&Context { model, space, .. }, budget, initial) = (context, &context.budget, context.initial());
     // A long-run goal ends no play, so nothing is cut off.
-    let endless =
-        |rewards| Objective::new(&space.game, Goal { phases: Vec::new(), ending: Ending::LongRun, rewards }, initial);
+    let endless = |rewards| Objective::new(&space.game, Goal::long_run(rewards), initial);
     let (mdp, followers) = (InducedMdp::new(context, &endless(None), profile)?, profile.followers());
     let rewards = |structure: usize| -> Checked<ExportedRewards> {
         // Coins mix rewards as they mix probabilities, so the lists are applied again. The rows come out in the same

@@ -10,7 +10,7 @@ use crate::check::context::{Checked, unless_stopped};
 use crate::diagnostic::Diagnostic;
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::search::{Accuracy, Aim, SearchOutcome, SearchProblem, Sizes, Witness, total_size, with_modes_of};
+use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, Witness, total_size, with_modes_of};
 use crate::solve::{self, Effort, Ending, Threshold};
 
 /// The unrestricted optimum of a concurrent game is added to an answer only up to this many transitions.
@@ -42,7 +42,7 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
     let problem = SearchProblem { verifier, ..SearchProblem::new(objective, side, &members, budget) };
     let aim = match task.threshold {
         Some(threshold) => Aim::Meet(threshold.clone()),
-        None => Aim::Best(Accuracy { precision: settings.precision, exact: settings.exact }),
+        None => Aim::Best(settings.accuracy()),
     };
     if context.is_reported {
         let outcome = ReportedSearch { task, problem, sizes, aim: &aim }.run(answer)?;

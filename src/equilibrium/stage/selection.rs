@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::StageGame;
 use crate::budget::{Budget, Stop};
-use crate::solve::simplex::{Field, Vector, maximise_in_order};
+use crate::solve::simplex::{Field, Vector, magnitude, maximise_in_order};
 
 /// The best equilibrium has the greatest sum of payoffs, and of those the greatest payoff for each coalition in turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,10 +29,6 @@ pub fn sum<T: Field>(terms: impl Iterator<Item = T>) -> T {
     terms.fold(T::ZERO, |sum, term| sum + term)
 }
 
-fn size<T: Field>(number: &T) -> T {
-    if *number < T::ZERO { T::ZERO - number.clone() } else { number.clone() }
-}
-
 /// The mean of some outcomes, each with its weight.
 pub fn mean<'a, T: Field + 'a>(weighted: impl Iterator<Item = (&'a [T], T)>) -> Outcome<T> {
     let scaled = weighted.map(|(outcome, p)| Outcome::from_iter(outcome.iter().map(|own| own.clone() * p.clone())));
@@ -46,7 +42,7 @@ fn criterion<T: Field>(outcome: &[T], index: usize) -> T {
 
 /// `row` with 1 as the greatest size of an entry, unless it is no constraint at all.
 fn normalised<T: Field>(row: Vector<T>) -> Option<Vector<T>> {
-    let greatest = row.iter().map(size).reduce(|a, b| if b > a { b } else { a })?;
+    let greatest = row.iter().map(magnitude).reduce(|a, b| if b > a { b } else { a })?;
     row.iter().any(|own| *own > T::ZERO).then(|| row.into_iter().map(|own| own / greatest.clone()).collect())
 }
 
@@ -54,10 +50,10 @@ impl Selection {
     /// Whether the outcome `one` of `game` is better than `other`.
     pub(super) fn prefers<T: Field>(self, game: &StageGame<T>, one: &[T], other: &[T]) -> bool {
         // Each lead comes with the size of the numbers that make it, to which the noise is relative.
-        let sizes = Outcome::from_iter(one.iter().zip(other).map(|(a, b)| size(a) + size(b)));
+        let sizes = Outcome::from_iter(one.iter().zip(other).map(|(a, b)| magnitude(a) + magnitude(b)));
         let fairness = self.is_fair.then(|| (game.spread(other) - game.spread(one), criterion(&sizes, 0)));
         let leads = (0..=one.len()).map(|at| (criterion(one, at) - criterion(other, at), criterion(&sizes, at)));
-        let is_clear = |(lead, scale): &(T, T)| size(lead) > scale.clone() * game.noise.clone();
+        let is_clear = |(lead, scale): &(T, T)| magnitude(lead) > scale.clone() * game.noise.clone();
         fairness.into_iter().chain(leads).find(is_clear).is_some_and(|(lead, _)| lead > T::ZERO)
     }
 
@@ -110,7 +106,7 @@ impl<T: Field> StageGame<T> {
         let (social, cells) = (Selection { is_fair: false, ..selection }, 0..self.shape.cell_count());
         let beats = |a: usize, b: usize| social.prefers(self, self.outcome(a), self.outcome(b));
         let best = cells.clone().reduce(|best, cell| if beats(cell, best) { cell } else { best })?;
-        let noise = || sum(self.outcome(best)[..self.coalitions()].iter().map(size)) * self.noise.clone();
+        let noise = || sum(self.outcome(best)[..self.coalitions()].iter().map(magnitude)) * self.noise.clone();
         let is_fairest = !selection.is_fair || cells.len() == 1 || self.spread(self.outcome(best)) <= noise();
         cells.filter(|_| is_fairest).find(|&cell| !beats(best, cell) && self.is_pure_equilibrium(cell))
     }

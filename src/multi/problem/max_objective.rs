@@ -56,7 +56,7 @@ impl MaxObjective {
 
     /// The expected mean payoff of `rewards`.
     pub fn mean(rewards: Rewards) -> Self {
-        Self::expected(Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: Some(rewards) })
+        Self::expected(Goal::long_run(Some(rewards)))
     }
 
     pub fn is_mean(&self) -> bool {

@@ -157,7 +157,7 @@ impl MultiObjective {
             let objectives = trackers.iter().map(|tracker| tracker.enter(tracker.objective.roots[index], 0)).collect();
             (root, ProductMemory { objectives, steps: 0 })
         });
-        let placeholder = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None };
+        let placeholder = Goal::long_run(None);
         let keep = |_, memory: &ProductMemory, _| memory.objectives.iter().any(ObjectiveState::is_running);
         let (product, memories) = Objective::new(model, placeholder, roots).product(starts, keep, step, budget)?;
 

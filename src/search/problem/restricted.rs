@@ -137,7 +137,7 @@ impl<'a> RestrictedGame<'a> {
     /// The cells of the open list in which a move can affect the value of `arena`.
     pub fn reached_cells(&self, arena: &Arena) -> ClassSet {
         let (open, goal) = (self.profile.closed, &self.objective().goal);
-        let horizon: u64 = goal.phases.iter().map(|phase| u64::from(phase.steps)).sum();
+        let horizon = goal.horizon();
         let last_step = if let Ending::Payoff(_) = goal.ending { horizon.saturating_sub(1) } else { u64::MAX };
         let mut cells = ClassSet::with_capacity(self.profile.meanings[open].machine.labels.len());
         let going_on = arena.states_within(last_step).iter().filter(|&&state| !goal.ends_at(state));

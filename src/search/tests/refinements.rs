@@ -43,7 +43,7 @@ fn random_objective<'a>(rng: &mut Rng, game: &'a TestGame) -> Objective<'a> {
         }
         4 => Goal::total(ended, Forever::Infinity, rewards),
         5 => Goal::total(ended, Forever::Sum, rewards),
-        _ => Goal { phases: Vec::new(), ending: Ending::LongRun, rewards },
+        _ => Goal::long_run(rewards),
     };
     Objective::new(&game.game, goal, &[0])
 }

@@ -93,7 +93,7 @@ impl Subgame<'_> {
     /// allow.
     fn entry(&self, row: RowId, side: Side) -> AffineEntry<Rational> {
         let OpenComponent { bellman, subarena, .. } = *self.component;
-        let worst = |value: &Interval| from_float(if side == Side::Max { value.lower } else { value.upper });
+        let worst = |value: &Interval| from_float(side.worse_end(*value));
         let mut entry = AffineEntry { constant: bellman.reward(row).map_or(Rational::ZERO, worst), terms: Vec::new() };
         for (to, p) in bellman.arena.matrix().row(row) {
             let p = bellman.arena.matrix().numbers().exact(p);

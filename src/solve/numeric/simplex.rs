@@ -34,8 +34,8 @@ impl Field for Rational {
     const NOISE: Self = Rational::ZERO;
 }
 
-fn magnitude<T: Field>(number: T) -> T {
-    if number < T::ZERO { T::ZERO - number } else { number }
+pub fn magnitude<T: Field>(number: &T) -> T {
+    if *number < T::ZERO { T::ZERO - number.clone() } else { number.clone() }
 }
 
 /// A tableau without the basic columns (Chvátal 1983). It has a row for each constraint and then one for each
@@ -139,8 +139,7 @@ impl<T: Field> Dictionary<T> {
         let columns = self.free.len();
         for &enter in basis.iter().filter(|&&variable| variable < columns) {
             let leaving = (0..self.rows).filter(|&i| !basis.contains(&self.basic[i]));
-            let greatest =
-                leaving.map(|i| (magnitude(self.at(i, enter).clone()), i)).reduce(|a, b| if b > a { b } else { a });
+            let greatest = leaving.map(|i| (magnitude(self.at(i, enter)), i)).reduce(|a, b| if b > a { b } else { a });
             let Some((_, leave)) = greatest.filter(|(size, _)| size > noise) else { return Ok(None) };
             self.pivot(leave, enter, budget)?;
         }
@@ -218,7 +217,7 @@ pub fn maximise_in_order<T: Field>(
         })
     };
     let is_accurate = |table: &Dictionary<T>| {
-        let (x, is_zero) = (table.primal(), |error: T| magnitude(error) <= noise);
+        let (x, is_zero) = (table.primal(), |error: T| magnitude(&error) <= noise);
         let slack = |i: usize| (0..columns).fold(limit(i), |left, j| left - entry(i, j) * x[j].clone());
         let has_true_costs = |objective: usize| {
             let costs = table.costs(objective);

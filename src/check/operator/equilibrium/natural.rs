@@ -9,8 +9,8 @@ use crate::check::operator::{OperatorAnswer, QueryValues, objective};
 use crate::game::StateId;
 use crate::number::{Interval, Rational};
 use crate::objective::Objective;
-use crate::search::{Accuracy, Aim, MemberSpec, Party, Sizes, StabilityOutcome, StabilityProblem, Witness};
-use crate::solve::{Ending, Goal, Value};
+use crate::search::{Aim, MemberSpec, Party, Sizes, StabilityOutcome, StabilityProblem, Witness};
+use crate::solve::{Goal, Value};
 use crate::strategy::{Classes, Strategy};
 
 /// The query in one state.
@@ -45,7 +45,7 @@ impl<'a> Rooted<'a> {
             objectives.push(objective(context, measure, (&path.ltl, &path.decided()?), &[state], written.span)?);
             require_decided_choices(context, &objectives[objectives.len() - 1], &task.deviating, task.span)?;
         }
-        let endless = Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: None };
+        let endless = Goal::long_run(None);
         Ok(Rooted { task, regret, objectives, whole: Objective::new(&context.space.game, endless, &[state]) })
     }
 
@@ -62,7 +62,7 @@ impl<'a> Rooted<'a> {
         };
         let parties = &Vec::from_iter((0..task.coalitions.len()).map(party));
         let problem = StabilityProblem { parties, whole, side: task.written.side, regret, budget };
-        let accuracy = Accuracy { precision: settings.precision, exact: settings.exact };
+        let accuracy = settings.accuracy();
         if !is_declared(task) {
             let aim = threshold.cloned().map_or(Aim::Best(accuracy), Aim::Meet);
             return problem.search(&aim, accuracy, settings.smallest);

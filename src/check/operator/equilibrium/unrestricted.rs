@@ -107,11 +107,11 @@ pub fn solve(
     let sum = |index: usize, own: &[Payoff]| {
         sum(own, || found.profile.is_rounded(&game, product.roots[index]), side, precision)
     };
-    let is_rough = |(index, own): (usize, &Vec<Payoff>)| {
-        let sum = sum(index, own);
-        threshold.map_or(sum.exact.is_none() && context.settings.exact, |own| own.is_met_by(&sum).is_none())
+    let is_rough = |sum: &Value| {
+        threshold.map_or(sum.exact.is_none() && context.settings.exact, |own| own.is_met_by(sum).is_none())
     };
-    let (proof, is_needed) = (joint.require_proof(task, &found), found.payoffs.iter().enumerate().any(is_rough));
+    let proof = joint.require_proof(task, &found);
+    let is_needed = found.payoffs.iter().enumerate().any(|(index, own)| is_rough(&sum(index, own)));
     let budget = if is_needed { Some(context.budget.clone()) } else { exact_budget(product, &context.budget) };
     match budget
         .filter(|_| proof.is_ok())
@@ -125,13 +125,13 @@ pub fn solve(
         answer.details.payoffs = task.describe(&found.payoffs[0], |_| Vec::new());
     }
     proof?;
+    let rounded = || Stop::Limit("the profile is an equilibrium only up to rounding, so its sum is not exact".into());
     for (index, own) in found.payoffs.iter().enumerate() {
         let sum = sum(index, own);
+        answer.note_stop(is_rough(&sum).then(rounded));
         answer.by_state.verdicts[index] = threshold.and_then(|threshold| threshold.is_met_by(&sum));
         answer.details.bounds = answer.details.bounds.or(threshold.map(|_| sum.bounds));
         answer.by_state.values[index] = sum.into();
     }
-    let rounded = || Stop::Limit("the profile is an equilibrium only up to rounding, so its sum is not exact".into());
-    answer.note_stop(found.payoffs.iter().enumerate().any(is_rough).then(rounded));
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::multi::{MultiObjective, SingleObjective};
 use crate::number::Rational;
 use crate::objective::Objective;
 use crate::program::{self, Quantity};
-use crate::solve::{self, Ending, Side};
+use crate::solve::{self, Side};
 
 /// Refuses the coalitions that several objectives are not searched for.
 pub fn admit(coalition: &ResolvedCoalition, span: Span) -> Result<(), Diagnostic> {
@@ -117,7 +117,7 @@ pub fn single_objective<'a>(
             .at(subquery.span)
             .into());
     }
-    let mean = solve::Goal { phases: Vec::new(), ending: Ending::LongRun, rewards: Some(rewards(numerator)?) };
+    let mean = solve::Goal::long_run(Some(rewards(numerator)?));
     Ok(SingleObjective {
         objective: Objective::new(&context.space.game, mean, roots),
         side,
