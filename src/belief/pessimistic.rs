@@ -83,7 +83,7 @@ fn evaluate(pomdp: &Pomdp, policy: &ActionWeights, effort: Effort) -> Result<Vec
     let first_row = (0..=rows.count()).collect();
     let chain = Game::without_players(Vec::new(), first_row, rows.into_matrix(game.state_count()));
     let ((ends, forever), rewards) =
-        (pomdp.ending(), rewards.map(|_| Rewards { values: means, numbers: earned.numbers }));
+        (pomdp.ending(), rewards.map(|_| Rewards { values: means.into(), numbers: earned.numbers }));
     let scores = pomdp.scores_in(&chain, &Goal::total(ends.clone(), forever, rewards), effort)?;
     Ok(scores.iter().map(|own| own.iter().map(|own| own.lower).collect()).collect())
 }

@@ -56,7 +56,7 @@ impl RandomPomdp {
         }
         let table = (0..ACTIONS).map(|own| [Move::Named(ActionId::from_raw(own))].into_iter().collect()).collect();
         let (first_row, moves) =
-            ((0..=STATES).map(|own| own * ACTIONS).collect(), JointMoves { players: 1, of_row, table });
+            ((0..=STATES).map(|own| own * ACTIONS).collect(), JointMoves { players: 1, of_row: of_row.into(), table });
         let game = Game::new(vec![0], first_row, rows.into_matrix(STATES as usize), moves);
         let mut rewards = |least: i32| {
             let mut numbers = Numbers::default();

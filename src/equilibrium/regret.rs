@@ -150,8 +150,9 @@ fn residual(
     let states = Vec::from_iter(own.nodes.into_states().into_iter().map(ResidualState::origin));
     let mut goal =
         game.goals[coalition].lifted(&states, &Vec::from_iter(own.earning.iter().map(|row| row.unwrap_or(0))));
-    let rewards = goal.rewards.iter_mut().flat_map(|rewards| &mut rewards.values);
-    rewards.zip(&own.earning).filter(|(_, row)| row.is_none()).for_each(|(reward, _)| *reward = NumberId::ZERO);
+    if let Some(rewards) = &mut goal.rewards {
+        rewards.values = rewards.values.with(NumberId::ZERO, |row| own.earning[row].is_none());
+    }
     Ok((Game::without_players(roots, first_row, own.rows.into_matrix(states.len())), goal))
 }
 

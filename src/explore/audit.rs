@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Memo, conjuncts};
+use super::code::Memo;
 use super::describe::bracketed;
 use super::{Failure, StateSpace, Stepper};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{ActionId, StateId};
-use crate::program::{Expr, ExprValue, Model, ModelKind, rounded_input};
+use crate::program::{Expr, ExprValue, Model, ModelKind, Op, rounded_input};
 
 /// How many places one warning points at, at most.
 const SHOWN: usize = 5;
@@ -46,7 +46,9 @@ pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
         .filter(|command| model.kind == ModelKind::Csg || modules.contains(&command.module))
         .filter(|command| !live.contains(&command.span))
         // A guard with a constant false conjunct switches its command off on purpose.
-        .filter(|command| conjuncts(&command.guard).iter().all(|part| part.constant().is_none_or(ExprValue::is_true)))
+        .filter(|command| {
+            command.guard.chain_of(Op::And).iter().all(|part| part.constant().is_none_or(ExprValue::is_true))
+        })
         .map(|command| command.span)
         .collect();
     if !dead.is_empty() && model.explicit.is_none() {

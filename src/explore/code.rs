@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::diagnostic::Diagnostic;
-use crate::program::{Expr, ExprKind, Op, TableIndex, Type};
+use crate::number::RangeIndex;
+use crate::program::{Expr, ExprKind, Op, Type, table_index};
 
 /// How many results a [`Memo`] keeps. This bounds the memory for an expression that reads most of the state.
 const MAX_MEMOISED: usize = 1 << 18;
@@ -31,14 +32,6 @@ pub fn variables_read<'e>(exprs: impl IntoIterator<Item = &'e Expr>, variables: 
     places.sort_unstable();
     places.dedup();
     places
-}
-
-/// The operands of a conjunction, however it is bracketed.
-pub fn conjuncts(expr: &Expr) -> Vec<&Expr> {
-    match &expr.kind {
-        ExprKind::Apply(Op::And, operands) => operands.iter().flat_map(conjuncts).collect(),
-        _ => vec![expr],
-    }
 }
 
 /// Memoises a function of the values of some expressions.
@@ -133,7 +126,7 @@ pub enum Code {
 
 pub struct TableCode {
     op: Op,
-    index: Arc<TableIndex>,
+    index: Arc<RangeIndex>,
     operands: Vec<Code>,
 }
 
@@ -154,6 +147,18 @@ impl Code {
             ExprKind::Apply(_, operands) => return Code::exact(expr, operands, variables),
             ExprKind::Undefined => return Code::exact(expr, &[], variables),
         };
+        if matches!(op, Op::And | Op::Or)
+            && let rows = expr.chain_of(op)
+            && rows.len() > operands.len()
+        {
+            // Brackets hide the length of a table from `Expr::table_index`.
+            let operands = Vec::from_iter(rows.iter().map(|row| Code::new(row, variables)));
+            return match table_index(op, &rows) {
+                Some(index) => Code::Table(Box::new(TableCode { op, index: index.into(), operands })),
+                None if op == Op::And => Code::All(operands.into()),
+                None => Code::Any(operands.into()),
+            };
+        }
         let count = operands.len();
         let mut codes = operands.iter().map(|operand| Code::new(operand, variables));
         let mut next = || codes.next().expect("an operand");
@@ -209,10 +214,12 @@ impl Code {
 
     fn run_table(TableCode { op, index, operands }: &TableCode, values: &[i32]) -> Option<i32> {
         if *op == Op::Add {
-            return index.rows_at(values).try_fold(0, |sum, row| op.on_integers(sum, operands[row].run(values)?));
+            return index
+                .rows_at(|variable| values[variable].into())
+                .try_fold(0, |sum, row| op.on_integers(sum, operands[row].run(values)?));
         }
         let decisive = i32::from(*op == Op::Or);
-        for row in index.rows_at(values) {
+        for row in index.rows_at(|variable| values[variable].into()) {
             match op {
                 Op::Ite if operands[2 * row].run(values)? != 0 => return operands[2 * row + 1].run(values),
                 Op::And | Op::Or if operands[row].run(values)? == decisive => return Some(decisive),

@@ -7,7 +7,7 @@
 //! - `initial/`: the initial states.
 //! - `successors/`: the choices and successors of one state. The simulator uses this without a state space.
 //! - `audit`: the warnings and errors that need all states.
-//! - `build`: [`explore`], the breadth-first search.
+//! - `build/`: [`explore`], the breadth-first search.
 //! - `subsystems`: [`Spaces`], the entry point that also handles compositional models.
 
 mod audit;

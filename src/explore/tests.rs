@@ -155,7 +155,10 @@ fn a_table_is_evaluated_by_its_few_rows_that_matter() {
         let text = format!("module m x : int; y : int; endmodule formula f = {rows} {last};");
         let (_, properties, _) = compile(&text, "f").unwrap();
         let table = properties.list[0].formula.as_ref().unwrap().expr().unwrap();
-        assert!((-1..501).all(|x| table.table_index.as_ref().unwrap().rows_at(&[x, 0]).count() <= 2), "{row}");
+        assert!(
+            (-1..501).all(|x| table.table_index.as_ref().unwrap().rows_at(|variable| [x, 0][variable]).count() <= 2),
+            "{row}"
+        );
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
     Rows, StateId,
 };
 use crate::budget::{Budget, Stop};
-use crate::number::{NumberId, Numbers};
+use crate::number::{NarrowSlice, NumberId, Numbers};
 
 /// In each state the joint moves are the full product of the players' moves. Several rows share a joint move only where
 /// one player alone moves, and has two commands with one label, or with none; or where they are the outcomes of one
@@ -32,7 +32,7 @@ impl Game {
     /// An MDP whose choices belong to no player.
     pub fn without_players(initial: Vec<StateId>, first_row: Vec<RowId>, matrix: Matrix) -> Self {
         let table = [JointMove::default()].into_iter().collect();
-        let moves = JointMoves { players: 0, of_row: vec![0; matrix.row_count()], table };
+        let moves = JointMoves { players: 0, of_row: (0..matrix.row_count()).map(|_| 0).collect(), table };
         Game::new(initial, first_row, matrix, moves)
     }
 
@@ -98,22 +98,30 @@ impl Game {
     /// The place of the joint move of `row` among those that the game's table was made with.
     #[inline]
     pub fn joint_move_index(&self, row: RowId) -> usize {
-        self.moves.table.tag(self.moves.of_row[row as usize]).joint_move as usize
+        self.moves.table.tag(self.tag(row)).joint_move as usize
     }
 
-    /// For each row of `state`, a number that stands for its joint move and its commands.
+    /// A number that stands for the joint move and the commands of `row`.
     #[inline]
-    pub fn tags(&self, state: StateId) -> &[u32] {
+    pub fn tag(&self, row: RowId) -> u32 {
+        self.moves.of_row[row as usize]
+    }
+
+    /// The tag of each row of `state`.
+    #[inline]
+    pub fn tags(&self, state: StateId) -> NarrowSlice<'_, u32> {
         let Range { start, end } = self.rows(state);
-        &self.moves.of_row[start as usize..end as usize]
+        self.moves.of_row.slice(start as usize..end as usize)
     }
 
     /// The rows of `state` in runs of one [tag](Self::tags). In a model each run is one row. Where rows were
     /// [split](Self::with_a_row_for_each_outcome), it has the outcomes of one choice.
     pub fn choices(&self, state: StateId) -> impl Iterator<Item = Range<RowId>> {
-        self.tags(state).chunk_by(|a, b| a == b).scan(self.rows(state).start, |next, run| {
-            let start = std::mem::replace(next, *next + run.len() as RowId);
-            Some(start..*next)
+        let mut rows = self.rows(state);
+        std::iter::from_fn(move || {
+            let start = rows.next()?;
+            rows.start = rows.clone().find(|&row| self.tag(row) != self.tag(start)).unwrap_or(rows.end);
+            Some(start..rows.start)
         })
     }
 
@@ -144,24 +152,24 @@ impl Game {
 
     /// The joint moves of another game, each of whose rows copies one of `rows`.
     pub(super) fn moves_of_rows(&self, rows: &[RowId]) -> JointMoves {
-        let of_row = rows.iter().map(|&row| self.moves.of_row[row as usize]).collect();
+        let of_row = rows.iter().map(|&row| self.tag(row)).collect();
         JointMoves { players: self.moves.players, of_row, table: self.moves.table.clone() }
     }
 
     #[inline]
     pub fn moves(&self, row: RowId) -> &Moves {
-        self.moves.table.joint_move(self.moves.table.tag(self.moves.of_row[row as usize]))
+        self.moves.table.joint_move(self.moves.table.tag(self.tag(row)))
     }
 
     /// The command actions that `row` takes, in ascending order.
     #[inline]
     pub fn commands(&self, row: RowId) -> &[ActionId] {
-        &self.moves.table.tag(self.moves.of_row[row as usize]).commands
+        &self.moves.table.tag(self.tag(row)).commands
     }
 
     #[inline]
     pub fn row_moves(&self, row: RowId) -> RowMoves<'_> {
-        let tag = self.moves.table.tag(self.moves.of_row[row as usize]);
+        let tag = self.moves.table.tag(self.tag(row));
         RowMoves { moves: self.moves.table.joint_move(tag), commands: &tag.commands, modes: &tag.modes }
     }
 

@@ -1,14 +1,17 @@
 //! The sparse transition matrix. Every row is sorted by successor, has no zero, and sums to exactly 1.
 
+use std::sync::Arc;
+
 use sprs::CsMatI;
 
 use super::{RowId, StateId};
-use crate::number::{NumberId, Numbers};
+use crate::number::{NarrowVec, NumberId, Numbers};
 
 #[derive(Clone)]
 pub struct Matrix {
-    rows: CsMatI<NumberId, u32>,
-    numbers: Numbers,
+    rows: CsMatI<(), u32>,
+    probabilities: NarrowVec<NumberId>,
+    numbers: Arc<Numbers>,
 }
 
 impl Matrix {
@@ -17,16 +20,22 @@ impl Matrix {
         states: usize,
         starts: Vec<u32>,
         successors: Vec<StateId>,
-        probabilities: Vec<NumberId>,
-        numbers: Numbers,
+        probabilities: NarrowVec<NumberId>,
+        numbers: impl Into<Arc<Numbers>>,
     ) -> Self {
-        Matrix { rows: CsMatI::new((starts.len() - 1, states), starts, successors, probabilities), numbers }
+        let rows = CsMatI::new((starts.len() - 1, states), starts, successors, vec![(); probabilities.len()]);
+        Matrix { rows, probabilities, numbers: numbers.into() }
     }
 
     /// The probabilities that the rows refer to.
     #[inline]
     pub fn numbers(&self) -> &Numbers {
         &self.numbers
+    }
+
+    /// The same table, for another matrix that has only these probabilities.
+    pub fn shared_numbers(&self) -> Arc<Numbers> {
+        self.numbers.clone()
     }
 
     pub fn state_count(&self) -> usize {
@@ -55,6 +64,6 @@ impl Matrix {
     #[inline]
     pub fn row(&self, row: RowId) -> impl ExactSizeIterator<Item = (StateId, NumberId)> + Clone {
         let entries = self.entries(row);
-        self.rows.indices()[entries.clone()].iter().copied().zip(self.rows.data()[entries].iter().copied())
+        self.rows.indices()[entries.clone()].iter().copied().zip(self.probabilities.slice(entries))
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{ActionId, JointMove, ModeStep, Move, Moves, PlayerId, RowId};
+use crate::number::NarrowVec;
 
 /// The command actions, `m#3` and `m#*`, that a row takes, in ascending order.
 pub type Commands = SmallVec<[ActionId; 4]>;
@@ -44,7 +45,7 @@ pub struct MoveTable {
 pub struct JointMoves {
     pub players: usize,
     /// For each row, the index of its tag in `table`.
-    pub of_row: Vec<u32>,
+    pub of_row: NarrowVec<u32>,
     pub table: MoveTable,
 }
 
@@ -53,12 +54,12 @@ pub struct MovesWithModes<'a> {
     original: &'a JointMoves,
     /// Each new tag, as an original one with its modes.
     tags: IndexSet<(u32, SmallVec<[ModeStep; 4]>), FxBuildHasher>,
-    of_row: Vec<u32>,
+    of_row: NarrowVec<u32>,
 }
 
 impl<'a> MovesWithModes<'a> {
     pub(super) fn new(original: &'a JointMoves) -> Self {
-        MovesWithModes { original, tags: IndexSet::default(), of_row: Vec::new() }
+        MovesWithModes { original, tags: IndexSet::default(), of_row: NarrowVec::default() }
     }
 
     /// Adds a copy of the row `source`.

@@ -76,7 +76,7 @@ impl StateIndex {
 
     /// The number of the state that has this `hash` and passes `is_it`, and whether it is new. A new state gets the
     /// next number. Room for it must have been made with [`Self::reserve`].
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, hash: u64, is_it: impl Fn(StateId) -> bool) -> (StateId, bool) {
         let id = |slot: u64| slot as StateId - 1;
         let place = self.probe(hash, |slot| slot >> 32 == hash >> 32 && is_it(id(slot)));

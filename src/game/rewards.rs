@@ -1,12 +1,12 @@
 //! Reward structures, as a number for each row or for each state.
 
 use super::StateSet;
-use crate::number::{NumberId, Numbers, Rational};
+use crate::number::{NarrowVec, NumberId, Numbers, Rational};
 
 /// A number for each row, or for each state.
 #[derive(Clone, Default)]
 pub struct Rewards {
-    pub values: Vec<NumberId>,
+    pub values: NarrowVec<NumberId>,
     pub numbers: Numbers,
 }
 

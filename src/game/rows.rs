@@ -2,13 +2,13 @@
 
 use super::{Arithmetic, Matrix, RowId, StateId};
 use crate::budget::{Budget, Stop};
-use crate::number::{NumberId, Numbers};
+use crate::number::{NarrowVec, NumberId, Numbers};
 
 /// Rows of a matrix, written one after the other.
 pub struct Rows {
     starts: Vec<u32>,
     successors: Vec<StateId>,
-    probabilities: Vec<NumberId>,
+    probabilities: NarrowVec<NumberId>,
     /// The entries of the row that is not closed yet.
     pending: Vec<(StateId, NumberId)>,
     pub numbers: Arithmetic,
@@ -17,7 +17,13 @@ pub struct Rows {
 impl Rows {
     pub fn new(numbers: Numbers) -> Self {
         let numbers = Arithmetic::new(numbers);
-        Rows { starts: vec![0], successors: Vec::new(), probabilities: Vec::new(), pending: Vec::new(), numbers }
+        Rows {
+            starts: vec![0],
+            successors: Vec::new(),
+            probabilities: NarrowVec::default(),
+            pending: Vec::new(),
+            numbers,
+        }
     }
 
     /// Starts with all rows of `matrix`, under the same numbers.

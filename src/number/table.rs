@@ -42,7 +42,12 @@ impl Numbers {
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = NumberId> + use<> {
-        (0..self.floats.len() as u32).map(NumberId)
+        self.ids_from(0)
+    }
+
+    /// The ids of all numbers but the `first` few.
+    pub fn ids_from(&self, first: usize) -> impl ExactSizeIterator<Item = NumberId> + use<> {
+        (first as u32..self.floats.len() as u32).map(NumberId)
     }
 
     /// The float that is nearest to the number `id`.

@@ -39,10 +39,9 @@ fn complement_event(mut goal: Goal) -> Goal {
     let swap = |ends: &mut Ends| std::mem::swap(&mut ends.zero, &mut ends.one);
     goal.phases.iter_mut().for_each(|phase| swap(&mut phase.ends));
     match &mut goal.ending {
-        Ending::Payoff(payoff) => payoff
-            .values
-            .iter_mut()
-            .for_each(|id| *id = if *id == NumberId::ONE { NumberId::ZERO } else { NumberId::ONE }),
+        Ending::Payoff(payoff) => {
+            *payoff = Rewards::indicator(&set_of(payoff.values.len(), |state| payoff.values[state] == NumberId::ZERO));
+        }
         Ending::Total(ends, forever) => {
             swap(ends);
             *forever = Forever::One;

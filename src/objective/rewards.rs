@@ -26,7 +26,7 @@ impl RewardBound {
     pub fn new(rewards: &Rewards, bound: u32) -> Result<Self, RowId> {
         let numbers = &rewards.numbers;
         let is_whole = |id: NumberId| numbers.exact(id).is_int() && *numbers.exact(id) >= Rational::ZERO;
-        if let Some(row) = rewards.values.iter().position(|&id| !is_whole(id)) {
+        if let Some(row) = rewards.values.iter().position(|id| !is_whole(id)) {
             return Err(row as RowId);
         }
         let within = |id| u32::try_from(numbers.exact(id).numerator()).ok().filter(|&amount| amount <= bound);

@@ -57,7 +57,7 @@ impl Session {
             let budget = budget.clone();
             move || Logged::run(Log::default(), |log| session.build_model(source, &constants, &budget, log))
         };
-        budget.check().and_then(|()| threads::run_or_abandon(&budget, load)).unwrap_or_else(Logged::stopped)
+        budget.check().and_then(|()| threads::run_in_parallel_or_abandon(&budget, load)).unwrap_or_else(Logged::stopped)
     }
 
     fn build_model(

@@ -22,9 +22,9 @@ const MAX_IDLE_POOLS: usize = 64;
 /// How often a thread that waits for abandonable work looks whether that has been cancelled.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// The pools for checking, which runs parallel loops.
+/// The pools for building and checking, which run parallel loops.
 static PARALLEL: PoolCache = PoolCache::new(0);
-/// The pools for reading, compiling and building, which run on one thread.
+/// The pools for reading and compiling, which run on one thread.
 static SERIAL: PoolCache = PoolCache::new(1);
 
 /// A pool with large stacks. As in rayon, 0 `threads` means one for each core.
@@ -52,7 +52,18 @@ pub fn run_or_abandon<T: Send + 'static>(
     budget: &Budget,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Stop> {
-    let receiver = SERIAL.start(work)?;
+    wait_or_abandon(&SERIAL.start(work)?, budget)
+}
+
+/// As [`run_or_abandon`], on a pool with a thread for each core.
+pub fn run_in_parallel_or_abandon<T: Send + 'static>(
+    budget: &Budget,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Stop> {
+    wait_or_abandon(&PARALLEL.start(work)?, budget)
+}
+
+fn wait_or_abandon<T>(receiver: &Receiver<std::thread::Result<T>>, budget: &Budget) -> Result<T, Stop> {
     let outcome = loop {
         if let Err(stop) = budget.check() {
             break receiver.recv_timeout(GRACE).map_err(|_| stop)?;

@@ -156,7 +156,7 @@ impl Simulator for MdpSimulator<'_> {
             estimate.interval.upper = wilson(values.sum + cut_off.sum, runs as f64).upper;
         } else if let (true, Some(factor), Some(rewards)) = (cut_off.sum > 0.0, &self.solved.discount, &goal.rewards) {
             let rest = to_float(factor).powf(steps as f64) / to_float(&(Rational::ONE - factor));
-            let amounts = rewards.values.iter().map(|&id| rewards.numbers.float(id));
+            let amounts = rewards.values.iter().map(|id| rewards.numbers.float(id));
             estimate.interval.lower += rest * amounts.clone().fold(0.0, f64::min);
             estimate.interval.upper += rest * amounts.fold(0.0, f64::max);
         } else if cut_off.sum > 0.0 {

@@ -1,6 +1,7 @@
 //! Atoms: the smallest things that a player can test.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use crate::budget::{Budget, Stop};
 use crate::game::{Partition, StateSet, set_of};
@@ -69,6 +70,18 @@ impl ObservedValues {
 }
 
 impl Relation {
+    /// The least range that has all values that stand in this relation to `constant`.
+    pub fn range(self, constant: i64) -> RangeInclusive<i64> {
+        match self {
+            Relation::Less => i64::MIN..=constant.saturating_sub(1),
+            Relation::AtMost => i64::MIN..=constant,
+            Relation::Equal => constant..=constant,
+            Relation::NotEqual => i64::MIN..=i64::MAX,
+            Relation::AtLeast => constant..=i64::MAX,
+            Relation::Greater => constant.saturating_add(1)..=i64::MAX,
+        }
+    }
+
     /// The relation that holds just where this one fails.
     pub fn negated(self) -> Self {
         match self {

@@ -245,6 +245,10 @@ impl Classes {
         }
     }
 
+    pub(super) fn values(&self, observable: ObservableId) -> &ObservedValues {
+        &self.values[observable]
+    }
+
     pub fn atoms(&self) -> &[Atom] {
         &self.atoms
     }
@@ -293,6 +297,10 @@ impl Classes {
         self.satisfying_with(condition, &|mode| start(mode)..start(mode + 1))
     }
 
+    pub(super) fn where_enabled(&self, action: ActionId) -> Option<&ClassSet> {
+        self.enabled.get(&action).or(self.other_commands.get(&action))
+    }
+
     /// The mode that a class stands for. It is 0 unless the classes were [selected](Self::select) for several.
     #[inline]
     pub fn mode_of(&self, class: usize) -> Mode {
@@ -323,7 +331,7 @@ impl Classes {
             return self.acting();
         }
         let nowhere = ClassSet::with_capacity(self.count);
-        let enabled = |action| self.enabled.get(&action).or(self.other_commands.get(&action)).unwrap_or(&nowhere);
+        let enabled = |action| self.where_enabled(action).unwrap_or(&nowhere);
         distribution.support().fold(self.everything(), |set, action| &set & enabled(action))
     }
 

@@ -68,6 +68,10 @@ fn explore<M: std::hash::Hash + Eq + Clone, T>(
     Ok((if memories.len() == 1 { Vec::new() } else { next }, outputs))
 }
 
+fn label_of(rule: Option<usize>) -> Label {
+    rule.map_or(UNDECIDED, |rule| rule as Label)
+}
+
 impl Matcher {
     pub fn new(guard: &Guard, classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
         let positions = match guard {
@@ -96,6 +100,10 @@ impl Machine {
     pub fn of(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<Self, Stop> {
         if rules.iter().any(|rule| rule.modes().next().is_some()) {
             return Machine::of_modes(rules, classes, budget)?.0.minimal(budget);
+        } else if let Some(deciding) = classes.table(rules) {
+            let label = |class| budget.tick(class).map(|()| label_of(deciding(class, classes.mode_of(class))));
+            let labels = (0..classes.count).map(label).collect::<Result<_, _>>()?;
+            return Ok(Machine { classes: classes.count, next: Vec::new(), labels });
         }
         (0..).zip(rules).try_fold(Machine::undecided(classes.count), |machine, (label, rule)| {
             machine.then(
@@ -110,8 +118,13 @@ impl Machine {
     /// As [`Self::of`], for rules without recall. Its memories are the modes that they can come to, which the second
     /// result lists. Modes that act alike stay apart, so this is the one machine that need not be minimal.
     pub fn of_modes(rules: &[Rule], classes: &Classes, budget: &Budget) -> Result<(Self, Vec<Mode>), Stop> {
-        let enabled: Vec<ClassSet> = rules.iter().map(|rule| classes.enabling(&rule.distribution)).collect();
+        let table = classes.table(rules);
+        let untabled = rules.iter().filter(|_| table.is_none());
+        let enabled: Vec<ClassSet> = untabled.map(|rule| classes.enabling(&rule.distribution)).collect();
         let labels_in = |mode| {
+            if let Some(deciding) = &table {
+                return (0..classes.count).map(|class| label_of(deciding(class, mode))).collect();
+            }
             let mut labels = vec![UNDECIDED; classes.count];
             for (label, (rule, enabled)) in rules.iter().zip(&enabled).enumerate().rev() {
                 let Guard::State(condition) = &rule.guard else { unreachable!("modes and recall do not mix") };

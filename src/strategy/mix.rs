@@ -14,7 +14,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{
     ActionId, Arithmetic, Coin, Game, JointMove, JointMoves, Move, MoveTable, PlayerId, RowId, RowTag, Rows, StateId,
 };
-use crate::number::{NumberId, Rational};
+use crate::number::{NarrowVec, NumberId, Rational};
 use crate::objective::Objective;
 use crate::solve::Ending;
 
@@ -110,8 +110,8 @@ struct Mixer<'a> {
     rows: Rows,
     /// For each new row: the first of the rows that it mixes, its reward, and its tag.
     sources: Vec<RowId>,
-    earned: Vec<NumberId>,
-    tag_of_row: Vec<u32>,
+    earned: NarrowVec<NumberId>,
+    tag_of_row: NarrowVec<u32>,
     rewards: Arithmetic,
     joint_moves: IndexSet<JointMove, FxBuildHasher>,
     tags: Vec<RowTag>,
@@ -201,13 +201,13 @@ impl Mixer<'_> {
                 earned = self.rewards.sum(earned, share);
             }
         }
-        self.close(state, weighted[0].0, earned, players);
+        self.close(weighted[0].0, earned, players);
     }
 
-    /// Ends the current row, which stands for the row `source` of `state` with `players` idle.
-    fn close(&mut self, state: StateId, source: RowId, earned: NumberId, players: &[PlayerId]) {
+    /// Ends the current row, which stands for the row `source` with `players` idle.
+    fn close(&mut self, source: RowId, earned: NumberId, players: &[PlayerId]) {
         let game = self.objective.game();
-        let old = game.tags(state)[(source - game.rows(state).start) as usize];
+        let old = game.tag(source);
         let tag = *self.new_tags.entry((old, players.into())).or_insert_with(|| {
             let joint_move = self.joint_moves.insert_full(without(game, source, players)).0 as u32;
             let commands = if players.is_empty() { game.commands(source).into() } else { SmallVec::new() };
@@ -245,8 +245,8 @@ pub fn mixed_within<R: Iterator<Item = RowId>, T: AsRef<[Toss]>>(
         objective,
         rows: Rows::new(game.matrix().numbers().clone()),
         sources: Vec::new(),
-        earned: Vec::new(),
-        tag_of_row: Vec::new(),
+        earned: NarrowVec::default(),
+        tag_of_row: NarrowVec::default(),
         rewards: rewards.map_or_else(Arithmetic::default, |rewards| Arithmetic::new(rewards.numbers.clone())),
         joint_moves: IndexSet::default(),
         tags: Vec::new(),
@@ -264,7 +264,7 @@ pub fn mixed_within<R: Iterator<Item = RowId>, T: AsRef<[Toss]>>(
         let run = match rows.len() {
             0 => {
                 mixer.rows.add(state, NumberId::ONE);
-                mixer.close(state, game.rows(state).start, NumberId::ZERO, &[]);
+                mixer.close(game.rows(state).start, NumberId::ZERO, &[]);
                 1
             }
             count if count == 1 || objective.is_sure => mixer.state(state, rows, &[])?,
@@ -274,9 +274,9 @@ pub fn mixed_within<R: Iterator<Item = RowId>, T: AsRef<[Toss]>>(
         runs.push(run as u32);
     }
     let (outcomes, everybody) = (std::mem::take(&mut mixer.outcomes), Vec::from_iter(game.players()));
-    for &(state, row) in &outcomes {
+    for &(_, row) in &outcomes {
         game.matrix().row(row).for_each(|(to, probability)| mixer.rows.add(to, probability));
-        mixer.close(state, row, rewards.map_or(NumberId::ZERO, |rewards| rewards.values[row as usize]), &everybody);
+        mixer.close(row, rewards.map_or(NumberId::ZERO, |rewards| rewards.values[row as usize]), &everybody);
         first_row.push(mixer.rows.count());
         runs.push(1);
     }

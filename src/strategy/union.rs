@@ -16,7 +16,7 @@ use crate::game::{
     ActionId, Commands, Game, JointMove, JointMoves, Move, MoveTable, PlayerId, Rewards, RowId, RowTag, Rows, StateId,
     StateSet,
 };
-use crate::number::{NumberId, Numbers};
+use crate::number::{NarrowVec, NumberId, Numbers};
 use crate::objective::Objective;
 use crate::solve::{Ending, Ends, Goal, Phase};
 
@@ -105,7 +105,7 @@ fn is_alike(a: &Goal, b: &Goal) -> bool {
 struct GameUnion {
     rows: Rows,
     first_row: Vec<RowId>,
-    tag_of_row: Vec<u32>,
+    tag_of_row: NarrowVec<u32>,
     joint_moves: Vec<JointMove>,
     tags: Vec<RowTag>,
 }
@@ -113,7 +113,13 @@ struct GameUnion {
 impl Default for GameUnion {
     fn default() -> Self {
         let rows = Rows::new(Numbers::default());
-        GameUnion { rows, first_row: vec![0], tag_of_row: Vec::new(), joint_moves: Vec::new(), tags: Vec::new() }
+        GameUnion {
+            rows,
+            first_row: vec![0],
+            tag_of_row: NarrowVec::default(),
+            joint_moves: Vec::new(),
+            tags: Vec::new(),
+        }
     }
 }
 
@@ -131,7 +137,7 @@ impl GameUnion {
         for state in game.states() {
             budget.tick(state as usize)?;
             budget.hold(self.rows.bytes() + 30 * self.first_row.len(), "the game with all its cases")?;
-            for (row, &old) in game.rows(state).zip(game.tags(state)) {
+            for (row, old) in game.rows(state).zip(game.tags(state)) {
                 matrix.row(row).for_each(|(to, chance)| self.rows.add(offset + to, numbers[chance.0 as usize]));
                 self.rows.close();
                 let tag = *tags.entry(old).or_insert_with(|| self.new_tag(embedding.moves(game, row)));
@@ -180,9 +186,9 @@ fn joined_goal(parts: &[Cow<Objective>], game: &Game) -> Goal {
                 all.values.extend(values.iter().map(|id| ids[id.0 as usize]));
             }
             end += count(part.game());
-            all.values.resize(end, NumberId::ZERO);
+            all.values.extend((all.values.len()..end).map(|_| NumberId::ZERO));
         }
-        all.values.resize(count(game), NumberId::ZERO);
+        all.values.extend((end..count(game)).map(|_| NumberId::ZERO));
         all
     };
     let first = &parts[0].goal;

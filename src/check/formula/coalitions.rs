@@ -12,7 +12,7 @@ use crate::check::context::{Checked, Context};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::{Partition, PlayerId};
 use crate::program::{Coalition, Formula, Member, ModelKind, Observable, Query, Question, Type};
-use crate::strategy::{Classes, ObservedValues};
+use crate::strategy::{Classes, Guard, ObservedValues, Rule};
 
 /// The largest size bound that a search takes.
 const MAX_SIZE: usize = 10_000;
@@ -32,7 +32,12 @@ impl Checker<'_, '_> {
         let tests = member.strategy.iter().flat_map(|declared| &declared.tests);
         let all = observables.iter().copied().chain(tests.map(|test| &test.observable)).cloned().collect();
         let (context, repertoire) = (self.context.clone(), repertoire(&self.context, member)?);
-        Observation::new(&context, repertoire, all, &member.further_values, span, |observable| {
+        let is_of_states = |rule: &Rule| matches!(rule.guard, Guard::State(_));
+        let is_table = member
+            .strategy
+            .as_ref()
+            .is_some_and(|own| own.hole.is_none() && own.strategy.rules.iter().all(is_of_states));
+        Observation::new(&context, repertoire, all, &member.further_values, is_table, span, |observable| {
             self.observe(&observable.value)?.ok_or_else(|| {
                 let why = self.collected.stop.take().map_or(String::new(), |stop| format!(": {stop}"));
                 Stop::Limit(format!("the atom {} is undecided in some states{why}", observable.text)).into()

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::exported::{ExportedMdp, ExportedMeasure, ExportedQuery, ExportedRewards};
 use crate::automata::{Ltl, Steps};
-use crate::game::{Game, Rewards, StateSet, set_of};
+use crate::game::{Game, Rewards, StateSet, set_of, set_with};
 use crate::number::NumberId;
 use crate::objective::states_where;
 use crate::program::{Measure, ModelKind, RewardObjective};
@@ -133,7 +133,8 @@ impl ExportedMdp<'_> {
         let count = game.state_count();
         if let Some(mut steps) = goal.rewards.clone() {
             let looping = game.states().filter(|&state| goal.ends_at(state)).flat_map(|state| game.rows(state));
-            looping.for_each(|row| steps.values[row as usize] = NumberId::ZERO);
+            let looping = set_with(steps.values.len(), looping);
+            steps.values = steps.values.with(NumberId::ZERO, |row| looping[row]);
             self.rewards.push(ExportedRewards {
                 name,
                 states: Rewards::indicator(&StateSet::with_capacity(count)),

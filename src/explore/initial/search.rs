@@ -9,10 +9,10 @@ use super::boxes::ValuationBox;
 use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
 use crate::explore::Failure;
-use crate::explore::code::{Code, conjuncts, evaluation_error, variables_read};
+use crate::explore::code::{Code, evaluation_error, variables_read};
 use crate::explore::odometer::advance;
 use crate::number::{Interval, Scalar};
-use crate::program::{Expr, Model};
+use crate::program::{Expr, Model, Op};
 
 /// The search gives up after this many misses. A miss is a valuation that was tried and does not satisfy the block.
 const MAX_MISSES: usize = 20_000_000;
@@ -144,7 +144,7 @@ impl BranchAndPrune {
             return self.try_each(&bounds, &constraint);
         }
         // Halving a variable that no undecided conjunct reads would only double the work.
-        let open = conjuncts(&constraint.expr).into_iter().filter(|conjunct| bounds.truth(conjunct).is_none());
+        let open = constraint.expr.chain_of(Op::And).into_iter().filter(|conjunct| bounds.truth(conjunct).is_none());
         let read = variables_read(open, count);
         let next_to_split = if self.pending.len() > MAX_PENDING { 0 } else { next_to_split };
         let (earlier, later) = read.split_at(read.partition_point(|&variable| variable < next_to_split));

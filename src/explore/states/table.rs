@@ -33,9 +33,27 @@ impl StateTable {
         &self.packed[state as usize * self.words..][..self.words]
     }
 
-    /// Starts to load the hash buckets of these packed `states`, so that the cache misses of a batch overlap.
-    pub fn prefetch(&self, states: &[u64]) {
-        self.index.prefetch(states.chunks_exact(self.words).map(hash));
+    pub fn packed(&self, states: std::ops::Range<usize>) -> &[u64] {
+        &self.packed[states.start * self.words..states.end * self.words]
+    }
+
+    /// Inserts the packed `states`, and appends their `numbers`. Their hash buckets are loaded first, so that the cache
+    /// misses overlap.
+    pub fn insert_all(&mut self, states: &[u64], numbers: &mut Vec<StateId>) {
+        // The usual width is a constant, so that its code has no loops over words.
+        if self.words == 1 {
+            self.insert_each(states.chunks_exact(1), numbers)
+        } else {
+            self.insert_each(states.chunks_exact(self.words), numbers)
+        }
+    }
+
+    #[inline(always)]
+    fn insert_each(&mut self, states: std::slice::ChunksExact<u64>, numbers: &mut Vec<StateId>) {
+        self.index.prefetch(states.clone().map(hash));
+        for state in states {
+            numbers.push(self.insert(state));
+        }
     }
 
     /// Makes room for `more` states.
@@ -45,9 +63,9 @@ impl StateTable {
     }
 
     /// The number of `state`, which is added if it is new. [`Self::reserve`] must have made room for it.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, state: &[u64]) -> StateId {
-        let is_it = |id: StateId| self.packed[id as usize * self.words..][..self.words].iter().eq(state);
+        let is_it = |id: StateId| self.packed[id as usize * state.len()..][..state.len()].iter().eq(state);
         let (id, is_new) = self.index.insert(hash(state), is_it);
         if is_new {
             self.packed.extend(state.iter().copied());

@@ -44,7 +44,7 @@ impl Planner<'_> {
                 dropped.push((joint, *own.expect("the command that gave this move")));
             } else if !fired.is_empty() {
                 let moves = chosen().map(|action| action.map_or(Move::Idle, Move::Named)).collect();
-                plan.push(self.tag_without_commands(moves, vec![joint]), None, fired);
+                plan.push(self.tags.without_commands(moves, vec![joint]), None, fired);
             }
             if !advance(&mut picks, |player| options[player].len()) {
                 break;
@@ -53,7 +53,7 @@ impl Planner<'_> {
         // A joint action for which some player has no matching command was dropped. The rest must still be all
         // combinations of the players' remaining moves.
         let taken: FxHashSet<ActionId> = (plan.firings.iter().filter(|_| !dropped.is_empty()))
-            .flat_map(|firing| self.event_of(firing.tag).actions())
+            .flat_map(|firing| self.tags.event_of(firing.tag).actions())
             .collect();
         for (index, (joint, command)) in dropped.iter().enumerate() {
             let (list, span) = (bracketed(self.model, joint.iter().copied()), self.command(*command).span);

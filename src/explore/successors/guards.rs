@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
-use crate::explore::code::{Code, conjuncts, evaluation_error, variables_read};
-use crate::program::{Expr, Model};
+use crate::explore::code::{Code, evaluation_error, variables_read};
+use crate::program::{Expr, Model, Op};
 
 /// A variable with more values than this gets no table.
 const MAX_TABLED_VALUES: u32 = 256;
@@ -42,8 +42,11 @@ impl<'m> GuardIndex<'m> {
         let variables = &model.variables;
         let is_narrow = |place: usize| ranges[place].1.abs_diff(ranges[place].0) < MAX_TABLED_VALUES;
         let compile = |conjunct: &'m Expr| (Code::new(conjunct, variables.len()), conjunct);
-        let mut residual: Vec<Vec<_>> =
-            model.commands.iter().map(|command| conjuncts(&command.guard).into_iter().map(compile).collect()).collect();
+        let mut residual: Vec<Vec<_>> = model
+            .commands
+            .iter()
+            .map(|command| command.guard.chain_of(Op::And).into_iter().map(compile).collect())
+            .collect();
         let (mut tabled, mut by_value) = (Vec::new(), vec![FxHashMap::<i32, Vec<_>>::default(); variables.len()]);
         // For each variable, the conjuncts that read nothing else, each as its command's bit and its position in the
         // guard.

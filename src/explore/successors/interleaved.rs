@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::guards::CommandId;
 use super::plan::{FiringPlan, MAX_CHOICES, Planner, too_many_choices};
 use crate::diagnostic::Diagnostic;
+use crate::explore::Event;
 use crate::explore::odometer::advance;
 use crate::game::{ActionId, Commands, JointMove, Move, PlayerId};
 use crate::program::{Command, ModelKind, Port, Synchronisation};
@@ -39,7 +40,7 @@ impl Planner<'_> {
         }
         if self.model.kind == ModelKind::Dtmc {
             let alternatives = plan.firings.iter().map(|firing| Vec::from_iter(firing.action)).collect();
-            let tag = self.tag_without_commands(JointMove::default(), alternatives);
+            let tag = self.tags.without_commands(JointMove::default(), alternatives);
             plan.firings.iter_mut().for_each(|firing| firing.tag = tag);
             return Ok(plan);
         }
@@ -47,9 +48,11 @@ impl Planner<'_> {
         for alike in plan.firings.chunk_by_mut(|a, b| a.action == b.action) {
             let (action, mut moves) = (alike[0].action, index_vec![Move::Idle; self.model.players.len()]);
             moves[owner] = action.map_or(Move::Unnamed, Move::Named);
-            let event = self.event(moves.into_boxed_slice(), vec![Vec::from_iter(action)]);
+            let event =
+                self.tags.event(Event { moves: moves.into_boxed_slice(), alternatives: vec![Vec::from_iter(action)] });
             for firing in alike {
-                firing.tag = self.tag(event, self.actions_taken(&plan.commands[firing.commands.clone()], action));
+                let commands = self.actions_taken(&plan.commands[firing.commands.clone()], action);
+                firing.tag = self.tags.tag(event, commands);
             }
         }
         Ok(plan)

@@ -42,7 +42,7 @@ impl<'m> Ranges<'m> {
     /// The ranges with which to explore again, if some value did not fit in these.
     pub fn widened(&self) -> Option<Self> {
         let too_narrow = self.violations.borrow().keys().copied().find(|&variable| self.stored[variable] != ALL)?;
-        let widenings = self.violations.borrow().len();
+        let widenings = self.violation_count();
         let mut ranges = self.clone();
         ranges.stored[too_narrow] = ALL;
         if widenings > SINGLE_WIDENINGS {
@@ -77,6 +77,10 @@ impl<'m> Ranges<'m> {
             .at(span)
             .label(format!("this gives {value}"))
             .secondary(variable.span, format!("its range is {}..{}", variable.low, variable.high))
+    }
+
+    pub fn violation_count(&self) -> usize {
+        self.violations.borrow().len()
     }
 
     /// The names of the variables that have left their ranges so far.

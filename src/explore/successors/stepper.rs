@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::explicit::ExplicitState;
 use super::guards::{CommandId, GuardIndex};
-use super::plan::{FiringPlan, Planner};
+use super::plan::{Firing, FiringPlan, Planner};
 use super::ranges::Ranges;
 use super::updates::Updates;
 use crate::diagnostic::Diagnostic;
@@ -41,13 +41,27 @@ pub struct SuccessorBatch {
 pub struct FiringOutcomes {
     pub tag: u32,
     pub action: Option<ActionId>,
-    /// Its entries in `SuccessorBatch::probabilities`.
-    pub entries: Range<usize>,
+    entries: Range<u32>,
     /// Whether this is the last firing of its state.
     pub is_last: bool,
 }
 
+impl FiringOutcomes {
+    /// Its entries in `SuccessorBatch::probabilities`.
+    #[inline]
+    pub fn entries(&self) -> Range<usize> {
+        self.entries.start as usize..self.entries.end as usize
+    }
+}
+
 impl SuccessorBatch {
+    /// Ends the outcomes of `firing`, which are all that came after the firing before it.
+    #[inline]
+    fn close(&mut self, firing: &Firing, is_last: bool) {
+        let entries = self.firings.last().map_or(0, |last| last.entries.end)..self.probabilities.len() as u32;
+        self.firings.push(FiringOutcomes { tag: firing.tag, action: firing.action, entries, is_last });
+    }
+
     pub fn clear(&mut self) {
         self.firings.clear();
         self.successors.clear();
@@ -135,6 +149,12 @@ impl<'m> Stepper<'m> {
         self.updates.ranges.warnings().into_iter().chain(rounding)
     }
 
+    /// A number that grows whenever a step meets something new to warn of.
+    pub(in crate::explore) fn warning_count(&self) -> usize {
+        let Updates { rescaled, rounded, ranges, .. } = &self.updates;
+        self.planner.warnings.len() + rescaled.len() + usize::from(rounded.is_some()) + ranges.violation_count()
+    }
+
     /// The choices of the state in which the variables have `values`. A deadlock has one, which is a self-loop.
     /// They are the rows that it has in the state space.
     pub fn choices(&mut self, values: &[i32]) -> Result<Vec<Choice>, Diagnostic> {
@@ -147,11 +167,11 @@ impl<'m> Stepper<'m> {
         let skipped = if model.kind == ModelKind::Dtmc { batch.firings.len() - 1 } else { 0 };
         let mut start = 0;
         let choice = |firing: &FiringOutcomes| Choice {
-            event: self.planner.event_of(firing.tag).clone(),
-            commands: self.planner.tags[firing.tag as usize].commands.clone(),
+            event: self.planner.tags.event_of(firing.tag).clone(),
+            commands: self.planner.tags.tags[firing.tag as usize].commands.clone(),
             outcomes: outcomes
                 .by_ref()
-                .take(firing.entries.end - std::mem::replace(&mut start, firing.entries.end))
+                .take(firing.entries().end - std::mem::replace(&mut start, firing.entries().end))
                 .collect(),
         };
         let choices = batch.firings[skipped..].iter().map(choice).collect();
@@ -165,61 +185,62 @@ impl<'m> Stepper<'m> {
         let [from, to] = [from, to].map(|state| self.updates.layout.pack(&Vec::from_iter(space.values(state))));
         self.step(&from, &mut batch).ok()?;
         let entry = batch.successors.chunks(to.len()).position(|successor| successor == to)?;
-        batch.firings.iter().find(|firing| firing.entries.contains(&entry))?.action
+        batch.firings.iter().find(|firing| firing.entries().contains(&entry))?.action
     }
 
-    /// Appends the choices of the packed `state` to `batch`.
+    /// Appends the choices of the packed `state` to `batch`. After an error, the batch is as it was.
+    #[inline]
     pub(in crate::explore) fn step(
         &mut self,
         state: &[u64],
         batch: &mut SuccessorBatch,
     ) -> Result<(), Box<Diagnostic>> {
-        if let Some(model) = &self.planner.model.explicit {
-            return self.look_up(model, state, batch);
-        }
+        let (firings, entries) = (batch.firings.len(), batch.probabilities.len());
+        let outcome = match (&self.planner.model.explicit, state) {
+            (Some(model), _) => self.look_up(model, state, batch),
+            // The usual width is a constant, so that its code has no loops over words.
+            (None, &[word]) => self.fire_all(&[word], batch),
+            (None, _) => self.fire_all(state, batch),
+        };
+        outcome.inspect_err(|_| {
+            batch.firings.truncate(firings);
+            batch.probabilities.truncate(entries);
+            batch.successors.truncate(entries * state.len());
+        })
+    }
+
+    #[inline(always)]
+    fn fire_all(&mut self, state: &[u64], batch: &mut SuccessorBatch) -> Result<(), Box<Diagnostic>> {
         self.updates.layout.unpack(state, &mut self.values);
         self.guards.enabled(&self.values, &mut self.enabled)?;
         let index = self.plans.get_index_of(self.enabled.as_slice()).map_or_else(|| self.plan(), Ok)?;
         let Stepper { plans, updates, values, ranges, picks, planner, .. } = self;
-        let (plan, weight) = &plans[index];
+        let ((plan, weight), first, words) = (&plans[index], batch.probabilities.len(), state.len());
         updates.enter_state();
-        let first = batch.probabilities.len();
         for (index, firing) in plan.firings.iter().enumerate() {
-            let start = batch.probabilities.len();
+            let (start, mut has_dependent_writes) = (batch.probabilities.len(), false);
+            batch.probabilities.push(*weight);
+            state.iter().for_each(|&word| batch.successors.push(word));
             ranges.clear();
-            picks.clear();
-            let mut count = 1;
             for &command in &plan.commands[firing.commands.clone()] {
                 let outcomes = updates.outcomes_of(command, values)?;
-                count *= outcomes.len();
-                if (start - first + count) * state.len() > MAX_OUTCOMES {
+                if (start - first + (batch.probabilities.len() - start) * outcomes.len()) * words > MAX_OUTCOMES {
                     let error = too_many_outcomes(state).at(planner.command(command).span);
                     return Err(error.label("with this command").into());
                 }
+                has_dependent_writes |= updates.multiply(outcomes.clone(), batch, start, words);
                 ranges.push(outcomes);
-                picks.push(0);
             }
-            loop {
-                let picked = || ranges.iter().zip(&*picks).map(|(range, pick)| range.start + pick);
-                let (base, mut probability, mut has_dependent_writes) = (batch.successors.len(), *weight, false);
-                for (word, &bits) in state.iter().enumerate() {
-                    let changes = picked().map(|outcome| updates.changes[outcome * state.len() + word]);
-                    batch.successors.push(changes.fold(bits, |bits, change| bits ^ change));
-                }
-                for outcome in picked().map(|outcome| updates.outcomes[outcome]) {
-                    probability = updates.arithmetic.product(probability, outcome.probability);
-                    has_dependent_writes |= outcome.has_dependent_writes;
-                }
-                if has_dependent_writes {
-                    updates.apply_dependent_writes(picked(), values, &mut batch.successors[base..])?;
-                }
-                batch.probabilities.push(probability);
-                if !advance(picks, |place| ranges[place].len()) {
-                    break;
+            if has_dependent_writes {
+                picks.clear();
+                picks.resize(ranges.len(), 0);
+                for successor in batch.successors[start * words..].chunks_exact_mut(words) {
+                    let picked = ranges.iter().zip(&*picks).map(|(range, pick)| range.start + pick);
+                    updates.apply_dependent_writes(picked, values, successor)?;
+                    advance(picks, |place| ranges[place].len());
                 }
             }
-            let (entries, is_last) = (start..batch.probabilities.len(), index + 1 == plan.firings.len());
-            batch.firings.push(FiringOutcomes { tag: firing.tag, action: firing.action, entries, is_last });
+            batch.close(firing, index + 1 == plan.firings.len());
         }
         Ok(())
     }
@@ -240,7 +261,6 @@ impl<'m> Stepper<'m> {
         let (plan, first) = (&self.plans[index].0, batch.probabilities.len());
         let own = ExplicitState { model, layout: &self.updates.layout, number };
         for (position, (firing, outcomes)) in own.choices(plan).enumerate() {
-            let start = batch.probabilities.len();
             for (successor, probability) in outcomes {
                 let base = batch.successors.len();
                 batch.successors.extend(state);
@@ -250,8 +270,7 @@ impl<'m> Stepper<'m> {
                     return Err(too_many_outcomes(state).at(model.states.choices.get(number)[position].span).into());
                 }
             }
-            let (entries, is_last) = (start..batch.probabilities.len(), position + 1 == plan.firings.len());
-            batch.firings.push(FiringOutcomes { tag: firing.tag, action: firing.action, entries, is_last });
+            batch.close(firing, position + 1 == plan.firings.len());
         }
         Ok(())
     }
@@ -271,6 +290,33 @@ impl<'m> Stepper<'m> {
     }
 }
 
+impl Updates<'_> {
+    /// Replaces each successor of `batch` from `start` on by one for each of a command's `outcomes`, and says whether
+    /// those have dependent writes. It goes backwards, so that nothing is overwritten before it is read.
+    #[inline(always)]
+    fn multiply(&mut self, outcomes: Range<usize>, batch: &mut SuccessorBatch, start: usize, words: usize) -> bool {
+        let SuccessorBatch { successors, probabilities, .. } = batch;
+        let (before, effects) = (probabilities.len() - start, &self.outcomes[outcomes.clone()]);
+        let changes = &self.changes[outcomes.start * words..outcomes.end * words];
+        if effects.len() > 1 {
+            probabilities.resize(start + before * effects.len(), NumberId::ZERO);
+            successors.resize(probabilities.len() * words, 0);
+        }
+        for old in (0..before).rev() {
+            let (source, weight) = (start + old, probabilities[start + old]);
+            for (index, effect) in effects.iter().enumerate().rev() {
+                let target = start + old * effects.len() + index;
+                probabilities[target] = self.arithmetic.product(weight, effect.probability);
+                for word in 0..words {
+                    successors[target * words + word] =
+                        successors[source * words + word] ^ changes[index * words + word];
+                }
+            }
+        }
+        effects.iter().any(|effect| effect.has_dependent_writes)
+    }
+}
+
 fn too_many_outcomes(state: &[u64]) -> Diagnostic {
     Diagnostic::error(format!("a state has more than {} outcomes", MAX_OUTCOMES / state.len()))
 }
@@ -284,7 +330,7 @@ impl Planner<'_> {
             if self.model.kind == ModelKind::Csg { self.concurrent(enabled) } else { self.interleaved(enabled) }?;
         if plan.firings.is_empty() {
             let idle = self.model.players.iter().map(|_| Move::Idle).collect();
-            plan.push(self.tag_without_commands(idle, Vec::new()), None, []);
+            plan.push(self.tags.without_commands(idle, Vec::new()), None, []);
         }
         Ok(plan)
     }

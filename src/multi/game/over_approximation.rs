@@ -12,7 +12,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, RowId, StateId};
 use crate::multi::geometry::{Coordinates, HalfSpace, axis, support};
 use crate::multi::problem::{MaxObjective, Numerics};
-use crate::number::{Interval, Scalar, from_float};
+use crate::number::{Interval, NumberId, Numbers, Scalar, from_float};
 
 /// The vectors that are at most `top` and lie in all of `spaces`.
 #[derive(Clone, Default)]
@@ -120,13 +120,14 @@ impl OuterIteration<'_> {
     fn raised_by_residuals(&self, normals: &[Vec<Coordinates>]) -> Result<Option<Vec<OuterPolytope>>, Stop> {
         let (game, live) = (&self.inner.game, self.components.concat());
         let mut all: Vec<OuterPolytope> = self.inner.polytopes.iter().map(OuterPolytope::of).collect();
-        let mut residuals = Rewards { values: vec![Default::default(); self.rewards.len()], ..Rewards::default() };
+        let (mut residuals, mut numbers) = (vec![NumberId::ZERO; self.rewards.len()], Numbers::default());
         for &state in &live {
             game.budget.check()?;
             let residual = self.step(&all, normals, state).beyond(&all[state as usize]);
-            let residual = residuals.numbers.intern(from_float(residual * (1.0 + 1e-6)));
-            game.rows(state).for_each(|row| residuals.values[row as usize] = residual);
+            let residual = numbers.intern(from_float(residual * (1.0 + 1e-6)));
+            game.rows(state).for_each(|row| residuals[row as usize] = residual);
         }
+        let residuals = Rewards { values: residuals.into(), numbers };
         let sums = MaxObjective::total(residuals).values(&game.cooperative(), &live, Numerics::Floats)?;
         for (&state, sum) in live.iter().zip(sums) {
             if !sum.bounds.upper.is_finite() {

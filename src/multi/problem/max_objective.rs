@@ -193,7 +193,7 @@ fn mixed_sign_totals(
         oriented_values(game, &total(StateSet::new(), part(side)), side, roots, numerics)
     };
     for side in [Side::Max, Side::Min] {
-        if part(side.other()).values.iter().all(|&id| id == NumberId::ZERO) {
+        if part(side.other()).values.iter().all(|id| id == NumberId::ZERO) {
             return solve_part(game, side, numerics);
         }
     }

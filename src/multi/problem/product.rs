@@ -125,7 +125,7 @@ impl<'a> ObjectiveTracker<'a> {
                 values.push(earned.map_or(NumberId::ZERO, |earned| numbers.intern(earned.clone())));
             }
         }
-        Ok(Goal { phases: Vec::new(), ending, rewards: Some(Rewards { values, numbers }) })
+        Ok(Goal { phases: Vec::new(), ending, rewards: Some(Rewards { values: values.into(), numbers }) })
     }
 }
 

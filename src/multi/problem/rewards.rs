@@ -45,6 +45,6 @@ pub fn unit_of<'a>(values: impl Iterator<Item = &'a Rational>) -> Rational {
 pub fn magnitude(rewards: &Rewards) -> Rational {
     let sizes = rewards.numbers.ids().map(|id| rewards.numbers.exact(id).clone().abs());
     // Every table of numbers starts with 0 and 1, whether or not a row has them.
-    let is_used = |id: usize| id > 1 || id == 1 && rewards.values.contains(&NumberId::ONE);
+    let is_used = |id: usize| id > 1 || id == 1 && rewards.values.iter().any(|own| own == NumberId::ONE);
     sizes.enumerate().filter(|&(id, _)| is_used(id)).map(|(_, size)| size).max().unwrap_or(Rational::ONE)
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::tables::index_of;
+use super::tables::table_index;
 use crate::diagnostic::Span;
 use crate::number::Rational;
 use crate::program::{Expr, ExprKind, ExprValue, Op, Type};
@@ -23,7 +23,7 @@ impl Expr {
         let approximate = ty == Type::Real && (rounds || operands.iter().any(|operand| operand.approximate));
         let (op, operands) = flattened(op, operands);
         let height = 1 + operands.iter().map(|operand| operand.height).max().expect("an operand");
-        let table_index = index_of(op, &operands).map(Arc::new);
+        let table_index = table_index(op, &operands).map(Arc::new);
         Expr {
             kind: ExprKind::Apply(op, operands.into()),
             ty,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::table_index::TableIndex;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::number::RangeIndex;
 use crate::program::{ExprValue, Op, Type};
 
 pub type VariableId = usize;
@@ -23,7 +23,7 @@ pub struct Expr {
     /// The number of operators above its deepest leaf.
     pub(in crate::program) height: u32,
     /// If it is a long lookup table, the index that tells which operands matter in a state.
-    pub table_index: Option<Arc<TableIndex>>,
+    pub table_index: Option<Arc<RangeIndex>>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,16 +108,20 @@ impl Expr {
         &self,
         op: Op,
         operands: &[Expr],
-        table_index: &TableIndex,
+        table_index: &RangeIndex,
         values: &[i32],
     ) -> Result<ExprValue, Diagnostic> {
         if op == Op::Add {
-            return table_index.rows_at(values).try_fold(ExprValue::Int(0).widened(self.ty), |sum, row| {
-                op.apply(&[sum, operands[row].evaluate(values)?]).map_err(|why| Diagnostic::error(why).at(self.span))
-            });
+            return table_index.rows_at(|variable| values[variable].into()).try_fold(
+                ExprValue::Int(0).widened(self.ty),
+                |sum, row| {
+                    op.apply(&[sum, operands[row].evaluate(values)?])
+                        .map_err(|why| Diagnostic::error(why).at(self.span))
+                },
+            );
         }
         let value_of = |index: usize| operands[index].evaluate(values).map(|value| value.widened(self.ty));
-        for row in table_index.rows_at(values) {
+        for row in table_index.rows_at(|variable| values[variable].into()) {
             match op {
                 Op::Ite if value_of(2 * row)?.is_true() => return value_of(2 * row + 1),
                 Op::And | Op::Or if value_of(row)?.is_true() == (op == Op::Or) => {

@@ -5,7 +5,7 @@
 //! - `apply`: what an operator does to values. It uses `power` for `pow` and `log`, and `intervals` for rounded
 //!   numbers.
 //! - `expr`: the expression tree and its evaluator. `construct` builds it, folding constants and flattening chains.
-//! - `tables`, `table_index`: recognising a long lookup table, and the index that skips its irrelevant rows.
+//! - `tables`: recognising a long lookup table, so that an index can skip its irrelevant rows.
 
 mod apply;
 mod construct;
@@ -13,7 +13,6 @@ mod expr;
 mod intervals;
 mod op;
 mod power;
-mod table_index;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -21,5 +20,5 @@ mod value;
 
 pub use expr::{Expr, ExprKind, VariableId};
 pub use op::Op;
-pub use table_index::TableIndex;
+pub use tables::table_index;
 pub use value::{ExprValue, rounded_input};

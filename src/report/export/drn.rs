@@ -21,7 +21,7 @@ impl Export<'_> {
     /// rewards only from the states that have them, so it would refuse such a question.
     fn names_what_no_state_has(&self) -> bool {
         let Some(ExportedQuery { asked, atoms, .. }) = &self.exported.question else { return false };
-        let is_zero = |rewards: &Rewards| rewards.values.iter().all(|&id| id == NumberId::ZERO);
+        let is_zero = |rewards: &Rewards| rewards.values.iter().all(|id| id == NumberId::ZERO);
         atoms.iter().any(|&label| self.exported.labels[label].1.is_clear())
             || match *asked {
                 ExportedMeasure::Probability | ExportedMeasure::SteadyState => false,

@@ -10,7 +10,7 @@ use super::graph::{Circuit, Gate, MINUS_INFINITY, Nodes, Wire};
 use super::simplify::{EndlessPlay, Simplifier};
 use crate::budget::{Budget, Stop};
 use crate::game::{Rewards, RowId, StateId};
-use crate::number::{Interval, Scalar};
+use crate::number::{Interval, NarrowSlice, Scalar};
 use crate::objective::{Allies, Objective};
 use crate::solve::{Ending, Forever, Goal, Side};
 use crate::strategy::Cells;
@@ -34,7 +34,7 @@ struct CircuitBuilder<'a> {
     counter: StepCounter<'a>,
     nodes: Nodes,
     node_of: FxHashMap<(StateId, u64), u32>,
-    decision_of: FxHashMap<(Cells, &'a [u32]), usize>,
+    decision_of: FxHashMap<(Cells, NarrowSlice<'a, u32>), usize>,
     decisions: Vec<(StateId, Cells)>,
     /// The nodes that have no gate yet, each with its state and steps.
     pending: Vec<(u32, StateId, u64)>,

@@ -155,7 +155,8 @@ impl TestGame {
             }
             first_row.push(rows.count());
         }
-        let moves = JointMoves { players: PLAYERS, of_row, table: MoveTable::new(joint_moves, tags.collect()) };
+        let moves =
+            JointMoves { players: PLAYERS, of_row: of_row.into(), table: MoveTable::new(joint_moves, tags.collect()) };
         let observed: Vec<usize> = (0..states).map(|_| rng.usize(..1 << atoms)).collect();
         TestGame::observing(
             Game::new(vec![0], first_row, rows.into_matrix(states), moves),

@@ -178,11 +178,12 @@ impl<'a> FinitePart<'a> {
             let own = finite(&probability[state as usize]);
             probability_after(row) == own && reply(group).all(|other| other.cmp(&own) != arena.first().other().better())
         })?;
-        let mut weighted = Rewards { values: vec![NumberId::ZERO; rewards.values.len()], numbers: Numbers::default() };
+        let (mut weighted, mut numbers) = (vec![NumberId::ZERO; rewards.values.len()], Numbers::default());
         for row in arena.states().iter().flat_map(|&state| arena.all_rows(state)) {
             budget.check()?;
-            weighted.values[row as usize] = weighted.numbers.intern(probability_after(row) * rewards.exact(row));
+            weighted[row as usize] = numbers.intern(probability_after(row) * rewards.exact(row));
         }
+        let weighted = Rewards { values: weighted.into(), numbers };
         let reward = self.exactly(&keeping, &self.over, Some(&weighted))?;
         if reward.contains(&Exact::Infinite) {
             return Ok(None);

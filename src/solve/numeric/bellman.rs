@@ -8,8 +8,10 @@ use super::matrix_game;
 use super::mean::widened_expectation;
 use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, Rewards, RowId, StateId};
-use crate::number::{Exact, Interval, NumberId, Scalar};
+use crate::number::{Exact, Interval, NarrowVec, NumberId, Scalar};
 use crate::solve::{Arena, Side};
+
+const NO_REWARDS: &NarrowVec<NumberId> = &NarrowVec::Bytes(Vec::new());
 
 /// The parts of a Bellman step that intervals and rationals do each in their own way.
 pub trait BellmanScalar: Scalar {
@@ -90,18 +92,18 @@ fn extreme<S: Scalar>(options: impl Iterator<Item = u32>, order: Ordering, value
 pub struct Bellman<'a, S> {
     pub arena: &'a Arena<'a>,
     /// For each row, the index of its reward in `amounts`. It is empty if there are no rewards.
-    pub(super) earned: &'a [NumberId],
+    pub(super) earned: &'a NarrowVec<NumberId>,
     pub(super) amounts: Vec<S>,
 }
 
 impl<'a, S: BellmanScalar> Bellman<'a, S> {
     pub fn new(arena: &'a Arena<'a>, rewards: Option<&'a Rewards>) -> Self {
         let amounts = |r: &Rewards| r.numbers.ids().map(|id| S::of(&r.numbers, id)).collect();
-        Bellman::earning(arena, rewards.map_or(&[], |r| &r.values), rewards.map_or(Vec::new(), amounts))
+        Bellman::earning(arena, rewards.map_or(NO_REWARDS, |r| &r.values), rewards.map_or(Vec::new(), amounts))
     }
 
     /// As [`Self::new`], with the reward `amounts[earned[row]]` for each row. `amounts[0]` must be zero.
-    pub(in crate::solve) fn earning(arena: &'a Arena<'a>, earned: &'a [NumberId], amounts: Vec<S>) -> Self {
+    pub(in crate::solve) fn earning(arena: &'a Arena<'a>, earned: &'a NarrowVec<NumberId>, amounts: Vec<S>) -> Self {
         Bellman { arena, earned, amounts }
     }
 

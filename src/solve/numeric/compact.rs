@@ -4,7 +4,7 @@
 use super::bellman::{Bellman, BellmanScalar};
 use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, RowId, Rows, StateId};
-use crate::number::NumberId;
+use crate::number::{NarrowVec, NumberId};
 use crate::solve::arena::RowSource;
 use crate::solve::{Arena, Choices};
 
@@ -19,7 +19,7 @@ pub struct CompactComponent {
     matrix: Matrix,
     /// The first row of each state of the copy, and then the number of rows.
     first_row: Vec<RowId>,
-    earned: Vec<NumberId>,
+    earned: NarrowVec<NumberId>,
 }
 
 impl CompactComponent {
@@ -37,7 +37,7 @@ impl CompactComponent {
         }
         let (mut origin, members) = (component.to_vec(), Vec::from_iter(0..component.len() as StateId));
         component.iter().zip(&members).for_each(|(&state, &member)| positions[state as usize] = member);
-        let (mut rows, mut earned) = (Rows::new(arena.matrix().numbers().clone()), Vec::new());
+        let (mut rows, mut earned) = (Rows::new(arena.matrix().numbers().clone()), NarrowVec::default());
         for row in component.iter().flat_map(|&state| arena.all_rows(state)) {
             for (to, probability) in arena.matrix().row(row) {
                 let position = &mut positions[to as usize];
@@ -48,7 +48,7 @@ impl CompactComponent {
                 rows.add(*position, probability);
             }
             budget.tick(rows.close() as usize)?;
-            earned.extend(bellman.earned.get(row as usize));
+            earned.extend(bellman.earned.get(row as usize).copied());
         }
         let mut first_row = vec![0];
         for (index, &state) in component.iter().enumerate() {

@@ -60,7 +60,7 @@ pub fn gain<S: MeanScalar>(
         }
         first_row.push(rows.count());
     }
-    let earned: Vec<NumberId> = (1..=rows.count()).map(NumberId).collect();
+    let earned = (1..=rows.count()).map(NumberId).collect();
     let matrix = rows.into_matrix(states.len());
     let own = Arena::explore(&matrix, &[0], side.other(), false, effort.budget, |state, choices| {
         choices.group(first_row[state as usize]..first_row[state as usize + 1]);

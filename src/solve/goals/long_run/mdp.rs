@@ -62,7 +62,7 @@ pub fn mdp_means<S: MeanScalar>(bellman: &Bellman<S>, side: Side, effort: Effort
     let ends = Ends { zero: set_of(sink as usize + 1, |state| state == sink as usize), ..Ends::default() };
     let forever = if side == Side::Max { Forever::Sum } else { Forever::Infinity };
     let effort = Effort { sweeps: sweeps_for(&stopping, effort), ..effort };
-    let mut values = total::solve(&Bellman::earning(&stopping, &earned, gains), &ends, forever, effort, None)?;
+    let mut values = total::solve(&Bellman::earning(&stopping, &earned.into(), gains), &ends, forever, effort, None)?;
     values.pop();
     arena.states().iter().for_each(|&state| values[state as usize] = values[state as usize].plus(&floor));
     Ok(values)
