@@ -38,7 +38,7 @@ pub use effort::Effort;
 pub use extraction::optimal_rows;
 pub use goal::{Ending, Ends, Forever, Goal, Phase};
 pub use goals::{RewardMemory, bounds, exact, optimal_means};
-pub use graph::{Attractor, end_components, strongly_connected};
+pub use graph::{Attractor, accepting_end_components, end_components, strongly_connected};
 pub use grouping::{ArenaRows, Choices};
 pub use numeric::anderson::Anderson;
 pub use numeric::bellman::Bellman;

@@ -7,7 +7,7 @@ use crate::budget::Stop;
 use crate::game::{RowId, StateId, StateSet};
 use crate::multi::problem::{MaxObjective, RewardForm, TurnBasedGame};
 use crate::number::NumberId;
-use crate::solve::{Ending, Side, end_components};
+use crate::solve::{Ending, Side, accepting_end_components};
 
 /// End components are computed for every subset of the parity conditions, so their number must be small.
 const MAX_PARITY_CONDITIONS: usize = 10;
@@ -59,12 +59,13 @@ impl<'a> ZeroRewardComponents<'a> {
         }
 
         let conditions = parity_conditions(objectives)?;
-        let (states, mut by_subset) = (game.reachable_states()?, Vec::new());
+        let idle = game.arena(&game.reachable_states()?, Side::Max, |_, row| zero_reward_rows[row as usize])?;
+        let mut by_subset = Vec::new();
         for subset in 0..1usize << conditions.len() {
             game.budget.check()?;
             let chosen = conditions.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 == 1);
-            let (objectives, priorities): (Vec<usize>, Vec<_>) = chosen.map(|(_, (index, p))| (*index, p)).unzip();
-            let rows = accepting_rows(&game, &states, zero_reward_rows.clone(), &priorities)?;
+            let (objectives, priorities): (Vec<usize>, Vec<_>) = chosen.map(|(_, (index, p))| (*index, &p[..])).unzip();
+            let (_, rows) = accepting_end_components(&idle, &priorities, game.budget)?;
             by_subset.push(AcceptingComponents { objectives, rows });
         }
         Ok(Some(ZeroRewardComponents { game, by_subset }))
@@ -95,28 +96,4 @@ fn parity_conditions(objectives: &[MaxObjective]) -> Result<Vec<(usize, Vec<u32>
         return Err(Stop::Limit(limit.into()));
     }
     Ok(conditions)
-}
-
-/// The rows of the maximal end components among `rows` whose least priority is even in each of `conditions`. The states
-/// of an odd least priority are removed until none is left.
-fn accepting_rows(
-    game: &TurnBasedGame,
-    states: &[StateId],
-    mut rows: StateSet,
-    conditions: &[&Vec<u32>],
-) -> Result<StateSet, Stop> {
-    loop {
-        let arena = game.arena(states, Side::Max, |_, row| rows[row as usize])?;
-        let (components, staying) = end_components(&arena, game.budget)?;
-        rows.clone_from(&staying);
-        for (component, priorities) in components.iter().flat_map(|c| conditions.iter().map(move |p| (c, p))) {
-            let least = component.iter().map(|&state| priorities[state as usize]).min().expect("a state");
-            for &state in component.iter().filter(|&&state| least % 2 == 1 && priorities[state as usize] == least) {
-                game.rows(state).for_each(|row| rows.remove(row as usize));
-            }
-        }
-        if rows == staying {
-            return Ok(rows);
-        }
-    }
 }

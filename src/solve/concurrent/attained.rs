@@ -33,7 +33,7 @@ pub fn attained(
     };
     let open: Vec<StateId> = arena.states().iter().copied().filter(is_open).collect();
     let mut positions = vec![0; arena.capacity()];
-    let subarena = Subarena::new(arena, &open, &mut positions, budget)?;
+    let subarena = Subarena::new(arena, &open, &mut positions, budget);
     let position = |state| subarena.position(state).expect("an open state");
     let doubtful = |state| favoured != side && exact(state).is_none();
 

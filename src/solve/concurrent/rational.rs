@@ -62,7 +62,7 @@ pub fn rational_values(
         }
     }
     let mut positions = vec![0; arena.capacity()];
-    let subarena = Subarena::new(arena, &open, &mut positions, budget)?;
+    let subarena = Subarena::new(arena, &open, &mut positions, budget);
     let bound = |state: StateId, side| values[state as usize].best_for(side);
     let unproved = unproved(bellman, &subarena, forever, &guesses, bound, budget)?;
     for state in unproved.zeroes().map(|position| open[position] as usize) {

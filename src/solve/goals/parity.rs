@@ -1,6 +1,6 @@
 //! Parity goals where the sides move in turn.
 //!
-//! In an MDP the value is the probability of reaching the states that are won almost surely. In a game, reaching the
+//! In an MDP the value is the probability of reaching an accepting end component. In a game, reaching the
 //! almost-sure winning region of each side bounds the value from one side. Where these bounds differ, Max improves a
 //! strategy until no switch helps (Chatterjee, Henzinger: "Strategy Improvement and Randomized Subexponential
 //! Algorithms for Stochastic Parity Games", 2006).
@@ -9,19 +9,18 @@ use std::cmp::Ordering;
 
 use super::total::{self, TotalScalar};
 use crate::budget::{Budget, Stop};
-use crate::game::{RowId, StateId, set_of};
+use crate::game::{RowId, StateId, StateSet, set_of, set_with};
 use crate::number::{Exact, Scalar};
-use crate::solve::graph::{ParityGraph, RowLabel};
+use crate::solve::graph::{ParityGraph, RowLabel, accepting_end_components};
 use crate::solve::{Arena, Bellman, Effort, Ends, Forever, Policy, Side};
 
 pub fn solve<S: TotalScalar>(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<S>, Stop> {
     if !arena.has_choice(Side::Max) {
-        return reach_winning_region(arena, priorities, Side::Min, effort);
+        return solve_mdp(arena, priorities, Side::Min, effort);
+    } else if !arena.has_choice(Side::Min) {
+        return solve_mdp(arena, priorities, Side::Max, effort);
     }
     let low = reach_winning_region::<S>(arena, priorities, Side::Max, effort)?;
-    if !arena.has_choice(Side::Min) {
-        return Ok(low);
-    }
     let high = reach_winning_region::<S>(arena, priorities, Side::Min, effort)?;
     let agreed = |(low, high): (&S, &S)| S::between(low, high).filter(|_| low.compare(high) != Some(Ordering::Less));
     match low.iter().zip(&high).map(agreed).collect() {
@@ -30,8 +29,16 @@ pub fn solve<S: TotalScalar>(arena: &Arena, priorities: &[u32], effort: Effort) 
     }
 }
 
-/// The values if `side` wins only by reaching the states that it wins almost surely. In an MDP these are the true
-/// values.
+/// The values if `side` alone chooses.
+fn solve_mdp<S: TotalScalar>(arena: &Arena, priorities: &[u32], side: Side, effort: Effort) -> Result<Vec<S>, Stop> {
+    let own = Vec::from_iter(priorities.iter().map(|priority| priority + u32::from(side == Side::Min)));
+    let (components, _) = accepting_end_components(arena, &[&own], effort.budget)?;
+    let ends_well = |&state: &StateId| arena.groups(state).is_empty() && own[state as usize] % 2 == 0;
+    let won = components.into_iter().flatten().chain(arena.states().iter().copied().filter(ends_well));
+    reach(arena, set_with(arena.capacity(), won), side, effort)
+}
+
+/// The values if `side` wins only by reaching the states that it wins almost surely.
 fn reach_winning_region<S: TotalScalar>(
     arena: &Arena,
     priorities: &[u32],
@@ -41,10 +48,15 @@ fn reach_winning_region<S: TotalScalar>(
     let priority = |state: StateId| priorities[state as usize] + u32::from(side == Side::Min);
     let won =
         ParityGraph::new(arena, side, effort.budget, priority, |_, _| RowLabel::Neutral)?.almost_surely_winning()?;
-    let won = set_of(arena.capacity(), |state| won[state]);
+    reach(arena, set_of(arena.capacity(), |state| won[state]), side, effort)
+}
+
+/// The values if `side` wins just by reaching `won`.
+fn reach<S: TotalScalar>(arena: &Arena, won: StateSet, side: Side, effort: Effort) -> Result<Vec<S>, Stop> {
+    let lost = set_of(arena.capacity(), |state| !won[state] && arena.groups(state as StateId).is_empty());
     let (ends, forever) = match side {
-        Side::Max => (Ends { one: won, ..Ends::default() }, Forever::Sum),
-        Side::Min => (Ends { zero: won, ..Ends::default() }, Forever::One),
+        Side::Max => (Ends { one: won, zero: lost }, Forever::Sum),
+        Side::Min => (Ends { zero: won, one: lost }, Forever::One),
     };
     total::solve(&Bellman::new(arena, None), &ends, forever, effort, None)
 }
@@ -57,7 +69,7 @@ fn improve(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<Exac
     let mut previous = Vec::new();
     loop {
         let induced = policy.induced(arena, arena.states(), budget)?;
-        let values = reach_winning_region::<Exact>(&induced, priorities, Side::Min, effort)?;
+        let values = solve_mdp::<Exact>(&induced, priorities, Side::Min, effort)?;
         if values == previous {
             return Ok(values);
         }

@@ -1,6 +1,7 @@
 //! Almost-sure winning in turn-based stochastic parity games, by the recursive algorithm of Hahn, Schewe, Turrini and
 //! Zhang (2016), which extends Zielonka's to games with chance.
 
+use super::strongly_connected;
 use crate::budget::{Budget, Stop};
 use crate::game::{Graph, RowId, StateId, StateSet, complement, set_of};
 use crate::solve::{Arena, Policy, Side};
@@ -93,9 +94,63 @@ impl<'a> ParityGraph<'a> {
     }
 
     /// The nodes from which the even player wins with probability 1. The node of a state has the number of that state.
+    ///
+    /// Each SCC is solved by itself, sinks first. On the whole graph, the recursion would take a pass for each layer.
     pub fn almost_surely_winning(&mut self) -> Result<StateSet, Stop> {
-        let lost = self.attractor(&self.edges.everywhere(), self.losing.clone(), Owner::Odd)?;
-        self.almost_surely(complement(&lost))
+        let (nodes, mut strategy) = (Vec::from_iter(0..self.owner.len() as u32), std::mem::take(&mut self.strategy));
+        let (mut won, mut positions) = (StateSet::with_capacity(nodes.len()), vec![0; nodes.len()]);
+        let successors = |node: u32| self.edges.successors(node).iter().copied();
+        strongly_connected(nodes.len(), &nodes, successors, self.budget, |component| {
+            let is_won = |to: u32| won[to as usize];
+            if let &[node] = component
+                && successors(node).all(|to| to != node)
+            {
+                let way_out = successors(node).find(|&to| is_won(to));
+                let wins =
+                    way_out.is_some() && (self.owner[node as usize] == Owner::Even || successors(node).all(is_won));
+                strategy[node as usize] = way_out.unwrap_or(0);
+                won.set(node as usize, wins && !self.losing[node as usize]);
+                return Ok(());
+            }
+            let mut part = self.part(component, &won, &mut positions);
+            let lost = part.attractor(&part.edges.everywhere(), part.losing.clone(), Owner::Odd)?;
+            let winning = part.almost_surely(complement(&lost))?;
+            let winning = || component.iter().enumerate().filter(|&(position, _)| winning[position]);
+            for (position, &node) in winning().filter(|&(_, &node)| self.owner[node as usize] == Owner::Even) {
+                let inside = component.get(part.strategy[position] as usize).copied();
+                strategy[node as usize] =
+                    inside.or_else(|| successors(node).find(|&to| is_won(to))).expect("a way out");
+            }
+            won.extend(winning().map(|(_, &node)| node as usize));
+            Ok(())
+        })?;
+        self.strategy = strategy;
+        Ok(won)
+    }
+
+    /// The game on `component`, with two more nodes: one for its exits that are `won`, and one for the others.
+    /// `positions` is scratch space with an entry for each node.
+    fn part(&self, component: &[u32], won: &StateSet, positions: &mut [u32]) -> Self {
+        (0..).zip(component).for_each(|(position, &node)| positions[node as usize] = position);
+        let (count, mut edges) = (component.len() as u32, Graph::default());
+        let place = |&to: &u32| match positions[to as usize] {
+            position if component.get(position as usize) == Some(&to) => position,
+            _ => count + u32::from(!won[to as usize]),
+        };
+        component.iter().for_each(|&node| edges.push(self.edges.successors(node).iter().map(place)));
+        (count..count + 2).for_each(|exit| edges.push([exit]));
+        let nodes = || component.iter().map(|&node| node as usize);
+        let is_losing = |at: usize| component.get(at).map_or(at > component.len(), |&node| self.losing[node as usize]);
+        ParityGraph {
+            budget: self.budget,
+            owner: nodes().map(|node| self.owner[node]).chain([Owner::Chance; 2]).collect(),
+            priority: nodes().map(|node| self.priority[node]).chain([0, NO_PRIORITY]).collect(),
+            losing: set_of(edges.len(), is_losing),
+            strategy: vec![0; edges.len()],
+            edges,
+            groups: Vec::new(),
+            rows: Vec::new(),
+        }
     }
 
     /// Makes `policy`, which is the even player's, win from a `state` that has been found winning and has rows.

@@ -2,6 +2,8 @@
 //! Henzinger, Kupferman: "Concurrent Reachability Games", 1998). It needs only the graph, and generalises the Prob0 and
 //! Prob1 precomputations of MDPs.
 
+use std::collections::VecDeque;
+
 use smallvec::SmallVec;
 
 use super::Subarena;
@@ -77,40 +79,71 @@ impl Subarena<'_> {
     }
 
     /// The greatest set in which `side` can stay safe and keep making progress: a nested fixpoint. `safe` gets a row
-    /// and the states that are lost so far, and `progress` a row and those that are already won.
+    /// and the states that are lost so far. A row makes progress if it does `at_once`, or may lead to a state that does.
+    ///
+    /// Each state that is won has a rank, and makes progress through lower ones. When states are lost, only those that
+    /// relied on them are won anew (Gupta, Mumick, Subrahmanian 1993). So a chain that is lost link by link takes linear
+    /// time.
     fn safe_progress(
         &self,
         side: Side,
         winning: Winning,
         infinite: impl Fn(RowId) -> bool,
         safe: impl Fn(RowId, &StateSet) -> bool,
-        progress: impl Fn(RowId, &StateSet) -> bool,
+        at_once: impl Fn(RowId) -> bool,
     ) -> Result<StateSet, Stop> {
-        let mut candidates = self.everything().clone();
-        loop {
-            let lost = complement(&candidates);
-            // Dropping all states that cannot stay safe in one pass saves an outer round for each link of a chain.
-            let unsafe_states = self.closure(self.everything(), |state, unsafe_states| {
-                lost[self.position_of_member(state)]
-                    || !self.advances(state, side, winning, &infinite, |row| safe(row, unsafe_states), |_| true)
-            })?;
-            candidates.difference_with(&unsafe_states);
-            let next = self.closure(&candidates, |state, set| {
-                self.advances(
-                    state,
-                    side,
-                    winning,
-                    &infinite,
-                    |row| safe(row, &unsafe_states),
-                    |row| progress(row, set),
-                )
-            })?;
-            if next == candidates {
-                return Ok(next);
+        const NOT_WON: u64 = u64::MAX;
+        let is_safe =
+            |state, lost: &StateSet| self.advances(state, side, winning, &infinite, |row| safe(row, lost), |_| true);
+        let progresses = |state, lost: &StateSet, ranks: &[u64], below: u64| {
+            let is_nearer = |&to: &StateId| self.position(to).is_some_and(|position| ranks[position] < below);
+            let progress = |row| self.arena.matrix().successors(row).iter().any(is_nearer) || at_once(row);
+            self.advances(state, side, winning, &infinite, |row| safe(row, lost), progress)
+        };
+        let mut lost = self.closure(self.everything(), |state, lost| !is_safe(state, lost))?;
+        let (mut ranks, mut clock, candidates) =
+            (vec![NOT_WON; self.capacity()], 0, self.everything() & &complement(&lost));
+        let won = self.closure(&candidates, |state, _| {
+            let joins = progresses(state, &lost, &ranks, NOT_WON);
+            if joins {
+                (ranks[self.position_of_member(state)], clock) = (clock, clock + 1);
             }
-            candidates = next;
-            self.budget.check()?;
+            joins
+        })?;
+        let (mut doubtful, mut steps) = (Vec::from_iter(candidates.difference(&won)), 0);
+        while !doubtful.is_empty() {
+            let predecessors = self.predecessors()?;
+            let before = |position: usize| predecessors.of(position as u32).iter().map(|&from| from as usize);
+            let before = |position| before(position).filter(|&from| self.everything()[from]);
+            lost.extend(doubtful.iter().copied());
+            let mut queue = VecDeque::from_iter(doubtful.drain(..).flat_map(before));
+            while let Some(position) = queue.pop_front() {
+                steps += 1;
+                self.budget.tick(steps)?;
+                let (state, rank) = (self.state_at(position), ranks[position]);
+                if !lost[position] && !is_safe(state, &lost) {
+                    lost.insert(position);
+                } else if rank != NOT_WON && !progresses(state, &lost, &ranks, rank) {
+                    doubtful.push(position);
+                } else {
+                    continue;
+                }
+                ranks[position] = NOT_WON;
+                queue.extend(before(position));
+            }
+            queue.extend(&doubtful);
+            while let Some(position) = queue.pop_front() {
+                steps += 1;
+                self.budget.tick(steps)?;
+                let is_open = !lost[position] && ranks[position] == NOT_WON;
+                if is_open && progresses(self.state_at(position), &lost, &ranks, NOT_WON) {
+                    (ranks[position], clock) = (clock, clock + 1);
+                    queue.extend(before(position));
+                }
+            }
+            doubtful.retain(|&position| !lost[position] && ranks[position] == NOT_WON);
         }
+        Ok(self.everything() & &complement(&lost))
     }
 
     /// The states from which `side` can reach an exit that passes `target` with probability 1, by rows that are
@@ -126,7 +159,7 @@ impl Subarena<'_> {
         let safe = |row, lost: &StateSet| allowed(row) && !self.touches(row, lost, |to| !target(to));
         let nothing = StateSet::with_capacity(self.capacity());
         let infinite = |row| self.touches(row, &nothing, &infinite);
-        self.safe_progress(side, winning, infinite, safe, |row, set| self.touches(row, set, &target))
+        self.safe_progress(side, winning, infinite, safe, |row| self.touches(row, &nothing, &target))
     }
 
     /// The states from which `side` can, with positive probability, reach an exit that passes `target` or take any
@@ -146,8 +179,7 @@ impl Subarena<'_> {
             })?;
             let wins = |row| self.touches(row, &won, &target);
             let safe = |row, lost: &StateSet| wins(row) || !self.touches(row, lost, |_| true);
-            let progress = |row, set: &StateSet| wins(row) || wanted(row) || self.touches(row, set, |_| false);
-            let more = self.safe_progress(side, Winning::LimitSure, wins, safe, progress)?;
+            let more = self.safe_progress(side, Winning::LimitSure, wins, safe, |row| wins(row) || wanted(row))?;
             if more.is_subset(&won) {
                 return Ok(won);
             }

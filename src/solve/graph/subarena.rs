@@ -1,6 +1,9 @@
 //! A set of states of an arena, usually a strongly connected component, with the worklist algorithm for least fixpoints
 //! over it. Its states are numbered among themselves, so the work does not depend on the size of the whole game.
 
+use std::collections::VecDeque;
+use std::sync::OnceLock;
+
 use crate::budget::{Budget, Stop};
 use crate::game::{Predecessors, RowId, StateId, StateSet, everything};
 use crate::solve::Arena;
@@ -9,7 +12,7 @@ use crate::solve::Arena;
 /// positions. A state outside is an *exit*, and so is one that has been taken out.
 pub struct Subarena<'a> {
     pub arena: &'a Arena<'a>,
-    pub(super) budget: &'a Budget,
+    pub budget: &'a Budget,
     /// The state at each position.
     all: &'a [StateId],
     /// The position of each member. The entries of other states are left over from earlier use, so an entry counts only
@@ -18,34 +21,41 @@ pub struct Subarena<'a> {
     /// The positions that are not yet taken out, and their states.
     open: StateSet,
     states: Vec<StateId>,
-    predecessors: Predecessors<u32>,
+    /// They are found only when a fixpoint needs them.
+    predecessors: OnceLock<Predecessors<u32>>,
 }
 
 impl<'a> Subarena<'a> {
     /// `positions` is scratch space with an entry for each state of the game. It can be used again without clearing.
-    pub fn new(
-        arena: &'a Arena<'a>,
-        states: &'a [StateId],
-        positions: &'a mut [u32],
-        budget: &'a Budget,
-    ) -> Result<Self, Stop> {
+    pub fn new(arena: &'a Arena<'a>, states: &'a [StateId], positions: &'a mut [u32], budget: &'a Budget) -> Self {
         (0..).zip(states).for_each(|(position, &state)| positions[state as usize] = position);
-        let position =
-            |state: StateId| Some(positions[state as usize]).filter(|&p| states.get(p as usize) == Some(&state));
-        let predecessors = Predecessors::new(states.len(), |edges| {
-            let mut last_source = vec![u32::MAX; states.len()];
-            for (from, &state) in (0..states.len() as u32).zip(states).rev() {
-                budget.tick(from as usize)?;
-                for to in arena.successors(state).filter_map(position) {
-                    if std::mem::replace(&mut last_source[to as usize], from) != from {
-                        edges.add(to, from);
+        let (open, predecessors) = (everything(states.len()), OnceLock::new());
+        Subarena { arena, budget, all: states, positions, open, states: states.to_vec(), predecessors }
+    }
+
+    /// For each position, the positions from which a row may lead to it. Some of them may be taken out.
+    pub(super) fn predecessors(&self) -> Result<&Predecessors<u32>, Stop> {
+        if let Some(predecessors) = self.predecessors.get() {
+            return Ok(predecessors);
+        }
+        let predecessors = Predecessors::new(self.all.len(), |edges| {
+            let mut last_source = vec![u32::MAX; self.all.len()];
+            for from in self.open.ones().rev() {
+                self.budget.tick(from)?;
+                for to in self.arena.successors(self.all[from]).filter_map(|to| self.position(to)) {
+                    if std::mem::replace(&mut last_source[to], from as u32) != from as u32 {
+                        edges.add(to as u32, from as u32);
                     }
                 }
             }
             Ok(())
         })?;
-        let open = everything(states.len());
-        Ok(Subarena { arena, budget, all: states, positions, open, states: states.to_vec(), predecessors })
+        Ok(self.predecessors.get_or_init(|| predecessors))
+    }
+
+    #[inline]
+    pub(super) fn state_at(&self, position: usize) -> StateId {
+        self.all[position]
     }
 
     /// The states that are not taken out, in the order of their positions.
@@ -101,9 +111,30 @@ impl<'a> Subarena<'a> {
         mut joins: impl FnMut(StateId, &StateSet) -> Result<bool, Stop>,
     ) -> Result<StateSet, Stop> {
         let mut set = StateSet::with_capacity(self.all.len());
-        let mut queued = candidates.clone();
-        let mut queue: std::collections::VecDeque<usize> = candidates.ones().collect();
-        let mut steps = 0;
+        let (mut waiting, mut steps) = (Vec::from_iter(candidates.ones().map(|position| position as u32)), 0);
+        // A few sweeps, there and back, are usually enough, and cost less than finding the predecessors.
+        for sweep in 0..if self.predecessors.get().is_some() { 0 } else { usize::MAX } {
+            let (before, mut kept) = (waiting.len(), 0);
+            for index in 0..before {
+                let position = waiting[index];
+                self.budget.tick(index)?;
+                if joins(self.all[position as usize], &set)? {
+                    set.insert(position as usize);
+                } else {
+                    (waiting[kept], kept) = (position, kept + 1);
+                }
+            }
+            if kept == before || kept == 0 {
+                return Ok(set);
+            }
+            waiting.truncate(kept);
+            waiting.reverse();
+            if sweep >= 2 && 8 * kept > 7 * before {
+                break;
+            }
+        }
+        let (predecessors, mut queued) = (self.predecessors()?, candidates.clone());
+        let mut queue = VecDeque::from_iter(waiting.into_iter().map(|position| position as usize));
         while let Some(position) = queue.pop_front() {
             steps += 1;
             self.budget.tick(steps)?;
@@ -112,7 +143,7 @@ impl<'a> Subarena<'a> {
                 continue;
             }
             set.insert(position);
-            let before = self.predecessors.of(position as u32).iter().map(|&from| from as usize);
+            let before = predecessors.of(position as u32).iter().map(|&from| from as usize);
             queue.extend(before.filter(|&from| candidates[from] && !queued.put(from)));
         }
         Ok(set)

@@ -1,15 +1,15 @@
 //! A copy of one component, laid out in the order in which it is swept. In the whole game its states lie far apart,
 //! and a sweep would spend most of its time waiting for memory.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::bellman::{Bellman, BellmanScalar};
 use crate::budget::{Budget, Stop};
-use crate::game::{Matrix, RowId, Rows, StateId};
+use crate::game::{Matrix, RowId, StateId};
 use crate::number::{NarrowVec, NumberId};
 use crate::solve::arena::RowSource;
 use crate::solve::{Arena, Choices};
-
-/// A smaller component fits the cache without being copied.
-const LEAST_STATES: usize = 2048;
 
 pub struct CompactComponent {
     /// For each state of the copy, the original. The members of the component come first, and then its exits.
@@ -23,39 +23,42 @@ pub struct CompactComponent {
 }
 
 impl CompactComponent {
-    /// Copies `component`, or returns `None` if it is too small for that to pay. `positions` is scratch space with an
-    /// entry for each state.
-    pub fn new<S: BellmanScalar>(
+    /// Whether a copy of a component with so many `states` pays. A smaller one fits the cache as it is.
+    pub fn pays<S>(bellman: &Bellman<S>, states: usize) -> bool {
+        states >= bellman.amounts.len().max(2048)
+    }
+
+    /// Copies `component`. The entry of each of its states in `positions` must be its position there.
+    pub fn new<S>(
         bellman: &Bellman<S>,
         component: &[StateId],
-        positions: &mut [u32],
+        positions: &[u32],
         budget: &Budget,
-    ) -> Result<Option<Self>, Stop> {
-        let arena = bellman.arena;
-        if component.len() < LEAST_STATES.max(arena.matrix().numbers().ids().len()) {
-            return Ok(None);
-        }
-        let (mut origin, members) = (component.to_vec(), Vec::from_iter(0..component.len() as StateId));
-        component.iter().zip(&members).for_each(|(&state, &member)| positions[state as usize] = member);
-        let (mut rows, mut earned) = (Rows::new(arena.matrix().numbers().clone()), NarrowVec::default());
-        for row in component.iter().flat_map(|&state| arena.all_rows(state)) {
-            for (to, probability) in arena.matrix().row(row) {
-                let position = &mut positions[to as usize];
-                if origin.get(*position as usize) != Some(&to) {
-                    *position = origin.len() as u32;
-                    origin.push(to);
+    ) -> Result<Self, Stop> {
+        let (arena, mut exits) = (bellman.arena, IndexSet::<StateId, FxBuildHasher>::default());
+        let (mut first_row, mut starts, mut successors, mut entries) = (vec![0], vec![0], Vec::new(), Vec::new());
+        let (mut probabilities, mut earned) = (NarrowVec::default(), NarrowVec::default());
+        for (step, &state) in component.iter().enumerate() {
+            budget.tick(step)?;
+            for row in arena.all_rows(state) {
+                entries.extend(arena.matrix().row(row).map(|(to, probability)| match positions[to as usize] {
+                    position if component.get(position as usize) == Some(&to) => (position, probability),
+                    _ => ((component.len() + exits.insert_full(to).0) as StateId, probability),
+                }));
+                entries.sort_unstable_by_key(|entry| entry.0);
+                for (to, probability) in entries.drain(..) {
+                    successors.push(to);
+                    probabilities.push(probability);
                 }
-                rows.add(*position, probability);
+                starts.push(successors.len() as u32);
+                earned.extend(bellman.earned.get(row as usize).copied());
             }
-            budget.tick(rows.close() as usize)?;
-            earned.extend(bellman.earned.get(row as usize).copied());
+            first_row.push(starts.len() as RowId - 1);
         }
-        let mut first_row = vec![0];
-        for (index, &state) in component.iter().enumerate() {
-            first_row.push(first_row[index] + arena.all_rows(state).len() as RowId);
-        }
-        first_row.resize(origin.len() + 1, rows.count());
-        Ok(Some(CompactComponent { first_row, matrix: rows.into_matrix(origin.len()), origin, members, earned }))
+        let origin = Vec::from_iter(component.iter().copied().chain(exits));
+        first_row.resize(origin.len() + 1, starts.len() as RowId - 1);
+        let matrix = Matrix::new(origin.len(), starts, successors, probabilities, arena.matrix().shared_numbers());
+        Ok(CompactComponent { first_row, matrix, origin, members: (0..component.len() as StateId).collect(), earned })
     }
 
     /// The arena of the copy, in which the members have the groups that they have in `whole`. Play ends at the exits.

@@ -64,3 +64,21 @@ pub fn widened_expectation(matrix: &Matrix, row: RowId, values: &[Interval], sla
         _ => weighted_mean(matrix.row(row).map(|(to, p)| (matrix.numbers().float(p), values[to as usize])), slack),
     }
 }
+
+/// Bounds on the sum of the products of weights and numbers of any sign. A weight is as in [`weighted_mean`], and a number
+/// may have been rounded once. The error is relative to the sizes of the products, so a rare outcome keeps its digits.
+#[inline(always)]
+pub fn sum_of_products(terms: impl Iterator<Item = (f64, f64)>) -> Interval {
+    let (mut sum, mut size, mut count, mut least, mut most) = (0.0, 0.0, 0.0, 0.0f64, 0.0f64);
+    terms.filter(|term| term.1 != 0.0).for_each(|(weight, number)| {
+        (sum, size, count) = (sum + weight * number, size + (weight * number).abs(), count + 1.0);
+        (least, most) = (if number < least { number } else { least }, if number > most { number } else { most });
+    });
+    let error = size * (count + 3.0) * f64::EPSILON + TINY * (1.0 + (most - least) / HUGE);
+    // A sum that has overflowed tells nothing, except that it keeps the sign of its terms.
+    let bounds = if error.is_finite() { Interval::new(sum - error, sum + error) } else { Interval::ANY };
+    Interval::new(
+        if least == 0.0 { bounds.lower.max(0.0) } else { bounds.lower },
+        if most == 0.0 { bounds.upper.min(0.0) } else { bounds.upper },
+    )
+}

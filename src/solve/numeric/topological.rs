@@ -2,8 +2,11 @@
 //! those that it can reach. A single state is solved in closed form. In a larger component, graph analysis finds the
 //! values 0, 1 and infinity, and an iteration scheme the rest.
 
+use rayon::prelude::*;
+
 use super::bellman::{Bellman, BellmanScalar};
 use super::compact::CompactComponent;
+use super::waves::Waves;
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, complement};
 use crate::number::{Interval, Scalar};
@@ -23,6 +26,15 @@ pub struct OpenComponent<'a, S> {
 }
 
 impl<S: BellmanScalar> OpenComponent<'_, S> {
+    /// Bounds that hold for every state.
+    pub fn range(&self) -> Interval {
+        match (self.signed, self.bellman.has_rewards()) {
+            (true, _) => Interval::ANY,
+            (false, true) => Interval::new(0.0, f64::INFINITY),
+            (false, false) => Interval::UNIT,
+        }
+    }
+
     pub fn has_matrix_game(&self) -> bool {
         self.subarena.states().iter().any(|&state| self.bellman.arena.is_matrix_game(state))
     }
@@ -42,54 +54,128 @@ pub fn solve<S: BellmanScalar>(
     solve_component: ComponentSolver<S>,
 ) -> Result<Vec<S>, Stop> {
     let (arena, budget) = (bellman.arena, effort.budget);
-    let signed = bellman.is_signed();
-    let mut values = vec![S::ZERO; arena.capacity()];
-    // Scratch space for cyclic components. An acyclic arena never needs it.
-    let mut positions = Vec::new();
-
+    let solver =
+        TopologicalSolver { bellman, ends, forever, signed: bellman.is_signed(), effort, seed, solve_component };
+    let (mut values, mut waves) = (vec![S::ZERO; arena.capacity()], Waves::default());
+    // Scratch space for cyclic components. Its memory is touched only where there are some.
+    let mut positions = vec![0; arena.capacity()];
     let successors = |state| {
         let rows = if ends.contains(state) { ArenaRows::default() } else { arena.all_rows(state) };
         rows.flat_map(|row| arena.matrix().successors(row)).copied()
     };
-    let cyclic = |bellman: &Bellman<S>, states: &[_], seed: Option<&[_]>, positions: &mut [_], values: &mut [S]| {
-        let mut subarena = Subarena::new(bellman.arena, states, positions, budget)?;
+    strongly_connected(arena.capacity(), arena.states(), successors, budget, |component| {
+        // One that has most of the states would have little company.
+        let is_large = CompactComponent::pays(bellman, component.len())
+            && 3 * component.len() < 2 * arena.states().len()
+            && rayon::current_num_threads() > 1;
+        match waves.put_off(component, is_large, arena.capacity(), successors) {
+            true => Ok(()),
+            false => solver.solve(component, &mut positions, &mut values),
+        }
+    })?;
+    for wave in waves.waves {
+        wave.large.iter().for_each(|component| number(component, &mut positions));
+        let solved = wave.large.par_iter().map(|component| solver.solve_copy(component, &positions, &values));
+        for (component, own) in wave.large.iter().zip(solved.collect::<Vec<_>>()) {
+            component.iter().zip(own?).for_each(|(&state, value)| values[state as usize] = value);
+        }
+        for (step, component) in wave.small().enumerate() {
+            budget.tick(step)?;
+            solver.solve(component, &mut positions, &mut values)?;
+        }
+    }
+    Ok(values)
+}
+
+/// Writes the position of each state of `component` into `positions`.
+fn number(component: &[StateId], positions: &mut [u32]) {
+    (0..).zip(component).for_each(|(position, &state)| positions[state as usize] = position);
+}
+
+struct TopologicalSolver<'a, S> {
+    bellman: &'a Bellman<'a, S>,
+    ends: &'a Ends,
+    forever: Forever,
+    signed: bool,
+    effort: Effort<'a>,
+    seed: Option<&'a [Interval]>,
+    solve_component: ComponentSolver<S>,
+}
+
+impl<S: BellmanScalar> TopologicalSolver<'_, S> {
+    /// Writes the values of the states of `component` into `values`, which has those of its exits.
+    #[inline]
+    fn solve(&self, component: &[StateId], positions: &mut [u32], values: &mut [S]) -> Result<(), Stop> {
+        if let &[state] = component
+            && let Some(value) = self.in_closed_form(state, values)?
+        {
+            values[state as usize] = value;
+        } else if CompactComponent::pays(self.bellman, component.len()) {
+            number(component, positions);
+            let own = self.solve_copy(component, positions, values)?;
+            component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
+        } else {
+            self.solve_cyclic(self.bellman, component, self.seed, positions, values)?;
+        }
+        Ok(())
+    }
+
+    /// The value of a `state` that is a component by itself, unless it is a matrix game with a loop.
+    #[inline]
+    fn in_closed_form(&self, state: StateId, values: &[S]) -> Result<Option<S>, Stop> {
+        let TopologicalSolver { bellman, ends, forever, effort: Effort { budget, .. }, .. } = *self;
+        if ends.contains(state) {
+            Ok(ends.payoff(state))
+        } else if bellman.arena.is_matrix_game(state) {
+            bellman
+                .arena
+                .successors(state)
+                .all(|to| to != state)
+                .then(|| bellman.state(state, values, budget))
+                .transpose()
+        } else {
+            bellman.one_step(state, budget, |row| until_leaving(bellman, state, row, forever, values)).map(Some)
+        }
+    }
+
+    /// The values of the states of a large `component`, whose `positions` must be written.
+    fn solve_copy(&self, component: &[StateId], positions: &[u32], values: &[S]) -> Result<Vec<S>, Stop> {
+        let TopologicalSolver { bellman, effort: Effort { budget, .. }, .. } = *self;
+        // Where an invariant holds, no row leads to anything but the payoff of staying.
+        let (arena, payoff) = (bellman.arena, self.forever.payoff());
+        let is_alike = |&to: &StateId| {
+            component.get(positions[to as usize] as usize) == Some(&to) || values[to as usize] == payoff
+        };
+        let is_idle = |row| bellman.reward(row).is_none() && arena.matrix().successors(row).iter().all(is_alike);
+        if !self.signed && component.par_iter().all(|&state| arena.all_rows(state).all(is_idle)) {
+            return Ok(vec![payoff; component.len()]);
+        }
+        let copy = CompactComponent::new(bellman, component, positions, budget)?;
+        let (arena, mut own, seed) =
+            (copy.arena(arena, budget)?, copy.select(values), self.seed.map(|seed| copy.select(seed)));
+        let (bellman, positions) = (copy.bellman(&arena, bellman), &mut vec![0; own.len()]);
+        self.solve_cyclic(&bellman, &copy.members, seed.as_deref(), positions, &mut own)?;
+        Ok(own)
+    }
+
+    fn solve_cyclic(
+        &self,
+        bellman: &Bellman<S>,
+        states: &[StateId],
+        seed: Option<&[Interval]>,
+        positions: &mut [u32],
+        values: &mut [S],
+    ) -> Result<(), Stop> {
+        let TopologicalSolver { forever, signed, effort, .. } = *self;
+        let mut subarena = Subarena::new(bellman.arena, states, positions, effort.budget);
         if !signed {
             precompute(bellman, &mut subarena, forever, effort, values)?;
         }
         if subarena.states().is_empty() {
             return Ok(());
         }
-        solve_component(&OpenComponent { bellman, subarena: &subarena, forever, signed, effort, seed }, values)
-    };
-    strongly_connected(arena.capacity(), arena.states(), successors, budget, |component| {
-        if let &[state] = component {
-            let direct = if ends.contains(state) {
-                ends.payoff(state)
-            } else if arena.is_matrix_game(state) {
-                arena
-                    .successors(state)
-                    .all(|to| to != state)
-                    .then(|| bellman.state(state, &values, budget))
-                    .transpose()?
-            } else {
-                Some(bellman.one_step(state, budget, |row| until_leaving(bellman, state, row, forever, &values))?)
-            };
-            if let Some(value) = direct {
-                values[state as usize] = value;
-                return Ok(());
-            }
-        }
-        positions.resize(arena.capacity(), 0);
-        let Some(copy) = CompactComponent::new(bellman, component, &mut positions, budget)? else {
-            return cyclic(bellman, component, seed, &mut positions, &mut values);
-        };
-        let (arena, mut own) = (copy.arena(arena, budget)?, copy.select(&values));
-        let seed = seed.map(|seed| copy.select(seed));
-        cyclic(&copy.bellman(&arena, bellman), &copy.members, seed.as_deref(), &mut positions, &mut own)?;
-        component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
-        Ok(())
-    })?;
-    Ok(values)
+        (self.solve_component)(&OpenComponent { bellman, subarena: &subarena, forever, signed, effort, seed }, values)
+    }
 }
 
 /// The value of taking `row` again and again until play leaves `state`.

@@ -5,7 +5,7 @@
 //! raise lies above its least fixpoint. No row is ever bounded above its best successor, so an end component levels out
 //! instead of creeping up. A greatest fixpoint is the mirror image.
 
-use super::contraction::Contraction;
+use super::inductive::{InductiveBounds, Proved};
 use super::mean::widened_expectation;
 use super::strategy_iteration;
 use super::topological::OpenComponent;
@@ -21,37 +21,54 @@ const FAR: f64 = 1e40;
 /// more sweeps than that asks for a quick bound, and does without it.
 const MOST_SWEEPS_BEFORE_NARROWING: usize = 32_768;
 
-/// A [`Contraction`] is solved as such if this many sweeps have not settled it.
-const SWEEPS_BEFORE_CONTRACTION: usize = 16;
+/// Bounds are guessed and proved once iteration, at the rate that it shows, has this many sweeps to go.
+const SWEEPS_WORTH_A_GUESS: f64 = 32.0;
 /// For a finer slack, matrix games are left to their [`Narrowing`], which gets past the rounding of floats.
 const LEAST_CONTRACTION_SLACK: f64 = 1e-12;
+/// The rounds of strategy iteration that a guess gets, beside one for each sweep so far. About 10 are usual.
+const ROUNDS: usize = 200;
 
 /// Another way to bound a component with matrix games. From a guess at all values, and from the bounds so far on the
 /// component's states, it makes narrower bounds, and says whether they are as tight as can be expected.
 pub type Narrowing = fn(&OpenComponent<Interval>, &[Interval], Vec<Interval>) -> Result<(Vec<Interval>, bool), Stop>;
 
-/// If `component` is a contraction, writes bounds on its states within `range` into `secured`, and says whether they
-/// are tight. The `values` of an iteration that climbs are raised to them.
-fn contract(
+/// Narrows `secured`, the bounds so far on the states of `component`, by [`InductiveBounds`]. The `values` of an
+/// iteration that is `climbing`, or else falling, are moved on to them.
+fn guess_and_prove(
     component: &OpenComponent<Interval>,
     values: &mut [Interval],
-    range: Interval,
+    climbing: bool,
+    rounds: usize,
     secured: &mut Vec<Interval>,
-) -> Result<bool, Stop> {
-    let Some(contraction) = Contraction::new(component, values) else { return Ok(false) };
+) -> Result<Proved, Stop> {
+    let Some(method) = InductiveBounds::new(component, values) else { return Ok(Proved::Partly) };
+    let states = component.subarena.states();
+    let start = states.iter().map(|&state| values[state as usize].middle());
+    let is_far = !start.clone().all(|value| value.abs() < FAR.sqrt());
+    let (bounds, proved) =
+        method.solve(values, start.map(|value| if is_far { 0.0 } else { value }).collect(), rounds)?;
+    secured.resize(states.len(), component.range());
+    for ((&state, secured), bounds) in states.iter().zip(secured).zip(bounds) {
+        *secured = secured.meet(bounds);
+        let Interval { lower, upper } = &mut values[state as usize];
+        (*lower, *upper) = match climbing {
+            true => (lower.max(secured.lower), upper.max(secured.lower)),
+            false => (lower.min(secured.upper), upper.min(secured.upper)),
+        };
+    }
+    Ok(proved)
+}
+
+/// Tries strategy iteration on intervals, with about so much `work`, and says whether it has written bounds into
+/// `values`. Otherwise they stay as they are.
+fn eliminate(component: &OpenComponent<Interval>, values: &mut [Interval], work: usize) -> Result<bool, Stop> {
     let states = component.subarena.states();
     let before: Vec<Interval> = states.iter().map(|&state| values[state as usize]).collect();
-    for (&state, _) in states.iter().zip(&before).filter(|(_, value)| value.lower == -FAR) {
-        values[state as usize] = Interval::ZERO;
-    }
-    let tight = contraction.solve(values)?;
+    let is_solved = strategy_iteration::try_solve(&OpenComponent { seed: None, ..*component }, values, work)?;
     for (&state, old) in states.iter().zip(before) {
-        let bounds = values[state as usize].meet(range);
-        let guess = Some(bounds.middle()).filter(|guess| guess.is_finite()).unwrap_or(bounds.lower);
-        values[state as usize] = Interval::new(old.lower.max(bounds.lower), old.upper.max(guess));
-        secured.push(bounds);
+        values[state as usize] = if is_solved { values[state as usize].meet(component.range()) } else { old };
     }
-    Ok(tight)
+    Ok(is_solved)
 }
 
 /// Writes bounds on the values of the states of `component` into `values`, which has those of its exits.
@@ -65,11 +82,7 @@ pub fn solve(
     // Without an end component of zero reward the fixpoint is unique, and zero is the better start.
     let climbing =
         forever == Forever::Sum || component.signed || !subarena.can_stay(|row| bellman.reward(row).is_none())?;
-    let range = match (component.signed, bellman.has_rewards()) {
-        (true, _) => Interval::ANY,
-        (false, true) => Interval::new(0.0, f64::INFINITY),
-        (false, false) => Interval::UNIT,
-    };
+    let range = component.range();
     let start = if climbing { range.lower.max(-FAR) } else { range.upper.min(FAR) };
     for &state in states {
         // Of a seed, only the bound on the side from which the iteration comes is of use.
@@ -104,19 +117,29 @@ pub fn solve(
     // By this sweep, iteration has cost about as much as the narrowing will.
     let narrowing_at = states.len().saturating_pow(2).saturating_mul(8).clamp(256, MOST_SWEEPS_BEFORE_NARROWING);
     let mut secured = Vec::new();
-    // With negative rewards, sweeps would only work off the start.
-    // A small component has its attempt at elimination first, which gives tighter bounds.
-    let contraction_at = match component.signed {
-        true => 0,
-        false if is_small => next_attempt + 1,
-        false => SWEEPS_BEFORE_CONTRACTION,
+    // With negative rewards, sweeps would only work off the start. A small component has its attempt at elimination
+    // first, which gives tighter bounds.
+    let mut next_guess = match states.len() {
+        _ if component.signed => 0,
+        _ if is_small => next_attempt + 1,
+        ..2048 => 12,
+        _ => 4,
     };
-    let may_contract = climbing && (component.signed || narrowing.is_none() || effort.slack >= LEAST_CONTRACTION_SLACK);
+    let may_guess = component.signed || narrowing.is_none() || effort.slack >= LEAST_CONTRACTION_SLACK;
+    // The greatest relative change in each of the last two sweeps.
+    let mut changes = [1.0f64; 2];
     for sweep in 0..effort.sweeps {
-        if sweep == contraction_at && may_contract && contract(component, values, range, &mut secured)? {
-            break;
+        let sweeps_to_go = (effort.slack / changes[1]).ln() / (changes[1] / changes[0]).ln();
+        let is_slow = changes[1] >= changes[0] || sweeps_to_go > SWEEPS_WORTH_A_GUESS || sweep > next_guess + 64;
+        if sweep >= next_guess && may_guess && is_slow {
+            match guess_and_prove(component, values, climbing, ROUNDS + sweep, &mut secured)? {
+                Proved::Tight => break,
+                Proved::Wide if eliminate(component, values, 64 * work)? => return Ok(()),
+                Proved::Wide => break,
+                Proved::Partly => next_guess = 16 * sweep.max(32),
+            }
         }
-        let mut moved = false;
+        let (mut moved, mut change) = (false, 0.0f64);
         effort.budget.spend(work);
         for chunk in states.chunks(256) {
             if states.len() > 256 || sweep % 64 == 63 {
@@ -132,11 +155,18 @@ pub fn solve(
                 }
                 let new = step(state, values, slack)?;
                 let new = Interval::new(onward(old.lower, new.lower), onward(old.upper, new.upper));
-                let far = |old: f64, new: f64| (new - old).abs() > effort.slack / 2.0 * new.abs();
-                moved |= checking || far(old.lower, new.lower) || far(old.upper, new.upper);
+                for (old, new) in [(old.lower, new.lower), (old.upper, new.upper)] {
+                    if (new - old).abs() > change * new.abs() {
+                        change = (new - old).abs() / new.abs();
+                    }
+                }
+                moved |= checking;
                 values[state as usize] = new;
             }
         }
+        moved |= change > effort.slack / 2.0;
+        // While it checks, an iteration makes small changes at no steady rate.
+        changes = if checking { [1.0, effort.slack] } else { [changes[1], change] };
         if checking && !moved {
             proven = true;
             break;
@@ -153,16 +183,9 @@ pub fn solve(
         if sweep == next_attempt && !component.has_matrix_game() {
             // Slow convergence means rare exits, which do not slow down strategy iteration with elimination. It gets as
             // much work as has been spent so far.
-            let before: Vec<Interval> = states.iter().map(|&state| values[state as usize]).collect();
-            if strategy_iteration::try_solve(
-                &OpenComponent { seed: None, ..*component },
-                values,
-                sweep * states.len() + 4096,
-            )? {
-                states.iter().for_each(|&state| values[state as usize] = values[state as usize].meet(range));
+            if eliminate(component, values, sweep * states.len() + 4096)? {
                 return Ok(());
             }
-            states.iter().zip(before).for_each(|(&state, value)| values[state as usize] = value);
             next_attempt *= 16;
         }
     }

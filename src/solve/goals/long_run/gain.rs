@@ -7,8 +7,13 @@ use crate::number::{Exact, Interval, NumberId, Scalar};
 use crate::solve::goals::total::TotalScalar;
 use crate::solve::graph::Subarena;
 use crate::solve::numeric::elimination::{self, Equation};
+use crate::solve::numeric::guess::{FloatGame, FloatIteration, Loops, Margin, norm};
 use crate::solve::numeric::strategy_iteration::{best, equation};
 use crate::solve::{Arena, Bellman, Effort, Side, strongly_connected};
+
+/// The sweeps of value iteration before the bias is guessed, and the rounds of policy iteration for each margin.
+const SWEEPS_BEFORE_GUESS: usize = 24;
+const ROUNDS: usize = 100;
 
 /// A type of number in which long-run averages can be solved.
 pub trait MeanScalar: TotalScalar {
@@ -23,7 +28,9 @@ impl MeanScalar for Interval {
 
 impl MeanScalar for Exact {
     fn optimal_gain(component: &CommunicatingMdp<Self>) -> Result<Self, Stop> {
-        Ok(component.by_policies(usize::MAX)?.expect("rationals decide every comparison"))
+        Ok(component
+            .by_policies(usize::MAX, &vec![Exact::ZERO; component.bellman.arena.capacity()])?
+            .expect("rationals decide every comparison"))
     }
 }
 
@@ -76,23 +83,26 @@ pub struct CommunicatingMdp<'a, S> {
 }
 
 impl CommunicatingMdp<'_, Interval> {
-    /// Relative value iteration. For any vector, the gain lies between the least and the greatest change that one
-    /// Bellman step makes to it (Odoni 1969).
+    /// Relative value iteration. Where that is slow, policy iteration in floats guesses the vector that it approaches.
     fn gain_by_iteration(&self) -> Result<Interval, Stop> {
         let arena = self.bellman.arena;
         let rewards = (0..arena.matrix().row_count() as RowId).map(|row| self.bellman.with_reward(row, Interval::ZERO));
         let mut gain = rewards.reduce(Interval::hull).expect("a row");
         let mut bias = vec![Interval::ZERO; arena.capacity()];
-        let mut changes = Vec::new();
         let (mut next_attempt, mut by_policies) = (if arena.capacity() <= 16 { 64 } else { 400 }, None::<Interval>);
+        let work = 30 * (arena.capacity() + arena.matrix().transition_count());
         for sweep in 0..sweeps_for(arena, self.effort) {
             self.effort.budget.check()?;
+            if sweep == SWEEPS_BEFORE_GUESS && arena.capacity() > 16 && self.guess_bias(&mut bias, &mut gain)? {
+                break;
+            }
             // Slow convergence means rare transitions, which do not slow down policy iteration with elimination. It
             // gets as much work as has been spent so far.
             if sweep == next_attempt {
                 match by_policies {
                     None => {
-                        by_policies = self.by_policies(sweep * arena.capacity() + 4096)?.map(|found| gain.meet(found))
+                        by_policies =
+                            self.by_policies(sweep * arena.capacity() + 4096, &bias)?.map(|found| gain.meet(found))
                     }
                     // If the sweeps have not even halved the bounds of policy iteration, the rest is left to rationals.
                     Some(then) if gain.upper - gain.lower > (then.upper - then.lower) / 2.0 => break,
@@ -101,14 +111,8 @@ impl CommunicatingMdp<'_, Interval> {
                 gain = by_policies.map_or(gain, |found| gain.meet(found));
                 next_attempt *= 16;
             }
-            changes.clear();
-            for (state, own) in (0..).zip(&bias) {
-                self.effort.budget.tick(state as usize)?;
-                changes.push(self.bellman.state(state, &bias, self.effort.budget)?.minus(own));
-            }
-            gain = gain.meet(changes.iter().copied().reduce(Interval::hull).expect("a state"));
-            let noise = changes.iter().map(|change| change.upper - change.lower).fold(0.0, f64::max);
-            if gain.is_within(self.effort.slack) || gain.upper - gain.lower <= 4.0 * noise {
+            let (changes, is_settled) = self.narrow(&bias, &mut gain)?;
+            if is_settled {
                 break;
             }
             for (own, change) in bias.iter_mut().zip(&changes) {
@@ -118,7 +122,54 @@ impl CommunicatingMdp<'_, Interval> {
                 break;
             }
         }
+        // The rounding of a step is relative to the bias, and so swamps a rare event. Elimination keeps its digits.
+        if by_policies.is_none() && !gain.is_within(1e3 * self.effort.slack) && self.effort.sweeps > SWEEPS_BEFORE_GUESS
+        {
+            gain = self.by_policies(work + 4096, &bias)?.map_or(gain, |found| gain.meet(found));
+        }
         Ok(gain)
+    }
+
+    /// The change that one Bellman step makes to `bias` in each state. For any vector, the `gain` lies between the least
+    /// and the greatest of those (Odoni 1969), and is narrowed to them. The second result says whether it is now as
+    /// narrow as the effort asks or rounding allows.
+    fn narrow(&self, bias: &[Interval], gain: &mut Interval) -> Result<(Vec<Interval>, bool), Stop> {
+        let change = |(state, own): (StateId, &Interval)| {
+            self.effort.budget.tick(state as usize)?;
+            Ok(self.bellman.state(state, bias, self.effort.budget)?.minus(own))
+        };
+        let changes = (0..).zip(bias).map(change).collect::<Result<Vec<_>, Stop>>()?;
+        *gain = gain.meet(changes.iter().copied().reduce(Interval::hull).expect("a state"));
+        let noise = changes.iter().map(|change| change.upper - change.lower).fold(0.0, f64::max);
+        Ok((changes, gain.is_within(self.effort.slack) || gain.upper - gain.lower <= 4.0 * noise))
+    }
+
+    /// Narrows `gain` by guesses at the bias under ever smaller margins, and says whether that has settled it. The best
+    /// of them replaces `bias`.
+    fn guess_bias(&self, bias: &mut Vec<Interval>, gain: &mut Interval) -> Result<bool, Stop> {
+        let (arena, Effort { sweeps, budget, .. }) = (self.bellman.arena, self.effort);
+        let (states, mut positions) = (Vec::from_iter(0..arena.capacity() as StateId), vec![0; arena.capacity()]);
+        let subarena = Subarena::new(arena, &states, &mut positions, budget);
+        let game = FloatGame::new(&self.bellman, &subarena, bias, self.side, Loops::Kept)?;
+        let (start, margin) =
+            (bias.iter().map(|own| own.lower).collect(), Margin { stop: 0.0, bonus: 0.0, signed: true });
+        let mut iteration = FloatIteration::new(game, start, margin, sweeps, budget)?;
+        for stop in [1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-13, 1e-13, 1e-14, 1e-14] {
+            iteration.margin.stop = stop;
+            iteration.approach_bias(ROUNDS)?;
+            if !norm(&iteration.values).is_finite() {
+                break;
+            }
+            let (guess, before) = (Vec::from_iter(iteration.values.iter().copied().map(Interval::point)), *gain);
+            let (_, is_settled) = self.narrow(&guess, gain)?;
+            if is_settled || gain.upper - gain.lower < (before.upper - before.lower) / 2.0 {
+                *bias = guess;
+            }
+            if is_settled {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -139,12 +190,14 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
         Ok(best(Side::Max, 0..policy.len() as StateId, |&state| mass[state as usize]))
     }
 
-    /// Howard's policy iteration, keeping to policies with one recurrent class (Puterman 1994, section 9.5). It gives
-    /// up with `None` after about `work` updates of a coefficient.
-    fn by_policies(&self, mut work: usize) -> Result<Option<S>, Stop> {
+    /// Howard's policy iteration, keeping to policies with one recurrent class (Puterman 1994, section 9.5). It starts
+    /// from the policy that is greedy for `bias`, and gives up with `None` after about `work` updates of a coefficient.
+    fn by_policies(&self, mut work: usize, bias: &[S]) -> Result<Option<S>, Stop> {
         let (bellman, arena, budget) = (&self.bellman, self.bellman.arena, self.effort.budget);
         let states: Vec<StateId> = (0..arena.capacity() as StateId).collect();
-        let mut policy: Vec<RowId> = states.iter().map(|&state| arena.all_rows(state).at(0)).collect();
+        let greedy =
+            |&state: &StateId| best(self.side, arena.all_rows(state), |&row| bellman.row(row, bias).bounds().middle());
+        let mut policy: Vec<RowId> = states.iter().map(greedy).collect();
         let (mut positions, zeros) = (vec![0; states.len()], vec![S::ZERO; states.len()]);
         let mut switched = set_of(states.len(), |_| true);
         let mut anchor = 0;
@@ -163,7 +216,7 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
                 anchor = self.most_visited(&policy, anchor, states.len().min(work / (8 * states.len())))?;
             }
             // States from which the policy does not reach the anchor are redirected toward it.
-            let mut subarena = Subarena::new(arena, &states, &mut positions, budget)?;
+            let mut subarena = Subarena::new(arena, &states, &mut positions, budget);
             subarena.take_out(&set_with(states.len(), [anchor]), |_| ());
             let returns = |row, set: &StateSet| subarena.touches(row, set, |_| true);
             let kept = subarena.closure(subarena.everything(), |state, set| returns(policy[state as usize], set))?;

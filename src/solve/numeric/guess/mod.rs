@@ -1,0 +1,19 @@
+//! Guesses at the values of a large or slowly mixing component, in plain floats. Nothing here proves anything.
+//!
+//! - `system`: sparse linear equations. `krylov` approaches their solution, and `chain` picks between that and
+//!   elimination for each strongly connected part.
+//! - `game`: a component as one such equation for each row.
+//! - `iteration`: strategy iteration on that game. `bias` uses it for a long-run average.
+//! - `plateaus`: the quotient by states of one value, among which play could linger.
+
+mod bias;
+mod chain;
+mod game;
+mod iteration;
+mod krylov;
+mod plateaus;
+mod system;
+
+pub use game::{FloatGame, Loops};
+pub use iteration::{FloatIteration, Margin};
+pub use krylov::{LEAST_SIZE, norm};
