@@ -4,6 +4,7 @@ use crate::budget::{Budget, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::explore::{Failure, Spaces, StateSpace};
 use crate::game::StateId;
+use crate::objective::ProductCache;
 use crate::program::{Constants, Formula, Model, Properties};
 use crate::search::Accuracy;
 
@@ -52,13 +53,25 @@ pub struct Job<'a> {
     pub properties: &'a Properties,
     pub settings: Settings,
     pub budget: Budget,
+    pub products: ProductCache,
 }
 
 impl<'a> Job<'a> {
+    pub fn new(
+        model: &'a Model,
+        spaces: &'a Spaces,
+        properties: &'a Properties,
+        settings: Settings,
+        budget: Budget,
+    ) -> Self {
+        Job { model, spaces, properties, settings, budget, products: ProductCache::default() }
+    }
+
     /// The context for a formula about the whole model, whose state space must have been built.
     pub fn whole(&self) -> Context<'a> {
         let (model, space) = self.spaces.whole.as_ref().expect("the whole is built for all but `comp`");
-        Context::new(model, space, self.properties, self.settings, self.budget.clone())
+        let context = Context::new(model, space, self.properties, self.settings, self.budget.clone());
+        Context { products: self.products.clone(), ..context }
     }
 
     /// The context for a formula about subsystem number `index` by itself.
@@ -90,6 +103,7 @@ pub struct Context<'a> {
     /// Ends a moment after the whole property's budget. It is for work without which a stopped search would be lost:
     /// evaluating expressions, and confirming the best strategies so far.
     pub overtime: Budget,
+    pub(super) products: ProductCache,
     /// Whether the user is told the details of an operator here, such as its witness. Within another operator they are
     /// not.
     pub is_reported: bool,
@@ -114,6 +128,7 @@ impl<'a> Context<'a> {
             settings,
             overtime: budget.with_grace(),
             budget,
+            products: ProductCache::default(),
             is_reported: true,
             is_subsystem: false,
             almost_sure_ratios: false,

@@ -65,7 +65,7 @@ pub fn commands(stepper: &Stepper) -> Vec<Diagnostic> {
 pub fn rounded_rewards(space: &StateSpace, budget: &Budget) -> Result<Option<Diagnostic>, Failure> {
     for item in space.rewards.iter().flat_map(|structure| &structure.items).filter(|item| item.value.approximate) {
         let (mut known, mut is_rounded) = (Memo::new([&item.guard, &item.value], space.variables.len()), false);
-        space.scan([&item.guard, &item.value], budget, |_, values| {
+        space.scan(space.game.states(), [&item.guard, &item.value], budget, |_, values| {
             // A reward that cannot be evaluated is reported by the properties that use it, and not here.
             let test =
                 |expr: &Expr, test: fn(&ExprValue) -> bool| expr.evaluate(values).is_ok_and(|value| test(&value));
@@ -114,7 +114,7 @@ pub fn check_observation_classes(
     };
     let (mut first_of_class, mut first_by_observation) =
         (Memo::new(observables(), model.variables.len()), FxHashMap::default());
-    space.scan(observables(), budget, |state, values| {
+    space.scan(space.game.states(), observables(), budget, |state, values| {
         let first = first_of_class.get(values, || {
             let observation: Result<Vec<_>, Diagnostic> =
                 observables().map(|expr| Ok(expr.evaluate(values)?.rational())).collect();

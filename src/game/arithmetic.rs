@@ -8,6 +8,8 @@ use crate::number::{NumberId, Numbers, Rational};
 pub struct Arithmetic {
     pub numbers: Numbers,
     products: FxHashMap<(NumberId, NumberId), NumberId>,
+    /// The factors and the result. Coins that fall together ask for one product many times in a row.
+    last_product: [NumberId; 3],
     sums: FxHashMap<(NumberId, NumberId), NumberId>,
 }
 
@@ -29,8 +31,13 @@ impl Arithmetic {
         if a == NumberId::ONE || b == NumberId::ONE {
             return if a == NumberId::ONE { b } else { a };
         }
-        let numbers = &mut self.numbers;
-        *self.products.entry((a, b)).or_insert_with(|| numbers.intern(numbers.exact(a) * numbers.exact(b)))
+        if self.last_product[..2] != [a, b] {
+            let numbers = &mut self.numbers;
+            let product =
+                self.products.entry((a, b)).or_insert_with(|| numbers.intern(numbers.exact(a) * numbers.exact(b)));
+            self.last_product = [a, b, *product];
+        }
+        self.last_product[2]
     }
 
     #[inline]

@@ -50,18 +50,25 @@ impl Matrix {
         self.rows.nnz()
     }
 
-    #[inline]
+    #[inline(always)]
     fn entries(&self, row: RowId) -> std::ops::Range<usize> {
         let starts = self.rows.indptr().into_raw_storage();
         starts[row as usize] as usize..starts[row as usize + 1] as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, row: RowId) -> &[StateId] {
         &self.rows.indices()[self.entries(row)]
     }
 
+    /// The successors of all `rows`, side by side.
     #[inline]
+    pub fn successors_of(&self, rows: std::ops::Range<RowId>) -> &[StateId] {
+        let starts = self.rows.indptr().into_raw_storage();
+        &self.rows.indices()[starts[rows.start as usize] as usize..starts[rows.end as usize] as usize]
+    }
+
+    #[inline(always)]
     pub fn row(&self, row: RowId) -> impl ExactSizeIterator<Item = (StateId, NumberId)> + Clone {
         let entries = self.entries(row);
         self.rows.indices()[entries.clone()].iter().copied().zip(self.probabilities.slice(entries))

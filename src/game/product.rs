@@ -15,6 +15,33 @@ pub struct Derived<M> {
     pub source_rows: Vec<RowId>,
 }
 
+/// Numbers the states of a product. Most states of the game come with one memory, so the first needs no hashing.
+struct ProductStates<M> {
+    all: Vec<(StateId, M)>,
+    /// For each state of the game, one more than the number of the first that stands for it, or 0.
+    first: Vec<StateId>,
+    /// The other states, and the number of each.
+    others: Numbering<(StateId, M)>,
+    numbers: Vec<StateId>,
+}
+
+impl<M: Hash + Eq + Clone> ProductStates<M> {
+    #[inline]
+    fn insert(&mut self, state: (StateId, M), budget: &Budget) -> Result<StateId, Stop> {
+        let (first, next) = (&mut self.first[state.0 as usize], self.all.len() as StateId);
+        match first.checked_sub(1) {
+            None => *first = next + 1,
+            Some(first) if self.all[first as usize].1 == state.1 => return Ok(first),
+            Some(_) => match self.numbers.get(self.others.insert(state.clone(), budget)? as usize) {
+                Some(&number) => return Ok(number),
+                None => self.numbers.push(next),
+            },
+        }
+        self.all.push(state);
+        Ok(next)
+    }
+}
+
 impl<M: Hash + Eq + Clone> Derived<M> {
     /// The part of `game` × memory that play reaches from `roots` through the rows that pass `keep(state, memory,
     /// row)`. `step(memory, row, successor)` is the next memory. A state that keeps no row gets a self-loop.
@@ -25,13 +52,18 @@ impl<M: Hash + Eq + Clone> Derived<M> {
         mut step: impl FnMut(&M, RowId, StateId) -> Result<M, Stop>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let mut states = Numbering::new();
+        let mut states = ProductStates {
+            all: Vec::new(),
+            first: vec![0; game.state_count()],
+            others: Numbering::new(),
+            numbers: Vec::new(),
+        };
         let initial = roots.into_iter().map(|root| states.insert(root, budget)).collect::<Result<_, _>>()?;
         let mut rows = Rows::new(game.matrix().numbers().clone());
         let (mut first_row, mut source_rows) = (vec![0], Vec::new());
-        while let Some((state, memory)) = states.get(first_row.len() - 1).cloned() {
+        while let Some((state, memory)) = states.all.get(first_row.len() - 1).cloned() {
             budget.tick(first_row.len())?;
-            budget.hold(rows.bytes() + 60 * states.len(), "the game with its memory and automaton")?;
+            budget.hold(rows.bytes() + 60 * states.all.len(), "the game with its memory and automaton")?;
             for row in game.rows(state).filter(|&row| keep(state, &memory, row)) {
                 for (successor, probability) in game.matrix().row(row) {
                     rows.add(states.insert((successor, step(&memory, row, successor)?), budget)?, probability);
@@ -47,7 +79,7 @@ impl<M: Hash + Eq + Clone> Derived<M> {
             first_row.push(rows.count());
         }
         let moves = game.moves_of_rows(&source_rows);
-        let game = Game::new(initial, first_row, rows.into_matrix(states.len()), moves);
-        Ok(Derived { game, states: states.into_states(), source_rows })
+        let game = Game::new(initial, first_row, rows.into_matrix(states.all.len()), moves);
+        Ok(Derived { game, states: states.all, source_rows })
     }
 }

@@ -26,6 +26,12 @@ impl Rewards {
         Rewards { values, numbers: Numbers::default() }
     }
 
+    /// Adds the numbers of `other` after its own.
+    pub fn append(&mut self, Rewards { values, numbers }: &Rewards) {
+        let ids = Vec::from_iter(numbers.ids().map(|id| self.numbers.intern(numbers.exact(id).clone())));
+        self.values.extend(values.iter().map(|id| ids[id.0 as usize]));
+    }
+
     /// The numbers at `indices`, in that order.
     pub fn select(&self, indices: impl Iterator<Item = u32>) -> Self {
         Rewards { values: indices.map(|index| self.values[index as usize]).collect(), numbers: self.numbers.clone() }

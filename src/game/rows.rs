@@ -48,18 +48,19 @@ impl Rows {
     }
 
     /// Adds an entry to the current row.
+    #[inline]
     pub fn add(&mut self, successor: StateId, probability: NumberId) {
         self.pending.push((successor, probability));
     }
 
     /// Ends the current row, and returns its number. Probabilities that were added for the same successor are summed.
     pub fn close(&mut self) -> RowId {
-        self.pending.sort_unstable_by_key(|&(successor, _)| successor);
+        if !self.pending.is_sorted_by_key(|&(successor, _)| successor) {
+            self.pending.sort_unstable_by_key(|&(successor, _)| successor);
+        }
         for run in self.pending.chunk_by(|a, b| a.0 == b.0) {
-            let terms = run.iter().map(|&(_, probability)| probability);
-            let sum = terms.reduce(|a, b| self.numbers.sum(a, b));
             self.successors.push(run[0].0);
-            self.probabilities.extend(sum);
+            self.probabilities.push(run[1..].iter().fold(run[0].1, |sum, entry| self.numbers.sum(sum, entry.1)));
         }
         self.pending.clear();
         self.starts.push(self.successors.len() as u32);

@@ -16,12 +16,19 @@ enum Carrier<'a> {
     Derived {
         game: Arc<Game>,
         /// For each state, the state of the model that it stands for.
-        origins: Vec<StateId>,
+        origins: Arc<Vec<StateId>>,
         /// For each state and each row, the one that it stands for in the *parent*: the objective that this one was
         /// made from.
-        parents: Vec<StateId>,
-        parent_rows: Vec<RowId>,
+        parents: Arc<Vec<StateId>>,
+        parent_rows: Arc<Vec<RowId>>,
     },
+}
+
+impl Carrier<'_> {
+    fn derived(game: Game, origins: Vec<StateId>, parents: Vec<StateId>, parent_rows: Vec<RowId>) -> Self {
+        let (origins, parents, parent_rows) = (origins.into(), parents.into(), parent_rows.into());
+        Carrier::Derived { game: game.into(), origins, parents, parent_rows }
+    }
 }
 
 /// What the states of a product keep track of.
@@ -97,6 +104,14 @@ impl<'a> Objective<'a> {
         }
     }
 
+    /// A copy that shares its game, unless that is the model.
+    pub fn derived(&self) -> Option<Objective<'static>> {
+        let Carrier::Derived { game, origins, parents, parent_rows } = self.carrier.clone() else { return None };
+        let Objective { goal, roots, intermediate, memory, is_sure, allies, .. } = self.clone();
+        let carrier = Carrier::Derived { game, origins, parents, parent_rows };
+        Some(Objective { carrier, goal, roots, intermediate, memory, is_sure, allies })
+    }
+
     pub fn game(&self) -> &Game {
         match &self.carrier {
             Carrier::Model(game) => game,
@@ -148,7 +163,7 @@ impl<'a> Objective<'a> {
             memory: None,
             is_sure: self.is_sure,
             allies: self.allies.clone(),
-            carrier: Carrier::Derived { game: Arc::new(game), origins, parents, parent_rows },
+            carrier: Carrier::derived(game, origins, parents, parent_rows),
         }
     }
 
@@ -157,7 +172,7 @@ impl<'a> Objective<'a> {
     pub fn rebuilt(&self, game: Game, goal: Goal, origins: Vec<StateId>, intermediate: StateSet) -> Objective<'static> {
         let (parents, parent_rows) = (game.states().collect(), (0..game.matrix().row_count() as RowId).collect());
         let roots = game.initial().to_vec();
-        let carrier = Carrier::Derived { game: Arc::new(game), origins, parents, parent_rows };
+        let carrier = Carrier::derived(game, origins, parents, parent_rows);
         Objective {
             carrier,
             goal,
@@ -172,8 +187,8 @@ impl<'a> Objective<'a> {
     /// Replaces the parent of this objective, which is `middle`, by the parent of `middle`.
     pub fn skipping(mut self, middle: &Objective) -> Self {
         if let Carrier::Derived { parents, parent_rows, .. } = &mut self.carrier {
-            parents.iter_mut().for_each(|state| *state = middle.parent(*state));
-            parent_rows.iter_mut().for_each(|row| *row = middle.parent_row(*row));
+            Arc::make_mut(parents).iter_mut().for_each(|state| *state = middle.parent(*state));
+            Arc::make_mut(parent_rows).iter_mut().for_each(|row| *row = middle.parent_row(*row));
         }
         self
     }

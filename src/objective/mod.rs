@@ -6,6 +6,7 @@
 //! - `sides` sorts the players into the two sides of an arena.
 //! - `response` solves the MDP in which one side makes all choices.
 
+mod cache;
 mod carrier;
 mod path;
 mod response;
@@ -13,6 +14,7 @@ mod rewards;
 mod sides;
 mod sure;
 
+pub use cache::ProductCache;
 pub use carrier::{Allies, MemoryKind, Objective, ObjectiveMemory};
 pub use path::states_where;
 pub use rewards::RewardBound;

@@ -129,11 +129,20 @@ impl Objective<'_> {
             } else if rows.len() == 1 {
                 return choices.group(rows);
             }
+            roles.clear();
+            for (player, _) in game.moves(rows.start).iter_enumerated().filter(|(_, own)| **own != Move::Idle) {
+                roles.push((player, role(state, player)));
+            }
+            // The usual case needs no look at each row.
+            if let [(_, own @ (Role::Free | Role::Opponent))] = roles[..]
+                && !self.is_sure
+                && !has_all_help
+            {
+                let first_picks = own.has_choice() == coalition_first;
+                return if first_picks { rows.for_each(|row| choices.group([row])) } else { choices.group(rows) };
+            }
             keyed.clear();
             keyed.extend(rows.map(|row| (0, 0, row)));
-            let moving = game.players().filter(|&player| game.moves(keyed[0].2)[player] != Move::Idle);
-            roles.clear();
-            roles.extend(moving.map(|player| (player, role(state, player))));
             for &(player, role) in &roles {
                 if !matches!(role, Role::Opponent | Role::Free) {
                     keyed.retain(|entry| role.allows(game.player_row(player, entry.2)));

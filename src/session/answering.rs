@@ -63,7 +63,7 @@ fn answer_at(points: &[PointProperty]) -> Result<Answer, Diagnostic> {
 fn within<'a>(points: &[PointProperty<'a>], budget: Budget, settings: Settings) -> Vec<PointProperty<'a>> {
     points
         .iter()
-        .map(|own| PointProperty { job: Job { budget: budget.clone(), settings, ..own.job }, ..*own })
+        .map(|own| PointProperty { job: Job { budget: budget.clone(), settings, ..own.job.clone() }, ..*own })
         .collect()
 }
 

@@ -113,7 +113,7 @@ impl Session {
             let (model, spaces, properties) = (&loaded.model, &loaded.spaces, &properties);
             let check = |property: &Property| {
                 let formula = log.all_ok(property.formula.as_ref().map_err(Clone::clone))?;
-                let job = Job { model, spaces, properties, settings, budget: session.start_clock() };
+                let job = Job::new(model, spaces, properties, settings, session.start_clock());
                 let answer = log.ok(answer(&job, formula))?;
                 Some(convert(property, &answer, &log.sources))
             };

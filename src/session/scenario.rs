@@ -103,7 +103,7 @@ impl Scenario {
     /// The context in which the checker looks at the whole model.
     pub(super) fn context<'a>(&'a self, spaces: &'a Spaces) -> Context<'a> {
         let (settings, budget) = (Settings::default(), self.budget.clone());
-        Job { model: &self.model, spaces, properties: &self.properties, settings, budget }.whole()
+        Job::new(&self.model, spaces, &self.properties, settings, budget).whole()
     }
 
     /// What the strategies leave of the game in `spaces`, to be exported in `format`. Its caveats are logged as

@@ -190,9 +190,9 @@ impl<'a> Arena<'a> {
         self.grouping.all_rows(state)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, state: StateId) -> impl Iterator<Item = StateId> {
-        self.all_rows(state).flat_map(|row| self.matrix.successors(row)).copied()
+        self.all_rows(state).successors(self.matrix)
     }
 
     /// For each state, the rows that may lead to it, each with the state that it leaves, in the order of the arena.
@@ -241,10 +241,17 @@ impl<'a> Arena<'a> {
     /// Whether `side` can make sure that a `good` row is taken in `state`, if the sides move in turn.
     #[inline]
     pub fn can_force(&self, state: StateId, side: Side, good: impl Fn(RowId) -> bool) -> bool {
-        if side == self.first {
-            self.groups(state).any(|group| self.rows(group).all(&good))
-        } else {
-            self.groups(state).all(|group| self.rows(group).any(&good))
+        // The first side seeks a group without a bad row, and the second fails at a group without a good one. Plain
+        // loops let `good` be inlined at one place.
+        let is_first = side == self.first;
+        'groups: for group in self.groups(state) {
+            for row in self.rows(group) {
+                if good(row) != is_first {
+                    continue 'groups;
+                }
+            }
+            return is_first;
         }
+        !is_first
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::game::{RowId, StateId, StateSet};
+use crate::game::{Matrix, RowId, StateId, StateSet};
 
 /// Some rows of one state, in the order in which they were written.
 #[derive(Clone)]
@@ -23,7 +23,37 @@ impl Default for ArenaRows<'_> {
     }
 }
 
-impl ArenaRows<'_> {
+/// The successors of some rows. A depth-first search keeps one for each state of its path, so it is small.
+#[derive(Clone)]
+pub struct Successors<'a> {
+    current: std::slice::Iter<'a, StateId>,
+    later_rows: &'a [RowId],
+    matrix: &'a Matrix,
+}
+
+impl Iterator for Successors<'_> {
+    type Item = StateId;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<StateId> {
+        if self.current.as_slice().is_empty() {
+            self.current = self.matrix.successors(*self.later_rows.split_off_first()?).iter();
+        }
+        self.current.next().copied()
+    }
+}
+
+impl<'a> ArenaRows<'a> {
+    #[inline(always)]
+    pub fn successors(self, matrix: &'a Matrix) -> Successors<'a> {
+        match self.0 {
+            RowSequence::Adjacent(rows) => {
+                Successors { current: matrix.successors_of(rows).iter(), later_rows: &[], matrix }
+            }
+            RowSequence::Listed(rows) => Successors { current: [].iter(), later_rows: rows.as_slice(), matrix },
+        }
+    }
+
     #[inline(always)]
     pub fn at(&self, position: usize) -> RowId {
         match &self.0 {
@@ -89,9 +119,10 @@ impl Choices {
     }
 
     /// Adds a group, unless it is empty.
+    #[inline]
     pub fn group(&mut self, rows: impl IntoIterator<Item = RowId>) {
         let before = self.entries.len();
-        self.entries.extend(rows);
+        rows.into_iter().for_each(|row| self.entries.push(row));
         if self.entries.len() > before {
             self.first_entry.push(self.entries.len() as u32);
         }

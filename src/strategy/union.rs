@@ -181,10 +181,7 @@ fn joined_goal(parts: &[Cow<Objective>], game: &Game) -> Goal {
     let numbers = |of: &dyn Fn(&Goal) -> Option<&Rewards>, count: fn(&Game) -> usize| {
         let (mut all, mut end) = (Rewards::default(), 0);
         for part in parts {
-            if let Some(Rewards { values, numbers }) = of(&part.goal) {
-                let ids = Vec::from_iter(numbers.ids().map(|id| all.numbers.intern(numbers.exact(id).clone())));
-                all.values.extend(values.iter().map(|id| ids[id.0 as usize]));
-            }
+            of(&part.goal).into_iter().for_each(|own| all.append(own));
             end += count(part.game());
             all.values.extend((all.values.len()..end).map(|_| NumberId::ZERO));
         }

@@ -48,7 +48,7 @@ fn the_plans_of_the_parts_together_meet_the_guarantee_on_the_product() {
     let (properties, spaces) =
         (&input.scopes(&model, &constants)[0], Spaces::new(&model, true, 10_000, &budget).unwrap());
     let settings = Settings { plans: true, ..Settings::default() };
-    let job = Job { model: &model, spaces: &spaces, properties, settings, budget: budget.clone() };
+    let job = Job::new(&model, &spaces, properties, settings, budget.clone());
     let details = check(&job, properties.list[0].formula.as_ref().unwrap()).unwrap().details;
     let plans: Vec<&Plan> = details.subsystems.iter().map(|part| part.answer.details.plan.as_ref().unwrap()).collect();
     let (product, space) = spaces.whole.as_ref().unwrap();

@@ -19,7 +19,11 @@ pub fn empty_labels(checker: &mut Checker, formula: &Formula) -> Vec<Diagnostic>
         };
         open.extend(quoted(label.span));
         // A label with an operator in it is left out, since it could cost as much as the property itself.
-        if label.is_local() && checker.everywhere(label).is_ok_and(|truth| truth.maybe.is_clear()) {
+        let is_empty = match label.expr() {
+            Some(condition) => checker.context.space.never_satisfies(condition, &checker.context.budget),
+            None => label.is_local() && checker.everywhere(label).is_ok_and(|truth| truth.maybe.is_clear()),
+        };
+        if is_empty {
             warnings
                 .push(Diagnostic::warning(format!("the label \"{name}\" holds in no reachable state")).at(label.span));
         }

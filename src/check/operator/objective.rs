@@ -62,10 +62,13 @@ pub fn undiscounted<'a>(
     let endless = |ending, rewards| Goal { phases: Vec::new(), ending, rewards: Some(rewards) };
     let goal = match *measure {
         Measure::Probability(_) => {
-            return Ok(Objective::probability(game, ltl, atoms, roots, &context.budget)?);
+            return Ok(context.products.probability(game, ltl, atoms, roots, &context.budget)?);
         }
         Measure::Sure(_) => {
-            return Ok(Objective::probability(game, ltl, atoms, roots, &context.budget)?.surely(&context.budget)?);
+            return Ok(context
+                .products
+                .probability(game, ltl, atoms, roots, &context.budget)?
+                .surely(&context.budget)?);
         }
         Measure::RewardBounded { structure, bound, .. } => {
             let bound = reward_bound(context, structure, bound, span)?;

@@ -1,6 +1,8 @@
 //! Evaluates a reward structure on the state space. That happens only when a property asks for it, so unused structures
 //! cost nothing.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -8,7 +10,7 @@ use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
 use crate::explore::code::{Code, Memo, evaluation_error};
 use crate::explore::{Event, Failure, StateSpace};
-use crate::game::{ActionId, Arithmetic, Rewards};
+use crate::game::{ActionId, Arithmetic, Rewards, StateId};
 use crate::number::{NarrowVec, NumberId, Numbers, RangeIndex};
 use crate::program::{ExplicitRewards, Op, RewardItem, STATE_NUMBER, table_index};
 
@@ -81,6 +83,19 @@ impl StateSpace {
         if let Some(explicit) = &self.rewards[structure].explicit {
             return self.look_up_rewards(explicit, by_row, budget);
         }
+        let mut parts = self.in_parts(|states| self.evaluate_rewards(structure, states, by_row, budget))?.into_iter();
+        let mut all = parts.next().expect("a part");
+        parts.for_each(|part| all.append(&part));
+        Ok(all)
+    }
+
+    fn evaluate_rewards(
+        &self,
+        structure: usize,
+        states: Range<StateId>,
+        by_row: bool,
+        budget: &Budget,
+    ) -> Result<Rewards, Failure> {
         let (sources, variables) = (&self.rewards[structure].items, self.variables.len());
         let mut by_actions = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
         sources.iter().for_each(|item| by_actions.entry(item.actions.as_deref()).or_default().push(item));
@@ -88,7 +103,7 @@ impl StateSpace {
         let (mut arithmetic, mut rewards) = (Arithmetic::default(), NarrowVec::default());
         let shares = self.shares(&Vec::from_iter(by_actions.keys().flatten().copied()), &mut arithmetic);
         let mut of_actions = Vec::from_iter(by_actions.into_values().map(|items| RewardTable::new(items, variables)));
-        self.scan(sources.iter().flat_map(|item| [&item.guard, &item.value]), budget, |state, values| {
+        self.scan(states, sources.iter().flat_map(|item| [&item.guard, &item.value]), budget, |state, values| {
             let own = of_states.earned(values, &mut arithmetic)?;
             if !by_row {
                 rewards.push(own);

@@ -62,7 +62,7 @@ impl<'a> PreparedProperty<'a> {
         Err(match (self.built, compiled) {
             (Ok(_), Some((CompiledScope { starts: Err(errors), .. }, Ok(_)))) => Err(errors.clone()),
             (Ok(BuiltModel { model, spaces, .. }), Some((CompiledScope { properties, .. }, Ok(formula)))) => {
-                let job = Job { model, spaces, properties, settings: request.settings, budget: budget.clone() };
+                let job = Job::new(model, spaces, properties, request.settings, budget.clone());
                 return Ok(PointProperty { job, formula, constants: request.robust.then_some(self.constants) });
             }
             (Err(Unbuilt::Errors(of_model)), Some((_, Err(of_property)))) => Err([&of_model[..], of_property].concat()),

@@ -27,6 +27,7 @@ impl Subarena<'_> {
     /// For limit-sure winning it may also risk unsafe rows, as long as that risk can be made arbitrarily smaller than
     /// the probability of progress. But no risk of an `infinite` row is small: Min cannot take a move that has one, and
     /// Max need not fear a reply that has one.
+    #[inline]
     fn advances(
         &self,
         state: StateId,

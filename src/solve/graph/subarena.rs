@@ -18,6 +18,8 @@ pub struct Subarena<'a> {
     /// The position of each member. The entries of other states are left over from earlier use, so an entry counts only
     /// if `all` confirms it.
     positions: &'a [u32],
+    /// Whether each state's number is its position, as in the copy of a component.
+    is_in_place: bool,
     /// The positions that are not yet taken out, and their states.
     open: StateSet,
     states: Vec<StateId>,
@@ -29,8 +31,9 @@ impl<'a> Subarena<'a> {
     /// `positions` is scratch space with an entry for each state of the game. It can be used again without clearing.
     pub fn new(arena: &'a Arena<'a>, states: &'a [StateId], positions: &'a mut [u32], budget: &'a Budget) -> Self {
         (0..).zip(states).for_each(|(position, &state)| positions[state as usize] = position);
+        let is_in_place = (0..).zip(states).all(|(position, &state)| position == state);
         let (open, predecessors) = (everything(states.len()), OnceLock::new());
-        Subarena { arena, budget, all: states, positions, open, states: states.to_vec(), predecessors }
+        Subarena { arena, budget, all: states, positions, is_in_place, open, states: states.to_vec(), predecessors }
     }
 
     /// For each position, the positions from which a row may lead to it. Some of them may be taken out.
@@ -69,8 +72,11 @@ impl<'a> Subarena<'a> {
     }
 
     /// The position of `state`, or `None` if it is an exit.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, state: StateId) -> Option<usize> {
+        if self.is_in_place {
+            return self.open.contains(state as usize).then_some(state as usize);
+        }
         let position = self.positions[state as usize] as usize;
         (self.all.get(position) == Some(&state) && self.open[position]).then_some(position)
     }
@@ -155,7 +161,7 @@ impl<'a> Subarena<'a> {
     }
 
     /// Whether some successor of `row` is in `set`, or is an exit that passes the test `exit`.
-    #[inline]
+    #[inline(always)]
     pub fn touches(&self, row: RowId, set: &StateSet, exit: impl Fn(StateId) -> bool) -> bool {
         self.arena.matrix().successors(row).iter().any(|&to| self.position(to).map_or_else(|| exit(to), |p| set[p]))
     }

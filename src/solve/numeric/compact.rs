@@ -23,9 +23,10 @@ pub struct CompactComponent {
 }
 
 impl CompactComponent {
-    /// Whether a copy of a component with so many `states` pays. A smaller one fits the cache as it is.
+    /// Whether a copy of a component with so many `states` pays. A smaller one fits the cache as it is, and is not
+    /// worth a thread.
     pub fn pays<S>(bellman: &Bellman<S>, states: usize) -> bool {
-        states >= bellman.amounts.len().max(2048)
+        states >= bellman.amounts.len().max(512)
     }
 
     /// Copies `component`. The entry of each of its states in `positions` must be its position there.

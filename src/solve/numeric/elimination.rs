@@ -86,7 +86,8 @@ pub fn solve<S: Coefficient>(
     }
     // States are eliminated in Markowitz's order, which is least fill-in first. A cost in the heap may be stale, and is
     // refreshed when it comes to the top.
-    let mut heap: BinaryHeap<_> = (0..equations.len() as u32).map(|index| Reverse((0, index))).collect();
+    let cost = |index: u32| Reverse((users[index as usize].len() * equations[index as usize].terms.len(), index));
+    let mut heap: BinaryHeap<_> = (0..equations.len() as u32).map(cost).collect();
     let (mut order, mut gone) = (Vec::new(), vec![false; equations.len()]);
     let mut steps = 0usize;
     while let Some(Reverse((cost, pivot))) = heap.pop() {

@@ -11,7 +11,7 @@
 use rayon::prelude::*;
 
 use super::guess::{FloatGame, FloatIteration, LEAST_SIZE, Loops, Margin, norm};
-use super::mean::sum_of_products;
+use super::mean::SumOfProducts;
 use super::topological::OpenComponent;
 use crate::budget::Stop;
 use crate::game::{RowId, StateId};
@@ -56,14 +56,19 @@ impl<'a> InductiveBounds<'a> {
         let OpenComponent { bellman, subarena, signed, .. } = *component;
         let (matrix, mut least_exit, mut width, mut longest_row) = (bellman.arena.matrix(), 1.0f64, 0.0f64, 0);
         for row in subarena.states().iter().flat_map(|&state| bellman.arena.all_rows(state)) {
-            let exits = matrix.row(row).filter(|&(to, _)| subarena.position(to).is_none());
-            least_exit = least_exit.min(exits.clone().map(|(_, p)| matrix.numbers().float(p)).sum());
-            for Interval { lower, upper } in
-                exits.map(|(to, _)| values[to as usize]).chain(bellman.reward(row).copied())
-            {
+            let mut exit = 0.0;
+            let mut meet = |Interval { lower, upper }| {
                 least_exit = if (upper - lower).is_finite() { least_exit } else { 0.0 };
                 width = width.max((upper - lower) / if signed { 1.0 } else { lower + LEAST_SIZE });
+            };
+            bellman.reward(row).into_iter().for_each(|&reward| meet(reward));
+            for (to, p) in matrix.row(row) {
+                if subarena.position(to).is_none() {
+                    exit += matrix.numbers().float(p);
+                    meet(values[to as usize]);
+                }
             }
+            least_exit = least_exit.min(exit);
             longest_row = longest_row.max(matrix.successors(row).len());
         }
         let exit = if least_exit >= LEAST_EXIT { least_exit } else { 0.0 };
@@ -131,7 +136,7 @@ impl<'a> InductiveBounds<'a> {
         let is_within = |share| bounds.iter().all(|own| !is_off_by(share, own.lower, own.upper));
         let proved = match is_proved {
             true if is_within(tolerance) => Proved::Tight,
-            true if self.exit == 0.0 => Proved::Wide,
+            true if self.exit == 0.0 && is_within(1e-3) => Proved::Wide,
             _ => Proved::Partly,
         };
         Ok((bounds, proved))
@@ -188,24 +193,20 @@ impl<'a> InductiveBounds<'a> {
             // The end of the range needs no proof.
             while own != end(range, side) {
                 // Differences from the state's own value are small where play mixes slowly, and so is their rounding.
-                let excess_of =
-                    |row: RowId| {
-                        if matrix.successors(row).iter().any(|&to| {
-                            subarena.position(to).is_none() && end(values[to as usize], side) == f64::INFINITY
-                        }) {
-                            return Interval::INFINITY;
+                let excess_of = |row: RowId| {
+                    let mut sum = SumOfProducts::default();
+                    bellman.reward(row).into_iter().for_each(|&reward| sum.add(1.0, end(reward, side)));
+                    for (to, p) in matrix.row(row).map(|(to, p)| (to, matrix.numbers().float(p))) {
+                        match (subarena.position(to), || end(values[to as usize], side)) {
+                            (Some(position), _) => sum.add(p, guess[position] - own),
+                            (None, exit) if exit() == f64::INFINITY => return Interval::INFINITY,
+                            (None, exit) => {
+                                [exit() - own, -side.sign() * shift].into_iter().for_each(|part| sum.add(p, part))
+                            }
                         }
-                        let term = |(to, p): (StateId, _)| {
-                            let (value, shift) = match subarena.position(to) {
-                                Some(position) => (guess[position], 0.0),
-                                None => (end(values[to as usize], side), shift),
-                            };
-                            let p = matrix.numbers().float(p);
-                            [(p, value - own), (p, -side.sign() * shift)]
-                        };
-                        let reward = bellman.reward(row).map(|&reward| (1.0, end(reward, side)));
-                        Interval::point(end(sum_of_products(matrix.row(row).flat_map(term).chain(reward)), side))
-                    };
+                    }
+                    Interval::point(end(sum.bounds(), side))
+                };
                 let excess = side.sign() * end(bellman.one_step(state, effort.budget, excess_of)?, side);
                 if excess < 0.0 || excess == 0.0 && !is_strict {
                     break;

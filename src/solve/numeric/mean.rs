@@ -65,20 +65,38 @@ pub fn widened_expectation(matrix: &Matrix, row: RowId, values: &[Interval], sla
     }
 }
 
-/// Bounds on the sum of the products of weights and numbers of any sign. A weight is as in [`weighted_mean`], and a number
-/// may have been rounded once. The error is relative to the sizes of the products, so a rare outcome keeps its digits.
-#[inline(always)]
-pub fn sum_of_products(terms: impl Iterator<Item = (f64, f64)>) -> Interval {
-    let (mut sum, mut size, mut count, mut least, mut most) = (0.0, 0.0, 0.0, 0.0f64, 0.0f64);
-    terms.filter(|term| term.1 != 0.0).for_each(|(weight, number)| {
-        (sum, size, count) = (sum + weight * number, size + (weight * number).abs(), count + 1.0);
-        (least, most) = (if number < least { number } else { least }, if number > most { number } else { most });
-    });
-    let error = size * (count + 3.0) * f64::EPSILON + TINY * (1.0 + (most - least) / HUGE);
-    // A sum that has overflowed tells nothing, except that it keeps the sign of its terms.
-    let bounds = if error.is_finite() { Interval::new(sum - error, sum + error) } else { Interval::ANY };
-    Interval::new(
-        if least == 0.0 { bounds.lower.max(0.0) } else { bounds.lower },
-        if most == 0.0 { bounds.upper.min(0.0) } else { bounds.upper },
-    )
+/// A sum of products of weights and numbers of any sign. A weight is as in [`weighted_mean`], and a number may have been
+/// rounded once. The error is relative to the sizes of the products, so a rare outcome keeps its digits.
+#[derive(Default)]
+pub struct SumOfProducts {
+    sum: f64,
+    size: f64,
+    count: f64,
+    /// The hull of 0 and the numbers.
+    least: f64,
+    most: f64,
+}
+
+impl SumOfProducts {
+    #[inline(always)]
+    pub fn add(&mut self, weight: f64, number: f64) {
+        self.sum += weight * number;
+        self.size += (weight * number).abs();
+        self.count += 1.0;
+        self.least = if number < self.least { number } else { self.least };
+        self.most = if number > self.most { number } else { self.most };
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self) -> Interval {
+        let SumOfProducts { sum, size, count, least, most } = *self;
+        let error = size * (count + 3.0) * f64::EPSILON + TINY * (1.0 + (most - least) / HUGE);
+        // A sum that has overflowed tells nothing, except that it keeps the sign of its terms.
+        let Interval { lower, upper } =
+            if error.is_finite() { Interval::new(sum - error, sum + error) } else { Interval::ANY };
+        Interval::new(
+            if least == 0.0 && lower < 0.0 { 0.0 } else { lower },
+            if most == 0.0 && upper > 0.0 { 0.0 } else { upper },
+        )
+    }
 }

@@ -54,6 +54,13 @@ pub fn solve<S: BellmanScalar>(
     solve_component: ComponentSolver<S>,
 ) -> Result<Vec<S>, Stop> {
     let (arena, budget) = (bellman.arena, effort.budget);
+    // Where an invariant holds, no play ends with anything but the payoff of going on for ever.
+    let is_alike = |&state: &StateId| ends.payoff::<S>(state).is_none_or(|payoff| payoff == forever.payoff());
+    if !bellman.has_rewards() && arena.states().iter().all(is_alike) {
+        let mut values = vec![S::ZERO; arena.capacity()];
+        arena.states().iter().for_each(|&state| values[state as usize] = forever.payoff());
+        return Ok(values);
+    }
     let solver =
         TopologicalSolver { bellman, ends, forever, signed: bellman.is_signed(), effort, seed, solve_component };
     let (mut values, mut waves) = (vec![S::ZERO; arena.capacity()], Waves::default());
@@ -61,7 +68,7 @@ pub fn solve<S: BellmanScalar>(
     let mut positions = vec![0; arena.capacity()];
     let successors = |state| {
         let rows = if ends.contains(state) { ArenaRows::default() } else { arena.all_rows(state) };
-        rows.flat_map(|row| arena.matrix().successors(row)).copied()
+        rows.successors(arena.matrix())
     };
     strongly_connected(arena.capacity(), arena.states(), successors, budget, |component| {
         // One that has most of the states would have little company.
@@ -141,18 +148,9 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
     /// The values of the states of a large `component`, whose `positions` must be written.
     fn solve_copy(&self, component: &[StateId], positions: &[u32], values: &[S]) -> Result<Vec<S>, Stop> {
         let TopologicalSolver { bellman, effort: Effort { budget, .. }, .. } = *self;
-        // Where an invariant holds, no row leads to anything but the payoff of staying.
-        let (arena, payoff) = (bellman.arena, self.forever.payoff());
-        let is_alike = |&to: &StateId| {
-            component.get(positions[to as usize] as usize) == Some(&to) || values[to as usize] == payoff
-        };
-        let is_idle = |row| bellman.reward(row).is_none() && arena.matrix().successors(row).iter().all(is_alike);
-        if !self.signed && component.par_iter().all(|&state| arena.all_rows(state).all(is_idle)) {
-            return Ok(vec![payoff; component.len()]);
-        }
         let copy = CompactComponent::new(bellman, component, positions, budget)?;
         let (arena, mut own, seed) =
-            (copy.arena(arena, budget)?, copy.select(values), self.seed.map(|seed| copy.select(seed)));
+            (copy.arena(bellman.arena, budget)?, copy.select(values), self.seed.map(|seed| copy.select(seed)));
         let (bellman, positions) = (copy.bellman(&arena, bellman), &mut vec![0; own.len()]);
         self.solve_cyclic(&bellman, &copy.members, seed.as_deref(), positions, &mut own)?;
         Ok(own)

@@ -4,6 +4,8 @@
 //! far. So every pair of strategies has a value, even one that never ends. And the result misses being a fixpoint of the
 //! true game by the margin, in a known direction and by more than rounding: it is ready to be proved a bound.
 
+use std::cmp::Ordering;
+
 use rustc_hash::FxHashMap;
 
 use super::chain::ChainSolver;
@@ -114,6 +116,7 @@ impl<'a> FloatIteration<'a> {
         let (exit, least) = (exit.max(1e-3), (4.0 * f64::EPSILON).max(self.margin.stop / 8.0));
         // What the last switch of the first side changed, and what the last round did.
         let (mut gained, mut before) = (f64::INFINITY, f64::INFINITY);
+        let steps = self.solver.steps;
         for round in 0..rounds {
             self.evaluate(1e-3 * exit, least / 4.0)?;
             if !self.margin.signed {
@@ -122,6 +125,8 @@ impl<'a> FloatIteration<'a> {
             if is_astray(&self.values) {
                 break;
             }
+            // Elimination is exact for small values too.
+            self.is_relative |= !self.margin.signed && round == 0 && self.solver.steps == steps;
             let is_noise = |new: f64, old: f64| new <= least || new <= 1e-13 && new > old / 2.0;
             let backwards = Some(round % 2 == 1);
             let mut change = self.improve(!both_choose, least / 2.0, backwards)?;
@@ -160,7 +165,7 @@ impl<'a> FloatIteration<'a> {
             let (mut constant, mut exit) = (stop * (value + self.bonus(value, scale)), stop);
             let mut add = |row: u32, weight: f64| {
                 let weight = weight * (1.0 - stop);
-                chain.pending.extend(rows.terms_of(row).map(|(to, p)| (to, weight * p)));
+                rows.terms_of(row).for_each(|(to, p)| chain.pending.push((to, weight * p)));
                 constant += weight * rows.constants[row as usize];
                 exit += weight * if rows.successors(row).is_empty() { 1.0 } else { rows.exits[row as usize] };
             };
@@ -193,8 +198,10 @@ impl<'a> FloatIteration<'a> {
                 false => self.improve_pure(state as StateId, switches, tie * size, &mut change.has_switched),
             };
             let new = mean + self.margin.stop * self.bonus(mean, scale);
-            let new = if self.margin.signed { new } else { new.max(0.0) };
-            change.most = change.most.max(norm(&[(new - old) / size.max(new.abs())]));
+            let new = if new < 0.0 && !self.margin.signed { 0.0 } else { new };
+            if (new - old).abs().partial_cmp(&(change.most * size)).is_none_or(Ordering::is_gt) {
+                change.most = change.most.max(norm(&[(new - old) / size.max(new.abs())]));
+            }
             if backwards.is_some() {
                 self.values[state] = new;
             }
@@ -207,27 +214,25 @@ impl<'a> FloatIteration<'a> {
     fn improve_pure(&mut self, state: StateId, switches: bool, tie: f64, has_switched: &mut bool) -> f64 {
         let FloatIteration { game, values, picks, replies, .. } = self;
         let (sign, pick) = (game.first.sign(), &mut picks[state as usize]);
-        let score = |row: u32| sign * game.rows.right_side(row, values);
-        let mut secured = |group: u32| {
-            let reply = &mut replies[group as usize];
-            let (current, mut least) = (*reply, score(*reply));
-            for row in game.rows_of(group).filter(|&row| row != current) {
-                let own = score(row);
-                if own < least - tie {
-                    (*reply, least, *has_switched) = (row, own, true);
+        let (current, mut most, mut secured) = (*pick, f64::NEG_INFINITY, 0.0);
+        for group in if switches { game.groups(state) } else { current..current + 1 } {
+            let (reply, mut least) = (&mut replies[group as usize], (f64::INFINITY, 0.0));
+            let before = *reply;
+            for row in game.rows_of(group) {
+                let score = sign * game.rows.right_side(row, values);
+                let judged = if row == before { score - tie } else { score };
+                if judged < least.0 || row == game.first_row[group as usize] {
+                    (*reply, least) = (row, (judged, score));
                 }
             }
-            least
-        };
-        let (current, mut most) = (*pick, secured(*pick));
-        for group in game.groups(state).filter(|&group| switches && group != current) {
-            let own = secured(group);
-            if own > most + tie {
-                (*pick, most) = (group, own);
+            *has_switched |= *reply != before;
+            let judged = if group == current { least.1 + tie } else { least.1 };
+            if judged > most || most == f64::NEG_INFINITY {
+                (*pick, most, secured) = (group, judged, least.1);
             }
         }
         *has_switched |= *pick != current;
-        sign * most
+        sign * secured
     }
 
     /// The same for a matrix game.

@@ -41,7 +41,7 @@ impl SystemBuilder {
 
     /// Ends the current equation. A loop on the state `own` is divided out, unless nothing else is left. That sums the
     /// probabilities of leaving, since one minus that of staying would cancel.
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self, mut constant: f64, mut exit: f64, own: Option<u32>) {
         if !self.pending.is_sorted_by_key(|term| term.0) {
             self.pending.sort_unstable_by_key(|term| term.0);
