@@ -1,7 +1,7 @@
 //! A path formula or a reward as something that `solve` can take: a game, which may be a product, and a goal on it.
 //!
 //! - `carrier` has the [`Objective`] itself, and its products.
-//! - `path` translates LTL formulas, and `rewards` discounts and reward bounds.
+//! - `path` translates LTL formulas, and `rewards` discounts and reward bounds. `cache` keeps a formula's product.
 //! - `sure` leaves the outcomes of chance to the opponents.
 //! - `sides` sorts the players into the two sides of an arena.
 //! - `response` solves the MDP in which one side makes all choices.

@@ -5,19 +5,19 @@
 //! Kwiatkowska, Parker 2012). When that brings nothing new, the next are rationals and, against opponents, value
 //! iteration over polytopes.
 
-use std::sync::Arc;
-
 use dashu_base::Abs;
+use rayon::prelude::*;
 
+use super::point::{AchievedPoint, Evaluator};
 use crate::budget::Stop;
-use crate::game::StateId;
-use crate::multi::controller::{Controller, WitnessStrategy};
+use crate::multi::controller::WitnessStrategy;
 use crate::multi::game::{TotalRewardGame, optimise_against_opponents};
 use crate::multi::geometry::{Cut, axis, shoot_ray};
 use crate::multi::limits::{MIXED_KINDS, NOT_STOPPING, ON_THE_BOUNDARY};
 use crate::multi::mdp::StoppingMdp;
 use crate::multi::problem::{
-    Conjunction, MaxObjective, Numerics, RewardForm, TurnBasedGame, dot, first_unbounded, has_reward, unit_of,
+    Conjunction, MaxObjective, Numerics, RewardForm, SignedValue, TurnBasedGame, dot, first_unbounded, has_reward,
+    unit_of,
 };
 use crate::number::{Rational, from_float, simplest_between, to_float};
 use crate::solve::Side;
@@ -25,13 +25,8 @@ use crate::solve::Side;
 /// Relative differences below this are taken for rounding errors of floats.
 const NOISE: f64 = 1e-8;
 
-/// A point of the under-approximation.
-pub struct AchievedPoint {
-    /// Lower bounds on what `controller` guarantees from `node`.
-    pub at: Vec<Rational>,
-    controller: Arc<Controller>,
-    node: StateId,
-}
+/// On a smaller game, a weighted sum is not worth a thread.
+const LEAST_STATES_FOR_THREADS: usize = 256;
 
 /// A convex combination of the points: indices, each with its probability.
 pub type PointMixture = Vec<(usize, Rational)>;
@@ -92,9 +87,8 @@ impl<'a> Approximation<'a> {
             is_empty: false,
             resolution,
         };
-        for index in 0..objectives.len() {
-            approximation.optimise(&axis(objectives.len(), index))?;
-        }
+        let axes = Vec::from_iter((0..objectives.len()).map(|index| axis(objectives.len(), index)));
+        approximation.optimise(&Vec::from_iter(axes.iter().map(|weights| &weights[..])))?;
         Ok(Some(approximation))
     }
 
@@ -139,51 +133,55 @@ impl<'a> Approximation<'a> {
         self.cuts.push(Cut { weights, bound });
     }
 
-    /// For each of `nodes`, lower bounds on what `controller` guarantees of all objectives, if they are finite.
-    fn guarantees(&self, controller: &Controller, nodes: &[StateId]) -> Result<Vec<Option<Vec<Rational>>>, Stop> {
-        let values = |objective| {
-            self.numerics.or_rationals(|numerics| controller.values(objective, nodes, numerics, self.game.budget))
-        };
-        let values = self.conjunction.objectives.iter().map(values).collect::<Result<Vec<_>, _>>()?;
-        Ok((0..nodes.len()).map(|index| values.iter().map(|all| all[index].lower()).collect()).collect())
+    fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator { objectives: &self.conjunction.objectives, numerics: self.numerics, budget: self.game.budget }
     }
 
-    /// Adds what `controller` guarantees from each of its initial nodes, unless an earlier point dominates it.
-    fn add_points(&mut self, controller: Controller) -> Result<(), Stop> {
-        let controller = Arc::new(controller);
-        let nodes = controller.mdp.initial();
-        for (at, &node) in self.guarantees(&controller, nodes)?.into_iter().zip(nodes) {
-            let is_new = |at: &Vec<Rational>| !self.points.iter().any(|old| old.at.iter().zip(at).all(|(a, b)| a >= b));
-            if let Some(at) = at.filter(is_new) {
-                self.points.push(AchievedPoint { at, controller: controller.clone(), node });
+    /// Adds each of `points`, unless an earlier one dominates it.
+    fn add_points(&mut self, points: Vec<AchievedPoint>) {
+        for point in points {
+            if !self.points.iter().any(|old| old.at.iter().zip(&point.at).all(|(a, b)| a >= b)) {
+                self.points.push(point);
             }
         }
-        Ok(())
     }
 
-    /// Optimises the weighted sum of the objectives, and adds its cut and its strategy's point. In floats, the weights
-    /// are first rounded to small fractions.
-    pub fn optimise(&mut self, weights: &[Rational]) -> Result<(), Stop> {
+    /// Optimises the weighted sum of the objectives for each of the vectors in `all`, side by side, and adds its cut and
+    /// its strategy's point. In floats, the weights are first rounded to small fractions.
+    pub fn optimise(&mut self, all: &[&[Rational]]) -> Result<(), Stop> {
+        let (Approximation { game, forms, mdp, numerics, .. }, evaluator) = (&*self, self.evaluator());
         let rounded = |weight: &Rational| match to_float(weight) {
-            near if self.numerics == Numerics::Floats && (1e-300..1e300).contains(&near) => {
+            near if *numerics == Numerics::Floats && (1e-300..1e300).contains(&near) => {
                 simplest_between(near * (1.0 - 1e-13), near * (1.0 + 1e-13))
             }
             _ => weight.clone(),
         };
-        let (objectives, weights) = (&self.conjunction.objectives, Vec::from_iter(weights.iter().map(rounded)));
-        let solve = |numerics| match &self.mdp {
-            Some(mdp) => mdp.optimise(objectives, &self.forms, &weights, numerics),
-            None => optimise_against_opponents(&self.game, objectives, &self.forms, &weights, numerics),
+        let optimise = |weights: &&[Rational]| {
+            let weights = Vec::from_iter(weights.iter().map(rounded));
+            let solve = |numerics| match mdp {
+                Some(mdp) => mdp.optimise(evaluator.objectives, forms, &weights, numerics),
+                None => optimise_against_opponents(game, evaluator.objectives, forms, &weights, numerics),
+            };
+            let mut optimum = solve(*numerics)?;
+            if *numerics == Numerics::Floats && optimum.value.is_beyond_floats() {
+                optimum = solve(Numerics::Rationals)?;
+            }
+            Ok((weights, optimum.value, evaluator.points(optimum.controller)))
         };
-        let mut optimum = solve(self.numerics)?;
-        if self.numerics == Numerics::Floats && optimum.value.is_beyond_floats() {
-            optimum = solve(Numerics::Rationals)?;
-        }
-        self.is_empty |= optimum.value.infinity() == Some(Side::Min);
-        if let Some(sum) = optimum.value.upper() {
-            self.add_cut(weights, sum);
-        }
-        self.add_points(optimum.controller)
+        let outcomes: Vec<Result<_, Stop>> = match game.state_count() {
+            ..LEAST_STATES_FOR_THREADS => all.iter().map(optimise).collect(),
+            _ => all.par_iter().with_max_len(1).map(optimise).collect(),
+        };
+        // What was found beside a sum that was stopped is kept.
+        let add = |outcome: Result<(_, SignedValue, Result<_, _>), Stop>| {
+            let (weights, value, points) = outcome?;
+            self.is_empty |= value.infinity() == Some(Side::Min);
+            if let Some(sum) = value.upper() {
+                self.add_cut(weights, sum);
+            }
+            points.map(|points| self.add_points(points))
+        };
+        Vec::from_iter(outcomes.into_iter().map(add)).into_iter().collect()
     }
 
     /// Solves in rationals from now on, and recomputes the points with the indices `used`.
@@ -191,7 +189,7 @@ impl<'a> Approximation<'a> {
         self.numerics = Numerics::Rationals;
         for &index in used {
             let AchievedPoint { controller, node, .. } = &self.points[index];
-            if let Some(at) = self.guarantees(controller, &[*node])?.remove(0) {
+            if let Some(at) = self.evaluator().guarantees(controller, &[*node])?.remove(0) {
                 self.points[index].at = at;
             }
         }
@@ -221,7 +219,8 @@ impl<'a> Approximation<'a> {
         }
         let controller = polytopes.refine()?;
         self.numerics = Numerics::Floats;
-        self.add_points(controller)
+        self.add_points(self.evaluator().points(controller)?);
+        Ok(())
     }
 
     /// The vector that `mixture` guarantees.
@@ -345,7 +344,7 @@ impl<'a> Approximation<'a> {
             let is_too_close_for_floats = in_floats && !are_apart(&ray.lower, &ray.upper, 10.0 * NOISE);
             let is_stalled = same_weights && !are_apart(&last_lower, &ray.lower, NOISE) || is_too_close_for_floats;
             let step = match weights.filter(|_| !is_stalled) {
-                Some(weights) => self.optimise(last_weights.insert(weights)),
+                Some(weights) => self.optimise(&[last_weights.insert(weights)]),
                 None => {
                     last_weights = None;
                     let used: Vec<usize> = ray.mixture.iter().map(|&(index, _)| index).collect();

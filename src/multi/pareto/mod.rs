@@ -5,6 +5,7 @@
 //!
 //! | file | its job |
 //! | --- | --- |
+//! | `point` | proves what a strategy guarantees |
 //! | `approximation` | holds both, and refines them along a ray, for achievability and numerical queries |
 //! | `gap` | measures how far apart the two are, facet by facet |
 //! | `curve` | refines them until they are close everywhere, as a Pareto query needs |
@@ -13,6 +14,7 @@
 mod approximation;
 mod curve;
 mod gap;
+mod point;
 mod refinement;
 
 pub use approximation::{Approximation, RayBounds};

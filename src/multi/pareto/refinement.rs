@@ -43,11 +43,9 @@ impl CurveRefiner for WeightedSumRefiner<'_> {
 
     fn refine(&mut self, open: &[Facet], _: f64) -> Result<(), Stop> {
         let (tried_before, has_opponents) = (self.tried.len(), self.approximation.has_opponents());
-        for facet in open.iter().filter(|_| !has_opponents || tried_before < WEIGHTS_AGAINST_OPPONENTS) {
-            if self.tried.insert(facet.weights.clone()) {
-                self.approximation.optimise(&facet.weights)?;
-            }
-        }
+        let open = open.iter().filter(|_| !has_opponents || tried_before < WEIGHTS_AGAINST_OPPONENTS);
+        let untried = open.map(|facet| &facet.weights[..]).filter(|weights| self.tried.insert(weights.to_vec()));
+        self.approximation.optimise(&Vec::from_iter(untried))?;
         if self.tried.len() == tried_before {
             self.approximation.escalate(&Vec::from_iter(0..self.approximation.points.len()))?;
             // An MDP is now solved in rationals, so the same weights can give tighter cuts.

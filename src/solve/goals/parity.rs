@@ -14,14 +14,29 @@ use crate::number::{Exact, Scalar};
 use crate::solve::graph::{ParityGraph, RowLabel, accepting_end_components};
 use crate::solve::{Arena, Bellman, Effort, Ends, Forever, Policy, Side};
 
+const LEAST_STATES_FOR_TWO_THREADS: usize = 2048;
+
 pub fn solve<S: TotalScalar>(arena: &Arena, priorities: &[u32], effort: Effort) -> Result<Vec<S>, Stop> {
     if !arena.has_choice(Side::Max) {
         return solve_mdp(arena, priorities, Side::Min, effort);
     } else if !arena.has_choice(Side::Min) {
         return solve_mdp(arena, priorities, Side::Max, effort);
     }
-    let low = reach_winning_region::<S>(arena, priorities, Side::Max, effort)?;
-    let high = reach_winning_region::<S>(arena, priorities, Side::Min, effort)?;
+    let region = |side| winning_region(arena, priorities, side, effort.budget);
+    let (won, lost) = match arena.states().len() {
+        ..LEAST_STATES_FOR_TWO_THREADS => (region(Side::Max), region(Side::Min)),
+        _ => rayon::join(|| region(Side::Max), || region(Side::Min)),
+    };
+    let (won, lost) = (won?, lost?);
+    let decided = &won | &lost;
+    let open = arena.restricted(arena.states(), effort.budget, |state, _, _| !decided[state as usize])?;
+    for (side, region) in [(Side::Max, &won), (Side::Min, &lost)] {
+        // If a side loses every play that keeps out of both regions, it has to reach its own.
+        if accepting_end_components(&open, &[&own_priorities(priorities, side)], effort.budget)?.0.is_empty() {
+            return reach(arena, region.clone(), side, effort);
+        }
+    }
+    let (low, high) = (reach::<S>(arena, won, Side::Max, effort)?, reach::<S>(arena, lost, Side::Min, effort)?);
     let agreed = |(low, high): (&S, &S)| S::between(low, high).filter(|_| low.compare(high) != Some(Ordering::Less));
     match low.iter().zip(&high).map(agreed).collect() {
         Some(values) => Ok(values),
@@ -31,24 +46,24 @@ pub fn solve<S: TotalScalar>(arena: &Arena, priorities: &[u32], effort: Effort) 
 
 /// The values if `side` alone chooses.
 fn solve_mdp<S: TotalScalar>(arena: &Arena, priorities: &[u32], side: Side, effort: Effort) -> Result<Vec<S>, Stop> {
-    let own = Vec::from_iter(priorities.iter().map(|priority| priority + u32::from(side == Side::Min)));
+    let own = own_priorities(priorities, side);
     let (components, _) = accepting_end_components(arena, &[&own], effort.budget)?;
     let ends_well = |&state: &StateId| arena.groups(state).is_empty() && own[state as usize] % 2 == 0;
     let won = components.into_iter().flatten().chain(arena.states().iter().copied().filter(ends_well));
     reach(arena, set_with(arena.capacity(), won), side, effort)
 }
 
-/// The values if `side` wins only by reaching the states that it wins almost surely.
-fn reach_winning_region<S: TotalScalar>(
-    arena: &Arena,
-    priorities: &[u32],
-    side: Side,
-    effort: Effort,
-) -> Result<Vec<S>, Stop> {
-    let priority = |state: StateId| priorities[state as usize] + u32::from(side == Side::Min);
-    let won =
-        ParityGraph::new(arena, side, effort.budget, priority, |_, _| RowLabel::Neutral)?.almost_surely_winning()?;
-    reach(arena, set_of(arena.capacity(), |state| won[state]), side, effort)
+/// Priorities of which the even ones are good for `side`.
+fn own_priorities(priorities: &[u32], side: Side) -> Vec<u32> {
+    priorities.iter().map(|priority| priority + u32::from(side == Side::Min)).collect()
+}
+
+/// The states that `side` wins almost surely.
+fn winning_region(arena: &Arena, priorities: &[u32], side: Side, budget: &Budget) -> Result<StateSet, Stop> {
+    let own = own_priorities(priorities, side);
+    let won = ParityGraph::new(arena, side, budget, |state| own[state as usize], |_, _| RowLabel::Neutral)?
+        .almost_surely_winning()?;
+    Ok(set_of(arena.capacity(), |state| won[state]))
 }
 
 /// The values if `side` wins just by reaching `won`.

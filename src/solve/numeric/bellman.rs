@@ -115,6 +115,10 @@ impl<'a, S: BellmanScalar> Bellman<'a, S> {
         Bellman::earning(arena, self.earned, self.amounts.clone())
     }
 
+    pub(in crate::solve) fn in_floats(&self) -> Bellman<'a, Interval> {
+        Bellman::earning(self.arena, self.earned, self.amounts.iter().map(S::bounds).collect())
+    }
+
     pub fn has_rewards(&self) -> bool {
         !self.earned.is_empty()
     }

@@ -16,7 +16,7 @@ use super::topological::OpenComponent;
 use crate::budget::Stop;
 use crate::game::{RowId, StateId};
 use crate::number::{Interval, Scalar};
-use crate::solve::Side;
+use crate::solve::{Forever, Side};
 
 /// A shifted bound is off by the rounding error over the chance of leaving, so a smaller chance proves too little.
 const LEAST_EXIT: f64 = 1e-11;
@@ -75,21 +75,27 @@ impl<'a> InductiveBounds<'a> {
         (exit > 0.0 || !component.has_matrix_game()).then_some(InductiveBounds { component, exit, width, longest_row })
     }
 
-    /// Bounds on the component's states, in their order, from the finite guess `start` and in at most so many `rounds`
-    /// of strategy iteration for each. `values` has those of the exits. A bound that could not be proved is infinite.
-    pub fn solve(&self, values: &[Interval], start: Vec<f64>, rounds: usize) -> Result<(Vec<Interval>, Proved), Stop> {
-        let OpenComponent { subarena, forever, signed, effort, .. } = *self.component;
+    /// Bounds on the component's states, in their order, from the finite guess `start`. The `patience` multiplies
+    /// the limits on the work. `values` has those of the exits. A bound that could not be proved is infinite.
+    pub fn solve(
+        &self,
+        values: &[Interval],
+        start: Vec<f64>,
+        patience: usize,
+    ) -> Result<(Vec<Interval>, Proved), Stop> {
+        let OpenComponent { forever, signed, effort, .. } = *self.component;
         let (optimist, mut bounds) = (forever.progress_side(), vec![Interval::ANY; start.len()]);
         let stop = (self.exit.max(1e-3) * effort.slack).max((8 + 2 * self.longest_row) as f64 * f64::EPSILON);
         let margin = Margin { stop, bonus: -optimist.sign(), signed };
         let game = self.game(values, optimist.other())?;
-        let mut first = FloatIteration::new(game, start, margin, effort.sweeps, effort.budget)?;
+        let mut first = FloatIteration::new(game, start, margin, patience, effort.budget)?;
         if self.exit == 0.0 {
-            first.make_proper(optimist, subarena)?;
+            // Only an iteration toward a least fixpoint has climbed from the pessimistic side, where greedy moves are good.
+            first.make_proper(optimist, forever == Forever::Sum && !signed)?;
         }
         let mut is_proved = false;
         for _ in 0..ATTEMPTS {
-            let has_converged = first.run(self.exit, rounds, |_| false)?;
+            let has_converged = first.run(self.exit, |_| false)?;
             is_proved = self.prove(values, &first.values, optimist.other(), &mut bounds)?;
             if !has_converged {
                 return Ok((bounds, Proved::Partly));
@@ -109,8 +115,8 @@ impl<'a> InductiveBounds<'a> {
         };
         let margin = Margin { bonus: optimist.sign(), ..first.margin };
         if self.exit > 0.0 {
-            let mut second = FloatIteration::new(game, first.values, margin, effort.sweeps, effort.budget)?;
-            is_proved &= second.run(self.exit, rounds, |_| false)?;
+            let mut second = FloatIteration::new(game, first.values, margin, patience, effort.budget)?;
+            is_proved &= second.run(self.exit, |_| false)?;
             is_proved &= self.prove(values, &second.values, optimist, &mut bounds)?;
         } else if is_proved {
             is_proved = false;
@@ -121,8 +127,8 @@ impl<'a> InductiveBounds<'a> {
                 classes.iter().zip(&first.values).for_each(|(&class, &value)| start[class as usize] = value);
                 let is_astray = |now: &[f64]| start.iter().zip(now).any(|(&old, &new)| is_off_by(0.01, old, new));
                 let margin = Margin { stop: margin.stop * 4f64.powi(attempt), ..margin };
-                let mut second = FloatIteration::new(quotient, start.clone(), margin, effort.sweeps, effort.budget)?;
-                if second.run(0.0, rounds, is_astray)? {
+                let mut second = FloatIteration::new(quotient, start.clone(), margin, patience, effort.budget)?;
+                if second.run(0.0, is_astray)? {
                     let guess = Vec::from_iter(classes.iter().map(|&class| second.values[class as usize]));
                     is_proved = self.prove(values, &guess, optimist, &mut bounds)?;
                 }
@@ -136,7 +142,7 @@ impl<'a> InductiveBounds<'a> {
         let is_within = |share| bounds.iter().all(|own| !is_off_by(share, own.lower, own.upper));
         let proved = match is_proved {
             true if is_within(tolerance) => Proved::Tight,
-            true if self.exit == 0.0 && is_within(1e-3) => Proved::Wide,
+            true if self.exit == 0.0 => Proved::Wide,
             _ => Proved::Partly,
         };
         Ok((bounds, proved))

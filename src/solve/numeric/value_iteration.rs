@@ -25,8 +25,8 @@ const MOST_SWEEPS_BEFORE_NARROWING: usize = 32_768;
 const SWEEPS_WORTH_A_GUESS: f64 = 32.0;
 /// For a finer slack, matrix games are left to their [`Narrowing`], which gets past the rounding of floats.
 const LEAST_CONTRACTION_SLACK: f64 = 1e-12;
-/// The rounds of strategy iteration that a guess gets, beside one for each sweep so far. About 10 are usual.
-const ROUNDS: usize = 200;
+/// After a guess has failed, iteration gets at least this many sweeps, and the next guess as much work again.
+const SWEEPS_AFTER_FAILURE: usize = 256;
 
 /// Another way to bound a component with matrix games. From a guess at all values, and from the bounds so far on the
 /// component's states, it makes narrower bounds, and says whether they are as tight as can be expected.
@@ -38,15 +38,18 @@ fn guess_and_prove(
     component: &OpenComponent<Interval>,
     values: &mut [Interval],
     climbing: bool,
-    rounds: usize,
+    sweep: usize,
     secured: &mut Vec<Interval>,
 ) -> Result<Proved, Stop> {
     let Some(method) = InductiveBounds::new(component, values) else { return Ok(Proved::Partly) };
     let states = component.subarena.states();
     let start = states.iter().map(|&state| values[state as usize].middle());
     let is_far = !start.clone().all(|value| value.abs() < FAR.sqrt());
-    let (bounds, proved) =
-        method.solve(values, start.map(|value| if is_far { 0.0 } else { value }).collect(), rounds)?;
+    let (bounds, proved) = method.solve(
+        values,
+        start.map(|value| if is_far { 0.0 } else { value }).collect(),
+        1 + 2 * sweep / SWEEPS_AFTER_FAILURE,
+    )?;
     secured.resize(states.len(), component.range());
     for ((&state, secured), bounds) in states.iter().zip(secured).zip(bounds) {
         *secured = secured.meet(bounds);
@@ -132,11 +135,11 @@ pub fn solve(
         let sweeps_to_go = (effort.slack / changes[1]).ln() / (changes[1] / changes[0]).ln();
         let is_slow = changes[1] >= changes[0] || sweeps_to_go > SWEEPS_WORTH_A_GUESS || sweep > next_guess + 64;
         if sweep >= next_guess && may_guess && is_slow {
-            match guess_and_prove(component, values, climbing, ROUNDS + sweep, &mut secured)? {
+            match guess_and_prove(component, values, climbing, sweep, &mut secured)? {
                 Proved::Tight => break,
                 Proved::Wide if eliminate(component, values, 64 * work)? => return Ok(()),
                 Proved::Wide => break,
-                Proved::Partly => next_guess = 16 * sweep.max(32),
+                Proved::Partly => next_guess = 4 * sweep + SWEEPS_AFTER_FAILURE,
             }
         }
         let (mut moved, mut change) = (false, 0.0f64);

@@ -1,10 +1,11 @@
-//! Two heuristics that suggest optimal policies for a long-run average: value iteration, and strategy iteration under a
-//! discount. Neither proves anything.
+//! Heuristics that suggest optimal policies for a long-run average: value iteration, and strategy iteration under a
+//! discount. None proves anything.
 
 use crate::budget::{Budget, Stop};
 use crate::game::RowId;
 use crate::solve::numeric::bellman::{Bellman, BellmanScalar};
 use crate::solve::numeric::elimination::{self, Equation};
+use crate::solve::numeric::guess::FloatIteration;
 use crate::solve::numeric::strategy_iteration::best;
 use crate::solve::{Arena, Policy};
 
@@ -54,6 +55,20 @@ impl PolicyPair {
             }
         }
         Ok(())
+    }
+
+    /// Takes the moves of `iteration`, which was made for the bias of `arena`.
+    pub fn copy(&mut self, arena: &Arena, iteration: &FloatIteration) {
+        let mut states = arena.states().to_vec();
+        states.sort_unstable();
+        for (number, state) in (0..).zip(states) {
+            let (pick, replies) = iteration.moves(number);
+            self.first.choices[state as usize] = arena.groups(state).start + pick as u32;
+            arena
+                .groups(state)
+                .zip(replies)
+                .for_each(|(group, at)| self.second.choices[group as usize] = arena.row(group, at));
+        }
     }
 
     /// Strategy iteration (Hoffman, Karp 1966) for the discounted reward, where play ends at each step with the

@@ -7,13 +7,12 @@ use crate::number::{Exact, Interval, NumberId, Scalar};
 use crate::solve::goals::total::TotalScalar;
 use crate::solve::graph::Subarena;
 use crate::solve::numeric::elimination::{self, Equation};
-use crate::solve::numeric::guess::{FloatGame, FloatIteration, Loops, Margin, norm};
+use crate::solve::numeric::guess::{FloatIteration, norm};
 use crate::solve::numeric::strategy_iteration::{best, equation};
 use crate::solve::{Arena, Bellman, Effort, Side, strongly_connected};
 
-/// The sweeps of value iteration before the bias is guessed, and the rounds of policy iteration for each margin.
+/// The sweeps of value iteration before the bias is guessed.
 const SWEEPS_BEFORE_GUESS: usize = 24;
-const ROUNDS: usize = 100;
 
 /// A type of number in which long-run averages can be solved.
 pub trait MeanScalar: TotalScalar {
@@ -147,17 +146,12 @@ impl CommunicatingMdp<'_, Interval> {
     /// Narrows `gain` by guesses at the bias under ever smaller margins, and says whether that has settled it. The best
     /// of them replaces `bias`.
     fn guess_bias(&self, bias: &mut Vec<Interval>, gain: &mut Interval) -> Result<bool, Stop> {
-        let (arena, Effort { sweeps, budget, .. }) = (self.bellman.arena, self.effort);
-        let (states, mut positions) = (Vec::from_iter(0..arena.capacity() as StateId), vec![0; arena.capacity()]);
-        let subarena = Subarena::new(arena, &states, &mut positions, budget);
-        let game = FloatGame::new(&self.bellman, &subarena, bias, self.side, Loops::Kept)?;
-        let (start, margin) =
-            (bias.iter().map(|own| own.lower).collect(), Margin { stop: 0.0, bonus: 0.0, signed: true });
-        let mut iteration = FloatIteration::new(game, start, margin, sweeps, budget)?;
-        for stop in [1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-13, 1e-13, 1e-14, 1e-14] {
-            iteration.margin.stop = stop;
-            iteration.approach_bias(ROUNDS)?;
-            if !norm(&iteration.values).is_finite() {
+        let start = Vec::from_iter(bias.iter().map(|own| own.lower));
+        let mut iteration = FloatIteration::for_bias(&self.bellman, &start, self.effort)?;
+        // A margin is kept for as long as it helps much, since a smaller one makes the linear systems harder.
+        let mut stop = 1e-4;
+        while stop > 1e-17 {
+            if !iteration.approach_bias(stop)? || !norm(&iteration.values).is_finite() {
                 break;
             }
             let (guess, before) = (Vec::from_iter(iteration.values.iter().copied().map(Interval::point)), *gain);
@@ -167,6 +161,8 @@ impl CommunicatingMdp<'_, Interval> {
             }
             if is_settled {
                 return Ok(true);
+            } else if gain.upper - gain.lower >= (before.upper - before.lower) / 30.0 {
+                stop /= 100.0;
             }
         }
         Ok(false)

@@ -8,6 +8,7 @@ use super::gain::{MeanScalar, sweeps_for};
 use super::mdp::mdp_means;
 use crate::budget::Stop;
 use crate::number::{Exact, Rational};
+use crate::solve::numeric::guess::FloatIteration;
 use crate::solve::{Bellman, Effort, Policy, Side};
 
 /// With floats the discount is at most 1 - 2^-32, since they cannot tell a much smaller probability of stopping from
@@ -36,6 +37,9 @@ pub fn optimal_means<S: MeanScalar>(
     let (mut sweeps, mut has_stalled) = (16, false);
     policies.iterate_values(bellman, &mut bias, sweeps, effort.budget)?;
     let mut known = Bracket::of(bellman, &policies, effort)?;
+    if !known.is_closed() && arena.states().len() > 16 {
+        known.guess(bellman, &bias, effort)?;
+    }
     while !known.is_closed() && 4 * sweeps <= sweeps_for(arena, effort) {
         sweeps *= 4;
         let before = policies.clone();
@@ -75,6 +79,24 @@ impl<S: MeanScalar> Bracket<S> {
             let other = Bracket::of(bellman, policies, effort)?;
             if other.is_closed() || other.width() <= self.width() {
                 *self = other;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries the policies that strategy iteration in floats finds from `bias`, under ever smaller margins.
+    fn guess(&mut self, bellman: &Bellman<S>, bias: &[f64], effort: Effort) -> Result<(), Stop> {
+        let (mut iteration, mut policies) =
+            (FloatIteration::for_bias(&bellman.in_floats(), bias, effort)?, self.policies.clone());
+        for stop in [1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14] {
+            let is_solved = iteration.approach_bias(stop)?;
+            let before = policies.clone();
+            policies.copy(bellman.arena, &iteration);
+            if policies != before {
+                self.consider(bellman, &policies, effort)?;
+            }
+            if self.is_closed() || !is_solved {
+                break;
             }
         }
         Ok(())

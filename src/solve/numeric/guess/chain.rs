@@ -2,9 +2,9 @@
 //! smaller than the game's.
 //!
 //! Elimination is not slowed by rare exits or long walks, but fills the matrix of a grid. A Krylov method is the other
-//! way round. So elimination comes first, with a limit on its work that grows whenever the Krylov method falls short.
+//! way round. So elimination comes first, with little work. It gets more only where the Krylov method stalls.
 
-use super::krylov::Accuracy;
+use super::krylov::KrylovTolerance;
 use super::system::{LinearSystem, SystemBuilder};
 use crate::budget::{Budget, Stop};
 use crate::solve::numeric::elimination::{self, Equation};
@@ -13,22 +13,30 @@ use crate::solve::strongly_connected;
 /// The updates of a coefficient that elimination always gets: for a part, and for each of its terms.
 const LEAST_WORK: usize = 20_000;
 const WORK_FOR_A_TERM: usize = 8;
-/// The limit on the Krylov steps for one part. About 50 are usual.
-const MOST_STEPS: usize = 1000;
+/// The Krylov steps for all chains of a game, at the least patience. About 300 are usual.
+const STEPS: usize = 2000;
+/// The work for each term after a stall, at the least patience.
+const WORK_AFTER_STALL: usize = 32;
 
 /// What the chains of one game have shown so far.
 pub struct ChainSolver {
     /// The size of a part that elimination has given up on.
     too_large: usize,
-    /// The work that elimination gets because the Krylov method has fallen short.
-    extra_work: usize,
-    /// The Krylov steps that are left, for parts of the whole chain's size.
+    work_for_a_term: usize,
+    /// A factor on all limits.
+    pub patience: usize,
+    /// The Krylov steps that are left, for parts of the whole chain's size. There are none once both methods have failed.
     pub steps: f64,
 }
 
 impl ChainSolver {
-    pub fn new(steps: usize) -> Self {
-        ChainSolver { too_large: usize::MAX, extra_work: 0, steps: steps as f64 }
+    pub fn new(patience: usize) -> Self {
+        ChainSolver {
+            too_large: usize::MAX,
+            work_for_a_term: WORK_FOR_A_TERM,
+            patience,
+            steps: (STEPS * patience) as f64,
+        }
     }
 
     /// Moves `values` to the solution of `chain`, or toward it. The chain must have no loops, and be left almost surely.
@@ -36,7 +44,7 @@ impl ChainSolver {
         &mut self,
         chain: &LinearSystem,
         values: &mut [f64],
-        accuracy: Accuracy,
+        tolerance: KrylovTolerance,
         budget: &Budget,
     ) -> Result<(), Stop> {
         let (states, mut positions) = (Vec::from_iter(0..values.len() as u32), vec![0; values.len()]);
@@ -61,7 +69,7 @@ impl ChainSolver {
             }
             let mut own = Vec::from_iter(part.iter().map(|&state| values[state as usize]));
             let share = part.len() as f64 / states.len() as f64;
-            self.solve_part(system.finish(part.len()), &mut own, share, accuracy, budget)?;
+            self.solve_part(&system.finish(part.len()), &mut own, share, tolerance, budget)?;
             part.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
             Ok(())
         })
@@ -69,33 +77,40 @@ impl ChainSolver {
 
     fn solve_part(
         &mut self,
-        system: LinearSystem,
+        system: &LinearSystem,
         values: &mut Vec<f64>,
         share: f64,
-        accuracy: Accuracy,
+        tolerance: KrylovTolerance,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        let least_work = LEAST_WORK + WORK_FOR_A_TERM * system.terms.nnz();
-        if values.len() < self.too_large / 2 {
-            let equation = |state: u32| Equation {
-                terms: system.terms_of(state).collect(),
-                exit: system.exits[state as usize],
-                constant: system.constants[state as usize],
-            };
-            let equations = (0..values.len() as u32).map(equation).collect();
-            budget.spend(40 * system.work());
-            if let Some(solution) = elimination::solve(equations, least_work + self.extra_work, budget)? {
-                *values = solution;
-                return Ok(());
-            }
-            self.too_large = values.len();
+        if values.len() < self.too_large / 2 && self.eliminate(system, values, budget)? || self.steps < 1.0 {
+            return Ok(());
         }
-        let (work, most) = (system.work(), MOST_STEPS.min((self.steps / share) as usize));
-        let steps = system.approach(values, accuracy, most, budget)?;
+        let (steps, has_stalled) = system.approach(values, tolerance, (self.steps / share) as usize, budget)?;
         self.steps -= steps as f64 * share;
-        if steps == MOST_STEPS {
-            (self.too_large, self.extra_work) = (usize::MAX, self.extra_work + steps * work / 4);
+        if has_stalled {
+            (self.too_large, self.work_for_a_term) = (usize::MAX, WORK_AFTER_STALL * self.patience);
+            if !self.eliminate(system, values, budget)? {
+                self.steps = 0.0;
+            }
         }
         Ok(())
+    }
+
+    fn eliminate(&mut self, system: &LinearSystem, values: &mut Vec<f64>, budget: &Budget) -> Result<bool, Stop> {
+        let equation = |state: u32| Equation {
+            terms: system.terms_of(state).collect(),
+            exit: system.exits[state as usize],
+            constant: system.constants[state as usize],
+        };
+        let (equations, work) =
+            ((0..values.len() as u32).map(equation).collect(), self.work_for_a_term * system.terms.nnz());
+        budget.spend(40 * system.work());
+        let Some(solution) = elimination::solve(equations, LEAST_WORK + work, budget)? else {
+            self.too_large = values.len();
+            return Ok(false);
+        };
+        *values = solution;
+        Ok(true)
     }
 }

@@ -84,6 +84,10 @@ impl FloatGame {
         self.first_group[state as usize]..self.first_group[state as usize + 1]
     }
 
+    pub(super) fn all_rows(&self, state: StateId) -> Range<u32> {
+        self.first_row[self.groups(state).start as usize]..self.first_row[self.groups(state).end as usize]
+    }
+
     #[inline(always)]
     pub(super) fn rows_of(&self, group: u32) -> Range<u32> {
         self.first_row[group as usize]..self.first_row[group as usize + 1]

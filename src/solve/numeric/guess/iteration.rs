@@ -10,15 +10,17 @@ use rustc_hash::FxHashMap;
 
 use super::chain::ChainSolver;
 use super::game::FloatGame;
-use super::krylov::{Accuracy, LEAST_SIZE, norm};
+use super::krylov::{KrylovTolerance, LEAST_SIZE, norm};
 use super::system::SystemBuilder;
 use crate::budget::{Budget, Stop};
 use crate::game::StateId;
 use crate::solve::Side;
-use crate::solve::graph::Subarena;
 use crate::solve::numeric::matrix_game::optimal;
 use crate::solve::numeric::simplex::Vector;
 use crate::solve::numeric::strategy_iteration::best;
+
+/// The limit on the rounds, at the least patience. About 15 are usual.
+const ROUNDS: usize = 200;
 
 #[derive(Clone, Copy)]
 pub struct Margin {
@@ -53,76 +55,37 @@ pub(super) struct Change {
 }
 
 impl<'a> FloatIteration<'a> {
-    /// Starts with the strategies that are greedy for `values`. It may take so many Krylov `steps`.
+    /// Starts with the strategies that are greedy for `values`. Its `patience` multiplies the limits on its work.
     pub fn new(
         game: FloatGame,
         values: Vec<f64>,
         margin: Margin,
-        steps: usize,
+        patience: usize,
         budget: &'a Budget,
     ) -> Result<Self, Stop> {
         let (picks, replies) = (game.first_group[..values.len()].to_vec(), game.first_row.clone());
-        let (mixes, solver) = (FxHashMap::default(), ChainSolver::new(steps));
+        let (mixes, solver) = (FxHashMap::default(), ChainSolver::new(patience));
         let mut iteration =
             FloatIteration { game, values, margin, picks, replies, mixes, solver, is_relative: false, budget };
         iteration.improve(true, 0.0, Some(false))?;
         Ok(iteration)
     }
 
-    /// Makes the strategy of `side` proper, with few changes: whatever the other side does, play then has a chance to
-    /// leave. `subarena` must be the one that the game was made of, and have no matrix game.
-    pub fn make_proper(&mut self, side: Side, subarena: &Subarena) -> Result<(), Stop> {
-        let FloatIteration { game, picks, replies, .. } = self;
-        let (mut number, mut is_done) = (vec![0; subarena.capacity()], vec![false; picks.len()]);
-        subarena.everything().ones().zip(0..).for_each(|(position, index)| number[position] = index);
-        for may_change in [false, true] {
-            let done = subarena.closure(subarena.everything(), |state, _| {
-                let state = number[subarena.position_of_member(state)];
-                let progress = |&row: &u32| {
-                    let onward = game.rows.terms_of(row).filter(|term| is_done[term.0 as usize]).map(|term| term.1);
-                    let is_ruinous = side.sign() * game.rows.constants[row as usize] == f64::NEG_INFINITY;
-                    if is_ruinous { 0.0 } else { onward.sum::<f64>() + game.rows.exits[row as usize] }
-                };
-                let keep_or_change = |own: &mut u32, options, progress: &dyn Fn(&u32) -> f64| {
-                    if may_change && progress(own) == 0.0 {
-                        *own =
-                            Some(best(Side::Max, options, progress)).filter(|new| progress(new) > 0.0).unwrap_or(*own);
-                    }
-                    progress(own) > 0.0
-                };
-                let leaves = is_done[state as usize]
-                    || if side == game.first {
-                        let least = |&group: &u32| game.rows_of(group).map(|row| progress(&row)).fold(1.0, f64::min);
-                        keep_or_change(&mut picks[state as usize], game.groups(state), &least)
-                    } else {
-                        game.groups(state)
-                            .all(|group| keep_or_change(&mut replies[group as usize], game.rows_of(group), &progress))
-                    };
-                is_done[state as usize] = leaves;
-                leaves
-            })?;
-            if done == *subarena.everything() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Approaches the values in at most so many `rounds`, and says whether it has come as near as floats allow. It
+    /// Approaches the values, and says whether it has come as near as floats allow. It
     /// gives up once the values are `is_astray`. Every row leaves the game with at least the probability `exit`.
-    pub fn run(&mut self, exit: f64, rounds: usize, is_astray: impl Fn(&[f64]) -> bool) -> Result<bool, Stop> {
+    pub fn run(&mut self, exit: f64, is_astray: impl Fn(&[f64]) -> bool) -> Result<bool, Stop> {
         let (states, groups) = (self.values.len(), self.game.first_row.len() - 1);
         let both_choose = groups > states && self.game.rows.exits.len() > groups;
         let (exit, least) = (exit.max(1e-3), (4.0 * f64::EPSILON).max(self.margin.stop / 8.0));
         // What the last switch of the first side changed, and what the last round did.
         let (mut gained, mut before) = (f64::INFINITY, f64::INFINITY);
         let steps = self.solver.steps;
-        for round in 0..rounds {
-            self.evaluate(1e-3 * exit, least / 4.0)?;
+        for round in 0..ROUNDS * self.solver.patience {
+            self.evaluate(if self.game.rows.exits.len() == states { 0.0 } else { 1e-3 * exit }, least / 4.0)?;
             if !self.margin.signed {
                 self.values.iter_mut().for_each(|value| *value = value.max(0.0));
             }
-            if is_astray(&self.values) {
+            if self.solver.steps < 1.0 || is_astray(&self.values) {
                 break;
             }
             // Elimination is exact for small values too.
@@ -141,7 +104,7 @@ impl<'a> FloatIteration<'a> {
                 before = self.improve(true, least / 2.0, backwards)?.most;
                 (has_converged, gained) = (before <= least, before);
             }
-            if has_converged || !before.is_finite() || self.solver.steps < 1.0 {
+            if has_converged || !before.is_finite() {
                 return Ok(has_converged);
             }
         }
@@ -178,8 +141,8 @@ impl<'a> FloatIteration<'a> {
             }
             chain.close(constant, exit, Some(state));
         }
-        let accuracy = Accuracy { reduction, floor, is_relative: self.is_relative };
-        self.solver.solve(&chain.finish(self.values.len()), &mut self.values, accuracy, self.budget)
+        let tolerance = KrylovTolerance { reduction, floor, is_relative: self.is_relative };
+        self.solver.solve(&chain.finish(self.values.len()), &mut self.values, tolerance, self.budget)
     }
 
     /// One sweep in which the second side takes its best moves, and the first too if it `switches`. A move is kept
@@ -239,7 +202,7 @@ impl<'a> FloatIteration<'a> {
     fn improve_mixed(&mut self, state: StateId, switches: bool) -> Result<f64, Stop> {
         let (game, groups) = (&self.game, self.game.groups(state));
         let (first_row, width) = (game.rows_of(groups.start).start, game.rows_of(groups.start).len());
-        let rows = first_row..game.rows_of(groups.end - 1).end;
+        let rows = game.all_rows(state);
         let scores: Vector<f64> = rows.map(|row| game.first.sign() * game.rows.right_side(row, &self.values)).collect();
         let score = |group: u32, reply: usize| scores[(group - groups.start) as usize * width + reply];
         self.budget.spend(20 * scores.len());

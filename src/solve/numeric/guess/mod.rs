@@ -3,7 +3,7 @@
 //! - `system`: sparse linear equations. `krylov` approaches their solution, and `chain` picks between that and
 //!   elimination for each strongly connected part.
 //! - `game`: a component as one such equation for each row.
-//! - `iteration`: strategy iteration on that game. `bias` uses it for a long-run average.
+//! - `iteration`: strategy iteration on that game, which `proper` starts. `bias` uses it for a long-run average.
 //! - `plateaus`: the quotient by states of one value, among which play could linger.
 
 mod bias;
@@ -12,6 +12,7 @@ mod game;
 mod iteration;
 mod krylov;
 mod plateaus;
+mod proper;
 mod system;
 
 pub use game::{FloatGame, Loops};

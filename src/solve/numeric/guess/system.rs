@@ -92,10 +92,14 @@ impl LinearSystem {
         self.successors(equation).iter().copied().zip(self.terms.data()[self.entries(equation)].iter().copied())
     }
 
-    /// `Σ p·values[successor]`, added to `start`.
+    /// `Σ p·values[successor]`, added to `sum`.
     #[inline(always)]
-    pub fn sum(&self, equation: u32, start: f64, values: &[f64]) -> f64 {
-        self.terms_of(equation).fold(start, |sum, (to, p)| sum + p * values[to as usize])
+    pub fn sum(&self, equation: u32, mut sum: f64, values: &[f64]) -> f64 {
+        let (successors, probabilities) = (self.terms.indices(), self.terms.data());
+        for entry in self.entries(equation) {
+            sum += probabilities[entry] * values[successors[entry] as usize];
+        }
+        sum
     }
 
     #[inline(always)]
