@@ -1,4 +1,4 @@
-"""Check one property with Storm's defaults, and print the value and the seconds it took.
+"""Check one property with Storm's defaults, and print the seconds it took and its values in the initial states.
 
 usage: storm.py MODEL CONSTANTS PROPERTY
 """
@@ -17,8 +17,13 @@ def main(path: str, constants: str, text: str) -> None:
     properties = stormpy.parse_properties(text, program)
     model = stormpy.build_model(program, properties)
     result = stormpy.model_checking(model, properties[0], only_initial_states=True)
-    value = result.get_value(model.initial_states[0])
-    print(json.dumps({"value": value, "seconds": time.perf_counter() - start}))
+    seconds = time.perf_counter() - start
+    if result.is_qualitative():
+        truths = result.get_truth_values_vector()
+        values = [float(truths.get(state)) for state in model.initial_states]
+    else:
+        values = [result.get_value(state) for state in model.initial_states]
+    print(json.dumps({"range": [min(values), max(values)], "seconds": seconds}))
 
 
 if __name__ == "__main__":

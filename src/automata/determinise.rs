@@ -77,13 +77,16 @@ impl<'a> Automaton<'a> {
     }
 
     /// The state after reading the letter numbered `letter`.
+    #[inline]
     pub fn step(&mut self, state: u32, letter: u32) -> Result<u32, Stop> {
         if state < Self::START {
             return Ok(state);
         }
-        if let Some(&next) = self.steps.get(&(state, letter)) {
-            return Ok(next);
-        }
+        self.steps.get(&(state, letter)).copied().map_or_else(|| self.new_step(state, letter), Ok)
+    }
+
+    #[cold]
+    fn new_step(&mut self, state: u32, letter: u32) -> Result<u32, Stop> {
         self.budget.check()?;
         let tree = self.states[state as usize].clone();
         let mut transitions = Vec::new();

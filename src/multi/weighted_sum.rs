@@ -5,7 +5,7 @@
 use super::controller::Controller;
 use super::problem::{Numerics, SignedValue};
 use crate::budget::{Budget, Stop};
-use crate::game::{Matrix, Rewards, RowId, StateId};
+use crate::game::{Matrix, Rewards, RowId, StateId, StateSet};
 use crate::number::{Exact, Interval, NumberId, Rational, to_float};
 use crate::solve::{Arena, Attractor, Bellman, Effort, optimal_means};
 
@@ -73,6 +73,21 @@ pub fn proper_policy(
 ) -> Result<Vec<Option<RowId>>, Stop> {
     let ends = arena.states().iter().copied().filter(|&state| arena.groups(state).is_empty());
     let mut attractor = Attractor::new(arena, arena.first(), budget)?;
-    attractor.attract_by_regret(ends, |state, row| regret(arena.matrix(), rewards, values, state, row))?;
+    let mut regrets = vec![0.0; arena.matrix().row_count()];
+    let mut is_best = StateSet::with_capacity(regrets.len());
+    for (step, &state) in arena.states().iter().enumerate() {
+        budget.tick(step)?;
+        let mut least = f64::INFINITY;
+        for row in arena.all_rows(state) {
+            regrets[row as usize] = regret(arena.matrix(), rewards, values, state, row);
+            least = least.min(regrets[row as usize]);
+        }
+        is_best.extend(arena.all_rows(state).map(|row| row as usize).filter(|&row| regrets[row] == least));
+    }
+    // The best rows alone mostly suffice, and need no priority queue.
+    attractor.attract(ends, |_, _, row| is_best[row as usize])?;
+    if !arena.states().iter().all(|&state| attractor.contains(state)) {
+        attractor.attract_by_regret([], |_, row| regrets[row as usize])?;
+    }
     Ok((0..arena.capacity() as StateId).map(|state| attractor.row(state)).collect())
 }

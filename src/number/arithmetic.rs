@@ -20,6 +20,12 @@ impl Interval {
         if self.lower >= 0.0 { Some(Sign::Positive) } else { (self.upper <= 0.0).then_some(Sign::Negative) }
     }
 
+    /// The usual case, in which it is known which corners are the extreme ones.
+    #[inline]
+    fn is_positive_and_finite(self) -> bool {
+        self.lower > 0.0 && self.upper < f64::INFINITY
+    }
+
     /// A product or a quotient. It is monotone in each operand, so its extremes lie at the four pairs of bounds.
     fn corners(self, other: Self, operation: impl Fn(f64, f64) -> f64) -> Self {
         let at = |a, b| Interval::point(if a == 0.0 { 0.0 } else { operation(a, b) });
@@ -90,21 +96,27 @@ impl Scalar for Interval {
         self.plus(&other.negated())
     }
 
+    #[inline]
     fn times(&self, other: &Self) -> Self {
         if *self == Self::ZERO || *other == Self::ONE {
             *self
         } else if *other == Self::ZERO || *self == Self::ONE {
             *other
+        } else if self.is_positive_and_finite() && other.is_positive_and_finite() {
+            Interval::new(self.lower * other.lower, self.upper * other.upper).outwards().with_sign(Sign::Positive)
         } else {
             self.corners(*other, |a, b| if b == 0.0 { 0.0 } else { a * b })
         }
     }
 
+    #[inline]
     fn over(&self, other: &Self) -> Self {
         if other.lower <= 0.0 && other.upper >= 0.0 {
             Interval::ANY
         } else if *self == Self::ZERO || *other == Self::ONE {
             *self
+        } else if self.is_positive_and_finite() && other.is_positive_and_finite() {
+            Interval::new(self.lower / other.upper, self.upper / other.lower).outwards().with_sign(Sign::Positive)
         } else {
             self.corners(*other, |a, b| a / b)
         }

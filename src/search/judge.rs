@@ -119,6 +119,6 @@ pub trait Judge: Sync {
 
 /// Evaluates `profiles` in parallel, and accepts the findings in order.
 pub fn judge_batch(judge: &mut impl Judge, profiles: Vec<ListProfile>) -> Result<(), Stop> {
-    let findings = profiles.into_par_iter().map(|profile| judge.evaluate(profile));
+    let findings = profiles.into_par_iter().with_max_len(1).map(|profile| judge.evaluate(profile));
     findings.collect::<Result<Vec<_>, Stop>>()?.into_iter().flatten().try_for_each(|finding| judge.accept(finding))
 }

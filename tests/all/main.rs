@@ -21,6 +21,7 @@ mod fmt;
 mod front;
 mod fuzz;
 mod language;
+mod large;
 mod layout;
 mod library;
 mod limits;

@@ -182,7 +182,8 @@ impl<'a> Enumerator<'a> {
                 break;
             }
         }
-        let children = tasks.par_iter().map(|(parent, guards)| self.children(*parent, guards.clone(), judge));
+        let children =
+            tasks.par_iter().with_max_len(1).map(|(parent, guards)| self.children(*parent, guards.clone(), judge));
         for ((parent, guards), children) in tasks.iter().zip(children.collect::<Result<Vec<_>, Stop>>()?) {
             let member = &members[self.tree[*parent].member as usize];
             let cells = member.classes.count * if member.kind.recall { 64 } else { 1 };
@@ -289,7 +290,9 @@ impl<'a> Enumerator<'a> {
                 let is_ending = matches!(tree[id].extension, Extension::LongerEnding);
                 Ok(Some((Box::new(bound), fingerprint(&(&profile.meanings, is_ending)))))
             };
-            for (&id, found) in due.iter().zip(due.par_iter().map(bound).collect::<Result<Vec<_>, Stop>>()?) {
+            for (&id, found) in
+                due.iter().zip(due.par_iter().with_max_len(1).map(bound).collect::<Result<Vec<_>, Stop>>()?)
+            {
                 tuning.count(Pruner::GameBound, found.is_none());
                 let prefix = &mut self.tree[id];
                 prefix.status = found.map_or(PrefixStatus::Pruned, |(bound, fingerprint)| {
@@ -326,7 +329,7 @@ impl<'a> Enumerator<'a> {
             }
             Ok(all)
         };
-        let unpruned = prefixes.par_iter().filter(|&&id| !self.tree.is_pruned(id, judge));
+        let unpruned = prefixes.par_iter().with_max_len(8).filter(|&&id| !self.tree.is_pruned(id, judge));
         let closings = unpruned.map(closings).collect::<Result<Vec<_>, Stop>>()?;
         for (last, fingerprint, closed) in closings.into_iter().flatten() {
             if closed.profile.closed < members.len() {

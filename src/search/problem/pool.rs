@@ -110,16 +110,21 @@ impl<T: Term + Send + Sync> TermsBySize<T> {
             };
             let meanings: Vec<_> =
                 batch.par_iter().enumerate().with_min_len(64).map(unseen).collect::<Result<_, Stop>>()?;
+            let mut kept = Vec::new();
             for (recipe, (print, matcher)) in batch.iter().zip(meanings).filter_map(|(r, m)| Some((r, m?))) {
                 if !tuning.prunes(Pruner::EquivalentGuards, || !fresh.insert(print)) {
                     bytes += 200 + 80 * size + 4 * matcher.next.len() + matcher.cells.len() / 8;
-                    level.push(PooledTerm { term: recipe.term(), matcher });
+                    kept.push((recipe, matcher));
                 }
             }
+            let built = |(recipe, matcher): (&Recipe<T>, _)| PooledTerm { term: recipe.term(), matcher };
+            level.par_extend(kept.into_par_iter().with_min_len(64).map(built));
             hold_within_half_of_memory(budget, bytes)?;
         }
         drop(recipes);
-        self.seen.extend(fresh);
+        // A size has more terms than all before it, so those are the ones to move.
+        fresh.extend(self.seen.drain());
+        self.seen = fresh;
         self.bytes = bytes;
         self.by_size.push(Arc::new(level));
         Ok(())
@@ -170,6 +175,16 @@ impl GuardsOfSize {
 pub struct GuardPool {
     conditions: Mutex<TermsBySize<Condition>>,
     expressions: Mutex<TermsBySize<Regex<Condition>>>,
+}
+
+impl Drop for GuardPool {
+    /// Freeing a million terms takes a while, and the answer need not wait for that.
+    fn drop(&mut self) {
+        let conditions = std::mem::take(&mut self.conditions);
+        if conditions.lock().is_ok_and(|own| own.seen.len() > BATCH) {
+            rayon::spawn(|| drop(conditions));
+        }
+    }
 }
 
 impl GuardPool {

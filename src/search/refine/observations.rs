@@ -120,7 +120,8 @@ impl<'a> ObservationRefinement<'a> {
         let examine = |(serial, (node, depth)): (usize, &(Node, usize))| {
             self.examine(&self.family(node), *depth, refining::tries_a_table(self.nodes.len() + serial), judge)
         };
-        let examined = children.par_iter().enumerate().map(examine).collect::<Result<Vec<_>, Stop>>()?;
+        let examined =
+            children.par_iter().with_max_len(1).enumerate().map(examine).collect::<Result<Vec<_>, Stop>>()?;
         let (mut obstacles, mut findings) = (Vec::new(), Vec::new());
         for ((node, _), Examined { open, finding, obstacle }) in children.into_iter().zip(examined) {
             obstacles.extend(obstacle.map(|table| (table, judge.improvements())));

@@ -40,27 +40,25 @@ pub fn accepting_end_components(
     let (mut candidates, mut found, mut predecessors) = (arena.states().to_vec(), Vec::new(), None);
     for round in 1.. {
         let (mut states, mut sizes) = (Vec::new(), Vec::new());
-        strongly_connected(
-            arena.capacity(),
-            &candidates,
-            |state| own.successors(state),
-            budget,
-            |component| {
-                states.extend_from_slice(component);
-                sizes.push(component.len());
-                Ok(())
-            },
-        )?;
+        let collect = |component: &[StateId]| {
+            states.extend_from_slice(component);
+            sizes.push(component.len() as u32);
+            Ok(())
+        };
+        match round {
+            1 => strongly_connected(arena.capacity(), &candidates, |state| arena.successors(state), budget, collect)?,
+            _ => strongly_connected(arena.capacity(), &candidates, |state| own.successors(state), budget, collect)?,
+        }
         candidates.clear();
         let mut rest = &states[..];
         for (step, size) in sizes.into_iter().enumerate() {
             budget.tick(step)?;
-            let (component, changed) = (rest.split_off(..size).expect("a component"), own.changed.len());
-            own.confine(component)?;
-            // A single state is strongly connected by whichever rows it keeps.
-            if size == 1 {
-                own.changed.truncate(changed);
+            let (component, changed) = (rest.split_off(..size as usize).expect("a component"), own.changed.len());
+            if let &[state] = component {
+                found.extend(own.keep_loops(state, conditions).then(|| vec![state]));
+                continue;
             }
+            own.confine(component)?;
             if own.changed.len() == changed {
                 own.reject_odd_priorities(component, conditions);
             }
@@ -99,6 +97,17 @@ impl Decomposition<'_> {
             self.stays.remove(row as usize);
             self.changed.push(state);
         }
+    }
+
+    /// For a `state` that is an SCC by itself, keeps only the rows that loop and are accepting, and says if there are any.
+    fn keep_loops(&mut self, state: StateId, conditions: &[&[u32]]) -> bool {
+        let (is_accepting, mut any) = (conditions.iter().all(|priorities| priorities[state as usize] % 2 == 0), false);
+        for row in self.arena.all_rows(state) {
+            let stays = is_accepting && self.stays[row as usize] && self.arena.matrix().successors(row) == [state];
+            self.stays.set(row as usize, stays);
+            any |= stays;
+        }
+        any
     }
 
     /// Removes the rows that may leave `component`. A state that keeps none is dropped at once. With a sweep in each

@@ -10,7 +10,7 @@
 
 use rayon::prelude::*;
 
-use super::guess::{FloatGame, FloatIteration, LEAST_SIZE, Loops, Margin, norm};
+use super::guess::{FloatComponent, FloatIteration, LEAST_SIZE, Loops, Margin, norm};
 use super::mean::SumOfProducts;
 use super::topological::OpenComponent;
 use crate::budget::Stop;
@@ -43,6 +43,8 @@ pub struct InductiveBounds<'a> {
     /// The greatest width of the bounds on an exit or a reward: relative, unless rewards may be negative.
     width: f64,
     longest_row: usize,
+    /// A factor on the limits of the work.
+    patience: usize,
 }
 
 /// The end of `bounds` that is better for `side`.
@@ -52,7 +54,7 @@ fn end(bounds: Interval, side: Side) -> f64 {
 
 impl<'a> InductiveBounds<'a> {
     /// `None` if `component` has matrix games, and is no contraction with finite exits.
-    pub fn new(component: &'a OpenComponent<'a, Interval>, values: &[Interval]) -> Option<Self> {
+    pub fn new(component: &'a OpenComponent<'a, Interval>, values: &[Interval], patience: usize) -> Option<Self> {
         let OpenComponent { bellman, subarena, signed, .. } = *component;
         let (matrix, mut least_exit, mut width, mut longest_row) = (bellman.arena.matrix(), 1.0f64, 0.0f64, 0);
         for row in subarena.states().iter().flat_map(|&state| bellman.arena.all_rows(state)) {
@@ -72,93 +74,107 @@ impl<'a> InductiveBounds<'a> {
             longest_row = longest_row.max(matrix.successors(row).len());
         }
         let exit = if least_exit >= LEAST_EXIT { least_exit } else { 0.0 };
-        (exit > 0.0 || !component.has_matrix_game()).then_some(InductiveBounds { component, exit, width, longest_row })
+        (exit > 0.0 || !component.has_matrix_game()).then_some(InductiveBounds {
+            component,
+            exit,
+            width,
+            longest_row,
+            patience,
+        })
     }
 
-    /// Bounds on the component's states, in their order, from the finite guess `start`. The `patience` multiplies
-    /// the limits on the work. `values` has those of the exits. A bound that could not be proved is infinite.
-    pub fn solve(
-        &self,
-        values: &[Interval],
-        start: Vec<f64>,
-        patience: usize,
-    ) -> Result<(Vec<Interval>, Proved), Stop> {
+    /// Bounds on the component's states, in their order, from the finite guess `start`. `values` has those of the exits.
+    /// A bound that could not be proved is infinite.
+    pub fn solve(&self, values: &[Interval], start: Vec<f64>) -> Result<(Vec<Interval>, Proved), Stop> {
         let OpenComponent { forever, signed, effort, .. } = *self.component;
-        let (optimist, mut bounds) = (forever.progress_side(), vec![Interval::ANY; start.len()]);
+        let (optimist, count) = (forever.progress_side(), start.len());
         let stop = (self.exit.max(1e-3) * effort.slack).max((8 + 2 * self.longest_row) as f64 * f64::EPSILON);
-        let margin = Margin { stop, bonus: -optimist.sign(), signed };
-        let game = self.game(values, optimist.other())?;
-        let mut first = FloatIteration::new(game, start, margin, patience, effort.budget)?;
+        let (game, margin) = (self.game(values, optimist.other())?, Margin { stop, bonus: -optimist.sign(), signed });
+        let mut iteration = FloatIteration::new(game, start, margin, self.patience, effort.budget)?;
         if self.exit == 0.0 {
-            // Only an iteration toward a least fixpoint has climbed from the pessimistic side, where greedy moves are good.
-            first.make_proper(optimist, forever == Forever::Sum && !signed)?;
+            // Greedy moves are good only for values that have come from the pessimistic side.
+            iteration.make_proper(optimist, forever == Forever::Sum && !signed)?;
         }
-        let mut is_proved = false;
-        for _ in 0..ATTEMPTS {
-            let has_converged = first.run(self.exit, |_| false)?;
-            is_proved = self.prove(values, &first.values, optimist.other(), &mut bounds)?;
-            if !has_converged {
-                return Ok((bounds, Proved::Partly));
-            } else if is_proved {
-                break;
+        let mut has_converged = iteration.run(self.exit, |_| false)?;
+        let worse = || self.prove(values, &iteration.values, optimist.other());
+        let better = || if has_converged { self.optimistic(values, &iteration) } else { Ok(None) };
+        let (pessimistic, optimistic) = if count > CHUNK { rayon::join(worse, better) } else { (worse(), better()) };
+        let (mut pessimistic, optimistic) = (pessimistic?, optimistic?);
+        for _ in 1..ATTEMPTS {
+            if pessimistic.is_none() && has_converged {
+                iteration.margin.stop *= 16.0;
+                has_converged = iteration.run(self.exit, |_| false)?;
+                pessimistic = self.prove(values, &iteration.values, optimist.other())?;
             }
-            first.margin.stop *= 16.0;
         }
-        let (game, scale) = (self.game(values, optimist)?, norm(&first.values));
-        let size = |value: f64| if signed { scale } else { value };
-        let exit_width = |value: f64| self.width * if signed { 1.0 } else { value };
-        let is_off_by = |share: f64, own: f64, other: f64| {
-            (own - other)
-                .abs()
-                .partial_cmp(&(share * size(own) + 2.0 * exit_width(own) + LEAST_SIZE))
-                .is_none_or(|order| order.is_gt())
+
+        let has_both = pessimistic.is_some() && optimistic.is_some();
+        let (lower, upper) = if optimist == Side::Max { (pessimistic, optimistic) } else { (optimistic, pessimistic) };
+        let at = |ends: &Option<Vec<f64>>, index: usize, side| {
+            ends.as_ref().map_or(end(Interval::ANY, side), |own| own[index])
         };
-        let margin = Margin { bonus: optimist.sign(), ..first.margin };
-        if self.exit > 0.0 {
-            let mut second = FloatIteration::new(game, first.values, margin, patience, effort.budget)?;
-            is_proved &= second.run(self.exit, |_| false)?;
-            is_proved &= self.prove(values, &second.values, optimist, &mut bounds)?;
-        } else if is_proved {
-            is_proved = false;
-            for attempt in 0..ATTEMPTS {
-                let (quotient, classes) =
-                    first.quotient(&game, optimist, 100.0 * margin.stop * 300f64.powi(attempt))?;
-                let mut start = vec![0.0; classes.iter().max().map_or(0, |&last| last as usize + 1)];
-                classes.iter().zip(&first.values).for_each(|(&class, &value)| start[class as usize] = value);
-                let is_astray = |now: &[f64]| start.iter().zip(now).any(|(&old, &new)| is_off_by(0.01, old, new));
-                let margin = Margin { stop: margin.stop * 4f64.powi(attempt), ..margin };
-                let mut second = FloatIteration::new(quotient, start.clone(), margin, patience, effort.budget)?;
-                if second.run(0.0, is_astray)? {
-                    let guess = Vec::from_iter(classes.iter().map(|&class| second.values[class as usize]));
-                    is_proved = self.prove(values, &guess, optimist, &mut bounds)?;
-                }
-                if is_proved {
-                    break;
-                }
-            }
-        }
+        let bounds = Vec::from_iter(
+            (0..count).map(|index| Interval::new(at(&lower, index, Side::Min), at(&upper, index, Side::Max))),
+        );
         // That is about what value iteration gets in a thousand sweeps, unless rounding alone costs more.
         let tolerance = (1e3 * effort.slack).max(if self.exit > 0.0 { 1024.0 * f64::EPSILON / self.exit } else { 0.0 });
-        let is_within = |share| bounds.iter().all(|own| !is_off_by(share, own.lower, own.upper));
-        let proved = match is_proved {
-            true if is_within(tolerance) => Proved::Tight,
+        let scale = norm(&iteration.values);
+        let proved = match has_both {
+            true if bounds.iter().all(|own| self.is_near(own.lower, own.upper, tolerance, scale)) => Proved::Tight,
             true if self.exit == 0.0 => Proved::Wide,
             _ => Proved::Partly,
         };
         Ok((bounds, proved))
     }
 
-    fn game(&self, values: &[Interval], side: Side) -> Result<FloatGame, Stop> {
-        let OpenComponent { bellman, subarena, forever, signed, .. } = *self.component;
-        let idle = if signed { f64::NEG_INFINITY } else { forever.payoff::<Interval>().lower };
-        FloatGame::new(bellman, subarena, values, side, Loops::DividedOut(idle))
+    /// Whether `other` differs from `own` by no more than the width of the exits and this `share` of its size. `scale` is
+    /// the size of the greatest value.
+    fn is_near(&self, own: f64, other: f64, share: f64, scale: f64) -> bool {
+        let allowed =
+            if self.component.signed { share * scale + 2.0 * self.width } else { (share + 2.0 * self.width) * own };
+        (own - other).abs() <= allowed + LEAST_SIZE
     }
 
-    /// If `guess` can be proved to be no worse for `side` than the values, writes it into that end of `bounds`.
-    fn prove(&self, values: &[Interval], guess: &[f64], side: Side, bounds: &mut [Interval]) -> Result<bool, Stop> {
+    /// The optimistic bound, guessed from the `pessimistic` one.
+    fn optimistic(&self, values: &[Interval], pessimistic: &FloatIteration) -> Result<Option<Vec<f64>>, Stop> {
+        let (side, budget) = (self.component.forever.progress_side(), self.component.effort.budget);
+        let (game, margin) = (self.game(values, side)?, Margin { bonus: side.sign(), ..pessimistic.margin });
+        if self.exit > 0.0 {
+            let mut iteration = FloatIteration::new(game, pessimistic.values.clone(), margin, self.patience, budget)?;
+            iteration.run(self.exit, |_| false)?;
+            return self.prove(values, &iteration.values, side);
+        }
+        let scale = norm(&pessimistic.values);
+        for attempt in 0..ATTEMPTS {
+            // The margin of the pessimistic guess tilts a plateau, by more the longer play takes to cross it.
+            let (quotient, classes) = pessimistic.quotient(&game, side, 100.0 * margin.stop * 300f64.powi(attempt))?;
+            let mut start = vec![0.0; quotient.states().len()];
+            classes.iter().zip(&pessimistic.values).for_each(|(&class, &value)| start[class as usize] = value);
+            let is_astray =
+                |now: &[f64]| start.iter().zip(now).any(|(&old, &new)| !self.is_near(old, new, 0.01, scale));
+            let margin = Margin { stop: margin.stop * 4f64.powi(attempt), ..margin };
+            let mut iteration = FloatIteration::new(quotient, start.clone(), margin, self.patience, budget)?;
+            if iteration.run(0.0, is_astray)?
+                && let guess = Vec::from_iter(classes.iter().map(|&class| iteration.values[class as usize]))
+                && let Some(bound) = self.prove(values, &guess, side)?
+            {
+                return Ok(Some(bound));
+            }
+        }
+        Ok(None)
+    }
+
+    fn game(&self, values: &[Interval], side: Side) -> Result<FloatComponent, Stop> {
+        let OpenComponent { bellman, subarena, forever, signed, .. } = *self.component;
+        let idle = if signed { f64::NEG_INFINITY } else { forever.payoff::<Interval>().lower };
+        FloatComponent::new(bellman, subarena, values, side, Loops::DividedOut(idle))
+    }
+
+    /// `guess`, perhaps shifted, if that can be proved to be no worse for `side` than the values.
+    fn prove(&self, values: &[Interval], guess: &[f64], side: Side) -> Result<Option<Vec<f64>>, Stop> {
         let (subarena, range) = (self.component.subarena, self.component.range());
         if !norm(guess).is_finite() {
-            return Ok(false);
+            return Ok(None);
         }
         let mut by_position = vec![0.0; subarena.capacity()];
         let clamped = || guess.iter().map(|value| value.clamp(range.lower, range.upper));
@@ -168,14 +184,9 @@ impl<'a> InductiveBounds<'a> {
             states if states.len() <= CHUNK => vec![shift_of(states)?],
             states => states.par_chunks(CHUNK).map(shift_of).collect::<Result<_, _>>()?,
         };
-        let Some(shift) = shifts.into_iter().try_fold(0.0, |most, shift| Some(shift?.max(most))) else {
-            return Ok(false);
-        };
-        for (bounds, value) in bounds.iter_mut().zip(clamped()) {
-            let bound = end(Interval::point(value).plus(&Interval::point(side.sign() * shift)), side);
-            *if side == Side::Max { &mut bounds.upper } else { &mut bounds.lower } = bound;
-        }
-        Ok(true)
+        let shift = shifts.into_iter().try_fold(0.0, |most, shift| Some(shift?.max(most)));
+        let shifted = |shift: f64, value| end(Interval::point(value).plus(&Interval::point(side.sign() * shift)), side);
+        Ok(shift.map(|shift| clamped().map(|value| shifted(shift, value)).collect()))
     }
 
     /// A number such that `guess`, moved by it in favour of `side` in all states of the component, is not moved further

@@ -41,15 +41,12 @@ fn guess_and_prove(
     sweep: usize,
     secured: &mut Vec<Interval>,
 ) -> Result<Proved, Stop> {
-    let Some(method) = InductiveBounds::new(component, values) else { return Ok(Proved::Partly) };
+    let patience = 1 + 2 * sweep / SWEEPS_AFTER_FAILURE;
+    let Some(method) = InductiveBounds::new(component, values, patience) else { return Ok(Proved::Partly) };
     let states = component.subarena.states();
     let start = states.iter().map(|&state| values[state as usize].middle());
     let is_far = !start.clone().all(|value| value.abs() < FAR.sqrt());
-    let (bounds, proved) = method.solve(
-        values,
-        start.map(|value| if is_far { 0.0 } else { value }).collect(),
-        1 + 2 * sweep / SWEEPS_AFTER_FAILURE,
-    )?;
+    let (bounds, proved) = method.solve(values, start.map(|value| if is_far { 0.0 } else { value }).collect())?;
     secured.resize(states.len(), component.range());
     for ((&state, secured), bounds) in states.iter().zip(secured).zip(bounds) {
         *secured = secured.meet(bounds);

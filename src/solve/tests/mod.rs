@@ -1,5 +1,6 @@
 mod discounted;
 mod policies;
 mod seeds;
+mod slow;
 mod table;
 mod values;

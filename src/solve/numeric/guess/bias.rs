@@ -4,7 +4,7 @@
 //! Under a margin that pays a state's bias so far, the values are the bias plus the error of the gain over the margin.
 //! So each evaluation corrects both, the more exactly the smaller the margin is.
 
-use super::game::{FloatGame, Loops};
+use super::component::{FloatComponent, Loops};
 use super::iteration::{FloatIteration, Margin};
 use crate::budget::Stop;
 use crate::number::Interval;
@@ -23,7 +23,7 @@ impl<'a> FloatIteration<'a> {
         let (mut states, mut positions) = (arena.states().to_vec(), vec![0; arena.capacity()]);
         states.sort_unstable();
         let subarena = Subarena::new(arena, &states, &mut positions, budget);
-        let game = FloatGame::new(bellman, &subarena, &[], Side::Max, Loops::Kept)?;
+        let game = FloatComponent::new(bellman, &subarena, &[], Side::Max, Loops::Kept)?;
         let start = states.iter().map(|&state| bias[state as usize]).collect();
         FloatIteration::new(game, start, Margin { stop: 0.0, bonus: 0.0, signed: true }, PATIENCE, budget)
     }

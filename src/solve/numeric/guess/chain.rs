@@ -4,7 +4,7 @@
 //! Elimination is not slowed by rare exits or long walks, but fills the matrix of a grid. A Krylov method is the other
 //! way round. So elimination comes first, with little work. It gets more only where the Krylov method stalls.
 
-use super::krylov::KrylovTolerance;
+use super::krylov::{KrylovTolerance, StepLimits};
 use super::system::{LinearSystem, SystemBuilder};
 use crate::budget::{Budget, Stop};
 use crate::solve::numeric::elimination::{self, Equation};
@@ -15,6 +15,8 @@ const LEAST_WORK: usize = 20_000;
 const WORK_FOR_A_TERM: usize = 8;
 /// The Krylov steps for all chains of a game, at the least patience. About 300 are usual.
 const STEPS: usize = 2000;
+/// A large part gets one more for each thousand states.
+const STEPS_TO_STALL: usize = 50;
 /// The work for each term after a stall, at the least patience.
 const WORK_AFTER_STALL: usize = 32;
 
@@ -86,7 +88,9 @@ impl ChainSolver {
         if values.len() < self.too_large / 2 && self.eliminate(system, values, budget)? || self.steps < 1.0 {
             return Ok(());
         }
-        let (steps, has_stalled) = system.approach(values, tolerance, (self.steps / share) as usize, budget)?;
+        let to_stall = (STEPS_TO_STALL + values.len() / 1000) * self.patience;
+        let limits = StepLimits { in_all: (self.steps / share) as usize, to_stall };
+        let (steps, has_stalled) = system.approach(values, tolerance, limits, budget)?;
         self.steps -= steps as f64 * share;
         if has_stalled {
             (self.too_large, self.work_for_a_term) = (usize::MAX, WORK_AFTER_STALL * self.patience);

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::chain::ChainSolver;
-use super::game::FloatGame;
+use super::component::FloatComponent;
 use super::krylov::{KrylovTolerance, LEAST_SIZE, norm};
 use super::system::SystemBuilder;
 use crate::budget::{Budget, Stop};
@@ -32,7 +32,7 @@ pub struct Margin {
 }
 
 pub struct FloatIteration<'a> {
-    pub(super) game: FloatGame,
+    pub(super) game: FloatComponent,
     pub values: Vec<f64>,
     pub margin: Margin,
     /// The first side's group in each state, and the second side's row in each group.
@@ -57,7 +57,7 @@ pub(super) struct Change {
 impl<'a> FloatIteration<'a> {
     /// Starts with the strategies that are greedy for `values`. Its `patience` multiplies the limits on its work.
     pub fn new(
-        game: FloatGame,
+        game: FloatComponent,
         values: Vec<f64>,
         margin: Margin,
         patience: usize,
@@ -120,7 +120,7 @@ impl<'a> FloatIteration<'a> {
     /// Moves the values to those of the current strategies. A Krylov method need only lower their error by the factor
     /// `reduction`, and not below the share `floor` of their size.
     pub(super) fn evaluate(&mut self, reduction: f64, floor: f64) -> Result<(), Stop> {
-        let (FloatGame { rows, first_row, matrix_games, .. }, stop) = (&self.game, self.margin.stop);
+        let (FloatComponent { rows, first_row, matrix_games, .. }, stop) = (&self.game, self.margin.stop);
         let (mut chain, scale) =
             (SystemBuilder::with_capacity(self.values.len(), 2 * self.values.len()), norm(&self.values));
         for (state, &value) in (0..).zip(&self.values) {

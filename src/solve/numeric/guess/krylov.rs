@@ -15,8 +15,13 @@ pub const LEAST_SIZE: f64 = 1e-270;
 /// The share of the dropped fill-in that is made up for on the diagonal. Near 1, pivots can vanish.
 const RELAXATION: f64 = 0.9;
 
-/// The method has stalled if this many steps, and one for each thousand states, do not lower the residual tenfold.
-const STEPS_TO_STALL: usize = 50;
+/// The limits on the steps of one solution.
+#[derive(Clone, Copy)]
+pub struct StepLimits {
+    pub in_all: usize,
+    /// The method has stalled if so many steps do not lower the residual tenfold.
+    pub to_stall: usize,
+}
 
 /// How near to the solution a guess is to come.
 #[derive(Clone, Copy)]
@@ -106,13 +111,13 @@ impl Factors {
         add(product, 1.0, scratch);
     }
 
-    /// Replaces `residual` by the correction that makes it `reduction` times as large, or by the best one that at most
-    /// `steps` steps find. Gives the number of steps taken, and whether it has stalled.
+    /// Replaces `residual` by the correction that makes it `reduction` times as large, or by the best one that the
+    /// `steps` find. Gives the number of steps taken, and whether it has stalled.
     fn correct(
         &self,
         residual: &mut Vec<f64>,
         reduction: f64,
-        steps: usize,
+        steps: StepLimits,
         budget: &Budget,
     ) -> Result<(usize, bool), Stop> {
         residual.iter_mut().zip(&self.inverse_pivots).for_each(|(own, inverse)| *own *= inverse);
@@ -125,9 +130,9 @@ impl Factors {
         let shadow: Vec<f64> = residual.iter().map(|_| rng.f64() - 0.5).collect();
         let (mut direction, mut rho, mut taken) = (residual.clone(), dot(&shadow, residual), 0);
         let (mut milestone, mut stalls_at) = (f64::INFINITY, 0);
-        while taken < steps && least > enough {
+        while taken < steps.in_all && least > enough {
             if least <= milestone / 10.0 {
-                (milestone, stalls_at) = (least, taken + STEPS_TO_STALL + residual.len() / 1000);
+                (milestone, stalls_at) = (least, taken + steps.to_stall);
             } else if taken == stalls_at {
                 break;
             }
@@ -160,7 +165,7 @@ impl Factors {
         self.solve_upper(&mut best);
         *residual = best;
         // A breakdown after some progress needs only a restart.
-        Ok((taken, least > enough && taken < steps && least > first / 1e3))
+        Ok((taken, least > enough && taken < steps.in_all && least > first / 1e3))
     }
 }
 
@@ -183,13 +188,13 @@ impl LinearSystem {
         Ok(order)
     }
 
-    /// Moves `values` toward the solution, for at most `steps` steps, and gives what [`Factors::correct`] does. The chain must
+    /// Moves `values` toward the solution, within the `steps`, and gives what [`Factors::correct`] does. The chain must
     /// be strongly connected.
     pub(super) fn approach(
         &self,
         values: &mut [f64],
         tolerance: KrylovTolerance,
-        steps: usize,
+        steps: StepLimits,
         budget: &Budget,
     ) -> Result<(usize, bool), Stop> {
         let (order, scale) = (self.by_distance_from_exits()?, norm(values).max(norm(&self.constants)));

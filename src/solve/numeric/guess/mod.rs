@@ -2,19 +2,19 @@
 //!
 //! - `system`: sparse linear equations. `krylov` approaches their solution, and `chain` picks between that and
 //!   elimination for each strongly connected part.
-//! - `game`: a component as one such equation for each row.
-//! - `iteration`: strategy iteration on that game, which `proper` starts. `bias` uses it for a long-run average.
+//! - `component`: a component as one such equation for each row.
+//! - `iteration`: strategy iteration on it, which `proper` starts. `bias` uses it for a long-run average.
 //! - `plateaus`: the quotient by states of one value, among which play could linger.
 
 mod bias;
 mod chain;
-mod game;
+mod component;
 mod iteration;
 mod krylov;
 mod plateaus;
 mod proper;
 mod system;
 
-pub use game::{FloatGame, Loops};
+pub use component::{FloatComponent, Loops};
 pub use iteration::{FloatIteration, Margin};
 pub use krylov::{LEAST_SIZE, norm};

@@ -4,7 +4,7 @@
 //! for exponentially long where the value is all but constant. With each plateau as one state it cannot. All states of a
 //! plateau then get the very same number, which a row within the plateau keeps without any rounding.
 
-use super::game::FloatGame;
+use super::component::FloatComponent;
 use super::iteration::FloatIteration;
 use super::krylov::{LEAST_SIZE, norm};
 use super::system::SystemBuilder;
@@ -32,7 +32,12 @@ impl FloatIteration<'_> {
     /// The MDP in which `side` chooses against the other side's strategy, and the state that each of this game's has
     /// become there. Values count as one if they differ by the share `tie` at most. `game` must differ from this one
     /// only in its constants, and have no matrix game.
-    pub fn quotient(&self, game: &FloatGame, side: Side, tie: f64) -> Result<(FloatGame, Vec<StateId>), Stop> {
+    pub fn quotient(
+        &self,
+        game: &FloatComponent,
+        side: Side,
+        tie: f64,
+    ) -> Result<(FloatComponent, Vec<StateId>), Stop> {
         let (rows, values, scale) = (&game.rows, &self.values, norm(&self.values));
         self.budget.spend(12 * rows.work());
         let mut classes = Vec::from_iter(game.states());
@@ -73,6 +78,9 @@ impl FloatIteration<'_> {
             first_row.push(merged.count());
         }
         let (first_group, rows) = ((0..=count).collect(), merged.finish(count as usize));
-        Ok((FloatGame { first: side.other(), first_group, first_row, rows, matrix_games: StateSet::new() }, classes))
+        Ok((
+            FloatComponent { first: side.other(), first_group, first_row, rows, matrix_games: StateSet::new() },
+            classes,
+        ))
     }
 }

@@ -10,23 +10,38 @@ use crate::game::{Predecessors, StateId};
 use crate::solve::Side;
 use crate::solve::numeric::strategy_iteration::best;
 
+const SWEEPS: usize = 6;
+
 impl FloatIteration<'_> {
     /// Makes the strategy of `side` proper, breadth first from the exits. If it `keeps` moves, those that are proper
     /// already stay. Any other state takes the move that is likeliest to get nearer. There must be no matrix game.
     pub fn make_proper(&mut self, side: Side, keeps: bool) -> Result<(), Stop> {
-        let (states, groups, rows) = (self.values.len(), self.game.first_row.len() - 1, &self.game.rows);
-        if if side == self.game.first { groups == states } else { rows.exits.len() == groups } {
+        let (states, groups) = (self.values.len(), self.game.first_row.len() - 1);
+        if if side == self.game.first { groups == states } else { self.game.rows.exits.len() == groups } {
             return Ok(());
         }
-        self.budget.spend(16 * rows.work());
+        self.budget.spend(16 * self.game.rows.work());
+        // A few sweeps usually show that nothing need change, and cost less than finding the predecessors.
+        let (mut is_done, mut open) = (vec![false; states], Vec::from_iter(self.game.states()));
+        for _ in 0..if keeps { SWEEPS } else { 0 } {
+            self.budget.check()?;
+            open.retain(|&state| {
+                is_done[state as usize] = self.leads_on(side, state, false, &is_done);
+                !is_done[state as usize]
+            });
+            open.reverse();
+        }
+        if open.is_empty() {
+            return Ok(());
+        }
+        let rows = &self.game.rows;
         let predecessors = Predecessors::new(states, |edges| {
-            for state in self.game.states() {
+            for &state in &open {
                 self.budget.tick(state as usize)?;
                 self.game.all_rows(state).flat_map(|row| rows.successors(row)).for_each(|&to| edges.add(to, state));
             }
             Ok(())
         })?;
-        let mut is_done = vec![false; states];
         for may_change in [false, true].into_iter().skip(usize::from(!keeps)) {
             let mut is_queued = is_done.clone();
             let mut queue = VecDeque::new();

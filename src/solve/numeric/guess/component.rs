@@ -18,7 +18,7 @@ pub enum Loops {
     Kept,
 }
 
-pub struct FloatGame {
+pub struct FloatComponent {
     pub(super) first: Side,
     /// For each state its first group, and for each group its first row. Both end with the count.
     pub(super) first_group: Vec<u32>,
@@ -28,7 +28,7 @@ pub struct FloatGame {
     pub(super) matrix_games: StateSet,
 }
 
-impl FloatGame {
+impl FloatComponent {
     /// The states of `subarena` in their order. The bounds on rewards and on the `values` of exits are read in favour
     /// of `side`.
     pub fn new(
@@ -72,10 +72,10 @@ impl FloatGame {
         }
         let rows = rows.finish(states.len());
         subarena.budget.spend(8 * rows.work());
-        Ok(FloatGame { first: arena.first(), first_group, first_row, rows, matrix_games })
+        Ok(FloatComponent { first: arena.first(), first_group, first_row, rows, matrix_games })
     }
 
-    pub(super) fn states(&self) -> Range<StateId> {
+    pub fn states(&self) -> Range<StateId> {
         0..self.first_group.len() as StateId - 1
     }
 
