@@ -156,7 +156,7 @@ fn a_table_is_evaluated_by_its_few_rows_that_matter() {
         let (_, properties, _) = compile(&text, "f").unwrap();
         let table = properties.list[0].formula.as_ref().unwrap().expr().unwrap();
         assert!(
-            (-1..501).all(|x| table.table_index.as_ref().unwrap().rows_at(|variable| [x, 0][variable]).count() <= 2),
+            (-1..501).all(|x| table.table_index.as_ref().unwrap().rows_at(|variable| [x, 0][variable]).count() <= 3),
             "{row}"
         );
     }

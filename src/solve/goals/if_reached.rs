@@ -141,29 +141,26 @@ impl<'a> FinitePart<'a> {
     /// could hold down the probability of the target only by paying for ever, since Max would wait and then be paid.
     fn probability_with_endless_rewards(&self) -> Result<Vec<Exact>, Stop> {
         let (arena, budget, count) = (&self.arena, self.effort.budget, self.arena.capacity() as StateId);
-        // Each state has a copy that is entered by earning. Two more states follow, for plays that are over.
-        let (won, lost) = (2 * count, 2 * count + 1);
-        let mut rows = Rows::new(arena.matrix().numbers().clone());
-        for row in 0..arena.matrix().row_count() as RowId {
+        // Each state has a copy that is entered by earning, with copies of its rows.
+        let (mut rows, row_count) = (Rows::new(arena.matrix().numbers().clone()), arena.matrix().row_count() as RowId);
+        for row in (0..row_count).chain(0..row_count) {
             budget.tick(row as usize)?;
             let shift = if self.rewards.values[row as usize] == NumberId::ZERO { 0 } else { count };
             arena.matrix().row(row).for_each(|(to, p)| rows.add(to + shift, p));
             rows.close();
         }
-        let [winning, losing] = [won, lost].map(|sink| {
-            rows.add(sink, NumberId::ONE);
-            rows.close()
-        });
-        let matrix = rows.into_matrix(lost as usize + 1);
+        let matrix = rows.into_matrix(2 * count as usize);
         let doubled = Arena::explore(&matrix, arena.states(), arena.first(), false, budget, |state, choices| {
-            let own = state % count;
-            if state >= won || self.over.contains(own) {
-                let wins = state == won || state != lost && self.target.contains(own as usize);
-                return choices.group([if wins { winning } else { losing }]);
+            let (own, shift) = (state % count, state / count * row_count);
+            for group in arena.groups(own).filter(|_| !self.over.contains(own)) {
+                choices.group(arena.rows(group).map(|row| row + shift));
             }
-            arena.groups(own).for_each(|group| choices.group(arena.rows(group)));
         })?;
-        let priorities: Vec<u32> = (0..=lost).map(|state| u32::from(!(count..=won).contains(&state))).collect();
+        let is_good = |state: StateId| match state % count {
+            own if self.over.contains(own) => self.target.contains(own as usize),
+            _ => state >= count,
+        };
+        let priorities: Vec<u32> = (0..2 * count).map(|state| u32::from(!is_good(state))).collect();
         let mut probabilities = parity::solve(&doubled, &priorities, self.effort)?;
         probabilities.truncate(count as usize);
         Ok(probabilities)

@@ -34,7 +34,10 @@ pub fn accepting_end_components(
     budget: &Budget,
 ) -> Result<(Vec<Vec<StateId>>, StateSet), Stop> {
     let mut stays = StateSet::with_capacity(arena.matrix().row_count());
-    stays.extend(arena.states().iter().flat_map(|&state| arena.all_rows(state)).map(|row| row as usize));
+    for &state in arena.states() {
+        debug_assert!(arena.all_rows(state).all(|row| !stays[row as usize]), "no two states share a row");
+        stays.extend(arena.all_rows(state).map(|row| row as usize));
+    }
     let mut own =
         Decomposition { arena, budget, stays, set_of: vec![0; arena.capacity()], set_count: 0, changed: Vec::new() };
     let (mut candidates, mut found, mut predecessors) = (arena.states().to_vec(), Vec::new(), None);

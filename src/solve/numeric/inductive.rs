@@ -20,8 +20,11 @@ use crate::solve::{Forever, Side};
 
 /// A shifted bound is off by the rounding error over the chance of leaving, so a smaller chance proves too little.
 const LEAST_EXIT: f64 = 1e-11;
-/// How often a bound is guessed anew with a wider margin, if its proof fails.
+/// How often the pessimistic bound is guessed, with ever wider margins, while its proof fails.
 const ATTEMPTS: i32 = 3;
+/// The differences, in margins, within which values count as one plateau: one for each attempt. The pessimistic margin
+/// tilts a plateau, by more the longer play takes to cross it. But a set that is rarely left only looks like one.
+const TIES: [f64; 4] = [100.0, 0.0, 3e4, 1e7];
 /// How many states one thread checks at a time.
 const CHUNK: usize = 4096;
 
@@ -145,14 +148,14 @@ impl<'a> InductiveBounds<'a> {
             return self.prove(values, &iteration.values, side);
         }
         let scale = norm(&pessimistic.values);
-        for attempt in 0..ATTEMPTS {
-            // The margin of the pessimistic guess tilts a plateau, by more the longer play takes to cross it.
-            let (quotient, classes) = pessimistic.quotient(&game, side, 100.0 * margin.stop * 300f64.powi(attempt))?;
+        let ties = if pessimistic.has_choice(side) { TIES } else { [0.0; TIES.len()] };
+        for (attempt, tie) in (0..).zip(ties) {
+            let (quotient, classes) = pessimistic.quotient(&game, side, tie * margin.stop)?;
             let mut start = vec![0.0; quotient.states().len()];
             classes.iter().zip(&pessimistic.values).for_each(|(&class, &value)| start[class as usize] = value);
             let is_astray =
                 |now: &[f64]| start.iter().zip(now).any(|(&old, &new)| !self.is_near(old, new, 0.01, scale));
-            let margin = Margin { stop: margin.stop * 4f64.powi(attempt), ..margin };
+            let margin = Margin { stop: margin.stop * 2f64.powi(attempt), ..margin };
             let mut iteration = FloatIteration::new(quotient, start.clone(), margin, self.patience, budget)?;
             if iteration.run(0.0, is_astray)?
                 && let guess = Vec::from_iter(classes.iter().map(|&class| iteration.values[class as usize]))

@@ -57,13 +57,9 @@ proptest! {
 
 #[test]
 fn the_optimistic_bound_of_a_parent_saves_sweeps() {
-    // A ring, in each state of which Min has a cheap and a dear way on. The first state has no exit, so that the
-    // ring is no contraction, which would not be swept.
+    // A ring, in each state of which Min has a cheap and a dear way on. It is left too soon for a guess to pay.
     const COUNT: StateId = 20;
-    let way = |state: StateId, cost| match state {
-        0 => vec![(cost - 1, vec![(1, 1)])],
-        _ => vec![(cost, vec![((state + 1) % COUNT, 200), (COUNT, 1)])],
-    };
+    let way = |state: StateId, cost| vec![(cost, vec![((state + 1) % COUNT, 10), (COUNT, 1)])];
     let table = Table::new(&Vec::from_iter((0..=COUNT).map(|state| vec![way(state, 1), way(state, 2)])));
     let ends = Ends { zero: table.only(COUNT as usize), ..Ends::default() };
     let (goal, budget) = (Goal::total(ends, Forever::Sum, Some(table.rewards.clone())), Budget::default());
@@ -74,6 +70,6 @@ fn the_optimistic_bound_of_a_parent_saves_sweeps() {
     Solution::new(&child, &goal, effort).unwrap();
     let cold = budget.spent() - before;
     let warm = Solution::seeded(&child, &goal, effort, &parent).unwrap();
-    assert!(warm.bounds[0].is_within(1e-7) && (warm.bounds[0].middle() - 201.0).abs() < 1e-4);
+    assert!(warm.bounds[0].is_within(1e-7) && (warm.bounds[0].middle() - 11.0).abs() < 1e-4);
     assert!(2 * (budget.spent() - before - cold) < cold);
 }

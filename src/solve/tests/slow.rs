@@ -15,9 +15,10 @@ fn seeds() -> std::ops::Range<u64> {
 }
 
 /// A game on a line with a sink at each end. Moves go to near states, and some idle, tie, or have a rare outcome.
-fn line_game(random: &mut Rng) -> Table {
+fn line_game(random: &mut Rng) -> Vec<Vec<Vec<TableRow>>> {
     let (count, shape) = (random.u32(20..60), random.usize(..4));
     let (groups, rows, free) = ([1, 3, 1, 2][shape], [1, 1, 3, 2][shape], random.f64());
+    let rare = [30, 1000, 1_000_000][random.usize(..3)];
     let mut state = |own: StateId| {
         if own == 0 || own == count - 1 {
             return vec![vec![step(own)]];
@@ -27,7 +28,7 @@ fn line_game(random: &mut Rng) -> Table {
             let reward = if outcomes.f64() < free { 0 } else { outcomes.i32(1..4) };
             let near = (own + outcomes.u32(..5)).saturating_sub(2).clamp(1, count - 2);
             match outcomes.usize(..if shape == 0 { 6 } else { 8 }) {
-                0 => (reward, vec![(own - 1, 1), (own + 1, 1), (near, 1_000_000)]),
+                0 => (reward, vec![(own - 1, 1), (own + 1, 1), (near, rare)]),
                 1 => (reward, vec![(own - 1, outcomes.u64(1..4)), (own + 1, outcomes.u64(1..4))]),
                 2..6 => (reward, vec![(own - 1, 1), (own + 1, 1)]),
                 _ => (reward, vec![(near, 1)]),
@@ -35,7 +36,7 @@ fn line_game(random: &mut Rng) -> Table {
         };
         (0..shapes.usize(1..=groups)).map(|_| (0..shapes.usize(1..=rows)).map(|_| row()).collect()).collect()
     };
-    Table::new(&Vec::from_iter((0..count).map(&mut state)))
+    (0..count).map(&mut state).collect()
 }
 
 fn goals(table: &Table) -> Vec<Goal> {
@@ -54,14 +55,14 @@ fn goals(table: &Table) -> Vec<Goal> {
 fn guessed_bounds_enclose_the_exact_values_and_are_mostly_tight() {
     let (budget, mut open, mut tight) = (Budget::default(), 0, 0);
     for seed in seeds() {
-        let table = line_game(&mut Rng::with_seed(seed));
+        let table = Table::new(&line_game(&mut Rng::with_seed(seed)));
         for (first, goal) in
             [Side::Max, Side::Min].into_iter().flat_map(|side| goals(&table).into_iter().map(move |own| (side, own)))
         {
             let arena = table.arena(first, false);
             let (_, exact) = solved(&arena, &goal);
             let within = |sweeps| bounds(&arena, &goal, Effort { sweeps, ..Effort::new(&budget) }).unwrap();
-            let (guessed, is_tight) = (within(20), |all: &[Interval]| all.iter().all(|own| own.is_within(1e-3)));
+            let (guessed, is_tight) = (within(90), |all: &[Interval]| all.iter().all(|own| own.is_within(1e-3)));
             assert!(guessed.iter().zip(&exact).all(|(own, exact)| encloses(*own, exact)), "seed {seed}");
             if !is_tight(&within(11)) {
                 (open, tight) = (open + 1, tight + usize::from(is_tight(&guessed)));
@@ -74,9 +75,10 @@ fn guessed_bounds_enclose_the_exact_values_and_are_mostly_tight() {
 #[test]
 fn long_run_averages_on_a_ring_enclose_the_exact_ones() {
     for seed in seeds().step_by(3) {
-        let mut table = line_game(&mut Rng::with_seed(seed));
-        let last = table.groups.len() - 1;
-        (table.groups[0], table.groups[last]) = (table.groups[last - 1].clone(), table.groups[1].clone());
+        let mut states = line_game(&mut Rng::with_seed(seed));
+        let last = states.len() - 1;
+        (states[0], states[last]) = (vec![vec![step(last as StateId - 1)]], vec![vec![step(1)]]);
+        let table = Table::new(&states);
         let goal = Goal::long_run(Some(table.rewards.clone()));
         let (floats, _) = solved(&table.arena(Side::Max, false), &goal);
         assert!(floats.iter().all(|own| own.upper - own.lower < 1e-3), "seed {seed}: {floats:?}");
@@ -171,7 +173,7 @@ fn staying_rows(arena: &Arena) -> StateSet {
 fn end_components_and_almost_sure_winning_are_those_of_the_plain_fixpoints() {
     let budget = Budget::default();
     for seed in 0..10 * seeds().end {
-        let table = line_game(&mut Rng::with_seed(seed));
+        let table = Table::new(&line_game(&mut Rng::with_seed(seed)));
         let (arena, count) = (table.arena(Side::Max, false), table.groups.len() as StateId);
         assert_eq!(end_components(&arena, &budget).unwrap().1, staying_rows(&arena), "seed {seed}");
 

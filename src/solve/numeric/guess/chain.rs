@@ -21,7 +21,7 @@ const STEPS_TO_STALL: usize = 50;
 const WORK_AFTER_STALL: usize = 32;
 
 /// What the chains of one game have shown so far.
-pub struct ChainSolver {
+pub struct SparseSolver {
     /// The size of a part that elimination has given up on.
     too_large: usize,
     work_for_a_term: usize,
@@ -31,9 +31,9 @@ pub struct ChainSolver {
     pub steps: f64,
 }
 
-impl ChainSolver {
+impl SparseSolver {
     pub fn new(patience: usize) -> Self {
-        ChainSolver {
+        SparseSolver {
             too_large: usize::MAX,
             work_for_a_term: WORK_FOR_A_TERM,
             patience,

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::chain::ChainSolver;
+use super::chain::SparseSolver;
 use super::component::FloatComponent;
 use super::krylov::{KrylovTolerance, LEAST_SIZE, norm};
 use super::system::SystemBuilder;
@@ -40,7 +40,7 @@ pub struct FloatIteration<'a> {
     pub(super) replies: Vec<u32>,
     /// In each matrix game, the groups that the first side mixes. The second side answers all as it does the first.
     mixes: FxHashMap<StateId, Vector<(u32, f64)>>,
-    pub(super) solver: ChainSolver,
+    pub(super) solver: SparseSolver,
     /// Whether a change is measured against its own value, and not the greatest. That works only near the fixpoint.
     is_relative: bool,
     pub(super) budget: &'a Budget,
@@ -64,24 +64,29 @@ impl<'a> FloatIteration<'a> {
         budget: &'a Budget,
     ) -> Result<Self, Stop> {
         let (picks, replies) = (game.first_group[..values.len()].to_vec(), game.first_row.clone());
-        let (mixes, solver) = (FxHashMap::default(), ChainSolver::new(patience));
+        let (mixes, solver) = (FxHashMap::default(), SparseSolver::new(patience));
         let mut iteration =
             FloatIteration { game, values, margin, picks, replies, mixes, solver, is_relative: false, budget };
         iteration.improve(true, 0.0, Some(false))?;
         Ok(iteration)
     }
 
+    pub fn has_choice(&self, side: Side) -> bool {
+        let groups = self.game.first_row.len() - 1;
+        if side == self.game.first { groups > self.values.len() } else { self.game.rows.exits.len() > groups }
+    }
+
     /// Approaches the values, and says whether it has come as near as floats allow. It
     /// gives up once the values are `is_astray`. Every row leaves the game with at least the probability `exit`.
     pub fn run(&mut self, exit: f64, is_astray: impl Fn(&[f64]) -> bool) -> Result<bool, Stop> {
-        let (states, groups) = (self.values.len(), self.game.first_row.len() - 1);
-        let both_choose = groups > states && self.game.rows.exits.len() > groups;
+        let [max_chooses, min_chooses] = [Side::Max, Side::Min].map(|side| self.has_choice(side));
+        let (both_choose, is_chain) = (max_chooses && min_chooses, !max_chooses && !min_chooses);
         let (exit, least) = (exit.max(1e-3), (4.0 * f64::EPSILON).max(self.margin.stop / 8.0));
         // What the last switch of the first side changed, and what the last round did.
         let (mut gained, mut before) = (f64::INFINITY, f64::INFINITY);
         let steps = self.solver.steps;
         for round in 0..ROUNDS * self.solver.patience {
-            self.evaluate(if self.game.rows.exits.len() == states { 0.0 } else { 1e-3 * exit }, least / 4.0)?;
+            self.evaluate(if is_chain { 0.0 } else { 1e-3 * exit }, least / 4.0)?;
             if !self.margin.signed {
                 self.values.iter_mut().for_each(|value| *value = value.max(0.0));
             }

@@ -16,8 +16,8 @@ impl FloatIteration<'_> {
     /// Makes the strategy of `side` proper, breadth first from the exits. If it `keeps` moves, those that are proper
     /// already stay. Any other state takes the move that is likeliest to get nearer. There must be no matrix game.
     pub fn make_proper(&mut self, side: Side, keeps: bool) -> Result<(), Stop> {
-        let (states, groups) = (self.values.len(), self.game.first_row.len() - 1);
-        if if side == self.game.first { groups == states } else { self.game.rows.exits.len() == groups } {
+        let states = self.values.len();
+        if !self.has_choice(side) {
             return Ok(());
         }
         self.budget.spend(16 * self.game.rows.work());
