@@ -17,6 +17,8 @@ use crate::number::{Rational, from_float, to_float};
 /// Against opponents, weighted sums soon stop helping, so no more are tried after this many.
 const WEIGHTS_AGAINST_OPPONENTS: usize = 16;
 
+const LEAST_WEIGHTS_IN_A_ROUND: usize = 8;
+
 /// For a query without constraints: optimises the weighted sum for the normal of each open facet.
 pub struct WeightedSumRefiner<'a> {
     approximation: Approximation<'a>,
@@ -43,9 +45,12 @@ impl CurveRefiner for WeightedSumRefiner<'_> {
 
     fn refine(&mut self, open: &[Facet], _: f64) -> Result<(), Stop> {
         let (tried_before, has_opponents) = (self.tried.len(), self.approximation.has_opponents());
+        let count = open.len();
         let open = open.iter().filter(|_| !has_opponents || tried_before < WEIGHTS_AGAINST_OPPONENTS);
         let untried = open.map(|facet| &facet.weights[..]).filter(|weights| self.tried.insert(weights.to_vec()));
-        self.approximation.optimise(&Vec::from_iter(untried))?;
+        // The widest gaps come first. What is found for them may close the others, or widen the tolerance.
+        let share = if has_opponents { count } else { count.div_ceil(3).max(LEAST_WEIGHTS_IN_A_ROUND) };
+        self.approximation.optimise(&Vec::from_iter(untried.take(share)))?;
         if self.tried.len() == tried_before {
             self.approximation.escalate(&Vec::from_iter(0..self.approximation.points.len()))?;
             // An MDP is now solved in rationals, so the same weights can give tighter cuts.

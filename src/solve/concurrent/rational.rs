@@ -12,7 +12,7 @@ use super::finite::without_infinity;
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet};
 use crate::number::{Exact, Interval, Rational, Scalar, simplest_between};
-use crate::solve::graph::Subarena;
+use crate::solve::graph::{Positions, Subarena};
 use crate::solve::numeric::bellman::Bellman;
 use crate::solve::numeric::simplex::maximise;
 use crate::solve::numeric::topological::OpenComponent;
@@ -61,8 +61,8 @@ pub fn rational_values(
             open.push(state);
         }
     }
-    let mut positions = vec![0; arena.capacity()];
-    let subarena = Subarena::new(arena, &open, &mut positions, budget);
+    let positions = Positions::of(&open, arena.capacity());
+    let subarena = Subarena::new(arena, &open, &positions, budget);
     let bound = |state: StateId, side| values[state as usize].best_for(side);
     let unproved = unproved(bellman, &subarena, forever, &guesses, bound, budget)?;
     for state in unproved.zeroes().map(|position| open[position] as usize) {

@@ -48,7 +48,7 @@ pub fn solve<S: TotalScalar>(arena: &Arena, priorities: &[u32], effort: Effort) 
 fn solve_mdp<S: TotalScalar>(arena: &Arena, priorities: &[u32], side: Side, effort: Effort) -> Result<Vec<S>, Stop> {
     let own = own_priorities(priorities, side);
     let (components, _) = accepting_end_components(arena, &[&own], effort.budget)?;
-    let ends_well = |&state: &StateId| arena.groups(state).is_empty() && own[state as usize] % 2 == 0;
+    let ends_well = |&state: &StateId| arena.groups(state).is_empty() && own[state as usize].is_multiple_of(2);
     let won = components.into_iter().flatten().chain(arena.states().iter().copied().filter(ends_well));
     reach(arena, set_with(arena.capacity(), won), side, effort)
 }

@@ -40,7 +40,8 @@ pub fn accepting_end_components(
     }
     let mut own =
         Decomposition { arena, budget, stays, set_of: vec![0; arena.capacity()], set_count: 0, changed: Vec::new() };
-    let (mut candidates, mut found, mut predecessors) = (arena.states().to_vec(), Vec::new(), None);
+    let (mut candidates, mut found, mut predecessors) =
+        (Vec::from_iter(arena.states().iter().rev().copied()), Vec::new(), None);
     for round in 1.. {
         let (mut states, mut sizes) = (Vec::new(), Vec::new());
         let collect = |component: &[StateId]| {

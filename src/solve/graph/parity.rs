@@ -1,7 +1,7 @@
 //! Almost-sure winning in turn-based stochastic parity games, by the recursive algorithm of Hahn, Schewe, Turrini and
 //! Zhang (2016), which extends Zielonka's to games with chance.
 
-use super::strongly_connected;
+use super::{Positions, numbered_components};
 use crate::budget::{Budget, Stop};
 use crate::game::{Graph, RowId, StateId, StateSet, complement, set_of};
 use crate::solve::{Arena, Policy, Side};
@@ -97,10 +97,10 @@ impl<'a> ParityGraph<'a> {
     ///
     /// Each SCC is solved by itself, sinks first. On the whole graph, the recursion would take a pass for each layer.
     pub fn almost_surely_winning(&mut self) -> Result<StateSet, Stop> {
-        let (nodes, mut strategy) = (Vec::from_iter(0..self.owner.len() as u32), std::mem::take(&mut self.strategy));
-        let (mut won, mut positions) = (StateSet::with_capacity(nodes.len()), vec![0; nodes.len()]);
+        let (nodes, mut strategy) = (self.owner.len(), std::mem::take(&mut self.strategy));
+        let mut won = StateSet::with_capacity(nodes);
         let successors = |node: u32| self.edges.successors(node).iter().copied();
-        strongly_connected(nodes.len(), &nodes, successors, self.budget, |component| {
+        numbered_components(nodes, (0..nodes as u32).rev(), successors, self.budget, |component, positions| {
             let is_won = |to: u32| won[to as usize];
             if let &[node] = component
                 && successors(node).all(|to| to != node)
@@ -112,7 +112,7 @@ impl<'a> ParityGraph<'a> {
                 won.set(node as usize, wins && !self.losing[node as usize]);
                 return Ok(());
             }
-            let mut part = self.part(component, &won, &mut positions);
+            let mut part = self.part(component, &won, positions);
             let lost = part.attractor(&part.edges.everywhere(), part.losing.clone(), Owner::Odd)?;
             let winning = part.almost_surely(complement(&lost))?;
             let winning = || component.iter().enumerate().filter(|&(position, _)| winning[position]);
@@ -129,14 +129,9 @@ impl<'a> ParityGraph<'a> {
     }
 
     /// The game on `component`, with two more nodes: one for its exits that are `won`, and one for the others.
-    /// `positions` is scratch space with an entry for each node.
-    fn part(&self, component: &[u32], won: &StateSet, positions: &mut [u32]) -> Self {
-        (0..).zip(component).for_each(|(position, &node)| positions[node as usize] = position);
+    fn part(&self, component: &[u32], won: &StateSet, positions: &Positions) -> Self {
         let (count, mut edges) = (component.len() as u32, Graph::default());
-        let place = |&to: &u32| match positions[to as usize] {
-            position if component.get(position as usize) == Some(&to) => position,
-            _ => count + u32::from(!won[to as usize]),
-        };
+        let place = |&to: &u32| positions.within(component, to).unwrap_or(count + u32::from(!won[to as usize]));
         component.iter().for_each(|&node| edges.push(self.edges.successors(node).iter().map(place)));
         (count..count + 2).for_each(|exit| edges.push([exit]));
         let nodes = || component.iter().map(|&node| node as usize);

@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::OnceLock;
 
+use super::Positions;
 use crate::budget::{Budget, Stop};
 use crate::game::{Predecessors, RowId, StateId, StateSet, everything};
 use crate::solve::Arena;
@@ -15,9 +16,7 @@ pub struct Subarena<'a> {
     pub budget: &'a Budget,
     /// The state at each position.
     all: &'a [StateId],
-    /// The position of each member. The entries of other states are left over from earlier use, so an entry counts only
-    /// if `all` confirms it.
-    positions: &'a [u32],
+    positions: &'a Positions,
     /// Whether each state's number is its position, as in the copy of a component.
     is_in_place: bool,
     /// The positions that are not yet taken out, and their states.
@@ -28,9 +27,8 @@ pub struct Subarena<'a> {
 }
 
 impl<'a> Subarena<'a> {
-    /// `positions` is scratch space with an entry for each state of the game. It can be used again without clearing.
-    pub fn new(arena: &'a Arena<'a>, states: &'a [StateId], positions: &'a mut [u32], budget: &'a Budget) -> Self {
-        (0..).zip(states).for_each(|(position, &state)| positions[state as usize] = position);
+    /// `positions` must have numbered `states`.
+    pub fn new(arena: &'a Arena<'a>, states: &'a [StateId], positions: &'a Positions, budget: &'a Budget) -> Self {
         let is_in_place = (0..).zip(states).all(|(position, &state)| position == state);
         let (open, predecessors) = (everything(states.len()), OnceLock::new());
         Subarena { arena, budget, all: states, positions, is_in_place, open, states: states.to_vec(), predecessors }
@@ -77,21 +75,20 @@ impl<'a> Subarena<'a> {
         if self.is_in_place {
             return self.open.contains(state as usize).then_some(state as usize);
         }
-        let position = self.positions[state as usize] as usize;
-        (self.all.get(position) == Some(&state) && self.open[position]).then_some(position)
+        self.positions.within(self.all, state).map(|position| position as usize).filter(|&position| self.open[position])
     }
 
     /// The position of a state that is known to have one.
     #[inline]
     pub fn position_of_member(&self, state: StateId) -> usize {
         debug_assert!(self.position(state).is_some());
-        self.positions[state as usize] as usize
+        self.positions.of_member(state) as usize
     }
 
     /// Takes out the states whose positions are in `set`, and hands each to `taken`.
     pub fn take_out(&mut self, set: &StateSet, mut taken: impl FnMut(StateId)) {
         self.states.retain(|&state| {
-            let position = self.positions[state as usize] as usize;
+            let position = self.positions.of_member(state) as usize;
             if set[position] {
                 self.open.remove(position);
                 taken(state);

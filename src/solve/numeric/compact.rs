@@ -9,6 +9,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, RowId, StateId};
 use crate::number::{NarrowVec, NumberId};
 use crate::solve::arena::RowSource;
+use crate::solve::graph::Positions;
 use crate::solve::{Arena, Choices};
 
 pub struct CompactComponent {
@@ -29,11 +30,11 @@ impl CompactComponent {
         states >= bellman.amounts.len().max(512)
     }
 
-    /// Copies `component`. The entry of each of its states in `positions` must be its position there.
+    /// Copies `component`.
     pub fn new<S>(
         bellman: &Bellman<S>,
         component: &[StateId],
-        positions: &[u32],
+        positions: &Positions,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let (arena, mut exits) = (bellman.arena, IndexSet::<StateId, FxBuildHasher>::default());
@@ -42,10 +43,12 @@ impl CompactComponent {
         for (step, &state) in component.iter().enumerate() {
             budget.tick(step)?;
             for row in arena.all_rows(state) {
-                entries.extend(arena.matrix().row(row).map(|(to, probability)| match positions[to as usize] {
-                    position if component.get(position as usize) == Some(&to) => (position, probability),
-                    _ => ((component.len() + exits.insert_full(to).0) as StateId, probability),
-                }));
+                entries.extend(arena.matrix().row(row).map(
+                    |(to, probability)| match positions.within(component, to) {
+                        Some(position) => (position, probability),
+                        None => ((component.len() + exits.insert_full(to).0) as StateId, probability),
+                    },
+                ));
                 entries.sort_unstable_by_key(|entry| entry.0);
                 for (to, probability) in entries.drain(..) {
                     successors.push(to);

@@ -10,8 +10,8 @@ use super::waves::Waves;
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, complement};
 use crate::number::{Interval, Scalar};
-use crate::solve::graph::{Subarena, Winning};
-use crate::solve::{ArenaRows, Effort, Ends, Forever, strongly_connected};
+use crate::solve::graph::{Positions, Subarena, Winning, numbered_components};
+use crate::solve::{ArenaRows, Effort, Ends, Forever};
 
 /// The states of a cyclic component whose values graph analysis leaves open, with all that is needed to solve them.
 pub struct OpenComponent<'a, S> {
@@ -64,39 +64,33 @@ pub fn solve<S: BellmanScalar>(
     let solver =
         TopologicalSolver { bellman, ends, forever, signed: bellman.is_signed(), effort, seed, solve_component };
     let (mut values, mut waves) = (vec![S::ZERO; arena.capacity()], Waves::default());
-    // Scratch space for cyclic components. Its memory is touched only where there are some.
-    let mut positions = vec![0; arena.capacity()];
     let successors = |state| {
         let rows = if ends.contains(state) { ArenaRows::default() } else { arena.all_rows(state) };
         rows.successors(arena.matrix())
     };
-    strongly_connected(arena.capacity(), arena.states(), successors, budget, |component| {
+    // From the farthest states first, the search stays shallow and reads memory nearly in order.
+    let roots = arena.states().iter().rev().copied();
+    let positions = numbered_components(arena.capacity(), roots, successors, budget, |component, positions| {
         // One that has most of the states would have little company.
         let is_large = CompactComponent::pays(bellman, component.len())
             && 3 * component.len() < 2 * arena.states().len()
             && rayon::current_num_threads() > 1;
         match waves.put_off(component, is_large, arena.capacity(), successors) {
             true => Ok(()),
-            false => solver.solve(component, &mut positions, &mut values),
+            false => solver.solve(component, positions, &mut values),
         }
     })?;
     for wave in waves.waves {
-        wave.large.iter().for_each(|component| number(component, &mut positions));
         let solved = wave.large.par_iter().map(|component| solver.solve_copy(component, &positions, &values));
         for (component, own) in wave.large.iter().zip(solved.collect::<Vec<_>>()) {
             component.iter().zip(own?).for_each(|(&state, value)| values[state as usize] = value);
         }
         for (step, component) in wave.small().enumerate() {
             budget.tick(step)?;
-            solver.solve(component, &mut positions, &mut values)?;
+            solver.solve(component, &positions, &mut values)?;
         }
     }
     Ok(values)
-}
-
-/// Writes the position of each state of `component` into `positions`.
-fn number(component: &[StateId], positions: &mut [u32]) {
-    (0..).zip(component).for_each(|(position, &state)| positions[state as usize] = position);
 }
 
 struct TopologicalSolver<'a, S> {
@@ -112,13 +106,12 @@ struct TopologicalSolver<'a, S> {
 impl<S: BellmanScalar> TopologicalSolver<'_, S> {
     /// Writes the values of the states of `component` into `values`, which has those of its exits.
     #[inline]
-    fn solve(&self, component: &[StateId], positions: &mut [u32], values: &mut [S]) -> Result<(), Stop> {
+    fn solve(&self, component: &[StateId], positions: &Positions, values: &mut [S]) -> Result<(), Stop> {
         if let &[state] = component
             && let Some(value) = self.in_closed_form(state, values)?
         {
             values[state as usize] = value;
         } else if CompactComponent::pays(self.bellman, component.len()) {
-            number(component, positions);
             let own = self.solve_copy(component, positions, values)?;
             component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
         } else {
@@ -145,13 +138,13 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
         }
     }
 
-    /// The values of the states of a large `component`, whose `positions` must be written.
-    fn solve_copy(&self, component: &[StateId], positions: &[u32], values: &[S]) -> Result<Vec<S>, Stop> {
+    /// The values of the states of a large `component`.
+    fn solve_copy(&self, component: &[StateId], positions: &Positions, values: &[S]) -> Result<Vec<S>, Stop> {
         let TopologicalSolver { bellman, effort: Effort { budget, .. }, .. } = *self;
         let copy = CompactComponent::new(bellman, component, positions, budget)?;
         let (arena, mut own, seed) =
             (copy.arena(bellman.arena, budget)?, copy.select(values), self.seed.map(|seed| copy.select(seed)));
-        let (bellman, positions) = (copy.bellman(&arena, bellman), &mut vec![0; own.len()]);
+        let (bellman, positions) = (copy.bellman(&arena, bellman), &Positions::of(&copy.members, own.len()));
         self.solve_cyclic(&bellman, &copy.members, seed.as_deref(), positions, &mut own)?;
         Ok(own)
     }
@@ -161,7 +154,7 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
         bellman: &Bellman<S>,
         states: &[StateId],
         seed: Option<&[Interval]>,
-        positions: &mut [u32],
+        positions: &Positions,
         values: &mut [S],
     ) -> Result<(), Stop> {
         let TopologicalSolver { forever, signed, effort, .. } = *self;

@@ -25,7 +25,7 @@ impl Wave {
 pub struct Waves {
     pub waves: Vec<Wave>,
     /// For each state, how many waves it has to wait for. It is empty as long as there are none.
-    waiting: Vec<u32>,
+    waiting: Vec<u8>,
 }
 
 impl Waves {
@@ -45,7 +45,10 @@ impl Waves {
             return false;
         }
         let of_successors = component.iter().flat_map(|&state| successors(state)).map(|to| self.waiting[to as usize]);
-        let count = of_successors.max().unwrap_or(0) as usize + usize::from(is_large);
+        let before = of_successors.max().unwrap_or(0);
+        // After the last wave, components come one by one.
+        let is_large = is_large && before < u8::MAX;
+        let count = usize::from(before) + usize::from(is_large);
         if count == 0 {
             return false;
         }
@@ -57,7 +60,7 @@ impl Waves {
             wave.small.extend(component);
             wave.sizes.push(component.len() as u32);
         }
-        component.iter().for_each(|&state| self.waiting[state as usize] = count as u32);
+        component.iter().for_each(|&state| self.waiting[state as usize] = count as u8);
         true
     }
 }

@@ -5,7 +5,7 @@ use crate::budget::Stop;
 use crate::game::{RowId, Rows, StateId, StateSet, set_of, set_with};
 use crate::number::{Exact, Interval, NumberId, Scalar};
 use crate::solve::goals::total::TotalScalar;
-use crate::solve::graph::Subarena;
+use crate::solve::graph::{Positions, Subarena};
 use crate::solve::numeric::elimination::{self, Equation};
 use crate::solve::numeric::guess::{FloatIteration, norm};
 use crate::solve::numeric::strategy_iteration::{best, equation};
@@ -194,7 +194,7 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
         let greedy =
             |&state: &StateId| best(self.side, arena.all_rows(state), |&row| bellman.row(row, bias).bounds().middle());
         let mut policy: Vec<RowId> = states.iter().map(greedy).collect();
-        let (mut positions, zeros) = (vec![0; states.len()], vec![S::ZERO; states.len()]);
+        let (positions, zeros) = (Positions::of(&states, states.len()), vec![S::ZERO; states.len()]);
         let mut switched = set_of(states.len(), |_| true);
         let mut anchor = 0;
         loop {
@@ -212,7 +212,7 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
                 anchor = self.most_visited(&policy, anchor, states.len().min(work / (8 * states.len())))?;
             }
             // States from which the policy does not reach the anchor are redirected toward it.
-            let mut subarena = Subarena::new(arena, &states, &mut positions, budget);
+            let mut subarena = Subarena::new(arena, &states, &positions, budget);
             subarena.take_out(&set_with(states.len(), [anchor]), |_| ());
             let returns = |row, set: &StateSet| subarena.touches(row, set, |_| true);
             let kept = subarena.closure(subarena.everything(), |state, set| returns(policy[state as usize], set))?;

@@ -8,7 +8,7 @@ use super::component::{FloatComponent, Loops};
 use super::iteration::{FloatIteration, Margin};
 use crate::budget::Stop;
 use crate::number::Interval;
-use crate::solve::graph::Subarena;
+use crate::solve::graph::{Positions, Subarena};
 use crate::solve::{Bellman, Effort, Side};
 
 /// The limit on the rounds of strategy iteration under one margin.
@@ -20,9 +20,10 @@ impl<'a> FloatIteration<'a> {
     /// ascending order, and all must have rows.
     pub fn for_bias(bellman: &Bellman<Interval>, bias: &[f64], effort: Effort<'a>) -> Result<Self, Stop> {
         let (arena, budget) = (bellman.arena, effort.budget);
-        let (mut states, mut positions) = (arena.states().to_vec(), vec![0; arena.capacity()]);
+        let mut states = arena.states().to_vec();
         states.sort_unstable();
-        let subarena = Subarena::new(arena, &states, &mut positions, budget);
+        let positions = Positions::of(&states, arena.capacity());
+        let subarena = Subarena::new(arena, &states, &positions, budget);
         let game = FloatComponent::new(bellman, &subarena, &[], Side::Max, Loops::Kept)?;
         let start = states.iter().map(|&state| bias[state as usize]).collect();
         FloatIteration::new(game, start, Margin { stop: 0.0, bonus: 0.0, signed: true }, PATIENCE, budget)

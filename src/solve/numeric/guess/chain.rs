@@ -7,8 +7,8 @@
 use super::krylov::{KrylovTolerance, StepLimits};
 use super::system::{LinearSystem, SystemBuilder};
 use crate::budget::{Budget, Stop};
+use crate::solve::graph::numbered_components;
 use crate::solve::numeric::elimination::{self, Equation};
-use crate::solve::strongly_connected;
 
 /// The updates of a coefficient that elimination always gets: for a part, and for each of its terms.
 const LEAST_WORK: usize = 20_000;
@@ -49,32 +49,32 @@ impl SparseSolver {
         tolerance: KrylovTolerance,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        let (states, mut positions) = (Vec::from_iter(0..values.len() as u32), vec![0; values.len()]);
+        let count = values.len();
         budget.spend(10 * chain.work());
         let successors = |state| chain.successors(state).iter().copied();
-        strongly_connected(states.len(), &states, successors, budget, |part| {
+        let solved = numbered_components(count, 0..count as u32, successors, budget, |part, positions| {
             if let &[state] = part {
                 values[state as usize] = chain.right_side(state, values);
                 return Ok(());
             }
-            (0..).zip(part).for_each(|(position, &state)| positions[state as usize] = position);
             let mut system = SystemBuilder::with_capacity(part.len(), 2 * part.len());
             for &state in part {
                 let (mut constant, mut exit) = (chain.constants[state as usize], chain.exits[state as usize]);
                 for (to, p) in chain.terms_of(state) {
-                    match positions[to as usize] {
-                        position if part.get(position as usize) == Some(&to) => system.pending.push((position, p)),
-                        _ => (constant, exit) = (constant + p * values[to as usize], exit + p),
+                    match positions.within(part, to) {
+                        Some(position) => system.pending.push((position, p)),
+                        None => (constant, exit) = (constant + p * values[to as usize], exit + p),
                     }
                 }
                 system.close(constant, exit, None);
             }
             let mut own = Vec::from_iter(part.iter().map(|&state| values[state as usize]));
-            let share = part.len() as f64 / states.len() as f64;
+            let share = part.len() as f64 / count as f64;
             self.solve_part(&system.finish(part.len()), &mut own, share, tolerance, budget)?;
             part.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
             Ok(())
-        })
+        });
+        solved.map(drop)
     }
 
     fn solve_part(
