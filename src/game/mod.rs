@@ -34,7 +34,7 @@ pub use moves::{
 pub use numbering::{Numbering, StateIndex, memory_is_full, scramble};
 pub use partition::Partition;
 pub use predecessors::Predecessors;
-pub use product::Derived;
+pub use product::{Derived, ProductStates};
 pub use rewards::Rewards;
 pub use rows::Rows;
 pub use sets::{RowId, StateId, StateSet, complement, everything, members, set_of, set_with};

@@ -16,8 +16,8 @@ pub struct Derived<M> {
 }
 
 /// Numbers the states of a product. Most states of the game come with one memory, so the first needs no hashing.
-struct ProductStates<M> {
-    all: Vec<(StateId, M)>,
+pub struct ProductStates<M> {
+    pub all: Vec<(StateId, M)>,
     /// For each state of the game, one more than the number of the first that stands for it, or 0.
     first: Vec<StateId>,
     /// The other states, and the number of each.
@@ -26,8 +26,13 @@ struct ProductStates<M> {
 }
 
 impl<M: Hash + Eq + Clone> ProductStates<M> {
+    /// For a game with so many `states`.
+    pub fn new(states: usize) -> Self {
+        ProductStates { all: Vec::new(), first: vec![0; states], others: Numbering::new(), numbers: Vec::new() }
+    }
+
     #[inline]
-    fn insert(&mut self, state: (StateId, M), budget: &Budget) -> Result<StateId, Stop> {
+    pub fn insert(&mut self, state: (StateId, M), budget: &Budget) -> Result<StateId, Stop> {
         let (first, next) = (&mut self.first[state.0 as usize], self.all.len() as StateId);
         match first.checked_sub(1) {
             None => *first = next + 1,
@@ -52,12 +57,7 @@ impl<M: Hash + Eq + Clone> Derived<M> {
         mut step: impl FnMut(&M, RowId, StateId) -> Result<M, Stop>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let mut states = ProductStates {
-            all: Vec::new(),
-            first: vec![0; game.state_count()],
-            others: Numbering::new(),
-            numbers: Vec::new(),
-        };
+        let mut states = ProductStates::new(game.state_count());
         let initial = roots.into_iter().map(|root| states.insert(root, budget)).collect::<Result<_, _>>()?;
         let mut rows = Rows::new(game.matrix().numbers().clone());
         let (mut first_row, mut source_rows) = (vec![0], Vec::new());

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::problem::{Criterion, MaxObjective, Numerics, SignedValue, TurnBasedGame};
 use crate::budget::{Budget, Stop};
-use crate::game::{Game, Rewards, RowId, Rows, StateId};
+use crate::game::{Game, ProductStates, Rewards, RowId, Rows, StateId};
 use crate::number::{NumberId, Rational};
 use crate::solve::Goal;
 
@@ -77,10 +77,13 @@ impl Controller {
         mut moves: impl FnMut(StateId, &M, Option<RowId>) -> Result<Vec<ControllerMove<M>>, Stop>,
     ) -> Result<Self, Stop> {
         let matrix = game.matrix();
-        let mut nodes = IndexSet::<_, FxBuildHasher>::default();
-        let initial = starts.into_iter().map(|memory| nodes.insert_full((game.root, memory)).0 as StateId).collect();
+        let mut nodes = ProductStates::new(game.state_count());
+        let initial = starts
+            .into_iter()
+            .map(|memory| nodes.insert((game.root, memory), game.budget))
+            .collect::<Result<_, _>>()?;
         let (mut rows, mut first_row, mut mixes) = (Rows::new(matrix.numbers().clone()), vec![0], Vec::new());
-        while let Some((state, memory)) = nodes.get_index(first_row.len() - 1).cloned() {
+        while let Some((state, memory)) = nodes.all.get(first_row.len() - 1).cloned() {
             game.budget.tick(first_row.len())?;
             let opponents_rows: SmallVec<[_; 4]> =
                 if game.owns(state) { [None].into_iter().collect() } else { game.rows(state).map(Some).collect() };
@@ -91,7 +94,7 @@ impl Controller {
                     for ((to, p), memory) in matrix.row(row).zip(memories) {
                         let p =
                             if is_certain { p } else { rows.numbers.intern(matrix.numbers().exact(p) * &probability) };
-                        rows.add(nodes.insert_full((to, memory)).0 as StateId, p);
+                        rows.add(nodes.insert((to, memory), game.budget)?, p);
                     }
                     mix.push((row, if is_certain { NumberId::ONE } else { rows.numbers.intern(probability) }));
                 }
@@ -100,8 +103,8 @@ impl Controller {
             }
             first_row.push(rows.count());
         }
-        let induced = Game::without_players(initial, first_row, rows.into_matrix(nodes.len()));
-        Ok(Controller { mdp: induced, states: nodes.iter().map(|node| node.0).collect(), mixes })
+        let induced = Game::without_players(initial, first_row, rows.into_matrix(nodes.all.len()));
+        Ok(Controller { mdp: induced, states: nodes.all.iter().map(|node| node.0).collect(), mixes })
     }
 
     /// The nodes that are reachable from `start`, which comes first.

@@ -66,7 +66,7 @@ impl Scalar for Interval {
     const ONE: Self = Interval::point(1.0);
     const INFINITY: Self = Interval::point(f64::INFINITY);
 
-    #[inline]
+    #[inline(always)]
     fn of(numbers: &Numbers, id: NumberId) -> Self {
         let nearest = Interval::point(numbers.float(id));
         if id == NumberId::ZERO || id == NumberId::ONE {
@@ -104,6 +104,8 @@ impl Scalar for Interval {
             *other
         } else if self.is_positive_and_finite() && other.is_positive_and_finite() {
             Interval::new(self.lower * other.lower, self.upper * other.upper).outwards().with_sign(Sign::Positive)
+        } else if self.is_positive_and_finite() && other.negated().is_positive_and_finite() {
+            Interval::new(self.upper * other.lower, self.lower * other.upper).outwards().with_sign(Sign::Negative)
         } else {
             self.corners(*other, |a, b| if b == 0.0 { 0.0 } else { a * b })
         }
@@ -117,6 +119,8 @@ impl Scalar for Interval {
             *self
         } else if self.is_positive_and_finite() && other.is_positive_and_finite() {
             Interval::new(self.lower / other.upper, self.upper / other.lower).outwards().with_sign(Sign::Positive)
+        } else if self.negated().is_positive_and_finite() && other.is_positive_and_finite() {
+            Interval::new(self.lower / other.lower, self.upper / other.upper).outwards().with_sign(Sign::Negative)
         } else {
             self.corners(*other, |a, b| a / b)
         }

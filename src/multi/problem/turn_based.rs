@@ -3,6 +3,8 @@
 //! It is a view of a [`Game`]: an owner for each state, and the rows that may be taken. Subgames only shrink that set
 //! of rows, so states and rows keep their numbers, and one reward structure serves them all.
 
+use std::collections::VecDeque;
+
 use crate::budget::{Budget, Stop};
 use crate::game::{
     Game, Matrix, PlayerId, Predecessors, RowId, StateId, StateSet, complement, everything, members, set_of, set_with,
@@ -92,11 +94,25 @@ impl<'a> TurnBasedGame<'a> {
     }
 
     pub fn coalition_has_choice(&self) -> Result<bool, Stop> {
-        Ok(self.reachable_states()?.into_iter().any(|state| self.coalition_chooses_at(state)))
+        self.reaches(|state| self.coalition_chooses_at(state))
     }
 
     pub fn opponents_have_choice(&self) -> Result<bool, Stop> {
-        Ok(self.reachable_states()?.into_iter().any(|state| self.opponents_choose_at(state)))
+        self.reaches(|state| self.opponents_choose_at(state))
+    }
+
+    /// Whether some reachable state `is_wanted`. The search ends at the nearest.
+    fn reaches(&self, is_wanted: impl Fn(StateId) -> bool) -> Result<bool, Stop> {
+        let (mut seen, mut queue) = (set_with(self.state_count(), [self.root]), VecDeque::from([self.root]));
+        for step in 0.. {
+            self.budget.tick(step)?;
+            match queue.pop_front() {
+                Some(state) if is_wanted(state) => return Ok(true),
+                Some(state) => queue.extend(self.successors(state).filter(|&to| !seen.put(to as usize))),
+                None => break,
+            }
+        }
+        Ok(false)
     }
 
     /// The rows that may be taken in `state`.

@@ -147,7 +147,7 @@ impl<'a> Subarena<'a> {
             }
             set.insert(position);
             let before = predecessors.of(position as u32).iter().map(|&from| from as usize);
-            queue.extend(before.filter(|&from| candidates[from] && !queued.put(from)));
+            before.filter(|&from| candidates[from] && !queued.put(from)).for_each(|from| queue.push_back(from));
         }
         Ok(set)
     }

@@ -24,10 +24,14 @@ pub struct CompactComponent {
 }
 
 impl CompactComponent {
-    /// Whether a copy of a component with so many `states` pays. A smaller one fits the cache as it is, and is not
-    /// worth a thread.
-    pub fn pays<S>(bellman: &Bellman<S>, states: usize) -> bool {
-        states >= bellman.amounts.len().max(512)
+    /// Whether a copy of `component` pays. A small one fits the cache as it is, but beside many others it is worth a
+    /// thread. Long rows are read in order anyway.
+    #[inline]
+    pub fn pays<S>(bellman: &Bellman<S>, component: &[StateId]) -> bool {
+        let least = if bellman.arena.states().len() < 8192 { 512 } else { 64 };
+        let transitions =
+            || component.iter().step_by(component.len() / 16).map(|&state| bellman.arena.successors(state).count());
+        component.len() >= bellman.amounts.len().max(least) && transitions().take(16).sum::<usize>() < 16 * 64
     }
 
     /// Copies `component`.
@@ -43,12 +47,10 @@ impl CompactComponent {
         for (step, &state) in component.iter().enumerate() {
             budget.tick(step)?;
             for row in arena.all_rows(state) {
-                entries.extend(arena.matrix().row(row).map(
-                    |(to, probability)| match positions.within(component, to) {
-                        Some(position) => (position, probability),
-                        None => ((component.len() + exits.insert_full(to).0) as StateId, probability),
-                    },
-                ));
+                for (to, probability) in arena.matrix().row(row) {
+                    let exit = || (component.len() + exits.insert_full(to).0) as StateId;
+                    entries.push((positions.within(component, to).unwrap_or_else(exit), probability));
+                }
                 entries.sort_unstable_by_key(|entry| entry.0);
                 for (to, probability) in entries.drain(..) {
                     successors.push(to);

@@ -72,7 +72,7 @@ pub fn solve<S: BellmanScalar>(
     let roots = arena.states().iter().rev().copied();
     let positions = numbered_components(arena.capacity(), roots, successors, budget, |component, positions| {
         // One that has most of the states would have little company.
-        let is_large = CompactComponent::pays(bellman, component.len())
+        let is_large = CompactComponent::pays(bellman, component)
             && 3 * component.len() < 2 * arena.states().len()
             && rayon::current_num_threads() > 1;
         match waves.put_off(component, is_large, arena.capacity(), successors) {
@@ -111,7 +111,7 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
             && let Some(value) = self.in_closed_form(state, values)?
         {
             values[state as usize] = value;
-        } else if CompactComponent::pays(self.bellman, component.len()) {
+        } else if CompactComponent::pays(self.bellman, component) {
             let own = self.solve_copy(component, positions, values)?;
             component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
         } else {

@@ -122,7 +122,7 @@ pub fn solve(
     let mut next_guess = match states.len() {
         _ if component.signed => 0,
         _ if is_small => next_attempt + 1,
-        ..512 => 12,
+        ..512 => 8,
         _ => 4,
     };
     let may_guess = component.signed || narrowing.is_none() || effort.slack >= LEAST_CONTRACTION_SLACK;

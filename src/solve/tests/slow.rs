@@ -64,7 +64,7 @@ fn guessed_bounds_enclose_the_exact_values_and_are_mostly_tight() {
             let within = |sweeps| bounds(&arena, &goal, Effort { sweeps, ..Effort::new(&budget) }).unwrap();
             let (guessed, is_tight) = (within(90), |all: &[Interval]| all.iter().all(|own| own.is_within(1e-3)));
             assert!(guessed.iter().zip(&exact).all(|(own, exact)| encloses(*own, exact)), "seed {seed}");
-            if !is_tight(&within(11)) {
+            if !is_tight(&within(7)) {
                 (open, tight) = (open + 1, tight + usize::from(is_tight(&guessed)));
             }
         }

@@ -29,7 +29,12 @@ pub fn plan(task: &MultiTask, game: &TurnBasedGame, witness: &WitnessStrategy) -
         nodes.retain(|&node| is_real(controller, node));
         nodes
     };
-    let size = witness.starts.iter().map(|(_, controller, node)| nodes_from(controller, *node).len()).sum();
+    let size_from = |controller: &Controller, start| match controller.mdp.initial() {
+        // All nodes were found from there.
+        &[only] if only == start => controller.mdp.states().filter(|&node| is_real(controller, node)).count(),
+        _ => nodes_from(controller, start).len(),
+    };
+    let size = witness.starts.iter().map(|(_, controller, node)| size_from(controller, *node)).sum();
     let mut plan = Plan { size, ..Plan::default() };
     if !task.context.settings.plans || !task.coalition.declared.is_empty() {
         return (game.coalition_has_choice() != Ok(false)).then_some(plan);

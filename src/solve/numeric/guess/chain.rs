@@ -85,7 +85,10 @@ impl SparseSolver {
         tolerance: KrylovTolerance,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        if values.len() < self.too_large / 2 && self.eliminate(system, values, budget)? || self.steps < 1.0 {
+        // A large part with long rows would fill at once.
+        let is_sparse = system.terms.nnz() < 16 * values.len() + LEAST_WORK / 8;
+        if is_sparse && values.len() < self.too_large / 2 && self.eliminate(system, values, budget)? || self.steps < 1.0
+        {
             return Ok(());
         }
         let to_stall = (STEPS_TO_STALL + values.len() / 1000) * self.patience;

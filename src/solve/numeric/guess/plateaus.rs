@@ -46,9 +46,11 @@ impl FloatIteration<'_> {
             let tie = tie * if self.margin.signed { scale } else { value } + LEAST_SIZE;
             let is_level =
                 |&row: &u32| rows.successors(row).iter().all(|&to| (values[to as usize] - value).abs() <= tie);
-            for &to in self.options(side, state).filter(is_level).flat_map(|row| rows.successors(row)) {
-                let (own, other) = (find(&mut classes, state), find(&mut classes, to));
-                classes[own.max(other) as usize] = own.min(other);
+            for row in self.options(side, state) {
+                for &to in if is_level(&row) { rows.successors(row) } else { &[] } {
+                    let (own, other) = (find(&mut classes, state), find(&mut classes, to));
+                    classes[own.max(other) as usize] = own.min(other);
+                }
             }
         }
         // A parent is less than its child, so it has its new number first.
@@ -68,9 +70,11 @@ impl FloatIteration<'_> {
             let leaves = |&row: &u32| {
                 rows.exits[row as usize] > 0.0 || rows.successors(row).iter().any(|&to| classes[to as usize] != class)
             };
-            for row in members.of(class).iter().flat_map(|&state| self.options(side, state)).filter(leaves) {
-                merged.pending.extend(rows.terms_of(row).map(|(to, p)| (classes[to as usize], p)));
-                merged.close(rows.constants[row as usize], rows.exits[row as usize], Some(class));
+            for &state in members.of(class) {
+                for row in self.options(side, state).filter(leaves) {
+                    rows.terms_of(row).for_each(|(to, p)| merged.pending.push((classes[to as usize], p)));
+                    merged.close(rows.constants[row as usize], rows.exits[row as usize], Some(class));
+                }
             }
             if first_row.last() == Some(&merged.count()) {
                 merged.close(values[members.of(class)[0] as usize], 1.0, None);
