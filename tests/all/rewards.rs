@@ -156,3 +156,21 @@ fn plays_under_a_discount_are_the_models_and_have_its_mean() {
     let sampled = rides.json("simulate m.nsg --seed 1 --runs 2000 --json -p", &[r#"R{"half"}max=? [ Cdiscount=0.5 ]"#]);
     assert!((sampled["estimates"][0]["value"].as_f64().unwrap() - 1.0).abs() < 0.001, "{sampled}");
 }
+
+/// Rounding is relative to the greatest value, which is far from that at the start.
+#[test]
+fn a_small_discounted_value_keeps_its_digits_beside_a_great_one() {
+    let model = "csg player p mp endplayer player q mq endplayer
+        module mp [a] true -> true; [b] true -> true; endmodule
+        module mq [d] true -> true; [e] true -> true; endmodule
+        module m x : [0..20] init 2;
+          [a,d] x<20 -> (x'=min(20, x+2));
+          [a,e] x<20 -> 0.999 : true + 0.001 : (x'=7);
+          [b,d] x<20 -> 0.9 : true + 0.1 : (x'=max(0, x-1));
+          [b,e] x<20 -> (x'=max(0, x-1));
+        endmodule
+        rewards mod(x, 3)!=0 : x-10; [a] true : -1; endrewards";
+    let (status, report) = check(model, "<<p>> Rmax=? [ Cdiscount=0.99999 ]", &[]);
+    assert_eq!(status, 0, "{report:#}");
+    assert_near(&report["runs"][0]["results"][0]["value"], -169.9757);
+}

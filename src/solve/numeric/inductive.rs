@@ -16,7 +16,7 @@ use super::topological::OpenComponent;
 use crate::budget::Stop;
 use crate::game::{RowId, StateId};
 use crate::number::{Interval, Scalar};
-use crate::solve::{Forever, Side};
+use crate::solve::{Effort, Forever, Side};
 
 /// A shifted bound is off by the rounding error over the chance of leaving, so a smaller chance proves too little.
 const LEAST_EXIT: f64 = 1e-11;
@@ -91,8 +91,7 @@ impl<'a> InductiveBounds<'a> {
     pub fn solve(&self, values: &[Interval], start: Vec<f64>) -> Result<(Vec<Interval>, Proved), Stop> {
         let OpenComponent { forever, signed, effort, .. } = *self.component;
         let (optimist, count) = (forever.progress_side(), start.len());
-        let stop = (self.exit.max(1e-3) * effort.slack).max((8 + 2 * self.longest_row) as f64 * f64::EPSILON);
-        let (game, margin) = (self.game(values, optimist.other())?, Margin { stop, bonus: -optimist.sign(), signed });
+        let (game, margin) = (self.game(values, optimist.other())?, self.margin(optimist.other()));
         let mut iteration = FloatIteration::new(game, start, margin, self.patience, effort.budget)?;
         if self.exit == 0.0 {
             // Greedy moves are good only for values that have come from the pessimistic side.
@@ -130,6 +129,19 @@ impl<'a> InductiveBounds<'a> {
         Ok((bounds, proved))
     }
 
+    /// The margin for the bound that is better for `side`.
+    fn margin(&self, side: Side) -> Margin {
+        let OpenComponent { signed, effort: Effort { slack, .. }, .. } = *self.component;
+        let rounding = (8 + 2 * self.longest_row) as f64 * f64::EPSILON;
+        let (stop, bonus) = match self.exit > 0.0 {
+            // A margin would be relative to the greatest value. A shift is only as large as rounding demands.
+            true if signed => (f64::EPSILON, 0.0),
+            true => ((self.exit * slack).max(rounding).max(128.0 * f64::EPSILON), side.sign()),
+            false => ((1e-3 * slack).max(rounding), side.sign()),
+        };
+        Margin { stop, bonus, signed }
+    }
+
     /// Whether `other` differs from `own` by no more than the width of the exits and this `share` of its size. `scale` is
     /// the size of the greatest value.
     fn is_near(&self, own: f64, other: f64, share: f64, scale: f64) -> bool {
@@ -141,7 +153,7 @@ impl<'a> InductiveBounds<'a> {
     /// The optimistic bound, guessed from the `pessimistic` one.
     fn optimistic(&self, values: &[Interval], pessimistic: &FloatIteration) -> Result<Option<Vec<f64>>, Stop> {
         let (side, budget) = (self.component.forever.progress_side(), self.component.effort.budget);
-        let (game, margin) = (self.game(values, side)?, Margin { bonus: side.sign(), ..pessimistic.margin });
+        let (game, margin) = (self.game(values, side)?, self.margin(side));
         if self.exit > 0.0 {
             let mut iteration = FloatIteration::new(game, pessimistic.values.clone(), margin, self.patience, budget)?;
             iteration.run(self.exit, |_| false)?;

@@ -21,6 +21,8 @@ use crate::solve::numeric::strategy_iteration::best;
 
 /// The limit on the rounds, at the least patience. About 15 are usual.
 const ROUNDS: usize = 200;
+/// If values still move after so many rounds without a switch, play takes too long for the margin.
+const IDLE_ROUNDS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub struct Margin {
@@ -84,7 +86,7 @@ impl<'a> FloatIteration<'a> {
         let (exit, least) = (exit.max(1e-3), (4.0 * f64::EPSILON).max(self.margin.stop / 8.0));
         // What the last switch of the first side changed, and what the last round did.
         let (mut gained, mut before) = (f64::INFINITY, f64::INFINITY);
-        let steps = self.solver.steps;
+        let (steps, mut idle_rounds) = (self.solver.steps, 0);
         for round in 0..ROUNDS * self.solver.patience {
             self.evaluate(if is_chain { 0.0 } else { 1e-3 * exit }, least / 4.0)?;
             if !self.margin.signed {
@@ -105,11 +107,12 @@ impl<'a> FloatIteration<'a> {
                 has_converged = is_noise(change.most, std::mem::replace(&mut gained, change.most));
             }
             before = change.most;
+            idle_rounds = if change.has_switched || !self.mixes.is_empty() { 0 } else { idle_rounds + 1 };
             if has_converged && !self.margin.signed && !std::mem::replace(&mut self.is_relative, true) {
                 before = self.improve(true, least / 2.0, backwards)?.most;
                 (has_converged, gained) = (before <= least, before);
             }
-            if has_converged || !before.is_finite() {
+            if has_converged || !before.is_finite() || idle_rounds > IDLE_ROUNDS {
                 return Ok(has_converged);
             }
         }
