@@ -35,6 +35,8 @@ pub enum Proved {
     Tight,
     /// Both bounds are proved, but play takes so many steps that their margins add up. Iteration would do no better.
     Wide,
+    /// The pessimistic bound is as good as floats make it, but the other is missing.
+    Pessimistic,
     /// Some bound is missing, or far off.
     Partly,
 }
@@ -110,7 +112,8 @@ impl<'a> InductiveBounds<'a> {
             }
         }
 
-        let has_both = pessimistic.is_some() && optimistic.is_some();
+        let (is_settled, has_both) =
+            (pessimistic.is_some() && has_converged, pessimistic.is_some() && optimistic.is_some());
         let (lower, upper) = if optimist == Side::Max { (pessimistic, optimistic) } else { (optimistic, pessimistic) };
         let at = |ends: &Option<Vec<f64>>, index: usize, side| {
             ends.as_ref().map_or(end(Interval::ANY, side), |own| own[index])
@@ -124,6 +127,7 @@ impl<'a> InductiveBounds<'a> {
         let proved = match has_both {
             true if bounds.iter().all(|own| self.is_near(own.lower, own.upper, tolerance, scale)) => Proved::Tight,
             true if self.exit == 0.0 => Proved::Wide,
+            false if is_settled && self.exit == 0.0 => Proved::Pessimistic,
             _ => Proved::Partly,
         };
         Ok((bounds, proved))

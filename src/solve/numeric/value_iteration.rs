@@ -60,13 +60,19 @@ fn guess_and_prove(
 }
 
 /// Tries strategy iteration on intervals, with about so much `work`, and says whether it has written bounds into
-/// `values`. Otherwise they stay as they are.
-fn eliminate(component: &OpenComponent<Interval>, values: &mut [Interval], work: usize) -> Result<bool, Stop> {
+/// `values`, within any that are `secured`. Otherwise they stay as they are.
+fn eliminate(
+    component: &OpenComponent<Interval>,
+    values: &mut [Interval],
+    work: usize,
+    secured: &[Interval],
+) -> Result<bool, Stop> {
     let states = component.subarena.states();
     let before: Vec<Interval> = states.iter().map(|&state| values[state as usize]).collect();
     let is_solved = strategy_iteration::try_solve(&OpenComponent { seed: None, ..*component }, values, work)?;
-    for (&state, old) in states.iter().zip(before) {
-        values[state as usize] = if is_solved { values[state as usize].meet(component.range()) } else { old };
+    for (index, (&state, old)) in states.iter().zip(before).enumerate() {
+        let known = secured.get(index).copied().unwrap_or(component.range());
+        values[state as usize] = if is_solved { values[state as usize].meet(known) } else { old };
     }
     Ok(is_solved)
 }
@@ -132,12 +138,19 @@ pub fn solve(
         let sweeps_to_go = (effort.slack / changes[1]).ln() / (changes[1] / changes[0]).ln();
         let is_slow = changes[1] >= changes[0] || sweeps_to_go > SWEEPS_WORTH_A_GUESS || sweep > next_guess + 64;
         if sweep >= next_guess && may_guess && is_slow {
-            match guess_and_prove(component, values, climbing, sweep, &mut secured)? {
+            let is_hopeless = match guess_and_prove(component, values, climbing, sweep, &mut secured)? {
                 Proved::Tight => break,
-                Proved::Wide if eliminate(component, values, 64 * work)? => return Ok(()),
-                Proved::Wide => break,
-                Proved::Partly => next_guess = 4 * sweep + SWEEPS_AFTER_FAILURE,
+                Proved::Wide => true,
+                // From a good start, the overshooting bound has had the time to level out.
+                Proved::Pessimistic => sweep > SWEEPS_AFTER_FAILURE.max(2 * states.len()),
+                Proved::Partly => false,
+            };
+            if is_hopeless && eliminate(component, values, 64 * work, &secured)? {
+                return Ok(());
+            } else if is_hopeless {
+                break;
             }
+            next_guess = 4 * sweep + SWEEPS_AFTER_FAILURE;
         }
         let (mut moved, mut change) = (false, 0.0f64);
         effort.budget.spend(work);
@@ -183,7 +196,7 @@ pub fn solve(
         if sweep == next_attempt && !component.has_matrix_game() {
             // Slow convergence means rare exits, which do not slow down strategy iteration with elimination. It gets as
             // much work as has been spent so far.
-            if eliminate(component, values, sweep * states.len() + 4096)? {
+            if eliminate(component, values, sweep * states.len() + 4096, &secured)? {
                 return Ok(());
             }
             next_attempt *= 16;

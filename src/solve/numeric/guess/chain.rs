@@ -17,13 +17,14 @@ const WORK_FOR_A_TERM: usize = 8;
 const STEPS: usize = 2000;
 /// A large part gets one more for each thousand states.
 const STEPS_TO_STALL: usize = 50;
-/// The work for each term after a stall, at the least patience.
-const WORK_AFTER_STALL: usize = 32;
+/// How much more work elimination gets after a stall.
+const STALL_FACTOR: usize = 4;
 
 /// What the chains of one game have shown so far.
 pub struct SparseSolver {
     /// The size of a part that elimination has given up on.
     too_large: usize,
+    least_work: usize,
     work_for_a_term: usize,
     /// A factor on all limits.
     pub patience: usize,
@@ -35,6 +36,7 @@ impl SparseSolver {
     pub fn new(patience: usize) -> Self {
         SparseSolver {
             too_large: usize::MAX,
+            least_work: LEAST_WORK,
             work_for_a_term: WORK_FOR_A_TERM,
             patience,
             steps: (STEPS * patience) as f64,
@@ -96,7 +98,9 @@ impl SparseSolver {
         let (steps, has_stalled) = system.approach(values, tolerance, limits, budget)?;
         self.steps -= steps as f64 * share;
         if has_stalled {
-            (self.too_large, self.work_for_a_term) = (usize::MAX, WORK_AFTER_STALL * self.patience);
+            let factor = STALL_FACTOR * self.patience;
+            (self.least_work, self.work_for_a_term) = (16 * factor * LEAST_WORK, factor * WORK_FOR_A_TERM);
+            self.too_large = usize::MAX;
             if !self.eliminate(system, values, budget)? {
                 self.steps = 0.0;
             }
@@ -113,7 +117,7 @@ impl SparseSolver {
         let (equations, work) =
             ((0..values.len() as u32).map(equation).collect(), self.work_for_a_term * system.terms.nnz());
         budget.spend(40 * system.work());
-        let Some(solution) = elimination::solve(equations, LEAST_WORK + work, budget)? else {
+        let Some(solution) = elimination::solve(equations, self.least_work + work, budget)? else {
             self.too_large = values.len();
             return Ok(false);
         };

@@ -21,8 +21,9 @@ use crate::solve::numeric::strategy_iteration::best;
 
 /// The limit on the rounds, at the least patience. About 15 are usual.
 const ROUNDS: usize = 200;
-/// If values still move after so many rounds without a switch, play takes too long for the margin.
-const IDLE_ROUNDS: usize = 12;
+/// The limit on rounds in a row that gain nothing. Either moves that tie go round in a circle, or values drift without a
+/// switch, since play takes too long for the margin.
+const IDLE_ROUNDS: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Margin {
@@ -83,7 +84,7 @@ impl<'a> FloatIteration<'a> {
     pub fn run(&mut self, exit: f64, is_astray: impl Fn(&[f64]) -> bool) -> Result<bool, Stop> {
         let [max_chooses, min_chooses] = [Side::Max, Side::Min].map(|side| self.has_choice(side));
         let (both_choose, is_chain) = (max_chooses && min_chooses, !max_chooses && !min_chooses);
-        let (exit, least) = (exit.max(1e-3), (4.0 * f64::EPSILON).max(self.margin.stop / 8.0));
+        let (exit, least) = (if exit > 0.0 { exit } else { 1e-3 }, (4.0 * f64::EPSILON).max(self.margin.stop / 8.0));
         // What the last switch of the first side changed, and what the last round did.
         let (mut gained, mut before) = (f64::INFINITY, f64::INFINITY);
         let (steps, mut idle_rounds) = (self.solver.steps, 0);
@@ -107,7 +108,10 @@ impl<'a> FloatIteration<'a> {
                 has_converged = is_noise(change.most, std::mem::replace(&mut gained, change.most));
             }
             before = change.most;
-            idle_rounds = if change.has_switched || !self.mixes.is_empty() { 0 } else { idle_rounds + 1 };
+            let is_within_margin = before <= 100.0 * self.margin.stop;
+            let goes_on = change.has_switched && !is_within_margin || !self.mixes.is_empty();
+            idle_rounds = if goes_on { 0 } else { idle_rounds + 1 };
+            has_converged |= is_within_margin && idle_rounds > IDLE_ROUNDS;
             if has_converged && !self.margin.signed && !std::mem::replace(&mut self.is_relative, true) {
                 before = self.improve(true, least / 2.0, backwards)?.most;
                 (has_converged, gained) = (before <= least, before);
