@@ -101,7 +101,7 @@ impl<'a> InductiveBounds<'a> {
         }
         let mut has_converged = iteration.run(self.exit, |_| false)?;
         let worse = || self.prove(values, &iteration.values, optimist.other());
-        let better = || if has_converged { self.optimistic(values, &iteration) } else { Ok(None) };
+        let better = || if has_converged || self.exit > 0.0 { self.optimistic(values, &iteration) } else { Ok(None) };
         let (pessimistic, optimistic) = if count > CHUNK { rayon::join(worse, better) } else { (worse(), better()) };
         let (mut pessimistic, optimistic) = (pessimistic?, optimistic?);
         for _ in 1..ATTEMPTS {

@@ -136,7 +136,8 @@ pub fn solve(
     let mut changes = [1.0f64; 2];
     for sweep in 0..effort.sweeps {
         let sweeps_to_go = (effort.slack / changes[1]).ln() / (changes[1] / changes[0]).ln();
-        let is_slow = changes[1] >= changes[0] || sweeps_to_go > SWEEPS_WORTH_A_GUESS || sweep > next_guess + 64;
+        let is_slow =
+            changes[1] >= changes[0] || sweeps_to_go > SWEEPS_WORTH_A_GUESS || sweep.saturating_sub(next_guess) > 64;
         if sweep >= next_guess && may_guess && is_slow {
             let is_hopeless = match guess_and_prove(component, values, climbing, sweep, &mut secured)? {
                 Proved::Tight => break,
@@ -150,7 +151,8 @@ pub fn solve(
             } else if is_hopeless {
                 break;
             }
-            next_guess = 4 * sweep + SWEEPS_AFTER_FAILURE;
+            // With matrix games, the narrowing is the better second attempt.
+            next_guess = if component.has_matrix_game() { effort.sweeps } else { 4 * sweep + SWEEPS_AFTER_FAILURE };
         }
         let (mut moved, mut change) = (false, 0.0f64);
         effort.budget.spend(work);

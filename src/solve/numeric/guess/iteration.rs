@@ -88,7 +88,9 @@ impl<'a> FloatIteration<'a> {
         // What the last switch of the first side changed, and what the last round did.
         let (mut gained, mut before) = (f64::INFINITY, f64::INFINITY);
         let (steps, mut idle_rounds) = (self.solver.steps, 0);
-        for round in 0..ROUNDS * self.solver.patience {
+        // Mixed moves converge only linearly.
+        let rounds = ROUNDS * self.solver.patience * if self.mixes.is_empty() { 1 } else { 5 };
+        for round in 0..rounds {
             self.evaluate(if is_chain { 0.0 } else { 1e-3 * exit }, least / 4.0)?;
             if !self.margin.signed {
                 self.values.iter_mut().for_each(|value| *value = value.max(0.0));
@@ -105,7 +107,7 @@ impl<'a> FloatIteration<'a> {
             // The first side switches only once the second has all but found its best reply.
             if both_choose && (change.most <= 0.01 * exit * gained || is_noise(change.most, before)) {
                 change = self.improve(true, least / 2.0, backwards)?;
-                has_converged = is_noise(change.most, std::mem::replace(&mut gained, change.most));
+                has_converged = is_noise(change.most, 2.0 * std::mem::replace(&mut gained, change.most));
             }
             before = change.most;
             let is_within_margin = before <= 100.0 * self.margin.stop;
