@@ -159,8 +159,7 @@ fn tables(rows: usize) -> String {
     format!(
         "mdp module m x : [0..99]; y : [0..{0}];
         [on] true -> (x'=mod(x+1, 100)) & (y'=x=99 ? mod(y+1, {0}) : y); [skip] true -> (y'=mod(y+1, {0})); endmodule
-        rewards {1} endrewards label \"some\" = {2} false; strategy s for 1 {3} true -> on; endstrategy
-        <<1=s>> R=? [ F \"some\" & y>0 & x=0 ]",
+        rewards {1} endrewards label \"some\" = {2} false; strategy s for 1 {3} true -> on; endstrategy",
         rows / 100,
         each(|x, y| format!("x={x} & y={y} : {};\n", (x + y) % 7)),
         each(|x, y| format!("x={} & y={y} |\n", x + y)),
@@ -172,21 +171,21 @@ fn tables(rows: usize) -> String {
 fn idle_walk(states: usize) -> String {
     format!(
         "mdp const N = {}; module m x : [0..N] init 1; aside : bool;
-        [go] !aside & x>0 & x<N -> 0.5 : (x'=x-1) + 0.5 : (x'=x+1); [idle] true -> (aside'=!aside); endmodule
-        Pmax=? [ F x=N ]",
+        [go] !aside & x>0 & x<N -> 0.5 : (x'=x-1) + 0.5 : (x'=x+1); [idle] true -> (aside'=!aside); endmodule",
         states / 2
     )
 }
 
-/// The mean length of a queue with so many `states`.
+/// A queue with so many `states`.
 fn queue(states: usize) -> String {
     format!(
-        "dtmc module m n : [1..{states}]; [] true -> 0.3 : (n'=min(n+1, {states})) + 0.3 : (n'=max(n-1, 1)) + 0.4 : true;
-        endmodule rewards true : n; endrewards R=? [ S ]"
+        "dtmc module m n : [1..{states}];
+        [] true -> 0.3 : (n'=min(n+1, {states})) + 0.3 : (n'=max(n-1, 1)) + 0.4 : true;
+        endmodule rewards true : n; endrewards"
     )
 }
 
-/// A Pareto curve with very many vertices, of two costs on the way across a square of about so many `states`.
+/// Two costs on the way across a square of about so many `states`. Their Pareto curve has very many vertices.
 fn two_costs(states: usize) -> String {
     format!(
         "mdp const N = {}; module m x : [0..N]; y : [0..N];
@@ -194,19 +193,19 @@ fn two_costs(states: usize) -> String {
         [north] y<N -> 0.8 : (y'=y+1) + 0.1 : (x'=min(x+1, N)) + 0.1 : true;
         [jump] x<N-1 & y<N-1 -> 0.5 : (x'=x+2) & (y'=y+1) + 0.5 : true; endmodule
         rewards \"risk\" true : 1 + mod(x*x + 3*y, 11); endrewards
-        rewards \"fuel\" [east] true : 1; [north] true : 1 + mod(x, 5)/2; [jump] true : 3; endrewards
-        multi(R{{\"risk\"}}min=? [ F x=N & y=N ], R{{\"fuel\"}}min=? [ F x=N & y=N ])",
+        rewards \"fuel\" [east] true : 1; [north] true : 1 + mod(x, 5)/2; [jump] true : 3; endrewards",
         states.isqrt() - 1
     )
 }
 
-/// Prints a row for the `model` of each size, with the growth of its cost from the size before.
-fn scaling(name: &str, model: fn(usize) -> String, sizes: [usize; 3]) {
+/// Prints a row for building the `model` of each size and checking any `property`, with the growth of its cost from the
+/// size before.
+fn scaling(name: &str, model: fn(usize) -> String, property: Option<&str>, sizes: [usize; 3]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let costs = measure(sizes.map(|size| {
         let path = folder.path().join(format!("{size}.nsg"));
         std::fs::write(&path, model(size)).expect("a model file");
-        check(&path, &["--max-states", "100000000"])
+        check(&path, &property.map_or(Vec::new(), |property| vec!["--property", property]))
     }));
     for (index, (size, cost)) in sizes.iter().zip(&costs).enumerate() {
         let growth = |less: &Cost| format!("{:.1}× | {:.1}×", cost.cpu / less.cpu, cost.megabytes / less.megabytes);
@@ -219,11 +218,12 @@ fn main() {
         return if file.ends_with(".csv") { suite(Path::new(&file)) } else { cases(Path::new(&file)) };
     }
     println!("| input | wall s | CPU s | MB | growth of CPU time | of memory |");
-    scaling("states", grid, [200_000, 2_000_000, 20_000_000]);
-    scaling("commands", commands, [5_000, 50_000, 500_000]);
-    scaling("terms", sum, [10_000, 100_000, 1_000_000]);
-    scaling("rows of each table", tables, [1_000, 10_000, 100_000]);
-    scaling("states of an idle walk", idle_walk, [400, 4_000, 40_000]);
-    scaling("states of a queue", queue, [2_000, 20_000, 200_000]);
-    scaling("states with two costs", two_costs, [1_000, 10_000, 100_000]);
+    scaling("states", grid, None, [200_000, 2_000_000, 20_000_000]);
+    scaling("commands", commands, None, [5_000, 50_000, 500_000]);
+    scaling("terms", sum, None, [10_000, 100_000, 1_000_000]);
+    scaling("rows of each table", tables, Some(r#"<<1=s>> R=? [ F "some" & y=5 ]"#), [1_000, 10_000, 100_000]);
+    scaling("states of an idle walk", idle_walk, Some("Pmax=? [ F x=N ]"), [400, 4_000, 40_000]);
+    scaling("states of a queue", queue, Some("R=? [ S ]"), [2_000, 20_000, 200_000]);
+    let pareto = r#"multi(R{"risk"}min=? [ F x=N & y=N ], R{"fuel"}min=? [ F x=N & y=N ])"#;
+    scaling("states with two costs", two_costs, Some(pareto), [1_000, 10_000, 100_000]);
 }

@@ -129,7 +129,8 @@ impl Residual<'_> {
     }
 }
 
-/// The MDP that `profile` leaves to `coalition` from `roots`, which is a chain unless it `deviates`; and its goal there.
+/// The MDP that `profile` leaves to `coalition` from `roots`, which is a chain unless it `deviates`; and its goal
+/// there.
 fn residual(
     (game, profile): (&GeneralSumGame, &Profile),
     (coalition, deviates): (usize, bool),

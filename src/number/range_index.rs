@@ -97,7 +97,8 @@ impl RangeIndex {
 
     /// The rows that can apply where each variable has this `value`, in ascending order.
     pub fn rows_at(&self, value: impl Fn(usize) -> i64) -> impl Iterator<Item = usize> {
-        // The subtrees that are still to be visited, by falling first row. A leaf has the count of its rows that are done.
+        // The subtrees that are still to be visited, by falling first row. A leaf has the count of its rows that are
+        // done.
         let mut open = SmallVec::<[(Subtree, u32); 16]>::from_slice(&[(self.root, 0)]);
         std::iter::from_fn(move || {
             'nearest: loop {

@@ -50,7 +50,8 @@ fn the_first_error_and_the_first_case_of_a_warning_are_those_of_one_thread() {
 
 #[test]
 fn labels_and_rewards_are_the_same_in_each_part_of_a_large_model() {
-    let model = "dtmc module m x : [0..99999]; [] true -> (x'=min(x+1, 99999)); endmodule rewards true : mod(x, 300); endrewards";
+    let model = "dtmc module m x : [0..99999]; [] true -> (x'=min(x+1, 99999)); endmodule
+        rewards true : mod(x, 300); endrewards";
     let (_, report) =
         check(model, "R=? [ F x=99900 ]; filter(count, mod(x, 7)=3); filter(max, x, mod(x, 7)=3)", &["--threads", "3"]);
     let values =
@@ -119,7 +120,8 @@ fn long_tables_mean_what_their_rows_say() {
 #[test]
 fn a_long_queue_has_its_mean_length_and_its_rare_overflow() {
     let model = "dtmc const double p; module m n : [0..2000];
-        [] true -> p : (n'=min(n+1, 2000)) + 0.3 : (n'=max(n-1, 0)) + 0.7-p : true; endmodule rewards true : n; endrewards";
+        [] true -> p : (n'=min(n+1, 2000)) + 0.3 : (n'=max(n-1, 0)) + 0.7-p : true; endmodule
+        rewards true : n; endrewards";
     let value =
         |constant, property| check(model, property, &["-c", constant]).1["runs"][0]["results"][0]["value"].take();
     assert_near(&value("p=0.3", "R=? [ S ]"), 1000.0);

@@ -49,8 +49,8 @@ impl Observation {
     /// What a player observes through `observables`, whose values `evaluate` gives. `span` is that of its coalition.
     /// The first few observables, if they are integers, also get the atoms for their `further_values`.
     ///
-    /// The tests of a list that `is_table` are evaluated together where they compare one variable with constants. In the
-    /// classes, they are then atoms of that variable.
+    /// The tests of a list that `is_table` are evaluated together where they compare one variable with constants. In
+    /// the classes, they are then atoms of that variable.
     pub fn new(
         context: &Context,
         repertoire: Repertoire,

@@ -135,7 +135,8 @@ impl StateSpace {
         Ok(Rewards { values, numbers })
     }
 
-    /// For each event, the indices of the `lists` of actions whose items it earns, each with the fraction that it earns.
+    /// For each event, the indices of the `lists` of actions whose items it earns, each with the fraction that it
+    /// earns.
     fn shares(&self, lists: &[&[ActionId]], arithmetic: &mut Arithmetic) -> Vec<Vec<(usize, NumberId)>> {
         let mut by_head = FxHashMap::<_, Vec<usize>>::default();
         (0..lists.len()).for_each(|list| by_head.entry(lists[list].first().copied()).or_default().push(list));

@@ -81,8 +81,8 @@ impl StateSpace {
         Ok(())
     }
 
-    /// The results of `work` on consecutive parts of all states, one for each thread if they are many. The error is that
-    /// of the first part that has one. Each part starts at a multiple of 64.
+    /// The results of `work` on consecutive parts of all states, one for each thread if they are many. The error is
+    /// that of the first part that has one. Each part starts at a multiple of 64.
     pub(in crate::explore) fn in_parts<T: Send>(
         &self,
         work: impl Fn(Range<StateId>) -> Result<T, Failure> + Sync,

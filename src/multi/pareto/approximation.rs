@@ -146,8 +146,8 @@ impl<'a> Approximation<'a> {
         }
     }
 
-    /// Optimises the weighted sum of the objectives for each of the vectors in `all`, side by side, and adds its cut and
-    /// its strategy's point. In floats, the weights are first rounded to small fractions.
+    /// Optimises the weighted sum of the objectives for each of the vectors in `all`, side by side, and adds its cut
+    /// and its strategy's point. In floats, the weights are first rounded to small fractions.
     pub fn optimise(&mut self, all: &[&[Rational]]) -> Result<(), Stop> {
         let (Approximation { game, forms, mdp, numerics, .. }, evaluator) = (&*self, self.evaluator());
         let rounded = |weight: &Rational| match to_float(weight) {

@@ -1,5 +1,5 @@
-//! Maximal end components (MECs): the largest strongly connected sets in which play can stay for ever if both sides help
-//! (de Alfaro 1997). Rows that may leave their SCC are removed, and what is left is decomposed again.
+//! Maximal end components (MECs): the largest strongly connected sets in which play can stay for ever if both sides
+//! help (de Alfaro 1997). Rows that may leave their SCC are removed, and what is left is decomposed again.
 
 use super::strongly_connected;
 use crate::budget::{Budget, Stop};
@@ -103,7 +103,8 @@ impl Decomposition<'_> {
         }
     }
 
-    /// For a `state` that is an SCC by itself, keeps only the rows that loop and are accepting, and says if there are any.
+    /// For a `state` that is an SCC by itself, keeps only the rows that loop and are accepting, and says if there are
+    /// any.
     fn keep_loops(&mut self, state: StateId, conditions: &[&[u32]]) -> bool {
         let (is_accepting, mut any) = (conditions.iter().all(|priorities| priorities[state as usize] % 2 == 0), false);
         for row in self.arena.all_rows(state) {
@@ -143,8 +144,9 @@ impl Decomposition<'_> {
         }
     }
 
-    /// A state that has lost a row may now be in a small set that no row leaves. The rows into that set are removed, and
-    /// their states are next (Chatterjee, Henzinger 2014). Otherwise a chain of idle loops would lose one link a round.
+    /// A state that has lost a row may now be in a small set that no row leaves. The rows into that set are removed,
+    /// and their states are next (Chatterjee, Henzinger 2014). Otherwise a chain of idle loops would lose one link a
+    /// round.
     fn split_off_closed_sets(&mut self, predecessors: &Predecessors<(StateId, RowId)>) -> Result<(), Stop> {
         let (mut closed, first_new_set) = (Vec::new(), self.set_count + 1);
         while let Some(state) = self.changed.pop() {

@@ -80,11 +80,12 @@ impl Subarena<'_> {
     }
 
     /// The greatest set in which `side` can stay safe and keep making progress: a nested fixpoint. `safe` gets a row
-    /// and the states that are lost so far. A row makes progress if it does `at_once`, or may lead to a state that does.
+    /// and the states that are lost so far. A row makes progress if it does `at_once`, or may lead to a state that
+    /// does.
     ///
     /// Each state that is won has a rank, and makes progress through lower ones. When states are lost, only those that
-    /// relied on them are won anew (Gupta, Mumick, Subrahmanian 1993). So a chain that is lost link by link takes linear
-    /// time.
+    /// relied on them are won anew (Gupta, Mumick, Subrahmanian 1993). So a chain that is lost link by link takes
+    /// linear time.
     fn safe_progress(
         &self,
         side: Side,

@@ -5,8 +5,8 @@
 //!   value is the fixpoint that is worst for that side, so it is no better than such a vector (Knaster–Tarski).
 //! - The *pessimistic* bound is a vector that a step improves strictly, in every state. It is then no better than any
 //!   fixpoint: in the state where it exceeded one by most, a step could not improve it.
-//! - If every row may leave the component, as under a discount, the operator is a contraction. It has one fixpoint, so no
-//!   step need be strict, and a guess that fails can be shifted until it passes. Only there are matrix games taken.
+//! - If every row may leave the component, as under a discount, the operator is a contraction. It has one fixpoint, so
+//!   no step need be strict, and a guess that fails can be shifted until it passes. Only there are matrix games taken.
 
 use rayon::prelude::*;
 
@@ -88,8 +88,8 @@ impl<'a> InductiveBounds<'a> {
         })
     }
 
-    /// Bounds on the component's states, in their order, from the finite guess `start`. `values` has those of the exits.
-    /// A bound that could not be proved is infinite.
+    /// Bounds on the component's states, in their order, from the finite guess `start`. `values` has those of the
+    /// exits. A bound that could not be proved is infinite.
     pub fn solve(&self, values: &[Interval], start: Vec<f64>) -> Result<(Vec<Interval>, Proved), Stop> {
         let OpenComponent { forever, signed, effort, .. } = *self.component;
         let (optimist, count) = (forever.progress_side(), start.len());
@@ -146,8 +146,8 @@ impl<'a> InductiveBounds<'a> {
         Margin { stop, bonus, signed }
     }
 
-    /// Whether `other` differs from `own` by no more than the width of the exits and this `share` of its size. `scale` is
-    /// the size of the greatest value.
+    /// Whether `other` differs from `own` by no more than the width of the exits and this `share` of its size. `scale`
+    /// is the size of the greatest value.
     fn is_near(&self, own: f64, other: f64, share: f64, scale: f64) -> bool {
         let allowed =
             if self.component.signed { share * scale + 2.0 * self.width } else { (share + 2.0 * self.width) * own };

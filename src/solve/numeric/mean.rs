@@ -65,8 +65,8 @@ pub fn widened_expectation(matrix: &Matrix, row: RowId, values: &[Interval], sla
     }
 }
 
-/// A sum of products of weights and numbers of any sign. A weight is as in [`weighted_mean`], and a number may have been
-/// rounded once. The error is relative to the sizes of the products, so a rare outcome keeps its digits.
+/// A sum of products of weights and numbers of any sign. A weight is as in [`weighted_mean`], and a number may have
+/// been rounded once. The error is relative to the sizes of the products, so a rare outcome keeps its digits.
 #[derive(Default)]
 pub struct SumOfProducts {
     sum: f64,

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::bellman::{Bellman, BellmanScalar};
 use super::compact::CompactComponent;
-use super::waves::Waves;
+use super::waves::{Wave, Waves};
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, complement};
 use crate::number::{Interval, Scalar};
@@ -71,6 +71,9 @@ pub fn solve<S: BellmanScalar>(
     // From the farthest states first, the search stays shallow and reads memory nearly in order.
     let roots = arena.states().iter().rev().copied();
     let positions = numbered_components(arena.capacity(), roots, successors, budget, |component, positions| {
+        if waves.are_due() {
+            solver.solve_waves(waves.take(), positions, &mut values)?;
+        }
         // One that has most of the states would have little company.
         let is_large = CompactComponent::pays(bellman, component)
             && 3 * component.len() < 2 * arena.states().len()
@@ -80,16 +83,7 @@ pub fn solve<S: BellmanScalar>(
             false => solver.solve(component, positions, &mut values),
         }
     })?;
-    for wave in waves.waves {
-        let solved = wave.large.par_iter().map(|component| solver.solve_copy(component, &positions, &values));
-        for (component, own) in wave.large.iter().zip(solved.collect::<Vec<_>>()) {
-            component.iter().zip(own?).for_each(|(&state, value)| values[state as usize] = value);
-        }
-        for (step, component) in wave.small().enumerate() {
-            budget.tick(step)?;
-            solver.solve(component, &positions, &mut values)?;
-        }
-    }
+    solver.solve_waves(waves.take(), &positions, &mut values)?;
     Ok(values)
 }
 
@@ -116,6 +110,21 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
             component.iter().zip(own).for_each(|(&state, value)| values[state as usize] = value);
         } else {
             self.solve_cyclic(self.bellman, component, self.seed, positions, values)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn solve_waves(&self, waves: Vec<Wave>, positions: &Positions, values: &mut [S]) -> Result<(), Stop> {
+        for wave in waves {
+            let solved = wave.large.par_iter().map(|component| self.solve_copy(component, positions, values));
+            for (component, own) in wave.large.iter().zip(solved.collect::<Vec<_>>()) {
+                component.iter().zip(own?).for_each(|(&state, value)| values[state as usize] = value);
+            }
+            for (step, component) in wave.small().enumerate() {
+                self.effort.budget.tick(step)?;
+                self.solve(component, positions, values)?;
+            }
         }
         Ok(())
     }

@@ -1,10 +1,13 @@
 //! The order in which several threads solve the components of an arena.
 //!
-//! Large components are put off, and sorted into *waves*: none leads to another of its wave, so all can be solved at once.
-//! A small component waits only for the last wave that it leads to. Each is still solved from the same exits as on one
-//! thread, and so gets the same values.
+//! Large components are put off, and sorted into *waves*: none leads to another of its wave, so all can be solved at
+//! once. A small component waits only for the last wave that it leads to. Each is still solved from the same exits as
+//! on one thread, and so gets the same values.
 
 use crate::game::StateId;
+
+/// The waves are due once they have so many states. Their lists would otherwise grow as long as the arena.
+const MOST_STATES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Wave {
@@ -23,12 +26,28 @@ impl Wave {
 
 #[derive(Default)]
 pub struct Waves {
-    pub waves: Vec<Wave>,
-    /// For each state, how many waves it has to wait for. It is empty as long as there are none.
+    waves: Vec<Wave>,
+    /// The states in all waves.
+    states: usize,
+    /// For each state, how many waves it has to wait for. It is empty until there is a first.
     waiting: Vec<u8>,
 }
 
 impl Waves {
+    /// Whether the waves must be [taken](Self::take) before more is put off.
+    #[inline]
+    pub fn are_due(&self) -> bool {
+        self.states > MOST_STATES || self.waves.len() == usize::from(u8::MAX)
+    }
+
+    /// The waves so far, to be solved in their order.
+    pub fn take(&mut self) -> Vec<Wave> {
+        let states = self.waves.iter().flat_map(|wave| wave.large.iter().flatten().chain(&wave.small));
+        states.for_each(|&state| self.waiting[state as usize] = 0);
+        self.states = 0;
+        std::mem::take(&mut self.waves)
+    }
+
     /// Puts off `component` if it `is_large`, or if one of its `successors` has been put off, and says whether it did.
     /// `capacity` is above every state.
     #[inline]
@@ -39,16 +58,12 @@ impl Waves {
         capacity: usize,
         successors: impl Fn(StateId) -> I,
     ) -> bool {
-        if self.waves.is_empty() && is_large {
-            self.waiting = vec![0; capacity];
-        } else if self.waves.is_empty() {
+        if self.waves.is_empty() && !is_large {
             return false;
         }
+        self.waiting.resize(capacity, 0);
         let of_successors = component.iter().flat_map(|&state| successors(state)).map(|to| self.waiting[to as usize]);
-        let before = of_successors.max().unwrap_or(0);
-        // After the last wave, components come one by one.
-        let is_large = is_large && before < u8::MAX;
-        let count = usize::from(before) + usize::from(is_large);
+        let count = usize::from(of_successors.max().unwrap_or(0)) + usize::from(is_large);
         if count == 0 {
             return false;
         }
@@ -60,6 +75,7 @@ impl Waves {
             wave.small.extend(component);
             wave.sizes.push(component.len() as u32);
         }
+        self.states += component.len();
         component.iter().for_each(|&state| self.waiting[state as usize] = count as u8);
         true
     }

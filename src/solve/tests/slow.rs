@@ -127,7 +127,8 @@ fn idle_loops_do_not_slow_down_a_walk() {
     assert_quick(&minimising, &Goal::total(ends, Forever::Infinity, rewards), Rational::from(length - 1));
 }
 
-/// Elimination fills this matrix, so the Krylov method has to solve it. By symmetry each side is as likely to come first.
+/// Elimination fills this matrix, so the Krylov method has to solve it. By symmetry each side is as likely to come
+/// first.
 #[test]
 fn a_walk_on_a_square_leaves_by_each_side_alike() {
     let side: StateId = 61;
@@ -227,4 +228,21 @@ fn large_components_get_the_same_bounds_on_any_number_of_threads() {
     let alone = on(1);
     assert!(alone.iter().all(|own| own.is_within(1e-6)) && alone[4 * length as usize] != Interval::ZERO);
     assert_eq!(alone, on(3));
+}
+
+/// More waves than are kept at once: 300 rings in a row, each of which is left for the next or for a trap.
+#[test]
+fn a_long_row_of_components_is_solved_in_order() {
+    let (ring, end) = (64, 300 * 64);
+    let state = |own: StateId| match own % ring {
+        _ if own >= end => vec![vec![step(own)]],
+        0 => vec![vec![(0, vec![(own + 1, 100), (own + ring, 99), (end + 1, 1)])]],
+        at => vec![vec![step(own - at + (at + 1) % ring)]],
+    };
+    let table = Table::new(&Vec::from_iter((0..end + 2).map(state)));
+    let (goal, pool) = (Goal::reach(table.only(end as usize)), rayon::ThreadPoolBuilder::new().num_threads(2).build());
+    let floats =
+        pool.unwrap().install(|| bounds(&table.arena(Side::Max, false), &goal, Effort::new(&Budget::default())));
+    let value = floats.unwrap()[0];
+    assert!(value.is_within(1e-6) && (value.middle() - 0.99f64.powi(300)).abs() < 1e-7, "{value:?}");
 }

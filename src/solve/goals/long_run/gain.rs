@@ -129,9 +129,9 @@ impl CommunicatingMdp<'_, Interval> {
         Ok(gain)
     }
 
-    /// The change that one Bellman step makes to `bias` in each state. For any vector, the `gain` lies between the least
-    /// and the greatest of those (Odoni 1969), and is narrowed to them. The second result says whether it is now as
-    /// narrow as the effort asks or rounding allows.
+    /// The change that one Bellman step makes to `bias` in each state. For any vector, the `gain` lies between the
+    /// least and the greatest of those (Odoni 1969), and is narrowed to them. The second result says whether it is now
+    /// as narrow as the effort asks or rounding allows.
     fn narrow(&self, bias: &[Interval], gain: &mut Interval) -> Result<(Vec<Interval>, bool), Stop> {
         let change = |(state, own): (StateId, &Interval)| {
             self.effort.budget.tick(state as usize)?;

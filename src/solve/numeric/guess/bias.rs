@@ -1,5 +1,6 @@
 //! A guess at the *bias* of a long-run average: the vector that one Bellman step raises by the gain in every state. If
-//! the gain differs between states there is none, but the strategies are still those that are best under a weak discount.
+//! the gain differs between states there is none, but the strategies are still those that are best under a weak
+//! discount.
 //!
 //! Under a margin that pays a state's bias so far, the values are the bias plus the error of the gain over the margin.
 //! So each evaluation corrects both, the more exactly the smaller the margin is.
@@ -37,8 +38,8 @@ impl<'a> FloatIteration<'a> {
         ((self.picks[number as usize] - groups.start) as usize, groups.map(reply))
     }
 
-    /// Brings the values nearer to the bias, under the margin `stop`, and says whether the linear systems could be solved.
-    /// That leaves of the error about the product of the margin and the time that the game takes to mix.
+    /// Brings the values nearer to the bias, under the margin `stop`, and says whether the linear systems could be
+    /// solved. That leaves of the error about the product of the margin and the time that the game takes to mix.
     pub fn approach_bias(&mut self, stop: f64) -> Result<bool, Stop> {
         self.margin.stop = stop;
         for _ in 0..ROUNDS {

@@ -28,7 +28,8 @@ pub struct SparseSolver {
     work_for_a_term: usize,
     /// A factor on all limits.
     pub patience: usize,
-    /// The Krylov steps that are left, for parts of the whole chain's size. There are none once both methods have failed.
+    /// The Krylov steps that are left, for parts of the whole chain's size. There are none once both methods have
+    /// failed.
     pub steps: f64,
 }
 
@@ -43,7 +44,8 @@ impl SparseSolver {
         }
     }
 
-    /// Moves `values` to the solution of `chain`, or toward it. The chain must have no loops, and be left almost surely.
+    /// Moves `values` to the solution of `chain`, or toward it. The chain must have no loops, and be left almost
+    /// surely.
     pub fn solve(
         &mut self,
         chain: &LinearSystem,

@@ -12,7 +12,8 @@ use crate::solve::{Bellman, Side};
 /// What becomes of a row's chance of staying in its state.
 #[derive(Clone, Copy)]
 pub enum Loops {
-    /// The row is taken until play leaves, except in a matrix game. One that only loops, without reward, has this value.
+    /// The row is taken until play leaves, except in a matrix game. One that only loops, without reward, has this
+    /// value.
     DividedOut(f64),
     /// Each step counts, as in a long-run average.
     Kept,

@@ -1,8 +1,8 @@
 //! Strategy iteration (Hoffman, Karp 1966) in plain floats, with mixed moves in matrix games.
 //!
-//! Each step stops the play with a tiny probability, the *margin*, and then pays a little more or less than the value so
-//! far. So every pair of strategies has a value, even one that never ends. And the result misses being a fixpoint of the
-//! true game by the margin, in a known direction and by more than rounding: it is ready to be proved a bound.
+//! Each step stops the play with a tiny probability, the *margin*, and then pays a little more or less than the value
+//! so far. So every pair of strategies has a value, even one that never ends. And the result misses being a fixpoint of
+//! the true game by the margin, in a known direction and by more than rounding: it is ready to be proved a bound.
 
 use std::cmp::Ordering;
 
@@ -21,8 +21,8 @@ use crate::solve::numeric::strategy_iteration::best;
 
 /// The limit on the rounds, at the least patience. About 15 are usual.
 const ROUNDS: usize = 200;
-/// The limit on rounds in a row that gain nothing. Either moves that tie go round in a circle, or values drift without a
-/// switch, since play takes too long for the margin.
+/// The limit on rounds in a row that gain nothing. Either moves that tie go round in a circle, or values drift without
+/// a switch, since play takes too long for the margin.
 const IDLE_ROUNDS: usize = 20;
 
 #[derive(Clone, Copy)]
@@ -160,8 +160,8 @@ impl<'a> FloatIteration<'a> {
     }
 
     /// One sweep in which the second side takes its best moves, and the first too if it `switches`. A move is kept
-    /// unless another is better by the share `tie`. If it is told whether to go `backwards`, the sweep updates the values
-    /// as it goes (Gauss–Seidel), so that a better move is felt far away at once.
+    /// unless another is better by the share `tie`. If it is told whether to go `backwards`, the sweep updates the
+    /// values as it goes (Gauss–Seidel), so that a better move is felt far away at once.
     pub(super) fn improve(&mut self, switches: bool, tie: f64, backwards: Option<bool>) -> Result<Change, Stop> {
         let (mut change, scale, count) = (Change::default(), norm(&self.values), self.values.len());
         self.budget.spend(4 * self.game.rows.work());

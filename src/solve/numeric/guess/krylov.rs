@@ -1,9 +1,9 @@
 //! The expected rewards of a large Markov chain in plain floats, by BiCGSTAB (van der Vorst 1992).
 //!
-//! The preconditioner is an incomplete factorisation that changes only the diagonal, and nearly keeps the sum of each row
-//! (relaxed MILU; Axelsson, Lindskog 1986). With Eisenstat's trick (1981), it and the product with the matrix take one pass
-//! over the terms together. The states are ordered by their distance from the exits, which on a grid takes a third of
-//! the steps that the order of a depth-first search does.
+//! The preconditioner is an incomplete factorisation that changes only the diagonal, and nearly keeps the sum of each
+//! row (relaxed MILU; Axelsson, Lindskog 1986). With Eisenstat's trick (1981), it and the product with the matrix take
+//! one pass over the terms together. The states are ordered by their distance from the exits, which on a grid takes a
+//! third of the steps that the order of a depth-first search does.
 
 use super::system::{LinearSystem, SystemBuilder};
 use crate::budget::{Budget, Stop};

@@ -1,8 +1,8 @@
 //! The quotient of a game by its *plateaus*: states of one value that rows connect.
 //!
 //! A margin in favour of the side that must make progress would pay it for lingering: for ever in an end component, and
-//! for exponentially long where the value is all but constant. With each plateau as one state it cannot. All states of a
-//! plateau then get the very same number, which a row within the plateau keeps without any rounding.
+//! for exponentially long where the value is all but constant. With each plateau as one state it cannot. All states of
+//! a plateau then get the very same number, which a row within the plateau keeps without any rounding.
 
 use super::component::FloatComponent;
 use super::iteration::FloatIteration;
