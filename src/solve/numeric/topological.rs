@@ -13,6 +13,9 @@ use crate::number::{Interval, Scalar};
 use crate::solve::graph::{Positions, Subarena, Winning, numbered_components};
 use crate::solve::{ArenaRows, Effort, Ends, Forever};
 
+/// On a larger game memory is scarcer than time, so one component is copied at a time.
+const MOST_STATES_FOR_WAVES: usize = 1 << 25;
+
 /// The states of a cyclic component whose values graph analysis leaves open, with all that is needed to solve them.
 pub struct OpenComponent<'a, S> {
     pub bellman: &'a Bellman<'a, S>,
@@ -77,6 +80,7 @@ pub fn solve<S: BellmanScalar>(
         // One that has most of the states would have little company.
         let is_large = CompactComponent::pays(bellman, component)
             && 3 * component.len() < 2 * arena.states().len()
+            && arena.capacity() <= MOST_STATES_FOR_WAVES
             && rayon::current_num_threads() > 1;
         match waves.put_off(component, is_large, arena.capacity(), successors) {
             true => Ok(()),
