@@ -17,13 +17,13 @@ pub struct Batch {
     pub outcomes: SuccessorBatch,
     /// The number of each successor in `outcomes`, as far as the search has given them.
     pub targets: Vec<StateId>,
-    /// The [`Expander::index`] of its maker.
+    /// The [`BatchExpander::index`] of its maker.
     pub expander: usize,
     pub new_numbers: Vec<Rational>,
     pub new_tags: Vec<(Event, Commands)>,
 }
 
-pub struct Expander<'m> {
+pub struct BatchExpander<'m> {
     pub stepper: Stepper<'m>,
     index: usize,
     /// How many entries of the stepper's tables its batches have carried.
@@ -31,9 +31,9 @@ pub struct Expander<'m> {
     tags_sent: usize,
 }
 
-impl<'m> Expander<'m> {
+impl<'m> BatchExpander<'m> {
     pub fn new(model: &'m Model, ranges: Ranges<'m>, index: usize) -> Self {
-        Expander { stepper: Stepper::within(model, ranges), index, numbers_sent: 0, tags_sent: 0 }
+        BatchExpander { stepper: Stepper::within(model, ranges), index, numbers_sent: 0, tags_sent: 0 }
     }
 
     /// Adds to a `batch` of this expander what is needed to read it.

@@ -16,17 +16,17 @@ use crate::number::{NarrowVec, NumberId, Rational};
 use crate::program::{Model, ModelKind};
 
 /// Translates the indices of an expander's table to those of the game's.
-struct Translation<T> {
+struct IndexTranslation<T> {
     /// It is [`Self::UNUSED`] for an entry that still waits in `unused`.
     indices: Vec<u32>,
     unused: Vec<Option<T>>,
 }
 
-impl<T> Translation<T> {
+impl<T> IndexTranslation<T> {
     const UNUSED: u32 = u32::MAX;
 
     fn new() -> Self {
-        Translation { indices: Vec::new(), unused: Vec::new() }
+        IndexTranslation { indices: Vec::new(), unused: Vec::new() }
     }
 
     fn take_up(&mut self, entries: &mut Vec<T>) {
@@ -46,8 +46,8 @@ impl<T> Translation<T> {
 
 /// The translations for one expander.
 struct Translations {
-    numbers: Translation<Rational>,
-    tags: Translation<(Event, Commands)>,
+    numbers: IndexTranslation<Rational>,
+    tags: IndexTranslation<(Event, Commands)>,
 }
 
 pub struct Recorder<'m> {
@@ -94,7 +94,8 @@ impl<'m> Recorder<'m> {
     pub fn record(&mut self, batch: &mut Batch) -> Result<(), Stop> {
         self.reserve(batch.targets.len())?;
         let count = self.translations.len().max(batch.expander + 1);
-        self.translations.resize_with(count, || Translations { numbers: Translation::new(), tags: Translation::new() });
+        self.translations
+            .resize_with(count, || Translations { numbers: IndexTranslation::new(), tags: IndexTranslation::new() });
         self.translations[batch.expander].numbers.take_up(&mut batch.new_numbers);
         self.translations[batch.expander].tags.take_up(&mut batch.new_tags);
         for firings in batch.outcomes.firings.split_inclusive(|firing| firing.is_last) {

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use super::expander::{Batch, Expander};
+use super::expander::{Batch, BatchExpander};
 use super::path::with_path_to;
 use super::workers::Workers;
 use crate::budget::{Budget, Progress, Stop};
@@ -36,9 +36,9 @@ struct Explorer<'m> {
     budget: &'m Budget,
     max_states: usize,
     /// It gets states only in their turn, so it has the first error and the first case of each warning.
-    expander: Expander<'m>,
+    expander: BatchExpander<'m>,
     /// The one for jobs that this thread takes up while it waits.
-    second_expander: Option<Expander<'m>>,
+    second_expander: Option<BatchExpander<'m>>,
     states: StateTable,
     /// The number of initial states, which come first.
     initial: usize,
@@ -81,7 +81,7 @@ pub fn explore(model: &Model, max_states: usize, budget: &Budget) -> Result<Stat
 
 impl<'m> Explorer<'m> {
     fn new(model: &'m Model, ranges: Ranges<'m>, max_states: usize, budget: &'m Budget) -> Self {
-        let expander = Expander::new(model, ranges, 0);
+        let expander = BatchExpander::new(model, ranges, 0);
         let states = StateTable::new(expander.stepper.updates.layout.words);
         let (initial, expanded, successors) = (0, 0, 0);
         Explorer { model, budget, max_states, expander, second_expander: None, states, initial, expanded, successors }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::expander::{Batch, Expander};
+use super::expander::{Batch, BatchExpander};
 use super::recorder::Recorder;
 use crate::budget::{Budget, Stop};
 use crate::explore::successors::{MAX_OUTCOMES, Ranges};
@@ -40,7 +40,7 @@ pub struct Workers<'m> {
     stop: OnceLock<Stop>,
     /// What is kept for its next use.
     empty_batches: Mutex<Vec<Batch>>,
-    idle_expanders: Mutex<Vec<Expander<'m>>>,
+    idle_expanders: Mutex<Vec<BatchExpander<'m>>>,
     expander_count: AtomicUsize,
     helper_count: AtomicUsize,
     is_over: AtomicBool,
@@ -95,7 +95,7 @@ impl<'m> Workers<'m> {
     }
 
     /// Does one piece of work if there is any, and says so. The calling thread keeps its `expander`, once it has one.
-    pub fn work(&self, expander: &mut Option<Expander<'m>>) -> bool {
+    pub fn work(&self, expander: &mut Option<BatchExpander<'m>>) -> bool {
         let has_recorded = self.recorder.try_lock().is_ok_and(|mut recorder| self.record_all(&mut recorder));
         if has_recorded {
             return true;
@@ -105,7 +105,7 @@ impl<'m> Workers<'m> {
             let idle = lock(&self.idle_expanders).pop();
             idle.unwrap_or_else(|| {
                 let ranges = lock(&self.ranges).clone();
-                Expander::new(self.model, ranges, self.expander_count.fetch_add(1, Ordering::Relaxed))
+                BatchExpander::new(self.model, ranges, self.expander_count.fetch_add(1, Ordering::Relaxed))
             })
         });
         let Some((states, sender)) = lock(&self.jobs).pop_front() else {
@@ -162,7 +162,7 @@ impl<'m> Workers<'m> {
     }
 
     /// The full recorder, and the helpers' expanders.
-    pub fn finish(self) -> Result<(Recorder<'m>, Vec<Expander<'m>>), Stop> {
+    pub fn finish(self) -> Result<(Recorder<'m>, Vec<BatchExpander<'m>>), Stop> {
         drop(self.recorder()?);
         let expanders = std::mem::take(&mut *lock(&self.idle_expanders));
         Ok((self.recorder.into_inner().unwrap_or_else(PoisonError::into_inner), expanders))

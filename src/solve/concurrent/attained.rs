@@ -9,7 +9,7 @@ use super::rational::{Advantage, advantage, optimal_supports, row_value};
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet, complement, set_with};
 use crate::number::{Exact, Scalar};
-use crate::solve::graph::{Positions, Subarena};
+use crate::solve::graph::{ComponentPositions, Subarena};
 use crate::solve::numeric::bellman::Bellman;
 use crate::solve::{Ends, Forever, Side, Value};
 
@@ -32,7 +32,7 @@ pub fn attained(
         !ends.contains(state) && exact(state).is_some_and(needs_strategy)
     };
     let open: Vec<StateId> = arena.states().iter().copied().filter(is_open).collect();
-    let positions = Positions::of(&open, arena.capacity());
+    let positions = ComponentPositions::of(&open, arena.capacity());
     let subarena = Subarena::new(arena, &open, &positions, budget);
     let position = |state| subarena.position(state).expect("an open state");
     let doubtful = |state| favoured != side && exact(state).is_none();

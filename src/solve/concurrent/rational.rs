@@ -12,7 +12,7 @@ use super::finite::without_infinity;
 use crate::budget::{Budget, Stop};
 use crate::game::{RowId, StateId, StateSet};
 use crate::number::{Exact, Interval, Rational, Scalar, simplest_between};
-use crate::solve::graph::{Positions, Subarena};
+use crate::solve::graph::{ComponentPositions, Subarena};
 use crate::solve::numeric::bellman::Bellman;
 use crate::solve::numeric::simplex::maximise;
 use crate::solve::numeric::topological::OpenComponent;
@@ -61,7 +61,7 @@ pub fn rational_values(
             open.push(state);
         }
     }
-    let positions = Positions::of(&open, arena.capacity());
+    let positions = ComponentPositions::of(&open, arena.capacity());
     let subarena = Subarena::new(arena, &open, &positions, budget);
     let bound = |state: StateId, side| values[state as usize].best_for(side);
     let unproved = unproved(bellman, &subarena, forever, &guesses, bound, budget)?;

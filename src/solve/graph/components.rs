@@ -7,12 +7,12 @@ use crate::game::StateId;
 ///
 /// The search for components keeps its own numbers in the same memory. So a position is stored with all bits flipped,
 /// which is above every number of that search, and marks its state as done.
-pub struct Positions(Vec<u32>);
+pub struct ComponentPositions(Vec<u32>);
 
-impl Positions {
+impl ComponentPositions {
     /// For one `component`. `capacity` is above every state.
     pub fn of(component: &[StateId], capacity: usize) -> Self {
-        let mut positions = Positions(vec![0; capacity]);
+        let mut positions = ComponentPositions(vec![0; capacity]);
         positions.number(component);
         positions
     }
@@ -52,9 +52,9 @@ pub fn numbered_components<I: Iterator<Item = StateId>>(
     roots: impl Iterator<Item = StateId>,
     successors: impl Fn(StateId) -> I,
     budget: &Budget,
-    mut visit: impl FnMut(&[StateId], &Positions) -> Result<(), Stop>,
-) -> Result<Positions, Stop> {
-    let mut positions = Positions::of(&[], capacity);
+    mut visit: impl FnMut(&[StateId], &ComponentPositions) -> Result<(), Stop>,
+) -> Result<ComponentPositions, Stop> {
+    let mut positions = ComponentPositions::of(&[], capacity);
     // An entry of `path` has a state, its index, the length of `finished` on entering it, and its remaining successors.
     let (mut path, mut finished, mut clock) = (Vec::new(), Vec::new(), 0);
     let mut steps = 0;

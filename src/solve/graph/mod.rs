@@ -14,7 +14,7 @@ mod qualitative;
 mod subarena;
 
 pub use attractor::Attractor;
-pub use components::{Positions, numbered_components, strongly_connected};
+pub use components::{ComponentPositions, numbered_components, strongly_connected};
 pub use end_components::{accepting_end_components, end_components};
 pub use parity::{ParityGraph, RowLabel};
 pub use qualitative::Winning;

@@ -1,7 +1,7 @@
 //! Almost-sure winning in turn-based stochastic parity games, by the recursive algorithm of Hahn, Schewe, Turrini and
 //! Zhang (2016), which extends Zielonka's to games with chance.
 
-use super::{Positions, numbered_components};
+use super::{ComponentPositions, numbered_components};
 use crate::budget::{Budget, Stop};
 use crate::game::{Graph, RowId, StateId, StateSet, complement, set_of};
 use crate::solve::{Arena, Policy, Side};
@@ -129,7 +129,7 @@ impl<'a> ParityGraph<'a> {
     }
 
     /// The game on `component`, with two more nodes: one for its exits that are `won`, and one for the others.
-    fn part(&self, component: &[u32], won: &StateSet, positions: &Positions) -> Self {
+    fn part(&self, component: &[u32], won: &StateSet, positions: &ComponentPositions) -> Self {
         let (count, mut edges) = (component.len() as u32, Graph::default());
         let place = |&to: &u32| positions.within(component, to).unwrap_or(count + u32::from(!won[to as usize]));
         component.iter().for_each(|&node| edges.push(self.edges.successors(node).iter().map(place)));

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::OnceLock;
 
-use super::Positions;
+use super::ComponentPositions;
 use crate::budget::{Budget, Stop};
 use crate::game::{Predecessors, RowId, StateId, StateSet, everything};
 use crate::solve::Arena;
@@ -16,7 +16,7 @@ pub struct Subarena<'a> {
     pub budget: &'a Budget,
     /// The state at each position.
     all: &'a [StateId],
-    positions: &'a Positions,
+    positions: &'a ComponentPositions,
     /// Whether each state's number is its position, as in the copy of a component.
     is_in_place: bool,
     /// The positions that are not yet taken out, and their states.
@@ -28,7 +28,12 @@ pub struct Subarena<'a> {
 
 impl<'a> Subarena<'a> {
     /// `positions` must have numbered `states`.
-    pub fn new(arena: &'a Arena<'a>, states: &'a [StateId], positions: &'a Positions, budget: &'a Budget) -> Self {
+    pub fn new(
+        arena: &'a Arena<'a>,
+        states: &'a [StateId],
+        positions: &'a ComponentPositions,
+        budget: &'a Budget,
+    ) -> Self {
         let is_in_place = (0..).zip(states).all(|(position, &state)| position == state);
         let (open, predecessors) = (everything(states.len()), OnceLock::new());
         Subarena { arena, budget, all: states, positions, is_in_place, open, states: states.to_vec(), predecessors }

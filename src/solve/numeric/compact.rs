@@ -9,7 +9,7 @@ use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, RowId, StateId};
 use crate::number::{NarrowVec, NumberId};
 use crate::solve::arena::RowSource;
-use crate::solve::graph::Positions;
+use crate::solve::graph::ComponentPositions;
 use crate::solve::{Arena, Choices};
 
 pub struct CompactComponent {
@@ -38,7 +38,7 @@ impl CompactComponent {
     pub fn new<S>(
         bellman: &Bellman<S>,
         component: &[StateId],
-        positions: &Positions,
+        positions: &ComponentPositions,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let (arena, mut exits) = (bellman.arena, IndexSet::<StateId, FxBuildHasher>::default());

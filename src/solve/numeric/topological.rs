@@ -10,7 +10,7 @@ use super::waves::{Wave, Waves};
 use crate::budget::Stop;
 use crate::game::{RowId, StateId, complement};
 use crate::number::{Interval, Scalar};
-use crate::solve::graph::{Positions, Subarena, Winning, numbered_components};
+use crate::solve::graph::{ComponentPositions, Subarena, Winning, numbered_components};
 use crate::solve::{ArenaRows, Effort, Ends, Forever};
 
 /// On a larger game memory is scarcer than time, so one component is copied at a time.
@@ -104,7 +104,7 @@ struct TopologicalSolver<'a, S> {
 impl<S: BellmanScalar> TopologicalSolver<'_, S> {
     /// Writes the values of the states of `component` into `values`, which has those of its exits.
     #[inline]
-    fn solve(&self, component: &[StateId], positions: &Positions, values: &mut [S]) -> Result<(), Stop> {
+    fn solve(&self, component: &[StateId], positions: &ComponentPositions, values: &mut [S]) -> Result<(), Stop> {
         if let &[state] = component
             && let Some(value) = self.in_closed_form(state, values)?
         {
@@ -119,7 +119,7 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
     }
 
     #[inline(never)]
-    fn solve_waves(&self, waves: Vec<Wave>, positions: &Positions, values: &mut [S]) -> Result<(), Stop> {
+    fn solve_waves(&self, waves: Vec<Wave>, positions: &ComponentPositions, values: &mut [S]) -> Result<(), Stop> {
         for wave in waves {
             let solved = wave.large.par_iter().map(|component| self.solve_copy(component, positions, values));
             for (component, own) in wave.large.iter().zip(solved.collect::<Vec<_>>()) {
@@ -152,12 +152,12 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
     }
 
     /// The values of the states of a large `component`.
-    fn solve_copy(&self, component: &[StateId], positions: &Positions, values: &[S]) -> Result<Vec<S>, Stop> {
+    fn solve_copy(&self, component: &[StateId], positions: &ComponentPositions, values: &[S]) -> Result<Vec<S>, Stop> {
         let TopologicalSolver { bellman, effort: Effort { budget, .. }, .. } = *self;
         let copy = CompactComponent::new(bellman, component, positions, budget)?;
         let (arena, mut own, seed) =
             (copy.arena(bellman.arena, budget)?, copy.select(values), self.seed.map(|seed| copy.select(seed)));
-        let (bellman, positions) = (copy.bellman(&arena, bellman), &Positions::of(&copy.members, own.len()));
+        let (bellman, positions) = (copy.bellman(&arena, bellman), &ComponentPositions::of(&copy.members, own.len()));
         self.solve_cyclic(&bellman, &copy.members, seed.as_deref(), positions, &mut own)?;
         Ok(own)
     }
@@ -167,7 +167,7 @@ impl<S: BellmanScalar> TopologicalSolver<'_, S> {
         bellman: &Bellman<S>,
         states: &[StateId],
         seed: Option<&[Interval]>,
-        positions: &Positions,
+        positions: &ComponentPositions,
         values: &mut [S],
     ) -> Result<(), Stop> {
         let TopologicalSolver { forever, signed, effort, .. } = *self;

@@ -7,7 +7,7 @@ use crate::budget::Budget;
 use crate::game::{StateId, StateSet, set_with};
 use crate::number::tests::encloses;
 use crate::number::{Exact, Interval, Rational, Scalar};
-use crate::solve::graph::{Positions, Subarena, Winning};
+use crate::solve::graph::{ComponentPositions, Subarena, Winning};
 use crate::solve::*;
 
 fn seeds() -> std::ops::Range<u64> {
@@ -179,7 +179,7 @@ fn end_components_and_almost_sure_winning_are_those_of_the_plain_fixpoints() {
         assert_eq!(end_components(&arena, &budget).unwrap().1, staying_rows(&arena), "seed {seed}");
 
         let inner = Vec::from_iter(1..count - 1);
-        let positions = Positions::of(&inner, arena.capacity());
+        let positions = ComponentPositions::of(&inner, arena.capacity());
         let subarena = Subarena::new(&arena, &inner, &positions, &budget);
         let won = subarena.almost_surely(Side::Max, |exit| exit > 0, |_| true, |_| false, Winning::AlmostSure).unwrap();
         let mut safe = set_with(arena.capacity(), 1..count);

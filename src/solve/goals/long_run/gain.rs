@@ -5,7 +5,7 @@ use crate::budget::Stop;
 use crate::game::{RowId, Rows, StateId, StateSet, set_of, set_with};
 use crate::number::{Exact, Interval, NumberId, Scalar};
 use crate::solve::goals::total::TotalScalar;
-use crate::solve::graph::{Positions, Subarena};
+use crate::solve::graph::{ComponentPositions, Subarena};
 use crate::solve::numeric::elimination::{self, Equation};
 use crate::solve::numeric::guess::{FloatIteration, norm};
 use crate::solve::numeric::strategy_iteration::{best, equation};
@@ -194,7 +194,7 @@ impl<S: MeanScalar> CommunicatingMdp<'_, S> {
         let greedy =
             |&state: &StateId| best(self.side, arena.all_rows(state), |&row| bellman.row(row, bias).bounds().middle());
         let mut policy: Vec<RowId> = states.iter().map(greedy).collect();
-        let (positions, zeros) = (Positions::of(&states, states.len()), vec![S::ZERO; states.len()]);
+        let (positions, zeros) = (ComponentPositions::of(&states, states.len()), vec![S::ZERO; states.len()]);
         let mut switched = set_of(states.len(), |_| true);
         let mut anchor = 0;
         loop {

@@ -9,7 +9,7 @@ use super::component::{FloatComponent, Loops};
 use super::iteration::{FloatIteration, Margin};
 use crate::budget::Stop;
 use crate::number::Interval;
-use crate::solve::graph::{Positions, Subarena};
+use crate::solve::graph::{ComponentPositions, Subarena};
 use crate::solve::{Bellman, Effort, Side};
 
 /// The limit on the rounds of strategy iteration under one margin.
@@ -23,7 +23,7 @@ impl<'a> FloatIteration<'a> {
         let (arena, budget) = (bellman.arena, effort.budget);
         let mut states = arena.states().to_vec();
         states.sort_unstable();
-        let positions = Positions::of(&states, arena.capacity());
+        let positions = ComponentPositions::of(&states, arena.capacity());
         let subarena = Subarena::new(arena, &states, &positions, budget);
         let game = FloatComponent::new(bellman, &subarena, &[], Side::Max, Loops::Kept)?;
         let start = states.iter().map(|&state| bias[state as usize]).collect();

@@ -51,7 +51,7 @@ pub struct FloatIteration<'a> {
 
 /// What a sweep over all states has changed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Change {
+pub(super) struct SweepChange {
     /// The greatest change of a value.
     pub most: f64,
     pub has_switched: bool,
@@ -162,8 +162,8 @@ impl<'a> FloatIteration<'a> {
     /// One sweep in which the second side takes its best moves, and the first too if it `switches`. A move is kept
     /// unless another is better by the share `tie`. If it is told whether to go `backwards`, the sweep updates the
     /// values as it goes (Gauss–Seidel), so that a better move is felt far away at once.
-    pub(super) fn improve(&mut self, switches: bool, tie: f64, backwards: Option<bool>) -> Result<Change, Stop> {
-        let (mut change, scale, count) = (Change::default(), norm(&self.values), self.values.len());
+    pub(super) fn improve(&mut self, switches: bool, tie: f64, backwards: Option<bool>) -> Result<SweepChange, Stop> {
+        let (mut change, scale, count) = (SweepChange::default(), norm(&self.values), self.values.len());
         self.budget.spend(4 * self.game.rows.work());
         for step in 0..count {
             self.budget.tick(step)?;
