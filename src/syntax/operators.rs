@@ -3,10 +3,26 @@
 //! a comparison in `F<=2 & done`, and an operator with its bound in `F<=2 done`.
 
 use super::lexer::{Lexeme, Token, Token::*, partners, token_at};
+use super::tree::Optimum;
+
+/// The optimum over strategies, and that over the probabilities that intervals allow.
+pub type Optima = (Option<Optimum>, Option<Optimum>);
+
+/// A word without its second optimum, and the optima that it ends in: `Pmaxmin` is `Pmax`, with `max` and `min`.
+pub fn split_optima(word: &str) -> (&str, Optima) {
+    fn last(word: &str) -> Option<(&str, Optimum)> {
+        let before = |suffix, optimum| Some((word.strip_suffix(suffix)?, optimum));
+        before("min", Optimum::Min).or(before("max", Optimum::Max))
+    }
+    match last(word) {
+        Some((stem, second)) if let Some((_, first)) = last(stem) => (stem, (Some(first), Some(second))),
+        only => (word, (only.map(|(_, optimum)| optimum), None)),
+    }
+}
 
 /// The operator that a word can be.
 pub fn operator_spelled(word: &str) -> Option<Token> {
-    Some(match word {
+    Some(match split_optima(word).0 {
         "A" => A,
         "E" => E,
         "X" => X,
@@ -199,7 +215,12 @@ impl OperatorScan<'_> {
                 next = self.after_brackets(next + 1);
             }
         }
-        next += usize::from(matches!(self.token(next), Min | Max));
+        let optimum = match split_optima(self.word(next)).0 {
+            "min" => Some((next, Min)),
+            "max" => Some((next, Max)),
+            _ => None,
+        };
+        next += usize::from(optimum.is_some());
         // What PRISM reserves is rarely a name, so it is an operator even if its brackets were forgotten.
         let is_reserved = matches!(self.word(index), "P" | "Pmin" | "Pmax" | "S" | "Rmin" | "Rmax")
             || operator == R && !self.follows_operand(index);
@@ -216,6 +237,9 @@ impl OperatorScan<'_> {
         };
         if is_reward && (is_query || has_structure) && self.token(next) == OpenBracket {
             self.retag_objective(next + 1);
+        }
+        if let Some((at, token)) = optimum.filter(|_| is_query || has_structure) {
+            self.tokens[at].1 = token;
         }
         is_query || has_structure
     }

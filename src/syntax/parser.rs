@@ -151,3 +151,46 @@ pub fn too_deep(span: Span) -> Diagnostic {
         .at(Span { end: span.start, ..span })
         .help("a chain of `+`, `*`, `&`, `|`, `min`, `max` or `? :` may be of any length, unless it mixes them")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Sources;
+    use crate::syntax::tree::{ExprKind, ModuleBody, ModuleMember, Optimum::*};
+
+    fn parsed(kind: FileKind, text: &str) -> Tree {
+        let (tree, errors) = kind.parse(Sources::default().add("test", text), text);
+        assert!(errors.is_empty(), "{text}: {errors:?}");
+        tree
+    }
+
+    #[test]
+    fn a_probability_may_be_an_interval() {
+        let tree = parsed(FileKind::Model, "module m [] true -> [-p+1, q]:(s'=1) + 0.5:true + [0,1]:true; endmodule");
+        let Item::Module(module) = &tree.items[0] else { panic!() };
+        let ModuleBody::Written(members) = &module.body else { panic!() };
+        let ModuleMember::Command(command) = &members[0] else { panic!() };
+        let ends = command.branches.iter().map(|own| [&own.probability, &own.upper]);
+        let ends = ends.map(|ends| Vec::from_iter(ends.into_iter().flatten().map(|end| tree.spelling(end.span))));
+        assert_eq!(Vec::from_iter(ends), [vec!["-p+1", "q"], vec!["0.5"], vec!["0", "1"]]);
+    }
+
+    #[test]
+    fn a_query_may_have_two_optima_whose_words_stay_names() {
+        for (text, optima) in [
+            ("Pmaxmin=? [ F Pmaxmin=minmax ]", (Some(Max), Some(Min))),
+            ("Pminmin>=0.5 [ a R minmax>2 ]", (Some(Min), Some(Min))),
+            ("Rminmax{1}=? [ C ]", (Some(Min), Some(Max))),
+            ("R{\"t\"}maxmax=? [ C<=3 ]", (Some(Max), Some(Max))),
+            ("LRAmaxmin=? [ a ]", (Some(Max), Some(Min))),
+            ("Tminmax=? [ F a ]", (Some(Min), Some(Max))),
+            ("P min=? [ F a ]", (Some(Min), None)),
+            ("Rmax=? [ F a ]", (Some(Max), None)),
+            ("R=? [ F a ]", (None, None)),
+        ] {
+            let tree = parsed(FileKind::Properties, text);
+            let ExprKind::Query(query) = &tree.properties().next().unwrap().formula.kind else { panic!("{text}") };
+            assert_eq!((query.optimum, query.interval_optimum), optima, "{text}");
+        }
+    }
+}

@@ -8,8 +8,8 @@ use crate::diagnostic::{Diagnostic, FileId, Span};
 pub const FOREIGN_TYPES: [&str; 10] =
     ["ctmc", "stochastic", "ctmdp", "ma", "pta", "popta", "tptg", "idtmc", "imdp", "ipomdp"];
 
-/// The error for a model of another type, with intervals, or with the holes of PAYNT. Each has syntax of its own, and
-/// errors about that would hide the real cause.
+/// The error for a model of another type, or with the holes of PAYNT. Each has syntax of its own, and errors
+/// about that would hide the real cause.
 pub fn foreign_model(file: FileId, text: &str, tokens: &[Lexeme]) -> Option<Diagnostic> {
     let word = |index: usize| tokens.get(index).map_or("", |&(start, _, end)| &text[start..end]);
     tokens.iter().enumerate().find_map(|(index, &(start, token, end))| {
@@ -26,13 +26,6 @@ pub fn foreign_model(file: FileId, text: &str, tokens: &[Lexeme]) -> Option<Diag
                 let name = word(name);
                 Diagnostic::error("a `hole` of PAYNT is unsupported: it makes this file a family of models")
                     .help(format!("make `{name}` a constant; `--const {name}=…` picks a value or sweeps over several"))
-            }
-            (OpenBracket, _) if matches!(tokens[index - 1].1, Arrow | Plus) && tokens[0].1 == ModelFile => {
-                let length = tokens[index + 1..].iter().position(|own| matches!(own.1, OpenBracket | CloseBracket))?;
-                if word(index + length + 2) != ":" {
-                    return None;
-                }
-                Diagnostic::error("an interval in place of a probability is unsupported")
             }
             _ => return None,
         };

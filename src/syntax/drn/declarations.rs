@@ -91,7 +91,7 @@ fn declare_modules(header: &DrnHeader, body: &mut DrnBody, items: &mut Vec<Item>
             let action =
                 (!label.is_empty()).then(|| Action { name: Name { text: text.clone(), span }, direction: None });
             let guard = leaf(ExprKind::Bool(true), span);
-            let branches = vec![Branch { probability: None, assignments: Vec::new() }];
+            let branches = vec![Branch { probability: None, upper: None, assignments: Vec::new() }];
             ModuleMember::Command(Command { actions: Vec::from_iter(action), guard, branches, span })
         };
         let members = ModuleBody::Written(places.iter().map(command).collect());

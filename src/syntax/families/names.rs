@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::syntax::lexer::{Lexeme, Token::*, line_ends, partners, token_at};
+use crate::syntax::operators::operator_spelled;
 
 /// How deeply loops may be nested, and names within the braces of names.
 pub const MAX_NESTING: usize = 32;
@@ -55,7 +56,7 @@ impl NameScan<'_> {
         let has_options = stem == "with"
             && before.last().is_some_and(|last| matches!(last.1, Name | Integer))
             && !matches!(behind(1), "for" | "observe" | "strategy");
-        if !is_name || has_options || matches!(stem, "R" | "Rmin" | "Rmax") {
+        if !is_name || has_options || matches!(operator_spelled(stem), Some(R | Rmin | Rmax)) {
             return first;
         }
         let precedes_rules = (behind(3), behind(1)) == ("strategy", "for");

@@ -143,6 +143,8 @@ pub struct Member {
 pub struct Query {
     pub measure: Measure,
     pub optimum: Option<Optimum>,
+    /// The second optimum of `Pmaxmin`, which ranges over the probabilities that intervals allow.
+    pub interval_optimum: Option<Optimum>,
     /// `=?` or a threshold. Only the terms of an equilibrium query may have neither.
     pub question: Option<Question>,
     pub objective: Objective,

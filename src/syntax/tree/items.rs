@@ -125,7 +125,10 @@ pub enum Direction {
 
 #[derive(Clone, Debug)]
 pub struct Branch {
+    /// For an interval `[lo,hi]`, its lower end.
     pub probability: Option<Expr>,
+    /// The upper end of an interval.
+    pub upper: Option<Expr>,
     pub assignments: Vec<Definition>,
 }
 
