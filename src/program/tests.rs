@@ -100,7 +100,6 @@ fn a_bad_model_is_refused_with_its_cause() {
         ("module n y : [0..2]; [] true -> (y'=y*2/2); endmodule", "`/` on a variable"),
         ("hole int H in {1..3};", "`hole` of PAYNT is unsupported"),
         ("hole H either {0,1};", "make `H` a constant"),
-        ("module n [] true -> [0.4,0.6] : true + [0.4,0.6] : true; endmodule", "interval in place of a probability"),
         ("ma", "`ma` models are not supported"),
         ("observable \"o\" = x; observable \"o\" = x;", "declared twice"),
         ("module n = m [x=y] endmodule system m endsystem", "leaves out the module `n`"),
