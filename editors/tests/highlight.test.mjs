@@ -14,7 +14,11 @@ const SAMPLES = {
   «plain x» : [«literal 0»..«literal 3»] «keyword init» «function min»(«plain N», 1);
   [«action step»,«action calm»] «plain x»<2 -> «literal 0.9» : («primed x'»=x+1) + 0.1 : «literal true»;
   [«action send»!] «plain Fast» & «plain module_1» & «plain in_init» -> («primed y'»=«literal false»);
+  [«action slip»] «plain say» -> [«plain p»,«plain q»] : true +
+    [«plain lo»,«literal 1»] : true;
 «keyword endmodule»
+«keyword say» «string "goal"» : «string "there"»; «keyword say» !«plain damp» : "dry"; «keyword say» * : "any";
+«keyword formula» «plain Pmaxmin» = «plain say» + «plain minmax»;
 «keyword label» «string "a // b\\"» = «plain x»=2; «comment // it's "open»
 «keyword observe» «plain robot» : «plain damp», «string "goal"»;
 «keyword strategy» «declared patient» «keyword for» «plain robot»
@@ -44,6 +48,8 @@ const SAMPLES = {
 <<a:b>>{«keyword corr», «keyword fair»} max=? («keyword P» [ «keyword F» «plain fair» ] + «keyword R» [ «keyword F» «plain nash» ])
 <<a:b>>{«keyword nash», «keyword social», size<=2, «keyword regret»<=1} max=? (P [ F «plain regret»<=1 ] + «keyword P» [ F a ])
 «keyword for» i «keyword in» 1..N «function knows_commonly»({«plain a»,b}, «function sum»(j, 1, i, j)>1) «keyword endfor»
+«keyword say» «action m#2» : «string "WAIT"»;
+«keyword Pmaxmin»=? [ F «plain say» ] + «keyword R»{"r"}«function minmax»=? [ C ] + «keyword Rminmin»{"r"}=? [ C ] > 0 & «keyword Pminmax»>=0.5 [ F a ]
 «function filter»(max, Pmax=? [ F^{«keyword rew»{«string "r"»}<=2} x ])`,
 };
 

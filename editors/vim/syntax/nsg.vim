@@ -24,7 +24,7 @@ syntax match nsgComment "//.*" contains=nsgTodo,@Spell
 syntax keyword nsgTodo RESULT TODO FIXME contained
 
 " The actions of a command, a reward or a player.
-syntax match nsgActions /\v((^|[;,|]|<player\s+\S+)\s*)@80<=\[%([[:alnum:]_, \t!?]|\{[^}]*\})*\]/ contains=nsgAction
+syntax match nsgActions /\v((^|[;,|]|<player\s+\S+)\s*)@80<=\[%([[:alnum:]_, \t!?]|\{[^}]*\})*\]%(\s*:)@!/ contains=nsgAction
 syntax match nsgAction /\v\h\w*%(\{[^}]*\}\w*)*/ contained
 syntax match nsgCommand /\v<\h\w*%(\{[^}]*\}\w*)*#(\d+|\*)/
 
@@ -37,13 +37,16 @@ syntax match nsgKeyword /\v<endfor>\ze\s*($|\/\/|[^-+*/^=<>!&|?:;,)' \t\]])/
 syntax match nsgKeyword /\v<(against\ze\s*\<\<|with\ze\s*\{\s*(size|unbounded|modes|recall|fallback|randomi[sz]ed)>)/
 syntax match nsgKeyword /\v<then\ze\s*\@\d/
 syntax match nsgKeyword /\v<observe\ze\s+\w+%(\{[^}]*\}\w*)*\s*:/
+syntax match nsgKeyword /\v((^|;)\s*)@80<=<say>\ze\s*%(%(\w|["(!@])[^;]*|\*\s*):\s*"/
+syntax match nsgLogic /\v<([PRST]|LRA)%(min|max){2}>\ze\s*%(\=\s*\?|\{|[<>][^[]*\[)/
+syntax match nsgFunction /\v(\}\s*)@20<=<%(min|max){2}>/
 syntax match nsgKeyword /\v^\s*\zsmodel\ze\s*"/
 syntax match nsgKeyword "\v^\s*\zslts>\ze\s*($|//|\a)"
 syntax match nsgKeyword /\v((\>\>|\]\]|<with)\s*\{[^}]*)@80<=<((size|total|modes|regret)\ze\s*\<|nash>|corr>|social>|fair>|unbounded>|recall>|fallback>|subjective>|symmetric>|randomi[sz]ed>)/
 syntax match nsgLogic /\v(\[\s*)@20<=F[c0]>\ze\s*(\w|["(]|!\=@!)/
 syntax match nsgType /\v<(prob|rate)\ze\s+\h\w*\s*[=;]/
 syntax match nsgLogic /\v<(T>\ze\s*(\=\s*\?|m(in|ax)>)|Cdiscount\ze\s*\=|rew\ze\s*\{)/
-syntax match nsgKeyword /\v(<R(min|max)?\s*\{[^}]*)@80<=<disc\ze\s*\=/
+syntax match nsgKeyword /\v(<R(min|max){,2}\s*\{[^}]*)@80<=<disc\ze\s*\=/
 syntax match nsgFunction /\v<(floor|ceil|round|pow|mod|log|multi|comp|forall|exists|enabled|knows|func|filter)\ze\s*\(/
 syntax match nsgFunction /\v<(sum|product|count|knows_together|knows_commonly)\ze\s*\(/
 
