@@ -16,12 +16,29 @@ pub struct Explanation {
     pub shortfall: Option<Shortfall>,
     /// The declared strategies, then the found ones. After a shortfall those are the best within the size bound.
     pub strategies: Vec<ExplainedStrategy>,
-    /// What these strategies guarantee.
-    pub value: Option<Interval>,
-    pub reply: Option<Reply>,
-    pub play: Option<LikeliestPlay>,
+    /// One for each objective of the property that the strategies are measured by.
+    pub objectives: Vec<ExplainedObjective>,
     /// What the explanation covers, and what it lacks.
     pub notes: Vec<String>,
+}
+
+impl Explanation {
+    /// The objective of a property that has just one.
+    pub fn only_objective(&self) -> Option<&ExplainedObjective> {
+        self.objectives.first().filter(|own| own.text.is_none())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ExplainedObjective {
+    /// As it is written, if it is one of several.
+    pub text: Option<String>,
+    /// What the strategies guarantee.
+    pub value: Option<Interval>,
+    /// For one of several, whether that value is proved to miss its bound.
+    pub misses_bound: bool,
+    pub reply: Option<Reply>,
+    pub play: Option<LikeliestPlay>,
 }
 
 /// A strategy with the facts about each of its rules.
@@ -29,15 +46,37 @@ pub struct Explanation {
 pub struct ExplainedStrategy {
     pub strategy: NamedStrategy,
     pub rules: Vec<RuleFacts>,
+    /// Its lines as a checklist, if some rule is more than a conjunction of tests. Otherwise it is empty.
+    pub checklist: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
 pub struct RuleFacts {
     pub sentence: String,
+    pub skipped: Option<Skipped>,
+    /// One for each of the explanation's objectives.
+    pub effects: Vec<RuleEffect>,
+}
+
+/// The states that plays can reach in which a rule would decide, if its actions were enabled.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    /// The actions that are missing in some of them.
+    pub actions: Vec<String>,
+    pub count: usize,
+    /// The first few, by their distance from the start.
+    pub states: Vec<String>,
+}
+
+/// What a rule does for one objective.
+#[derive(Clone, Debug, Default)]
+pub struct RuleEffect {
     pub usage: Option<Usage>,
     /// What the lists guarantee without this rule, and how much worse that is.
     pub without: Option<(Interval, f64)>,
-    /// For `<<C>> A`, in place of that: whether the lists succeed on every path without this rule.
+    /// For one of several objectives, whether that is proved to miss its bound.
+    pub misses_bound: bool,
+    /// For `<<C>> A`, in place of those: whether the lists succeed on every path without this rule.
     pub holds_without: Option<bool>,
 }
 
@@ -76,6 +115,9 @@ pub struct ReplyMove {
 #[derive(Clone, Debug)]
 pub struct LikeliestPlay {
     pub play: Play,
+    /// If it is just some failing play, as the step bound is too long to find the likeliest: that bound. Play loops
+    /// only until then.
+    pub step_bound: Option<u32>,
     /// Whether this play fails. If not, almost none does, or the measure is a reward that knows no failure.
     pub fails: bool,
     /// Whether the measure is a probability, and almost no play fails.

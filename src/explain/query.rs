@@ -1,18 +1,23 @@
 //! Puts together the explanation of a property's first operator, in the first initial state.
 
-use super::explanation::{ExplainedStrategy, Explanation, Explanations, RuleFacts};
+use super::checklist::{checklist, is_one_line};
+use super::explanation::{ExplainedObjective, ExplainedStrategy, Explanation, Explanations, RuleEffect, RuleFacts};
 use super::sentences::sentence;
-use super::{reply, shortfall};
+use super::{horizon, reply, shortfall, skipped};
 use crate::budget::Stop;
 use crate::check::{
-    Answer, AnsweredQuery, Context, Explainable, Job, SolvedMdp, StrategyProfile, objective_of, side_and_threshold,
-    with_look_alikes, worst_guarantee,
+    Answer, AnsweredQuery, Context, Explainable, Job, NamedStrategy, SolvedMdp, StrategyProfile, Verdict, objective_of,
+    side_and_threshold, subquery_as_query, with_look_alikes, worst_guarantee,
 };
+use crate::diagnostic::Span;
 use crate::evaluate::{Follower, guarantee};
 use crate::explore::Failure;
+use crate::game::StateId;
 use crate::number::{Interval, Scalar};
-use crate::program::{Formula, FormulaKind, Query};
-use crate::solve::Side;
+use crate::objective::Objective;
+use crate::program::{Formula, FormulaKind, Measure, Multi, Query, Wording};
+use crate::solve::{Side, Threshold, Value};
+use crate::strategy::Condition;
 
 /// Explains `answer`, which checking `formula` with `job` gave. If the budget runs out, a note says what is missing.
 pub fn explain(job: &Job, formula: &Formula, answer: &Answer) -> Explanations {
@@ -28,32 +33,88 @@ pub fn explain(job: &Job, formula: &Formula, answer: &Answer) -> Explanations {
 
 fn explain_property(context: &Context, formula: &Formula, answer: &Answer) -> Option<Explanation> {
     let mut explanation = Explanation::default();
-    let answered = match &answer.explainable {
-        Explainable::Nothing => return None,
-        Explainable::NoQuery => {
-            let note = || "only a `P`, `R` or `S` operator with one objective is explained".into();
-            explanation.notes.extend(answer.details.trace.is_none().then(note));
-            return Some(explanation);
-        }
-        Explainable::Query(answered) => answered,
+    let notes = &mut explanation.notes;
+    let first_state = match context.initial() {
+        [first, _, ..] => Some(format!("this explains the first initial state, {}", context.space.describe(*first))),
+        _ => None,
     };
-    if !matches!(formula.kind, FormulaKind::Query(_)) {
-        explanation.notes.push("this explains the property's first operator, by itself".into());
-    }
-    if let ([first, _, ..], false) = (context.initial(), answered.is_robust) {
-        explanation.notes.push(format!("this explains the first initial state, {}", context.space.describe(*first)));
-    }
-    match &answered.worst {
-        Some(worst) if worst.point_count > 1 => explanation.notes.push("this explains only the worst point".into()),
-        Some(worst) if worst.start_count > 1 => explanation.notes.push("plays are from the worst start".into()),
-        _ => {}
-    }
-    match explain_query(context, answered, &mut explanation) {
-        Ok(()) => {}
-        Err(Failure::Stopped(stop)) => explanation.notes.push(format!("not all is explained: {stop}")),
-        Err(Failure::Error(error)) => explanation.notes.push(format!("not all is explained: {}", error.message)),
-    }
+    let outcome = match (&formula.kind, &answer.explainable) {
+        (FormulaKind::Multi(_), _) if matches!(answer.verdict, Verdict::Set(_)) => {
+            notes.push("a Pareto set is not explained; give all objectives but one a threshold".into());
+            Ok(())
+        }
+        (_, Explainable::Nothing) if answer.details.strategies.is_empty() => return None,
+        (FormulaKind::Multi(_), _) if answer.details.synthesis.is_some() && answer.details.strategies.is_empty() => {
+            notes.push("there is no strategy to explain".into());
+            Ok(())
+        }
+        (FormulaKind::Multi(multi), _) if answer.details.worst.is_none() => {
+            notes.extend(first_state);
+            explain_multi(context, (multi, formula.span), &answer.details.strategies, &mut explanation)
+        }
+        (_, Explainable::Query(answered)) => {
+            if !matches!(formula.kind, FormulaKind::Query(_)) {
+                notes.push("this explains the property's first operator, by itself".into());
+            }
+            notes.extend(first_state.filter(|_| !answered.is_robust));
+            match &answered.worst {
+                Some(worst) if worst.point_count > 1 => notes.push("this explains only the worst point".into()),
+                Some(worst) if worst.start_count > 1 => notes.push("plays are from the worst start".into()),
+                _ => {}
+            }
+            explain_query(context, answered, &mut explanation)
+        }
+        (_, Explainable::Nothing) => return None,
+        _ => {
+            let note = "only a `P`, `R` or `S` operator is explained, or a whole property with several objectives";
+            notes.extend(answer.details.trace.is_none().then(|| note.into()));
+            Ok(())
+        }
+    };
+    explanation.notes.extend(outcome.err().map(|failure| format!("not all is explained: {}", reason(failure))));
+    explanation.objectives.iter_mut().for_each(|own| word_moves(own, &context.properties.wording));
     Some(explanation)
+}
+
+fn reason(failure: Failure) -> String {
+    match failure {
+        Failure::Stopped(stop) => stop.to_string(),
+        Failure::Error(error) => error.message,
+    }
+}
+
+fn word_moves(ExplainedObjective { reply, play, .. }: &mut ExplainedObjective, wording: &Wording) {
+    let replied = reply.iter_mut().flat_map(|own| &mut own.moves).flat_map(|own| &mut own.moves);
+    let played = play.iter_mut().flat_map(|own| &mut own.play.steps).flat_map(|step| &mut step.moves);
+    replied.chain(played).for_each(|own| own.words = wording.play(&own.action).map(String::from));
+}
+
+/// Explains the lists by each objective in turn. One that cannot be explained does not keep the others from it.
+fn explain_multi(
+    context: &Context,
+    (multi, span): (&Multi, Span),
+    found: &[NamedStrategy],
+    explanation: &mut Explanation,
+) -> Result<(), Failure> {
+    let (profile, start) = (StrategyProfile::of_found(context, multi, span, found)?, context.initial()[0]);
+    explain_rules(context, &profile, start, true, explanation)?;
+    let is_bound = |claim: &Condition| matches!(claim, Condition::True | Condition::Atom(_));
+    if !is_bound(&multi.claim) && !matches!(&multi.claim, Condition::And(all) if all.iter().all(is_bound)) {
+        let note = "each objective is shown against its own worst opponents, which does not decide `|` or `=>`";
+        explanation.notes.push(note.into());
+    }
+    for (index, subquery) in multi.subqueries.iter().enumerate() {
+        let mut explain = || {
+            let query = subquery_as_query(multi, index)?;
+            let (base, side) = (objective_of(context, &query, subquery.span, &[start])?, query.question.side());
+            let value_of = |fixed: &[Follower]| guarantee(&base, fixed, &[], side, &context.budget);
+            explain_objective(context, (&query, Some(&subquery.text)), &base, &profile, value_of, explanation)
+        };
+        if let Err(failure) = explain() {
+            explanation.notes.push(format!("not all is explained of `{}`: {}", subquery.text, reason(failure)));
+        }
+    }
+    Ok(())
 }
 
 /// Fills in `explanation` part by part, so that a stop keeps the parts before it.
@@ -92,66 +153,91 @@ fn explain_query(context: &Context, answered: &AnsweredQuery, explanation: &mut 
         Some(all) => worst_guarantee(context, (coalition, side), all, fixed),
         None => guarantee(&base, fixed, &coalition.unrestricted, side, budget),
     };
-    explain_rules(context, query, &profile, value_of, explanation)?;
-    if query.is_sure() {
-        return Ok(());
-    }
-    let Some(chooser) = profile.chooser(query, context.space.game.player_count()) else {
-        explanation.notes.push("unrestricted members follow no rules, so no reply or play is shown".into());
-        return Ok(());
-    };
-    let mdp = SolvedMdp::new(context, &query.measure, &base, &profile, chooser)?;
-    let rows = mdp.best_reply(budget)?;
-    let chain = mdp.arena(|state, row| rows[state as usize] == row, budget)?;
-    explanation.value = Some(mdp.value());
-    explanation.reply = reply::describe(&mdp, &chain, side, budget)?;
-    explanation.play = Some(reply::likeliest(&mdp, &chain, side, budget)?);
-    for (follower, explained) in explanation.strategies.iter_mut().enumerate() {
-        for (rule, facts) in explained.rules.iter_mut().enumerate() {
-            facts.usage = Some(reply::usage(&mdp, &chain, follower, rule, budget)?);
-        }
-    }
-    Ok(())
+    explain_rules(context, &profile, start, !answered.is_robust, explanation)?;
+    explain_objective(context, (query, None), &base, &profile, value_of, explanation)
 }
 
-/// Adds each rule as a sentence, and what the lists would guarantee without it. `value_of` gives the guarantee of all
-/// lists but the reply.
+/// Adds what no objective changes: each rule as a sentence, and where it is skipped in plays from `start`. A checklist
+/// is right for one model, so it needs the lists to be `for_one_point`.
 fn explain_rules(
     context: &Context,
-    query: &Query,
     profile: &StrategyProfile,
-    value_of: impl Fn(&[Follower]) -> Result<Interval, Stop>,
+    start: StateId,
+    for_one_point: bool,
     explanation: &mut Explanation,
 ) -> Result<(), Stop> {
     let followers = profile.followers();
     for (follower, strategy) in followers.iter().zip(profile.coalition.all_named(context.model, &profile.lists)) {
-        let facts = |index| RuleFacts {
-            sentence: sentence(&strategy, index, follower.classes),
-            usage: None,
-            without: None,
-            holds_without: None,
-        };
-        let rules = (0..follower.strategy.rules.len()).map(facts).collect();
-        explanation.strategies.push(ExplainedStrategy { strategy, rules });
+        let sentences =
+            (0..follower.strategy.rules.len()).map(|index| sentence(context, &strategy, index, follower.classes));
+        let rules = sentences.map(|sentence| RuleFacts { sentence, skipped: None, effects: Vec::new() }).collect();
+        let is_worthwhile = for_one_point && !strategy.strategy.rules.iter().all(|rule| is_one_line(&rule.guard));
+        let checklist = is_worthwhile.then(|| checklist(context, &strategy).ok()).flatten().unwrap_or_default();
+        explanation.strategies.push(ExplainedStrategy { strategy, rules, checklist });
     }
-    if followers.is_empty() {
+    skipped::find(context, &followers, start, &mut explanation.strategies)
+}
+
+/// Adds the objective `base` of `query`, which has a `text` if it is one of several. `value_of` gives the guarantee of
+/// all lists but the reply.
+fn explain_objective(
+    context: &Context,
+    (query, text): (&Query, Option<&String>),
+    base: &Objective,
+    profile: &StrategyProfile,
+    value_of: impl Fn(&[Follower]) -> Result<Interval, Stop>,
+    Explanation { strategies, objectives, notes, .. }: &mut Explanation,
+) -> Result<(), Failure> {
+    let ((side, threshold), budget) = (side_and_threshold(query), &context.budget);
+    let chooser = profile.chooser(query, context.space.game.player_count());
+    let objective = objectives.push_mut(ExplainedObjective { text: text.cloned(), ..ExplainedObjective::default() });
+    // For each list, what each of its rules does for this objective.
+    let mut effects: Vec<Vec<&mut RuleEffect>> = (strategies.iter_mut())
+        .map(|own| own.rules.iter_mut().map(|facts| facts.effects.push_mut(RuleEffect::default())).collect())
+        .collect();
+    if chooser.is_some() && matches!(query.measure, Measure::Probability(_)) {
+        objective.play = horizon::failing_play(context, base, profile, side)?;
+    }
+    if !effects.is_empty() {
+        let misses_bound = |bounds| {
+            let verdict = |bound: &Threshold| bound.admits(&Value { bounds, exact: None }, &base.goal);
+            text.is_some() && threshold.as_ref().and_then(verdict) == Some(false)
+        };
+        let followers = profile.coalition.followers(&profile.lists[..profile.coalition.searched.len()]);
+        let value = value_of(&followers)?;
+        (objective.value, objective.misses_bound) = ((!query.is_sure()).then_some(value), misses_bound(value));
+        // Without a rule, the list of a limited opponent need not be total.
+        let members = profile.coalition.declared.len() + profile.coalition.searched.len();
+        for (member, effects) in effects.iter_mut().enumerate().take(members) {
+            for (index, effect) in effects.iter_mut().enumerate() {
+                let (mut shorter, mut others) = (followers[member].strategy.clone(), followers.clone());
+                shorter.rules.remove(index);
+                others[member].strategy = &shorter;
+                let without = value_of(&others)?;
+                effect.misses_bound = misses_bound(without);
+                match query.is_sure() {
+                    true => effect.holds_without = Some(without.lower > 0.0),
+                    false => effect.without = Some((without, how_much_worse(side, value, without))),
+                }
+            }
+        }
+    }
+    if query.is_sure() {
         return Ok(());
     }
-    let followers = profile.coalition.followers(&profile.lists[..profile.coalition.searched.len()]);
-    let (side, value) = (query.question.side(), value_of(&followers)?);
-    explanation.value = (!query.is_sure()).then_some(value);
-    // Without a rule, the list of a limited opponent need not be total.
-    let members = profile.coalition.declared.len() + profile.coalition.searched.len();
-    for (member, explained) in explanation.strategies.iter_mut().enumerate().take(members) {
-        for (index, facts) in explained.rules.iter_mut().enumerate() {
-            let (mut shorter, mut others) = (followers[member].strategy.clone(), followers.clone());
-            shorter.rules.remove(index);
-            others[member].strategy = &shorter;
-            let without = value_of(&others)?;
-            match query.is_sure() {
-                true => facts.holds_without = Some(without.lower > 0.0),
-                false => facts.without = Some((without, how_much_worse(side, value, without))),
-            }
+    let Some(chooser) = chooser else {
+        notes.push("unrestricted members follow no rules, so no reply or play is shown".into());
+        return Ok(());
+    };
+    let mdp = SolvedMdp::new(context, &query.measure, base, profile, chooser)?;
+    let rows = mdp.best_reply(budget)?;
+    let chain = mdp.arena(|state, row| rows[state as usize] == row, budget)?;
+    objective.value = Some(mdp.value());
+    objective.reply = reply::describe(&mdp, &chain, side, budget)?;
+    objective.play = Some(reply::likeliest(&mdp, &chain, side, budget)?);
+    for (follower, effects) in effects.iter_mut().enumerate() {
+        for (rule, effect) in effects.iter_mut().enumerate() {
+            effect.usage = Some(reply::usage(&mdp, &chain, follower, rule, budget)?);
         }
     }
     Ok(())

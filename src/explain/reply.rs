@@ -15,14 +15,20 @@ use crate::game::{ActionId, Rewards, RowId, StateId, StateSet, set_of};
 use crate::number::{Interval, Scalar};
 use crate::solve::{self, Arena, Effort, Ends, Forever, Goal, Side};
 
-/// How many states are named for each move of a reply.
-const EXAMPLES: usize = 3;
+/// How many states are named for each move of a reply, and for each rule that is skipped.
+pub const EXAMPLES: usize = 3;
 
-/// The likeliest path of at least one step from `start` to a `target`; it leaves out `start`. This is a shortest
-/// path (Dijkstra 1959), where a step of probability p has length −ln p.
-fn likeliest_path(
+/// The length of a step under which the shortest path is the likeliest.
+pub fn surprisal(probability: f64) -> f64 {
+    -probability.ln()
+}
+
+/// The shortest path (Dijkstra 1959) of at least one step from `start` to a `target`; it leaves out `start`. `length`
+/// gives that of a step by its probability.
+pub fn shortest_path(
     chain: &Arena,
     start: StateId,
+    length: fn(f64) -> f64,
     budget: &Budget,
     target: impl Fn(StateId) -> bool,
 ) -> Result<Option<Vec<StateId>>, Stop> {
@@ -32,7 +38,7 @@ fn likeliest_path(
     loop {
         budget.tick(before.len())?;
         for (to, p) in chain.all_rows(state).flat_map(|row| chain.matrix().row(row)) {
-            heap.push(Reverse(((cost - chain.matrix().numbers().float(p).ln()).to_bits(), to, state)));
+            heap.push(Reverse(((cost + length(chain.matrix().numbers().float(p))).to_bits(), to, state)));
         }
         let next = std::iter::from_fn(|| heap.pop()).map(|entry| entry.0).find(|entry| !before.contains_key(&entry.1));
         let Some((bits, to, from)) = next else { return Ok(None) };
@@ -126,23 +132,14 @@ pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) ->
     };
     let mut path = vec![root];
     if !is_target(root) {
-        path.extend(likeliest_path(chain, root, budget, is_target)?.expect("a bottom component lies ahead"));
+        path.extend(shortest_path(chain, root, surprisal, budget, is_target)?.expect("a bottom component lies ahead"));
     }
     let (stem, last) = (path.len() - 1, path[path.len() - 1]);
-    let cycle = likeliest_path(chain, last, budget, |state| state == last)?;
+    let cycle = shortest_path(chain, last, surprisal, budget, |state| state == last)?;
     let loops_to = cycle.is_some().then_some(stem);
     path.extend(cycle.into_iter().flatten());
     let leave = |pair: &[StateId]| {
-        budget.check()?;
-        let row = chain.all_rows(pair[0]).at(0);
-        let outcomes = mdp.induced.coin_outcomes(pair[0], row, pair[1]);
-        let moves = outcomes.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
-        let probability = chain
-            .matrix()
-            .row(row)
-            .find(|entry| entry.0 == pair[1])
-            .map(|entry| chain.matrix().numbers().float(entry.1));
-        Ok(Step { moves: mdp.induced.player_moves(pair[0], moves), probability, ..mdp.induced.step(pair[0]) })
+        budget.check().map(|()| mdp.induced.step_along(pair[0], chain.all_rows(pair[0]).at(0), pair[1]))
     };
     let steps: Vec<Step> = path
         .windows(2)
@@ -153,6 +150,7 @@ pub fn likeliest(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) ->
     let probability = steps[..stem].iter().filter_map(|step| step.probability).product();
     Ok(LikeliestPlay {
         play: Play { steps, loops_to },
+        step_bound: None,
         fails,
         is_safe: !fails && mdp.is_probability,
         probability,

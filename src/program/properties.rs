@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use index_vec::IndexVec;
 
 use super::typing::{Binding, Observables, Scope};
-use super::{Constants, Declared, Formula, Model, Observable, expanded};
+use super::{Constants, Declared, Formula, Model, Observable, Wording, expanded};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
 use crate::syntax::{self, Form, Item, Tree};
@@ -31,6 +31,7 @@ pub struct Properties {
     pub has_observe_line: bool,
     /// What `*` stands for in an `observe` line. Only [`Self::compile_for_synthesis`] fills it in.
     pub everything: Vec<Observable>,
+    pub wording: Wording,
     observables: IndexVec<PlayerId, Arc<Observables>>,
     /// The texts of the model and of the compiled files, as trees without items.
     texts: Vec<Tree>,
@@ -117,6 +118,12 @@ impl Properties {
         };
         // A label with an error is left out, and that error is reported where the label is used.
         scope.take_diagnostics();
+        let wording = scope.wording(model);
+        diagnostics.extend(scope.take_diagnostics());
+        // While a model is compiled, the `observe` lines of its property files are not known.
+        if purpose != Purpose::AllStrategies {
+            diagnostics.extend(scope.misplaced_words(&wording));
+        }
         let mut strategies = Vec::new();
         for tree in checked_in_full {
             scope.check_definitions(tree);
@@ -161,6 +168,7 @@ impl Properties {
             atoms_only,
             has_observe_line,
             everything,
+            wording,
             observables,
             texts,
         }

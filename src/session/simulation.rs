@@ -6,14 +6,14 @@
 use std::path::Path;
 
 use super::scenario::Scenario;
-use crate::check::{CoalitionPayoff, PlayedProfile, SolvedMdp};
+use crate::check::{CoalitionPayoff, PlayedProfile, RowChances, SolvedMdp};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::{Failure, Spaces, describe};
 use crate::input::{Log, read};
 use crate::number::Interval;
 use crate::program::{Equilibrium, Formula, FormulaKind};
 use crate::report::text::counted;
-use crate::simulate::{MdpSimulator, OnTheFlySimulator, PartialState, ProfileSimulator, Rng, SavedPlan, Simulator};
+use crate::simulate::{MdpSimulator, OnTheFlySimulator, PartialState, Rng, SavedPlan, SeveralSimulator, Simulator};
 
 /// How the choices that the strategies leave open are made.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,8 +51,8 @@ pub trait SimulationListener {
     /// The strategies of the property are fixed, and the MDP that they induce is solved.
     fn induced(&mut self, mdp: &SolvedMdp);
     /// Follows [`Self::induced`]. If the whole coalition is declared, `extremes` are the least and the greatest value
-    /// that the opponents can bring about.
-    fn evaluated(&mut self, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>);
+    /// that the opponents can bring about. It comes once for each of several objectives, with its `text`.
+    fn evaluated(&mut self, text: Option<&str>, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>);
     /// Takes the place of [`Self::evaluated`] for an equilibrium.
     fn paid(&mut self, payoffs: &[CoalitionPayoff]);
     /// A sentence without which the plays could mislead.
@@ -149,15 +149,41 @@ impl Scenario {
         if let FormulaKind::Equilibrium(written) = &formula.kind {
             return self.simulate_profile((&spaces, (written, formula.span)), request, rng, listener);
         }
-        let mdp = SolvedMdp::of_property(&self.context(&spaces), formula, &self.strategies, starts)?;
-        listener.induced(&mdp);
-        let extremes = mdp.is_declared.then(|| mdp.extremes(&self.budget)).transpose()?;
-        listener.evaluated(&mdp, extremes);
-        mdp.caveat.iter().cloned().chain(note_on_starts).for_each(|note| listener.note(note));
-        let opponents = request.opponents.unwrap_or(Opponents::Worst);
-        let best_reply = (opponents == Opponents::Worst).then(|| mdp.best_reply(&self.budget)).transpose()?;
-        let chances = best_reply.map(|rows| rows.into_iter().map(|row| [(row, 1.0)].into()).collect());
-        listener.play(&mut MdpSimulator::new(&mdp, chances.as_ref(), rng), Some(opponents), starts, rng)
+        let (context, strategies) = (self.context(&spaces), &self.strategies);
+        let (mdps, texts) = match &formula.kind {
+            FormulaKind::Multi(multi) => (
+                SolvedMdp::of_subqueries(&context, (multi, formula.span), strategies, starts)?,
+                Vec::from_iter(multi.subqueries.iter().map(|own| own.text.as_str())),
+            ),
+            _ => (vec![SolvedMdp::of_property(&context, formula, strategies, starts)?], Vec::new()),
+        };
+        let (opponents, mut replies) =
+            (request.opponents.unwrap_or(Opponents::Worst), Vec::<Option<RowChances>>::new());
+        listener.induced(&mdps[0]);
+        for (index, mdp) in mdps.iter().enumerate() {
+            let extremes = mdp.is_declared.then(|| mdp.extremes(&self.budget)).transpose()?;
+            listener.evaluated(texts.get(index).copied(), mdp, extremes);
+        }
+        let own_plays = (texts.len() > 1).then(|| {
+            let reply = if opponents == Opponents::Worst { ", against its own worst opponents" } else { "" };
+            format!("each objective has plays of its own{reply}; a single play is one of the first")
+        });
+        mdps[0].caveat.iter().cloned().chain(note_on_starts).chain(own_plays).for_each(|note| listener.note(note));
+        for mdp in &mdps {
+            let best_reply = (opponents == Opponents::Worst).then(|| mdp.best_reply(&self.budget)).transpose()?;
+            replies.push(best_reply.map(|rows| rows.into_iter().map(|row| [(row, 1.0)].into()).collect()));
+        }
+        let simulators = mdps.iter().zip(&replies).map(|(mdp, reply)| MdpSimulator::new(mdp, reply.as_ref(), rng));
+        let mut simulators = Vec::from_iter(simulators);
+        if texts.is_empty() {
+            return listener.play(&mut simulators[0], Some(opponents), starts, rng);
+        }
+        listener.play(
+            &mut SeveralSimulator::of_objectives(simulators.into_iter().zip(texts)),
+            Some(opponents),
+            starts,
+            rng,
+        )
     }
 
     /// Plays the profile of an equilibrium, which is for the first initial state of `spaces`.
@@ -180,6 +206,6 @@ impl Scenario {
             listener.note(request.note_on_starts(1, context.space.describe(*first), false));
         }
         played.mdps[0].caveat.iter().for_each(|note| listener.note(note.clone()));
-        listener.play(&mut ProfileSimulator::new(&played, rng), None, 1, rng)
+        listener.play(&mut SeveralSimulator::of_profile(&played, rng), None, 1, rng)
     }
 }

@@ -1,7 +1,7 @@
 //! Sampled plays: one to read, or many to estimate a value from (statistical model checking).
 //!
 //! - `simulator` is the interface. `on_the_fly` implements it on the model, without a state space, and `mdp` on the MDP
-//!   that the strategies of a property induce. `profile` has one of those for each coalition of an equilibrium.
+//!   that the strategies of a property induce. `several` has one of those for each of several objectives.
 //! - `estimate` turns many plays into means with confidence intervals, and `random` draws from distributions.
 //! - `starts` finds the initial states that plays may start in.
 //! - Without a state space, `rule_matcher` follows a list of rules and `plan` a saved unrestricted strategy, whose JSON
@@ -12,9 +12,9 @@ mod mdp;
 mod on_the_fly;
 mod plan;
 mod plan_file;
-mod profile;
 mod random;
 mod rule_matcher;
+mod several;
 mod simulator;
 mod starts;
 
@@ -27,6 +27,6 @@ pub use plan_file::{
     PlanGraphRecord, PlanMoveRecord, PlanNodeRecord, PlanOutcomeRecord, SavedProbability, SavedValue,
     WeightedNodeRecord,
 };
-pub use profile::ProfileSimulator;
+pub use several::SeveralSimulator;
 pub use simulator::{Offer, Simulator};
 pub use starts::PartialState;

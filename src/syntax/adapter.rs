@@ -97,6 +97,7 @@ fn retag_words(text: &str, tokens: &mut [Lexeme]) {
             "against" if matches!(before, CloseCoalition | CloseDual | CloseBrace) && after == OpenCoalition => Against,
             "with" if in_coalition && matches!(before, Name | Integer | CloseBrace) && after == OpenBrace => With,
             "observe" if word_follows && token_at(tokens, index + 2) == Colon && before != Module => Observe,
+            "say" if word(tokens, index - 1) != "for" && starts_say(text, tokens, index) => Say,
             "model" if before == PropertyFile && after == Quoted => Model,
             "prob" | "rate" if after == Name && (starts_item || matches!(before, Const | ModelType | PropertyFile)) => {
                 OldConst
@@ -111,6 +112,26 @@ fn retag_words(text: &str, tokens: &mut [Lexeme]) {
             _ => Name,
         };
     }
+}
+
+/// Whether the word `say` at `index` begins a declaration. Where a statement surely starts, a subject on its line shows
+/// that. Where the one before may have ended without a `;`, it takes the `:` and the words too.
+fn starts_say(text: &str, tokens: &[Lexeme], index: usize) -> bool {
+    /// Keeps the time for a text full of `say` linear.
+    const LOOKAHEAD: usize = 256;
+    let (before, after) = (tokens[index - 1].1, token_at(tokens, index + 1));
+    if !after.starts_operand() && (after, token_at(tokens, index + 2)) != (Star, Colon) {
+        return false;
+    }
+    let starts_statement = matches!(before, ModelFile | PropertyFile | Semicolon | ModelType) || before.ends_block();
+    let mut depth = 0;
+    let mut statement = tokens[index + 1..].windows(2).take(LOOKAHEAD).take_while(|pair| {
+        depth += i32::from(pair[0].1 == OpenBracket) - i32::from(pair[0].1 == CloseBracket);
+        depth >= 0 && pair[0].1 != Semicolon
+    });
+    starts_statement && line_ends(&text[tokens[index].2..tokens[index + 1].0]) == 0
+        || (starts_statement || ends_operand(tokens, index - 1))
+            && statement.any(|pair| (pair[0].1, pair[1].1) == (Colon, Quoted))
 }
 
 /// Retags `Fc` and `F0` where they open the brackets of a query and a target follows.
@@ -197,7 +218,7 @@ fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
             let is_on_new_line = line_ends(&text[end..start]) > 0;
             let starts_property = token.starts_query() || (token, token_at(tokens, index + 1)) == (Quoted, Colon);
             let is_clear = starts_property || !in_declaration && (is_on_new_line || before == CloseBracket);
-            matches!(token, Const | Formula | Label | Observe | Strategy)
+            matches!(token, Const | Formula | Label | Observe | Say | Strategy)
                 || matches!(token, Loop | EndFor) && !in_strategy
                 || operands_meet && !opens_sum && is_clear && (!doubtful || is_on_new_line)
         });
@@ -211,7 +232,7 @@ fn insert_semicolons(text: &str, tokens: &[Lexeme]) -> Vec<Lexeme> {
             OpenParen | OpenBracket | OpenBrace => depth += 1,
             CloseParen | CloseBracket | CloseBrace => depth = depth.saturating_sub(1),
             Semicolon => (depth, has_unclosed_bracket, in_declaration) = (0, false, false),
-            Const | Formula | Label | Observe => in_declaration = true,
+            Const | Formula | Label | Observe | Say => in_declaration = true,
             Strategy => in_strategy = true,
             EndStrategy => in_strategy = false,
             _ => {}

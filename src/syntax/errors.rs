@@ -23,6 +23,8 @@ const OPERATORS: &str = "' ? => <=> | & = != < <= >= > + - * / ^ U W R";
 /// The terminals that may come at many places and seldom do. To offer them would hide the likely one, such as a `;`.
 const RARE: [&str; 5] = ["then", "for_loop", "endfor", "against", "with"];
 
+const SAY_FORM: &str = "write `say ATOM : \"words\";` or `say ACTION : \"words\";`, with no `\"` among the words";
+
 /// The text and tokens in which the errors occurred.
 pub struct ErrorContext<'a> {
     pub source: Source<'a>,
@@ -90,6 +92,7 @@ impl ErrorContext<'_> {
         let rest = || self.tokens[index..].iter().map(|lexeme| lexeme.1).take_while(|&token| !ends(token));
         let opening = self.word(index - statement.len());
         let help = match (self.tokens[index - 1].1, self.tokens.get(index)?.1) {
+            _ if opening == "say" && (statement.last() == Some(&Say) || in_model && statement.len() == 1) => SAY_FORM,
             (Name, _) if before == "not" => "write `!` for `not`",
             (Name, _) if let [b'A' | b'E', b'X' | b'F' | b'G'] = before.as_bytes() => {
                 return Some(format!("a CTL operator is written `{} [ {} … ]`", &before[..1], &before[1..]));
@@ -107,6 +110,9 @@ impl ErrorContext<'_> {
             (_, Bool | Int) if expected.contains(&"endmodule") => {
                 "a variable is declared as `x : bool;` or `x : [0..9];`"
             }
+            (_, CloseBracket | Range | Semicolon) if expected.contains(&",") && is_in_interval(&statement) => {
+                "an interval is written `[lo,hi]`"
+            }
             (_, Semicolon) if in_model && expected.contains(&":") && statement.contains(&Arrow) => {
                 "an assignment is written `(x'=value)`"
             }
@@ -118,6 +124,7 @@ impl ErrorContext<'_> {
                 "strategy" if statement.len() == 1 || expected.contains(&"strategy") => {
                     "write `strategy NAME for PLAYER … endstrategy`"
                 }
+                "say" => SAY_FORM,
                 "observe" if found != ";" => "write `observe PLAYER : item, …;`",
                 "model" if !in_model => "write `model \"FILE\";`, with quotes",
                 _ => return None,
@@ -242,6 +249,12 @@ impl ErrorContext<'_> {
             error.suggest(found, expected.iter().copied().filter(|word| is_keyword(word)).chain(types))
         }
     }
+}
+
+/// Whether a `statement`, whose tokens run backwards, has got as far as the lower end of an interval of probabilities.
+fn is_in_interval(statement: &[Token]) -> bool {
+    let opening = statement.iter().position(|token| matches!(token, Token::OpenBracket | Token::CloseBracket));
+    opening.is_some_and(|at| matches!(statement[at..], [Token::OpenBracket, Token::Arrow | Token::Plus, ..]))
 }
 
 fn is_keyword(terminal: &str) -> bool {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::drn::is_drn;
 use super::lexer::{Token, Token::*, lex};
+use super::operators::operator_spelled;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -22,7 +23,9 @@ impl FileKind {
         let by_content = lex(text).find_map(|(start, token, end)| match token {
             ModelType | EndModule | EndPlayer => Some(FileKind::Model),
             OpenCoalition => Some(FileKind::Properties),
-            Name if matches!(&text[start..end], "Pmin" | "Pmax" | "Rmin" | "Rmax") => Some(FileKind::Properties),
+            Name if matches!(operator_spelled(&text[start..end]), Some(Pmin | Pmax | Rmin | Rmax)) => {
+                Some(FileKind::Properties)
+            }
             _ => None,
         });
         by_content.or(Self::by_extension(path)).unwrap_or(FileKind::Properties)

@@ -83,6 +83,7 @@ pub enum Token {
     // The adapter makes the rest, from tokens whose meaning depends on their neighbours.
     Model,
     Observe,
+    Say,
     Strategy,
     /// The `for` of a strategy.
     For,

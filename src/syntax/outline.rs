@@ -127,7 +127,7 @@ impl<'text> Outline<'text> {
     fn starts_declaration(&self, index: usize) -> bool {
         match self.token(index) {
             OldConst => self.token(index - 1) != Const,
-            Const | Formula | Label | Global | Observable | Observe | ModelType | Model => true,
+            Const | Formula | Label | Global | Observable | Observe | Say | ModelType | Model => true,
             Module | Player | Rewards | System | Observables | Strategy => true,
             _ => false,
         }

@@ -126,3 +126,75 @@ fn a_play_ends_where_an_ltl_formula_is_settled() {
         assert_near(&own["play"]["probability"], 0.25);
     }
 }
+
+#[test]
+fn a_rule_is_skipped_where_its_action_is_not_enabled() {
+    let skipped = |rules: &str| {
+        let own = explanation(
+            KITCHEN,
+            &format!("observe cat : *; strategy s for cat {rules} endstrategy <<cat=s>> P>0 [ F fed ]"),
+        );
+        Vec::from_iter(
+            own["strategies"][0]["rules"].as_array().unwrap().iter().map(|rule| rule["skipped"]["count"].as_u64()),
+        )
+    };
+    // The cat is not hungry once it is fed, with 0 or 1 scares, or after 2 scares. The cook is busy or not.
+    assert_eq!(skipped("true -> leap; true -> sit;"), [Some(6), None]);
+    assert_eq!(skipped("busy -> leap; true -> sit;"), [Some(3), None]);
+    assert_eq!(skipped("fed -> sit; true -> leap; true -> sit;"), [None, Some(2), None]);
+    assert_eq!(skipped("scares=0 & !fed -> leap; true -> sit;"), [None, None]);
+    assert_eq!(skipped("@0 -> leap then @1; true -> sit;"), [None, None]);
+    assert_eq!(skipped("@0 -> leap then @1; @1 & fed -> leap; true -> sit;"), [None, Some(2), None]);
+    assert_eq!(skipped("{true} -> leap; {true}* -> sit;"), [None, None]);
+    assert_eq!(skipped("{true} | {true} . {fed & busy} -> leap; {true}* -> sit;"), [Some(1), None]);
+
+    let scratch = Scratch::new(KITCHEN);
+    let text = scratch.output("check m.nsg --explain --html out.html -p", &[QUERIES[0]]);
+    let line = "skipped where leap is not enabled: in (busy=true, fed=true, scares=0)";
+    assert!(text.contains(line) && scratch.read("out.html").contains(line), "{text}");
+}
+
+#[test]
+fn a_long_step_bound_still_has_a_failing_play() {
+    let model = "mdp module m s : [0..3];
+      [on] s=0 -> 0.9 : (s'=1) + 0.1 : (s'=2); [back] s=1 -> (s'=0); [off] s=2 -> (s'=3); [on] s=3 -> true; endmodule";
+    let route = |property| {
+        let own = explanation(model, property);
+        assert_eq!([&own["play"]["fails"], &own["play"]["step_bound"]], [&json!(true), &json!(100_000_000)], "{own}");
+        (states(&own).join(" "), own["play"]["loops_to"].as_u64())
+    };
+    assert_eq!(route("P<=0 [ F<=100000000 s=3 ]"), ("s=0 s=2 s=3".into(), None));
+    assert_eq!(route("P>=1 [ G<=100000000 s!=2 ]"), ("s=0 s=2".into(), None));
+    assert_eq!(route("P>=1 [ F<=100000000 s=3 ]"), ("s=0 s=1".into(), Some(0)));
+    assert_eq!(route("P>=1 [ s!=1 U<=100000000 s=3 ]"), ("s=0 s=1".into(), None));
+    assert_eq!(explanation(model, "P>=1 [ F<=100000000 s>0 ]")["play"], Value::Null);
+}
+
+#[test]
+fn each_of_several_objectives_is_explained_as_it_is_alone() {
+    let objectives = [r#"P>=0.8 [ F "fish" ]"#, r#"R{"time"}<=9 [ C<=4 ]"#];
+    let alone = objectives.map(|objective| explanation(KITCHEN, &format!("<<cat=sly>> {objective}")));
+    let [first, second] = objectives;
+    for property in
+        [format!("<<cat=sly>> ({first} & {second})"), format!("<<cat>>{{size<=2}} multi({first}, {second})")]
+    {
+        let own = explanation(KITCHEN, &property);
+        assert_eq!([&own["notes"], &own["value"]], [&json!([]), &Value::Null], "{own}");
+        for (index, alone) in alone.iter().enumerate() {
+            assert_eq!(own["objectives"][index]["objective"], objectives[index]);
+            for part in ["value", "reply", "play"] {
+                assert_eq!(own["objectives"][index][part], alone[part], "{property}");
+            }
+            for (rule, part) in [(0, "without"), (0, "times"), (1, "loss"), (1, "probability")] {
+                let [own, alone] = [&own, alone].map(|all| &all["strategies"][0]["rules"][rule]);
+                assert_eq!(own["objectives"][index][part], alone[part], "{property}");
+            }
+        }
+        let without_leaping = &own["strategies"][0]["rules"][0]["objectives"];
+        assert_eq!([0, 1].map(|index| without_leaping[index]["misses_bound"].as_bool()), [Some(true), Some(false)]);
+    }
+    let missed = explanation(KITCHEN, &format!("<<cat=rash>> ({first} & !{second})"));
+    assert_eq!(missed["objectives"][0]["misses_bound"], true);
+    let greatest = explanation(KITCHEN, r#"<<cat=rash>> R{"time"}max=? [ C<=4 ]"#);
+    assert_eq!(missed["objectives"][1]["value"], greatest["value"]);
+}

@@ -78,6 +78,7 @@ impl Generator {
         text += &format!("label \"x\" = {};\nlabel \"y\" = {};\n", self.subset(), self.subset());
         let amount = self.pick(&["1", "1", "2", "1/2", "0", "-1"]);
         text += &format!("rewards \"r\" {} : {amount}; [a] {} : 3; endrewards\n", self.subset(), self.subset());
+        text += "say \"x\" : \"<i>x</i>\"; say !\"y\" : \"not *y*\"; say a : \"`A`\"; say s : \"[s]\";\n";
         let seen = if self.kind == "pomdp" { "\"even\"" } else { "\"x\"" };
         let strategies = format!(
             "strategy plain for 1 {seen} -> b; true -> a; endstrategy
@@ -270,7 +271,12 @@ impl Case {
         self.run("export m.nsg -f dot -p", &[&self.query]);
         self.run("export m.nsg -f drn -p", &[&self.query]);
         self.json("export m.nsg -f json -p", &[&self.query]);
-        self.json("export m.nsg --emit json -p", &[&self.query]);
+        let lists = self.json("export m.nsg --emit json -p", &[&self.query]);
+        if let Some(lists) = lists.as_ref().and_then(|own| own["strategies"].as_array()) {
+            let page = self.run("export m.nsg --emit checklist -p", &[&self.query]);
+            let has_recall = lists.iter().any(|own| own["recall"] == true);
+            self.require(page.map_or(has_recall, |page| !page.contains("<i>")), "no checklist, or markup in it");
+        }
         let Some(text) = self.run("export m.nsg -f prism -p", &[&self.query]) else { return false };
         let stated = text.lines().find_map(|line| line.strip_prefix("// property: "));
         let (Some(stated), Some(result)) = (stated, result.filter(|_| self.query.contains("=?"))) else { return false };
@@ -289,6 +295,12 @@ impl Case {
         self.json("simulate m.nsg --seed 2 --json -p", &[&self.query]);
         self.run("simulate m.nsg --seed 3 --runs 20 --opponents random -p", &[&self.query]);
         let Some(own) = self.json("simulate m.nsg --seed 4 --runs 400 --json -p", &[&self.query]) else { return false };
+        if let Some(objectives) = own["objectives"].as_array() {
+            let estimates = own["estimates"].as_array().unwrap();
+            let mut pairs = objectives.iter().zip(estimates);
+            self.require(pairs.all(|(checked, estimate)| is_near(bounds(checked).unwrap(), estimate)), &own);
+            return true;
+        }
         let (checked, estimate) = (bounds(&own).unwrap(), &own["estimates"][0]);
         if let Some(value) = result.filter(|_| self.query.contains("=?") && own["starts"] == 1).and_then(bounds) {
             self.require(overlap(checked, value), format!("{value:?} is not {own}"));
@@ -349,6 +361,29 @@ fn a_ladder_has_its_stated_value_and_the_optimum_of_a_search() {
         optimal += u64::from(case.synthesise(&operator, if kind == "pomdp" { "" } else { "observe 1 : *;" }));
     }
     assert!(optimal >= seeds().end / 2, "only {optimal} were proved optimal");
+}
+
+/// The explanation solves each objective by itself, and the checker all of them on one product.
+#[test]
+fn several_objectives_are_explained_and_played_with_their_checked_values() {
+    let mut compared = 0;
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut generator = Generator { kind: ["csg", "mdp", "smg"][seed as usize % 3], states: rng.usize(2..6), rng };
+        let (model, optimum) = (generator.model().replace("init s<2 endinit", ""), generator.pick(&["max=?", "min=?"]));
+        let (coalition, objective) = (generator.natural_coalition(), generator.operator(optimum));
+        let query = format!("{coalition} multi({objective}, P>=0 [ {} ])", generator.path(2, false));
+        let case = Case { scratch: Scratch::new(&model), seed, query };
+        let result = case.report();
+        case.export(None);
+        case.simulate(None);
+        let explained = result.as_ref().and_then(|own| own["explanation"]["objectives"][0]["value"].as_f64());
+        let Some((value, checked)) = explained.zip(result.as_ref().and_then(bounds)) else { continue };
+        let slack = 1e-5 * value.abs();
+        case.require(overlap([value - slack, value + slack], checked), format!("{value} is not {checked:?}"));
+        compared += 1;
+    }
+    assert!(compared >= seeds().end / 3, "only {compared} were compared");
 }
 
 /// A model with a twin of its initial state, at two equal points, has the same best lists under `--robust`. That puts

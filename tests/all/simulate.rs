@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{KITCHEN, QUERIES, Scratch};
+use crate::scratch::{KITCHEN, QUERIES, Scratch, assert_near};
 
 /// Asserts that `value` lies in the confidence interval, and that the interval is narrow. It is taken at twice its
 /// width, since among dozens of 95% intervals some would miss.
@@ -170,4 +170,26 @@ fn the_json_streams_and_is_whole_after_ctrl_c() {
     let own: Value = serde_json::from_slice(&text).unwrap();
     assert!(own["stopped"] == "interrupted" && own["play"]["steps"][51]["state"] == "b=true");
     assert_eq!(child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn each_of_several_objectives_gets_its_estimate() {
+    let scratch = Scratch::new(KITCHEN);
+    let body = r#"multi(Pmax=? [ F "fish" ], R{"time"}<=9 [ C<=4 ])"#;
+    let time = scratch.result("m.nsg", r#"<<cat=sly>> R{"time"}min=? [ C<=4 ]"#)["value"].as_f64().unwrap();
+    for (coalition, option) in [("<<cat=sly>>", ""), ("<<cat>>{size<=2}", ""), ("<<cat>>", " -s sly")] {
+        let words = format!("simulate m.nsg --json --seed 1 --runs 20000{option} -p");
+        let own = scratch.json(&words, &[&format!("{coalition} {body}")]);
+        for (index, value) in [0.84, time].into_iter().enumerate() {
+            assert_near(&own["objectives"][index]["value"], value);
+            assert_covers(&own["estimates"][index], value);
+        }
+    }
+    for (property, cause) in [
+        (format!("<<cat>> {body}"), "every member needs a list of rules"),
+        ("<<cat>>{size<=2} (P>=0.9 [ F fed ] & P>=0 [ F busy ])".into(), "no strategy was found"),
+        ("<<cat>>{size<=2} multi(Pmax=? [ F fed ], Pmax=? [ F busy ])".into(), "a Pareto set"),
+    ] {
+        scratch.refuses("simulate m.nsg -p", &[&property], cause);
+    }
 }

@@ -41,6 +41,8 @@ pub struct PlayerMove {
     pub player: Option<String>,
     /// A label, or a command such as `m#3` if a rule has picked it. Otherwise `[]` for a command without a label.
     pub action: String,
+    /// In an explanation, the words that `say` gives the action.
+    pub words: Option<String>,
     /// The rule that decided, counted from 1.
     pub rule: Option<usize>,
 }
@@ -90,7 +92,7 @@ impl PlayerMove {
             Move::Unnamed => "[]".into(),
             Move::Named(action) => model.actions[action].clone(),
         };
-        Some(PlayerMove { player: name_among_several(model, player), action, rule: None })
+        Some(PlayerMove { player: name_among_several(model, player), action, words: None, rule: None })
     }
 
     /// The move in `row` of a player who follows `rule`, which has this `index` in its list. `None` if it is idle.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use index_vec::{IndexSlice, IndexVec};
 
 use crate::automata::Regex;
-use crate::game::{ActionDistribution, ActionId};
+use crate::game::{ActionDistribution, ActionId, PlayerId};
 use crate::program::{CommandSource, Model, Observable, Type};
 use crate::strategy::{Atom, Condition, Guard, ObservableId, Rule, Strategy};
 
@@ -44,6 +44,11 @@ impl PartialEq for NamedStrategy {
 }
 
 impl NamedStrategy {
+    /// Its player, in the `model` that it was declared or found for.
+    pub fn player_in(&self, model: &Model) -> PlayerId {
+        model.player(&self.player).expect("a player of this model")
+    }
+
     pub fn size(&self) -> usize {
         self.strategy.size()
     }

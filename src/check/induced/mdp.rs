@@ -36,7 +36,7 @@ pub struct InducedMdp<'a> {
 
 impl<'a> InducedMdp<'a> {
     /// What `profile` leaves of `base`.
-    pub(super) fn new(context: &Context<'a>, base: &Objective, profile: &StrategyProfile) -> Checked<Self> {
+    pub fn new(context: &Context<'a>, base: &Objective, profile: &StrategyProfile) -> Checked<Self> {
         let (&Context { model, space, properties, .. }, followers) = (context, profile.followers());
         let Applied { objective, deciding, modes } = apply(base, &base.roots, &followers, &context.budget)?;
         let named = followers.iter().zip(profile.coalition.all_named(model, &profile.lists));
@@ -106,6 +106,15 @@ impl<'a> InducedMdp<'a> {
             })
         };
         row.moves.indices().filter_map(described).collect()
+    }
+
+    /// The step of a play that goes from `state` to `successor` by `row`, with the likeliest outcome of the coins.
+    pub fn step_along(&self, state: StateId, row: RowId, successor: StateId) -> Step {
+        let (outcomes, matrix) = (self.coin_outcomes(state, row, successor), self.objective.game().matrix());
+        let moves = outcomes.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
+        let probability =
+            matrix.row(row).find(|entry| entry.0 == successor).map(|entry| matrix.numbers().float(entry.1));
+        Step { moves: self.player_moves(state, moves), probability, ..self.step(state) }
     }
 
     /// How the coins may have fallen if `row` led from `state` to `successor`: the moves of the model that can explain

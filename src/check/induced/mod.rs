@@ -2,6 +2,7 @@
 //! Explanations, simulations and exports all start from it.
 //!
 //! - `profile` gets the lists, searching for them if need be;
+//! - `multi` does that for several objectives;
 //! - `lists` hands them out by themselves;
 //! - `mdp` is the induced MDP, with the rule that decides in each state;
 //! - `solved` adds its values, for following plays;
@@ -15,6 +16,7 @@ mod exported;
 mod if_reached;
 mod lists;
 mod mdp;
+mod multi;
 mod policy_table;
 mod profile;
 mod profile_table;
@@ -24,8 +26,9 @@ mod solved;
 pub use equilibrium::{PlayedProfile, RowChances};
 pub use export::export;
 pub use exported::{ExportedMdp, ExportedMeasure, ExportedQuery, ExportedRewards};
-pub use lists::{named_lists, satisfying};
+pub use lists::{named_lists, observation_of, satisfying};
 pub use mdp::InducedMdp;
+pub use multi::subquery_as_query;
 pub use policy_table::{ChoiceName, PolicyEntry, PolicyTable};
 pub use profile::{StrategyProfile, objective_of};
 pub use profile_table::{ProfileTable, Situation};

@@ -47,7 +47,7 @@ pub fn objective_of<'a>(context: &Context<'a>, query: &Query, span: Span, roots:
 
 /// `coalition`, joined by the players of `strategies`, who follow those whatever it says of them. A limited opponent
 /// stays one.
-fn with_strategies(mut coalition: Option<Coalition>, strategies: &[Arc<Declared>]) -> Option<Coalition> {
+pub(super) fn with_strategies(mut coalition: Option<Coalition>, strategies: &[Arc<Declared>]) -> Option<Coalition> {
     for own in strategies {
         let Coalition { members, against, .. } = coalition.get_or_insert(Coalition::of(Vec::new(), own.span));
         let mut limited = against.iter_mut().map(|limited| &mut limited.members);

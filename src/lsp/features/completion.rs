@@ -13,11 +13,11 @@ use crate::lsp::files::{
 use crate::lsp::protocol::Capabilities;
 use crate::syntax::{BlockPart, FileKind, MAX_NESTING, Outline, Token};
 
-const DECLARATIONS: &str = "const formula label observe strategy for";
+const DECLARATIONS: &str = "const formula label observe say strategy for";
 const MODEL_DECLARATIONS: &str =
     "module player global rewards init system observables observable csg smg mdp pomdp dtmc lts";
 const EXPRESSIONS: &str = "true false min max floor ceil round pow mod log sum product count";
-const PROPERTY_OPERATORS: &str = "P Pmax Pmin R Rmax Rmin S T Tmax Tmin A E X F G U W filter multi forall exists enabled knows knows_together knows_commonly \"init\" \"deadlock\"";
+const PROPERTY_OPERATORS: &str = "P Pmax Pmin Pmaxmin Pminmax Pmaxmax Pminmin R Rmax Rmin Rmaxmin Rminmax Rmaxmax Rminmin S T Tmax Tmin A E X F G U W filter multi forall exists enabled knows knows_together knows_commonly \"init\" \"deadlock\"";
 
 pub fn complete(scope: &FileScope, position: Position, client: &Capabilities) -> Option<Vec<CompletionItem>> {
     let document = &scope.document;
@@ -102,7 +102,10 @@ impl Completions<'_> {
             WordRole::Declares(NameKind::Constant) if word.previous() == Token::Const => {
                 self.keywords("int double bool")
             }
-            WordRole::Declares(_) | WordRole::ModelPath | WordRole::CommandNumber => {}
+            WordRole::Declares(_) | WordRole::ModelPath | WordRole::CommandNumber | WordRole::Words => {}
+            WordRole::Subject => [NameKind::Action.namespace(), Namespace::Value, Namespace::Quoted]
+                .into_iter()
+                .for_each(|namespace| self.declared(namespace)),
             WordRole::Keyword(keywords) => self.keywords(&keywords.join(" ")),
             WordRole::Names(kind) => self.declared(kind.namespace()),
             WordRole::Renaming => [Namespace::Value, NameKind::Action.namespace()]

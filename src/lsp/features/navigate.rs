@@ -55,7 +55,11 @@ fn occurrences_of<'a>(
     let own_name = Some(declaring.name(target)).filter(|name| finds_it(name));
     scope.document.occurrences().iter().filter(move |occurrence| {
         let name = scope.document.name(occurrence);
-        occurrence.namespace == target.namespace
+        let namespace = match occurrence.namespace {
+            Namespace::Subject => scope.resolve(occurrence).map_or(Namespace::Subject, |(_, found)| found.namespace),
+            namespace => namespace,
+        };
+        namespace == target.namespace
             && (Some(name) == own_name
                 || own_name.is_some_and(|own| may_be_alike(own, name) && (name.contains('{') || finds_it(name)))
                 || name.parse::<usize>().is_ok() && finds_it(name))

@@ -19,6 +19,8 @@ pub enum Namespace {
     /// A kind of name that shares its namespace with no other, such as modules.
     Only(NameKind),
     ModelPath,
+    /// The name after `say`, which is an action's or else a value's. Nothing is declared in it.
+    Subject,
 }
 
 impl NameKind {
@@ -132,7 +134,7 @@ impl<'a> OccurrenceReader<'a> {
             (WordRole::Names(NameKind::Player) | WordRole::Declares(NameKind::Player), Token::Integer) => {
                 NameKind::Player.namespace()
             }
-            (WordRole::Keyword(_) | WordRole::CommandNumber, _) | (_, Token::Integer) => return,
+            (WordRole::Keyword(_) | WordRole::CommandNumber | WordRole::Words, _) | (_, Token::Integer) => return,
             (WordRole::Names(NameKind::Player), _) => self.bound_at(&range).unwrap_or(NameKind::Player.namespace()),
             (WordRole::ModelPath, _) => Namespace::ModelPath,
             (WordRole::Expression, Token::Quoted) => Namespace::Quoted,
@@ -140,6 +142,7 @@ impl<'a> OccurrenceReader<'a> {
             | (WordRole::Names(NameKind::Rewards), Token::Name) => self.bound_at(&range).unwrap_or(Namespace::Value),
             (WordRole::Declares(kind) | WordRole::Names(kind), _) => kind.namespace(),
             (WordRole::Renaming, _) => Namespace::Value,
+            (WordRole::Subject, _) => Namespace::Subject,
         };
         let declares = match role {
             WordRole::Declares(NameKind::Variable) if word.next() != Token::Colon => None,

@@ -59,6 +59,10 @@ pub enum WordRole {
     /// One of these keywords is expected here, and not a name.
     Keyword(&'static [&'static str]),
     ModelPath,
+    /// The whole subject of a `say` line: an action, or else a value.
+    Subject,
+    /// The words of a `say` line.
+    Words,
     /// The `3` of `m#3`.
     CommandNumber,
 }
@@ -133,6 +137,12 @@ impl Word<'_> {
             (Model, _) => WordRole::ModelPath,
             (Hash, _) => WordRole::CommandNumber,
             (_, Name) if self.next() == Hash => WordRole::Names(NameKind::Module),
+            (Say, Name) if matches!(self.next(), Colon | Semicolon) || self.index + 1 == self.statement.tokens.end => {
+                WordRole::Subject
+            }
+            (Colon, _) if self.bracket.is_none() && self.outline.token(self.statement.tokens.start) == Say => {
+                WordRole::Words
+            }
             _ => self.role_in_block().or_else(|| self.role_in_brackets()).unwrap_or(WordRole::Expression),
         }
     }

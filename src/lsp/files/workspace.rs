@@ -10,6 +10,7 @@ use ls_types::Uri;
 
 use super::document::{Document, canonical, file_path};
 use super::occurrences::{Namespace, Occurrence};
+use super::words::NameKind;
 use crate::syntax::FileKind;
 
 #[derive(Default)]
@@ -30,7 +31,13 @@ impl FileScope {
 
     /// The declaration of a name that occurs in the document, with the file that has it.
     pub fn resolve(&self, occurrence: &Occurrence) -> Option<(&Rc<Document>, &Occurrence)> {
-        self.find(occurrence.namespace, self.document.name(occurrence))
+        let name = self.document.name(occurrence);
+        match occurrence.namespace {
+            Namespace::Subject => {
+                self.find(NameKind::Action.namespace(), name).or_else(|| self.find(Namespace::Value, name))
+            }
+            namespace => self.find(namespace, name),
+        }
     }
 
     pub fn find(&self, namespace: Namespace, name: &str) -> Option<(&Rc<Document>, &Occurrence)> {

@@ -1,8 +1,10 @@
 //! The output of `--emit`: natural strategies by themselves, for use outside nsg.
 //!
 //! - `code/` makes each a function in C, Python or Rust.
+//! - `checklist` is a page for an operator.
 //! - `csv`, `json`, `dot` and `latex` list the rules as they are. `rules` has what they share.
 
+mod checklist;
 mod code;
 mod csv;
 mod dot;
@@ -33,6 +35,8 @@ pub enum EmitFormat {
     Dot,
     /// A table, for LaTeX
     Latex,
+    /// A numbered page for an operator, in Markdown
+    Checklist,
 }
 
 impl EmitFormat {
@@ -46,6 +50,7 @@ impl EmitFormat {
             "json" => EmitFormat::Json,
             "dot" | "gv" => EmitFormat::Dot,
             "tex" => EmitFormat::Latex,
+            "md" => EmitFormat::Checklist,
             _ => return None,
         })
     }
@@ -74,5 +79,6 @@ pub fn text(
         EmitFormat::Json => json::document(strategies, notes),
         EmitFormat::Dot => dot::flow_chart(strategies, notes),
         EmitFormat::Latex => latex::tables(strategies, notes),
+        EmitFormat::Checklist => checklist::page(context, strategies, notes)?,
     })
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::strategy::rules;
+use super::strategy::{explained_rules, rules};
 use super::{curves, ladder, pareto};
 use crate::check::{Answer, Details, FrontPoint, Number, Play, Verdict};
 use crate::explain::{Cause, Explanation};
@@ -24,13 +24,13 @@ pub fn body(answer: &Answer, extras: &PageExtras) -> Markup {
         @if details.operators.is_empty() {
             @if let Some(synthesis) = &details.synthesis { (ladder::ladder(answer, synthesis)) }
             @else { (operator(details, extras, numerals)) }
-            @if !has_explained_rules { @for found in &details.strategies { (rules(found, &[])) } (reply(details)) }
+            @if !has_explained_rules { @for found in &details.strategies { (rules(found)) } (reply(details)) }
             (payoffs(details, numerals))
         }
         @for own in &details.operators {
             h3 { "for " code { (own.text) } @if let Some(ends) = numerals.ends(&own.details) { ": " (ends) } }
             (operator(&own.details, &PageExtras::default(), numerals))
-            @for found in &own.details.strategies { (rules(found, &[])) }
+            @for found in &own.details.strategies { (rules(found)) }
             (reply(&own.details))
             (payoffs(&own.details, numerals))
         }
@@ -46,7 +46,7 @@ fn reply(details: &Details) -> Markup {
     html! {
         @if let Some(worst) = &details.worst {
             @if let Some(heading) = phrases::reply(worst) { h3 { (heading) } }
-            @for own in &worst.replies { (rules(own, &[])) }
+            @for own in &worst.replies { (rules(own)) }
         }
     }
 }
@@ -56,7 +56,7 @@ fn payoffs(details: &Details, numerals: Numerals) -> Markup {
     html! {
         @for own in &details.payoffs {
             p { (numerals.payoff(own)) @if !own.deviation.is_empty() { ":" } }
-            @for list in &own.deviation { (rules(list, &[])) }
+            @for list in &own.deviation { (rules(list)) }
         }
     }
 }
@@ -138,15 +138,18 @@ fn explanation(own: &Explanation) -> Markup {
             }
             @if shortfall.best.is_some() && !own.strategies.is_empty() { p { "The best within the bound is explained below." } }
         }
-        @for explained in &own.strategies { (rules(&explained.strategy, &explained.rules)) }
-        @if let Some(reply) = &own.reply {
-            h3 { (sentences::reply_heading(reply)) }
-            ul { @for line in sentences::reply_lines(reply) { li { (line) } } }
-        }
-        @if let Some(likeliest) = &own.play {
-            h3 { (sentences::play_heading(likeliest)) }
-            (steps(&likeliest.play))
-            @if let Some(ending) = likeliest.ending { p.dim { (ending) } }
+        @for explained in &own.strategies { (explained_rules(explained, &own.objectives)) }
+        @for objective in &own.objectives {
+            @if let Some(text) = &objective.text { h3 { "for " code { (text) } (sentences::objective_value(objective)) } }
+            @if let Some(reply) = &objective.reply {
+                h3 { (sentences::reply_heading(reply)) }
+                ul { @for line in sentences::reply_lines(reply) { li { (line) } } }
+            }
+            @if let Some(likeliest) = &objective.play {
+                h3 { (sentences::play_heading(likeliest)) }
+                (steps(&likeliest.play))
+                @if let Some(ending) = sentences::play_ending(likeliest) { p.dim { (ending) } }
+            }
         }
     }
 }

@@ -5,7 +5,10 @@ use serde::Serialize;
 use super::number::{BoundsRecord, JsonFloat};
 use super::play::{MoveRecord, PlayRecord};
 use super::strategy::StrategyRecord;
-use crate::explain::{Cause, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, RuleFacts, Shortfall};
+use crate::explain::{
+    Cause, ExplainedObjective, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, RuleEffect, RuleFacts,
+    Shortfall, Skipped,
+};
 use crate::strategy::{Mode, Rule};
 
 #[derive(Serialize)]
@@ -15,7 +18,19 @@ pub struct ExplanationRecord {
     strategies: Vec<ExplainedStrategyRecord>,
     reply: Option<ReplyRecord>,
     play: Option<LikeliestPlayRecord>,
+    /// With several objectives, in place of `value`, `reply` and `play`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    objectives: Vec<ExplainedObjectiveRecord>,
     notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ExplainedObjectiveRecord {
+    objective: String,
+    value: Option<JsonFloat>,
+    misses_bound: bool,
+    reply: Option<ReplyRecord>,
+    play: Option<LikeliestPlayRecord>,
 }
 
 /// Why no strategy within the bound meets the threshold.
@@ -41,6 +56,8 @@ struct ExplainedStrategyRecord {
     #[serde(flatten)]
     strategy: StrategyRecord,
     rules: Vec<RuleRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    checklist: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -50,6 +67,27 @@ struct RuleRecord {
     /// The mode that the rule sets.
     next_mode: Option<usize>,
     sentence: String,
+    skipped: Option<SkippedRecord>,
+    /// Its parts are null with several objectives.
+    #[serde(flatten)]
+    effect: RuleEffectRecord,
+    /// With several objectives, the same for each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    objectives: Vec<RuleEffectRecord>,
+}
+
+/// The states in which a rule's condition holds, but not all of its actions are enabled.
+#[derive(Serialize)]
+struct SkippedRecord {
+    actions: Vec<String>,
+    count: usize,
+    states: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct RuleEffectRecord {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objective: Option<String>,
     /// The probability that the rule decides at least once, against the best reply.
     probability: Option<JsonFloat>,
     /// The expected number of steps in which it decides.
@@ -58,6 +96,9 @@ struct RuleRecord {
     without: Option<JsonFloat>,
     /// How much worse that is than what they guarantee with it.
     loss: Option<JsonFloat>,
+    /// For one of several objectives, whether `without` is proved to miss its bound.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misses_bound: Option<bool>,
     /// For `<<C>> A`, whether the strategies succeed once the rule is deleted. It is left out elsewhere.
     #[serde(skip_serializing_if = "Option::is_none")]
     holds_without: Option<bool>,
@@ -87,19 +128,34 @@ struct LikeliestPlayRecord {
     fails: bool,
     probability: f64,
     ending: Option<&'static str>,
+    /// Only for a play that was found without a best reply, as this step bound is too long for one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step_bound: Option<u32>,
 }
 
 impl ExplanationRecord {
     pub fn new(explanation: &Explanation) -> Self {
+        let only = explanation.only_objective();
         ExplanationRecord {
             shortfall: explanation.shortfall.as_ref().map(shortfall),
-            value: explanation.value.map(JsonFloat::within),
-            strategies: explanation.strategies.iter().map(strategy).collect(),
-            reply: explanation.reply.as_ref().map(reply),
-            play: explanation.play.as_ref().map(likeliest_play),
+            value: only.and_then(|own| own.value).map(JsonFloat::within),
+            strategies: explanation.strategies.iter().map(|own| strategy(own, &explanation.objectives)).collect(),
+            reply: only.and_then(|own| own.reply.as_ref()).map(reply),
+            play: only.and_then(|own| own.play.as_ref()).map(likeliest_play),
+            objectives: explanation.objectives.iter().filter_map(one_of_several).collect(),
             notes: explanation.notes.clone(),
         }
     }
+}
+
+fn one_of_several(objective: &ExplainedObjective) -> Option<ExplainedObjectiveRecord> {
+    Some(ExplainedObjectiveRecord {
+        objective: objective.text.clone()?,
+        value: objective.value.map(JsonFloat::within),
+        misses_bound: objective.misses_bound,
+        reply: objective.reply.as_ref().map(reply),
+        play: objective.play.as_ref().map(likeliest_play),
+    })
 }
 
 fn shortfall(shortfall: &Shortfall) -> ShortfallRecord {
@@ -118,20 +174,39 @@ fn shortfall(shortfall: &Shortfall) -> ShortfallRecord {
     ShortfallRecord { cause, unrestricted: shortfall.unrestricted.map(JsonFloat::within), best, enough }
 }
 
-fn strategy(ExplainedStrategy { strategy, rules }: &ExplainedStrategy) -> ExplainedStrategyRecord {
-    let rule = |((rule, (condition, _)), facts): ((&Rule, (String, String)), &RuleFacts)| RuleRecord {
-        condition,
-        action: strategy.vocabulary.distribution(&rule.distribution),
-        next_mode: rule.next_mode.map(Mode::index),
-        sentence: facts.sentence.clone(),
-        probability: facts.usage.map(|usage| JsonFloat::within(usage.probability)),
-        times: facts.usage.map(|usage| JsonFloat::within(usage.times)),
-        without: facts.without.map(|(value, _)| JsonFloat::within(value)),
-        loss: facts.without.map(|(_, worse_by)| JsonFloat::new(worse_by)),
-        holds_without: facts.holds_without,
+fn strategy(explained: &ExplainedStrategy, objectives: &[ExplainedObjective]) -> ExplainedStrategyRecord {
+    let ExplainedStrategy { strategy, rules, checklist } = explained;
+    let rule = |((rule, (condition, _)), facts): ((&Rule, (String, String)), &RuleFacts)| {
+        let effects = facts.effects.iter().zip(objectives).map(effect);
+        let (objectives, mut only): (Vec<_>, Vec<_>) = effects.partition(|own| own.objective.is_some());
+        RuleRecord {
+            condition,
+            action: strategy.vocabulary.distribution(&rule.distribution),
+            next_mode: rule.next_mode.map(Mode::index),
+            sentence: facts.sentence.clone(),
+            skipped: facts.skipped.clone().map(|Skipped { actions, count, states }| SkippedRecord {
+                actions,
+                count,
+                states,
+            }),
+            effect: only.pop().unwrap_or_default(),
+            objectives,
+        }
     };
     let rules = strategy.strategy.rules.iter().zip(strategy.spelled_rules()).zip(rules).map(rule).collect();
-    ExplainedStrategyRecord { strategy: StrategyRecord::new(strategy), rules }
+    ExplainedStrategyRecord { strategy: StrategyRecord::new(strategy), rules, checklist: checklist.clone() }
+}
+
+fn effect((effect, objective): (&RuleEffect, &ExplainedObjective)) -> RuleEffectRecord {
+    RuleEffectRecord {
+        objective: objective.text.clone(),
+        probability: effect.usage.map(|usage| JsonFloat::within(usage.probability)),
+        times: effect.usage.map(|usage| JsonFloat::within(usage.times)),
+        without: effect.without.map(|(value, _)| JsonFloat::within(value)),
+        loss: effect.without.map(|(_, worse_by)| JsonFloat::new(worse_by)),
+        misses_bound: objective.text.as_ref().and(effect.without).map(|_| effect.misses_bound),
+        holds_without: effect.holds_without,
+    }
 }
 
 fn reply(reply: &Reply) -> ReplyRecord {
@@ -149,5 +224,6 @@ fn likeliest_play(likeliest: &LikeliestPlay) -> LikeliestPlayRecord {
         fails: likeliest.fails,
         probability: likeliest.probability,
         ending: likeliest.ending,
+        step_bound: likeliest.step_bound,
     }
 }

@@ -34,6 +34,9 @@ pub struct ModeRecord {
 pub struct MoveRecord {
     player: Option<String>,
     action: String,
+    /// In an explanation, what `say` calls the action.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    words: Option<String>,
     /// The rule that chose the action, counted from 1.
     rule: Option<usize>,
 }
@@ -64,8 +67,12 @@ impl ModeRecord {
 
 impl MoveRecord {
     pub fn all(moves: &[PlayerMove]) -> Vec<Self> {
-        let record =
-            |own: &PlayerMove| MoveRecord { player: own.player.clone(), action: own.action.clone(), rule: own.rule };
+        let record = |own: &PlayerMove| MoveRecord {
+            player: own.player.clone(),
+            action: own.action.clone(),
+            words: own.words.clone(),
+            rule: own.rule,
+        };
         moves.iter().map(record).collect()
     }
 }

@@ -24,6 +24,9 @@ pub struct SimulationRecord {
     pub strategies: Option<Vec<StrategyRecord>>,
     #[serde(flatten)]
     pub checked: Option<CheckedValueRecord>,
+    /// With several objectives, the same for each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub objectives: Vec<CheckedValueRecord>,
     #[serde(flatten)]
     pub equilibrium: Option<EquilibriumRecord>,
     /// `random` or `worst`.
@@ -39,6 +42,8 @@ pub struct SimulationRecord {
 /// The value that the model checker gives to the property, as the mean over the initial states that plays start in.
 #[derive(Serialize)]
 pub struct CheckedValueRecord {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objective: Option<String>,
     value: JsonFloat,
     #[serde(flatten)]
     bounds: BoundsRecord,
@@ -118,8 +123,9 @@ impl StreamedPlay {
 
 impl CheckedValueRecord {
     /// `extremes` are the least and the greatest value that the opponents can bring about, if all members are declared.
-    pub fn new(mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> Self {
+    pub fn new(objective: Option<&str>, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> Self {
         CheckedValueRecord {
+            objective: objective.map(String::from),
             value: JsonFloat::within(mdp.value()),
             bounds: BoundsRecord::new(mdp.value()),
             range: (mdp.roots().len() > 1).then(|| mdp.range().map(JsonFloat::within)),

@@ -5,8 +5,10 @@ use std::fmt::{self, Formatter};
 use super::phrases::counted;
 use super::{play, style};
 use crate::check::Number;
+use crate::diagnostic::listing;
 use crate::explain::{
-    Cause, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, RuleFacts, Shortfall, Usage,
+    Cause, ExplainedObjective, ExplainedStrategy, Explanation, LikeliestPlay, Reply, ReplyMove, RuleEffect, Shortfall,
+    Skipped, Usage,
 };
 use crate::number::{Interval, four_digits};
 
@@ -55,12 +57,12 @@ pub fn usage(Usage { probability: chance, times }: Usage) -> String {
 }
 
 /// Says what is guaranteed without a rule and by how much that is worse, if that is known.
-pub fn without(facts: &RuleFacts) -> Option<String> {
-    if let Some(holds) = facts.holds_without {
+pub fn without(effect: &RuleEffect) -> Option<String> {
+    if let Some(holds) = effect.holds_without {
         return Some(if holds { "no path fails" } else { "some path fails" }.into());
     }
-    let (value, worse_by) = facts.without?;
-    Some(match worse_by {
+    let (value, worse_by) = effect.without?;
+    let loss = match worse_by {
         0.0 => "no loss".into(),
         _ => format!(
             "{} ({} {})",
@@ -68,7 +70,24 @@ pub fn without(facts: &RuleFacts) -> Option<String> {
             four_digits(worse_by.abs()),
             if worse_by > 0.0 { "worse" } else { "better" }
         ),
-    })
+    };
+    Some(if effect.misses_bound && worse_by != 0.0 { loss + ", which misses the bound" } else { loss })
+}
+
+/// Names some `states` of so many.
+fn some_of(states: &[String], count: usize) -> String {
+    let more = (count > states.len()).then(|| format!(" and {}", counted(count - states.len(), "more state")));
+    format!("({}){}", states.join("), ("), more.unwrap_or_default())
+}
+
+pub fn skipped(Skipped { actions, count, states }: &Skipped) -> String {
+    format!("skipped where {} is not enabled: in {}", listing(actions, "or"), some_of(states, *count))
+}
+
+/// Heads what is said of one of several objectives.
+pub fn objective_value(objective: &ExplainedObjective) -> String {
+    let verdict = if objective.misses_bound { ", which misses the bound" } else { "" };
+    objective.value.map_or(String::new(), |value| format!(": {}{verdict}", Number::Within(value)))
 }
 
 pub fn reply_heading(reply: &Reply) -> String {
@@ -87,12 +106,7 @@ pub fn reply_heading(reply: &Reply) -> String {
 pub fn reply_lines(reply: &Reply) -> Vec<String> {
     let line = |ReplyMove { moves: played, count, states }: &ReplyMove| {
         let played = if played.is_empty() { "another command of the same name".into() } else { play::moves(played) };
-        let more = if *count > states.len() {
-            format!(" and {}", counted(count - states.len(), "more state"))
-        } else {
-            String::new()
-        };
-        format!("{played} in ({}){more}", states.join("), ("))
+        format!("{played} in {}", some_of(states, *count))
     };
     let remembers = reply.remembers.then(|| "where a state has several moves, the play so far decides".into());
     reply.moves.iter().map(line).chain(remembers).collect()
@@ -100,6 +114,7 @@ pub fn reply_lines(reply: &Reply) -> Vec<String> {
 
 pub fn play_heading(likeliest: &LikeliestPlay) -> String {
     let which = match (likeliest.fails, likeliest.is_safe) {
+        _ if likeliest.step_bound.is_some() => "a failing play that the opponents can bring about",
         (true, _) => "the likeliest failing play",
         (false, true) => "plays fail with probability 0; the likeliest play",
         (false, false) => "the likeliest play",
@@ -111,6 +126,14 @@ pub fn play_heading(likeliest: &LikeliestPlay) -> String {
     format!("{which}, with probability {chance}{stem}:")
 }
 
+/// Says why a play ends, or how long it has to loop.
+pub fn play_ending(likeliest: &LikeliestPlay) -> Option<String> {
+    let looping = likeliest
+        .step_bound
+        .map(|steps| format!("it has failed once the {} are over", counted(steps as usize, "step")));
+    likeliest.ending.map(String::from).or(looping)
+}
+
 pub(super) fn write(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Result {
     if let Some(shortfall) = &explanation.shortfall {
         writeln!(f, "\n  why not: {}", cause(shortfall))?;
@@ -120,24 +143,47 @@ pub(super) fn write(f: &mut Formatter<'_>, explanation: &Explanation) -> fmt::Re
             style::strategies(f, larger, "    ")?;
         }
     }
-    for ExplainedStrategy { strategy, rules } in &explanation.strategies {
-        let value = explanation.value.map_or(String::new(), |value| format!(", value {}", Number::Within(value)));
-        writeln!(f, "\n  the rules of {} (size {}{value}):", strategy.name, strategy.size())?;
-        for (number, facts) in (1..).zip(rules) {
-            writeln!(f, "    {number}. {}", facts.sentence)?;
-            let known = [facts.usage.map(usage), without(facts).map(|own| format!("without it: {own}"))];
-            if known.iter().any(Option::is_some) {
-                writeln!(f, "       {}", known.into_iter().flatten().collect::<Vec<_>>().join("; "))?;
-            }
+    explanation.strategies.iter().try_for_each(|own| write_rules(f, explanation, own))?;
+    for objective in &explanation.objectives {
+        if let Some(text) = &objective.text {
+            writeln!(f, "\n  for {text}{}", objective_value(objective))?;
+        }
+        let (gap, indent) = if objective.text.is_some() { ("", "    ") } else { ("\n", "  ") };
+        if let Some(reply) = &objective.reply {
+            writeln!(f, "{gap}{indent}{}", reply_heading(reply))?;
+            reply_lines(reply).iter().try_for_each(|line| writeln!(f, "{indent}  {line}"))?;
+        }
+        if let Some(likeliest) = &objective.play {
+            write!(
+                f,
+                "{gap}{indent}{}\n{}",
+                play_heading(likeliest),
+                play::lines(&likeliest.play, &format!("{indent} "))
+            )?;
+            play_ending(likeliest).iter().try_for_each(|ending| writeln!(f, "{indent}     {ending}"))?;
         }
     }
-    if let Some(reply) = &explanation.reply {
-        writeln!(f, "\n  {}", reply_heading(reply))?;
-        reply_lines(reply).iter().try_for_each(|line| writeln!(f, "    {line}"))?;
-    }
-    if let Some(likeliest) = &explanation.play {
-        write!(f, "\n  {}\n{}", play_heading(likeliest), play::lines(&likeliest.play, "   "))?;
-        likeliest.ending.iter().try_for_each(|ending| writeln!(f, "       {ending}"))?;
-    }
     explanation.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))
+}
+
+fn write_rules(f: &mut Formatter<'_>, explanation: &Explanation, explained: &ExplainedStrategy) -> fmt::Result {
+    let ExplainedStrategy { strategy, rules, checklist } = explained;
+    let value = explanation.only_objective().and_then(|own| own.value);
+    let value = value.map_or(String::new(), |value| format!(", value {}", Number::Within(value)));
+    writeln!(f, "\n  the rules of {} (size {}{value}):", strategy.name, strategy.size())?;
+    for (number, facts) in (1..).zip(rules) {
+        writeln!(f, "    {number}. {}", facts.sentence)?;
+        for (effect, objective) in facts.effects.iter().zip(&explanation.objectives) {
+            let known = [effect.usage.map(usage), without(effect).map(|own| format!("without it: {own}"))];
+            if known.iter().any(Option::is_some) {
+                let heading = objective.text.as_ref().map_or(String::new(), |text| format!("for {text}: "));
+                writeln!(f, "       {heading}{}", known.into_iter().flatten().collect::<Vec<_>>().join("; "))?;
+            }
+        }
+        facts.skipped.iter().try_for_each(|own| writeln!(f, "       {}", skipped(own)))?;
+    }
+    if !checklist.is_empty() {
+        writeln!(f, "    the same as a checklist:")?;
+    }
+    (1..).zip(checklist).try_for_each(|(number, line)| writeln!(f, "      {number}. {line}"))
 }

@@ -20,7 +20,8 @@ pub fn mode(own: &PlayerMode) -> String {
 pub fn moves(moves: &[PlayerMove]) -> String {
     let one = |own: &PlayerMove| {
         let player = heading(own.player.as_ref());
-        format!("{player}{}{}", own.action, own.rule.map_or(String::new(), |rule| format!(" (rule {rule})")))
+        let action = own.words.as_ref().map_or(own.action.clone(), |words| format!("“{words}”"));
+        format!("{player}{action}{}", own.rule.map_or(String::new(), |rule| format!(" (rule {rule})")))
     };
     moves.iter().map(one).collect::<Vec<_>>().join(", ")
 }

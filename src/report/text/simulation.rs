@@ -14,14 +14,14 @@ fn differ([least, greatest]: [Interval; 2]) -> bool {
 }
 
 /// States the value that the model checker gives to the property. `extremes` are the least and the greatest value that
-/// the opponents can bring about, if all members follow declared strategies.
-pub fn checked_value(mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> String {
-    let mut text = format!("checked value: {}", Number::Within(mdp.value()));
+/// the opponents can bring about, if all members follow declared strategies. One of several has its `objective`.
+pub fn checked_value(objective: Option<&str>, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) -> String {
+    let heading = objective.map_or("checked value".into(), |text| format!("checked value for {text}"));
+    let mut text = format!("{heading}: {}", Number::Within(mdp.value()));
     if let Some([least, greatest]) = extremes.filter(|&ends| differ(ends)).map(|ends| ends.map(Number::Within)) {
         let value = Number::Within(mdp.value());
-        text = format!(
-            "checked value: from {least} to {greatest}, as the opponents choose; their best reply gives {value}"
-        );
+        text =
+            format!("{heading}: from {least} to {greatest}, as the opponents choose; their best reply gives {value}");
     }
     if differ(mdp.range()) {
         let [least, greatest] = mdp.range().map(Number::Within);

@@ -25,9 +25,16 @@ pub fn emitted(
     format: EmitFormat,
 ) -> Result<Option<String>, Diagnostic> {
     let is_unmet = matches!(answer.verdict, Verdict::Truth(None | Some(false)));
-    let Some((side, value)) = answer.details.guarantee.as_ref().filter(|_| !is_unmet) else { return Ok(None) };
-    let start = answer.details.start.as_ref().map(|start| format!(", from the state ({})", start.state));
-    let guarantee = format!("Guarantee: {}{}", secured(*side, value), start.unwrap_or_default());
-    let notes = [origin, format!("Property: {property}"), guarantee];
+    let details = &answer.details;
+    if is_unmet || details.strategies.is_empty() {
+        return Ok(None);
+    }
+    let start = details.start.as_ref().map_or(String::new(), |start| format!(", from the state ({})", start.state));
+    let each =
+        details.objective_guarantees.iter().map(|(label, side, value)| format!("{label} {}", secured(*side, value)));
+    let only = details.guarantee.iter().filter(|_| details.objective_guarantees.is_empty());
+    let guarantees = only.map(|(side, value)| secured(*side, value)).chain(each);
+    let mut notes = vec![origin, format!("Property: {property}")];
+    notes.extend(guarantees.map(|own| format!("Guarantee: {own}{start}")));
     Ok(Some(emit::text(&job.whole(), &answer.details.strategies, &notes, format)?))
 }

@@ -13,7 +13,7 @@ const MAX_INDENTED: usize = 12;
 /// The kinds of place at which a line can be broken, from the most to the least preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BreakRank {
-    /// Between the two halves of a command, a rule, a reward or a named property.
+    /// Between the two halves of a command, a rule, a reward, a `say` line or a named property.
     Half,
     Branch,
     List,
@@ -240,7 +240,7 @@ impl<'a> SpacingScan<'a> {
                 spaced(BreakRank::Else)
             }
             Colon if self.level.compact => (Tight, Tight, None),
-            Colon if self.in_rewards => spaced(BreakRank::Half),
+            Colon if self.in_rewards || self.outline.token(self.start) == Say => spaced(BreakRank::Half),
             Colon if previous == Quoted && index == self.start + 1 => (Tight, Loose, Some(BreakRank::Half)),
             Colon => {
                 self.after_probability = self.after_arrow;
@@ -259,7 +259,7 @@ impl<'a> SpacingScan<'a> {
             Or | Parallel | Interleave => spaced(BreakRank::Disjunction),
             And | Dot => spaced(BreakRank::Conjunction),
             Hash => (Tight, Tight, None),
-            Star if matches!(previous, Arrow | Colon | Comma) => (Loose, Loose, None),
+            Star if matches!(previous, Arrow | Colon | Comma | Say) => (Loose, Loose, None),
             // This `*` is the Kleene star or the coalition of all players, and not a product.
             Star if next != Negate && !next.starts_operand() => (Tight, Loose, None),
             Plus | Minus | Star | Slash | Caret | Range | Equal | NotEqual | Less | AtMost | AtLeast | Greater => {

@@ -31,7 +31,12 @@ module walker
   [send!] true -> (damp ? 0.5 : 1) : (x'=damp ? 1+x : 0) + damp ? 0.5 : 0 : (x'=0);
   [get?] x=0 => y=0 <=> damp -> true;
   [] true -> true;
+  [] say -> [0.1,p+q] : (x'=1) + [-p+1,min(q, 1)] : true;
 endmodule
+say "near" : "close by";
+say !damp : "dry";
+say * : "any";
+say walker#* : "on";
 module runner = walker [ x=y, step=run ] endmodule
 system "all" (walker |[step,run]| runner)/{step} ||| a {b<-c} || d endsystem
 init x=0 & y=0 endinit
@@ -74,6 +79,9 @@ forall(i, 1, N, A [ G E [ F turn=i ] ])
 R{"r"}min<=-2 [ Cdiscount=1-q ]
 Tmin=? [ F "a" ] < LRAmax=? [ "b" ]
 Pmax>=0.5 [ F{"r"}<=6 "a" ] & Pmin<q [ !"b" U^{rew{"r"}<K} "a" ]
+say (x<y) : "behind";
+say @1 : "alert";
+Pmaxmin=? [ F say U x ] - R{"r"}minmax=? [ C ] - Rminmin{"r"}=? [ C<=2 ]
 P=? [ F^{steps<=3} X=3 & (F-1)<R ]
 "#;
 

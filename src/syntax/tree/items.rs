@@ -26,6 +26,7 @@ pub enum Item {
     Formula(Definition),
     Label(Definition),
     Observe(Observe),
+    Say(Say),
     Strategy(Strategy),
 
     ModelType(Name),
@@ -191,6 +192,21 @@ pub enum Observed {
     /// `*`: every variable and every declared label.
     Everything,
     One(Expr),
+}
+
+/// `say subject : "words";`
+#[derive(Clone, Debug)]
+pub struct Say {
+    pub subject: Said,
+    pub words: Name,
+}
+
+#[derive(Clone, Debug)]
+pub enum Said {
+    /// An atom, its negation, or the name of an action.
+    Expr(Expr),
+    /// `m#3`, `m#*` or `*`.
+    Play(Name),
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! `--emit`. The code is run in `compiled`; here are the command, its refusals, and the other formats.
 
+mod checklist;
 mod compiled;
 mod oracle;
 mod random;
@@ -84,7 +85,7 @@ fn no_input_or_other_model_is_replaced() {
     scratch.refuses("export m.nsg -s sly --emit c -o m.nsg", &[], "it is an input");
     scratch.refuses("export m.nsg -s sly --emit c -o coin.nsg", &[], "it holds a model");
     assert_eq!([scratch.read("m.nsg"), scratch.read("coin.nsg")], [KITCHEN, COIN]);
-    for format in ["c", "python", "rust", "csv", "json", "dot", "latex"] {
+    for format in ["c", "python", "rust", "csv", "json", "dot", "latex", "checklist"] {
         for strategy in ["sly", "fickle"] {
             scratch.output("export m.nsg -o out -s", &[strategy, "--emit", format]);
             assert_eq!(scratch.read("out"), scratch.output("export m.nsg -s", &[strategy, "--emit", format]));

@@ -97,6 +97,11 @@ impl Oracle {
         labels
     }
 
+    /// Whether the player's only choice in `step` has no label, so that it need be no move.
+    pub fn is_forced(&self, step: &Step) -> bool {
+        self.choices(&step.state) == [""]
+    }
+
     fn expected(&self, rules: &[Value], induced: &Value, whole: &Value) -> Expected {
         let deciding = self.moves(induced).find_map(|own| own["rule"].as_u64());
         let actions = list(&rules[deciding.map_or(rules.len(), |number| number as usize) - 1]["actions"]);

@@ -11,6 +11,8 @@ struct Generator {
     rng: Rng,
     /// Whether the player sees only `t`, `b` and the label `"l"`.
     is_partial: bool,
+    /// Whether the rules have no recall, name no command, and test only `t`, `b` and `"l"`.
+    is_plain: bool,
 }
 
 impl Generator {
@@ -63,7 +65,18 @@ impl Generator {
         actions.iter().map(command).collect()
     }
 
+    fn plain_condition(&mut self, depth: u32) -> String {
+        if depth == 0 {
+            return self.pick(&["b", "t<1", "t=2", "\"l\""]).into();
+        }
+        let form = self.pick(&["C", "!(C)", "(C & C)", "(C | C)", "!(C & C)"]);
+        form.chars().map(|c| if c == 'C' { self.plain_condition(depth - 1) } else { c.into() }).collect()
+    }
+
     fn condition(&mut self) -> String {
+        if self.is_plain {
+            return self.plain_condition(2);
+        }
         let mut test = || match self.is_partial {
             true => self.pick(&["b", "t<1", "t=2", "\"l\""]).into(),
             false if self.rng.u32(..3) == 0 => self.pick(&["\"l\"", "f", "enabled(c)", "\"deadlock\"", "true"]).into(),
@@ -105,7 +118,16 @@ impl Generator {
 }
 
 pub fn model(seed: u64) -> String {
-    let mut own = Generator { rng: Rng::with_seed(seed), is_partial: seed % 4 == 3 };
+    generated(seed, false)
+}
+
+/// One whose strategy can be a checklist that a test can read.
+pub fn plain_model(seed: u64) -> String {
+    generated(seed, true)
+}
+
+fn generated(seed: u64, is_plain: bool) -> String {
+    let mut own = Generator { rng: Rng::with_seed(seed), is_partial: seed % 4 == 3, is_plain };
     let mut actions = vec!["a", "c", "1/3 : a + 2/3 : c"];
     let modules = match seed % 4 {
         0 => {
@@ -130,7 +152,8 @@ pub fn model(seed: u64) -> String {
             format!("csg {players}\nmodule m {VARIABLES}\n{first}endmodule\nmodule n\n{second}endmodule")
         }
     };
-    let (player, has_recall) = (if seed.is_multiple_of(4) { "1" } else { "p" }, own.rng.u32(..3) == 0);
+    let (player, has_recall) = (if seed.is_multiple_of(4) { "1" } else { "p" }, own.rng.u32(..3) == 0 && !is_plain);
+    actions.retain(|action| !is_plain || !action.contains('#'));
     let switches: &[&str] =
         if has_recall || own.rng.bool() { &[""] } else { &["", " then @0", " then @1", " then @2"] };
     let mut rules = String::new();

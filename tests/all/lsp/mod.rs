@@ -330,3 +330,25 @@ fn modes_are_offered_and_shown_with_the_rules_that_set_them() {
     assert_eq!(hover, "```nsg\nmode @2, which is set by\n\ndamp -> step then @2;\n```");
     assert!(client.hover("m.props", &list("@‸1 -> wait;")).contains("no rule here sets"));
 }
+
+#[test]
+fn a_say_line_names_an_action_or_a_value_and_its_words_name_nothing() {
+    let mut client = Client::with_model_on_disk();
+    for (subject, expected) in
+        [("‸wait", "m.nsg:14"), ("‸damp", "m.nsg:17"), ("!‸far", "m.nsg:6"), ("\"‸goal\"", "m.nsg:21")]
+    {
+        assert_eq!(place(&client.ask("definition", "m.props", &format!("say {subject} : \"w\";"))), expected);
+    }
+    assert_eq!(client.ask("definition", "m.props", "say damp : \"‸goal\";"), Value::Null);
+    assert_eq!(client.references("m.props", "say ‸wait : \"w\";"), "m.nsg:14 m.nsg:23 m.nsg:28 m.props:1");
+    let offers = client.offers("m.props", "say ‸");
+    assert!(["step", "damp", "\"goal\""].iter().all(|name| offers.split(' ').any(|own| own == *name)), "{offers}");
+    assert_eq!(client.offers("m.props", "say damp : ‸"), "");
+    assert!(client.offers("m.props", "‸").contains(" say ") && client.offers("m.props", "‸").contains(" Pmaxmin "));
+    assert!(
+        client.edit("m.props", "say wiat : \"w\";")[0]["message"].as_str().unwrap().contains("unknown name `wiat`")
+    );
+
+    let interval = MODEL.replace("slip : (x'=N)", "[0,‸slip] : (x'=N)");
+    assert_eq!(place(&client.ask("definition", "m.nsg", &interval)), "m.nsg:5");
+}

@@ -53,9 +53,13 @@ impl SimulationListener for SimulationPrinter<'_> {
         self.record.strategies = Some(StrategyRecord::all(&followed));
     }
 
-    fn evaluated(&mut self, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) {
-        self.print_text(simulation::checked_value(mdp, extremes));
-        self.record.checked = Some(CheckedValueRecord::new(mdp, extremes));
+    fn evaluated(&mut self, text: Option<&str>, mdp: &SolvedMdp, extremes: Option<[Interval; 2]>) {
+        self.print_text(simulation::checked_value(text, mdp, extremes));
+        let checked = CheckedValueRecord::new(text, mdp, extremes);
+        match text {
+            Some(_) => self.record.objectives.push(checked),
+            None => self.record.checked = Some(checked),
+        }
     }
 
     fn paid(&mut self, payoffs: &[CoalitionPayoff]) {

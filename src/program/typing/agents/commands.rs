@@ -6,8 +6,8 @@ use crate::program::ModelKind;
 use crate::program::typing::scope::{Compiled, Scope};
 
 impl Scope<'_> {
-    /// The action `name#number` in a rule of `player`. `number` is digits or `*`.
-    pub fn command_action(&mut self, player: PlayerId, name: &str, number: &str, span: Span) -> Compiled<ActionId> {
+    /// The action `name#number`, which names at least one command. `number` is digits or `*`.
+    pub(super) fn command(&mut self, name: &str, number: &str, span: Span) -> Compiled<ActionId> {
         let model = self.in_property(span)?;
         let error = |message: String| Diagnostic::error(message).at(span);
         if model.kind == ModelKind::Csg {
@@ -23,8 +23,7 @@ impl Scope<'_> {
             "*" => numbering.any_unlabelled(module),
             digits => digits.parse().ok().and_then(|number| numbering.numbered(module, number)),
         };
-        let commands = action.map_or(Vec::new(), |action| model.commands_named(action));
-        let Some((action, &first)) = action.zip(commands.first()) else {
+        action.filter(|&action| !model.commands_named(action).is_empty()).ok_or_else(|| {
             let missing = if number == "*" { "unlabelled command".into() } else { format!("command number {number}") };
             let help = match numbering.count(module) {
                 0 => "it has no commands at all".into(),
@@ -32,13 +31,20 @@ impl Scope<'_> {
                 count => format!("its commands are `{name}#1` to `{name}#{count}`, in the order of the text"),
             };
             let error = error(format!("module `{name}` has no {missing}"));
-            return Err(self.report(error.secondary(model.modules[module].span, "declared here").help(help)));
-        };
-        let owners = model.owners_of(&commands);
+            self.report(error.secondary(model.modules[module].span, "declared here").help(help))
+        })
+    }
+
+    /// As [`Self::command`], in a rule of `player`.
+    pub fn command_action(&mut self, player: PlayerId, name: &str, number: &str, span: Span) -> Compiled<ActionId> {
+        let (model, action) = (self.in_property(span)?, self.command(name, number, span)?);
+        let commands = model.commands_named(action);
+        let (first, owners) = (commands[0], model.owners_of(&commands));
         if owners.iter().any(|owner| owner.is_none_or(|owner| owner == player)) {
             return Ok(action);
         }
-        let error = error(format!("`{name}#{number}` is no command of `{}`", model.players[player]));
+        let error =
+            Diagnostic::error(format!("`{name}#{number}` is no command of `{}`", model.players[player])).at(span);
         Err(self.report(match owners.iter().flatten().next() {
             Some(&owner) => error
                 .secondary(model.commands[first].span, format!("this is a choice of `{}`", model.players[owner]))

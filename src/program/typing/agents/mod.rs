@@ -4,6 +4,7 @@
 //! - `observables`, `strategies`: what each player observes, and `strategy` blocks.
 //! - `coalitions`, `options`: `<<…>>` and its braces.
 //! - `sure`: a path quantifier after a coalition.
+//! - `wording`: `say` lines.
 //! - `knowledge`: `knows` and its kin.
 
 mod coalitions;
@@ -14,5 +15,6 @@ mod options;
 mod players;
 mod strategies;
 mod sure;
+mod wording;
 
 pub use options::{COALITION_OPTIONS, EquilibriumOptions, MAX_MODES, OPTIONS};

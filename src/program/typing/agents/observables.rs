@@ -8,6 +8,7 @@ use index_vec::{IndexVec, index_vec};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::PlayerId;
 use crate::program::typing::scope::{Binding, Compiled, PlayerObservables, Reported, Scope, all, duplicate};
+use crate::program::wording::unspaced;
 use crate::program::{ExprKind, Formula, Model, ModelKind, Observable, SimpleComparison, Type};
 use crate::strategy::Relation;
 use crate::syntax::{self, ExprKind as Written, Infix, Item, Observed};
@@ -115,10 +116,7 @@ impl<'a> Scope<'a> {
     /// The text by which an observable is recognised in a condition: without outer parentheses, and without spaces
     /// outside quotes.
     fn key(&self, written: &syntax::Expr) -> String {
-        let spelling = self.spelling(written.bare().span);
-        let pieces = spelling.split('"').enumerate();
-        let pieces = pieces.map(|(index, piece)| if index % 2 == 0 { piece.replace(' ', "") } else { piece.into() });
-        pieces.collect::<Vec<_>>().join("\"")
+        unspaced(&self.spelling(written.bare().span))
     }
 
     /// The observable that is `written`, with a text that is one operand wherever it stands in a condition.

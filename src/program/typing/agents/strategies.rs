@@ -70,6 +70,14 @@ impl<'a> Scope<'a> {
         }
         Ok(declared)
     }
+
+    /// The mode that is written `text`, as in `@1`.
+    pub(super) fn mode_number(&mut self, text: &str, span: Span) -> Compiled<Mode> {
+        text[1..].parse().map(|number: u16| Mode::new(number.into())).map_err(|_| {
+            let error = Diagnostic::error(format!("the number of a mode may be at most {GREATEST_MODE}")).at(span);
+            self.report(error.help("number the modes `@0`, `@1` and so on"))
+        })
+    }
 }
 
 impl<'a> RuleCompiler<'_, 'a> {
@@ -139,7 +147,6 @@ impl<'a> RuleCompiler<'_, 'a> {
         Ok(Rule { guard: guard?, distribution: distribution?, next_mode: next_mode? })
     }
 
-    /// The mode that is written `text`, as in `@1`.
     fn mode(&mut self, text: &str, span: Span) -> Compiled<Mode> {
         if let Some(rule) = self.with_recall {
             let mut error = Diagnostic::error("a strategy with recall cannot have modes").at(span);
@@ -149,10 +156,7 @@ impl<'a> RuleCompiler<'_, 'a> {
             let help = "remember with regular expressions alone, or with modes and bare conditions alone";
             return Err(self.scope.report(error.help(help)));
         }
-        text[1..].parse().map(|number: u16| Mode::new(number.into())).map_err(|_| {
-            let error = Diagnostic::error(format!("the number of a mode may be at most {GREATEST_MODE}")).at(span);
-            self.scope.report(error.help("number the modes `@0`, `@1` and so on"))
-        })
+        self.scope.mode_number(text, span)
     }
 
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut RuleCompiler<'_, 'a>) -> Compiled<T>) -> Compiled<T> {
