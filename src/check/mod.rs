@@ -35,7 +35,7 @@ pub use context::{Context, Job, PointProperty, Settings};
 pub use induced::{
     ChoiceName, ExportedMdp, ExportedMeasure, ExportedQuery, ExportedRewards, InducedMdp, PlayedProfile, PolicyEntry,
     PolicyTable, ProfileTable, RowChances, Situation, SolvedMdp, StrategyProfile, export, named_lists, objective_of,
-    satisfying,
+    observation_of, satisfying, subquery_as_query,
 };
 pub use job::check;
 pub use operator::{side_and_threshold, with_look_alikes};

@@ -5,6 +5,7 @@
 //! - `expression/`: typed expressions, their values, and their evaluation.
 //! - `constants`: numeric literals, and the values that `--const` gives.
 //! - `model`, `formula`: the results, which are a [`Model`] and typed state and path formulas.
+//! - `wording`: the user's words for atoms and plays.
 //! - `explicit`: the states of a model that lists them.
 //! - `product`: the product of a model's subsystems, as another model.
 //! - `typing/`: the type checker, which models and properties share.
@@ -26,6 +27,7 @@ mod properties;
 #[cfg(test)]
 mod tests;
 mod typing;
+mod wording;
 
 pub use command_actions::CommandActions;
 pub use command_sources::CommandSource;
@@ -37,5 +39,6 @@ pub use formula::*;
 pub use model::*;
 pub use properties::{Properties, Property};
 pub use typing::{COALITION_OPTIONS, MAX_MODES, OPTIONS, filter_words};
+pub use wording::{Wording, one_line};
 
 pub use crate::syntax::Type;

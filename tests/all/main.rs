@@ -42,3 +42,4 @@ mod stop;
 mod sure;
 mod symmetric;
 mod synth;
+mod wording;

@@ -39,9 +39,9 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(tree: &'a Tree, constants: &Constants) -> Self {
-        use Item::{Constant, Formula, Label, Observable, Observe, Strategy};
+        use Item::{Constant, Formula, Label, Observable, Observe, Say, Strategy};
         let is_shared = |item: &&Item| {
-            matches!(item, Constant(_) | Formula(_) | Label(_) | Observable(_) | Observe(_) | Strategy(_))
+            matches!(item, Constant(_) | Formula(_) | Label(_) | Observable(_) | Observe(_) | Say(_) | Strategy(_))
         };
         let items = tree.items.iter().filter(is_shared).cloned().collect();
         let model = Model {

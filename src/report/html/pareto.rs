@@ -87,7 +87,7 @@ pub fn set(set: &ParetoSet) -> Markup {
             @for point in set.points.iter().take(MAX_ROWS) {
                 tr {
                     @for number in &point.at { td { (number) } }
-                    @if !point.strategies.is_empty() { td { @for found in &point.strategies { (rules(found, &[])) } } }
+                    @if !point.strategies.is_empty() { td { @for found in &point.strategies { (rules(found)) } } }
                 }
             }
         }
