@@ -54,7 +54,7 @@ fn discrete_parts<'e>(expr: &'e Expr, parts: &mut Vec<&'e Expr>) {
         _ => false,
     };
     match &expr.kind {
-        ExprKind::Constant(_) | ExprKind::Undefined => {}
+        ExprKind::Constant(_) | ExprKind::Undefined | ExprKind::Uncertain(_) => {}
         ExprKind::Apply(_, operands) if expr.ty == Type::Real => {
             operands.iter().for_each(|operand| discrete_parts(operand, parts));
         }
@@ -145,7 +145,7 @@ impl Code {
             ExprKind::Apply(Op::Absent, operands) => return Code::exact(expr, operands, variables),
             ExprKind::Apply(op, operands) if operands.iter().all(|operand| operand.ty != Type::Real) => (*op, operands),
             ExprKind::Apply(_, operands) => return Code::exact(expr, operands, variables),
-            ExprKind::Undefined => return Code::exact(expr, &[], variables),
+            ExprKind::Undefined | ExprKind::Uncertain(_) => return Code::exact(expr, &[], variables),
         };
         if matches!(op, Op::And | Op::Or)
             && let rows = expr.chain_of(op)

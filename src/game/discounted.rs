@@ -11,13 +11,11 @@ impl Game {
     pub fn discounted(&self, factor: &Rational, roots: &[StateId], budget: &Budget) -> Result<Game, Stop> {
         let (matrix, sink) = (self.matrix(), self.state_count() as StateId);
         let mut rows = Rows::new(matrix.numbers().clone());
-        let scale = |id| rows.numbers.intern(matrix.numbers().exact(id) * factor);
-        let scaled: Vec<NumberId> = matrix.numbers().ids().map(scale).collect();
-        let stopping = rows.numbers.intern(Rational::ONE - factor);
+        let [going_on, stopping] = [factor.clone(), Rational::ONE - factor].map(|own| rows.numbers.intern(own));
         for row in 0..matrix.row_count() as RowId {
             budget.tick(row as usize)?;
             budget.hold(rows.bytes(), "the discounted game")?;
-            matrix.row(row).for_each(|(to, p)| rows.add(to, scaled[p.0 as usize]));
+            rows.add_scaled(matrix, row, going_on);
             rows.add(sink, stopping);
             rows.close();
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sprs::CsMatI;
 
-use super::{RowId, StateId};
+use super::{Part, PartTable, RowId, StateId};
 use crate::number::{NarrowVec, NumberId, Numbers};
 
 #[derive(Clone)]
@@ -12,6 +12,7 @@ pub struct Matrix {
     rows: CsMatI<(), u32>,
     probabilities: NarrowVec<NumberId>,
     numbers: Arc<Numbers>,
+    intervals: Option<Arc<PartTable>>,
 }
 
 impl Matrix {
@@ -24,7 +25,27 @@ impl Matrix {
         numbers: impl Into<Arc<Numbers>>,
     ) -> Self {
         let rows = CsMatI::new((starts.len() - 1, states), starts, successors, vec![(); probabilities.len()]);
-        Matrix { rows, probabilities, numbers: numbers.into() }
+        Matrix { rows, probabilities, numbers: numbers.into(), intervals: None }
+    }
+
+    pub fn with_intervals(self, parts: PartTable) -> Self {
+        Matrix { intervals: (!parts.is_empty()).then(|| parts.into()), ..self }
+    }
+
+    #[inline]
+    pub fn has_intervals(&self) -> bool {
+        self.intervals.is_some()
+    }
+
+    /// Whether nature can keep some row from one of its successors.
+    pub fn can_vanish(&self) -> bool {
+        self.intervals.as_ref().is_some_and(|own| own.can_vanish())
+    }
+
+    /// What nature may do in `row`. If that is not empty, [`Self::row`] is just one of the possible distributions.
+    #[inline(always)]
+    pub fn parts(&self, row: RowId) -> &[Part] {
+        self.intervals.as_ref().map_or(&[], |own| own.of(row))
     }
 
     /// The probabilities that the rows refer to.

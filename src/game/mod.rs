@@ -2,6 +2,7 @@
 //!
 //! - `sets`, `moves` and `rewards`: the numbers of states, rows, players and actions, and what is attached to them.
 //! - `matrix` and `rows`: the transition matrix, and its builder. `arithmetic`: cached sums and products for it.
+//! - `intervals`: the rows whose probabilities are known only within bounds.
 //! - `move_table`: the joint move and the commands of each row.
 //! - `explicit`: the game itself. `product`: its product with some memory. `discounted`: a copy that stops by chance.
 //! - `graph`: a plain directed graph. `predecessors`: the transposition that all backward searches use.
@@ -11,6 +12,7 @@ mod arithmetic;
 mod discounted;
 mod explicit;
 mod graph;
+mod intervals;
 mod matrix;
 mod move_table;
 mod moves;
@@ -25,6 +27,7 @@ mod sets;
 pub use arithmetic::Arithmetic;
 pub use explicit::Game;
 pub use graph::Graph;
+pub use intervals::{BranchBounds, Corner, GreedyCorner, NaturesPick, Part, PartTable, Polytope, Weight, all_picks};
 pub use matrix::Matrix;
 pub use move_table::{Commands, JointMoves, MoveTable, MovesWithModes, RowTag};
 pub use moves::{

@@ -65,9 +65,8 @@ impl<M: Hash + Eq + Clone> Derived<M> {
             budget.tick(first_row.len())?;
             budget.hold(rows.bytes() + 60 * states.all.len(), "the game with its memory and automaton")?;
             for row in game.rows(state).filter(|&row| keep(state, &memory, row)) {
-                for (successor, probability) in game.matrix().row(row) {
-                    rows.add(states.insert((successor, step(&memory, row, successor)?), budget)?, probability);
-                }
+                let next = |successor| states.insert((successor, step(&memory, row, successor)?), budget);
+                rows.add_row((game.matrix(), row), next, |_, own| own)?;
                 rows.close();
                 source_rows.push(row);
             }

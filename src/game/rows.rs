@@ -1,6 +1,8 @@
 //! Builds a [`Matrix`] row by row.
 
-use super::{Arithmetic, Matrix, RowId, StateId};
+use std::convert::Infallible;
+
+use super::{Arithmetic, Matrix, Part, PartTable, RowId, StateId};
 use crate::budget::{Budget, Stop};
 use crate::number::{NarrowVec, NumberId, Numbers};
 
@@ -11,6 +13,9 @@ pub struct Rows {
     probabilities: NarrowVec<NumberId>,
     /// The entries of the row that is not closed yet.
     pending: Vec<(StateId, NumberId)>,
+    /// If rows with intervals were added to it, their parts and their entries. The latter are not in `pending`.
+    uncertain: (Vec<Part>, Vec<(StateId, NumberId)>),
+    intervals: PartTable,
     pub numbers: Arithmetic,
 }
 
@@ -22,6 +27,8 @@ impl Rows {
             successors: Vec::new(),
             probabilities: NarrowVec::default(),
             pending: Vec::new(),
+            uncertain: Default::default(),
+            intervals: PartTable::default(),
             numbers,
         }
     }
@@ -31,7 +38,7 @@ impl Rows {
         let mut rows = Rows::new(matrix.numbers().clone());
         for row in 0..matrix.row_count() as RowId {
             budget.tick(row as usize)?;
-            matrix.row(row).for_each(|(successor, probability)| rows.add(successor, probability));
+            rows.add_copy(matrix, row);
             rows.close();
         }
         Ok(rows)
@@ -44,7 +51,7 @@ impl Rows {
 
     /// An estimate of the memory in use, including the spare room of growing vectors.
     pub fn bytes(&self) -> usize {
-        15 * self.successors.len()
+        15 * self.successors.len() + self.intervals.bytes()
     }
 
     /// Adds an entry to the current row.
@@ -53,8 +60,47 @@ impl Rows {
         self.pending.push((successor, probability));
     }
 
+    /// Adds `row` of `matrix` to the current row, with its intervals. `rename` gives each successor its number here, and
+    /// `weigh` turns each probability into a multiple of it, as a number of these rows.
+    #[inline]
+    pub fn add_row<E>(
+        &mut self,
+        (matrix, row): (&Matrix, RowId),
+        mut rename: impl FnMut(StateId) -> Result<StateId, E>,
+        mut weigh: impl FnMut(&mut Arithmetic, NumberId) -> NumberId,
+    ) -> Result<(), E> {
+        let parts = matrix.parts(row);
+        let entries = if parts.is_empty() { &mut self.pending } else { &mut self.uncertain.1 };
+        let start = entries.len();
+        for (successor, probability) in matrix.row(row) {
+            entries.push((rename(successor)?, weigh(&mut self.numbers, probability)));
+        }
+        for Part { weight, polytope, successors } in parts {
+            let renamed = |old| entries[start + matrix.successors(row).partition_point(|own| own < old)].0;
+            let (weight, successors) = (weigh(&mut self.numbers, *weight), successors.iter().map(renamed).collect());
+            self.uncertain.0.push(Part { weight, polytope: polytope.clone(), successors });
+        }
+        Ok(())
+    }
+
+    /// Adds `weight` times a `row` of `matrix`, whose states and numbers must be those of these rows.
+    #[inline]
+    pub fn add_scaled(&mut self, matrix: &Matrix, row: RowId, weight: NumberId) {
+        let Ok(()) = self.add_row((matrix, row), Ok::<_, Infallible>, |numbers, own| numbers.product(own, weight));
+    }
+
+    #[inline]
+    pub fn add_copy(&mut self, matrix: &Matrix, row: RowId) {
+        self.add_scaled(matrix, row, NumberId::ONE);
+    }
+
     /// Ends the current row, and returns its number. Probabilities that were added for the same successor are summed.
     pub fn close(&mut self) -> RowId {
+        if !self.uncertain.0.is_empty() {
+            let (row, certain) = (self.count(), self.pending.iter().map(|&(to, weight)| Part::certain(to, weight)));
+            self.intervals.push(row, self.uncertain.0.drain(..).chain(certain));
+            self.pending.append(&mut self.uncertain.1);
+        }
         if !self.pending.is_sorted_by_key(|&(successor, _)| successor) {
             self.pending.sort_unstable_by_key(|&(successor, _)| successor);
         }
@@ -69,5 +115,6 @@ impl Rows {
 
     pub fn into_matrix(self, states: usize) -> Matrix {
         Matrix::new(states, self.starts, self.successors, self.probabilities, self.numbers.numbers)
+            .with_intervals(self.intervals)
     }
 }

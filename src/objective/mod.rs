@@ -2,12 +2,13 @@
 //!
 //! - `carrier` has the [`Objective`] itself, and its products.
 //! - `path` translates LTL formulas, and `rewards` discounts and reward bounds. `cache` keeps a formula's product.
-//! - `sure` leaves the outcomes of chance to the opponents.
+//! - `sure` leaves the outcomes of chance to the opponents, and `intervals` the corners of uncertain probabilities.
 //! - `sides` sorts the players into the two sides of an arena.
 //! - `response` solves the MDP in which one side makes all choices.
 
 mod cache;
 mod carrier;
+mod intervals;
 mod path;
 mod response;
 mod rewards;

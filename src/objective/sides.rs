@@ -95,7 +95,7 @@ impl Objective<'_> {
 
     /// The arena in which the coalition is `side`. `role(state, player)` says who belongs to it, and what they may do.
     /// For a sure objective the coalition moves first, whatever the `order`, and the opponents pick how coins fall.
-    /// Its [allies](Allies) join it, whatever `role` and `order` say of them.
+    /// Its [allies](Allies) join it, whatever `role` and `order` say of them. The opponents pick within intervals.
     pub fn arena<'r>(
         &self,
         roots: &[StateId],
@@ -122,7 +122,7 @@ impl Objective<'_> {
         let mut keyed: Vec<(u64, u64, RowId)> = Vec::new();
         let mut roles = Vec::new();
         let mut seen: SmallVec<[(Move, Mode); 16]> = SmallVec::new();
-        Arena::explore(game, roots, first, order == Order::Simultaneous, budget, |state, choices| {
+        let arena = Arena::explore(game, roots, first, order == Order::Simultaneous, budget, |state, choices| {
             let rows = game.rows(state);
             if self.goal.ends_at(state) {
                 return;
@@ -175,6 +175,7 @@ impl Objective<'_> {
             }
             keyed.sort_unstable();
             keyed.chunk_by(|a, b| a.0 == b.0).for_each(|group| choices.group(group.iter().map(|entry| entry.2)));
-        })
+        });
+        Ok(arena?.with_nature(if has_all_help { side } else { side.other() }))
     }
 }

@@ -26,20 +26,41 @@ pub fn assignments(text: &str) -> Vec<String> {
     all
 }
 
-/// The values of a comma-separated list, each of whose items is `v`, `lo:hi` or `lo:step:hi`.
+/// The values of a comma-separated list, each of whose items is `v`, `lo:hi`, `lo:step:hi` or an interval `[lo,hi]`.
 pub fn sweep(text: &str, ty: Type) -> Result<Vec<ExprValue>, String> {
     let mut values = Vec::new();
-    for (index, item) in text.split(',').map(str::trim).enumerate() {
+    let mut is_inside = false;
+    let is_separator = |letter| {
+        is_inside = letter == '[' || is_inside && letter != ']';
+        letter == ',' && !is_inside
+    };
+    for (index, item) in text.split(is_separator).map(str::trim).enumerate() {
         // Whoever writes `0,05` or `1,000` means one number, and not a list of two.
         if index > 0 && matches!(item.as_bytes(), [b'0', b'0'..=b'9', ..]) {
             return Err(format!("`,{item}` looks like part of a number, but a comma separates the values of a list"));
         }
-        values.extend(range(item, ty)?);
+        values.extend(if item.starts_with('[') { vec![interval(item, ty)?] } else { range(item, ty)? });
         if values.len() > MAX_POINTS {
             return Err(format!("the list has more than {MAX_POINTS} points"));
         }
     }
     Ok(values)
+}
+
+fn interval(text: &str, ty: Type) -> Result<ExprValue, String> {
+    let ends = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.split_once(','));
+    let (low, high) =
+        ends.filter(|own| !own.1.contains(',')).ok_or_else(|| format!("`{text}` is no interval: write `[lo,hi]`"))?;
+    if ty != Type::Real {
+        return Err(format!(
+            "only a double can have an interval, and the constant has the type {ty}: `lo:hi` sweeps over it"
+        ));
+    }
+    let ends = [given(low.trim(), ty)?, given(high.trim(), ty)?].map(|own| own.rational().expect("a finite number"));
+    match ends[0] <= ends[1] {
+        true => Ok(ExprValue::Between(ends.into())),
+        false => Err(format!("the interval `{text}` is empty: write the lower end first")),
+    }
 }
 
 fn range(text: &str, ty: Type) -> Result<Vec<ExprValue>, String> {

@@ -32,7 +32,7 @@ pub use command_sources::CommandSource;
 pub use constants::{Constants, MAX_POINTS, assignments, given, sweep};
 pub use expansion::expanded;
 pub use explicit::{ExplicitModel, ExplicitRewards, STATE_NUMBER};
-pub use expression::{Expr, ExprKind, ExprValue, Op, VariableId, rounded_input, table_index};
+pub use expression::{Expr, ExprKind, ExprValue, Op, UncertainConstant, VariableId, rounded_input, table_index};
 pub use formula::*;
 pub use model::*;
 pub use properties::{Properties, Property};

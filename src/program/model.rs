@@ -43,6 +43,8 @@ pub struct Model {
     pub modules: Vec<Module>,
     /// The commands, in the order of their modules.
     pub commands: Vec<Command>,
+    /// The place of the first command whose probabilities are known only within intervals.
+    pub first_with_intervals: Option<Span>,
     /// The ways in which commands can fire together. A csg has none, since all its modules move at once.
     pub synchronisations: Vec<Synchronisation>,
     /// The components of a compositional game, which `comp(…)` checks one by one.
@@ -111,6 +113,8 @@ pub struct Command {
 #[derive(Clone, Debug)]
 pub struct Branch {
     pub probability: Expr,
+    /// If the probability is written `[lo,hi]`, this is `hi`, and `probability` is `lo`.
+    pub upper: Option<Expr>,
     pub assignments: Vec<Assignment>,
 }
 
@@ -194,6 +198,17 @@ impl Model {
         self.kind != ModelKind::Csg && self.explicit.is_none()
     }
 
+    pub fn has_intervals(&self) -> bool {
+        self.first_with_intervals.is_some()
+    }
+
+    /// Fails if the model has intervals. `what` is unsupported then, and comes with its verb: "an equilibrium is".
+    pub fn refuse_intervals(&self, what: &str) -> Result<(), Diagnostic> {
+        let Some(command) = self.first_with_intervals else { return Ok(()) };
+        let error = Diagnostic::error(format!("{what} unsupported on a model with intervals"));
+        Err(error.secondary(command, "this command has them"))
+    }
+
     /// The player with this name, or else at this position, counted from 1.
     pub fn player(&self, name: &str) -> Option<PlayerId> {
         let by_position = name.parse::<usize>().ok().filter(|position| (1..=self.players.len()).contains(position));
@@ -234,6 +249,19 @@ impl Variable {
 impl Command {
     pub fn port(&self) -> Port {
         (self.module, self.actions.first().copied())
+    }
+
+    /// The probabilities of its branches, and the upper ends of their intervals.
+    pub fn probabilities(&self) -> impl Iterator<Item = &Expr> + Clone {
+        self.branches.iter().flat_map(|branch| [&branch.probability].into_iter().chain(&branch.upper))
+    }
+
+    pub fn has_written_intervals(&self) -> bool {
+        self.branches.iter().any(|branch| branch.upper.is_some())
+    }
+
+    pub fn has_intervals(&self) -> bool {
+        self.has_written_intervals() || self.probabilities().any(|own| own.first_uncertain().is_some())
     }
 }
 

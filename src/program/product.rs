@@ -28,7 +28,7 @@ impl Model {
     /// where `guard` holds, and makes the `assignments`.
     fn add_scheduler_command(&mut self, action: Option<ActionId>, guard: Expr, assignments: Vec<Assignment>) -> Port {
         let (module, span) = (self.modules.len(), guard.span);
-        let branches = vec![Branch { probability: Expr::literal(ExprValue::Int(1), span), assignments }];
+        let branches = vec![Branch { probability: Expr::literal(ExprValue::Int(1), span), upper: None, assignments }];
         self.modules.push(Module { name: "scheduler".into(), player: None, span });
         self.commands.push(Command {
             module,

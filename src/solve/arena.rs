@@ -36,6 +36,7 @@ impl<'a> From<&'a Game> for RowSource<'a> {
 pub struct Arena<'a> {
     matrix: &'a Matrix,
     first: Side,
+    nature: Side,
     simultaneous: bool,
     first_row: Option<&'a [RowId]>,
     /// The states that play can reach, by distance from the roots. The first `within[d]` are at most `d` steps away.
@@ -79,7 +80,22 @@ impl<'a> Arena<'a> {
             }
         }
         let simultaneous = simultaneous && both_choose;
-        Ok(Arena { matrix, first, simultaneous, first_row, states, within, grouping, group_count })
+        Ok(Arena {
+            matrix,
+            first,
+            nature: first.other(),
+            simultaneous,
+            first_row,
+            states,
+            within,
+            grouping,
+            group_count,
+        })
+    }
+
+    /// The same arena, in which `nature` is the side that picks within intervals. It is the second side otherwise.
+    pub fn with_nature(self, nature: Side) -> Self {
+        Arena { nature, ..self }
     }
 
     /// The MDP from `roots` in which `side` makes all choices of `game`, until `goal` ends the play.
@@ -87,6 +103,7 @@ impl<'a> Arena<'a> {
         Arena::explore(game, roots, side, false, budget, |state, choices| {
             game.rows(state).filter(|_| !goal.ends_at(state)).for_each(|row| choices.group([row]));
         })
+        .map(|own| own.with_nature(side))
     }
 
     /// What play can reach from `roots` without the rows that fail `keep(state, group, row)`. The sides move in turn
@@ -102,6 +119,7 @@ impl<'a> Arena<'a> {
                 choices.group(self.rows(group).filter(|&row| keep(state, group, row)));
             }
         })
+        .map(|own| own.with_nature(self.nature))
     }
 
     /// The part of this arena that play can reach from `roots`. Groups may have new numbers there.
@@ -110,6 +128,7 @@ impl<'a> Arena<'a> {
         Arena::explore(source, roots, self.first, self.simultaneous, budget, |state, choices| {
             self.groups(state).for_each(|group| choices.group(self.rows(group)));
         })
+        .map(|own| own.with_nature(self.nature))
     }
 
     #[inline]
@@ -121,6 +140,12 @@ impl<'a> Arena<'a> {
     #[inline]
     pub fn first(&self) -> Side {
         self.first
+    }
+
+    /// The side that picks within the intervals of a row, once both sides have moved.
+    #[inline]
+    pub fn nature(&self) -> Side {
+        self.nature
     }
 
     /// Whether some state is a matrix game.

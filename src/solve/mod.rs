@@ -10,6 +10,7 @@
 //! - `graph` needs no numbers: components, attractors, and the states whose value is 0, 1 or infinite.
 //! - `numeric` has the Bellman operator, the iteration schemes, linear systems and matrix games.
 //! - `concurrent` has what is needed only where the sides move at once.
+//! - `intervals` turns an arena with uncertain probabilities into ordinary ones.
 //! - `goals` has a solver for each kind of goal.
 //! - `seed`, `solution` and `verdict` are the interface: warm starts, values that are refined on demand, and
 //!   thresholds.
@@ -23,6 +24,7 @@ mod goal;
 mod goals;
 mod graph;
 mod grouping;
+mod intervals;
 mod numeric;
 mod policy;
 mod seed;
@@ -42,6 +44,7 @@ pub use graph::{Attractor, accepting_end_components, end_components, strongly_co
 pub use grouping::{ArenaRows, Choices};
 pub use numeric::anderson::Anderson;
 pub use numeric::bellman::Bellman;
+pub use numeric::robust::best_picks;
 pub use numeric::simplex;
 pub use policy::{NoPolicy, Policy};
 pub use side::Side;

@@ -19,7 +19,9 @@ pub fn inherited(
 ) -> Result<Option<Vec<Interval>>, Stop> {
     if std::ptr::eq(parent, child) {
         return Ok(Some(bounds.to_vec()));
-    } else if !std::ptr::eq(parent.matrix(), child.matrix()) || parent.first() != child.first() {
+    } else if !std::ptr::eq(parent.matrix(), child.matrix())
+        || (parent.first(), parent.nature()) != (child.first(), child.nature())
+    {
         return Ok(None);
     }
     let solved = set_with(parent.capacity(), parent.states().iter().copied());

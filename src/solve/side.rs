@@ -38,6 +38,12 @@ impl Side {
         if self == Side::Max { bounds } else { bounds.negated() }
     }
 
+    /// The end of `bounds` that is better for this side.
+    #[inline]
+    pub fn better_end(self, bounds: Interval) -> f64 {
+        self.other().worse_end(bounds)
+    }
+
     /// The end of `bounds` that is worse for this side.
     pub fn worse_end(self, bounds: Interval) -> f64 {
         if self == Side::Max { bounds.lower } else { bounds.upper }

@@ -109,7 +109,9 @@ impl<'a> Solution<'a> {
         stop: Stop,
     ) -> Result<Vec<Value>, Stop> {
         match (&goal.ending, &stop) {
-            (&Ending::Total(_, forever), Stop::Limit(_)) if arena.is_simultaneous() && goal.phases.is_empty() => {
+            (&Ending::Total(_, forever), Stop::Limit(_))
+                if arena.is_simultaneous() && goal.phases.is_empty() && !arena.matrix().has_intervals() =>
+            {
                 let bellman = Bellman::new(arena, goal.rewards.as_ref());
                 concurrent::rational_values(&bellman, forever, bounds, self.effort.budget)?.ok_or(stop)
             }

@@ -66,6 +66,8 @@ impl Solution<'_> {
         if threshold.is_qualitative(self.goal) || value == Interval::ZERO {
             let almost_sure = bounds(&arena, self.goal, Effort { limit_sure: false, sweeps: 0, ..self.effort })?;
             return Ok(states.iter().map(|&state| Some(almost_sure[state as usize] == value)).collect());
+        } else if arena.matrix().has_intervals() {
+            return Ok(vec![None; states.len()]);
         }
         let (goal, has_phases) = (self.goal.without_phases(), !self.goal.phases.is_empty());
         let Ending::Total(ends, forever) = &goal.ending else { unreachable!("no other value is a limit") };

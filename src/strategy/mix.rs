@@ -190,10 +190,7 @@ impl Mixer<'_> {
                 self.outcomes.push((state, row));
                 continue;
             }
-            for (to, probability) in game.matrix().row(row) {
-                let probability = self.rows.numbers.product(probability, weight);
-                self.rows.add(to, probability);
-            }
+            self.rows.add_scaled(game.matrix(), row, weight);
             if let Some(rewards) = &goal.rewards {
                 let as_reward = || self.rewards.intern(self.rows.numbers.exact(weight).clone());
                 let weight = *self.reward_weights.entry(weight).or_insert_with(as_reward);
@@ -275,7 +272,7 @@ pub fn mixed_within<R: Iterator<Item = RowId>, T: AsRef<[Toss]>>(
     }
     let (outcomes, everybody) = (std::mem::take(&mut mixer.outcomes), Vec::from_iter(game.players()));
     for &(_, row) in &outcomes {
-        game.matrix().row(row).for_each(|(to, probability)| mixer.rows.add(to, probability));
+        mixer.rows.add_copy(game.matrix(), row);
         mixer.close(row, rewards.map_or(NumberId::ZERO, |rewards| rewards.values[row as usize]), &everybody);
         first_row.push(mixer.rows.count());
         runs.push(1);

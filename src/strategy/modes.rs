@@ -66,9 +66,7 @@ pub fn with_modes(objective: &Objective, setters: &[ModeSetter], budget: &Budget
         } else {
             for next in next_modes(objective, setters, state, &modes) {
                 for row in game.rows(state) {
-                    for (to, probability) in game.matrix().row(row) {
-                        rows.add(states.insert((to, next.clone()), budget)?, probability);
-                    }
+                    rows.add_row((game.matrix(), row), |to| states.insert((to, next.clone()), budget), |_, own| own)?;
                     rows.close();
                     sources.push(row);
                     moves.push(row, steps(&next));

@@ -138,7 +138,7 @@ impl GameUnion {
             budget.tick(state as usize)?;
             budget.hold(self.rows.bytes() + 30 * self.first_row.len(), "the game with all its cases")?;
             for (row, old) in game.rows(state).zip(game.tags(state)) {
-                matrix.row(row).for_each(|(to, chance)| self.rows.add(offset + to, numbers[chance.0 as usize]));
+                self.rows.add_row((matrix, row), |to| Ok::<_, Stop>(offset + to), |_, own| numbers[own.0 as usize])?;
                 self.rows.close();
                 let tag = *tags.entry(old).or_insert_with(|| self.new_tag(embedding.moves(game, row)));
                 self.tag_of_row.push(tag);

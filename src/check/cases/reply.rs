@@ -21,7 +21,9 @@ fn makes_all_choices(limited: &ResolvedCoalition, objective: &Objective) -> bool
         moves.dedup();
         moves.len() == game.rows(state).len() && !moves.iter().flatten().any(|own| *own == Move::Unnamed)
     };
-    !objective.is_sure && game.states().all(|state| game.rows(state).len() == 1 || is_decided(state))
+    !objective.is_sure
+        && !game.matrix().has_intervals()
+        && game.states().all(|state| game.rows(state).len() == 1 || is_decided(state))
 }
 
 /// Searches lists for `limited`, who are on `side` and pick the root too. `left` is what the coalition's lists leave of

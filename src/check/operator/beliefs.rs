@@ -39,6 +39,9 @@ fn unsupported(task: &Task) -> Option<&'static str> {
 }
 
 pub fn solve(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<()> {
+    let refusal = task.context.model.refuse_intervals("an unrestricted strategy on a pomdp is");
+    refusal
+        .map_err(|error| error.at(task.span).help("search for a natural one, with `<<1>>{size<=k}` or `nsg synth`"))?;
     if let Some(what) = unsupported(task) {
         let error = Diagnostic::error(format!("{what} is unsupported for unrestricted strategies on a pomdp"));
         let help = "search for a natural strategy, with `<<1>>{size<=k}` before the operator";
@@ -75,7 +78,7 @@ pub fn solve(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<(
 /// objectives that beliefs do not decide.
 pub fn belief_optimum(task: &Task, budget: &Budget) -> Option<(BeliefOptimum, Vec<ControllerNode>)> {
     let Context { model, space, settings, .. } = task.context;
-    if model.kind != ModelKind::Pomdp || unsupported(task).is_some() {
+    if model.kind != ModelKind::Pomdp || unsupported(task).is_some() || model.has_intervals() {
         return None;
     }
     let mut first = task.objective.clone();

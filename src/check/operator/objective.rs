@@ -119,6 +119,9 @@ fn admit_negative_rewards(context: &Context, objective: &mut Objective, span: Sp
     };
     let forever = match objective.goal.ending {
         Ending::Payoff(_) | Ending::LongRun => return Ok(()),
+        _ if objective.game().matrix().can_vanish() => {
+            return refusal("an interval that starts at 0 may keep a play from ending");
+        }
         Ending::Total(_, forever) if context.model.kind == ModelKind::Csg => forever,
         _ => return refusal("a sum without a step bound takes them only on a csg whose every play ends"),
     };

@@ -11,7 +11,9 @@ use super::expander::Batch;
 use crate::budget::{Stop, fallibly};
 use crate::explore::successors::{FiringOutcomes, Tags};
 use crate::explore::{Counts, Event};
-use crate::game::{Arithmetic, Commands, Game, JointMoves, Matrix, MoveTable, RowId, StateId, memory_is_full};
+use crate::game::{
+    Arithmetic, Commands, Game, JointMoves, Matrix, MoveTable, Part, PartTable, RowId, StateId, memory_is_full,
+};
 use crate::number::{NarrowVec, NumberId, Rational};
 use crate::program::{Model, ModelKind};
 
@@ -62,6 +64,7 @@ pub struct Recorder<'m> {
     starts: Vec<u32>,
     successors: Vec<StateId>,
     probabilities: NarrowVec<NumberId>,
+    intervals: PartTable,
     deadlocks: Vec<StateId>,
     /// PRISM counts a dtmc's transitions once for each action and successor, but a row has one entry for each
     /// successor. This is the difference.
@@ -69,6 +72,8 @@ pub struct Recorder<'m> {
     /// Scratch space: the entries of the current state, and the tag and the entries of each of its rows.
     entries: Vec<(StateId, NumberId)>,
     rows: Vec<(u32, Range<usize>)>,
+    /// The parts of its rows with intervals, each after the start of its row's entries.
+    parts: Vec<(usize, Part)>,
 }
 
 impl<'m> Recorder<'m> {
@@ -83,6 +88,8 @@ impl<'m> Recorder<'m> {
             starts: vec![0],
             successors: Vec::new(),
             probabilities: NarrowVec::default(),
+            intervals: PartTable::default(),
+            parts: Vec::new(),
             deadlocks: Vec::new(),
             merged: 0,
             entries: Vec::new(),
@@ -105,6 +112,9 @@ impl<'m> Recorder<'m> {
                 self.add_mixture(batch, firings);
             } else {
                 firings.iter().for_each(|firing| self.add_row(batch, firing.tag, firing.entries()));
+            }
+            if firings.iter().any(|firing| firing.polytope.is_some()) {
+                self.add_parts(batch, firings);
             }
             if self.rows.len() > 1 && self.model.merges_equal_choices() && self.may_repeat() {
                 self.merge_repeats();
@@ -141,6 +151,31 @@ impl<'m> Recorder<'m> {
             labelled.sort_unstable();
             labelled.dedup();
             self.merged += labelled.len() - self.entries.len();
+        }
+    }
+
+    /// Notes what nature may do in the rows of the current state, which are those of `firings`.
+    #[inline(never)]
+    fn add_parts(&mut self, batch: &Batch, firings: &[FiringOutcomes]) {
+        let is_mixture = self.rows.len() < firings.len();
+        let weight = if is_mixture {
+            self.arithmetic.intern(Rational::ONE / Rational::from(firings.len()))
+        } else {
+            NumberId::ONE
+        };
+        for (index, firing) in firings.iter().enumerate() {
+            let (start, successors) =
+                (self.rows[if is_mixture { 0 } else { index }].1.start, &batch.targets[firing.entries()]);
+            if firing.polytope.is_some() {
+                self.parts
+                    .push((start, Part { weight, polytope: firing.polytope.clone(), successors: successors.into() }));
+            } else if is_mixture {
+                let numbers = &self.translations[batch.expander].numbers.indices;
+                let weights =
+                    batch.outcomes.probabilities[firing.entries()].iter().map(|own| NumberId(numbers[own.0 as usize]));
+                self.parts
+                    .extend(successors.iter().zip(weights).map(|(&to, weight)| (start, Part::certain(to, weight))));
+            }
         }
     }
 
@@ -188,7 +223,10 @@ impl<'m> Recorder<'m> {
     /// Merges each row of the current state into an earlier one with the same event and distribution, as PRISM does.
     fn merge_repeats(&mut self) {
         let mut seen = FxHashMap::default();
-        let original = |(index, row)| *seen.entry(self.content(row)).or_insert(index);
+        // Rows with intervals may differ although their entries do not.
+        let has_parts = |row: &(u32, Range<usize>)| self.parts.binary_search_by_key(&row.1.start, |own| own.0).is_ok();
+        let original =
+            |(index, row)| if has_parts(row) { index } else { *seen.entry(self.content(row)).or_insert(index) };
         let originals: Vec<usize> = self.rows.iter().enumerate().map(original).collect();
         for (row, &original) in originals.iter().enumerate().filter(|&(row, &original)| row != original) {
             self.rows[original].0 = self.tags.merged(self.rows[original].0, self.rows[row].0);
@@ -202,6 +240,9 @@ impl<'m> Recorder<'m> {
         if self.tags.event_of(self.rows[0].0).is_deadlock() {
             self.deadlocks.push(self.first_row.len() as StateId - 1);
         }
+        if !self.parts.is_empty() {
+            self.append_parts();
+        }
         for (tag, entries) in &self.rows {
             for &(successor, probability) in &self.entries[entries.clone()] {
                 self.successors.push(successor);
@@ -211,6 +252,14 @@ impl<'m> Recorder<'m> {
             self.starts.push(self.successors.len() as u32);
         }
         self.first_row.push(self.starts.len() as RowId - 1);
+    }
+
+    #[inline(never)]
+    fn append_parts(&mut self) {
+        let mut parts = self.parts.drain(..).peekable();
+        for (row, (_, entries)) in (self.starts.len() as RowId - 1..).zip(&self.rows) {
+            self.intervals.push(row, std::iter::from_fn(|| Some(parts.next_if(|own| own.0 == entries.start)?.1)));
+        }
     }
 
     pub fn transition_count(&self) -> usize {
@@ -230,7 +279,8 @@ impl<'m> Recorder<'m> {
         let Recorder { first_row, starts, successors, probabilities, tags, .. } = self;
         let (states, choices) = (first_row.len() - 1, starts.len() - 1);
         let counts = Counts { states, choices, transitions: successors.len() + self.merged };
-        let matrix = Matrix::new(states, starts, successors, probabilities, self.arithmetic.numbers);
+        let matrix = Matrix::new(states, starts, successors, probabilities, self.arithmetic.numbers)
+            .with_intervals(self.intervals);
         let events = Vec::from_iter(tags.events);
         let table = MoveTable::new(events.iter().map(|event| event.moves.clone()).collect(), Vec::from_iter(tags.tags));
         let moves = JointMoves { players: self.model.players.len(), of_row: self.tag_of_row, table };

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -16,7 +17,7 @@ use crate::diagnostic::Diagnostic;
 use crate::explore::describe::describe;
 use crate::explore::odometer::advance;
 use crate::explore::{Event, StateSpace};
-use crate::game::{ActionId, Commands, Move, PlayerId, PlayerRow, RowMoves, StateId};
+use crate::game::{ActionId, Commands, Move, PlayerId, PlayerRow, Polytope, RowMoves, StateId};
 use crate::number::{NumberId, Rational};
 use crate::program::{ExplicitModel, Model, ModelKind, STATE_NUMBER, rounded_input};
 
@@ -44,6 +45,8 @@ pub struct FiringOutcomes {
     entries: Range<u32>,
     /// Whether this is the last firing of its state.
     pub is_last: bool,
+    /// If its commands have intervals, what nature may do. The entries are its outcomes.
+    pub polytope: Option<Arc<Polytope>>,
 }
 
 impl FiringOutcomes {
@@ -57,9 +60,9 @@ impl FiringOutcomes {
 impl SuccessorBatch {
     /// Ends the outcomes of `firing`, which are all that came after the firing before it.
     #[inline]
-    fn close(&mut self, firing: &Firing, is_last: bool) {
+    fn close(&mut self, firing: &Firing, is_last: bool, polytope: Option<Arc<Polytope>>) {
         let entries = self.firings.last().map_or(0, |last| last.entries.end)..self.probabilities.len() as u32;
-        self.firings.push(FiringOutcomes { tag: firing.tag, action: firing.action, entries, is_last });
+        self.firings.push(FiringOutcomes { tag: firing.tag, action: firing.action, entries, is_last, polytope });
     }
 
     pub fn clear(&mut self) {
@@ -240,7 +243,9 @@ impl<'m> Stepper<'m> {
                     advance(picks, |place| ranges[place].len());
                 }
             }
-            batch.close(firing, index + 1 == plan.firings.len());
+            let fired = &plan.commands[firing.commands.clone()];
+            let polytope = if planner.model.has_intervals() { updates.polytope_of(fired)? } else { None };
+            batch.close(firing, index + 1 == plan.firings.len(), polytope);
         }
         Ok(())
     }
@@ -270,7 +275,7 @@ impl<'m> Stepper<'m> {
                     return Err(too_many_outcomes(state).at(model.states.choices.get(number)[position].span).into());
                 }
             }
-            batch.close(firing, position + 1 == plan.firings.len());
+            batch.close(firing, position + 1 == plan.firings.len(), None);
         }
         Ok(())
     }

@@ -5,18 +5,20 @@
 //! in. The writes for which that fails are called *dependent*, and are applied to each successor afterwards.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use dashu_base::Abs;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::distributions::{BranchEvaluator, CommandDistribution};
 use super::guards::CommandId;
 use super::ranges::Ranges;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::code::{Code, Memo, evaluation_error, variables_read};
 use crate::explore::states::StateLayout;
-use crate::game::Arithmetic;
-use crate::number::{NumberId, Rational, to_float};
-use crate::program::{Assignment, Command, ExprValue, Model, ModelKind, TOLERANCE};
+use crate::game::{Arithmetic, Corner, Polytope};
+use crate::number::NumberId;
+use crate::program::{Assignment, Command, Model, ModelKind};
 
 /// A compiled assignment.
 struct Write<'m> {
@@ -38,7 +40,8 @@ struct CompiledCommand {
     updates: Range<usize>,
     /// Where the probabilities of its branches start in `Updates::distributions`. That can depend on the state.
     distribution: Memo<usize>,
-    /// Its entries in `Updates::outcomes`. They are valid only if `visit` equals `Updates::visit`.
+    /// That place, and its entries in `Updates::outcomes`. They are valid only if `visit` equals `Updates::visit`.
+    first: usize,
     outcomes: Range<usize>,
     visit: u64,
 }
@@ -64,6 +67,9 @@ pub struct Updates<'m> {
     commands: Vec<CompiledCommand>,
     updates: Vec<CompiledBranch<'m>>,
     distributions: Vec<NumberId>,
+    /// The polytopes of commands with intervals, and of the commands that fire together with those, by the places of
+    /// their probabilities in `distributions`.
+    polytopes: FxHashMap<SmallVec<[usize; 8]>, Arc<Polytope>>,
     /// How many states have been entered. It stamps the results that belong to the current one.
     visit: u64,
     /// The branches of the commands that were evaluated in the current state.
@@ -99,8 +105,14 @@ impl<'m> Updates<'m> {
                 });
                 updates.push(CompiledBranch { independent, dependent });
             }
-            let distribution = Memo::new(command.branches.iter().map(|branch| &branch.probability), count);
-            commands.push(CompiledCommand { updates: start..updates.len(), distribution, outcomes: 0..0, visit: 0 });
+            let distribution = Memo::new(command.probabilities(), count);
+            commands.push(CompiledCommand {
+                updates: start..updates.len(),
+                distribution,
+                first: 0,
+                outcomes: 0..0,
+                visit: 0,
+            });
         }
         let mut arithmetic = Arithmetic::default();
         if let Some(explicit) = &model.explicit {
@@ -116,6 +128,7 @@ impl<'m> Updates<'m> {
             commands,
             updates,
             distributions: Vec::new(),
+            polytopes: FxHashMap::default(),
             visit: 0,
             outcomes: Vec::new(),
             changes: Vec::new(),
@@ -140,11 +153,19 @@ impl<'m> Updates<'m> {
     fn evaluate(&mut self, id: CommandId, values: &[i32]) -> Result<(), Box<Diagnostic>> {
         let command = &mut self.commands[id as usize];
         let first = command.distribution.get(values, || {
-            let (probabilities, sum) = distribution(&self.model.commands[id as usize], values, &mut self.rounded)?;
-            if let Some(sum) = sum {
+            let mut own = BranchEvaluator {
+                model: self.model,
+                id: id as usize,
+                values,
+                rescaled: None,
+                rounded: &mut self.rounded,
+            };
+            let CommandDistribution { probabilities, polytope } = own.distribution()?;
+            if let Some(sum) = own.rescaled {
                 self.rescaled.entry(id).or_insert(sum);
             }
             let start = self.distributions.len();
+            self.polytopes.extend(polytope.map(|own| ([start][..].into(), own.into())));
             self.distributions.extend(probabilities.into_iter().map(|each| self.arithmetic.numbers.intern(each)));
             Ok::<_, Box<Diagnostic>>(start)
         })?;
@@ -165,8 +186,34 @@ impl<'m> Updates<'m> {
                 self.changes[base + field.word] ^= field.change(values[write.source.variable], value);
             }
         }
-        (command.outcomes, command.visit) = (start..self.outcomes.len(), self.visit);
+        (command.first, command.outcomes, command.visit) = (first, start..self.outcomes.len(), self.visit);
         Ok(())
+    }
+
+    /// What nature may do when the `fired` commands, which are evaluated, fire together. `None` if they have no intervals.
+    #[inline(never)]
+    pub fn polytope_of(&mut self, fired: &[CommandId]) -> Result<Option<Arc<Polytope>>, Box<Diagnostic>> {
+        let commands = || fired.iter().map(|&id| &self.commands[id as usize]);
+        let key: SmallVec<[usize; 8]> = commands().filter(|own| own.outcomes.len() > 1).map(|own| own.first).collect();
+        let alone = |first: usize| self.polytopes.get(&[first][..]);
+        if let known @ Some(_) = self.polytopes.get(&key) {
+            return Ok(known.cloned());
+        } else if key.iter().all(|&first| alone(first).is_none()) {
+            return Ok(None);
+        }
+        let certain = |own: &CompiledCommand| {
+            let probabilities =
+                self.outcomes[own.outcomes.clone()].iter().map(|own| self.arithmetic.exact(own.probability).clone());
+            Arc::new(Polytope::hull(vec![Corner::new(probabilities, None)], own.outcomes.len()))
+        };
+        let factors = Vec::from_iter(commands().map(|own| alone(own.first).cloned().unwrap_or_else(|| certain(own))));
+        let product = Polytope::product(&Vec::from_iter(factors.iter().map(Arc::as_ref))).ok_or_else(|| {
+            let error =
+                Diagnostic::error("the intervals of the commands that fire together here have too many corners");
+            let last = fired.iter().map(|&id| &self.model.commands[id as usize]).rfind(|own| own.has_intervals());
+            error.at(last.expect("a command with intervals").span).help("let these commands fire in steps of their own")
+        })?;
+        Ok(Some(self.polytopes.entry(key).or_insert(product.into()).clone()))
     }
 
     /// Applies the dependent writes of `outcomes` to `successor`, each after the writes whose results it reads.
@@ -212,40 +259,4 @@ fn cycle(pending: &[&Write]) -> Diagnostic {
     let mut error = Diagnostic::error("these updates read primed variables in a cycle").at(pending[0].source.span);
     error.secondary.extend(pending[1..].iter().take(4).map(|write| (write.source.span, String::new())));
     error
-}
-
-/// The probabilities of the command's branches, rescaled to sum to 1, and their original sum if rescaling deserves a
-/// warning. The place of a rounded probability is stored in `rounded`, unless that has one already.
-fn distribution(
-    command: &Command,
-    values: &[i32],
-    rounded: &mut Option<Span>,
-) -> Result<(Vec<Rational>, Option<f64>), Diagnostic> {
-    let mut probabilities = Vec::new();
-    for branch in &command.branches {
-        let value = branch.probability.evaluate(values)?;
-        if value.is_rounded() {
-            rounded.get_or_insert(branch.probability.span);
-        }
-        // A rounded number that should be 0 can come out just below it.
-        let value =
-            if value.is_rounded() && (-1e-12..0.0).contains(&value.float()) { ExprValue::Int(0) } else { value };
-        probabilities.push(
-            value
-                .rational()
-                .filter(|probability| *probability >= Rational::ZERO)
-                .ok_or_else(|| Diagnostic::error(format!("{value} is no probability")).at(branch.probability.span))?,
-        );
-    }
-    let sum = probabilities.iter().fold(Rational::ZERO, |sum, probability| sum + probability);
-    if sum == Rational::ONE {
-        return Ok((probabilities, None));
-    }
-    let miss = to_float(&(&sum - Rational::ONE).abs());
-    if miss > TOLERANCE {
-        let error = Diagnostic::error(format!("the probabilities of this command sum to {}, not to 1", to_float(&sum)));
-        return Err(error.at(command.span));
-    }
-    let is_rounding = miss < 1e-12 && command.branches.iter().any(|branch| branch.probability.approximate);
-    Ok((probabilities.into_iter().map(|each| each / &sum).collect(), (!is_rounding).then(|| to_float(&sum))))
 }

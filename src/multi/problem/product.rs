@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::criterion::Criterion;
+use super::criterion::{Criterion, Requirement};
 use super::turn_based::TurnBasedGame;
 use crate::budget::{Budget, Stop};
 use crate::evaluate::{Follower, apply};
@@ -191,6 +191,26 @@ impl MultiObjective {
     /// The product as an MDP of the opponents, which is what remains once every member's strategy is fixed.
     pub fn without_coalition<'a>(&'a self, budget: &'a Budget) -> TurnBasedGame<'a> {
         TurnBasedGame::without_coalition(self.product.game(), self.product.roots[0], budget)
+    }
+
+    /// The same objectives with a row for each corner of intervals, if `clauses` need that. They do not if each is one
+    /// requirement that the solver for one goal decides. The opponents must make all choices.
+    pub fn with_corners_for(&self, clauses: &[Vec<Requirement>], budget: &Budget) -> Result<Option<Self>, Stop> {
+        let is_plain = clauses.iter().all(|own| own.len() == 1) && !self.criteria.iter().any(Criterion::is_long_run);
+        if is_plain { Ok(None) } else { self.with_corners(budget) }
+    }
+
+    /// The same objectives with a row for each corner of intervals. `None` if there are no intervals.
+    pub fn with_corners(&self, budget: &Budget) -> Result<Option<Self>, Stop> {
+        if !self.product.game().matrix().has_intervals() {
+            return Ok(None);
+        }
+        let product = self.product.with_all_corners(budget)?;
+        let criterion = |old: &Criterion| {
+            let denominator = old.denominator.as_ref().map(|own| lifted_rewards(&product, own));
+            Criterion { goal: product.lift(&old.goal), denominator, ..*old }
+        };
+        Ok(Some(MultiObjective { criteria: self.criteria.iter().map(criterion).collect(), product }))
     }
 
     /// The same objectives on the game that is induced when `followers` play their lists.

@@ -35,6 +35,7 @@ impl MultiQuery<'_> {
         is_wanted: impl Fn(&[f64]) -> bool,
     ) -> Result<Option<Vec<SignedValue>>, Stop> {
         let induced = self.objectives.induced_by(followers, self.budget)?;
+        let induced = induced.with_corners_for(self.clauses, self.budget)?.unwrap_or(induced);
         let mdp = induced.without_coalition(self.budget);
         let free = || self.free.iter().map(|&index| &induced.criteria[index]);
         let upper_bounds: Result<Vec<f64>, Stop> =

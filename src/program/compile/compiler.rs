@@ -46,6 +46,7 @@ impl<'a> Compiler<'a> {
         let items = tree.items.iter().filter(is_shared).cloned().collect();
         let model = Model {
             kind: ModelKind::Mdp,
+            first_with_intervals: None,
             players: IndexVec::new(),
             player_blocks: IndexVec::new(),
             actions: IndexVec::new(),

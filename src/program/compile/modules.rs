@@ -122,6 +122,8 @@ impl<'a> Compiler<'a> {
             }
         }
         self.scope.rename(None);
+        self.model.first_with_intervals =
+            self.model.commands.iter().find(|own| own.has_intervals()).map(|own| own.span);
     }
 
     fn check_variable(&mut self, written: &'a syntax::Variable, id: VariableId, init: Option<Span>) -> Compiled<()> {
@@ -175,9 +177,10 @@ impl<'a> Compiler<'a> {
 
     fn branch(&mut self, written: &'a syntax::Branch, module: ModuleId, span: Span) -> Compiled<Branch> {
         let probability = match &written.probability {
-            Some(probability) => self.scope.expr(probability, Type::Real),
+            Some(probability) => self.scope.branch_probability(probability),
             None => Ok(Expr::literal(ExprValue::Int(1), span)),
         };
+        let upper = written.upper.as_ref().map(|upper| self.scope.branch_probability(upper)).transpose();
         let assignments = all(written.assignments.iter().map(|assignment| self.assignment(assignment, module)))?;
         let mut assigned = FxHashMap::default();
         for Assignment { variable, span, .. } in &assignments {
@@ -194,7 +197,7 @@ impl<'a> Compiler<'a> {
             let warning = Diagnostic::warning("this reads the new value of a variable that the update leaves as it is");
             self.scope.report(warning.at(primed.span).help(TWO_ASSIGNMENTS));
         }
-        Ok(Branch { probability: probability?, assignments })
+        Ok(Branch { probability: probability?, upper: upper?, assignments })
     }
 
     fn assignment(&mut self, written: &'a syntax::Definition, module: ModuleId) -> Compiled<Assignment> {

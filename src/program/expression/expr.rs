@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::number::RangeIndex;
-use crate::program::{ExprValue, Op, Type};
+use crate::program::{ExprValue, Op, Type, UncertainConstant};
 
 pub type VariableId = usize;
 
@@ -37,6 +37,8 @@ pub enum ExprKind {
     Apply(Op, Arc<[Expr]>),
     /// A constant that was given no value. An error has been reported wherever this occurs.
     Undefined,
+    /// A constant that was given an interval. Only a probability, or a definition that one uses, may have it.
+    Uncertain(Arc<UncertainConstant>),
 }
 
 impl Expr {
@@ -86,6 +88,10 @@ impl Expr {
             ExprKind::Variable(variable) => return Ok(read(values[*variable])),
             ExprKind::Primed(variable) => return Ok(read(values[values.len() / 2 + variable])),
             ExprKind::Undefined => return Err(Diagnostic::error("this constant has no value").at(self.span)),
+            ExprKind::Uncertain(own) => {
+                return Err(Diagnostic::error(format!("`{}` has an interval, but this needs one value", own.name))
+                    .at(self.span));
+            }
             ExprKind::Apply(op, operands) => (*op, operands),
         };
         if let Some(table_index) = &self.table_index {

@@ -5,6 +5,7 @@
 //! - `apply`: what an operator does to values. It uses `power` for `pow` and `log`, and `intervals` for rounded
 //!   numbers.
 //! - `expr`: the expression tree and its evaluator. `construct` builds it, folding constants and flattening chains.
+//! - `uncertain`: constants that were given an interval.
 //! - `tables`: recognising a long lookup table, so that an index can skip its irrelevant rows.
 
 mod apply;
@@ -16,9 +17,11 @@ mod power;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod uncertain;
 mod value;
 
 pub use expr::{Expr, ExprKind, VariableId};
 pub use op::Op;
 pub use tables::table_index;
+pub use uncertain::UncertainConstant;
 pub use value::{ExprValue, rounded_input};

@@ -23,6 +23,8 @@ pub enum ExprValue {
     /// An infinity or NaN, as `1/0` and `0/0` give.
     NonFinite(f64),
     Rounded(Arc<Rounded>),
+    /// The ends of an interval that `--const` gives. No expression has this as its value.
+    Between(Arc<[Rational; 2]>),
 }
 
 /// A number that `pow` or `log` could not give exactly, or one that is computed from such a number.
@@ -56,7 +58,7 @@ impl ExprValue {
         match self {
             ExprValue::Bool(_) => Type::Bool,
             ExprValue::Int(_) => Type::Int,
-            ExprValue::Real(_) | ExprValue::NonFinite(_) | ExprValue::Rounded(_) => Type::Real,
+            ExprValue::Real(_) | ExprValue::NonFinite(_) | ExprValue::Rounded(_) | ExprValue::Between(_) => Type::Real,
         }
     }
 
@@ -88,6 +90,7 @@ impl ExprValue {
             ExprValue::Real(real) => to_float(real),
             ExprValue::NonFinite(float) => *float,
             ExprValue::Rounded(rounded) => rounded.estimate.float(),
+            ExprValue::Between(_) => f64::NAN,
         }
     }
 
@@ -155,6 +158,7 @@ impl fmt::Display for ExprValue {
         match self {
             ExprValue::Bool(truth) => truth.fmt(f),
             ExprValue::Int(integer) => integer.fmt(f),
+            ExprValue::Between(ends) => write!(f, "[{},{}]", to_float(&ends[0]), to_float(&ends[1])),
             _ => self.float().fmt(f),
         }
     }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{Binding, Compiled, DefinitionKey, Expansion, NameContext, Renaming, Reported, Scope};
 use crate::diagnostic::{Diagnostic, Iteration, Span};
-use crate::program::{Expr, ExprKind, Formula, Type};
+use crate::program::{Expr, ExprKind, ExprValue, Formula, Type, UncertainConstant};
 use crate::syntax::{self, Item, MAX_DEPTH, Name, Tree};
 
 /// How many symbols the formulas, quantifiers and renamings of a model, or of one property, may expand to. The same
@@ -134,8 +134,9 @@ impl<'a> Scope<'a> {
         self.expansions.known.insert(key, None);
         self.expansions.renamed.extend(key.is_renamed.then_some(key));
         let renaming = self.context.renaming.clone().filter(|_| key.is_renamed);
-        let context =
-            replace(&mut self.context, NameContext { renaming, prefers_labels: true, ..NameContext::default() });
+        let admits_uncertain = matches!(binding, Binding::Constant(_) | Binding::Formula(_));
+        let context = NameContext { renaming, prefers_labels: true, admits_uncertain, ..NameContext::default() };
+        let context = replace(&mut self.context, context);
         let outer = (take(&mut self.raised), take(&mut self.expansions.symbols), take(&mut self.expansions.expanded));
         let deepest = replace(&mut self.expansions.deepest, self.expansions.depth);
         self.expansions.open += 1;
@@ -166,12 +167,19 @@ impl<'a> Scope<'a> {
         let undefined = Expr::new(ExprKind::Undefined, ty, *span);
         if let Some(written) = &constant.value {
             let expr = self.expr(written, ty)?;
+            if expr.first_uncertain().is_some() {
+                return self.require_constant(&expr).map(|()| Expr { ty, ..expr });
+            }
             return Ok(match self.constant_value(&expr)? {
                 Some(value) => Expr::literal(value.widened(ty), *span),
                 None => undefined,
             });
         }
         match self.given.get(name).map(|value| value.clone().widened(ty)) {
+            Some(ExprValue::Between(ends)) if ty == Type::Real => {
+                let constant = UncertainConstant { name: name.clone(), ends: (*ends).clone() };
+                Ok(Expr::new(ExprKind::Uncertain(constant.into()), ty, *span))
+            }
             Some(value) if value.ty() == ty => Ok(Expr::literal(value, *span)),
             Some(value) => self.fail(*span, format!("`{name}` has the type {ty}, but was given {value}")),
             None => {

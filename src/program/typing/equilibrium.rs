@@ -15,6 +15,7 @@ use crate::syntax::{self, ExprKind as Written, Optimum};
 
 impl<'a> Scope<'a> {
     pub fn equilibrium(&mut self, written: &'a syntax::Equilibrium, span: Span) -> Compiled<Formula> {
+        self.refuse_intervals("an equilibrium is", span)?;
         let side = if written.optimum == Optimum::Max { Side::Max } else { Side::Min };
         let (sides, objectives) = (self.partition(&written.coalition), self.payoffs(&written.sum, side));
         let threshold = match &written.question {

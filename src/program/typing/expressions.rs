@@ -39,12 +39,17 @@ impl<'a> Scope<'a> {
         }
     }
 
+    pub fn require_constant(&mut self, expr: &Expr) -> Compiled<()> {
+        let variable = expr.find_leaf(|leaf| matches!(leaf, ExprKind::Variable(_) | ExprKind::Primed(_)));
+        let Some(variable) = variable else { return Ok(()) };
+        let error = Diagnostic::error("this must be constant").at(expr.span);
+        Err(self.report(error.secondary(variable.span, "but this is a variable")))
+    }
+
     /// The value of an expression that must be constant. It is `None` if it uses a constant that was given no value.
     pub fn constant_value(&mut self, expr: &Expr) -> Compiled<Option<ExprValue>> {
-        if let Some(variable) = expr.find_leaf(|leaf| matches!(leaf, ExprKind::Variable(_) | ExprKind::Primed(_))) {
-            let error = Diagnostic::error("this must be constant").at(expr.span);
-            return Err(self.report(error.secondary(variable.span, "but this is a variable")));
-        } else if expr.find_leaf(|leaf| matches!(leaf, ExprKind::Undefined)).is_some() {
+        self.require_constant(expr)?;
+        if expr.find_leaf(|leaf| matches!(leaf, ExprKind::Undefined)).is_some() {
             return Ok(None);
         }
         expr.evaluate(&[]).map(Some).map_err(|error| self.report(error))

@@ -18,7 +18,7 @@ impl<'a> Scope<'a> {
             return self.replaced_formula((definition, binding), target, span);
         }
         let name = target.map_or(name, |target| &target.text);
-        match self.names.get(name).copied() {
+        let formula = match self.names.get(name).copied() {
             // A renaming is simultaneous, so it does not apply again to what the new name stands for.
             Some((definition, binding)) if target.is_some() => {
                 let renaming = self.context.renaming.take();
@@ -28,7 +28,8 @@ impl<'a> Scope<'a> {
             }
             Some((definition, binding)) => self.expand(definition, binding, span),
             None => Err(self.unknown_name(name, target.map_or(span, |target| target.span))),
-        }
+        }?;
+        self.admit_uncertain(formula, span)
     }
 
     /// What a use at `span` of the formula `old` stands for, where the module's renaming replaces it by `new`. Storm
@@ -44,7 +45,8 @@ impl<'a> Scope<'a> {
         } else {
             self.names.get(new.text.as_str()).copied().ok_or_else(|| self.unknown_name(&new.text, new.span))?
         };
-        self.expand(definition, binding, span)
+        let formula = self.expand(definition, binding, span)?;
+        self.admit_uncertain(formula, span)
     }
 
     fn unknown_name(&mut self, name: &str, span: Span) -> Reported {

@@ -7,6 +7,7 @@
 //! - `expressions`, `filters`, `paths`: state formulas, `filter(…)`, and LTL path formulas.
 //! - `operators`, `multi`, `equilibrium`: `P`, `R`, `S` and `T`, multi-objective queries, and equilibria.
 //! - `rewards`: reward structures, objectives, discounts and reward bounds.
+//! - `intervals`: where uncertain constants may stand, and who picks within intervals.
 //! - `agents`: players, what they observe and know, their strategies, and coalitions.
 //! - `unsupported`: the errors for what parses but cannot be checked.
 
@@ -16,6 +17,7 @@ mod equilibrium;
 mod expressions;
 mod families;
 mod filters;
+mod intervals;
 mod lookup;
 mod multi;
 mod operators;

@@ -141,6 +141,7 @@ impl<'a> Scope<'a> {
 
     /// Checks `comp(query, …)`.
     pub fn composition(&mut self, queries: &'a [syntax::Expr], span: Span) -> Compiled<Formula> {
+        self.refuse_intervals("`comp` is", span)?;
         let (subsystems, given) = (self.in_property(span)?.subsystems.len(), queries.len());
         if subsystems != given {
             let message = format!("`comp` takes one query for each subsystem: the model has {subsystems}, not {given}");

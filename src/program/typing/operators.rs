@@ -1,15 +1,16 @@
 //! Type-checks the `P`, `R`, `S` and `T` operators: what they measure, and what they ask about it.
 
+use super::intervals::Chooser;
 use super::multi::is_multi_objective;
 use super::scope::{Compiled, Scope};
 use super::unsupported;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::number::{Interval, Rational, to_float};
 use crate::program::{
-    Coalition, Conditional, Filter, Formula, FormulaKind, Measure, Member, ModelKind, Op, Path, Query, Question, Type,
+    Coalition, Conditional, Filter, Formula, FormulaKind, Measure, ModelKind, Op, Path, Query, Question, Type,
     rounded_input,
 };
-use crate::solve::Comparison;
+use crate::solve::{Comparison, Side};
 use crate::syntax::{self, ExprKind as Written, Infix, Objective, Optimum};
 
 const ONLY_REWARDS: &str = "`Fc` and `F0` are objectives of the `R` operator only";
@@ -42,14 +43,17 @@ pub fn opposite(comparison: Comparison) -> Comparison {
 
 impl<'a> Scope<'a> {
     pub fn query(&mut self, coalition: Option<Coalition>, written: &'a syntax::Query, span: Span) -> Compiled<Formula> {
-        let model = self.in_property(span)?;
-        // A threshold alone speaks of all strategies, but `Pmax>=p` and `Pmin<=p` ask whether some strategy meets it.
-        let everybody = || Coalition::of(model.players.indices().map(Member::new).collect(), span);
+        let everybody = self.everybody(span)?;
         let formula = if let Some(condition) = &written.condition {
             self.conditional(coalition.is_some(), written, condition, span)
         } else {
-            let coalition = coalition.or_else(|| (helps_threshold(written) == Some(true)).then(everybody));
-            if is_multi_objective(written) {
+            let chooser = self.chooser(coalition.is_some(), written, span)?;
+            // A threshold alone speaks of all strategies, but `Pmax>=p` and `Pmin<=p` ask whether some strategy meets it.
+            let has_everybody = matches!(chooser, Chooser::Players) || helps_threshold(written) == Some(true);
+            let coalition = coalition.or(has_everybody.then_some(everybody));
+            if let (Chooser::OneSide(optimum), false) = (chooser, is_multi_objective(written)) {
+                self.of_one_side(optimum, written, span)
+            } else if is_multi_objective(written) {
                 let subquery = self.subquery(written, span)?;
                 self.multi_objective(coalition, vec![subquery], None, span)
             } else {
@@ -71,6 +75,23 @@ impl<'a> Scope<'a> {
         self.filtered(kind, Ok(formula), Some(&filter.states), span)
     }
 
+    /// The `optimum` over the choices of all players and of nature, who are the opponents of an empty coalition.
+    fn of_one_side(&mut self, optimum: Optimum, written: &'a syntax::Query, span: Span) -> Compiled<Formula> {
+        let (measure, question) = (self.measure(written, span), self.rounded_question(written, span));
+        let (measure, (question, rounded)) = (measure?, question?);
+        let (question, is_negated) = match question {
+            Question::Threshold(own, bound) if (own.side() == Side::Max) == (optimum == Optimum::Max) => {
+                (Question::Threshold(opposite(own), bound), true)
+            }
+            Question::Threshold(..) => (question, false),
+            _ => (if optimum == Optimum::Max { Question::Min } else { Question::Max }, false),
+        };
+        let ty = if matches!(question, Question::Threshold(..)) { Type::Bool } else { Type::Real };
+        let query = Query { coalition: Some(Coalition::of(Vec::new(), span)), measure, question, rounded };
+        let formula = Formula { kind: FormulaKind::Query(Box::new(query)), ty, span };
+        if is_negated { self.apply(Op::Not, vec![formula], span) } else { Ok(formula) }
+    }
+
     fn single_objective(
         &mut self,
         coalition: Option<Coalition>,
@@ -80,7 +101,10 @@ impl<'a> Scope<'a> {
         let (measure, question) = (self.measure(written, span), self.rounded_question(written, span));
         let (measure, (mut question, rounded), kind) = (measure?, question?, self.in_property(span)?.kind);
         let is_declared = coalition.as_ref().is_some_and(Coalition::is_declared);
-        if matches!(question, Question::Value) && kind != ModelKind::Dtmc && !is_declared {
+        if matches!(question, Question::Value) && kind == ModelKind::Dtmc && self.in_property(span)?.has_intervals() {
+            let error = Diagnostic::error("`=?` has no single answer on a model with intervals").at(span);
+            return Err(self.report(error.help("write `min=?` or `max=?`")));
+        } else if matches!(question, Question::Value) && kind != ModelKind::Dtmc && !is_declared {
             let error = Diagnostic::error(format!("`=?` has no single answer on this {kind}"))
                 .at(span)
                 .label("the value depends on the choices made");
@@ -125,6 +149,7 @@ impl<'a> Scope<'a> {
         condition: &'a syntax::Expr,
         span: Span,
     ) -> Compiled<Formula> {
+        self.refuse_intervals("a conditional probability is", span)?;
         let event = match (&written.measure, &written.objective, self.in_property(span)?.kind) {
             (syntax::Measure::Reward { .. }, ..) => Err("under `R`".to_owned()),
             (syntax::Measure::SteadyState, ..) => Err("under `S`".to_owned()),
@@ -151,6 +176,9 @@ impl<'a> Scope<'a> {
     /// The question of an operator that cannot use the bounds of a rounded threshold. It takes the estimate, with a
     /// warning.
     pub fn question(&mut self, written: &'a syntax::Query, span: Span) -> Compiled<Question> {
+        if written.interval_optimum.is_some() && written.interval_optimum == written.optimum {
+            self.refuse_intervals("the best case among several objectives is", span)?;
+        }
         if helps_threshold(written) == Some(false) {
             let error = Diagnostic::error("here `max` goes only with a lower bound, and `min` with an upper one");
             return Err(self.report(error.at(span).help("leave out `min` or `max`")));

@@ -57,6 +57,8 @@ pub struct NameContext<'a> {
     pub prefers_labels: bool,
     /// The outermost operator of the property, if synthesis is going to search for its strategies.
     pub synthesised: Option<Span>,
+    /// Whether a constant with an interval may stand here: in a probability, a constant or a formula.
+    pub admits_uncertain: bool,
 }
 
 /// Identifies a checked definition. A formula means something else inside a renamed module, so it is checked again

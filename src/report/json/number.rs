@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::check::Number;
-use crate::number::Interval;
+use crate::number::{Interval, to_float};
 use crate::program::{Constants, ExprValue};
 use crate::solve::Side;
 
@@ -21,6 +21,8 @@ pub enum JsonScalar {
     Bool(bool),
     Int(i64),
     Float(JsonFloat),
+    /// A constant that was given an interval.
+    Interval([f64; 2]),
 }
 
 /// The values of constants or variables, as an object that has them in this order.
@@ -76,6 +78,7 @@ impl JsonScalar {
         match value {
             ExprValue::Bool(truth) => JsonScalar::Bool(*truth),
             ExprValue::Int(integer) => JsonScalar::Int(*integer),
+            ExprValue::Between(ends) => JsonScalar::Interval(ends.each_ref().map(to_float)),
             _ => JsonScalar::Float(JsonFloat::new(value.float())),
         }
     }
@@ -91,7 +94,7 @@ impl JsonScalar {
     /// The number as a float, or `None` for a truth value and where JSON has null.
     pub fn float(self) -> Option<f64> {
         match self {
-            JsonScalar::Bool(_) => None,
+            JsonScalar::Bool(_) | JsonScalar::Interval(_) => None,
             JsonScalar::Int(integer) => Some(integer as f64),
             JsonScalar::Float(float) => float.get(),
         }

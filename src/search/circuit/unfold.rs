@@ -70,7 +70,9 @@ impl Template {
         cells: impl Fn(StateId) -> Cells,
         budget: &Budget,
     ) -> Result<Option<Self>, Stop> {
-        if !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..)) || objective.allies != Allies::Nobody
+        if !matches!(objective.goal.ending, Ending::Payoff(_) | Ending::Total(..))
+            || objective.allies != Allies::Nobody
+            || objective.game().matrix().has_intervals()
         {
             return Ok(None);
         }

@@ -37,7 +37,8 @@ pub fn lifting_bound(
         let length = if mover == mdp.side { 1 } else { run_lengths[state as usize] };
         let starts = game.rows(state).step_by(length as usize).filter(|_| !objective.goal.ends_at(state));
         starts.for_each(|start| choices.group(start..start + length));
-    })?;
+    })?
+    .with_nature(mover);
     let bounds = solve::bounds(&arena, &objective.goal, Effort::new(budget))?;
     Ok(upper_score(mdp.side, bounds[objective.roots[0] as usize]))
 }

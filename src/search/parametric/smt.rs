@@ -48,7 +48,8 @@ fn sentence(
     let objective = &mdp.objective;
     let (game, goal) = (objective.game(), &objective.goal);
     let target = threshold.value.exact.as_ref().and_then(|exact| exact.finite());
-    let expressible = goal.phases.is_empty() && matches!(goal.ending, Ending::Total(..));
+    let expressible =
+        goal.phases.is_empty() && matches!(goal.ending, Ending::Total(..)) && !game.matrix().has_intervals();
     let Some(target) = target.filter(|_| expressible && game.state_count() <= MAX_STATES) else { return Ok(None) };
     let (fair, _) = parametric.throw_coins(mdp, |id| vec![parametric.coin(id).clone()], budget)?;
     let states: Vec<StateId> = game.states().collect();

@@ -102,6 +102,7 @@ impl RegretBound {
             (relaxation.arena, &relaxation.objective.goal, relaxation.side(), relaxation.budget);
         if !members.iter().all(|member| member.is_memoryless_deterministic() && !member.has_modes())
             || !matches!(goal.ending, Ending::Total(..) | Ending::Parity(_))
+            || arena.matrix().has_intervals()
         {
             return Ok(Vec::new());
         }

@@ -187,10 +187,8 @@ impl MixedGame {
             for reply in 0..game[0].len() {
                 let played = game.iter().map(|rows| rows[reply]).zip(mix).filter(|(_, weight)| !weight.is_zero());
                 for (row, weight) in played.clone() {
-                    for (to, p) in matrix.row(row) {
-                        let p = rows.numbers.intern(matrix.numbers().exact(p) * weight);
-                        rows.add(to, p);
-                    }
+                    let weight = rows.numbers.intern(weight.clone());
+                    rows.add_scaled(matrix, row, weight);
                 }
                 rows.close();
                 if let Some(rewards) = &mut goal.rewards {
@@ -215,5 +213,6 @@ impl MixedGame {
                 replies.for_each(|row| choices.group([row]));
             }
         })
+        .map(|own| own.with_nature(original.nature()))
     }
 }

@@ -4,6 +4,7 @@ use super::long_run::{self, MeanScalar};
 use super::{horizon, if_reached, parity, total};
 use crate::budget::Stop;
 use crate::number::{Exact, Interval, Scalar};
+use crate::solve::intervals::Refinement;
 use crate::solve::{Arena, Bellman, Effort, Ending, Goal};
 
 /// Bounds on the value of each state. If the goal has phases, only those of the roots are right.
@@ -19,7 +20,10 @@ pub fn seeded_bounds(
     seed: Option<&[Interval]>,
 ) -> Result<Vec<Interval>, Stop> {
     let range = goal.range();
-    let mut values = solve::<Interval>(arena, goal, effort, seed)?;
+    let mut values = match needs_expansion(arena, goal) {
+        true => with_intervals(arena, goal, effort, |own| own.solve(|arena, goal| bounds(arena, goal, effort)))?,
+        false => solve::<Interval>(arena, goal, effort, seed)?,
+    };
     for &state in arena.states() {
         let known = seed.map_or(range, |seed| seed[state as usize].meet(range));
         values[state as usize] = values[state as usize].meet(known);
@@ -29,13 +33,35 @@ pub fn seeded_bounds(
 
 /// As [`bounds`], in rationals. `seed` is the result of [`bounds`], and says which policies and values to try first.
 pub fn exact(arena: &Arena, goal: &Goal, effort: Effort, seed: &[Interval]) -> Result<Vec<Exact>, Stop> {
-    if goal.phases.is_empty() {
+    if needs_expansion(arena, goal) {
+        return with_intervals(arena, goal, effort, |own| {
+            if own.generates_corners() {
+                own.solve(|arena, goal| bounds(arena, goal, effort))?;
+            }
+            own.solve(|arena, goal| exact(arena, goal, effort, &bounds(arena, goal, effort)?))
+        });
+    } else if goal.phases.is_empty() {
         return solve(arena, goal, effort, Some(seed));
     }
     // In a concurrent game the exact values are guessed from bounds, which must be those of what follows the phases.
     let needs_seed = arena.is_simultaneous() && matches!(goal.ending, Ending::Total(..));
     let seed = needs_seed.then(|| bounds(arena, &goal.without_phases(), effort)).transpose()?;
     solve(arena, goal, effort, seed.as_deref())
+}
+
+fn needs_expansion(arena: &Arena, goal: &Goal) -> bool {
+    arena.matrix().has_intervals() && !matches!(goal.ending, Ending::Payoff(_))
+}
+
+/// As [`solve`], where `solve_ending` gives the values after the phases.
+fn with_intervals<S: MeanScalar>(
+    arena: &Arena,
+    goal: &Goal,
+    effort: Effort,
+    solve_ending: impl FnOnce(&mut Refinement) -> Result<Vec<S>, Stop>,
+) -> Result<Vec<S>, Stop> {
+    let after_phases = solve_ending(&mut Refinement::new(arena, &goal.without_phases(), effort))?;
+    horizon::solve(&Bellman::new(arena, goal.rewards.as_ref()), &goal.phases, after_phases, effort.budget)
 }
 
 fn solve<S: MeanScalar>(arena: &Arena, goal: &Goal, effort: Effort, seed: Option<&[Interval]>) -> Result<Vec<S>, Stop> {

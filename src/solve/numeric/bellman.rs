@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::matrix_game;
-use super::mean::widened_expectation;
+use super::mean::{weighted_mean, widened_expectation};
+use super::{matrix_game, robust};
 use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, Rewards, RowId, StateId};
-use crate::number::{Exact, Interval, NarrowVec, NumberId, Scalar};
+use crate::number::{Exact, Interval, NarrowVec, NumberId, Rational, Scalar};
 use crate::solve::{Arena, Side};
 
 const NO_REWARDS: &NarrowVec<NumberId> = &NarrowVec::Bytes(Vec::new());
@@ -17,6 +17,10 @@ const NO_REWARDS: &NarrowVec<NumberId> = &NarrowVec::Bytes(Vec::new());
 pub trait BellmanScalar: Scalar {
     /// The mean of `values` over a row's successors.
     fn expectation(matrix: &Matrix, row: RowId, values: &[Self]) -> Self;
+    /// The mean of some values, each after its positive weight and the float that is nearest to that.
+    fn mean<'w>(terms: impl Iterator<Item = (&'w Rational, f64, Self)>) -> Self;
+    /// Orders two numbers by their upper ends if `end` is Max, and else by their lower ones.
+    fn compare_end(&self, other: &Self, end: Side) -> Ordering;
     /// The value of a matrix game, written line by line, in which `side` picks the line.
     fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop>;
     /// A number that is known to lie between `low` and `high`. Rationals give it only if the two are equal.
@@ -30,6 +34,19 @@ impl BellmanScalar for Interval {
     #[inline]
     fn expectation(matrix: &Matrix, row: RowId, values: &[Self]) -> Self {
         widened_expectation(matrix, row, values, [0.0; 2])
+    }
+
+    #[inline]
+    fn mean<'w>(terms: impl Iterator<Item = (&'w Rational, f64, Self)>) -> Self {
+        match &SmallVec::<[_; 32]>::from_iter(terms.map(|(_, weight, value)| (weight, value)))[..] {
+            [(_, only)] => *only,
+            terms => weighted_mean(terms.iter().copied(), [0.0; 2]),
+        }
+    }
+
+    #[inline]
+    fn compare_end(&self, other: &Self, end: Side) -> Ordering {
+        end.better_end(*self).total_cmp(&end.better_end(*other))
     }
 
     fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop> {
@@ -54,6 +71,14 @@ impl BellmanScalar for Exact {
     fn expectation(matrix: &Matrix, row: RowId, values: &[Self]) -> Self {
         let terms = matrix.row(row).map(|(to, p)| Exact::of(matrix.numbers(), p).times(&values[to as usize]));
         terms.fold(Exact::ZERO, |sum, term| sum.plus(&term))
+    }
+
+    fn mean<'w>(terms: impl Iterator<Item = (&'w Rational, f64, Self)>) -> Self {
+        terms.fold(Exact::ZERO, |sum, (weight, _, value)| sum.plus(&Exact::Finite(weight.clone()).times(&value)))
+    }
+
+    fn compare_end(&self, other: &Self, _: Side) -> Ordering {
+        self.cmp(other)
     }
 
     fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop> {
@@ -144,10 +169,15 @@ impl<'a, S: BellmanScalar> Bellman<'a, S> {
         }
     }
 
-    /// The reward of `row` plus the mean of `values` over its successors.
+    /// The reward of `row` plus the mean of `values` over its successors, as nature would have it.
     #[inline]
     pub fn row(&self, row: RowId, values: &[S]) -> S {
-        self.with_reward(row, S::expectation(self.arena.matrix(), row, values))
+        let matrix = self.arena.matrix();
+        let future = match matrix.parts(row) {
+            [] => S::expectation(matrix, row, values),
+            parts => robust::expectation(parts, matrix.numbers(), values, self.arena.nature()),
+        };
+        self.with_reward(row, future)
     }
 
     /// One Bellman step in `state`, which must have rows.
@@ -186,6 +216,8 @@ impl<'a, S: BellmanScalar> Bellman<'a, S> {
     /// Whether two rows have the same reward and the same distribution, so that they tie whatever the values.
     pub(in crate::solve) fn same(&self, a: RowId, b: RowId) -> bool {
         let matrix = self.arena.matrix();
-        self.earned.get(a as usize) == self.earned.get(b as usize) && matrix.row(a).eq(matrix.row(b))
+        self.earned.get(a as usize) == self.earned.get(b as usize)
+            && matrix.row(a).eq(matrix.row(b))
+            && (a == b || matrix.parts(a).is_empty() && matrix.parts(b).is_empty())
     }
 }

@@ -52,11 +52,6 @@ pub struct InductiveBounds<'a> {
     patience: usize,
 }
 
-/// The end of `bounds` that is better for `side`.
-fn end(bounds: Interval, side: Side) -> f64 {
-    side.other().worse_end(bounds)
-}
-
 impl<'a> InductiveBounds<'a> {
     /// `None` if `component` has matrix games, and is no contraction with finite exits.
     pub fn new(component: &'a OpenComponent<'a, Interval>, values: &[Interval], patience: usize) -> Option<Self> {
@@ -115,8 +110,8 @@ impl<'a> InductiveBounds<'a> {
         let (is_settled, has_both) =
             (pessimistic.is_some() && has_converged, pessimistic.is_some() && optimistic.is_some());
         let (lower, upper) = if optimist == Side::Max { (pessimistic, optimistic) } else { (optimistic, pessimistic) };
-        let at = |ends: &Option<Vec<f64>>, index: usize, side| {
-            ends.as_ref().map_or(end(Interval::ANY, side), |own| own[index])
+        let at = |ends: &Option<Vec<f64>>, index: usize, side: Side| {
+            ends.as_ref().map_or(side.better_end(Interval::ANY), |own| own[index])
         };
         let bounds = Vec::from_iter(
             (0..count).map(|index| Interval::new(at(&lower, index, Side::Min), at(&upper, index, Side::Max))),
@@ -204,7 +199,8 @@ impl<'a> InductiveBounds<'a> {
             states => states.par_chunks(CHUNK).map(shift_of).collect::<Result<_, _>>()?,
         };
         let shift = shifts.into_iter().try_fold(0.0, |most, shift| Some(shift?.max(most)));
-        let shifted = |shift: f64, value| end(Interval::point(value).plus(&Interval::point(side.sign() * shift)), side);
+        let shifted =
+            |shift: f64, value| side.better_end(Interval::point(value).plus(&Interval::point(side.sign() * shift)));
         Ok(shift.map(|shift| clamped().map(|value| shifted(shift, value)).collect()))
     }
 
@@ -227,13 +223,13 @@ impl<'a> InductiveBounds<'a> {
             effort.budget.tick(step)?;
             let own = guess[subarena.position_of_member(state)];
             // The end of the range needs no proof.
-            while own != end(range, side) {
+            while own != side.better_end(range) {
                 // Differences from the state's own value are small where play mixes slowly, and so is their rounding.
                 let excess_of = |row: RowId| {
                     let mut sum = SumOfProducts::default();
-                    bellman.reward(row).into_iter().for_each(|&reward| sum.add(1.0, end(reward, side)));
+                    bellman.reward(row).into_iter().for_each(|&reward| sum.add(1.0, side.better_end(reward)));
                     for (to, p) in matrix.row(row).map(|(to, p)| (to, matrix.numbers().float(p))) {
-                        match (subarena.position(to), || end(values[to as usize], side)) {
+                        match (subarena.position(to), || side.better_end(values[to as usize])) {
                             (Some(position), _) => sum.add(p, guess[position] - own),
                             (None, exit) if exit() == f64::INFINITY => return Interval::INFINITY,
                             (None, exit) => {
@@ -241,9 +237,9 @@ impl<'a> InductiveBounds<'a> {
                             }
                         }
                     }
-                    Interval::point(end(sum.bounds(), side))
+                    Interval::point(side.better_end(sum.bounds()))
                 };
-                let excess = side.sign() * end(bellman.one_step(state, effort.budget, excess_of)?, side);
+                let excess = side.sign() * side.better_end(bellman.one_step(state, effort.budget, excess_of)?);
                 if excess < 0.0 || excess == 0.0 && !is_strict {
                     break;
                 } else if self.exit == 0.0 || !excess.is_finite() || shift > f64::MAX / 4.0 {

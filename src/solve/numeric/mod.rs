@@ -2,7 +2,7 @@
 //!
 //! - `mean`: bounds on a weighted mean, which is the innermost loop.
 //! - `simplex` and `matrix_game`: linear programs, and the values of matrix games.
-//! - `bellman`: the Bellman operator.
+//! - `bellman`: the Bellman operator. `robust`: its step over a row with intervals.
 //! - `elimination`: the linear system of a Markov chain. `anderson`: a guess at any fixed point. `guess/`: strategy
 //!   iteration in plain floats, over sparse solvers.
 //! - `topological`: an unbounded goal, one strongly connected component at a time. `compact` copies a large component
@@ -18,6 +18,7 @@ pub mod guess;
 mod inductive;
 pub mod matrix_game;
 pub mod mean;
+pub mod robust;
 pub mod simplex;
 pub mod strategy_iteration;
 pub mod topological;

@@ -12,7 +12,17 @@ use crate::program::ExprValue;
 
 /// The outcome of `task`. Its details, and the reason for any stop that the outcome survived, go to `answer`.
 pub fn solve<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<MultiOutcome> {
-    let MultiTask { context, operator, coalition, objectives: MultiObjective { product, criteria }, .. } = *task;
+    let MultiTask { context, operator, coalition, objectives, .. } = *task;
+    if !coalition.unrestricted.is_empty() {
+        let refusal = context.model.refuse_intervals("several objectives for unrestricted strategies are");
+        refusal
+            .map_err(|error| error.at(operator.span).help("search for natural ones, with `{size<=k}` after `>>`"))?;
+    }
+    let listed = match operator.form.free.is_empty() {
+        true => objectives.with_corners_for(&operator.form.constraints(), &context.budget)?,
+        false => objectives.with_corners(&context.budget)?,
+    };
+    let MultiObjective { product, criteria } = listed.as_ref().unwrap_or(objectives);
     let Some(game) = TurnBasedGame::for_coalition(product, &coalition.unrestricted, &context.budget)? else {
         let error =
             Diagnostic::error("several objectives are unsupported for unrestricted strategies in a concurrent game");

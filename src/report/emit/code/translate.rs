@@ -88,7 +88,9 @@ impl<'a> Translator<'a> {
                 let operands = operands.iter().map(|operand| Ok((self.expr(operand)?, operand.ty)));
                 Ok(self.apply(*op, operands.collect::<Translated<_>>()?))
             }
-            ExprKind::Primed(_) | ExprKind::Undefined => unreachable!("a checked expression over one state"),
+            ExprKind::Primed(_) | ExprKind::Undefined | ExprKind::Uncertain(_) => {
+                unreachable!("a checked expression over one state")
+            }
         }
     }
 

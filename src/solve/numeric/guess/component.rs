@@ -41,7 +41,7 @@ impl FloatComponent {
     ) -> Result<Self, Stop> {
         let (arena, states, mut number) = (bellman.arena, subarena.states(), vec![0; subarena.capacity()]);
         subarena.everything().ones().zip(0..).for_each(|(position, index)| number[position] = index);
-        let (matrix, end) = (arena.matrix(), |bounds| side.other().worse_end(bounds));
+        let matrix = arena.matrix();
         let (mut rows, mut matrix_games) = (SystemBuilder::with_capacity(states.len(), 0), StateSet::new());
         let (mut first_group, mut first_row) = (vec![0], vec![0]);
         for (index, &state) in (0..).zip(states) {
@@ -50,11 +50,12 @@ impl FloatComponent {
             matrix_games.extend(is_matrix_game.then_some(index as usize));
             for group in arena.groups(state) {
                 for row in arena.rows(group) {
-                    let (mut constant, mut exit) = (bellman.reward(row).map_or(0.0, |&reward| end(reward)), 0.0);
+                    let (mut constant, mut exit) =
+                        (bellman.reward(row).map_or(0.0, |&reward| side.better_end(reward)), 0.0);
                     for (to, p) in matrix.row(row).map(|(to, p)| (to, matrix.numbers().float(p))) {
                         match subarena.position(to) {
                             Some(position) => rows.pending.push((number[position], p)),
-                            None => (constant, exit) = (constant + p * end(values[to as usize]), exit + p),
+                            None => (constant, exit) = (constant + p * side.better_end(values[to as usize]), exit + p),
                         }
                     }
                     match loops {
