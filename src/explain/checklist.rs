@@ -193,6 +193,7 @@ impl<'a> Rewriter<'a> {
             left.difference_with(&taken);
             taken
         };
+        let count = page.len();
         let (mut kept, mut left, mut later) = (Vec::new(), self.acting.clone(), page.into_iter());
         while let Some(line) = later.next() {
             let mut own = self.covered(&line.tests, &left);
@@ -202,7 +203,8 @@ impl<'a> Rewriter<'a> {
                 kept.push(line);
             }
         }
-        kept
+        // A line may have been needed only to get ahead of one that has now gone.
+        if kept.len() < count { self.pruned(kept) } else { kept }
     }
 
     /// The line for `situation` with `tests` and its actions being enabled, without those tests that `may_go` and that it

@@ -29,6 +29,22 @@ fn lines_are_positive_conjunctions_where_they_can_be() {
 }
 
 #[test]
+fn no_line_is_there_only_to_get_ahead_of_another() {
+    let model =
+        "mdp module m p : bool; q : bool; r : bool; jam : bool; [go] !jam -> true; [stop] true -> true; endmodule
+        init true endinit say !r : \"away\"; strategy s for 1 !p | !q & !r -> go; true -> stop; endstrategy";
+    let page = Scratch::new(model).output("export m.nsg --emit checklist -s s", &[]);
+    let expected = [
+        "If p holds and q holds: play stop.",
+        "If away and go is possible: play go.",
+        "If p holds: play stop.",
+        "If go is possible: play go.",
+        "Otherwise: play stop.",
+    ];
+    assert_eq!(lines(&page), expected);
+}
+
+#[test]
 fn modes_coins_and_the_fair_pick_are_spelled_out() {
     let page =
         page_of("say @1 : \"wary\";", "@1 & scares=0 & !fed -> 1/3 : leap + 2/3 : sit then @0; true -> * then @1;");
