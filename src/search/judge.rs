@@ -11,8 +11,6 @@ use super::problem::{ListProfile, ParameterBox, ParametricProfile, UpperScores};
 use super::prune::RegretLimit;
 use super::tables::{FamilyGame, Losses};
 use crate::budget::Stop;
-use crate::game::StateId;
-use crate::solve::Side;
 use crate::strategy::{ClassSet, Strategy};
 
 /// What is proved of all completions of a prefix.
@@ -48,13 +46,14 @@ pub trait Judge: Sync {
 
     /// Bounds the tables of the family of `game`, and if it `guides`, says how they lose. `None` if none is wanted.
     fn bound_family(&self, game: &FamilyGame, guides: bool) -> Result<Option<FamilyBound>, Stop> {
-        let losses = guides.then(|| self.relevant_states(game).map(|own| Losses::unknown(game, &own))).transpose()?;
+        let losses = guides.then(|| self.relevant_classes(game).map(|own| Losses::unknown(game, own))).transpose()?;
         Ok(Some(FamilyBound { upper: UpperScores::new(), losses }))
     }
 
-    /// The states of `game` in which it matters what the tables do, nearest first. Mostly those are where play comes.
-    fn relevant_states(&self, game: &FamilyGame) -> Result<Vec<StateId>, Stop> {
-        Ok(game.arena(Side::Max)?.states().to_vec())
+    /// The members and classes in which it matters what the tables of `game` do, nearest first. Mostly those are where
+    /// play comes.
+    fn relevant_classes(&self, game: &FamilyGame) -> Result<Vec<(usize, usize)>, Stop> {
+        game.reached_classes()
     }
 
     /// The best lists so far, from which local search and tidying start.

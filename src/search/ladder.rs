@@ -3,12 +3,13 @@
 use super::findings::PortfolioFindings;
 use super::improve::WalkSpace;
 use super::problem::{
-    Aim, ListProfile, Records, SearchProblem, SearchedMember, Sizes, Witness, total_size, upper_score, with_modes_of,
+    Aim, ListProfile, ObjectiveConstraint, Records, SearchProblem, SearchedMember, Sizes, Witness, total_size,
+    upper_score, with_modes_of,
 };
 use super::queries::SearchOutcome;
 use super::tables::folded;
 use super::tuning::improving::folding;
-use super::tuning::portfolio::SHARE_WITHOUT_MODES;
+use super::tuning::portfolio::share_without_modes;
 use crate::belief::ControllerNode;
 use crate::budget::Stop;
 use crate::number::Interval;
@@ -28,7 +29,7 @@ pub struct Ladder {
     pub holds_at_any_size: bool,
 }
 
-/// What the beliefs of a pomdp tell the search.
+/// What larger classes of strategies tell the search, such as those with the beliefs of a pomdp.
 pub struct Guidance {
     /// No lists have a better value than the better end of this.
     pub ceiling: Interval,
@@ -71,7 +72,8 @@ impl SearchProblem<'_> {
         guide: impl FnOnce() -> Option<Guidance> + Send,
         watch: &mut (dyn FnMut(&[Witness]) + Send),
     ) -> Ladder {
-        let (mut footing, budget) = (Footing { starts, ..Footing::default() }, &self.budget.share(SHARE_WITHOUT_MODES));
+        let share = share_without_modes(self.transitions_with_modes());
+        let (mut footing, budget) = (Footing { starts, ..Footing::default() }, &self.budget.share(share));
         let climb = |members| SearchProblem { members, budget, ..self }.climb(sizes, aim, &mut footing, watch);
         let (plain, guidance) = rayon::join(|| without_modes.map(climb), guide);
         footing.starts.extend(plain.iter().filter_map(|own| Some(own.best.as_ref()?.lists.clone())));
@@ -88,12 +90,15 @@ impl SearchProblem<'_> {
             satisfied: plain.as_ref().is_some_and(|plain| plain.satisfied),
             best: plain.and_then(|plain| plain.best),
         };
+        let with_modes = || {
+            let constraints = ObjectiveConstraint::with_modes(self.constraints, self.members, self.budget)?;
+            Ok((with_modes_of(self.objective, self.members, self.budget)?, constraints))
+        };
         let outcome = match plain {
             Some(SearchOutcome { satisfied: true, .. }) => unsolved(plain, None),
-            _ => match with_modes_of(self.objective, self.members, self.budget) {
-                Ok(with_modes) => {
-                    let objective = with_modes.as_ref().unwrap_or(self.objective);
-                    let problem = SearchProblem { objective, root: objective.roots[0], ..self };
+            _ => match with_modes() {
+                Ok((with_modes, constraints)) => {
+                    let problem = SearchProblem { constraints: &constraints, ..self }.on(with_modes.as_ref());
                     let outcome = problem.climb(sizes, aim, &mut footing, watch);
                     let holds_at_any_size = problem.holds_at_any_size(&outcome, aim);
                     SearchOutcome {
@@ -111,6 +116,15 @@ impl SearchProblem<'_> {
         Ladder { steps, satisfied, optimum, stop, holds_at_any_size }
     }
 
+    /// An estimate of the transitions of the largest game, once it holds the members' modes and counts its steps.
+    fn transitions_with_modes(self) -> f64 {
+        let unrolled = |SearchProblem { objective, .. }| {
+            objective.game().matrix().transition_count() as f64 * objective.goal.horizon().max(1) as f64
+        };
+        let factor: f64 = self.members.iter().map(|member| member.kind.modes.pow(2) as f64).product();
+        factor * self.with_constraint_problems().map(unrolled).fold(0.0, f64::max)
+    }
+
     /// As [`Self::ladder`], for an objective that holds the members' modes. The steps go to the records.
     fn climb(
         self,
@@ -119,7 +133,8 @@ impl SearchProblem<'_> {
         Footing { starts, hints, upper, records }: &mut Footing,
         watch: &mut dyn FnMut(&[Witness]),
     ) -> SearchOutcome {
-        let mut seeds = self.solved(starts);
+        let (mut seeds, infeasible) = self.solved(starts);
+        let hints = &[&infeasible[..], hints].concat();
         let mut stages = if WalkSpace::exists_for(&self) { vec![sizes] } else { self.stages(sizes) };
         loop {
             let stage = stages.remove(0);
@@ -145,21 +160,26 @@ impl SearchProblem<'_> {
         }
     }
 
-    /// Those of `starts` that a search could have written and that there is time to solve, with their values.
-    fn solved(&self, starts: &[Vec<Strategy>]) -> Vec<Witness> {
+    /// Those of `starts` that a search could have written and that there is time to solve, with their values. Those
+    /// that miss a constraint come apart.
+    fn solved(&self, starts: &[Vec<Strategy>]) -> (Vec<Witness>, Vec<Vec<Strategy>>) {
         let could_write = |(member, list): (&SearchedMember, &Strategy)| {
             member.admits(list) && list.rules.iter().all(|rule| member.could_write(rule))
         };
-        let solve = |lists: Vec<Strategy>| {
+        let solve = |lists: &Vec<Strategy>| {
             let profile = ListProfile::of(self.members, lists.clone(), self.budget)?;
-            self.solve(&profile, &[self.root], |values, roots| Ok(Witness { lists, value: values.at(roots[0]) }))
+            let value = || self.solve(&profile, &[self.root], |values, roots| Ok(values.at(roots[0])));
+            self.is_feasible(&profile)?.then(value).transpose()
         };
-        starts
-            .iter()
-            .filter(|lists| self.members.iter().zip(*lists).all(could_write))
-            .cloned()
-            .flat_map(solve)
-            .collect()
+        let (mut feasible, mut infeasible) = (Vec::new(), Vec::new());
+        for lists in starts.iter().filter(|lists| self.members.iter().zip(*lists).all(could_write)) {
+            match solve(lists) {
+                Ok(Some(value)) => feasible.push(Witness { lists: lists.clone(), value }),
+                Ok(None) => infeasible.push(lists.clone()),
+                Err(_) => {}
+            }
+        }
+        (feasible, infeasible)
     }
 
     /// Bounds that grow by half each time, up to `sizes`. Only policy improvement passes through the smaller sizes by

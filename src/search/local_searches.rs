@@ -9,7 +9,10 @@ use super::improve::{PolicyImprovement, WalkSpace};
 use super::judge::Judge;
 use super::judges::ObjectiveJudge;
 use super::local::LocalSearch;
-use super::problem::{ListProfile, Relaxation, SearchProblem, SearchedMember, Sizes, total_size};
+use super::problem::{
+    ListProfile, Records, Relaxation, SearchProblem, SearchedMember, Sizes, Witness, total_size, upper_score,
+    with_rounding_error,
+};
 use super::tuning::portfolio as schedule;
 use super::turns::{Readiness, Search};
 use crate::budget::{Budget, Stop};
@@ -35,11 +38,13 @@ impl Account {
 
 pub struct LocalSearches<'a> {
     problem: SearchProblem<'a>,
-    relaxation: &'a Relaxation<'a>,
+    /// Of the main objective, and then of each constraint.
+    relaxations: &'a [Relaxation<'a>],
     sizes: Sizes,
     /// The upper bound on the score, and the score that answers the question.
     scores: (f64, f64),
-    fitting: LocalSearch<'a>,
+    /// One that steers by each of those.
+    fittings: Vec<LocalSearch<'a>>,
     /// The space is made in the first turn of policy improvement, which a short search never comes to.
     space: &'a OnceCell<WalkSpace<'a>>,
     improvement: Option<PolicyImprovement<'a>>,
@@ -52,17 +57,18 @@ pub struct LocalSearches<'a> {
 impl<'a> LocalSearches<'a> {
     pub fn new(
         problem: SearchProblem<'a>,
-        relaxation: &'a Relaxation<'a>,
+        relaxations: &'a [Relaxation<'a>],
         space: &'a OnceCell<WalkSpace<'a>>,
         sizes: Sizes,
         scores: (f64, f64),
     ) -> Self {
+        let steering = problem.with_constraint_problems().zip(relaxations);
         LocalSearches {
             problem,
-            relaxation,
+            relaxations,
             sizes,
             scores,
-            fitting: LocalSearch::new(problem, relaxation, sizes),
+            fittings: steering.map(|(own, relaxation)| LocalSearch::new(own, relaxation, sizes)).collect(),
             space,
             improvement: None,
             can_improve: WalkSpace::exists_for(&problem),
@@ -89,7 +95,7 @@ impl<'a> LocalSearches<'a> {
     /// Policy improvement, unless the problem is not of its kind or its copy of the game exceeds the memory limit.
     fn improvement(&mut self) -> Result<Option<&mut PolicyImprovement<'a>>, Stop> {
         if self.can_improve && self.improvement.is_none() {
-            match WalkSpace::cached(self.space, self.relaxation, self.problem.members) {
+            match WalkSpace::cached(self.space, self.relaxations, self.problem.members, self.problem.constraints) {
                 Ok(space) => {
                     let (upper, enough) = self.scores;
                     self.improvement = Some(PolicyImprovement::new(space, self.sizes, upper, enough));
@@ -154,6 +160,15 @@ impl<'a> LocalSearches<'a> {
     }
 }
 
+/// Whether the judge, which has seen the best of `records`, has nothing that is as good.
+fn is_passed_over(records: &Records, judge: &ObjectiveJudge) -> bool {
+    let has_as_good = |best: &Witness| {
+        upper_score(judge.problem.side, best.value.bounds) >= with_rounding_error(records.best_score())
+    };
+    let is_taken = judge.best_lists() == records.steps().last().map(|top| &top.lists[..]);
+    !is_taken && !judge.is_satisfied() && !judge.incumbent.best.as_ref().is_some_and(has_as_good)
+}
+
 impl Search for LocalSearches<'_> {
     fn turn(&mut self, judge: &mut ObjectiveJudge, findings: &mut PortfolioFindings) -> Result<u64, Stop> {
         let (SearchProblem { budget, side, .. }, records) = (self.problem, &mut findings.records);
@@ -163,18 +178,25 @@ impl Search for LocalSearches<'_> {
         let (account, weight, work) = if is_due && let Some(improvement) = self.improvement()? {
             let before = improvement.work;
             improvement.round(records, findings.hints, budget)?;
-            judge.impatiently(|judge| improvement.submit(judge, records, false, budget))?;
+            let is_judged = judge.impatiently(|judge| improvement.submit(judge, records, false, budget))?;
+            // Floats cannot tell on which side of a bound a near tie is, and a wrong record would hide the right ones.
+            if is_judged && !judge.problem.constraints.is_empty() && is_passed_over(records, judge) {
+                records.reject_best();
+            }
             let work = improvement.work - before + schedule::TURN_WORK + budget.spent() - spent;
             (&mut self.improvement_account, 1.0, work)
         } else if !self.can_fit() {
             return Ok(0);
         } else {
-            let before = self.fitting.work;
-            judge.impatiently(|judge| self.fitting.round(judge))?;
-            self.fitting.work += schedule::TURN_WORK + budget.spent() - spent;
+            // Until some lists are feasible, the constraints take turns with the main objective.
+            let count = if judge.best_lists().is_none() { self.fittings.len() } else { 1 };
+            let fitting = self.fittings[..count].iter_mut().min_by_key(|own| own.work).expect("the main objective");
+            let before = fitting.work;
+            judge.impatiently(|judge| fitting.round(judge))?;
+            fitting.work += schedule::TURN_WORK + budget.spent() - spent;
             judge.incumbent.best.iter().for_each(|best| records.offer_witness(best, side));
             let weight = schedule::FITTING_WEIGHTS[usize::from(findings.wants_every_size)];
-            (&mut self.fitting_account, weight, self.fitting.work - before)
+            (&mut self.fitting_account, weight, fitting.work - before)
         };
         let has_improved = records.best_score() > best || judge.incumbent.best_score() > best.max(proved);
         account.charge(work, weight, has_improved);

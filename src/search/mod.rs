@@ -13,8 +13,9 @@
 //!   families of tables or of lists. Each takes any judge.
 //! - `judges` implements the interface, for one objective and for several.
 //! - `turns`, `provers`, `local_searches` and `portfolio` let the searches for one objective take turns. `queries`
-//!   answers the checker's questions with them, and `ladder` gives the best lists of each size. `tradeoff` serves
-//!   several objectives. `counterexamples` repeats a search until its lists serve every case.
+//!   answers the checker's questions with them, and `ladder` gives the best lists of each size. All of them take
+//!   constraints on further objectives. `tradeoff` serves the other queries with several objectives.
+//!   `counterexamples` repeats a search until its lists serve every case.
 //! - `stability` finds natural equilibria, with a judge of its own.
 
 mod circuit;
@@ -46,9 +47,9 @@ mod turns;
 
 pub use ladder::{Guidance, Ladder};
 pub use problem::{
-    Accuracy, Aim, FeasibleLists, MemberSpec, SearchProblem, SearchedMember, Sizes, StrategyKind, TradeOffProblem,
-    Verifier, Witness, total_size, with_modes_of,
+    Accuracy, Aim, FeasibleLists, JointRefutation, MemberSpec, ObjectiveConstraint, SearchProblem, SearchedMember,
+    Sizes, StrategyKind, TradeOffProblem, Verifier, Witness, total_size, with_modes_of,
 };
 pub use queries::SearchOutcome;
 pub use stability::{Party, StabilityOutcome, StabilityProblem};
-pub use tradeoff::TradeOffOutcome;
+pub use tradeoff::{TradeOffOutcome, is_unachievable};

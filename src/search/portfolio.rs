@@ -12,19 +12,18 @@ use super::judge::{Judge, judge_batch};
 use super::judges::{ObjectiveJudge, ProjectedJudge};
 use super::local_searches::LocalSearches;
 use super::problem::{
-    Accuracy, Aim, Incumbent, ListProfile, Relaxation, SearchProblem, SearchSpace, SearchedMember, Sizes, may_meet,
-    total_size, upper_score, with_rounding_error,
+    Accuracy, Aim, Incumbent, JointRefutation, ListProfile, Relaxation, SearchProblem, SearchSpace, SearchedMember,
+    Sizes, may_meet, total_size, upper_score, with_rounding_error,
 };
 use super::provers::{Projection, Provers};
 use super::prune::{ProjectedProblem, Projector, RegretBound, RegretLimit};
 use super::refine::{FamilyRefinement, ObservationRefinement};
 use super::tables::MemberTables;
-use super::tuning::{Pruner, batches, bounding, boxes, portfolio as schedule};
+use super::tuning::{Pruner, batches, bounding, boxes, portfolio as schedule, trade_off};
 use super::turns::{LazyFamilies, Participant, ProjectedSearch, Readiness, Search};
 use crate::budget::{Budget, Progress, Stop};
 use crate::objective::{Order, Role};
 use crate::solve::{self, Effort, Solution, Threshold};
-use crate::strategy::unroll::try_unroll;
 
 struct Portfolio<'a, 'r, 'w> {
     judge: &'r mut ObjectiveJudge<'a>,
@@ -33,8 +32,10 @@ struct Portfolio<'a, 'r, 'w> {
     unrestricted: Solution<'r>,
     /// The count of improvements when the threshold was last compared with those values.
     compared: Option<usize>,
-    /// Whether that comparison has put the threshold out of reach.
+    /// Whether that comparison has put the threshold out of reach, or another one the constraints.
     is_out_of_reach: bool,
+    /// The problem's, until it has been tried.
+    joint_refutation: Option<&'a JointRefutation<'a>>,
     findings: &'r mut PortfolioFindings<'w>,
     /// The budget for finishing the best lists once that of the problem has ended.
     finishing: &'a Budget,
@@ -75,15 +76,18 @@ pub fn run<'a>(
     if members.iter().all(|member| !member.kind.recall) && !tuning.forces(Pruner::GameBound) {
         enumerator.bounding_work = (budget.spent() - before) / 2;
     }
+    let refining_delay = schedule::REFINING_DELAY.0 + schedule::REFINING_DELAY.1 * (budget.spent() - before);
+    let is_out_of_reach = tuning.allows(Pruner::UnrestrictedBound) && !judge.may_be_feasible(&empty, None)?;
     let mut portfolio = Portfolio {
         judge,
         space,
         unrestricted,
         compared: None,
-        is_out_of_reach: false,
+        is_out_of_reach,
+        joint_refutation: problem.joint_refutation,
         findings,
         finishing,
-        refining_delay: schedule::REFINING_DELAY.0 + schedule::REFINING_DELAY.1 * (budget.spent() - before),
+        refining_delay,
         local_credit: 0,
     };
     portfolio.run(enumerator)
@@ -91,7 +95,7 @@ pub fn run<'a>(
 
 impl Portfolio<'_, '_, '_> {
     fn run(&mut self, enumerator: Enumerator) -> Result<(), Stop> {
-        let SearchProblem { objective, root, side, members, budget, .. } = self.judge.problem;
+        let problem @ SearchProblem { members, budget, .. } = self.judge.problem;
         // They outlive the provers, which borrow them.
         let (mut tables, unrolled);
         let mut provers = Provers::new(self.space, enumerator);
@@ -113,9 +117,11 @@ impl Portfolio<'_, '_, '_> {
             return Ok(());
         }
         // Local search and the regret bound need a value for each state, so a step bound must be unrolled for them.
-        let has_step_bound = !objective.goal.phases.is_empty();
-        unrolled = if has_step_bound { try_unroll(objective, &[root], budget)? } else { None };
-        let (objective, root) = unrolled.as_ref().map_or((objective, root), |unrolled| (unrolled, unrolled.roots[0]));
+        unrolled = problem.with_constraint_problems().map(|own| own.unrolled()).collect::<Result<Vec<_>, _>>()?;
+        let each = Vec::from_iter(
+            problem.with_constraint_problems().zip(&unrolled).map(|(own, unrolled)| own.on(unrolled.as_ref())),
+        );
+        let SearchProblem { objective, root, .. } = each[0];
         tables = if self.refines_observations() { MemberTables::of(members, budget)? } else { Vec::new() };
         let classes: usize = members.iter().map(|member| member.choosing.count_ones(..)).sum();
         if self.judge.covers_smaller_supports() && classes <= boxes::MAX_CLASSES_WITH_COINS {
@@ -123,22 +129,30 @@ impl Portfolio<'_, '_, '_> {
         }
         let observations = ObservationRefinement::new(self.space, &tables, objective, root);
         provers.observations = self.refines_observations().then(|| self.delayed(observations, Pruner::Observations));
-        if has_step_bound && unrolled.is_none() || !self.judge.problem.is_plain() {
+        if each.iter().any(|own| !own.objective.goal.phases.is_empty()) || !problem.is_plain() {
             while !self.is_done(&provers)? {
                 provers.turn(&mut None, false, self.judge, self.findings)?.ok_or_else(|| provers.limit())?;
             }
             return Ok(());
         }
-        if !has_step_bound && !members.iter().any(SearchedMember::has_coins) {
-            let (arena, values) = (self.unrestricted.arena(), self.unrestricted.bounds.clone());
-            return self.search_and_finish(&Relaxation::new(objective, arena, values, budget)?, provers);
-        }
+        // The main objective may have been solved on the very arena that is needed.
+        let is_solved = unrolled[0].is_none() && !members.iter().any(SearchedMember::has_coins);
+        let (unsolved, mut relaxations) = (&each[usize::from(is_solved)..], Vec::new());
         let role = |_, player| {
             if members.iter().any(|member| member.player() == player) { Role::Free } else { Role::Opponent }
         };
-        let arena = objective.arena(&[root], side, Order::CoalitionFirst, budget, role)?;
-        let values = solve::bounds(&arena, &objective.goal, Effort::new(budget))?;
-        self.search_and_finish(&Relaxation::new(objective, &arena, values, budget)?, provers)
+        let arenas =
+            unsolved.iter().map(|own| own.objective.arena(&[own.root], own.side, Order::CoalitionFirst, budget, role));
+        let arenas = arenas.collect::<Result<Vec<_>, _>>()?;
+        if is_solved {
+            let (arena, values) = (self.unrestricted.arena(), self.unrestricted.bounds.clone());
+            relaxations.push(Relaxation::new(objective, arena, values, budget)?);
+        }
+        for (own, arena) in unsolved.iter().zip(&arenas) {
+            let values = solve::bounds(arena, &own.objective.goal, Effort::new(budget))?;
+            relaxations.push(Relaxation::new(own.objective, arena, values, budget)?);
+        }
+        self.search_and_finish(&relaxations, provers)
     }
 
     /// Under a size bound, searched coins leave its bounds too loose to be of use.
@@ -171,6 +185,7 @@ impl Portfolio<'_, '_, '_> {
             return Ok(true);
         } else if self.findings.wants_every_size
             && matches!(incumbent.aim, Aim::Best(_))
+            && (best.is_some() || self.judge.problem.constraints.is_empty())
             && incumbent.best_score() >= self.enough()
         {
             self.findings.is_close_enough = true;
@@ -184,6 +199,16 @@ impl Portfolio<'_, '_, '_> {
             && self.compared.replace(*improvements) != Some(*improvements)
             && let Some(threshold) = threshold
             && tuning.count(Pruner::UnrestrictedBound, !may_meet(&mut self.unrestricted, root, threshold)?)
+        {
+            (self.is_out_of_reach, self.findings.holds_at_any_size) = (true, true);
+            return Ok(true);
+        }
+        let lacks_answer = best.is_none() || matches!(incumbent.aim, Aim::Meet(_));
+        if lacks_answer
+            && !provers.is_finished
+            && provers.enumeration.work >= trade_off::JOINT_REFUTATION_DELAY
+            && let Some(refutes) = self.joint_refutation.take()
+            && tuning.prunes(Pruner::UnrestrictedBound, || refutes(&trade_off::for_unrestricted(budget)))
         {
             (self.is_out_of_reach, self.findings.holds_at_any_size) = (true, true);
             return Ok(true);
@@ -241,21 +266,22 @@ impl Portfolio<'_, '_, '_> {
         Ok(())
     }
 
-    fn search_and_finish(&mut self, relaxation: &Relaxation, provers: Provers) -> Result<(), Stop> {
+    /// `relaxations` has that of the main objective, and then one for each constraint.
+    fn search_and_finish(&mut self, relaxations: &[Relaxation], provers: Provers) -> Result<(), Stop> {
         let (problem, space) = (self.judge.problem, self.space);
         let (game, scores) = (OnceCell::new(), (self.findings.upper, self.enough()));
         let least = *space.sizes.range(space.members).expect("some lists fit").start();
         let total = if space.sizes.is_unbounded() { least + schedule::UNBOUNDED_ROOM } else { space.sizes.total };
-        let local = LocalSearches::new(problem, relaxation, &game, Sizes { total, ..space.sizes }, scores);
+        let local = LocalSearches::new(problem, relaxations, &game, Sizes { total, ..space.sizes }, scores);
         let has_families = space.tuning.allows(Pruner::Conflicts)
             && !space.sizes.is_unbounded()
             && FamilyRefinement::exists_for(&problem);
-        let families = LazyFamilies { space, relaxation, game: &game, refinement: None };
+        let families = LazyFamilies { space, relaxations, game: &game, refinement: None };
         let families = has_families.then(|| self.delayed(families, Pruner::Conflicts));
         let Provers { enumeration, observations, is_finished, .. } = provers;
         let (mut local, mut provers) =
             (Participant::new(local), Provers { space, enumeration, observations, families, is_finished });
-        let outcome = self.take_turns(relaxation, &mut local, &mut provers);
+        let outcome = self.take_turns(&relaxations[0], &mut local, &mut provers);
         // The question is answered or not whatever becomes of these two.
         if outcome.is_ok() && self.has_smaller_sizes() {
             local.search.shrink(self.judge, self.findings).ok();

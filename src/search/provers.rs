@@ -101,7 +101,8 @@ impl<'a> Provers<'a> {
         let mut all: Vec<(&mut Participant<dyn Search>, f64)> = vec![(&mut self.enumeration, 1.0)];
         all.extend(projection.map(|own| (own as _, unless_forced(Pruner::Projection, schedule::PROJECTION_SHARE))));
         // While all lists are wanted there is nothing to refute.
-        if let Some(own) = self.families.as_mut().filter(|_| !judge.wants(&[f64::NEG_INFINITY])) {
+        let may_refute = !judge.wants(&[f64::NEG_INFINITY]) || !judge.problem.constraints.is_empty();
+        if let Some(own) = self.families.as_mut().filter(|_| may_refute) {
             let share = schedule::families_share(own.search.level().map_or(0, |own| own as i32 - level as i32));
             all.push((own, unless_forced(Pruner::Conflicts, share)));
         }

@@ -19,7 +19,6 @@ use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::Interval;
 use crate::solve::{Solution, Threshold, Value};
-use crate::strategy::unroll::try_unroll;
 
 pub struct SearchOutcome {
     /// The best lists that were found.
@@ -34,7 +33,19 @@ pub struct SearchOutcome {
     pub holds_at_any_size: bool,
 }
 
+impl SearchOutcome {
+    /// Whether it is proved that no lists meet the constraints, for a search that has aimed at an optimum under some.
+    pub fn is_infeasible(&self) -> bool {
+        self.best.is_none() && self.stop.is_none()
+    }
+}
+
 impl SearchProblem<'_> {
+    /// What is known of the optimum without a search. Under constraints that is nothing, unless one `has_lists`.
+    pub(super) fn range(&self, has_lists: bool) -> Interval {
+        if has_lists || self.constraints.is_empty() { self.objective.goal.range() } else { Interval::ANY }
+    }
+
     /// Searches the lists within `sizes`, which some lists must fit.
     pub fn search(self, sizes: Sizes, aim: &Aim) -> SearchOutcome {
         self.search_from(None, sizes, aim, &mut |_| ())
@@ -75,7 +86,7 @@ impl SearchProblem<'_> {
                 return self.search_with(Vec::from_iter(seed), sizes, aim, &mut findings);
             }
             Err(stop) => {
-                let optimum = Value::within(self.objective.goal.range());
+                let optimum = Value::within(self.range(seed.is_some()));
                 return SearchOutcome {
                     best: seed,
                     satisfied: false,
@@ -87,8 +98,8 @@ impl SearchProblem<'_> {
         };
         let copied = |own: &Witness| Witness { lists: symmetry.copies(&own.lists), value: own.value.clone() };
         let seed = seed.map(|own| Witness { lists: symmetry.original(&own.lists), ..own });
-        let problem =
-            SearchProblem { objective: &symmetry.objective(self.objective), members: &symmetry.joined, ..self };
+        let (objective, constraints) = (&symmetry.objective(self.objective), &symmetry.constraints(self.constraints));
+        let problem = SearchProblem { objective, members: &symmetry.joined, constraints, ..self };
         let outcome =
             problem.search_until(seed, (symmetry.sizes(sizes), aim), tidies, &mut |best| is_enough(&copied(best)));
         SearchOutcome { best: outcome.best.as_ref().map(copied), ..outcome }
@@ -137,8 +148,9 @@ impl SearchProblem<'_> {
         let lower = judge.incumbent.best_score();
         let Incumbent { best, satisfied, .. } = judge.incumbent;
         let best = best.map(|best| best.with_modes_in_order(self.members));
-        let scores = Interval::new(lower, upper.max(lower));
-        let bounds = self.side.signed(scores).meet(self.objective.goal.range());
+        // Bounds that meet would claim a value, although no lists may be feasible.
+        let least_upper = if best.is_none() && !self.constraints.is_empty() { f64::MIN } else { lower };
+        let bounds = self.side.signed(Interval::new(lower, upper.max(least_upper))).meet(self.range(best.is_some()));
         let optimum = attained.unwrap_or_else(|| Value::within(bounds));
         let holds_at_any_size = findings.holds_at_any_size && stop.is_none() && !satisfied;
         SearchOutcome { best, satisfied, optimum, stop: stop.filter(|_| !satisfied), holds_at_any_size }
@@ -150,13 +162,11 @@ impl SearchProblem<'_> {
         let refute = || {
             if let Some(symmetry) = Symmetry::of(self.members, budget)? {
                 let (objective, members) = (&symmetry.objective(self.objective), &symmetry.joined[..]);
-                return Ok(SearchProblem { objective, members, ..self }.refutes_any_size(threshold, work));
+                let constraints = &symmetry.constraints(self.constraints);
+                return Ok(SearchProblem { objective, members, constraints, ..self }.refutes_any_size(threshold, work));
             }
-            let unrolled = match self.objective.goal.phases.is_empty() {
-                true => None,
-                false => try_unroll(self.objective, &[self.root], budget)?,
-            };
-            let (objective, root) = unrolled.as_ref().map_or((self.objective, self.root), |own| (own, own.roots[0]));
+            let unrolled = self.unrolled()?;
+            let SearchProblem { objective, root, .. } = self.on(unrolled.as_ref());
             let mut judge = ObjectiveJudge::new(SearchProblem { budget, ..self }, &aim);
             let tables = MemberTables::of(self.members, budget)?;
             // With no room for a list, the first table that is wanted ends the refinement.
@@ -203,10 +213,12 @@ impl SearchProblem<'_> {
     ) -> Result<(), Stop> {
         if let Some(symmetry) = Symmetry::of(self.members, self.budget)? {
             let (objective, members) = (&symmetry.objective(self.objective), &symmetry.joined[..]);
-            let problem = SearchProblem { objective, members, ..self };
+            let constraints = &symmetry.constraints(self.constraints);
+            let problem = SearchProblem { objective, members, constraints, ..self };
             return problem.decide_all(roots, symmetry.sizes(sizes), threshold, verdicts);
         }
         let (empty, aim) = (ListProfile::default(), Aim::Meet(threshold.clone()));
+        debug_assert!(self.constraints.is_empty() || roots == [self.root], "constraints have one root");
         debug_assert!(self.verifier.is_none(), "a verifier's cases have roots of their own");
         let game = RestrictedGame::new(self.objective, roots, self.members, &empty, self.budget)?;
         let arena = game.arena(self.side)?;

@@ -7,7 +7,7 @@
 //! Players who take turns and remember nothing act just as one player would who had all their turns. The copy then has
 //! that one player in their place, so every search applies, and not only those that know of shared lists.
 
-use super::problem::{MemberSpec, SearchedMember, Sizes};
+use super::problem::{MemberSpec, ObjectiveConstraint, SearchedMember, Sizes};
 use crate::budget::{Budget, Stop};
 use crate::game::{ActionId, PlayerId, set_of};
 use crate::objective::Objective;
@@ -77,6 +77,11 @@ impl<'a> Symmetry<'a> {
         let game = objective.game().renamed(objective.roots.clone(), mover, rename);
         let (states, rows) = (game.states().collect(), (0..game.matrix().row_count() as u32).collect());
         objective.carried_to(game, states, rows)
+    }
+
+    /// As [`Self::objective`], for each of `constraints`.
+    pub fn constraints(&self, constraints: &[ObjectiveConstraint]) -> Vec<ObjectiveConstraint<'static>> {
+        constraints.iter().map(|own| own.on(self.objective(&own.objective))).collect()
     }
 
     /// The bounds on the one list, if `sizes` are those on its copies.

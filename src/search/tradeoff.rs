@@ -1,4 +1,5 @@
-//! The search for several objectives: the enumeration, with a search for probabilities after each size.
+//! The search for several objectives that the portfolio does not take as one under constraints: Pareto sets,
+//! disjunctions, ratios and searched coins. It is the enumeration, with a search for probabilities after each size.
 //!
 //! Lists come by rising size and the incumbent keeps the first of equal ones, so its lists are smallest without
 //! tidying. Without a size bound, the refinement over observations takes the enumeration's place.
@@ -12,6 +13,7 @@ use super::symmetry::Symmetry;
 use super::tables::MemberTables;
 use super::tuning::{Pruner, batches, trade_off};
 use crate::budget::Stop;
+use crate::game::PlayerId;
 use crate::multi::{self, MultiObjective, MultiQuery, TurnBasedGame};
 use crate::objective::Objective;
 
@@ -118,11 +120,14 @@ impl TradeOffProblem<'_> {
 
     /// Whether a short attempt proves that not even unrestricted members can satisfy all clauses together.
     fn is_unachievable_unrestricted(&self) -> bool {
-        let MultiQuery { objectives, clauses, budget, .. } = self.query;
         let players: Vec<_> = SearchedPlayer::of(self.members).iter().map(|own| own.player).collect();
-        let budget = budget.share(trade_off::UNRESTRICTED_SHARE).within(Some(trade_off::UNRESTRICTED_TIME));
-        let game = TurnBasedGame::for_coalition(&objectives.product, &players, &budget).ok().flatten();
-        let clauses = multi::predicates(&objectives.criteria, clauses);
-        game.is_some_and(|game| multi::achievability(&game, &clauses).is_ok_and(|found| !found.is_achievable()))
+        is_unachievable(MultiQuery { budget: &trade_off::for_unrestricted(self.query.budget), ..self.query }, &players)
     }
+}
+
+/// Whether it is proved that `players` cannot satisfy all clauses of `query` together, even if they are unrestricted.
+pub fn is_unachievable(MultiQuery { objectives, clauses, budget, .. }: MultiQuery, players: &[PlayerId]) -> bool {
+    let game = TurnBasedGame::for_coalition(&objectives.product, players, budget).ok().flatten();
+    let clauses = multi::predicates(&objectives.criteria, clauses);
+    game.is_some_and(|game| multi::achievability(&game, &clauses).is_ok_and(|found| !found.is_achievable()))
 }

@@ -150,7 +150,7 @@ impl Search for ObservationRefinement<'_> {
 /// The refinement over families, which is set up in its first turn. A short search never comes to that.
 pub struct LazyFamilies<'a> {
     pub space: SearchSpace<'a>,
-    pub relaxation: &'a Relaxation<'a>,
+    pub relaxations: &'a [Relaxation<'a>],
     pub game: &'a OnceCell<WalkSpace<'a>>,
     pub refinement: Option<FamilyRefinement<'a>>,
 }
@@ -158,7 +158,7 @@ pub struct LazyFamilies<'a> {
 impl Search for LazyFamilies<'_> {
     fn turn(&mut self, judge: &mut ObjectiveJudge, _: &mut PortfolioFindings) -> Result<u64, Stop> {
         let Some(refinement) = &mut self.refinement else {
-            let game = WalkSpace::cached(self.game, self.relaxation, self.space.members)?;
+            let game = WalkSpace::cached(self.game, self.relaxations, self.space.members, judge.problem.constraints)?;
             return Ok(self.refinement.insert(FamilyRefinement::new(self.space, game)?).work);
         };
         let (before, least) = (refinement.work, judge.incumbent.threshold_score());

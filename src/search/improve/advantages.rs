@@ -3,6 +3,7 @@
 //! predicts its effect without a solution.
 
 use fastrand::Rng;
+use smallvec::{SmallVec, smallvec};
 
 use super::estimate::{Action, AppliedList, DecisionId, Decisions, Evaluation, FAIR_PICK};
 use crate::search::tuning::improving::{growing, work};
@@ -21,44 +22,65 @@ pub struct Advantages<'a> {
     decisions: &'a Decisions<'a>,
     /// For each member, the classes that play comes to.
     pub visited: Vec<ClassSet>,
-    /// For each decision in those classes, its predicted gain.
-    gains: Vec<f64>,
+    /// For each objective and each decision in those classes, its predicted gain.
+    gains: Vec<Vec<f64>>,
+    /// The same with a share of its gain if optimal play followed, which shows the way where no single change pays.
+    optimistic: Vec<Vec<f64>>,
     /// For each member, a sample of those classes, in which those with most at stake are sure to be.
     pub sampled: Vec<ClassSet>,
-    /// For each decision in the sample, what it is hoped to gain, weighted to stand for the classes left out. That
-    /// includes a share of its gain if optimal play followed, which shows the way where no single change pays.
+    /// For each decision in the sample, the weighted sum of those, scaled to stand for the classes left out.
     pub hopes: Vec<f64>,
     /// The mistakes in the sample, with the running sum of their hopes.
     mistakes: Vec<(f64, Mistake)>,
 }
 
 impl<'a> Advantages<'a> {
-    pub fn new(decisions: &'a Decisions<'a>) -> Self {
+    pub fn new(decisions: &'a Decisions<'a>, objectives: usize) -> Self {
         let none = Vec::from_iter(decisions.members.iter().map(|member| ClassSet::with_capacity(member.classes.count)));
         let zeros = vec![0.0; decisions.count()];
         Advantages {
             decisions,
             visited: none.clone(),
             sampled: none,
-            gains: zeros.clone(),
+            gains: vec![zeros.clone(); objectives],
+            optimistic: vec![zeros.clone(); objectives],
             hopes: zeros,
             mistakes: Vec::new(),
         }
     }
 
-    /// Reads them from `evaluation`, whose visits are up to date. Optimal play gets the weight `optimism` in the hopes.
-    /// Returns the work.
-    pub fn update(&mut self, evaluation: &Evaluation, optimism: f64, rng: &mut Rng) -> usize {
-        let (Evaluation { game, taken, scores, visits, .. }, decisions) = (evaluation, self.decisions);
-        let (mut seen, mut work) = (ClassSet::with_capacity(decisions.class_count()), 0);
+    /// Reads them from the `evaluations` of all objectives, whose visits are up to date. Optimal play gets the weight
+    /// `optimism`. Returns the work. The hopes are then out of date.
+    pub fn update(&mut self, evaluations: &[Evaluation], optimism: f64) -> usize {
+        let decisions = self.decisions;
+        let mut seen = ClassSet::with_capacity(decisions.class_count());
+        let each = evaluations.iter().enumerate();
+        let work = each.map(|(objective, own)| self.add(objective, own, optimism, &mut seen)).sum();
+        for (member, visited) in self.visited.iter_mut().enumerate() {
+            let first = decisions.class(member, 0);
+            visited.clear();
+            visited.extend(
+                seen.ones()
+                    .filter_map(|class| class.checked_sub(first))
+                    .filter(|&own| own < decisions.members[member].classes.count),
+            );
+        }
+        work::advantages(work)
+    }
+
+    /// Adds the gains in one `objective`. A class that is not yet `seen` is cleared first, for all objectives. Returns
+    /// the number of decisions that it has looked at.
+    fn add(&mut self, objective: usize, evaluation: &Evaluation, optimism: f64, seen: &mut ClassSet) -> usize {
+        let (Evaluation { game, taken, scores, visits, .. }, mut work) = (evaluation, 0);
         for &state in evaluation.solver.reached() {
             for chooser in game.choosers(state) {
                 let (class, option) = (chooser.class as usize, game.option(state, taken));
-                let own = decisions.of_class(class);
+                let own = self.decisions.of_class(class);
                 if !seen.put(class) {
-                    self.gains[own.start as usize..own.end as usize].fill(0.0);
-                    self.hopes[own.start as usize..own.end as usize].fill(0.0);
+                    let all = self.gains.iter_mut().chain(&mut self.optimistic);
+                    all.for_each(|gains| gains[own.start as usize..own.end as usize].fill(0.0));
                 }
+                let (gains, optimistic) = (&mut self.gains[objective], &mut self.optimistic[objective]);
                 let first = option - (taken[class] - own.start) * chooser.stride;
                 let (score, optimal) = (game.best_reply(option, scores).1, game.best_reply(option, &game.optimal).1);
                 work += own.len();
@@ -69,19 +91,24 @@ impl<'a> Advantages<'a> {
                         gain = 0.0;
                     }
                     let later = if optimism > 0.0 { game.best_reply(other, &game.optimal).1 - optimal } else { 0.0 };
-                    self.gains[decision as usize] += visits[state as usize] * gain;
-                    self.hopes[decision as usize] += visits[state as usize] * (gain + optimism * later);
+                    gains[decision as usize] += visits[state as usize] * gain;
+                    optimistic[decision as usize] += visits[state as usize] * (gain + optimism * later);
                 }
             }
         }
-        for (member, visited) in self.visited.iter_mut().enumerate() {
-            let first = decisions.class(member, 0);
-            visited.clear();
-            visited.extend(
-                seen.ones()
-                    .filter_map(|class| class.checked_sub(first))
-                    .filter(|&own| own < decisions.members[member].classes.count),
-            );
+        work
+    }
+
+    /// Makes the hopes, with these `weights` for the constraints and 1 for the main objective. Returns the work of the
+    /// constraints' part.
+    pub fn weigh(&mut self, weights: &[f64], rng: &mut Rng) -> usize {
+        let (decisions, (main, others), mut work) = (self.decisions, self.optimistic.split_at(1), 0);
+        for (member, visited) in self.visited.iter().enumerate() {
+            for decision in visited.ones().flat_map(|class| decisions.of_class(decisions.class(member, class))) {
+                let weighted = others.iter().zip(weights).map(|(gains, weight)| weight * gains[decision as usize]);
+                self.hopes[decision as usize] = weighted.fold(main[0][decision as usize], |sum, own| sum + own);
+                work += weights.len();
+            }
         }
         self.sample(rng);
         work::advantages(work)
@@ -151,11 +178,11 @@ impl<'a> Advantages<'a> {
 
     /// What it would do if member number `member` changed from the list `old` to `new`.
     pub fn predict(&self, member: usize, old: &AppliedList, new: &AppliedList) -> Prediction {
-        let mut prediction = Prediction::default();
+        let mut prediction = Prediction { classes: 0, gains: smallvec![0.0; self.gains.len()], work: 0 };
         let words = new.for_each_change(old, &self.visited[member], |class, old, new| {
-            let gain = |action| self.gains[self.decision(member, class, action) as usize];
+            let [old, new] = [old, new].map(|action| self.decision(member, class, action) as usize);
             prediction.classes += 1;
-            prediction.gain += gain(new) - gain(old);
+            prediction.gains.iter_mut().zip(&self.gains).for_each(|(sum, gains)| *sum += gains[new] - gains[old]);
         });
         prediction.work =
             work::changes(words, prediction.classes) + work::comparison(self.visited[member].len(), new.rules.len());
@@ -163,10 +190,12 @@ impl<'a> Advantages<'a> {
     }
 }
 
-#[derive(Default)]
+/// A number for the main objective, and then one for each constraint.
+pub type Gains = SmallVec<[f64; 4]>;
+
 pub struct Prediction {
     /// The number of visited classes that change.
     pub classes: usize,
-    pub gain: f64,
+    pub gains: Gains,
     pub work: usize,
 }

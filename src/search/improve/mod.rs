@@ -5,11 +5,12 @@
 //! - `advantages` predicts from one solution what any change would gain. `splits` finds the test that gains most, and
 //!   `changes` proposes rules with it.
 //! - A `position` in the `space` moves between lists. `walk` anneals it, `polish` simplifies it, and `rounds` runs the
-//!   walks.
+//!   walks. Under constraints it solves each objective, and `penalties` weighs them into one score.
 
 mod advantages;
 mod changes;
 mod estimate;
+mod penalties;
 mod polish;
 mod position;
 mod rounds;

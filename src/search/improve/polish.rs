@@ -2,6 +2,7 @@
 //! so far slower.
 
 use super::estimate::{AppliedList, AppliedRule};
+use super::penalties::Penalty;
 use super::position::Position;
 use super::space::WalkSpace;
 use crate::budget::{Budget, Stop};
@@ -28,8 +29,9 @@ fn plainer_lists(space: &WalkSpace, lists: &[AppliedList]) -> Vec<(usize, Applie
     all
 }
 
-/// Moves `position` to plainer lists until none scores as much as those that it began with.
+/// Moves `position` to plainer lists until none is feasible and scores as much as those that it began with.
 pub fn polish(space: &WalkSpace, position: &mut Position, budget: &Budget) -> Result<(), Stop> {
+    position.penalties.iter_mut().for_each(Penalty::harden);
     let (score, gap) = (position.score(), position.gap());
     let (mut candidates, mut next, mut failures) = (plainer_lists(space, position.lists()), 0, 0);
     while failures < candidates.len() {
@@ -40,7 +42,8 @@ pub fn polish(space: &WalkSpace, position: &mut Position, budget: &Budget) -> Re
         lists[member] = list;
         position.sharpen();
         // The gains of lists that tie are all 0 wherever play comes.
-        let may_tie = prediction.gain >= 0.0 || is_tie(score + prediction.gain / 1e3, score);
+        let gain = prediction.gains[0];
+        let may_tie = gain >= 0.0 || is_tie(score + gain / 1e3, score);
         if may_tie && position.move_to(lists, prediction.classes == 0, gap + score.abs() * 1e-8, budget)? {
             (candidates, failures) = (plainer_lists(space, position.lists()), 0);
         } else {

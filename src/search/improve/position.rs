@@ -1,26 +1,35 @@
-//! Where a walk stands: solved lists with their advantages. It keeps the records of all the lists that it has stood at.
+//! Where a walk stands: solved lists with their advantages. It keeps the records of all the feasible lists that it has
+//! stood at.
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::advantages::Advantages;
+use super::advantages::{Advantages, Gains};
 use super::estimate::{AppliedList, ChainScore, DecisionId, Evaluation, FloatGame, size_of};
+use super::penalties::Penalty;
 use super::space::WalkSpace;
 use crate::budget::{Budget, Stop};
 use crate::search::problem::{Records, SearchedMember, Sizes};
 use crate::search::tuning::improving::{estimating, walking};
+
+/// A score for the main objective, and then one for each constraint.
+type Scores = SmallVec<[ChainScore; 2]>;
 
 pub struct Position<'a> {
     members: &'a [SearchedMember],
     sizes: Sizes,
     /// No lists score more.
     upper: f64,
-    evaluation: Evaluation<'a>,
+    /// Of the main objective, and then of each constraint.
+    evaluations: Vec<Evaluation<'a>>,
+    /// One for each constraint.
+    pub penalties: Vec<Penalty<'a>>,
     pub advantages: Advantages<'a>,
     pub optimism: f64,
     /// The hash of the present decisions, and the scores of those that were tried since the last jump.
     hash: u64,
-    tried: FxHashMap<u64, ChainScore>,
+    tried: FxHashMap<u64, Scores>,
     /// What moving to other lists has lately cost.
     pub solution_work: f64,
     pub records: Records,
@@ -31,9 +40,17 @@ fn hash_of(decision: DecisionId) -> u64 {
     Rng::with_seed(decision.into()).u64(..)
 }
 
-/// How far `score` is below `upper`. It is positive, and larger for lists that fail than for nearly all others.
-fn gap(game: &FloatGame, upper: f64, ChainScore { score, has_failed }: ChainScore) -> f64 {
-    (upper - score).max(0.0) + walking::LEAST_GAP * game.unit + if has_failed { game.infinity } else { 0.0 }
+/// How far `scores` are below `upper` in the main objective, whose game is `game`, plus their `penalties`. It is
+/// positive, and larger for lists that fail than for nearly all others.
+fn gap(game: &FloatGame, upper: f64, penalties: &[Penalty], scores: &[ChainScore]) -> f64 {
+    let ChainScore { score, has_failed } = scores[0];
+    let own = (upper - score).max(0.0) + walking::LEAST_GAP * game.unit + if has_failed { game.infinity } else { 0.0 };
+    penalties.iter().zip(&scores[1..]).fold(own, |sum, (penalty, &score)| sum + penalty.at(score))
+}
+
+/// `score` without its failure, which advantages cannot predict.
+fn finite(score: f64) -> ChainScore {
+    ChainScore { score, has_failed: false }
 }
 
 impl<'a> Position<'a> {
@@ -43,8 +60,9 @@ impl<'a> Position<'a> {
             members: space.decisions.members,
             sizes,
             upper: upper.clamp(-space.game.infinity, space.game.infinity),
-            evaluation: Evaluation::new(&space.game, &space.decisions),
-            advantages: Advantages::new(&space.decisions),
+            evaluations: space.games().map(|game| Evaluation::new(game, &space.decisions)).collect(),
+            penalties: space.constraints.iter().map(|own| Penalty::new(own, &space.game)).collect(),
+            advantages: Advantages::new(&space.decisions, 1 + space.constraints.len()),
             optimism: 0.0,
             hash: 0,
             tried: FxHashMap::default(),
@@ -53,44 +71,85 @@ impl<'a> Position<'a> {
         }
     }
 
+    fn main(&self) -> &Evaluation<'a> {
+        &self.evaluations[0]
+    }
+
     pub fn lists(&self) -> &[AppliedList] {
-        &self.evaluation.lists
+        &self.main().lists
     }
 
     pub fn score(&self) -> f64 {
-        self.evaluation.at_root.score
+        self.main().at_root.score
+    }
+
+    fn scores(&self) -> Scores {
+        self.evaluations.iter().map(|own| own.at_root).collect()
     }
 
     pub fn gap(&self) -> f64 {
-        gap(self.evaluation.game, self.upper, self.evaluation.at_root)
+        gap(self.main().game, self.upper, &self.penalties, &self.scores())
     }
 
-    /// The gap without the penalty for failing, which advantages cannot predict.
+    /// The gap without what failing adds to it.
     pub fn finite_gap(&self) -> f64 {
-        gap(self.evaluation.game, self.upper, ChainScore { has_failed: false, ..self.evaluation.at_root })
+        let scores = Scores::from_iter(self.evaluations.iter().map(|own| finite(own.at_root.score)));
+        gap(self.main().game, self.upper, &self.penalties, &scores)
+    }
+
+    /// By how much the gap would narrow if the objectives had these `gains`.
+    pub fn net_gain(&self, gains: &[f64]) -> f64 {
+        let constraints = self.penalties.iter().zip(&self.evaluations[1..]).zip(&gains[1..]);
+        constraints.fold(gains[0], |sum, ((penalty, own), gain)| {
+            sum + penalty.at(finite(own.at_root.score)) - penalty.at(finite(own.at_root.score + gain))
+        })
+    }
+
+    /// Whether the lists seem to meet all constraints, if a score may be off by so many times its solver's tolerance.
+    pub fn is_feasible(&self, doubt: f64) -> bool {
+        let mut constraints = self.penalties.iter().zip(&self.evaluations[1..]);
+        constraints.all(|(penalty, own)| penalty.may_be_met(own.at_root, doubt * own.solver.tolerance))
+    }
+
+    /// Moves the weights of the constraints by a `step`, on a logarithmic scale.
+    pub fn reweigh(&mut self, step: f64, rng: &mut Rng) {
+        if self.penalties.is_empty() {
+            return;
+        }
+        let (game, own_gap) = (self.main().game, gap(self.main().game, self.upper, &[], &[finite(self.score())]));
+        for (penalty, own) in self.penalties.iter_mut().zip(&self.evaluations[1..]) {
+            let is_met = penalty.may_be_met(own.at_root, own.solver.tolerance);
+            penalty.adapt((own.at_root.score, is_met), step, game, own_gap);
+        }
+        self.renew_hopes(rng);
+    }
+
+    fn renew_hopes(&mut self, rng: &mut Rng) {
+        let slopes = Gains::from_iter(self.penalties.iter().map(|own| own.slope(rng)));
+        self.evaluations[0].solver.work += self.advantages.weigh(&slopes, rng);
     }
 
     /// The work since the last call.
     pub fn take_work(&mut self) -> usize {
-        std::mem::take(&mut self.evaluation.solver.work)
+        self.evaluations.iter_mut().map(|own| std::mem::take(&mut own.solver.work)).sum()
     }
 
     pub fn jump_to(&mut self, lists: Vec<AppliedList>, budget: &Budget) -> Result<(), Stop> {
         self.tried.clear();
-        let changes = self.evaluation.changes(&lists);
-        self.evaluation.replace(lists, changes);
+        let changes = self.evaluations[0].changes(&lists);
+        self.evaluations.iter_mut().for_each(|own| own.replace(lists.clone(), changes.clone()));
         self.solve_precisely(budget)?;
         self.settle(budget)
     }
 
     /// Makes the next [`Self::move_to`] as precise as a record must be.
     pub fn sharpen(&mut self) {
-        self.evaluation.solver.tolerance = estimating::LEAST_TOLERANCE;
+        self.evaluations.iter_mut().for_each(|own| own.solver.tolerance = estimating::LEAST_TOLERANCE);
     }
 
     fn solve_precisely(&mut self, budget: &Budget) -> Result<(), Stop> {
         self.sharpen();
-        self.evaluation.solve(|_| true, budget)
+        self.evaluations.iter_mut().try_for_each(|own| own.solve(|_| true, budget))
     }
 
     /// Moves to `lists` unless their gap is wider than `widest_gap`, and says whether it has. If they are `neutral`,
@@ -102,42 +161,65 @@ impl<'a> Position<'a> {
         widest_gap: f64,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        let mut changes = self.evaluation.changes(&lists);
-        let exchanged =
-            |&(class, new): &(u32, DecisionId)| hash_of(new) ^ hash_of(self.evaluation.taken[class as usize]);
+        let mut changes = self.evaluations[0].changes(&lists);
+        let exchanged = |&(class, new): &(u32, DecisionId)| hash_of(new) ^ hash_of(self.main().taken[class as usize]);
         let hash = changes.iter().map(exchanged).fold(self.hash, |hash, own| hash ^ own);
         // Opponents could steer play to where the lists have changed.
-        if changes.is_empty() || is_neutral && !self.evaluation.has_replies {
-            self.evaluation.replace(lists, changes);
+        if changes.is_empty() || is_neutral && !self.evaluations.iter().any(|own| own.has_replies) {
+            self.evaluations.iter_mut().for_each(|own| own.replace(lists.clone(), changes.clone()));
             self.hash = hash;
             return self.record(budget).map(|()| true);
         }
-        let (game, upper, known) = (self.evaluation.game, self.upper, self.tried.get(&hash).copied());
-        let is_wanted = |score| gap(game, upper, score) <= widest_gap;
-        let mut score = known.map_or_else(|| self.evaluation.try_changes(&mut changes, budget), Ok)?;
-        if is_wanted(score) {
-            let before = self.evaluation.checkpoint();
-            if known.is_none() {
-                self.evaluation.keep_tried_scores();
+        let (game, upper, known) = (self.main().game, self.upper, self.tried.get(&hash).cloned());
+        let is_wanted = |scores: &[ChainScore]| gap(game, upper, &self.penalties, scores) <= widest_gap;
+        // Each score is too high until it is solved, so the lists are given up at the first that makes them unwanted.
+        let is_known = known.is_some();
+        let mut scores = known.unwrap_or_else(|| Scores::from_elem(finite(f64::INFINITY), self.evaluations.len()));
+        for (index, own) in self.evaluations.iter_mut().enumerate().filter(|_| !is_known) {
+            if index == 0 || is_wanted(&scores) {
+                scores[index] = own.try_changes(&mut changes, budget)?;
             }
-            self.evaluation.replace(lists, changes);
-            self.evaluation.solve(is_wanted, budget)?;
-            score = self.evaluation.at_root;
-            if is_wanted(score) { self.settle(budget)? } else { self.evaluation.restore(before) }
         }
-        self.tried.insert(hash, score);
-        Ok(is_wanted(score))
+        let mut before = Vec::new();
+        for (index, own) in self.evaluations.iter_mut().enumerate() {
+            if !is_wanted(&scores) {
+                break;
+            }
+            before.push(own.checkpoint());
+            if !is_known {
+                own.keep_tried_scores();
+            }
+            own.replace(lists.clone(), changes.clone());
+            let is_still_wanted = |score| {
+                scores[index] = score;
+                is_wanted(&scores)
+            };
+            own.solve(is_still_wanted, budget)?;
+            scores[index] = own.at_root;
+        }
+        let has_moved = is_wanted(&scores);
+        if has_moved {
+            self.settle(budget)?;
+        } else {
+            self.evaluations.iter_mut().zip(before).for_each(|(own, before)| own.restore(before));
+        }
+        self.tried.insert(hash, scores);
+        Ok(has_moved)
     }
 
     /// Records the lists that were just solved, and reads their advantages.
     fn settle(&mut self, budget: &Budget) -> Result<(), Stop> {
         self.record(budget)?;
-        self.hash = self.evaluation.taken.iter().fold(0, |hash, &decision| hash ^ hash_of(decision));
-        self.evaluation.count_visits();
-        self.evaluation.solver.work +=
-            self.advantages.update(&self.evaluation, self.optimism, &mut Rng::with_seed(self.hash));
-        self.solution_work = walking::moving_average(self.solution_work, self.evaluation.solver.work as f64);
-        self.evaluation.solver.tolerance = estimating::tolerance(self.finite_gap() / self.evaluation.game.unit);
+        self.hash = self.main().taken.iter().fold(0, |hash, &decision| hash ^ hash_of(decision));
+        self.evaluations.iter_mut().for_each(Evaluation::count_visits);
+        self.evaluations[0].solver.work += self.advantages.update(&self.evaluations, self.optimism);
+        self.renew_hopes(&mut Rng::with_seed(self.hash));
+        let work: usize = self.evaluations.iter().map(|own| own.solver.work).sum();
+        self.solution_work = walking::moving_average(self.solution_work, work as f64);
+        let (gap, weights) = (self.finite_gap(), [1.0].into_iter().chain(self.penalties.iter().map(|own| own.weight)));
+        for (own, weight) in self.evaluations.iter_mut().zip(weights) {
+            own.solver.tolerance = estimating::tolerance(gap / (weight * own.game.unit));
+        }
         Ok(())
     }
 
@@ -146,20 +228,23 @@ impl<'a> Position<'a> {
         lists.iter().zip(self.members).map(|(list, member)| list.size().saturating_sub(self.sizes.of(member))).sum()
     }
 
-    fn is_record(&self) -> bool {
-        let (size, ChainScore { score, has_failed }) = (size_of(self.lists()), self.evaluation.at_root);
+    /// `doubt` is as for [`Self::is_feasible`].
+    fn is_record(&self, doubt: f64) -> bool {
+        let (size, ChainScore { score, has_failed }) = (size_of(self.lists()), self.main().at_root);
         let fits = size <= self.sizes.total && self.oversize(self.lists()) == 0;
-        fits && !has_failed && self.records.wants(size, score)
+        fits && !has_failed && self.records.wants(size, score) && self.is_feasible(doubt)
     }
 
     /// A record is solved again first, so that no rounding error stands in the way of later ones.
     fn record(&mut self, budget: &Budget) -> Result<(), Stop> {
-        if self.is_record() && self.evaluation.solver.tolerance > estimating::LEAST_TOLERANCE {
-            let tolerance = self.evaluation.solver.tolerance;
-            self.solve_precisely(budget)?;
-            self.evaluation.solver.tolerance = tolerance;
+        if self.is_record(1.0) {
+            for own in self.evaluations.iter_mut().filter(|own| own.solver.tolerance > estimating::LEAST_TOLERANCE) {
+                let tolerance = std::mem::replace(&mut own.solver.tolerance, estimating::LEAST_TOLERANCE);
+                own.solve(|_| true, budget)?;
+                own.solver.tolerance = tolerance;
+            }
         }
-        if self.is_record() {
+        if self.is_record(0.0) {
             self.records.offer(self.lists().iter().map(AppliedList::strategy).collect(), self.score());
         }
         Ok(())

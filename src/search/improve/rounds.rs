@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::estimate::AppliedList;
+use super::estimate::{AppliedList, size_of};
 use super::polish::polish;
 use super::position::Position;
 use super::space::WalkSpace;
@@ -14,7 +14,7 @@ use super::walk::{ListWalk, Run};
 use crate::budget::{Budget, Stop};
 use crate::search::judge::{Judge, judge_batch};
 use crate::search::problem::{ListProfile, Record, Records, SearchedMember, Sizes};
-use crate::search::tuning::improving::runs;
+use crate::search::tuning::improving::{runs, weighting};
 use crate::strategy::Strategy;
 
 pub struct PolicyImprovement<'a> {
@@ -67,7 +67,8 @@ impl<'a> PolicyImprovement<'a> {
             .map_or(self.sizes.1, |step| step.size - 1)
     }
 
-    fn next_run(&mut self, records: &Records, hints: &[Vec<Strategy>]) -> Run {
+    /// The next run of the walk with this `index`.
+    fn next_run(&mut self, index: usize, records: &Records, hints: &[Vec<Strategy>]) -> Run {
         let (least, greatest) = (self.sizes.0, self.greatest_size(records).max(self.sizes.0));
         let (rng, is_first) = (&mut self.rng, self.runs < runs::WALKS);
         let target = if is_first || rng.f64() < runs::GREATEST_SHARE { greatest } else { rng.usize(least..=greatest) };
@@ -83,10 +84,14 @@ impl<'a> PolicyImprovement<'a> {
         let has_modes = self.space.decisions.members.iter().any(SearchedMember::has_modes);
         let is_hinted = !hints.is_empty() && rng.f64() < runs::HINTED_SHARE;
         let hint = hints.get(self.runs).or_else(|| is_hinted.then(|| &hints[rng.usize(..hints.len())]));
-        let first_target = hint.map_or(records.within(start).map_or(least, |step| step.size), |_| target);
+        // Without feasible lists to start from, a walk has only its own way towards them to go on from.
+        let (stand, has_constraints) = (self.walks[index].position.lists(), !self.space.constraints.is_empty());
+        let goes_on = has_constraints && !is_first && records.within(start).is_none() && size_of(stand) <= start;
+        let given = hint.cloned().or_else(|| goes_on.then(|| stand.iter().map(AppliedList::strategy).collect()));
+        let first_target = given.as_ref().map_or(records.within(start).map_or(least, |step| step.size), |_| target);
         self.runs += 1;
         Run {
-            start: hint.cloned().unwrap_or_else(|| lists(start)),
+            start: given.unwrap_or_else(|| lists(start)),
             donors: lists(rng.usize(least..=greatest + 1)),
             targets: (first_target, target),
             work: runs::least_work(self.work),
@@ -95,6 +100,8 @@ impl<'a> PolicyImprovement<'a> {
             least_price: runs::least_price(rng.f64()),
             optimism: runs::optimism(rng.f64()),
             excursions: if has_modes { runs::excursions(rng.f64()) } else { 0.0 },
+            pace: if has_constraints { weighting::pace(rng.f64()) } else { 0.0 },
+            slack_share: if has_constraints { weighting::slack_share(rng.f64()) } else { 0.0 },
             seed: rng.u64(..),
         }
     }
@@ -104,7 +111,7 @@ impl<'a> PolicyImprovement<'a> {
     pub fn round(&mut self, records: &mut Records, hints: &[Vec<Strategy>], budget: &Budget) -> Result<(), Stop> {
         for index in 0..self.walks.len() {
             if self.walks[index].has_finished() {
-                let run = self.next_run(records, hints);
+                let run = self.next_run(index, records, hints);
                 self.walks[index].restart(run);
             }
             self.walks[index].position.records.clone_from(records);
@@ -118,22 +125,24 @@ impl<'a> PolicyImprovement<'a> {
 
     /// Has the judge solve the best of `records`, unless it has just done that. A proved solution can cost as much as a
     /// hundred of the walks', so it waits for its turn unless the lists seem to answer the question, or `is_urgent`.
+    /// Returns whether it has.
     pub fn submit(
         &mut self,
         judge: &mut impl Judge,
         records: &Records,
         is_urgent: bool,
         budget: &Budget,
-    ) -> Result<(), Stop> {
-        let Some(Record { lists, score, .. }) = records.steps().last() else { return Ok(()) };
+    ) -> Result<bool, Stop> {
+        let Some(Record { lists, score, .. }) = records.steps().last() else { return Ok(false) };
         let is_due = is_urgent || *score >= self.enough || self.work >= self.judging_due;
-        if is_due && *lists != self.judged && judge.best_lists() != Some(lists) {
+        let is_shown = is_due && *lists != self.judged && judge.best_lists() != Some(lists);
+        if is_shown {
             let before = budget.spent();
             self.judged.clone_from(lists);
             judge_batch(judge, vec![ListProfile::of(self.space.decisions.members, lists.clone(), budget)?])?;
             self.judging_due = self.work + runs::JUDGING_PAUSE * (budget.spent() - before);
         }
-        Ok(())
+        Ok(is_shown)
     }
 
     /// Polishes each of `lists` into `records`. That ends the present runs.
@@ -145,7 +154,7 @@ impl<'a> PolicyImprovement<'a> {
                 // After a stop, the smaller lists so far are among the walk's records.
                 let outcome = polish(space, position, budget);
                 let plainer = position.lists().iter().map(AppliedList::strategy).collect();
-                Ok(outcome.is_ok().then_some((plainer, position.score())))
+                Ok((outcome.is_ok() && position.is_feasible(0.0)).then_some((plainer, position.score())))
             });
             let polished: Vec<Result<_, Stop>> = polished.collect();
             self.walks.iter().for_each(|walk| records.merge(&walk.position.records));

@@ -6,6 +6,7 @@
 
 use fastrand::Rng;
 
+use super::advantages::Gains;
 use super::changes::Proposer;
 use super::estimate::{AppliedList, size_of};
 use super::position::Position;
@@ -33,6 +34,9 @@ pub struct Run {
     pub optimism: f64,
     /// The share of moves that try a new use of modes.
     pub excursions: f64,
+    /// How fast the weights of the constraints move, and the share of a weight that slack earns.
+    pub pace: f64,
+    pub slack_share: f64,
     pub seed: u64,
 }
 
@@ -45,8 +49,8 @@ struct Draft {
     allowance: f64,
 }
 
-/// Its energy is the logarithm of the gap to the upper bound, plus the price of the size. On that scale, halving the
-/// gap is worth the same in every model.
+/// Its energy is the logarithm of the gap to the upper bound, with any penalties, plus the price of the size. On that
+/// scale, halving the gap is worth the same in every model.
 pub struct ListWalk<'a> {
     space: &'a WalkSpace<'a>,
     pub position: Position<'a>,
@@ -58,13 +62,26 @@ pub struct ListWalk<'a> {
     reach: f64,
     /// The share of the run that is done.
     progress: f64,
+    /// The same when the constraints were last weighed.
+    weighed: f64,
     work: usize,
 }
 
 impl<'a> ListWalk<'a> {
     pub fn new(space: &'a WalkSpace<'a>, position: Position<'a>) -> Self {
         let (run, donors, rng) = (Run::default(), Vec::new(), Rng::with_seed(0));
-        ListWalk { space, position, run, donors, rng, price: walking::FIRST_PRICE, reach: 1.0, progress: 1.0, work: 0 }
+        ListWalk {
+            space,
+            position,
+            run,
+            donors,
+            rng,
+            price: walking::FIRST_PRICE,
+            reach: 1.0,
+            progress: 1.0,
+            weighed: 0.0,
+            work: 0,
+        }
     }
 
     pub fn has_finished(&self) -> bool {
@@ -76,7 +93,7 @@ impl<'a> ListWalk<'a> {
         if run.targets.0 < run.targets.1 {
             self.price = self.price.max(walking::FIRST_PRICE);
         }
-        (self.rng, self.progress, self.run) = (Rng::with_seed(run.seed), 0.0, run);
+        (self.rng, self.progress, self.weighed, self.run) = (Rng::with_seed(run.seed), 0.0, 0.0, run);
     }
 
     /// Walks on for about `work`, or to the end of the run. Returns the work that it took.
@@ -85,10 +102,14 @@ impl<'a> ListWalk<'a> {
         if self.progress == 0.0 {
             self.donors = self.space.applied(&self.run.donors);
             self.position.optimism = self.run.optimism;
+            let rejections = self.position.records.rejections();
+            self.position.penalties.iter_mut().for_each(|own| own.restart(self.run.slack_share, rejections));
             self.position.jump_to(self.space.applied(&self.run.start), budget)?;
             self.charge_for_position();
         }
         while !self.has_finished() && self.work < before + work {
+            let progress = self.progress - std::mem::replace(&mut self.weighed, self.progress);
+            self.position.reweigh(self.run.pace * progress, &mut self.rng);
             let member = self.space.decisions.members.iter().any(SearchedMember::has_modes).then(|| self.any_member());
             if let Some(member) = member.filter(|&own| self.space.decisions.members[own].has_modes())
                 && self.rng.f64() < self.run.excursions
@@ -150,7 +171,8 @@ impl<'a> ListWalk<'a> {
                     let list = if rng.bool() { own.mended(old, mistake?) } else { own.propose(old, mistake, old) };
                     let Some(list) = list else { continue };
                     let prediction = at.advantages.predict(member, old, &list);
-                    let net = prediction.gain - price * list.size().saturating_sub(old.size()) as f64 / 2.0;
+                    let net =
+                        at.net_gain(&prediction.gains) - price * list.size().saturating_sub(old.size()) as f64 / 2.0;
                     own.work += prediction.work;
                     if net > best.0 {
                         best = (net, Some(list));
@@ -204,6 +226,7 @@ impl<'a> ListWalk<'a> {
     fn draft(&mut self, budget: &Budget) -> Result<Draft, Stop> {
         let (space, start, gap) = (self.space, self.work, self.position.finite_gap());
         let mut draft = Draft { lists: self.position.lists().to_vec(), edits: 0, allowance: 0.0 };
+        let mut gains = Gains::from_elem(0.0, 1 + space.constraints.len());
         // Predictions miss what pays only because it changes the visits, so now and then a predicted loss is ignored.
         let is_blind = self.rng.f64() < walking::BLIND_SHARE;
         let edits = if is_blind { 1 } else { (self.reach + self.rng.f64()) as usize };
@@ -222,7 +245,11 @@ impl<'a> ListWalk<'a> {
             if let Some(list) = proposal {
                 let (growth, prediction) =
                     (list.size() as f64 - old.size() as f64, advantages.predict(member, old, &list));
-                let gain = if is_blind { prediction.gain.max(0.0) } else { walking::benefit_of_doubt(prediction.gain) };
+                // Penalties are not linear, so an edit is rated on top of the draft's earlier ones.
+                let mut total = prediction.gains;
+                total.iter_mut().zip(&gains).skip(1).for_each(|(total, earlier)| *total += earlier);
+                let gain = self.position.net_gain(&total) - self.position.net_gain(&gains);
+                let gain = if is_blind { gain.max(0.0) } else { walking::benefit_of_doubt(gain) };
                 let is_taken = match prediction.classes {
                     _ if growth > 0.0 && oversize + growth > walking::OVERSIZE => false,
                     0 => growth < 0.0 || growth == 0.0 && self.rng.f64() < walking::DRIFT,
@@ -230,6 +257,7 @@ impl<'a> ListWalk<'a> {
                 };
                 if is_taken {
                     (draft.lists[member], draft.allowance) = (list, allowance);
+                    gains[1..].copy_from_slice(&total[1..]);
                     draft.edits += usize::from(prediction.classes > 0);
                 }
                 work += prediction.work;

@@ -1,4 +1,5 @@
-//! The judge for one objective at one root. It wants the lists that meet its incumbent's threshold.
+//! The judge for one objective at one root. It wants the lists that meet its incumbent's threshold, and the
+//! problem's constraints.
 //!
 //! It rules lists out only by upper bounds on their scores. Where those cannot tell and Z3 cannot either, it records
 //! the bound as unsettled, so that the answer becomes `unknown` rather than `false`.
@@ -21,7 +22,7 @@ use crate::search::tables::{FamilyGame, Losses};
 use crate::search::tuning::portfolio::SHARE_FOR_ONE_LIST;
 use crate::search::tuning::{Pruner, bounding, boxes};
 use crate::solve::{Arena, Effort, Goal, Solution, Threshold};
-use crate::strategy::Strategy;
+use crate::strategy::{ClassSet, Strategy};
 
 pub struct ObjectiveJudge<'a> {
     pub problem: SearchProblem<'a>,
@@ -70,6 +71,29 @@ impl From<AssessedLists> for ObjectiveFinding {
     fn from(assessed: AssessedLists) -> Self {
         ObjectiveFinding { assessed: Some(assessed), ..ObjectiveFinding::default() }
     }
+}
+
+/// The solution of `arena` as a bound for `problem`, and its upper score. `None` if it cannot meet `threshold`.
+fn bound<'s>(
+    problem: SearchProblem<'s>,
+    threshold: Option<&Threshold>,
+    arena: &'s Arena,
+    goal: &'s Goal,
+) -> Result<Option<(Solution<'s>, f64)>, Stop> {
+    problem.charge_for(arena);
+    let (root, full) = (arena.roots()[0], problem.effort_for_bound(arena));
+    let sweeps = full.sweeps.min(bounding::prefix_sweeps(arena.states().len()));
+    let slack = problem.rough_slack().unwrap_or(full.slack);
+    let mut values = Solution::new(arena, goal, Effort { sweeps, slack, ..full })?;
+    let is_rough = (sweeps < full.sweeps || slack > full.slack) && !values.at(root).bounds.is_within(1e-6);
+    let is_wanted = match threshold {
+        // Wide bounds mean that the effort ran out, and only a tie is worth more of it.
+        Some(threshold) if is_rough => threshold.admits(&values.at(root), goal) != Some(false),
+        Some(threshold) => may_meet(&mut values, root, threshold)?,
+        None => true,
+    };
+    let upper = upper_score(problem.side, values.at(root).bounds);
+    Ok(is_wanted.then_some((values, upper)))
 }
 
 impl<'a> ObjectiveJudge<'a> {
@@ -136,20 +160,21 @@ impl<'a> ObjectiveJudge<'a> {
 
     /// The solution of `arena` as a bound, and its upper score. `None` if it cannot meet the threshold.
     fn bound<'s>(&'s self, arena: &'s Arena, goal: &'s Goal) -> Result<Option<(Solution<'s>, f64)>, Stop> {
-        self.problem.charge_for(arena);
-        let (root, full) = (arena.roots()[0], self.problem.effort_for_bound(arena));
-        let sweeps = full.sweeps.min(bounding::prefix_sweeps(arena.states().len()));
-        let slack = self.problem.rough_slack().unwrap_or(full.slack);
-        let mut values = Solution::new(arena, goal, Effort { sweeps, slack, ..full })?;
-        let is_rough = (sweeps < full.sweeps || slack > full.slack) && !values.at(root).bounds.is_within(1e-6);
-        let is_wanted = match &self.incumbent.threshold {
-            // Wide bounds mean that the effort ran out, and only a tie is worth more of it.
-            Some(threshold) if is_rough => threshold.admits(&values.at(root), goal) != Some(false),
-            Some(threshold) => may_meet(&mut values, root, threshold)?,
-            None => true,
-        };
-        let upper = upper_score(self.problem.side, values.at(root).bounds);
-        Ok(is_wanted.then_some((values, upper)))
+        bound(self.problem, self.incumbent.threshold.as_ref(), arena, goal)
+    }
+
+    /// Whether the completions of `profile` may meet each constraint. The cells of its open list that can
+    /// affect one are added to `reached`.
+    pub fn may_be_feasible(&self, profile: &ListProfile, mut reached: Option<&mut ClassSet>) -> Result<bool, Stop> {
+        for (problem, threshold) in self.problem.constraint_problems() {
+            let game = problem.restricted(profile)?;
+            let arena = game.arena(problem.side)?;
+            if bound(problem, Some(threshold), &arena, &game.objective().goal)?.is_none() {
+                return Ok(false);
+            }
+            reached.iter_mut().for_each(|reached| reached.union_with(&game.reached_cells(&arena)));
+        }
+        Ok(true)
     }
 
     /// As [`Self::bound`], for closed lists and all probabilities of their coins.
@@ -167,13 +192,18 @@ impl<'a> ObjectiveJudge<'a> {
         if looks_roughly && self.bound_closed(&problem.restricted(profile)?)?.is_none() {
             return Ok(None);
         }
-        let is_traced =
-            tuning.allows(Pruner::TraceCache) && members.iter().all(SearchedMember::is_memoryless_deterministic);
+        // A trace has only the decisions that matter to the main objective.
+        let is_traced = tuning.allows(Pruner::TraceCache)
+            && problem.constraints.is_empty()
+            && members.iter().all(SearchedMember::is_memoryless_deterministic);
         let budget = &problem.budget.share(if self.is_impatient { SHARE_FOR_ONE_LIST } else { 1.0 });
-        let solved = SearchProblem { budget, ..*problem }.solve(profile, &[*root], |values, roots| {
+        let hurried = SearchProblem { budget, ..*problem };
+        let assess = |values: &mut Solution, roots: &[StateId]| {
             let trace = is_traced.then(|| DecisionTrace::new(problem, profile, values.arena())).flatten();
             Ok(Some(ObjectiveFinding { assessed: self.assess(profile, values, roots[0])?, parametric: None, trace }))
-        });
+        };
+        let solve = |is_feasible| if is_feasible { hurried.solve(profile, &[*root], assess) } else { Ok(None) };
+        let solved = hurried.is_feasible(profile).and_then(solve);
         if self.is_impatient && matches!(solved, Err(Stop::Timeout)) {
             problem.budget.check().map(|()| None)
         } else {
@@ -221,16 +251,36 @@ impl Judge for ObjectiveJudge<'_> {
     fn bound_prefix(&self, profile: &ListProfile) -> Result<Option<PrefixBound>, Stop> {
         let game = self.problem.restricted(profile)?;
         let arena = game.arena(self.problem.side)?;
-        let upper = self.bound(&arena, &game.objective().goal)?.map(|(_, upper)| upper);
-        Ok(upper.map(|upper| PrefixBound { upper: smallvec![upper], reached: Some(game.reached_cells(&arena)) }))
+        let Some((_, upper)) = self.bound(&arena, &game.objective().goal)? else { return Ok(None) };
+        let mut reached = game.reached_cells(&arena);
+        let may_be_feasible = self.may_be_feasible(profile, Some(&mut reached))?;
+        Ok(may_be_feasible.then(|| PrefixBound { upper: smallvec![upper], reached: Some(reached) }))
     }
 
     fn bound_family(&self, game: &FamilyGame, guides: bool) -> Result<Option<FamilyBound>, Stop> {
         let arena = game.arena(self.problem.side)?;
         let Some((mut values, upper)) = self.bound(&arena, &game.objective().goal)? else { return Ok(None) };
-        let losses = guides.then(|| Losses::new(game, &mut values, self.problem.side)).transpose()?;
+        let mut further = Vec::new();
+        for (problem, threshold) in self.problem.constraint_problems() {
+            let game = FamilyGame::new(game.family, problem.objective, problem.root, game.budget)?;
+            let arena = game.arena(problem.side)?;
+            if bound(problem, Some(threshold), &arena, &game.objective().goal)?.is_none() {
+                return Ok(None);
+            }
+            further.extend(game.classes_of(arena.states()));
+        }
+        let losses = guides.then(|| Losses::new(game, &mut values, self.problem.side, further)).transpose()?;
         losses.iter().for_each(|_| self.problem.charge_for(&arena));
         Ok(Some(FamilyBound { upper: smallvec![upper], losses }))
+    }
+
+    fn relevant_classes(&self, game: &FamilyGame) -> Result<Vec<(usize, usize)>, Stop> {
+        let mut classes = game.reached_classes()?;
+        for (problem, _) in self.problem.constraint_problems() {
+            classes
+                .extend(FamilyGame::new(game.family, problem.objective, problem.root, game.budget)?.reached_classes()?);
+        }
+        Ok(classes)
     }
 
     fn best_lists(&self) -> Option<&[Strategy]> {
@@ -279,7 +329,9 @@ impl Judge for ObjectiveJudge<'_> {
 
     fn evaluate_simpler(&self, profile: ListProfile) -> Result<Option<ObjectiveFinding>, Stop> {
         let Some(threshold @ Threshold { side, .. }) = &self.incumbent.threshold_for_equals() else { return Ok(None) };
-        if self.falls_short(&profile, lower_score(*side, threshold.value.bounds)) {
+        if self.falls_short(&profile, lower_score(*side, threshold.value.bounds))
+            || !self.problem.is_feasible(&profile)?
+        {
             return Ok(None);
         }
         let assessed = self.problem.solve(&profile, &[self.problem.root], |values, roots| {

@@ -30,7 +30,7 @@ struct SeparateCriterion<'a> {
 
 enum CriterionPurpose {
     /// A clause by itself: the score must reach `score`, or pass it if `strict`.
-    Constraint { score: Rational, strict: bool },
+    ObjectiveConstraint { score: Rational, strict: bool },
     /// The free criterion at this position.
     Free(usize),
 }
@@ -69,7 +69,7 @@ impl<'a> TradeOffJudge<'a> {
         };
         let constraints = clauses.iter().filter(|clause| clause.len() == 1).flatten().map(|requirement| {
             let (own, score) = objectives.criteria[requirement.index].with_threshold(&requirement.threshold);
-            separate(own.goal, own.side, CriterionPurpose::Constraint { score, strict: requirement.strict })
+            separate(own.goal, own.side, CriterionPurpose::ObjectiveConstraint { score, strict: requirement.strict })
         });
         let free = free.iter().map(|&index| &objectives.criteria[index]).enumerate();
         let free = free.filter(|(_, own)| own.denominator.is_none());
@@ -103,7 +103,7 @@ impl<'a> TradeOffJudge<'a> {
             let most = bound(index, criterion)?;
             match criterion.purpose {
                 CriterionPurpose::Free(position) => upper[position] = most,
-                CriterionPurpose::Constraint { ref score, strict } => {
+                CriterionPurpose::ObjectiveConstraint { ref score, strict } => {
                     if SignedValue::within(Interval::new(f64::NEG_INFINITY, most)).meets(score, strict) == Some(false) {
                         return Ok(None);
                     }
@@ -182,7 +182,7 @@ impl<'a> TradeOffJudge<'a> {
     /// Whether the fair coins miss a constraint of probability 0 or 1. All probabilities with their supports then do.
     fn fails_by_supports(&self, parametric: &ParametricProfile) -> Result<bool, Stop> {
         for (criterion, mdp) in self.criteria.iter().zip(&parametric.mdps[1..]) {
-            let CriterionPurpose::Constraint { ref score, strict } = criterion.purpose else { continue };
+            let CriterionPurpose::ObjectiveConstraint { ref score, strict } = criterion.purpose else { continue };
             let value = Value::exactly(Exact::Finite(score * Rational::from(mdp.side.sign() as i8)));
             let threshold = Threshold { side: mdp.side, strict, value };
             let meets = |values: &mut Solution, roots: &[_]| values.meets(roots[0], &threshold);
@@ -238,7 +238,8 @@ impl Judge for TradeOffJudge<'_> {
     fn bound_family(&self, game: &FamilyGame, guides: bool) -> Result<Option<FamilyBound>, Stop> {
         let [maximising, minimising] = [game.arena(Side::Max)?, game.arena(Side::Min)?];
         let upper = self.bound(game.objective(), [&maximising, &minimising])?;
-        Ok(upper.map(|upper| FamilyBound { upper, losses: guides.then(|| Losses::unknown(game, maximising.states())) }))
+        let losses = || Losses::unknown(game, game.classes_of(maximising.states()));
+        Ok(upper.map(|upper| FamilyBound { upper, losses: guides.then(losses) }))
     }
 
     /// The newest lists of the front.

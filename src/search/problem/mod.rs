@@ -12,9 +12,11 @@
 //!
 //! What is asked, and the best answer so far:
 //! - `score` signs values so that more is better.
-//! - `objective` is the problem for one objective, and `incumbent` holds its best lists.
+//! - `objective` is the problem for one objective, perhaps under a `constraint` on others, and `incumbent` holds its
+//!   best lists.
 //! - `pareto` is the problem for several objectives, with its undominated lists.
 
+mod constraint;
 mod costs;
 mod incumbent;
 mod member;
@@ -30,6 +32,7 @@ mod score;
 mod space;
 mod terms;
 
+pub use constraint::{JointRefutation, ObjectiveConstraint};
 pub use costs::CostTable;
 pub use incumbent::{AssessedLists, Incumbent};
 pub use member::{DistributionId, MemberSpec, SearchedMember, SearchedPlayer, StrategyKind, class_ids, with_modes_of};

@@ -1,5 +1,6 @@
 //! The problem for one objective at one root, and how lists are solved on it.
 
+use super::constraint::{JointRefutation, ObjectiveConstraint};
 use super::member::SearchedMember;
 use super::parametric::ParametricProfile;
 use super::profile::ListProfile;
@@ -12,6 +13,7 @@ use crate::objective::{Allies, Objective, Order, Role};
 use crate::search::tuning::{self, Tuning, bounding};
 use crate::solve::{Arena, Effort, Ending, Side, Solution, Threshold, Value};
 use crate::strategy::Strategy;
+use crate::strategy::unroll::try_unroll;
 
 /// Lists are sought for `members`, with all other players against them.
 #[derive(Clone, Copy)]
@@ -25,6 +27,11 @@ pub struct SearchProblem<'a> {
     pub budget: &'a Budget,
     /// With this, the lists must serve all its cases, and `objective` only says which classes matter.
     pub verifier: Option<&'a dyn Verifier>,
+    /// Only lists that meet these count. The members must have the classes that matter to any objective, and no
+    /// searched coins, and there must be no verifier.
+    pub constraints: &'a [ObjectiveConstraint<'a>],
+    /// It is tried once, if feasible lists are slow to come.
+    pub joint_refutation: Option<&'a JointRefutation<'a>>,
 }
 
 /// Knows the cases that lists must serve, which are too many to search against all at once. It keeps the worst case of
@@ -88,6 +95,11 @@ impl Witness {
     pub fn unsolved(lists: Vec<Strategy>) -> Self {
         Witness { lists, value: Value::within(Interval::ANY) }
     }
+
+    /// Whether a search has solved the lists, and so claims that they are feasible.
+    pub fn is_solved(&self) -> bool {
+        self.value.bounds != Interval::ANY
+    }
 }
 
 impl<'a> SearchProblem<'a> {
@@ -101,7 +113,50 @@ impl<'a> SearchProblem<'a> {
             tuning: &tuning::SCHEDULED,
             budget,
             verifier: None,
+            constraints: &[],
+            joint_refutation: None,
         }
+    }
+
+    /// The same problem at the first root of an `objective` that is made from its own, if one is given.
+    pub fn on(self, objective: Option<&'a Objective<'a>>) -> Self {
+        objective.map_or(self, |objective| SearchProblem { objective, root: objective.roots[0], ..self })
+    }
+
+    /// Its objective with a step counter in place of the step bound. `None` if it has none, or cannot be unrolled.
+    pub fn unrolled(&self) -> Result<Option<Objective<'static>>, Stop> {
+        if self.objective.goal.phases.is_empty() {
+            Ok(None)
+        } else {
+            try_unroll(self.objective, &[self.root], self.budget)
+        }
+    }
+
+    /// For each constraint, the problem of its objective alone, and its threshold.
+    pub fn constraint_problems(self) -> impl Iterator<Item = (SearchProblem<'a>, &'a Threshold)> {
+        self.constraints.iter().map(move |ObjectiveConstraint { objective, threshold }| {
+            let alone = SearchProblem::new(objective, threshold.side, self.members, self.budget);
+            (SearchProblem { tuning: self.tuning, ..alone }, threshold)
+        })
+    }
+
+    /// This problem, and then those of its constraints.
+    pub fn with_constraint_problems(self) -> impl Iterator<Item = SearchProblem<'a>> {
+        [self].into_iter().chain(self.constraint_problems().map(|(problem, _)| problem))
+    }
+
+    /// Whether a closed `profile` meets all constraints.
+    pub fn is_feasible(&self, profile: &ListProfile) -> Result<bool, Stop> {
+        for (problem, threshold) in self.constraint_problems() {
+            let meets = |values: &mut Solution, roots: &[StateId]| {
+                problem.charge_for(values.arena());
+                values.meets(roots[0], threshold)
+            };
+            if problem.solve(profile, &[problem.root], meets)? != Some(true) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether every search applies: all choices that the lists leave are against them, any closed list counts, each has

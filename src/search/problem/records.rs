@@ -17,6 +17,8 @@ pub struct Record {
 #[derive(Clone, Default)]
 pub struct Records {
     steps: Vec<Record>,
+    /// The lists that seemed to meet the constraints, but that the judge has not taken.
+    rejected: Vec<Vec<Strategy>>,
 }
 
 /// The relative error of an estimate.
@@ -56,7 +58,7 @@ impl Records {
 
     pub fn offer(&mut self, lists: Vec<Strategy>, score: f64) {
         let size = total_size(&lists);
-        if self.wants(size, score) {
+        if self.wants(size, score) && !self.rejected.contains(&lists) {
             self.steps.retain(|step| step.size < size || beats(step.score, score));
             self.steps.insert(self.steps.partition_point(|step| step.size < size), Record { lists, size, score });
         }
@@ -73,12 +75,22 @@ impl Records {
     /// Offers lists that a judge has solved, unless they have coins, which no record may.
     pub fn offer_witness(&mut self, Witness { lists, value }: &Witness, side: Side) {
         let score = value.bounds.middle() * side.sign();
+        self.rejected.retain(|own| own != lists);
         let has_coins = || lists.iter().flat_map(|list| &list.rules).any(|rule| rule.distribution.coin().is_some());
         // A proved value is only as precise as was asked, so it need not tie with an estimate for the same lists.
         let is_new = || self.steps.iter().all(|step| step.lists != *lists);
         if !score.is_nan() && self.wants(total_size(lists), score) && !has_coins() && is_new() {
             self.offer(lists.clone(), score);
         }
+    }
+
+    /// Drops the best record for good.
+    pub fn reject_best(&mut self) {
+        self.rejected.extend(self.steps.pop().map(|step| step.lists));
+    }
+
+    pub fn rejections(&self) -> usize {
+        self.rejected.len()
     }
 
     pub fn merge(&mut self, other: &Records) {

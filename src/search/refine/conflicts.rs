@@ -38,8 +38,6 @@ pub type Conflict = Vec<Literal>;
 pub struct ConflictFinder<'a> {
     game: &'a FloatGame,
     decisions: &'a Decisions<'a>,
-    /// Whether every row leads to earlier states only, so that one sweep solves the game.
-    is_acyclic: bool,
     /// For each class, the first state whose value can depend on it. No earlier state leads to this one or a later one.
     first_affected: Vec<StateId>,
     /// The least of those over the classes that are held.
@@ -62,23 +60,17 @@ pub struct ConflictFinder<'a> {
 impl<'a> ConflictFinder<'a> {
     pub fn new(game: &'a FloatGame, decisions: &'a Decisions<'a>) -> Self {
         let count = game.upper.len();
-        let highest_successor = |state: StateId| {
-            let options = game.first_option[state as usize]..game.first_option[state as usize + 1];
-            options.flat_map(|own| game.replies(own)).flat_map(|&row| game.edges(row)).map(|edge| edge.to).max()
-        };
-        let (mut starts, mut start, mut highest, mut is_acyclic) = (Vec::new(), 0, None, true);
+        let (mut starts, mut start, mut highest) = (Vec::new(), 0, None);
         for state in game.states() {
             start = if highest < Some(state) { state } else { start };
             starts.push(start);
-            highest = highest.max(highest_successor(state));
-            is_acyclic &= highest < Some(state);
+            highest = highest.max(game.highest_successor(state));
         }
         let first_affected =
             |class| game.states_of(class).first().map_or(count as StateId, |&own| starts[own as usize]);
         let mut finder = ConflictFinder {
             game,
             decisions,
-            is_acyclic,
             first_affected: (0..decisions.class_count()).map(first_affected).collect(),
             first_swept: 0,
             values: game.upper.clone(),
@@ -92,7 +84,7 @@ impl<'a> ConflictFinder<'a> {
             work: 0,
         };
         finder.sweep();
-        (0..if finder.is_acyclic { 0 } else { schedule::FIRST_VISITS }).for_each(|_| finder.count_visits());
+        (0..if game.is_acyclic { 0 } else { schedule::FIRST_VISITS }).for_each(|_| finder.count_visits());
         finder.start = (finder.best.clone(), finder.returning.clone());
         finder
     }
@@ -215,7 +207,7 @@ impl<'a> ConflictFinder<'a> {
 
     /// Whether sweeps that lower the values by `fall` may still bring the root below `least`.
     fn is_promising(&self, fall: f64, least: f64) -> bool {
-        !self.is_acyclic && fall * schedule::EXPECTED_SWEEPS > self.root_value() - least
+        !self.game.is_acyclic && fall * schedule::EXPECTED_SWEEPS > self.root_value() - least
     }
 
     /// Whether a few sweeps prove that all lists with the `taken` actions score less than `least`.
@@ -254,7 +246,7 @@ impl<'a> ConflictFinder<'a> {
         budget: &Budget,
     ) -> Result<Option<Conflict>, Stop> {
         let (game, decided) = (self.game, |class| Some(taken(class)));
-        let (may_be_trapped, is_fatal) = (game.must_progress && !self.is_acyclic, game.forever == -game.infinity);
+        let (may_be_trapped, is_fatal) = (game.must_progress && !self.game.is_acyclic, game.forever == -game.infinity);
         if !may_be_trapped || !is_fatal {
             let found = self.conflict(decided, least, budget)?;
             if found.is_some() || !may_be_trapped {
@@ -296,7 +288,8 @@ impl<'a> ConflictFinder<'a> {
             budget.check()?;
             self.count_visits();
             // In a cyclic game, the last classes have not had their whole effect yet.
-            let missing = self.root_value() - least - if self.is_acyclic { 0.0 } else { fall * schedule::AFTERMATH };
+            let missing =
+                self.root_value() - least - if self.game.is_acyclic { 0.0 } else { fall * schedule::AFTERMATH };
             let has_held = missing > 0.0 && self.hold_the_costliest(taken, missing * schedule::overshoot(round));
             fall = self.sweep();
             if self.root_value() < least {

@@ -12,7 +12,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::conflicts::{Conflict, ConflictFinder, Literal};
+use super::conflicts::{Conflict, Literal};
+use super::refuter::Refuter;
 use super::residuals::{FinalRules, OPEN, Residuals};
 use super::steps::{Continuations, ListEnding, RuleKey};
 use crate::budget::{Budget, Stop};
@@ -27,8 +28,6 @@ pub struct Round<'a> {
     pub steps: &'a [Continuations<'a>],
     pub decisions: &'a Decisions<'a>,
     pub sizes: Sizes,
-    /// Lists that score less than this are not wanted.
-    pub least: f64,
     pub budget: &'a Budget,
 }
 
@@ -68,7 +67,7 @@ struct Frame {
 pub struct Descent<'a> {
     /// Its position among the workers, which says which prefixes are its own.
     worker: usize,
-    finder: ConflictFinder<'a>,
+    pub refuter: Refuter<'a>,
     conflicts: Vec<Conflict>,
     /// For each conflict, the work at which it was last of use.
     last_use: Vec<usize>,
@@ -83,10 +82,10 @@ pub struct Descent<'a> {
 }
 
 impl<'a> Descent<'a> {
-    pub fn new(worker: usize, finder: ConflictFinder<'a>, decisions: &Decisions) -> Self {
+    pub fn new(worker: usize, refuter: Refuter<'a>, decisions: &Decisions) -> Self {
         Descent {
             worker,
-            finder,
+            refuter,
             conflicts: Vec::new(),
             last_use: Vec::new(),
             found: Vec::new(),
@@ -98,7 +97,7 @@ impl<'a> Descent<'a> {
     }
 
     pub fn work(&self) -> usize {
-        self.own_work + self.finder.work
+        self.own_work + self.refuter.work()
     }
 
     pub fn is_finished(&self) -> bool {
@@ -164,7 +163,7 @@ impl<'a> Descent<'a> {
                 looked_at += 1;
                 let refutes = own.add(id, literals, &self.taken, depth);
                 if refutes {
-                    self.last_use[id] = self.own_work + self.finder.work;
+                    self.last_use[id] = self.own_work + self.refuter.work();
                 }
                 refutes
             };
@@ -193,7 +192,7 @@ impl<'a> Descent<'a> {
             next_ending: 0,
             last_child: None,
             seen: FxHashSet::default(),
-            bounding_due: self.work() + schedule::SWEEPS_BEFORE_BOUNDING * self.finder.sweep_work(),
+            bounding_due: self.work() + schedule::SWEEPS_BEFORE_BOUNDING * self.refuter.sweep_work(),
         });
         if is_refuted {
             self.truncate(depth);
@@ -223,8 +222,7 @@ impl<'a> Descent<'a> {
     fn bound(&mut self, depth: usize, round: Round) -> Result<(), Stop> {
         self.stack[depth].bounding_due = usize::MAX;
         let taken = |class: usize| Some(self.taken[class]).filter(|own| own.0 as usize <= depth).map(|own| own.1);
-        if self.finder.refutes(taken, round.least) {
-            let conflict = self.finder.conflict(taken, round.least, round.budget)?;
+        if let Some(conflict) = self.refuter.refute_prefix(taken, round.budget)? {
             self.truncate(depth);
             conflict.into_iter().for_each(|conflict| self.share(conflict));
         }
@@ -374,10 +372,10 @@ impl<'a> Descent<'a> {
             ((OPEN, _), None, _) => GAP,
             ((_, action), ..) => action,
         };
-        let conflict = match self.finder.conflict_of_lists(taken, round.least, round.budget)? {
+        let conflict = match self.refuter.refute_lists(taken, round.budget)? {
             Some(conflict) => conflict,
             None => {
-                let trace = self.finder.trace(taken);
+                let trace = self.refuter.trace(taken);
                 self.unrefuted.push(self.lists(rule, ending, round));
                 trace
             }

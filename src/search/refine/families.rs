@@ -6,8 +6,9 @@
 
 use rayon::prelude::*;
 
-use super::conflicts::{Actions, ConflictFinder, Literal};
+use super::conflicts::{Actions, Literal};
 use super::descent::{Descent, Round};
+use super::refuter::Refuter;
 use super::steps::Continuations;
 use crate::budget::Stop;
 use crate::search::improve::{WalkSpace, moves};
@@ -31,25 +32,26 @@ pub struct FamilyRefinement<'a> {
 
 impl<'a> FamilyRefinement<'a> {
     /// Whether it can search `problem`: policy improvement can, all lists are of the kind that that writes, and the
-    /// scores have one sign.
+    /// scores of each objective have one sign.
     pub fn exists_for(problem: &SearchProblem) -> bool {
         let is_plain = |member: &SearchedMember| {
             !member.has_coins()
                 && member.last_rules(true).iter().all(|last| member.could_write(last))
                 && moves(member).end <= Actions::BITS
         };
+        let is_signed = |own: SearchProblem| own.objective.goal.rewards.as_ref().is_some_and(|own| own.any_negative());
         WalkSpace::exists_for(problem)
             && problem.members.iter().all(is_plain)
-            && !problem.objective.goal.rewards.as_ref().is_some_and(|rewards| rewards.any_negative())
+            && !problem.with_constraint_problems().any(is_signed)
     }
 
     /// Fails if the floats of `game` can prove nothing.
     pub fn new(space: SearchSpace<'a>, game: &'a WalkSpace<'a>) -> Result<Self, Stop> {
-        if !game.game.is_moderate {
+        if !game.games().all(|own| own.is_moderate) {
             return Err(Stop::Limit("the game's numbers are too extreme for a refinement in floats".into()));
         }
-        let finder = ConflictFinder::new(&game.game, &game.decisions);
-        let workers = (0..refining::WORKERS).map(|worker| Descent::new(worker, finder.clone(), &game.decisions));
+        let refuter = Refuter::new(game);
+        let workers = (0..refining::WORKERS).map(|worker| Descent::new(worker, refuter.clone(), &game.decisions));
         let levels = space.sizes.range(space.members).expect("some lists fit").into_inner();
         Ok(FamilyRefinement {
             space,
@@ -60,7 +62,7 @@ impl<'a> FamilyRefinement<'a> {
             levels,
             has_started: false,
             bytes: 0,
-            work: finder.work as u64,
+            work: refuter.work() as u64,
         })
     }
 
@@ -68,8 +70,8 @@ impl<'a> FamilyRefinement<'a> {
         self.level > self.levels.1
     }
 
-    /// One round, in which lists that score less than `least` are refuted. That may only rise from round to round, and
-    /// the judge must not want the score of minus infinity. After an error the search must not be used again.
+    /// One round, in which lists are refuted that miss a constraint or score less than `least`. That may only rise from
+    /// round to round. After an error the search must not be used again.
     pub fn step(&mut self, judge: &mut impl Judge, least: f64) -> Result<(), Stop> {
         let SearchSpace { members, sizes, tuning, budget } = self.space;
         let (room, is_start) = (self.level - self.levels.0, !std::mem::replace(&mut self.has_started, true));
@@ -77,9 +79,12 @@ impl<'a> FamilyRefinement<'a> {
             let own_room = sizes.of(steps.member) - steps.member.shortest_list().size();
             self.work += steps.prepare(room.min(own_room), index + 1 == members.len(), self.space)? as u64;
         }
-        let round = Round { steps: &self.steps, decisions: &self.game.decisions, sizes, least, budget };
+        let round = Round { steps: &self.steps, decisions: &self.game.decisions, sizes, budget };
+        // A conflict for any threshold may rest on a score of minus infinity.
+        let least = (!judge.wants(&[f64::NEG_INFINITY])).then_some(least);
         let advance = |worker: &mut Descent| {
             let before = worker.work();
+            worker.refuter.set_threshold(least);
             if is_start {
                 worker.start(room, round);
             }

@@ -170,7 +170,7 @@ impl<'a> ObservationRefinement<'a> {
         if losses.is_settled() || depth == 0 || !has_coins && (is_due || losses.is_consistent(family)) {
             let game = self.game(&table)?;
             if losses.is_settled() || judge.bound_family(&game, false)?.is_some() {
-                match profile_of(&game, &judge.relevant_states(&game)?, self.space.sizes)? {
+                match profile_of(&game, &judge.relevant_classes(&game)?, self.space.sizes)? {
                     Some(profile) => examined.finding = judge.evaluate(profile)?,
                     None => examined.obstacle = Some(table.clone()),
                 }

@@ -8,7 +8,6 @@ use super::deviations::{Deviations, root_bounds};
 use super::problem::StabilityProblem;
 use super::standing::{Deviation, Standing, unconfirmed};
 use crate::budget::Stop;
-use crate::game::StateId;
 use crate::number::{Interval, Scalar};
 use crate::objective::Objective;
 use crate::search::judge::{FamilyBound, Judge, PrefixBound};
@@ -193,15 +192,15 @@ impl Judge for StabilityJudge<'_> {
         };
         let beats = |party: usize, score| self.deviations[party].beat_in_family(game.family, score);
         let Some(upper) = self.bound_sum(bound, beats)? else { return Ok(None) };
-        let states = guides.then(|| self.relevant_states(game)).transpose()?;
-        Ok(Some(FamilyBound { upper, losses: states.map(|states| Losses::unknown(game, &states)) }))
+        let classes = guides.then(|| self.relevant_classes(game)).transpose()?;
+        Ok(Some(FamilyBound { upper, losses: classes.map(|classes| Losses::unknown(game, classes)) }))
     }
 
     /// Where play comes, and then where only a deviation leads.
-    fn relevant_states(&self, game: &FamilyGame) -> Result<Vec<StateId>, Stop> {
+    fn relevant_classes(&self, game: &FamilyGame) -> Result<Vec<(usize, usize)>, Stop> {
         let mut states = IndexSet::<_, FxBuildHasher>::from_iter(game.arena(Side::Max)?.states().iter().copied());
         states.extend(game.objective().game().states());
-        Ok(states.into_iter().collect())
+        Ok(game.classes_of(&states).collect())
     }
 
     fn best_lists(&self) -> Option<&[Strategy]> {

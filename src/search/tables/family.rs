@@ -164,11 +164,19 @@ impl<'a> FamilyGame<'a> {
     }
 
     /// Each member with the class that it has in `state`, unless play ends there.
-    pub fn classes(&self, state: StateId) -> impl Iterator<Item = (usize, usize)> {
-        self.classes_of_players(state).map(|(_, class)| class)
+    pub fn classes_of<'s>(
+        &self,
+        states: impl IntoIterator<Item = &'s StateId>,
+    ) -> impl Iterator<Item = (usize, usize)> {
+        states.into_iter().flat_map(|&state| self.classes_of_players(state)).map(|(_, class)| class)
     }
 
-    /// As [`Self::classes`], each after the player who is in that class.
+    /// As [`Self::classes_of`], for the states where play can come, nearest first.
+    pub fn reached_classes(&self) -> Result<Vec<(usize, usize)>, Stop> {
+        Ok(self.classes_of(self.arena(Side::Max)?.states()).collect())
+    }
+
+    /// As [`Self::classes_of`] for one state, each after the player who is in that class.
     pub fn classes_of_players(&self, state: StateId) -> impl Iterator<Item = (PlayerId, (usize, usize))> {
         let objective = self.objective();
         let goes_on = !objective.goal.ends_at(state) && !objective.intermediate.contains(state as usize);

@@ -4,7 +4,7 @@
 use super::entries::{Entry, MemberTables};
 use super::family::FamilyGame;
 use crate::budget::{Budget, Stop};
-use crate::game::{StateId, complement};
+use crate::game::complement;
 use crate::search::problem::BinaryOperator::Product;
 use crate::search::problem::{ListProfile, Sizes, Term};
 use crate::strategy::{ClassSet, Condition, Guard, Rule, Strategy};
@@ -123,13 +123,13 @@ pub fn list_of(
     Covering::new(tables, wanting).list(size, budget)
 }
 
-/// Lists that act as the one table of `game` does in `states`. `None` if those that are found exceed `sizes`.
+/// Lists that act as the one table of `game` does in `classes`. `None` if those that are found exceed `sizes`.
 /// The probabilities of their coins are still to be searched.
-pub fn profile_of(game: &FamilyGame, states: &[StateId], sizes: Sizes) -> Result<Option<ListProfile>, Stop> {
+pub fn profile_of(game: &FamilyGame, classes: &[(usize, usize)], sizes: Sizes) -> Result<Option<ListProfile>, Stop> {
     let (tables, budget) = (game.family.tables, game.budget);
     let none = |own: &MemberTables| vec![ClassSet::with_capacity(own.member.classes.count); own.entry_count()];
     let mut wanting = Vec::from_iter(tables.iter().map(none));
-    for (member, class) in states.iter().flat_map(|&state| game.classes(state)) {
+    for &(member, class) in classes {
         game.family.entries(member, class).iter().for_each(|&entry| wanting[member][entry as usize].insert(class));
     }
     let (mut profile, mut room) = (ListProfile::default(), sizes.total);

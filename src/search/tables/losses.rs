@@ -33,21 +33,26 @@ pub struct Losses {
 }
 
 impl Losses {
-    /// All losses are 0. Only the entries in these `states` matter.
-    pub fn unknown(game: &FamilyGame, states: &[StateId]) -> Self {
+    /// All losses are 0. Only the entries of the members and classes that are `reached` matter.
+    pub fn unknown(game: &FamilyGame, reached: impl IntoIterator<Item = (usize, usize)>) -> Self {
         let tables = game.family.tables;
         let zeros = Vec::from_iter(tables.iter().map(|own| vec![0.0; own.member.classes.count * own.entry_count()]));
         let mut seen = Vec::from_iter(tables.iter().map(|own| vec![false; own.member.classes.count]));
-        let reached = states.iter().flat_map(|&state| game.classes(state));
-        let first = reached.filter(|&(member, class)| !std::mem::replace(&mut seen[member][class], true));
+        let first = reached.into_iter().filter(|&(member, class)| !std::mem::replace(&mut seen[member][class], true));
         let open = first.filter(|&(member, class)| game.family.entries(member, class).len() > 1).collect();
         Losses { of_entries: zeros.clone(), of_actions: zeros, open, negligible: -1.0 }
     }
 
-    /// The losses by the `solution` of `game`, in which the coalition is `side`.
-    pub fn new(game: &FamilyGame, solution: &mut Solution, side: Side) -> Result<Self, Stop> {
+    /// The losses by the `solution` of `game`, in which the coalition is `side`. The `further` classes matter too, for
+    /// other objectives.
+    pub fn new(
+        game: &FamilyGame,
+        solution: &mut Solution,
+        side: Side,
+        further: Vec<(usize, usize)>,
+    ) -> Result<Self, Stop> {
         let (arena, objective) = (solution.arena(), game.objective());
-        let mut losses = Losses::unknown(game, arena.states());
+        let mut losses = Losses::unknown(game, game.classes_of(arena.states()).chain(further));
         if losses.open.is_empty() || arena.first() != side || !objective.goal.phases.is_empty() {
             return Ok(losses);
         }

@@ -68,7 +68,8 @@ fn records_have_their_true_scores_and_are_the_best_of_their_sizes() {
         let role = |_, player: PlayerId| if player.index() < members.len() { Role::Free } else { Role::Opponent };
         let arena = objective.arena(&[0], side, Order::CoalitionFirst, &budget, role).unwrap();
         let values = solve::bounds(&arena, &objective.goal, Effort::new(&budget)).unwrap();
-        let space = WalkSpace::new(&Relaxation::new(&objective, &arena, values, &budget).unwrap(), &members).unwrap();
+        let space =
+            WalkSpace::new(&[Relaxation::new(&objective, &arena, values, &budget).unwrap()], &members, &[]).unwrap();
         let (upper, mut records) = (best(sizes.total) + 0.1, Records::default());
         let mut improvement = PolicyImprovement::new(&space, sizes, upper, upper);
         let is_near = |found: f64, right: f64| found == right || (found - right).abs() < 1e-5 * (1.0 + right.abs());
@@ -94,7 +95,8 @@ fn polishing_drops_what_the_score_can_do_without() {
     let members = game.members(&objective, StrategyKind::default());
     let arena = objective.coalition_game(&[0], &[PlayerId::new(0)], Side::Max, &budget).unwrap();
     let values = solve::bounds(&arena, &objective.goal, Effort::new(&budget)).unwrap();
-    let space = WalkSpace::new(&Relaxation::new(&objective, &arena, values, &budget).unwrap(), &members).unwrap();
+    let space =
+        WalkSpace::new(&[Relaxation::new(&objective, &arena, values, &budget).unwrap()], &members, &[]).unwrap();
     let rule = |condition, index| Rule::pure(Guard::State(condition), action(0, index));
     let plain = vec![rule(Condition::Atom(0), 1), rule(Condition::True, 0)];
     let both = Condition::And(vec![Condition::Atom(0), Condition::Atom(1)]);

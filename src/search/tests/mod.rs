@@ -1,6 +1,7 @@
 //! The searches against a plain enumeration on seeded random games, with switches and judges that no query can select.
 
 mod boxes;
+mod constraints;
 mod games;
 mod improve;
 mod judges;

@@ -14,7 +14,7 @@ use crate::search::{Accuracy, Aim, SearchProblem, Sizes, StrategyKind, total_siz
 use crate::solve::{Ending, Ends, Forever, Goal, Phase, Side, Threshold, Value};
 use crate::strategy::{Classes, Condition, Guard, Mode, Rule, Strategy};
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("NSG_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 

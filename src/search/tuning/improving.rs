@@ -103,6 +103,37 @@ pub mod walking {
     }
 }
 
+/// The weights of the constraints. They were chosen on the same models with bounds added, and on one concurrent game of
+/// two robots.
+pub mod weighting {
+    /// A weight stops falling once a violation of the threshold's own size would add only this share to the gap.
+    pub const NEGLIGIBLE: f64 = 1e-3;
+    /// It stops rising once the violation outweighs every finite score. One below this share counts as this much.
+    pub const LEAST_VIOLATION: f64 = 1e-6;
+    /// The factor that makes a weight prohibitive.
+    pub const HARD: f64 = 1e30;
+
+    /// How fast the weights move: the logarithm of the factor by which one could change during a whole run.
+    pub fn pace(draw: f64) -> f64 {
+        10.0 * 9f64.powf(draw)
+    }
+
+    /// The `weight` after a `step` on that scale, during which its constraint `is_met` or not.
+    pub fn next_weight(weight: f64, is_met: bool, step: f64) -> f64 {
+        weight * (step.min(0.5) * if is_met { -0.7 } else { 1.0 }).exp()
+    }
+
+    /// The share of the weight that slack earns. Half of the runs do without it.
+    pub fn slack_share(draw: f64) -> f64 {
+        (2.0 * draw - 1.0).max(0.0)
+    }
+
+    /// By how much of the threshold an estimate may miss it, after the judge's `rejections` of such lists.
+    pub fn leniency(rejections: usize) -> f64 {
+        1e-7 * 0.01f64.powf(rejections as f64)
+    }
+}
+
 /// The runs that the walks are given.
 pub mod runs {
     /// They go side by side, and their number does not depend on the threads.

@@ -196,8 +196,6 @@ pub mod portfolio {
     pub const FINISHING_SHARE: f64 = 0.04;
     /// One list that a local search proposes may take this share of the time that is left.
     pub const SHARE_FOR_ONE_LIST: f64 = 0.15;
-    /// The share of a ladder's time in which lists without modes are searched, before those with modes.
-    pub const SHARE_WITHOUT_MODES: f64 = 0.15;
     /// Once a ladder has its top, smaller lists are sought until so many runs, or so much work, have found none.
     pub const SHRINKING_RUNS: usize = 24;
     pub const SHRINKING_WORK: u64 = 4_000_000_000;
@@ -205,6 +203,12 @@ pub mod portfolio {
     pub const SHARE_WITHOUT_HOPE: f64 = 16.0;
     /// After this much work, a ladder goes on without such an enumeration, which would only fill the memory.
     pub const WORK_WITHOUT_HOPE: u64 = 500_000_000;
+
+    /// The share of a ladder's time in which lists without modes are searched, before those with modes. If the game
+    /// with modes has too many `transitions`, over all counted steps, local search gets nowhere on it.
+    pub fn share_without_modes(transitions: f64) -> f64 {
+        if transitions < 1e7 { 0.15 } else { 0.85 }
+    }
 
     /// Whether an enumeration that has taken `work` would need days for the `sizes_left`, if each took thrice as long
     /// as the one before.
@@ -231,11 +235,17 @@ pub mod portfolio {
 pub mod trade_off {
     use std::time::Duration;
 
+    use crate::budget::Budget;
+
     /// After this many steps without feasible lists, it is worth asking whether even unrestricted strategies fail.
     pub const PATIENCE: usize = 200;
-    /// That question can be much harder than the search, so it gets only this share of the time left, and at most this.
-    pub const UNRESTRICTED_SHARE: f64 = 0.1;
-    pub const UNRESTRICTED_TIME: Duration = Duration::from_secs(5);
+    /// The portfolio asks that after so much work of the enumeration.
+    pub const JOINT_REFUTATION_DELAY: u64 = 50_000_000;
+
+    /// That question can be much harder than the search, so it gets only a part of the `budget`.
+    pub fn for_unrestricted(budget: &Budget) -> Budget {
+        budget.share(0.1).within(Some(Duration::from_secs(5))).counted_apart()
+    }
 }
 
 /// The sizes of the enumeration's batches. A large batch keeps the threads busy, but all of it is judged against one

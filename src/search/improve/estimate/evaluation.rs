@@ -115,12 +115,17 @@ impl<'a> Evaluation<'a> {
 
     /// Finds the best replies by policy iteration, and so the scores of all states. Each round lowers the score at the
     /// root, so it gives up once that is no longer wanted.
-    pub fn solve(&mut self, is_wanted: impl Fn(ChainScore) -> bool, budget: &Budget) -> Result<(), Stop> {
+    pub fn solve(&mut self, mut is_wanted: impl FnMut(ChainScore) -> bool, budget: &Budget) -> Result<(), Stop> {
         let game = self.game;
         let options = game.states().map(|state| (state, game.option(state, &self.taken)));
         let mut open: Vec<(StateId, u32)> = options.filter(|&(_, option)| game.replies(option).len() > 1).collect();
         self.has_replies = !open.is_empty();
-        if self.has_replies && game.must_progress {
+        if self.has_replies && game.is_acyclic {
+            // That one sweep is backward induction. The chain is then solved only to find where play comes.
+            self.improve_replies(&open);
+            self.at_root = self.solver.solve(game, &self.rows, &[game.root], (None, &mut self.scores), budget)?;
+            return Ok(());
+        } else if self.has_replies && game.must_progress {
             let trapped = self.trap();
             open.retain(|&(state, _)| !trapped[state as usize]);
         }

@@ -57,6 +57,8 @@ pub struct FloatGame {
     pub rounding: f64,
     /// Whether that bound holds, and a float is 0 only where its number is: no product overflows or underflows.
     pub is_moderate: bool,
+    /// Whether every row leads to earlier states only, so that one sweep solves the game.
+    pub is_acyclic: bool,
     /// The size of the scores that matter at the root.
     pub unit: f64,
     /// The finite score that stands for infinity, so that a list which rarely fails is better than one that often does.
@@ -108,6 +110,12 @@ impl FloatGame {
     pub fn edges(&self, row: RowId) -> &[Edge] {
         let (start, end) = self.row(row).edges;
         &self.edges[start as usize..end as usize]
+    }
+
+    /// The last of the states that `state` can lead to.
+    pub fn highest_successor(&self, state: StateId) -> Option<StateId> {
+        let options = self.first_option[state as usize]..self.first_option[state as usize + 1];
+        options.flat_map(|own| self.replies(own)).flat_map(|&row| self.edges(row)).map(|edge| edge.to).max()
     }
 
     /// The score of taking `row`, if its successors have `scores`.

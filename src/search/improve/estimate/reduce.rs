@@ -225,6 +225,7 @@ impl Reduction<'_> {
             && game.upper.iter().all(|own| own.abs() < 1e100);
         game.root = kept(relaxation.root());
         game.edges.iter_mut().for_each(|edge| edge.to = kept(edge.to));
+        game.is_acyclic = game.states().all(|state| game.highest_successor(state) < Some(state));
         let classes = |state| game.choosers(state).iter().map(move |chooser| (chooser.class, state));
         let mut pairs: Vec<(u32, StateId)> = game.states().flat_map(classes).collect();
         pairs.sort_unstable();
