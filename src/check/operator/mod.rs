@@ -4,12 +4,13 @@
 //! - `query`: `P`, `R` and `S` with one objective. Declared members are fixed first. What is left is solved as a game
 //!   (`unrestricted`) or searched (`natural`), and each witness of a search is checked again (`witness`). On a
 //!   pomdp, a player without a list gets the value of its `beliefs`. With several starts or replies to serve, a value is
-//!   that of the `worst_case`.
+//!   that of the `worst_case`. A search may have `constraints` on further objectives.
 //! - `sure`: what `A` adds to that, after a coalition.
 //! - `multi`: several objectives. `equilibrium`: several coalitions, each with its own.
 
 mod answer;
 mod beliefs;
+mod constraints;
 pub mod equilibrium;
 pub mod multi;
 mod natural;

@@ -10,7 +10,9 @@ use crate::check::context::{Checked, unless_stopped};
 use crate::diagnostic::Diagnostic;
 use crate::game::StateId;
 use crate::number::Interval;
-use crate::search::{Aim, SearchOutcome, SearchProblem, Sizes, Witness, total_size, with_modes_of};
+use crate::search::{
+    Aim, ObjectiveConstraint, SearchOutcome, SearchProblem, Sizes, Witness, total_size, with_modes_of,
+};
 use crate::solve::{self, Effort, Ending, Threshold};
 
 /// The unrestricted optimum of a concurrent game is added to an answer only up to this many transitions.
@@ -24,9 +26,9 @@ fn is_finished(work: Checked<()>) -> Result<bool, Diagnostic> {
 /// Fills in `answer`. Only a reported first state gets a witness. For an optimum each further state is searched on its
 /// own; for a threshold they share refutations and witnesses.
 pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<()> {
-    let Task { context, coalition, objective, side, .. } = *task;
+    let Task { context, coalition, objective, .. } = *task;
     let (budget, settings) = (&context.budget, context.settings);
-    let (members, sizes) = (coalition.search_space(objective, budget)?, coalition.sizes());
+    let (members, sizes) = (coalition.search_space(task.plays(), budget)?, coalition.sizes());
     if context.is_reported {
         answer.details.observations = coalition.observations(context);
     }
@@ -39,7 +41,9 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
     let with_modes = with_modes_of(objective, &members, budget)?;
     let objective = with_modes.as_ref().unwrap_or(objective);
     let verifier = task.cases.and_then(Cases::verifier);
-    let problem = SearchProblem { verifier, ..SearchProblem::new(objective, side, &members, budget) };
+    let problem = task.problem(&members, budget);
+    let constraints = &ObjectiveConstraint::with_modes(problem.constraints, &members, budget)?;
+    let problem = SearchProblem { verifier, constraints, ..problem.on(Some(objective)) };
     let aim = match task.threshold {
         Some(threshold) => Aim::Meet(threshold.clone()),
         None => Aim::Best(settings.accuracy()),
@@ -67,11 +71,15 @@ pub fn search(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Checked<
     Ok(others?)
 }
 
+fn optimum(task: &Task, outcome: &SearchOutcome) -> Number {
+    if task.constraints.is_some() && outcome.is_infeasible() { Number::Nothing } else { outcome.optimum.clone().into() }
+}
+
 /// Makes `outcome` the result in the state at `index`.
 fn record(task: &Task, outcome: SearchOutcome, index: usize, answer: &mut OperatorAnswer<QueryValues>) {
     match task.threshold {
         Some(_) => answer.by_state.verdicts[index] = outcome.stop.is_none().then_some(outcome.satisfied),
-        None => answer.by_state.values[index] = outcome.optimum.into(),
+        None => answer.by_state.values[index] = optimum(task, &outcome),
     }
     answer.note_stop(outcome.stop);
 }
@@ -106,7 +114,8 @@ impl ReportedSearch<'_> {
             if is_answered && confirmed.is_ok() && settings.smallest {
                 details.minimal = Some(self.minimise(witness.clone(), &mut confirmations)?);
             }
-            if let Some(Confirmed { lists, value, gaps, worst, .. }) = confirmations.last {
+            if let Some(Confirmed { lists, value, gaps, worst, guarantees, .. }) = confirmations.last {
+                details.objective_guarantees = guarantees.values;
                 (details.strategies, details.gaps) = (coalition.named(context.model, &lists), gaps);
                 (details.guarantee, details.worst) = (Some((side, value.into())), worst);
             }
@@ -154,7 +163,7 @@ impl ReportedSearch<'_> {
             let is_confirmed = is_finished(outcome.best.iter().try_for_each(|best| confirmations.confirm(best, None)))?;
             let strategies =
                 coalition.named(context.model, confirmations.last.as_ref().map_or(&[], |last| &last.lists));
-            let value = Number::from(outcome.optimum.clone());
+            let value = optimum(self.task, &outcome);
             let lacks_time = context.settings.exact && matches!(outcome.stop, Some(Stop::Timeout | Stop::Cancelled));
             let solved = is_confirmed && value.is_within(context.settings.precision) && !lacks_time;
             points.push(FrontPoint { size, solved, value, strategies });
@@ -173,6 +182,7 @@ impl ReportedSearch<'_> {
 /// The value if the searched members were unrestricted, which shows what simple rules cost. `None` unless it takes only
 /// about one more solution of the game.
 fn unrestricted_optimum(task: &Task) -> Option<Interval> {
+    let task = Some(task).filter(|task| task.constraints.is_none())?;
     let bounds = unrestricted_bounds(task, &task.objective.roots[..1], CHEAP_TRANSITIONS, &task.context.budget)?[0];
     bounds.is_within(task.context.settings.precision).then_some(bounds)
 }

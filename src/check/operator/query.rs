@@ -171,7 +171,7 @@ impl EvaluatedQuery<'_> {
         }
         let (side, threshold) = side_and_threshold(query);
         let threshold = threshold.as_ref();
-        let task = Task { context, coalition, states, side, threshold, base, objective: base, cases: None, span };
+        let task = Task::new(context, coalition, states, (side, threshold), base, span);
         if coalition.has_cases() {
             return worst_case::solve_each(&task, starts, answer);
         }

@@ -1,5 +1,7 @@
 //! What the engines for one objective are given, and what they fill in.
 
+use super::constraints::Constraints;
+use crate::budget::Budget;
 use crate::check::answer::Number;
 use crate::check::cases::Cases;
 use crate::check::coalition::ResolvedCoalition;
@@ -7,7 +9,7 @@ use crate::check::context::Context;
 use crate::diagnostic::Span;
 use crate::game::StateId;
 use crate::objective::Objective;
-use crate::search::Accuracy;
+use crate::search::{Accuracy, SearchProblem, SearchedMember};
 use crate::solve::{Side, Threshold};
 
 /// A query under one labelling of its atoms.
@@ -26,10 +28,49 @@ pub struct Task<'a> {
     pub objective: &'a Objective<'a>,
     /// If the lists must serve several cases. Both objectives then have one root, in which the opponents pick one.
     pub cases: Option<&'a Cases<'a>>,
+    /// If the lists must also meet bounds on other objectives. There is then one state, and no cases.
+    pub constraints: Option<&'a Constraints<'a>>,
     pub span: Span,
 }
 
-impl Task<'_> {
+impl<'a> Task<'a> {
+    /// A task on `base` itself, without cases or constraints.
+    pub fn new(
+        context: &'a Context<'a>,
+        coalition: &'a ResolvedCoalition,
+        states: &'a [StateId],
+        (side, threshold): (Side, Option<&'a Threshold>),
+        base: &'a Objective<'a>,
+        span: Span,
+    ) -> Self {
+        Task {
+            context,
+            coalition,
+            states,
+            side,
+            threshold,
+            base,
+            objective: base,
+            cases: None,
+            constraints: None,
+            span,
+        }
+    }
+
+    /// The objective whose plays say which classes matter to a search.
+    pub fn plays(&self) -> &'a Objective<'a> {
+        self.constraints.map_or(self.objective, |own| &own.plays)
+    }
+
+    /// The problem of finding lists for `members`, whose modes it does not hold yet.
+    pub fn problem(&self, members: &'a [SearchedMember], budget: &'a Budget) -> SearchProblem<'a> {
+        SearchProblem {
+            constraints: self.constraints.map_or(&[], |own| &own.left),
+            joint_refutation: self.constraints.and_then(|own| own.joint_refutation.as_deref()),
+            ..SearchProblem::new(self.objective, self.side, members, budget)
+        }
+    }
+
     /// How precisely the user wants a value.
     pub fn accuracy(&self) -> Accuracy {
         Accuracy { precision: self.context.settings.precision / 4.0, exact: self.context.settings.exact }

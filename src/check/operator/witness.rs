@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::constraints::Guarantees;
 use super::task::Task;
 use crate::budget::{Budget, Stop};
 use crate::check::answer::{Gap, Number, WorstCase};
@@ -27,6 +28,8 @@ pub struct Confirmed {
     pub worst: Option<WorstCase>,
     /// Whether they are proved to meet the threshold of the query, if it has one.
     pub meets_threshold: bool,
+    /// It is empty unless the task has constraints.
+    pub guarantees: Guarantees,
 }
 
 /// Confirms the witnesses of one search, and keeps the last.
@@ -93,7 +96,13 @@ pub fn confirmed(task: &Task, witness: &Witness, threshold: Option<&Threshold>, 
     let value = value.exact.clone().map_or(value, Value::exactly);
     let admits = |own: &Threshold| own.admits(&value, &base.goal) == Some(true);
     let meets_threshold = threshold.is_some() || task.threshold.is_some_and(admits);
-    Ok(Confirmed { value, gaps: coalition.gaps(context, &applied, &lists), worst: None, lists, meets_threshold })
+    let (mut gaps, main) = (coalition.gaps(context, &applied, &lists), (&applied, side, value.clone()));
+    let guarantees = task.constraints.map(|own| own.evaluate((context, coalition), &lists, main, &mut gaps, budget));
+    let guarantees = guarantees.transpose()?.unwrap_or_default();
+    if guarantees.misses_a_constraint && witness.is_solved() {
+        return Err(unconfirmed(span).into());
+    }
+    Ok(Confirmed { value, gaps, worst: None, lists, meets_threshold, guarantees })
 }
 
 /// As [`confirmed`], in the worst of `cases`.
@@ -117,7 +126,14 @@ fn confirmed_in_all(
     let admits = |own: &Threshold| !cases.has_replies() && own.admits(&value, &task.base.goal) == Some(true);
     let meets_threshold = threshold.is_some() || task.threshold.is_some_and(admits);
     let (case, gaps) = cases.describe(lists, &worst, &budget.with_grace())?;
-    Ok(Confirmed { lists: lists.clone(), value, gaps, worst: Some(case), meets_threshold })
+    Ok(Confirmed {
+        lists: lists.clone(),
+        value,
+        gaps,
+        worst: Some(case),
+        meets_threshold,
+        guarantees: Guarantees::default(),
+    })
 }
 
 /// For each state of `task`, whether `lists` meet the threshold there, or attain its entry of `optima`.

@@ -61,7 +61,7 @@ fn decide(points: &[PointProperty], collected: &mut Collected) -> Checked<Answer
 
     let ((side, threshold), states) = (operator::side_and_threshold(query), &context.initial()[..1]);
     let (coalition, threshold) = (joint.coalition(), threshold.as_ref());
-    let task = Task { context, coalition, states, side, threshold, base, objective: base, cases: None, span };
+    let task = Task::new(context, coalition, states, (side, threshold), base, span);
     let has_range = first.is_declared() && !query.is_sure();
     let mut own = operator::unanswered(query, has_range || matches!(query.question, Question::Value), 1);
     let solved = operator::solve_worst_case(&task, &joint.cases(), &mut own);
