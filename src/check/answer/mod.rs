@@ -19,4 +19,4 @@ pub use plan::{Plan, PlanMove, PlanNode};
 pub use play::{Play, PlayerMode, PlayerMove, Step};
 pub use result::{Answer, AnsweredQuery, Details, Explainable, OperatorDetails, SubsystemAnswer, Verdict};
 pub use strategy::{FOUND_PREFIX, NamedStrategy, REPLY_PREFIX, Vocabulary, spelled_distribution};
-pub use synthesis::{BeliefOptimum, Synthesis};
+pub use synthesis::{BeliefOptimum, ConstraintValues, Synthesis};
