@@ -3,12 +3,15 @@
 use super::{FrontPoint, NamedStrategy, Number};
 use crate::game::ActionDistribution;
 use crate::number::{Interval, Scalar};
+use crate::program::Coalition;
 use crate::solve::Side;
 
 /// The baselines of a ladder, and what is proved of its best step. The steps are [`super::Details::best_by_size`].
 #[derive(Clone, Debug)]
 pub struct Synthesis {
-    /// Whether the coalition maximises or minimises.
+    /// The coalition that was searched for, which the property need not have named.
+    pub coalition: Coalition,
+    /// Whether it maximises or minimises the main objective, which the steps are ranked by.
     pub side: Side,
     /// The greatest total size that was searched.
     pub size: usize,
@@ -18,12 +21,27 @@ pub struct Synthesis {
     pub random: Option<Number>,
     /// What the searched members could guarantee if they were unrestricted; `None` if there was no time to find out.
     pub unrestricted: Option<Number>,
+    /// The bounds on the other objectives, which every step meets.
+    pub constraints: Vec<ConstraintValues>,
+    /// Whether `unrestricted` is for the main objective alone, since the optimum under those bounds is not known.
+    pub ignores_constraints: bool,
     /// Whether the model is a pomdp, whose unrestricted optimum is that of the fully observed mdp.
     pub is_partially_observed: bool,
     /// On a pomdp, what unlimited memory could achieve; `None` if beliefs do not decide the objective.
     pub belief: Option<BeliefOptimum>,
     /// Whether it is proved that no lists within the size do better than the best step.
     pub is_optimal: bool,
+}
+
+/// What random play and the steps of a ladder guarantee of an objective that has a bound.
+#[derive(Clone, Debug)]
+pub struct ConstraintValues {
+    /// The bound as it is written.
+    pub text: String,
+    pub side: Side,
+    pub random: Option<Number>,
+    /// One for each step.
+    pub steps: Vec<Number>,
 }
 
 /// The optimum of a pomdp over all strategies that see its observables and remember everything.
@@ -73,8 +91,12 @@ impl Synthesis {
     }
 
     /// How much of the way from random play to the unrestricted optimum a strategy of this `value` goes, where 1 is all
-    /// of it. `None` if there is no such way, since an end is unknown or infinite, or the two agree.
+    /// of it. `None` if there is no such way, since an end is unknown or infinite, or the two agree. Nor is there one
+    /// under constraints, which random play need not meet.
     pub fn share(&self, value: &Number) -> Option<f64> {
+        if !self.constraints.is_empty() {
+            return None;
+        }
         let estimate = |number: &Number| number.estimate().filter(|own| own.is_finite() && number.has_estimate());
         let (random, unrestricted) = (self.random.as_ref()?, self.unrestricted.as_ref()?);
         let (from, to, at) = (estimate(random)?, estimate(unrestricted)?, estimate(value)?);

@@ -1,14 +1,17 @@
 //! One run of synthesis: the baselines, the search, and the answer that is made of its confirmed steps.
 
 use super::request::{SynthesisRequest, searched_coalition};
+use super::several::SeveralObjectives;
 use super::starts;
 use super::steps::Confirmer;
 use crate::budget::Stop;
 use crate::check::answer::{
-    Answer, AnsweredQuery, BeliefOptimum, Details, Explainable, FrontPoint, NamedStrategy, Number, Synthesis, Verdict,
+    Answer, AnsweredQuery, BeliefOptimum, ConstraintValues, Details, Explainable, FrontPoint, NamedStrategy, Number,
+    Synthesis, Verdict,
 };
 use crate::check::context::{Checked, PointProperty, unless_stopped};
 use crate::check::formula::{Checker, Collected, empty_labels};
+use crate::check::operator::multi::{self, CombinedObjectives};
 use crate::check::operator::{
     self, Confirmed, Task, belief_optimum, confirmed, serves, unrestricted_bounds, witness_start,
 };
@@ -16,7 +19,7 @@ use crate::check::robust::JointOperator;
 use crate::diagnostic::Diagnostic;
 use crate::game::ActionDistribution;
 use crate::number::{Interval, Scalar};
-use crate::program::{FormulaKind, ModelKind, Query, Question};
+use crate::program::{FormulaKind, ModelKind, Query, Question, Subquery};
 use crate::search::{
     Accuracy, Aim, Guidance, Ladder, SearchProblem, SearchedMember, Witness, total_size, with_modes_of,
 };
@@ -28,40 +31,55 @@ use crate::syntax::Identifiers;
 const BASELINE_SHARE: f64 = 0.25;
 /// The same for the optimum of a pomdp, which mostly takes all the time that it gets.
 const BELIEF_SHARE: f64 = 0.15;
+/// The same for the unrestricted optimum under constraints.
+const CONSTRAINED_SHARE: f64 = 0.1;
 /// The share of the time that the search leaves for confirming its steps.
 const CONFIRMING_SHARE: f64 = 0.04;
 
-/// Finds a ladder of strategies for a property, which must be one `P`, `R` or `S` operator with one objective. A stop
-/// gives the steps that were confirmed before it.
+/// Finds a ladder of strategies for a property, which must be one `P`, `R` or `S` operator, a conjunction of
+/// thresholds, or one optimum under bounds. A stop gives the steps that were confirmed before it.
 pub fn synthesise(points: &[PointProperty], request: &SynthesisRequest) -> Result<Answer, Diagnostic> {
     let mut collected = Collected::default();
     let answer = answer(points, request, &mut collected);
     let answer = unless_stopped(answer, &mut collected.stop)?;
     let mut answer = answer.unwrap_or_else(|| Answer::unknown(collected.stop.expect("only a stop leaves no answer")));
-    (answer.warnings, answer.details.notes) = (collected.warnings, collected.notes.into_iter().collect());
+    answer.warnings = collected.warnings;
+    answer.details.notes.extend(collected.notes);
     Ok(answer)
 }
 
-/// The property of `point` as a query with searched members.
-fn searched_query(point: &PointProperty, request: &SynthesisRequest, collected: &mut Collected) -> Checked<Query> {
+/// The property of `point`, or the main one of its `several` objectives, as a query with searched members.
+fn searched_query(
+    point: &PointProperty,
+    several: Option<&SeveralObjectives>,
+    request: &SynthesisRequest,
+    collected: &mut Collected,
+) -> Checked<Query> {
     let span = point.formula.span;
-    let FormulaKind::Query(query) = &point.formula.kind else {
-        return Err(Diagnostic::error("`nsg synth` takes one `P`, `R` or `S` operator with one objective")
-            .at(span)
-            .into());
+    let query = match (&point.formula.kind, several) {
+        (FormulaKind::Query(query), _) => query,
+        (_, Some(several)) if point.constants.is_none() => several.queries.main(),
+        _ => {
+            return Err(Diagnostic::error("`nsg synth` takes several objectives only without `--robust`")
+                .at(span)
+                .into());
+        }
     };
+    let speaks_of_all = query.coalition.is_none() && !matches!(point.formula.kind, FormulaKind::Multi(_));
     let coalition = Some(searched_coalition(&point.job.whole(), query, span, request.options)?);
-    if query.coalition.is_none() && matches!(query.question, Question::Threshold(..)) {
-        collected
-            .notes
-            .insert("this asks for one strategy that meets the threshold; `nsg check` asks it of all".into());
+    if speaks_of_all && matches!(query.question, Question::Threshold(..)) {
+        let what = if several.is_some() { "the thresholds" } else { "the threshold" };
+        collected.notes.insert(format!("this asks for one strategy that meets {what}; `nsg check` asks it of all"));
     }
     Ok(Query { coalition, ..operator::with_harder_threshold(query).into_owned() })
 }
 
 fn answer(points: &[PointProperty], request: &SynthesisRequest, collected: &mut Collected) -> Checked<Answer> {
-    let mut queries =
-        points.iter().map(|point| searched_query(point, request, collected)).collect::<Checked<Vec<_>>>()?;
+    let several = SeveralObjectives::of(&points[0].job.whole(), points[0].formula)?;
+    let mut queries = points
+        .iter()
+        .map(|point| searched_query(point, several.as_ref(), request, collected))
+        .collect::<Checked<Vec<_>>>()?;
     let (span, is_robust) = (points[0].formula.span, points[0].constants.is_some());
     let (checker, written) =
         (&mut Checker { context: points[0].job.whole(), collected }, queries[0].coalition.as_mut().expect("a search"));
@@ -79,6 +97,11 @@ fn answer(points: &[PointProperty], request: &SynthesisRequest, collected: &mut 
 
     let joint = &JointOperator::new(points, queries, checker.collected)?;
     let (first, coalition) = (&joint.points[0], joint.coalition());
+    several.iter().try_for_each(|_| multi::admit(coalition, span))?;
+    let paths = several.as_ref().map(|own| own.paths(checker)).transpose()?.unwrap_or_default();
+    let together = several.as_ref().map(|own| own.joint(&first.context, coalition, &paths));
+    let constraints = several.as_ref().zip(together).map(|(own, joint)| own.queries.constraints(joint, &first.base));
+    let constraints = constraints.transpose()?;
     let (context, cases) = (&first.context, (is_robust || coalition.has_cases()).then(|| joint.cases()));
     let left = match &cases {
         Some(cases) => Some(cases.worst_of_all(&context.budget)?),
@@ -88,11 +111,11 @@ fn answer(points: &[PointProperty], request: &SynthesisRequest, collected: &mut 
         (operator::side_and_threshold(&first.query), left.as_ref().unwrap_or(&first.base));
     let (base, states) =
         if cases.is_some() { (objective, &context.initial()[..1]) } else { (&first.base, context.initial()) };
-    let (threshold, cases) = (threshold.as_ref(), cases.as_ref());
-    let task = &Task { context, coalition, states, side, threshold, base, objective, cases, span };
+    let (threshold, cases, constraints) = (threshold.as_ref(), cases.as_ref(), constraints.as_ref());
+    let task = &Task { context, coalition, states, side, threshold, base, objective, cases, constraints, span };
 
     let members = &coalition.search_space_with(
-        objective,
+        task.plays(),
         |own, seen| request.options.modes(own.kind.modes, seen),
         &context.budget,
     )?;
@@ -102,7 +125,7 @@ fn answer(points: &[PointProperty], request: &SynthesisRequest, collected: &mut 
         let details = Details { caveat: Some("as no list of rules fits the bound".into()), ..Details::default() };
         return Ok(Answer { details, ..Answer::bare(verdict) });
     }
-    let synthesiser = Synthesiser { task, joint, is_robust, members, request };
+    let synthesiser = Synthesiser { task, joint, together, is_robust, members, request };
     let starts = starts::combinations(checker, &starts, coalition, members, &synthesiser.simplest_lists())?;
     Ok(synthesiser.answer(synthesiser.search(starts)?))
 }
@@ -122,6 +145,8 @@ fn between(side: Side, worst: Interval, best: Interval) -> Interval {
 struct Synthesiser<'a> {
     task: &'a Task<'a>,
     joint: &'a JointOperator<'a>,
+    /// All objectives, if the task has constraints.
+    together: Option<CombinedObjectives<'a>>,
     is_robust: bool,
     members: &'a [SearchedMember],
     request: &'a SynthesisRequest<'a>,
@@ -130,15 +155,18 @@ struct Synthesiser<'a> {
 /// What a run has found in the first initial state.
 struct Findings {
     steps: Vec<Confirmed>,
-    random: Option<Value>,
-    /// The unrestricted optimum in each initial state.
+    random: Option<Confirmed>,
+    /// The unrestricted optimum in each initial state, without any constraints.
     unrestricted: Option<Vec<Interval>>,
+    /// The same in the first, under them.
+    constrained: Option<Interval>,
     belief: Option<BeliefOptimum>,
     /// What is proved of the best value within the sizes.
     optimum: Value,
-    /// Whether the search has proved the threshold out of reach.
+    /// Whether the search has proved the threshold, or the constraints, out of reach.
     is_refuted: bool,
     holds_at_any_size: bool,
+    has_infeasible_start: bool,
     stop: Option<Stop>,
 }
 
@@ -160,26 +188,35 @@ impl Synthesiser<'_> {
     fn search(&self, starts: Vec<Vec<Strategy>>) -> Checked<Findings> {
         let (Task { context, coalition, objective, side, threshold, .. }, options) = (*self.task, self.request.options);
         let (budget, mut steps, mut stop) = (&context.budget, Confirmer::new(self.task), None);
-        let has_starts = !starts.is_empty();
+        let (has_starts, mut has_infeasible_start) = (!starts.is_empty(), false);
         for lists in starts.clone() {
             let start = unless_stopped(steps.evaluate(lists, &context.overtime), &mut stop)?;
+            has_infeasible_start |= start.as_ref().is_some_and(|own| own.guarantees.misses_a_constraint);
             start.into_iter().for_each(|own| steps.offer(own));
         }
         let precision = options.within.unwrap_or(0.0).max(context.settings.precision);
         let aim = threshold.cloned().map_or(Aim::Best(Accuracy { precision, exact: false }), Aim::Meet);
         let search_budget = budget.share(1.0 - CONFIRMING_SHARE);
-        let problem = SearchProblem::new(objective, side, self.members, &search_budget);
+        let problem = self.task.problem(self.members, &search_budget);
         let without_modes = match self.members.iter().any(SearchedMember::has_modes)
             && !self.members.iter().any(SearchedMember::is_given_modes)
         {
-            true => Some(coalition.search_space_with(objective, |_, _| 1, &context.overtime)?),
+            true => Some(coalition.search_space_with(self.task.plays(), |_, _| 1, &context.overtime)?),
             false => None,
         };
-        let (mut belief, sizes) = (None, coalition.sizes());
+        let (mut belief, mut constrained, sizes) = (None, None, coalition.sizes());
         let guide = || {
-            let (optimum, controller) =
-                self.task.cases.is_none().then(|| belief_optimum(self.task, &budget.share(BELIEF_SHARE)))??;
-            Some(Guidance { ceiling: belief.insert(optimum).ceiling(), controller })
+            let together = self.together.filter(|_| threshold.is_none() && problem.joint_refutation.is_some());
+            constrained =
+                together.and_then(|own| own.unrestricted_optimum(&budget.share(CONSTRAINED_SHARE).counted_apart()));
+            let found = self.task.cases.is_none().then(|| belief_optimum(self.task, &budget.share(BELIEF_SHARE)));
+            let controller;
+            (belief, controller) = found.flatten().unzip();
+            let ceilings = belief.iter().map(BeliefOptimum::ceiling).chain(constrained);
+            Some(Guidance {
+                ceiling: ceilings.map(|own| between(side, Interval::ANY, own)).reduce(Interval::meet)?,
+                controller: controller.unwrap_or_default(),
+            })
         };
         // The search starts on one thread, so another is free for the baselines. Alone, a thread takes those first.
         let ((random, unrestricted), ladder) = rayon::join(
@@ -195,9 +232,13 @@ impl Synthesiser<'_> {
         let mut steps = steps.finish(&ladder, &mut stop)?;
 
         let Ladder { optimum, satisfied, .. } = &ladder;
-        let (anything, guarantee) = (objective.goal.range(), steps.last().map(|best| best.value.bounds));
+        // Under constraints there need not be any value.
+        let may_have_none = self.task.constraints.is_some() && steps.is_empty();
+        let anything = if may_have_none { Interval::ANY } else { objective.goal.range() };
+        let guarantee = steps.last().map(|best| best.value.bounds);
         let ceiling = between(side, anything, unrestricted.as_ref().map_or(anything, |all| all[0]));
         let ceiling = ceiling.meet(between(side, anything, belief.as_ref().map_or(anything, BeliefOptimum::ceiling)));
+        let ceiling = ceiling.meet(between(side, anything, constrained.unwrap_or(anything)));
         // The search's own bound from the worse side may rest on lists that there was no time to confirm.
         let bounds = between(side, guarantee.unwrap_or(anything), optimum.bounds).meet(ceiling);
         let exact =
@@ -209,12 +250,15 @@ impl Synthesiser<'_> {
         }
         Ok(Findings {
             steps,
-            random: random.map(|own| own.value),
+            random,
             unrestricted,
+            constrained,
             belief,
             optimum: exact.map_or(Value::within(bounds), Value::exactly),
-            is_refuted: threshold.is_some() && !satisfied && ladder.stop.is_none(),
+            is_refuted: ladder.stop.is_none()
+                && if threshold.is_some() { !satisfied } else { may_have_none && stop.is_none() },
             holds_at_any_size: ladder.holds_at_any_size,
+            has_infeasible_start,
             stop: ladder.stop.or(stop),
         })
     }
@@ -242,10 +286,40 @@ impl Synthesiser<'_> {
         }
     }
 
+    /// What random play and each step guarantee of each constraint.
+    fn constraint_values(&self, Findings { steps, random, .. }: &Findings) -> Vec<ConstraintValues> {
+        let Some((together, constraints)) = self.together.zip(self.task.constraints) else { return Vec::new() };
+        let values = |(index, subquery): (usize, &Subquery)| {
+            let value = |own: &Confirmed| own.guarantees.values[index].2.clone();
+            let (text, side) = (subquery.text.clone(), together.operator.form.sides[index]);
+            ConstraintValues {
+                text,
+                side,
+                random: random.as_ref().map(value),
+                steps: steps.iter().map(value).collect(),
+            }
+        };
+        let all = together.operator.written.subqueries.iter().enumerate();
+        all.filter(|&(index, _)| index != constraints.main).map(values).collect()
+    }
+
     fn answer(&self, findings: Findings) -> Answer {
         let Task { context, coalition, side, threshold, span, .. } = *self.task;
         let (precision, first_verdict) = (context.settings.precision, self.verdict(&findings));
-        let Findings { steps, random, unrestricted, belief, optimum, holds_at_any_size, mut stop, .. } = findings;
+        let constraints = self.constraint_values(&findings);
+        let note = findings.has_infeasible_start.then(|| "a start misses a bound, so it is no step".into());
+        let Findings {
+            steps,
+            random,
+            unrestricted,
+            constrained,
+            belief,
+            optimum,
+            is_refuted,
+            holds_at_any_size,
+            mut stop,
+            ..
+        } = findings;
         let is_optimal = steps.last().is_some_and(|best| {
             best.value.exact.is_some() && best.value.exact == optimum.exact
                 || best.value.bounds.hull(optimum.bounds).is_within(precision)
@@ -254,12 +328,21 @@ impl Synthesiser<'_> {
             let (size, value) = (total_size(&own.lists), Number::from(own.value.clone()));
             FrontPoint { size, solved: value.is_within(precision), value, strategies: self.named(&own.lists) }
         };
-        let first_unrestricted = unrestricted.as_ref().map(|all| all[0]);
+        let constrained = constrained.filter(|own| own.has_estimate());
+        let ignores_constraints = !constraints.is_empty() && constrained.is_none();
+        let first_unrestricted = constrained.or(unrestricted.as_ref().map(|all| all[0]));
         let modes = self.members.iter().map(|member| member.kind.modes).max().unwrap_or(1);
         let synthesis = Synthesis {
             side,
             size: *coalition.sizes().range(self.members).expect("some lists fit").end(),
-            random: random.map(Number::from),
+            random: random.map(|own| own.value.into()),
+            constraints,
+            ignores_constraints,
+            coalition: self.joint.points[steps.last().and_then(|best| best.worst.as_ref()).map_or(0, |own| own.point)]
+                .query
+                .coalition
+                .clone()
+                .expect("a search"),
             unrestricted: first_unrestricted.map(Number::Within),
             is_partially_observed: context.model.kind == ModelKind::Pomdp,
             modes,
@@ -267,11 +350,12 @@ impl Synthesiser<'_> {
             is_optimal,
         };
         let mut details = Details {
-            bounds: threshold.map(|_| optimum.bounds),
+            bounds: threshold.filter(|_| self.together.is_none()).map(|_| optimum.bounds),
             observations: coalition.observations(context),
-            unrestricted: first_unrestricted.filter(|bounds| bounds.is_within(precision)),
+            unrestricted: first_unrestricted.filter(|bounds| bounds.is_within(precision) && !ignores_constraints),
             best_by_size: Some(steps.iter().map(step).collect()),
             synthesis: Some(synthesis),
+            notes: Vec::from_iter(note),
             holds_at_any_size,
             ..Details::default()
         };
@@ -280,7 +364,7 @@ impl Synthesiser<'_> {
         if let Some(best) = steps.last().filter(|_| first_verdict != Some(false)) {
             (details.strategies, details.gaps) = (self.named(&best.lists), best.gaps.clone());
             (details.guarantee, lists) = (Some((side, best.value.clone().into())), best.lists.clone());
-            details.worst = best.worst.clone();
+            (details.worst, details.objective_guarantees) = (best.worst.clone(), best.guarantees.values.clone());
             if self.task.states.len() > 1 {
                 let serves = self.served_states(&lists, unrestricted, is_optimal);
                 details.start = Some(witness_start(context, self.task.states, &serves));
@@ -291,7 +375,8 @@ impl Synthesiser<'_> {
             Some(within) if optimum.bounds.is_within(within) => "the guarantee is as close as `--within` asks",
             _ => "the bounds could not be brought close enough",
         };
-        let is_settled = if threshold.is_some() { verdict.is_some() } else { is_optimal };
+        let is_settled = if threshold.is_some() { verdict.is_some() } else { is_optimal || is_refuted };
+        let optimum = if is_refuted { Number::Nothing } else { optimum.into() };
         let mut query = self.joint.points[details.worst_point()].query.clone();
         let members = query.coalition.iter_mut().flat_map(|own| &mut own.members);
         members.flat_map(|member| &mut member.bounds).for_each(|bounds| bounds.modes = modes);
@@ -306,8 +391,12 @@ impl Synthesiser<'_> {
         Answer {
             unknown: (!is_settled).then(|| stop.unwrap_or(Stop::Limit(reason.into()))),
             details,
-            explainable: Explainable::Query(Box::new(answered)),
-            ..Answer::bare(if threshold.is_some() { Verdict::Truth(verdict) } else { Verdict::Number(optimum.into()) })
+            explainable: if self.together.is_some() {
+                Explainable::NoQuery
+            } else {
+                Explainable::Query(Box::new(answered))
+            },
+            ..Answer::bare(if threshold.is_some() { Verdict::Truth(verdict) } else { Verdict::Number(optimum) })
         }
     }
 

@@ -103,8 +103,10 @@ impl<'a> Confirmer<'a> {
     }
 
     /// Of lists that are equally large and good, it keeps those with the fewest gaps, and then the earlier.
-    /// It ends with the first that meet the threshold.
+    /// It ends with the first that meet the threshold. Under constraints, it keeps only those that meet all bounds.
     fn undominated(&self, mut candidates: Vec<Confirmed>) -> Vec<Confirmed> {
+        let is_conjunction = self.task.constraints.is_some() && self.task.threshold.is_some();
+        candidates.retain(|own| !own.guarantees.misses_a_constraint && (own.meets_threshold || !is_conjunction));
         candidates.sort_by_key(|candidate| (total_size(&candidate.lists), candidate.gaps.len()));
         let mut steps: Vec<Confirmed> = Vec::new();
         for candidate in candidates {

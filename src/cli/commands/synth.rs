@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::sweep::{SweepArguments, sweep_status};
-use crate::check::{Answer, SynthesisOptions, Verdict};
+use crate::check::{Answer, Number, SynthesisOptions, Verdict};
 use crate::cli::output::Console;
 use crate::cli::status::Status;
 use crate::diagnostic::Diagnostic;
@@ -57,6 +57,10 @@ fn status(result: &PropertyResult) -> Status {
         None | Some(Answer { verdict: Verdict::Truth(Some(true)), .. }) => Status::Answered,
         Some(Answer { verdict: Verdict::Truth(Some(false)), .. }) => Status::Failed,
         Some(Answer { verdict: Verdict::Number(_), details, .. }) if !details.strategies.is_empty() => Status::Answered,
+        // No rules meet the bounds.
+        Some(Answer { verdict: Verdict::Number(Number::Nothing), details, .. }) if details.synthesis.is_some() => {
+            Status::Failed
+        }
         Some(_) => Status::Unknown,
     }
 }

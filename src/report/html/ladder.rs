@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::plot::{Look, Series, chart};
 use crate::check::{Answer, FrontPoint, Number, Synthesis};
-use crate::report::text::ladder::{RANDOM_PLAY, UNLIMITED_MEMORY, optimality, rows, unrestricted_name};
+use crate::report::text::ladder::{RANDOM_PLAY, belief_name, guarantees, optimality, rows, unrestricted_name};
 use crate::report::text::phrases;
 
 fn plot(steps: &[FrontPoint], synthesis: &Synthesis) -> Markup {
@@ -23,10 +23,13 @@ fn plot(steps: &[FrontPoint], synthesis: &Synthesis) -> Markup {
             ..Series::default()
         })
     };
-    let unrestricted = baseline(&synthesis.unrestricted, unrestricted_name(synthesis), Look::Reference);
+    let unrestricted = baseline(&synthesis.unrestricted, &unrestricted_name(synthesis), Look::Reference);
     let random = baseline(&synthesis.random, RANDOM_PLAY, Look::SecondReference);
-    let belief =
-        baseline(&synthesis.belief.as_ref().map(|own| own.value.clone()), UNLIMITED_MEMORY, Look::ThirdReference);
+    let belief = baseline(
+        &synthesis.belief.as_ref().map(|own| own.value.clone()),
+        &belief_name(synthesis),
+        Look::ThirdReference,
+    );
     let all: Vec<Series> = [own].into_iter().chain(unrestricted).chain(random).chain(belief).collect();
     chart("Value against size", "size", "guarantee", &all)
 }
@@ -38,6 +41,7 @@ pub fn ladder(answer: &Answer, synthesis: &Synthesis) -> Markup {
     let has_shares = rows.iter().any(|row| !row.share.is_empty());
     html! {
         ul.dim {
+            @for sentence in guarantees(details) { li { (sentence) } }
             @if let Some(sentence) = optimality(answer, synthesis) { li { (sentence) } }
             @if let Some(start) = &details.start { li { (phrases::start(start)) } }
             @if let Some(worst) = details.worst.as_ref().and_then(phrases::worst) { li { (worst) } }
@@ -46,11 +50,16 @@ pub fn ladder(answer: &Answer, synthesis: &Synthesis) -> Markup {
         }
         (plot(steps, synthesis))
         table.ladder {
-            tr { th { "Size" } th { "Guarantee" } @if has_shares { th { "Share" } } th {} }
+            tr {
+                th { "Size" } th { "Guarantee" }
+                @for own in &synthesis.constraints { th { code { (own.text) } } }
+                @if has_shares { th { "Share" } } th {}
+            }
             @for row in &rows {
                 tr {
                     td { @if let Some(step) = row.step { (step.size) } }
                     td { (row.value) }
+                    @for value in &row.constraints { td { (value) } }
                     @if has_shares { td { (row.share) } }
                     td {
                         @if let Some(step) = row.step.filter(|_| row.baseline.is_empty()) {

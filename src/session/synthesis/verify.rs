@@ -1,16 +1,17 @@
-//! The text `verify`, with which `nsg check MODEL -p TEXT` computes the value of the strategies that were found.
+//! The text `verify`, with which `nsg check MODEL -p TEXT` computes the value of the strategies that were found. With
+//! several objectives it first asks for each bound by itself, and last for the value of the main objective.
 //!
 //! It needs no property file, so it repeats those declarations of that file which the strategies or the property use.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selection::parts;
-use crate::check::{Answer, Explainable};
+use crate::check::Answer;
 use crate::diagnostic::Span;
 use crate::input::{Input, SelectedProperty};
 use crate::program::{Coalition, Member, Model};
 use crate::solve::Side;
-use crate::syntax::{Form, Item, Observed, Question, Tree};
+use crate::syntax::{Expr, Form, Item, Observed, Query, Question, Tree};
 
 /// A declaration of a property file.
 struct Declaration<'a> {
@@ -93,10 +94,9 @@ fn needed_declarations(trees: &[&Tree], text: &str) -> String {
     all.into_iter().filter(|own| own.is_needed).map(|own| own.text + "\n").collect()
 }
 
-/// The query of `property` without its coalition, and with `max=?` or `min=?` in place of a threshold.
-fn value_query(tree: &Tree, property: &SelectedProperty, side: Side) -> Option<String> {
-    let (_, body, query) = parts(&property.written.formula)?;
-    let Some(Question::Threshold(_, bound)) = &query.question else { return Some(tree.spelling(body.span)) };
+/// `query`, which is written as `body`, with `max=?` or `min=?` in place of a threshold.
+fn value_query(tree: &Tree, (body, query): (&Expr, &Query), side: Side) -> String {
+    let Some(Question::Threshold(_, bound)) = &query.question else { return tree.spelling(body.span) };
     let (head, tail) = (Span { end: bound.span.start, ..body.span }, Span { start: bound.span.end, ..body.span });
     let [head, tail] = [head, tail].map(|own| tree.spelling(own));
     let optimum = match side {
@@ -105,14 +105,12 @@ fn value_query(tree: &Tree, property: &SelectedProperty, side: Side) -> Option<S
         Side::Min => "min",
     };
     let head = head.trim_end_matches(['<', '>', '=', ' ']);
-    Some(format!("{head}{optimum}=? {}", tail.trim_start()))
+    format!("{head}{optimum}=? {}", tail.trim_start())
 }
 
 /// `None` if `answer`, which is that to `property`, has no strategies.
 pub fn verify_text(input: &Input, model: &Model, property: &SelectedProperty, answer: &Answer) -> Option<String> {
-    let (Explainable::Query(answered), (side, _)) = (&answer.explainable, answer.details.guarantee.as_ref()?) else {
-        return None;
-    };
+    let (synthesis, (side, _)) = (answer.details.synthesis.as_ref()?, answer.details.guarantee.as_ref()?);
     let (found, trees) = (&answer.details.strategies, input.trees(property.scope));
     let bound = |member: &Member| {
         let player = &model.players[member.player];
@@ -122,15 +120,20 @@ pub fn verify_text(input: &Input, model: &Model, property: &SelectedProperty, an
     let declared = |own: &Coalition| {
         Some(format!("<<{}>>", own.members.iter().map(bound).collect::<Option<Vec<_>>>()?.join(", ")))
     };
-    let coalition = answered.query.coalition.as_ref()?;
+    let coalition = &synthesis.coalition;
     let braces = if coalition.is_subjective { "{subjective}" } else { "" };
     let against =
         coalition.against.as_deref().map_or(Some(String::new()), |own| Some(format!(" against {}", declared(own)?)))?;
-    let mut query =
-        format!("{}{braces}{against} {}", declared(coalition)?, value_query(trees.last()?, property, *side)?);
+    let (prefix, tree) = (format!("{}{braces}{against}", declared(coalition)?), trees.last()?);
+    let objectives = parts(&property.written.formula).ok()?.objectives;
+    let has_threshold = |query: &Query| matches!(query.question, Some(Question::Threshold(..)));
+    let main = objectives.iter().find(|(_, query)| !has_threshold(query)).or(objectives.first())?;
+    let mut query = format!("{prefix} {}", value_query(tree, *main, *side));
     if let Some(start) = &answer.details.start {
         query = format!("filter(state, {query}, {})", start.state.replace(", ", " & "));
     }
-    let text = found.iter().map(|own| own.text() + "\n").collect::<String>() + &query;
+    let bounds = objectives.iter().filter(|(_, query)| objectives.len() > 1 && has_threshold(query));
+    let bounds = bounds.map(|(body, _)| format!("{prefix} {};\n", tree.spelling(body.span)));
+    let text = found.iter().map(|own| own.text() + "\n").chain(bounds).collect::<String>() + &query;
     Some(needed_declarations(&trees, &text) + &text)
 }

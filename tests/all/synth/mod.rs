@@ -1,5 +1,6 @@
 //! `nsg synth`, as a user runs it. Each guarantee is put to `nsg check`, through the text `verify`.
 
+mod bounds;
 mod ladders;
 mod memory;
 mod properties;

@@ -1,6 +1,6 @@
-//! Several objectives with searched members.
+//! Several objectives with searched members, on their product: Pareto sets, disjunctions, ratios and searched coins.
 
-use super::task::{MultiOutcome, MultiTask};
+use super::task::{MultiOutcome, MultiTask, infeasible};
 use crate::budget::{Budget, Stop};
 use crate::check::answer::{FrontPoint, NamedStrategy, Number, ParetoPoint};
 use crate::check::context::{Checked, unless_stopped};
@@ -68,7 +68,7 @@ pub fn search<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mu
     Ok(match &outcome.stop {
         Some(stop) if free.is_empty() => return Err(stop.clone().into()),
         None if free.is_empty() => MultiOutcome::Truth(!outcome.front.is_empty()),
-        None if outcome.front.is_empty() => task.infeasible(&mut answer.details),
+        None if outcome.front.is_empty() => infeasible(context, &mut answer.details),
         _ => MultiOutcome::Number(optimum(task, &outcome)),
     })
 }

@@ -1,19 +1,16 @@
-//! Builds the product for each state that an operator is evaluated in, and picks the engine.
+//! Picks the engine for each state that an operator is evaluated in.
 
+use super::constrained::SeparateQueries;
+use super::joint::CombinedObjectives;
+use super::objectives::common_discount;
 use super::task::{MultiOperator, MultiOutcome, MultiTask};
 use super::{natural, unrestricted};
 use crate::check::coalition::ResolvedCoalition;
 use crate::check::context::{Checked, Context, unless_stopped};
 use crate::check::operator::answer::{OperatorAnswer, has_other_starts, witness_start};
-use crate::check::operator::objective::{discount, objective, undiscounted};
 use crate::check::operator::path_formula::PathFormula;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::game::StateId;
-use crate::multi::{MultiObjective, SingleObjective};
-use crate::number::Rational;
-use crate::objective::Objective;
-use crate::program::{self, Quantity};
-use crate::solve::{self, Side};
 
 /// Refuses the coalitions that several objectives are not searched for.
 pub fn admit(coalition: &ResolvedCoalition, span: Span) -> Result<(), Diagnostic> {
@@ -38,22 +35,22 @@ pub fn query(
     states: &[StateId],
 ) -> Result<OperatorAnswer<Vec<Option<MultiOutcome>>>, Diagnostic> {
     let (mut answer, mut serves) = (OperatorAnswer::new(Vec::new()), vec![None; states.len()]);
-    let factor = common_discount(&operator.written.subqueries)?;
+    common_discount(&operator.written.subqueries)?;
+    // The probabilities of coins are searched either for one objective alone, or on the product.
+    let has_coins = coalition.searched.iter().any(|(member, _)| member.kind.randomised);
+    let separate = SeparateQueries::of(operator).ok().filter(|_| !coalition.searched.is_empty() && !has_coins);
     let names_start = context.is_reported && has_other_starts(context, states);
     for (index, &state) in states.iter().enumerate() {
         let (context, budget) = (&context.reported_if(index == 0), &context.budget);
         let mut solve = || -> Checked<MultiOutcome> {
             budget.check()?;
-            let subqueries = operator.written.subqueries.iter().zip(paths).zip(&operator.form.sides);
-            let singles = subqueries
-                .map(|((subquery, path), &side)| single_objective(context, subquery, path.as_ref(), side, &[state]));
-            let base = MultiObjective::new(&context.space.game, state, &singles.collect::<Checked<Vec<_>>>()?, budget)?;
-            let base = &match factor {
-                Some(factor) => base.discounted(factor, budget)?,
-                None => base,
-            };
-            let declared = coalition.followers(&[]);
-            let induced = (!declared.is_empty()).then(|| base.induced_by(&declared, budget)).transpose()?;
+            let joint = CombinedObjectives { context, operator, coalition, paths, state };
+            if let Some(separate) = &separate {
+                let outcome;
+                (outcome, serves[index]) = separate.search(joint, names_start, &mut answer)?;
+                return Ok(outcome);
+            }
+            let (base, induced) = &joint.product(budget)?;
             let task = MultiTask { context, operator, coalition, base, objectives: induced.as_ref().unwrap_or(base) };
             if coalition.searched.is_empty() {
                 return unrestricted::solve(&task, &mut answer);
@@ -72,56 +69,4 @@ pub fn query(
         answer.details.start = Some(witness_start(context, states, &serves));
     }
     Ok(answer)
-}
-
-/// The discount factor of all `subqueries`, if they have one. A discount ends the play for all objectives at once, so
-/// they must agree on it.
-pub fn common_discount(subqueries: &[program::Subquery]) -> Result<Option<&Rational>, Diagnostic> {
-    let mut factors = subqueries.iter().map(|subquery| match &subquery.quantity {
-        Quantity::Single(measure) => (discount(measure), subquery.span),
-        _ => (None, subquery.span),
-    });
-    let first = factors.next().and_then(|(factor, _)| factor);
-    let Some((_, span)) = factors.find(|&(factor, _)| factor != first) else { return Ok(first) };
-    let error = Diagnostic::error("a discount is unsupported among objectives that have another, or none").at(span);
-    Err(error.help("give all objectives the same discount factor"))
-}
-
-/// A discounted objective is left as a plain total, since the discount is put on the product of all.
-pub fn single_objective<'a>(
-    context: &Context<'a>,
-    subquery: &program::Subquery,
-    path: Option<&PathFormula>,
-    side: Side,
-    roots: &[StateId],
-) -> Checked<SingleObjective<'a>> {
-    let (numerator, denominator) = match &subquery.quantity {
-        &Quantity::Ratio { numerator, denominator } => (numerator, Some(denominator)),
-        &Quantity::AlmostSure { numerator, denominator } => (numerator, denominator),
-        Quantity::Single(measure) => {
-            let path = path.expect("a measure has an operand");
-            let atoms = path.decided()?;
-            if let program::Measure::Reward { objective: program::RewardObjective::IfReached(_), .. } = measure {
-                let error = Diagnostic::error("`F0` is unsupported among several objectives").at(subquery.span);
-                return Err(error.help("`F` and `Fc` are supported").into());
-            }
-            let build = if discount(measure).is_some() { undiscounted } else { objective };
-            let objective = build(context, measure, (&path.ltl, &atoms), roots, subquery.span)?;
-            return Ok(SingleObjective { objective, side, denominator: None, almost_sure: false });
-        }
-    };
-    let rewards = |structure| context.space.step_rewards(structure, &context.budget);
-    let denominator = denominator.map(rewards).transpose()?;
-    if denominator.as_ref().is_some_and(|rewards| rewards.any_negative()) {
-        return Err(Diagnostic::error("the denominator of a ratio cannot have negative rewards")
-            .at(subquery.span)
-            .into());
-    }
-    let mean = solve::Goal::long_run(Some(rewards(numerator)?));
-    Ok(SingleObjective {
-        objective: Objective::new(&context.space.game, mean, roots),
-        side,
-        denominator,
-        almost_sure: context.almost_sure_ratios || matches!(subquery.quantity, Quantity::AlmostSure { .. }),
-    })
 }

@@ -42,6 +42,14 @@ pub struct MultiTask<'q> {
     pub objectives: &'q MultiObjective,
 }
 
+/// The optimum if no strategy meets the other subqueries.
+pub fn infeasible(context: &Context, details: &mut Details) -> MultiOutcome {
+    if context.is_reported {
+        details.caveat = Some("no strategy meets the bounds".into());
+    }
+    MultiOutcome::Number(Number::Nothing)
+}
+
 impl MultiOperator<'_> {
     /// A set with an axis for each free subquery, and no points yet.
     pub fn empty_set(&self, model: &Model) -> ParetoSet {
@@ -57,14 +65,6 @@ impl MultiTask<'_> {
     /// The relative precision to aim at, or 0 for exact values.
     pub fn precision(&self) -> f64 {
         if self.context.settings.exact { 0.0 } else { self.context.settings.precision }
-    }
-
-    /// The optimum if no strategy meets the other subqueries.
-    pub fn infeasible(&self, details: &mut Details) -> MultiOutcome {
-        if self.context.is_reported {
-            details.caveat = Some("no strategy meets the bounds".into());
-        }
-        MultiOutcome::Number(Number::Nothing)
     }
 
     /// Adds to `details` the gaps of the declared lists and of the searched members' `lists`. If no member is

@@ -1,7 +1,7 @@
 //! Several objectives where no member is searched for: achievability, an optimum under bounds, or a Pareto set.
 
 use super::plan::plan;
-use super::task::{MultiOutcome, MultiTask};
+use super::task::{MultiOutcome, MultiTask, infeasible};
 use crate::check::answer::{Number, ParetoPoint, ParetoSet};
 use crate::check::context::Checked;
 use crate::check::operator::answer::OperatorAnswer;
@@ -58,7 +58,7 @@ pub fn solve<T>(task: &MultiTask, answer: &mut OperatorAnswer<T>) -> Checked<Mul
         },
         [criterion, ..] => match multi::optimum(&game, criterion, &clauses, task.precision() / 4.0)? {
             Some(found) => (MultiOutcome::Number(found.value.into()), found.witness, found.stop),
-            None => (task.infeasible(&mut answer.details), None, None),
+            None => (infeasible(context, &mut answer.details), None, None),
         },
     };
     answer.note_stop(stop);
