@@ -48,6 +48,7 @@
 mod automata;
 mod belief;
 mod budget;
+mod certificate;
 mod check;
 mod cli;
 mod diagnostic;

@@ -10,12 +10,14 @@
 //! - `property` and `compose`: a whole property, on the whole model or on its subsystems;
 //! - `robust`: one operator at all points of a sweep;
 //! - `synthesis`: a ladder of small strategies for a property that asks for none, as `nsg synth` gives it;
+//! - `certify`: a property as claims for `certificate`, and the certificates that prove them;
 //! - `induced`: the MDP that a coalition's lists leave, for explanations, simulations and exports.
 //!
 //! Running out of time is no error here. It leaves states undecided, and those spoil only what depends on them.
 
 mod answer;
 mod cases;
+mod certify;
 mod coalition;
 mod compose;
 mod context;
@@ -30,6 +32,7 @@ mod truth;
 
 pub use answer::*;
 pub use cases::worst_guarantee;
+pub use certify::{bounds_of, certificate_for};
 pub use coalition::{Observation, ResolvedCoalition};
 pub use context::{Context, Job, PointProperty, Settings};
 pub use induced::{

@@ -8,7 +8,8 @@ use clap_complete::Shell;
 
 use super::arguments::respelled;
 use super::commands::{
-    CheckArguments, ExportArguments, FmtArguments, LspArguments, SimulateArguments, SynthArguments, init,
+    CheckArguments, ExportArguments, FmtArguments, LspArguments, SimulateArguments, SynthArguments, VerifyArguments,
+    init,
 };
 use super::output::Console;
 use super::status::Status;
@@ -29,6 +30,8 @@ enum CliCommand {
     Synth(SynthArguments),
     /// Check properties of a model, and find the natural strategies that they ask for
     Check(CheckArguments),
+    /// Check a folder of evidence: its hashes, and the certificate of each claim
+    Verify(VerifyArguments),
     /// Play the game under some strategies, once or many times
     Simulate(SimulateArguments),
     /// Write the game, or the MDP that strategies leave of it, for another tool
@@ -53,7 +56,7 @@ impl CliCommand {
             CliCommand::Synth(SynthArguments { sweep, .. }) | CliCommand::Check(CheckArguments { sweep, .. }) => {
                 sweep.threads.unwrap_or(0).into()
             }
-            CliCommand::Simulate(_) | CliCommand::Export(_) => 0,
+            CliCommand::Verify(_) | CliCommand::Simulate(_) | CliCommand::Export(_) => 0,
             CliCommand::Init { .. } | CliCommand::Fmt(_) | CliCommand::Lsp(_) | CliCommand::Completions { .. } => 1,
         }
     }
@@ -62,6 +65,7 @@ impl CliCommand {
         match self {
             CliCommand::Synth(arguments) => arguments.run(console),
             CliCommand::Check(arguments) => arguments.run(console),
+            CliCommand::Verify(arguments) => arguments.run(console),
             CliCommand::Simulate(arguments) => arguments.run(console),
             CliCommand::Export(arguments) => arguments.run(console),
             CliCommand::Init { directory } => init(&directory, console),

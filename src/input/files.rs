@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::log::Log;
+use super::log::{InputFile, Log};
 use crate::diagnostic::Diagnostic;
 use crate::program::{Constants, Model, Properties, expanded};
 use crate::syntax::{FileKind, Form, Tree, names_model};
@@ -24,6 +24,18 @@ pub struct Input {
 /// The text of a file. Bytes that are no UTF-8 become U+FFFD, which is harmless in a comment and an error anywhere
 /// else.
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
+    Ok(String::from_utf8_lossy(&read_bytes(path)?).into_owned())
+}
+
+/// As [`read`], and `log` keeps the bytes.
+fn read_input(path: &Path, log: &mut Log) -> Result<String, Diagnostic> {
+    let bytes = read_bytes(path)?;
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    log.files.push(InputFile { path: path.into(), bytes: bytes.into() });
+    Ok(text)
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let bytes =
         std::fs::read(path).map_err(|why| Diagnostic::error(format!("cannot read {}: {why}", path.display())))?;
     if [&b"\x1f\x8b"[..], b"\xfd7zXZ"].iter().any(|magic| bytes.starts_with(magic)) {
@@ -34,7 +46,7 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
             Diagnostic::error(format!("{} is no UTF-8 text: it holds NUL bytes, as UTF-16 does", path.display()));
         return Err(error.help("save the file as UTF-8"));
     }
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(bytes)
 }
 
 /// Adds a hint to `error` if `path` names no file, and looks like a property or a constant that lacks its option.
@@ -56,8 +68,9 @@ impl Input {
     /// `files` are a model and perhaps a property file, or a property file that names its model. A syntax error in a
     /// property is logged but does not fail the reading, since the other properties can still be checked.
     pub fn read(files: &[PathBuf], texts: &[String], log: &mut Log) -> Option<Input> {
-        let contents: Vec<Option<String>> =
-            files.iter().map(|path| log.ok(read(path).map_err(|error| with_hint(error, path)))).collect();
+        let contents =
+            Vec::from_iter(files.iter().map(|path| read_input(path, log).map_err(|error| with_hint(error, path))));
+        let contents = Vec::from_iter(contents.into_iter().map(|own| log.ok(own)));
         let mut contents: Vec<String> = contents.into_iter().collect::<Option<_>>()?;
         let kind = |index: usize| FileKind::guess(&files[index], &contents[index]);
         let name = |path: &Path| path.display().to_string();
@@ -79,7 +92,8 @@ impl Input {
         let (path, text) = match file.as_ref().and_then(Tree::model_path).filter(|_| names_model) {
             Some(named) => {
                 paths.push(files[0].with_file_name(&named.text));
-                (&paths[1], log.ok(read(&paths[1]).map_err(|error| error.at(named.span)))?)
+                let text = read_input(&paths[1], log).map_err(|error| error.at(named.span));
+                (&paths[1], log.ok(text)?)
             }
             None if names_model && log.has_errors() => return None,
             None if files.len() == 1

@@ -1,5 +1,11 @@
 //! The texts that were read and the diagnostics about them, kept as data until a front end shows them.
 
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
 use crate::diagnostic::{Diagnostic, Diagnostics, Sources};
 use crate::syntax::{FileKind, Tree};
 
@@ -7,6 +13,24 @@ use crate::syntax::{FileKind, Tree};
 pub struct Log {
     pub sources: Sources,
     pub diagnostics: Diagnostics,
+    /// The model and the property file, as they were when they were read.
+    pub files: Vec<InputFile>,
+}
+
+pub struct InputFile {
+    pub path: PathBuf,
+    pub bytes: Arc<Vec<u8>>,
+}
+
+/// In hexadecimal, as `sha256sum` gives it.
+pub fn sha256(input: impl Read) -> io::Result<String> {
+    let (mut hasher, mut input) = (Sha256::new(), BufReader::with_capacity(1 << 16, input));
+    while let chunk @ [_, ..] = input.fill_buf()? {
+        let length = chunk.len();
+        hasher.update(chunk);
+        input.consume(length);
+    }
+    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 impl Log {

@@ -11,6 +11,6 @@ mod points;
 mod selection;
 
 pub use files::{Input, read};
-pub use log::Log;
+pub use log::{Log, sha256};
 pub use points::SweepPoint;
 pub use selection::SelectedProperty;

@@ -1,6 +1,7 @@
 //! Turns answers, explanations, plays and games into output. Nothing here prints: each format gives text or bytes.
 //!
 //! - `results` is what `nsg check` has found, which all of its formats start from.
+//! - `provenance` ties a report to the version, options and inputs of its run.
 //! - `text` is for the terminal. `html` puts the same sentences on a page, with tables and plots.
 //! - `json` has a typed record for each JSON object that nsg writes. `csv` and the public library read those records
 //!   too.
@@ -15,8 +16,10 @@ pub mod export;
 pub mod html;
 pub mod json;
 pub mod policy_table;
+mod provenance;
 mod results;
 pub mod strategy_file;
 pub mod text;
 
-pub use results::{ModelSummary, PageExtras, PointResults, PropertyResult, TestResult};
+pub use provenance::Provenance;
+pub use results::{ClaimText, ModelSummary, PageExtras, PointResults, PropertyResult, TestResult};

@@ -57,6 +57,19 @@ pub struct PropertyResult {
     pub verify: Option<String>,
     /// Under `nsg synth --emit`, the text of that file.
     pub emitted: Option<String>,
+    /// Under `--evidence`, what its answer guarantees, or why that is nothing.
+    pub claim: Option<Result<ClaimText, &'static str>>,
+}
+
+/// One property's part of `claims.props`.
+#[derive(Clone)]
+pub struct ClaimText {
+    /// The declarations that it needs, each on a line. Other claims may need them too.
+    pub declarations: Vec<String>,
+    /// The strategies that were found, and the threshold.
+    pub text: String,
+    /// Whether more labels, or another `observe` line, could change its meaning.
+    pub depends_on_atoms: bool,
 }
 
 /// What the HTML page shows even if the user has not asked for it, and the other formats therefore must not show.

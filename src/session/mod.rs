@@ -11,11 +11,13 @@
 //! The tasks, each of which puts these steps together:
 //! - `sweep` checks many properties at each point of a sweep, for `nsg check`. `expect` compares the answers with the
 //!   `// RESULT` comments. With `synthesis`, the sweep is that of `nsg synth`.
+//! - `evidence` makes the folder of `--evidence` from the results of a sweep, and checks one for `nsg verify`.
 //! - `scenario` loads one model with some strategies and at most one property, and gives the MDP that they induce, for
 //!   `nsg export`. `simulation` samples plays of it, for `nsg simulate`.
 //! - `loaded` builds a model once, and checks properties that arrive later, for the library.
 
 mod answering;
+mod evidence;
 mod expect;
 mod loaded;
 mod pipeline;
@@ -26,6 +28,7 @@ mod synthesis;
 mod threads;
 
 pub use answering::ExtrasWanted;
+pub use evidence::{ClaimReport, ClaimStatus, EvidenceFiles, admit_evidence};
 pub use loaded::{LoadedModel, Logged, ModelSource};
 pub use pipeline::{LoadFailure, Session, SessionLimits};
 pub use scenario::{Scenario, ScenarioRequest};

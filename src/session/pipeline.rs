@@ -58,6 +58,10 @@ impl Session {
         Session { limits, budget: Budget::new(cancellation, limits.megabytes, on_progress) }
     }
 
+    pub(super) fn limits(&self) -> SessionLimits {
+        self.limits
+    }
+
     /// A budget whose timeout counts from now.
     pub(super) fn start_clock(&self) -> Budget {
         self.budget.within(self.limits.timeout)

@@ -43,7 +43,7 @@ pub use goals::{RewardMemory, bounds, exact, optimal_means};
 pub use graph::{Attractor, accepting_end_components, end_components, strongly_connected};
 pub use grouping::{ArenaRows, Choices};
 pub use numeric::anderson::Anderson;
-pub use numeric::bellman::Bellman;
+pub use numeric::bellman::{Bellman, BellmanScalar};
 pub use numeric::robust::best_picks;
 pub use numeric::simplex;
 pub use policy::{NoPolicy, Policy};

@@ -2,6 +2,7 @@
 
 mod agents;
 mod answers;
+mod assurance;
 mod beliefs;
 mod claims;
 mod cli;

@@ -9,6 +9,7 @@ mod lsp;
 mod simulate;
 mod sweep;
 mod synth;
+mod verify;
 
 pub use check::CheckArguments;
 pub use export::ExportArguments;
@@ -17,3 +18,4 @@ pub use init::init;
 pub use lsp::LspArguments;
 pub use simulate::SimulateArguments;
 pub use synth::SynthArguments;
+pub use verify::VerifyArguments;

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::input::{Input, Log};
 use crate::program::Constants;
 use crate::report::{ModelSummary, PointResults, PropertyResult, json, text};
-use crate::session::{ExtrasWanted, SweepListener, SweepRequest, SweepResults};
+use crate::session::{ExtrasWanted, Session, SweepListener, SweepRequest, SweepResults, admit_evidence};
 
 #[derive(Args)]
 pub struct SweepArguments {
@@ -62,7 +62,11 @@ impl SweepArguments {
             only: &self.only,
             settings: Settings { precision: self.precision, ..Settings::default() },
             robust: self.robust,
-            extras: ExtrasWanted { explanations: self.explain, page: self.reports.html.is_some() },
+            extras: ExtrasWanted {
+                explanations: self.explain,
+                page: self.reports.html.is_some() || self.reports.evidence.is_some(),
+            },
+            claims: self.reports.evidence.is_some(),
             test: false,
             synthesis: None,
         }
@@ -75,16 +79,44 @@ impl SweepArguments {
         console: &mut Console,
         conclude: impl FnOnce(&SweepResults, &mut Console) -> Status,
     ) -> Status {
-        let (points, status) = match self.sweep(request, console) {
+        let session = console.session(self.model.limits());
+        let (points, status) = match self.sweep(&session, request, console) {
             Ok((sweep, input)) => {
                 let status = conclude(&sweep, console);
-                self.reports.write(&sweep.points, &input.paths, console);
-                (sweep.points, status)
+                self.reports.write(&sweep.points, console);
+                let evidence =
+                    request.claims.then(|| self.write_evidence(&session, (&input, request), &sweep.points, console));
+                (sweep.points, evidence.map_or(status, |own| status.max(own)))
             }
             Err(status) => (Vec::new(), status),
         };
         self.print_json(&points, console);
         status
+    }
+
+    fn write_evidence(
+        &self,
+        session: &Session,
+        run: (&Input, &SweepRequest),
+        points: &[PointResults],
+        console: &mut Console,
+    ) -> Status {
+        let Some(evidence) = session.collect_evidence(run, points, &console.provenance(), &mut console.log) else {
+            return Status::Unknown;
+        };
+        if self.reports.write_evidence(&evidence, console) && !self.is_silent() {
+            let folder = self.reports.evidence.as_ref().expect("it was written").display();
+            console.print(format_args!(
+                "\nWrote the evidence for {} to {folder}.\n",
+                text::counted(evidence.claims, "claim")
+            ));
+        }
+        if evidence.is_cut_short { Status::Unknown } else { Status::Answered }
+    }
+
+    /// Whether the JSON or a report takes standard output.
+    fn is_silent(&self) -> bool {
+        self.json || self.reports.is_printed()
     }
 
     /// Ends the command with `error`, before any sweep.
@@ -96,16 +128,23 @@ impl SweepArguments {
 
     fn print_json(&self, points: &[PointResults], console: &mut Console) {
         if self.json {
-            console.save_text("-", &json::CheckRecord::new(points, &console.log).text());
+            console.save_text("-", &json::CheckRecord::new(points, console.provenance(), &console.log).text());
         }
     }
 
     /// Fails, with the status, if the input is such that no sweep starts.
-    fn sweep(&self, request: &SweepRequest, console: &mut Console) -> Result<(SweepResults, Arc<Input>), Status> {
-        let session = console.session(self.model.limits());
+    fn sweep(
+        &self,
+        session: &Session,
+        request: &SweepRequest,
+        console: &mut Console,
+    ) -> Result<(SweepResults, Arc<Input>), Status> {
         let input = session.load(self.model.paths(), self.property.clone(), &mut console.log)?;
         self.reports.admit(&input.paths, self.json).map_err(|error| console.refuse(error))?;
-        let mut printer = SweepPrinter { console, is_silent: self.json || self.reports.is_printed() };
+        if request.claims {
+            admit_evidence(&input, request).map_err(|error| console.refuse(error))?;
+        }
+        let mut printer = SweepPrinter { console, is_silent: self.is_silent() };
         Ok((session.sweep(&input, request, &mut printer).ok_or(Status::BadInput)?, input))
     }
 }
@@ -113,7 +152,7 @@ impl SweepArguments {
 /// Prints the results of a sweep as text, as they come.
 struct SweepPrinter<'a> {
     console: &'a mut Console,
-    /// Whether the JSON or a report takes standard output. Only the diagnostics are then printed along the way.
+    /// Whether only the diagnostics are printed along the way.
     is_silent: bool,
 }
 

@@ -16,6 +16,7 @@ use crate::cli::status::Status;
 use crate::diagnostic::Diagnostic;
 use crate::explore::Failure;
 use crate::input::Log;
+use crate::report::Provenance;
 use crate::report::text::counted;
 use crate::session::{Session, SessionLimits};
 
@@ -30,13 +31,22 @@ pub struct Console {
     cancellation: Cancellation,
     /// Whether the reader of standard output has gone away. The work goes on, for its status and its files.
     pub is_unread: bool,
+    /// The status that an error in the log calls for.
+    pub errors_mean: Status,
 }
 
 impl Console {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").expect("a valid template");
         let progress = ProgressBar::new_spinner().with_style(style);
-        Console { log: Log::default(), shown: 0, progress, cancellation: Cancellation::default(), is_unread: false }
+        Console {
+            log: Log::default(),
+            shown: 0,
+            progress,
+            cancellation: Cancellation::default(),
+            is_unread: false,
+            errors_mean: Status::BadInput,
+        }
     }
 
     /// From now on, Ctrl-C cancels the session, and a second Ctrl-C ends the process. Until this is called the first
@@ -69,6 +79,11 @@ impl Console {
         };
         let on_progress = (!self.progress.is_hidden()).then(|| Arc::new(show) as ProgressCallback);
         Session::new(limits, self.cancellation.clone(), on_progress)
+    }
+
+    /// That of this run, as far as it has read its files.
+    pub fn provenance(&self) -> Provenance {
+        Provenance::new(std::env::args_os().skip(1).map(|own| own.to_string_lossy().into_owned()).collect(), &self.log)
     }
 
     /// Clears the progress line, and prints the diagnostics that are new.
@@ -126,6 +141,6 @@ impl Console {
     pub fn finish(mut self) -> Status {
         self.flush();
         self.progress.finish_and_clear();
-        if self.log.has_errors() { Status::BadInput } else { Status::Answered }
+        if self.log.has_errors() { self.errors_mean } else { Status::Answered }
     }
 }

@@ -107,6 +107,33 @@ pub fn admit<'p>(
     Ok(())
 }
 
+/// Refuses a `folder` that exists and is not empty, or that one of the other `outputs` would go into.
+pub fn admit_folder<'p>(folder: &Path, mut outputs: impl Iterator<Item = &'p PathBuf>) -> Result<(), Diagnostic> {
+    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let is_within = |path: &&PathBuf| {
+        path.ancestors().any(|own| resolved(if own == "" { ".".as_ref() } else { own }) == resolved(folder))
+    };
+    match folder.read_dir().map(|mut entries| entries.next().is_some()) {
+        Ok(true) => Err(failure(folder, "it is not empty").help("name a new folder; evidence never replaces anything")),
+        Err(why) if why.kind() != io::ErrorKind::NotFound => Err(failure(folder, why)),
+        _ if let Some(path) = outputs.find(|own| !is_standard(own) && is_within(own)) => {
+            Err(failure(path, "it would lie in the folder of `--evidence`")
+                .help("that holds only what its manifest lists"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Makes `folder` with these `files`, each by its path within. It replaces no file.
+pub fn write_folder<'f>(folder: &Path, mut files: impl Iterator<Item = (&'f str, &'f [u8])>) -> Result<(), Diagnostic> {
+    files.try_for_each(|(name, bytes)| {
+        let path = folder.join(name);
+        let written =
+            std::fs::create_dir_all(path.with_file_name("")).and_then(|()| File::create_new(&path)?.write_all(bytes));
+        written.map_err(|why| failure(&path, why))
+    })
+}
+
 /// A writer that fails with a [`Stop`] once the budget has ended.
 pub struct Interruptible<'a> {
     pub out: &'a mut dyn Write,

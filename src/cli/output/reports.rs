@@ -8,6 +8,7 @@ use super::console::Console;
 use super::files;
 use crate::diagnostic::Diagnostic;
 use crate::report::{PointResults, csv, html, strategy_file};
+use crate::session::EvidenceFiles;
 use crate::syntax::FileKind;
 
 #[derive(Args)]
@@ -21,6 +22,9 @@ pub struct ReportArguments {
     /// Write one self-contained page with the results, strategies, plots and explanations
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Write the guarantees with their certificates to this new or empty folder, for `nsg verify`
+    #[arg(long, value_name = "DIR")]
+    pub evidence: Option<PathBuf>,
     /// The file of `nsg synth --emit`.
     #[arg(skip)]
     pub emitted: Option<PathBuf>,
@@ -41,11 +45,12 @@ impl ReportArguments {
         if prints_json && self.is_printed() {
             return Err(Diagnostic::error("`--json` and another output cannot share standard output"));
         }
+        self.evidence.iter().try_for_each(|folder| files::admit_folder(folder, self.paths()))?;
         files::admit(self.paths(), inputs, &[FileKind::Model, FileKind::Properties])
     }
 
     /// Writes the reports, unless no model was built: the files of an earlier run are then of more use than empty ones.
-    pub fn write(&self, points: &[PointResults], inputs: &[PathBuf], console: &mut Console) {
+    pub fn write(&self, points: &[PointResults], console: &mut Console) {
         if points.iter().all(|point| point.model.is_none()) {
             return;
         }
@@ -71,8 +76,14 @@ impl ReportArguments {
             console.save(path, |out| out.write_all(&csv::table(points)?));
         }
         if let Some(path) = &self.html {
-            let page = html::page(points, inputs, &console.log);
+            let page = html::page(points, &console.provenance(), &console.log);
             console.save_text(path, &page);
         }
+    }
+
+    /// Writes the folder of `--evidence`, and says whether that has worked.
+    pub fn write_evidence(&self, evidence: &EvidenceFiles, console: &mut Console) -> bool {
+        let files = evidence.files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..]));
+        self.evidence.as_ref().is_some_and(|folder| console.log.ok(files::write_folder(folder, files)).is_some())
     }
 }

@@ -1,12 +1,13 @@
 //! The frame of the page: its head, the diagnostics, an overview of the results, and a section for each of them.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use indexmap::IndexSet;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{answer, curves};
 use crate::input::Log;
+use crate::report::Provenance;
 use crate::report::results::{PointResults, PropertyResult};
 use crate::report::text::ladder;
 use crate::report::text::phrases::{Headline, assignments};
@@ -73,10 +74,24 @@ fn point_sections(number: usize, point: &PointResults) -> Markup {
     html! { @for (index, result) in point.results.iter().enumerate() { section id={ "result-" (number) "-" (index) } { (result_section(result)) } } }
 }
 
-/// The whole page. `inputs` are the files that were checked, whose names make its title.
-pub fn page(points: &[PointResults], inputs: &[PathBuf], log: &Log) -> String {
-    let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let files = inputs.iter().map(name).collect::<Vec<_>>().join(", ");
+fn provenance_section(Provenance { options, inputs, .. }: &Provenance) -> Markup {
+    let command = shlex::try_join(options.iter().map(String::as_str)).unwrap_or_else(|_| options.join(" "));
+    html! {
+        section {
+            h2 { "This run" }
+            pre { "nsg " (command) }
+            .scroll { table {
+                tr { th { "Input" } th { "SHA-256" } }
+                @for own in inputs { tr { td { (own.file) } td { code { (own.sha256) } } } }
+            } }
+        }
+    }
+}
+
+/// The whole page. The names of the inputs make its title.
+pub fn page(points: &[PointResults], provenance: &Provenance, log: &Log) -> String {
+    let name = |path: &str| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let files = provenance.inputs.iter().map(|own| name(&own.file)).collect::<Vec<_>>().join(", ");
     let summary = |point: &PointResults| {
         let parts = Some(assignments(&point.constants))
             .filter(|text| !text.is_empty())
@@ -96,7 +111,7 @@ pub fn page(points: &[PointResults], inputs: &[PathBuf], log: &Log) -> String {
             }
             body {
                 h1 { (files) }
-                p.dim { "Checked by nsg " (env!("CARGO_PKG_VERSION")) @if let [point] = points { " · " (summary(point)) } }
+                p.dim { "Checked by nsg " (provenance.version) @if let [point] = points { " · " (summary(point)) } }
                 @if !log.diagnostics.is_empty() {
                     section { h2 { "Diagnostics" } @for own in &log.diagnostics { pre { (log.sources.render(own, false)) } } }
                 }
@@ -104,6 +119,7 @@ pub fn page(points: &[PointResults], inputs: &[PathBuf], log: &Log) -> String {
                 @for (number, point) in points.iter().enumerate().take(MAX_DETAILED) {
                     @if points.len() == 1 { (point_sections(number, point)) } @else { details { summary { (summary(point)) } (point_sections(number, point)) } }
                 }
+                (provenance_section(provenance))
             }
         }
     };

@@ -6,11 +6,14 @@ use super::answer::AnswerRecord;
 use super::number::{FORMAT, NamedValues};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::input::Log;
+use crate::report::Provenance;
 use crate::report::results::{ModelSummary, PointResults, PropertyResult, TestResult};
 
 #[derive(Serialize)]
 pub struct CheckRecord {
     format: u32,
+    #[serde(flatten)]
+    provenance: Provenance,
     runs: Vec<RunRecord>,
     diagnostics: Vec<DiagnosticRecord>,
 }
@@ -58,9 +61,9 @@ struct DiagnosticRecord {
 }
 
 impl CheckRecord {
-    pub fn new(points: &[PointResults], log: &Log) -> Self {
+    pub fn new(points: &[PointResults], provenance: Provenance, log: &Log) -> Self {
         let diagnostics = log.diagnostics.iter().map(|own| DiagnosticRecord::new(own, &log.sources)).collect();
-        CheckRecord { format: FORMAT, runs: points.iter().map(RunRecord::new).collect(), diagnostics }
+        CheckRecord { format: FORMAT, provenance, runs: points.iter().map(RunRecord::new).collect(), diagnostics }
     }
 
     /// The document, indented and with a final newline.

@@ -11,12 +11,15 @@ use super::play::StepRecord;
 use super::strategy::StrategyRecord;
 use crate::check::{SolvedMdp, Step};
 use crate::number::Interval;
+use crate::report::Provenance;
 use crate::simulate::Estimates;
 
 /// All fields but `play` and `stopped`. They are filled in as they become known, and left out until then.
 #[derive(Default, Serialize)]
 pub struct SimulationRecord {
     format: u32,
+    #[serde(flatten)]
+    provenance: Option<Provenance>,
     pub seed: u64,
     pub notes: Vec<String>,
     /// The strategies that the coalition of the property follows.
@@ -83,8 +86,8 @@ fn compact(value: impl Serialize) -> String {
 }
 
 impl SimulationRecord {
-    pub fn new(seed: u64) -> Self {
-        SimulationRecord { format: FORMAT, seed, ..SimulationRecord::default() }
+    pub fn new(seed: u64, provenance: Provenance) -> Self {
+        SimulationRecord { format: FORMAT, provenance: Some(provenance), seed, ..SimulationRecord::default() }
     }
 
     /// The indented text of the fields so far, with the object left open for more.

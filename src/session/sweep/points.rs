@@ -168,7 +168,7 @@ impl Sweeper<'_> {
                     let scope = own.scopes.get(selected.scope);
                     PreparedProperty { input: &own.input, selected, constants: &point.model, built, scope }
                 });
-                check((self.session, self.request), &Vec::from_iter(all), &constants, self.listener)
+                check((self.session, self.request), &Vec::from_iter(all), (index, &constants), self.listener)
             };
             let results = (0..compiled[0].selection.len()).map(result).collect();
             self.results.points.push(PointResults { constants, model: summary, results });

@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use super::request::{SweepListener, SweepRequest};
 use crate::budget::{Budget, Stop};
-use crate::check::{Answer, Job, PointProperty, SynthesisRequest};
+use crate::check::{Answer, Job, PointProperty, SynthesisRequest, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::explore::Spaces;
 use crate::input::{Input, Log, SelectedProperty};
 use crate::program::{Constants, Declared, Model, Properties};
-use crate::report::{ModelSummary, PropertyResult, TestResult, emit};
+use crate::report::{ClaimText, ModelSummary, PropertyResult, TestResult, emit};
 use crate::session::answering::{AnswerWithExtras, answer_with_extras};
+use crate::session::evidence::claim_of;
 use crate::session::expect::ExpressionValues;
 use crate::session::pipeline::Session;
 use crate::session::synthesis::{emitted, strategy_names, verify_text};
@@ -78,12 +79,12 @@ impl<'a> PreparedProperty<'a> {
     }
 }
 
-/// Checks a property at its `points`, compares it with its `// RESULT`, and logs its diagnostics. The run has these
-/// `constants`.
+/// Checks a property at its `points`, compares it with its `// RESULT`, and logs its diagnostics. It has this `number` in
+/// its run, and the run has these `constants`.
 pub fn check(
     (session, request): (&Session, &SweepRequest),
     points: &[PreparedProperty],
-    constants: &Constants,
+    (number, constants): (usize, &Constants),
     listener: &mut dyn SweepListener,
 ) -> PropertyResult {
     let PreparedProperty { selected, scope, .. } = points[0];
@@ -108,9 +109,21 @@ pub fn check(
 
     let (name, answer) = (name.map(Into::into), answer.ok());
     let (span, verify, emitted) = (selected.written.formula.span, None, None);
-    let mut result =
-        PropertyResult { name, property: spelling, span, answer, explanations, page, seconds, test, verify, emitted };
+    let mut result = PropertyResult {
+        name,
+        property: spelling,
+        span,
+        answer,
+        explanations,
+        page,
+        seconds,
+        test,
+        verify,
+        emitted,
+        claim: None,
+    };
     add_synthesis_texts(&mut result, request, points, constants, log);
+    result.claim = result.answer.as_ref().filter(|_| request.claims).map(|own| claim(request, points, number, own));
     if is_announced {
         listener.answered(&result);
     }
@@ -132,6 +145,25 @@ fn answer(session: &Session, request: &SweepRequest, points: &[PreparedProperty]
             .collect(),
     });
     answer_with_extras(&ready, synthesis.as_ref(), request.extras)
+}
+
+fn claim(
+    request: &SweepRequest,
+    points: &[PreparedProperty],
+    number: usize,
+    answer: &Answer,
+) -> Result<ClaimText, &'static str> {
+    let worst = &points[answer.details.worst_point()];
+    let Ok(PointProperty { job, formula, .. }) = worst.ready(request, &Budget::default()) else {
+        return Err("it is undecided");
+    };
+    if points.iter().any(|own| own.texts() != worst.texts()) {
+        return Err("its families differ between the points");
+    } else if request.robust && matches!(answer.verdict, Verdict::Truth(Some(false))) {
+        return Err("it fails under `--robust`");
+    }
+    let initial_states = job.spaces.whole.as_ref().map_or(1, |(_, space)| space.game.initial().len());
+    claim_of((worst.input, job.model), (worst.selected, number), formula, answer, initial_states)
 }
 
 /// Under `nsg synth`, adds the texts that are made of the strategies of `result`.

@@ -19,6 +19,8 @@ pub struct SweepRequest<'a> {
     pub extras: ExtrasWanted,
     /// Whether to compare the answers with the `// RESULT` comments.
     pub test: bool,
+    /// Whether each answer is also stated as a claim, for `--evidence`.
+    pub claims: bool,
     /// With this, each property gets a ladder of strategies in place of its own answer.
     pub synthesis: Option<SynthesisWanted>,
 }

@@ -10,6 +10,6 @@ mod starts;
 mod verify;
 
 pub use emitted::{admit_emit, emitted};
-pub use selection::synthesisable;
+pub use selection::{parts, synthesisable};
 pub use starts::{admit_starts, compile_starts, strategy_names};
-pub use verify::verify_text;
+pub use verify::{needed_declarations, verify_text};

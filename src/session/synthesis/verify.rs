@@ -62,7 +62,7 @@ fn stems(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The declarations of `trees` that `text` needs, directly or through others, each on a line.
-fn needed_declarations(trees: &[&Tree], text: &str) -> String {
+pub fn needed_declarations(trees: &[&Tree], text: &str) -> String {
     // A later `observe` line replaces the player's earlier one.
     let mut observed = FxHashSet::default();
     let items = trees.iter().flat_map(|tree| tree.items.iter().map(move |item| (tree, item))).rev();

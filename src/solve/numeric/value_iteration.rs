@@ -67,6 +67,9 @@ fn eliminate(
     work: usize,
     secured: &[Interval],
 ) -> Result<bool, Stop> {
+    if component.effort.is_inductive {
+        return Ok(false);
+    }
     let states = component.subarena.states();
     let before: Vec<Interval> = states.iter().map(|&state| values[state as usize]).collect();
     let is_solved = strategy_iteration::try_solve(&OpenComponent { seed: None, ..*component }, values, work)?;

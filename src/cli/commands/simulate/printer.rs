@@ -92,7 +92,7 @@ impl SimulationListener for SimulationPrinter<'_> {
 
 impl<'a> SimulationPrinter<'a> {
     pub fn new(options: PlayOptions, console: &'a mut Console, budget: Budget) -> Self {
-        let record = SimulationRecord::new(options.seed);
+        let record = SimulationRecord::new(options.seed, console.provenance());
         SimulationPrinter { options, console, budget, record, streamed_play: None, ending: None }
     }
 
