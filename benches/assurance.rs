@@ -52,7 +52,9 @@ fn intervals(folder: &Path) {
     let [clocked, endless] = [queue, endless_queue].map(|model| ["0.05", "[0.04,0.06]"].map(model));
     let slipping = |side| ["0.1", "[0.08,0.12]"].map(|slip| format!("N={side},slip={slip}"));
     let alike = |constants: &str| [(); 2].map(|()| constants.to_owned());
-    println!("| intervals of a command | states | property | without, s | with, s | ratio | ratio of CPU time | of memory |");
+    println!(
+        "| intervals of a command | states | property | without, s | with, s | ratio | ratio of CPU time | of memory |"
+    );
     println!("| --- | --- | --- | --- | --- | --- | --- | --- |");
     for (name, models, constants, property) in [
         ("one constant", &square, slipping(999), r#"<<1=even>> Pmax=? [ !"pit" U "goal" ]"#),
@@ -68,28 +70,44 @@ fn intervals(folder: &Path) {
             median(&path, &["-c", &constants[index], "-p", property])
         });
         let states = &with.output["runs"][0]["model"]["states"];
-        let [wall, cpu, memory] = [with.wall / without.wall, with.cpu / without.cpu, with.megabytes / without.megabytes];
-        println!("| {name} | {states} | `{property}` | {:.2} | {:.2} | {wall:.1} | {cpu:.1} | {memory:.1} |", without.wall, with.wall);
+        let [wall, cpu, memory] =
+            [with.wall / without.wall, with.cpu / without.cpu, with.megabytes / without.megabytes];
+        println!(
+            "| {name} | {states} | `{property}` | {:.2} | {:.2} | {wall:.1} | {cpu:.1} | {memory:.1} |",
+            without.wall, with.wall
+        );
     }
 }
 
 fn evidence(folder: &Path) {
     let model = folder.join("square.nsg");
     std::fs::write(&model, SQUARE).expect("a temporary file");
-    println!("\n| slip | property | check, s | with `--evidence`, s | MB | `verify`, s | MB |\n| --- | --- | --- | --- | --- | --- | --- |");
+    println!(
+        "\n| slip | property | check, s | with `--evidence`, s | MB | `verify`, s | MB |\n| --- | --- | --- | --- | --- | --- | --- |"
+    );
     let properties = [r#"<<1=mixed>> Pmax=? [ !"pit" U "goal" ]"#, r#"<<1=mixed>> Rmin=? [ F "goal" ]"#];
-    for (index, (slip, property)) in ["0.1", "[0.08,0.12]"].iter().flat_map(|slip| properties.map(|own| (slip, own))).enumerate() {
+    for (index, (slip, property)) in
+        ["0.1", "[0.08,0.12]"].iter().flat_map(|slip| properties.map(|own| (slip, own))).enumerate()
+    {
         // The coin takes play to every state.
-        let text = format!("strategy mixed for 1 true -> 1/2 : east + 1/2 : north; true -> east; endstrategy {property}");
+        let text =
+            format!("strategy mixed for 1 true -> 1/2 : east + 1/2 : north; true -> east; endstrategy {property}");
         let (words, directory) = (["-c", &format!("N=999,slip={slip}"), "-p", &text], folder.join(index.to_string()));
         let plain = median(&model, &words);
-        let written = run(nsg().args(["check", "--json"]).arg(&model).args(words).arg("--evidence").arg(&directory), |own| own.success());
+        let written =
+            run(nsg().args(["check", "--json"]).arg(&model).args(words).arg("--evidence").arg(&directory), |own| {
+                own.success()
+            });
         let start = Instant::now();
-        let verified = nsg().arg("verify").arg(&directory).stdout(std::process::Stdio::null()).spawn().and_then(Wait4::wait4);
+        let verified =
+            nsg().arg("verify").arg(&directory).stdout(std::process::Stdio::null()).spawn().and_then(Wait4::wait4);
         let (verified, seconds) = (verified.expect("a program that runs"), start.elapsed().as_secs_f64());
         assert!(verified.status.success(), "{property} is not proved");
         let megabytes = verified.rusage.maxrss as f64 / 1e6;
-        println!("| {slip} | `{property}` | {:.1} | {:.1} | {:.0} | {seconds:.1} | {megabytes:.0} |", plain.wall, written.wall, written.megabytes);
+        println!(
+            "| {slip} | `{property}` | {:.1} | {:.1} | {:.0} | {seconds:.1} | {megabytes:.0} |",
+            plain.wall, written.wall, written.megabytes
+        );
     }
 }
 

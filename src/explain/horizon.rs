@@ -11,7 +11,7 @@ use super::reply::{shortest_path, surprisal};
 use crate::budget::{Budget, Stop};
 use crate::check::{Context, InducedMdp, Play, Step, StrategyProfile};
 use crate::explore::Failure;
-use crate::game::{RowId, StateId};
+use crate::game::{RowId, StateId, all_picks};
 use crate::number::NumberId;
 use crate::objective::Objective;
 use crate::solve::{Arena, Ending, Phase, Side, strongly_connected};
@@ -30,6 +30,10 @@ pub fn failing_play(
         return Ok(None);
     }
     let (mdp, budget) = (InducedMdp::new(context, base, profile)?, &context.budget);
+    let mdp = match mdp.with_picks(|parts| all_picks(parts, usize::MAX), budget) {
+        Err(Stop::Limit(_)) => return Ok(None),
+        listed => listed?,
+    };
     let Objective { goal, roots, .. } = &mdp.objective;
     let ([Phase { steps, ends }], Ending::Payoff(payoff)) = (&goal.phases[..], &goal.ending) else { return Ok(None) };
     let arena = Arena::of_mdp(mdp.objective.game(), roots, side, goal, budget)?;

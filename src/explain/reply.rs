@@ -13,7 +13,7 @@ use crate::budget::{Budget, Stop};
 use crate::check::{Play, PlayerMove, SolvedMdp, Step};
 use crate::game::{ActionId, Rewards, RowId, StateId, StateSet, set_of};
 use crate::number::{Interval, Scalar};
-use crate::solve::{self, Arena, Effort, Ends, Forever, Goal, Side};
+use crate::solve::{self, Arena, Bellman, Effort, Ends, Forever, Goal, Side};
 
 /// How many states are named for each move of a reply, and for each rule that is skipped.
 pub const EXAMPLES: usize = 3;
@@ -82,20 +82,28 @@ fn choice_left_open(mdp: &SolvedMdp, state: StateId, row: RowId) -> Option<Playe
 /// The moves of the policy whose chain is `chain`; `None` if nobody is left with a choice. The coalition is `side`.
 pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> Result<Option<Reply>, Stop> {
     let (objective, game) = (&mdp.induced.objective, mdp.induced.objective.game());
-    if !mdp.arena(|_, _| true, budget)?.has_choice(mdp.chooser.other()) {
+    if !mdp.arena(|_, _| true, budget)?.has_choice(mdp.chooser.other()) && !mdp.induced.model.has_intervals() {
         return Ok(None);
     }
     let opposite = mdp.opposite_values(budget)?;
     let earned = |row: RowId| objective.goal.rewards.as_ref().map(|rewards| rewards.values[row as usize]);
     let differ = |a, b| earned(a) != earned(b) || !game.matrix().row(a).eq(game.matrix().row(b));
-    let mut moves = IndexMap::<Vec<PlayerMove>, IndexSet<StateId>>::new();
+    let (bellman, source) = (Bellman::<Interval>::new(chain, None), |row| mdp.induced.before_picks(row));
+    // The players' moves, and nature's.
+    let [mut moves, mut numbers] = [(); 2].map(|()| IndexMap::<Vec<PlayerMove>, IndexSet<StateId>>::new());
     for (step, &state) in chain.states().iter().enumerate() {
         budget.tick(step)?;
         let at_stake = opposite[state as usize].compare(&mdp.values[state as usize]).is_some_and(|order| order.is_ne());
-        if let Some(row) = chain.all_rows(state).only()
-            && at_stake
-            && game.rows(state).any(|other| differ(row, other))
-        {
+        let Some(row) = chain.all_rows(state).only() else { continue };
+        let mut rivals = game.rows(state).filter(|&other| other != row && source(other) == source(row)).peekable();
+        let matters = |other| {
+            bellman.row(row, &mdp.values).compare(&bellman.row(other, &mdp.values)).is_some_and(|own| own.is_ne())
+        };
+        let picked = Vec::from_iter(mdp.induced.natures_moves(row));
+        if !picked.is_empty() && (rivals.peek().is_none() || rivals.any(matters)) {
+            numbers.entry(picked).or_default().insert(objective.origin(state));
+        }
+        if at_stake && game.rows(state).any(|other| source(other) != source(row) && differ(row, other)) {
             let mut joint = mdp.induced.player_moves(state, game.moves(row));
             joint.retain(|own| own.rule.is_none());
             if joint.is_empty() {
@@ -104,13 +112,16 @@ pub fn describe(mdp: &SolvedMdp, chain: &Arena, side: Side, budget: &Budget) -> 
             moves.entry(joint).or_default().insert(objective.origin(state));
         }
     }
-    let mut seen = FxHashSet::default();
-    let remembers = !moves.values().flatten().all(|&state| seen.insert(state));
+    let remembers = [&moves, &numbers].iter().any(|all| {
+        let mut seen = FxHashSet::default();
+        !all.values().flatten().all(|&state| seen.insert(state))
+    });
     let examples = |states: &IndexSet<StateId>| {
         states.iter().take(EXAMPLES).map(|&state| mdp.induced.space.describe(state)).collect()
     };
     let moves = moves
         .into_iter()
+        .chain(numbers)
         .map(|(moves, states)| ReplyMove { moves, count: states.len(), states: examples(&states) })
         .collect();
     Ok(Some(Reply { is_own: mdp.chooser == side, opposite: opposite[mdp.root() as usize], moves, remembers }))

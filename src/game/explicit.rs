@@ -151,7 +151,7 @@ impl Game {
     }
 
     /// The joint moves of another game, each of whose rows copies one of `rows`.
-    pub(super) fn moves_of_rows(&self, rows: &[RowId]) -> JointMoves {
+    pub fn moves_of_rows(&self, rows: &[RowId]) -> JointMoves {
         let of_row = rows.iter().map(|&row| self.tag(row)).collect();
         JointMoves { players: self.moves.players, of_row, table: self.moves.table.clone() }
     }

@@ -27,7 +27,9 @@ mod sets;
 pub use arithmetic::Arithmetic;
 pub use explicit::Game;
 pub use graph::Graph;
-pub use intervals::{BranchBounds, Corner, GreedyCorner, NaturesPick, Part, PartTable, Polytope, Weight, all_picks};
+pub use intervals::{
+    BranchBounds, Corner, GreedyCorner, NaturesPick, Part, PartTable, UncertaintySet, Weight, all_picks,
+};
 pub use matrix::Matrix;
 pub use move_table::{Commands, JointMoves, MoveTable, MovesWithModes, RowTag};
 pub use moves::{

@@ -202,6 +202,11 @@ impl Model {
         self.first_with_intervals.is_some()
     }
 
+    /// Whether nobody has a choice, not even within intervals.
+    pub fn is_markov_chain(&self) -> bool {
+        self.kind == ModelKind::Dtmc && !self.has_intervals()
+    }
+
     /// Fails if the model has intervals. `what` is unsupported then, and comes with its verb: "an equilibrium is".
     pub fn refuse_intervals(&self, what: &str) -> Result<(), Diagnostic> {
         let Some(command) = self.first_with_intervals else { return Ok(()) };

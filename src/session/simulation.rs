@@ -104,6 +104,8 @@ impl Scenario {
             let error = Diagnostic::error("the worst opponents need a property to be worst for");
             return Err(error.help("name one with `--property` or `--only`").into());
         }
+        let refusal = model.refuse_intervals("a simulation without a property is");
+        refusal.map_err(|error| error.help("name one with `--property`, whose opponents then pick the numbers"))?;
         let plan =
             request.plan_file.map(|path| SavedPlan::read(&read(path)?, request.plan_number, model)).transpose()?;
         OnTheFlySimulator::admit(model, strategies)?;

@@ -105,7 +105,7 @@ impl Simulator for MdpSimulator<'_> {
         let (mdp, game) = (self.mdp(), self.game());
         let example = |row| mdp.step(game.matrix().successors(row)[0]).state;
         game.rows(self.state)
-            .map(|row| Offer { moves: mdp.player_moves(self.state, game.moves(row)), example: example(row) })
+            .map(|row| Offer { moves: mdp.all_moves(self.state, row, game.moves(row)), example: example(row) })
             .collect()
     }
 
@@ -120,7 +120,7 @@ impl Simulator for MdpSimulator<'_> {
         let joint_moves = mdp.coin_outcomes(state, row, successor);
         let (moves, _) = draw(joint_moves.iter().copied(), joint_moves.iter().map(|&(_, weight)| weight).sum(), rng);
         self.state = successor;
-        Ok(Transition { moves: mdp.player_moves(state, moves), probability })
+        Ok(Transition { moves: mdp.all_moves(state, row, moves), probability })
     }
 
     fn estimate(&self, runs: u64, steps: Option<u64>, rng: &mut Rng, budget: &Budget) -> Result<Estimates, Failure> {

@@ -15,7 +15,7 @@ use crate::number::{Exact, Interval, NumberId, Rational, Scalar, from_float};
 use crate::solve::{self, Arena, Bellman, BellmanScalar, Effort, Ends, Forever, Goal, Side};
 
 /// The most lines of a certificate.
-pub const MAX_LINES: u64 = 40_000_000;
+const MAX_LINES: u64 = 40_000_000;
 /// The time for each attempt in rationals.
 const EXACT_TIME: Duration = Duration::from_secs(60);
 /// What stands for an infinite payoff in a lower bound, as a multiple of that bound. A rare risk needs the larger.

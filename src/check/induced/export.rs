@@ -14,6 +14,7 @@ use crate::check::operator::objective;
 use crate::diagnostic::Span;
 use crate::evaluate::apply;
 use crate::explore::Failure;
+use crate::game::{RowId, all_picks};
 use crate::objective::Objective;
 use crate::program::{Declared, Formula, FormulaKind, Measure, Query};
 use crate::solve::{Ending, Goal, Side};
@@ -36,10 +37,8 @@ pub fn export<'a>(
     }
     let (query, profile) = StrategyProfile::of_property(context, formula, strategies, context.initial())?;
     let mut exported = match profile.chooser(&query, context.space.game.player_count()).filter(|_| with_question) {
-        Some(_) if query.is_sure() => {
-            let caveats = vec!["no question is stated: Storm has no `A`, and `P>=1` is weaker".into()];
-            ExportedMdp { caveats, ..whole(context, &profile)? }
-        }
+        Some(_) if query.is_sure() => whole(context, &profile)?
+            .with_caveat("no question is stated: Storm has no `A`, and `P>=1` is weaker".into()),
         Some(chooser) => asking(context, (&query, formula.span), &profile, chooser)?,
         None => whole(context, &profile)?,
     };
@@ -49,21 +48,36 @@ pub fn export<'a>(
     Ok(exported)
 }
 
+/// What `profile` leaves of `base`, with a choice for each corner of the intervals. A member who chooses would get those.
+fn with_all_corners<'a>(context: &Context<'a>, base: &Objective, profile: &StrategyProfile) -> Checked<InducedMdp<'a>> {
+    if !profile.coalition.unrestricted.is_empty() {
+        let refusal = context.model.refuse_intervals("exporting the game of an unrestricted coalition is");
+        refusal.map_err(|error| error.help("give each member a list of rules, or each probability one value"))?;
+    }
+    Ok(InducedMdp::new(context, base, profile)?.with_picks(|parts| all_picks(parts, usize::MAX), &context.budget)?)
+}
+
 /// All that play can reach from the initial states, with every reward structure.
 fn whole<'a>(context: &Context<'a>, profile: &StrategyProfile) -> Checked<ExportedMdp<'a>> {
     let (&Context { model, space, .. }, budget, initial) = (context, &context.budget, context.initial());
     // A long-run goal ends no play, so nothing is cut off.
     let endless = |rewards| Objective::new(&space.game, Goal::long_run(rewards), initial);
-    let (mdp, followers) = (InducedMdp::new(context, &endless(None), profile)?, profile.followers());
+    let (mdp, followers) = (with_all_corners(context, &endless(None), profile)?, profile.followers());
     let rewards = |structure: usize| -> Checked<ExportedRewards> {
         // Coins mix rewards as they mix probabilities, so the lists are applied again. The rows come out in the same
         // order.
         let applied = apply(&endless(Some(space.step_rewards(structure, budget)?)), initial, &followers, budget)?;
         let origins = mdp.objective.game().states().map(|state| mdp.objective.origin(state));
+        let rows = 0..mdp.objective.game().matrix().row_count() as RowId;
         Ok(ExportedRewards {
             name: model.rewards[structure].name.clone(),
             states: space.state_rewards(structure, budget)?.select(origins),
-            steps: applied.objective.goal.rewards.expect("the rewards that went in"),
+            steps: applied
+                .objective
+                .goal
+                .rewards
+                .expect("the rewards that went in")
+                .select(rows.map(|row| mdp.before_picks(row))),
         })
     };
     let rewards = (0..model.rewards.len()).map(rewards).collect::<Result<_, _>>()?;
@@ -82,7 +96,7 @@ fn asking<'a>(
         let base = objective(context, &query.measure, (&ltl, &atoms), context.initial(), span);
         return match base.and_then(|base| product(context, &query.measure, base, profile, chooser)) {
             Err(Failure::Stopped(Stop::Limit(limit))) => {
-                Ok(ExportedMdp { caveats: vec![format!("no question is stated: {limit}")], ..whole(context, profile)? })
+                Ok(whole(context, profile)?.with_caveat(format!("no question is stated: {limit}")))
             }
             product => product,
         };
@@ -105,7 +119,7 @@ fn product<'a>(
     if !base.goal.phases.is_empty() {
         base = unroll(&base, &base.roots, &context.budget)?;
     }
-    let mut mdp = InducedMdp::new(context, &base, profile)?;
+    let mut mdp = with_all_corners(context, &base, profile)?;
     let mut name = match *measure {
         Measure::Reward { structure, .. } => context.model.rewards[structure].name.clone(),
         Measure::Steps(_) => Some("steps".into()),

@@ -59,6 +59,8 @@ pub enum ExportedMeasure {
 impl<'a> ExportedMdp<'a> {
     pub(super) fn new(induced: InducedMdp<'a>, rewards: Vec<ExportedRewards>) -> Self {
         let labels = induced.labels.iter().map(|(name, set)| (name.clone(), induced.lifted(set))).collect();
+        let listing =
+            induced.model.has_intervals().then(|| "each corner of a step's intervals is a choice of its own".into());
         ExportedMdp {
             induced,
             labels,
@@ -67,7 +69,12 @@ impl<'a> ExportedMdp<'a> {
             is_product: false,
             is_declared: false,
             serves_all: true,
-            caveats: Vec::new(),
+            caveats: Vec::from_iter(listing),
         }
+    }
+
+    pub(super) fn with_caveat(mut self, caveat: String) -> Self {
+        self.caveats.push(caveat);
+        self
     }
 }

@@ -1,13 +1,15 @@
 //! The induced MDP, and its plays in the model's own words.
 
+use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::profile::{StrategyProfile, quietly};
+use crate::budget::{Budget, Stop};
 use crate::check::answer::{NamedStrategy, PlayerMode, PlayerMove, Step};
 use crate::check::context::{Checked, Context};
 use crate::evaluate::{Applied, apply};
 use crate::explore::StateSpace;
-use crate::game::{ActionDistribution, Move, PlayerId, RowId, RowMoves, StateId, StateSet, set_of};
+use crate::game::{ActionDistribution, Move, NaturesPick, Part, PlayerId, RowId, RowMoves, StateId, StateSet, set_of};
 use crate::number::to_float;
 use crate::objective::Objective;
 use crate::program::Model;
@@ -32,6 +34,10 @@ pub struct InducedMdp<'a> {
     deciding: Vec<SmallVec<[Label; 2]>>,
     /// As [`Applied::modes`].
     modes: Vec<Vec<Mode>>,
+    /// Once nature's picks are rows: for each row, the one that it was split from, and the index of its words.
+    picks: Vec<(RowId, usize)>,
+    /// For some pick, the numbers of each command with intervals.
+    pick_words: IndexSet<Vec<String>>,
 }
 
 impl<'a> InducedMdp<'a> {
@@ -50,13 +56,60 @@ impl<'a> InducedMdp<'a> {
             }
             Ok(labels)
         })?;
-        Ok(InducedMdp { model, space, objective, followers: followed, labels, deciding, modes })
+        Ok(InducedMdp {
+            model,
+            space,
+            objective,
+            followers: followed,
+            labels,
+            deciding,
+            modes,
+            picks: Vec::new(),
+            pick_words: IndexSet::new(),
+        })
     }
 
     /// The same lists on `objective`, which is a product of this MDP's objective with more memory.
     pub(super) fn carried_to(self, objective: Objective<'static>) -> Self {
         let Applied { objective, deciding, modes } = Applied::inherited(objective, &self.deciding, &self.modes);
-        InducedMdp { objective, deciding, modes, ..self }
+        let rows = 0..objective.game().matrix().row_count() as RowId;
+        let picks = rows.map_while(|row| self.picks.get(objective.parent_row(row) as usize).copied()).collect();
+        InducedMdp { objective, deciding, modes, picks, ..self }
+    }
+
+    /// The same MDP with a row for each of nature's `picks`, if it has intervals.
+    pub fn with_picks(
+        self,
+        picks: impl Fn(&[Part]) -> Result<Vec<Vec<NaturesPick>>, Stop>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        if !self.objective.game().matrix().has_intervals() {
+            return Ok(self);
+        }
+        let (mut pick_words, mut indices) = (IndexSet::new(), Vec::new());
+        let told = |parts: &[Part], picks: &[NaturesPick]| {
+            let words = IndexSet::<_>::from_iter(parts.iter().zip(picks).flat_map(|(part, pick)| pick.describe(part)));
+            indices.push(pick_words.insert_full(Vec::from_iter(words)).0);
+        };
+        let listed = self.objective.with_picks(picks, told, budget)?;
+        let picks = (0..).zip(indices).map(|(row, words)| (listed.parent_row(row), words)).collect();
+        Ok(InducedMdp { objective: listed.skipping(&self.objective), picks, pick_words, ..self })
+    }
+
+    /// The row that `row` was split from by [`Self::with_picks`], or else itself.
+    pub fn before_picks(&self, row: RowId) -> RowId {
+        self.picks.get(row as usize).map_or(row, |own| own.0)
+    }
+
+    /// The numbers that nature picks in `row`, as a move for each command with intervals.
+    pub fn natures_moves(&self, row: RowId) -> impl Iterator<Item = PlayerMove> {
+        let words = self.picks.get(row as usize).into_iter().flat_map(|own| &self.pick_words[own.1]);
+        words.map(|own| PlayerMove { player: None, action: own.clone(), rule: None, words: None })
+    }
+
+    /// As [`Self::player_moves`] for the `outcome` of the coins of `row`, and then what nature does.
+    pub fn all_moves<'r>(&self, state: StateId, row: RowId, outcome: impl Into<RowMoves<'r>>) -> Vec<PlayerMove> {
+        self.player_moves(state, outcome).into_iter().chain(self.natures_moves(row)).collect()
     }
 
     /// The states that stand for the model's states in `set`.
@@ -114,7 +167,7 @@ impl<'a> InducedMdp<'a> {
         let moves = outcomes.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a row of the model").0;
         let probability =
             matrix.row(row).find(|entry| entry.0 == successor).map(|entry| matrix.numbers().float(entry.1));
-        Step { moves: self.player_moves(state, moves), probability, ..self.step(state) }
+        Step { moves: self.all_moves(state, row, moves), probability, ..self.step(state) }
     }
 
     /// How the coins may have fallen if `row` led from `state` to `successor`: the moves of the model that can explain

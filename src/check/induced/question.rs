@@ -10,7 +10,7 @@ use crate::automata::{Ltl, Steps};
 use crate::game::{Game, Rewards, StateSet, set_of, set_with};
 use crate::number::NumberId;
 use crate::objective::states_where;
-use crate::program::{Measure, ModelKind, RewardObjective};
+use crate::program::{Measure, RewardObjective};
 use crate::solve::{Ending, Forever, Side};
 
 fn is_propositional(formula: &Ltl) -> bool {
@@ -109,7 +109,7 @@ impl ExportedMdp<'_> {
         let game = self.induced.objective.game();
         match asked {
             // PRISM's `S` operator has no `min` or `max`.
-            ExportedMeasure::SteadyState if self.induced.model.kind != ModelKind::Dtmc => {
+            ExportedMeasure::SteadyState if !self.induced.model.is_markov_chain() => {
                 let states = states_where(&formula, &atoms, game.state_count()).expect("a state formula");
                 self.rewards.push(share_of(game, &states));
                 return self.ask(chooser, ExportedMeasure::LongRun(self.rewards.len() - 1), Ltl::TRUE, Vec::new());

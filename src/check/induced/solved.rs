@@ -9,12 +9,15 @@ use crate::budget::{Budget, Stop};
 use crate::check::context::{Checked, Context};
 use crate::check::operator::discount;
 use crate::diagnostic::Diagnostic;
-use crate::game::{RowId, StateId, StateSet, set_of};
+use crate::game::{Part, PlayerId, RowId, StateId, StateSet, all_picks, set_of};
 use crate::number::{Interval, NumberId, Rational, Scalar};
 use crate::objective::Objective;
 use crate::program::{Declared, Formula, Measure};
-use crate::solve::{Arena, Ending, Forever, Goal, Side, strongly_connected};
+use crate::solve::{self, Arena, Effort, Ending, Forever, Goal, Side, best_picks, strongly_connected};
 use crate::strategy::unroll::unroll;
+
+/// A row keeps all of nature's picks if they are at most so many.
+const FEW_PICKS: usize = 32;
 
 pub struct SolvedMdp<'a> {
     /// Any step bound is unrolled into its states, so that it has an optimal policy without memory.
@@ -68,6 +71,37 @@ fn solvable<'o>(
     budget: &Budget,
 ) -> Result<Cow<'o, Objective<'static>>, Stop> {
     discount.map_or(Ok(Cow::Borrowed(objective)), |factor| objective.discounted(factor, budget).map(Cow::Owned))
+}
+
+/// The values of `induced`, which has intervals, and that MDP with rows for the picks that matter.
+///
+/// If the `chooser` is the unrestricted `members`, nature is against it, and has just its best pick. Otherwise the chooser
+/// has all of nature's corners, or the best and the worst where those are many.
+fn against_nature<'a>(
+    induced: InducedMdp<'a>,
+    discount: Option<&Rational>,
+    (chooser, members): (Side, &[PlayerId]),
+    budget: &Budget,
+) -> Result<(Vec<Interval>, InducedMdp<'a>), Stop> {
+    let objective = solvable(&induced.objective, discount, budget)?.into_owned();
+    if !members.is_empty() {
+        let arena = objective.coalition_game(&objective.roots, members, chooser, budget)?;
+        let values = solve::bounds(&arena, &objective.goal, Effort::new(budget))?;
+        let pinned = induced.with_picks(|parts| Ok(vec![best_picks(parts, &values, chooser.other())]), budget)?;
+        let (own, root) =
+            (solvable(&pinned.objective, discount, budget)?.mdp_values(chooser, budget)?, objective.roots[0] as usize);
+        return match own[root].compare(&values[root]).is_none_or(|order| order.is_eq()) {
+            true => Ok((own, pinned)),
+            false => Err(Stop::Limit("the worst numbers within the intervals were not found".into())),
+        };
+    }
+    let (values, opposite) = (objective.mdp_values(chooser, budget)?, objective.mdp_values(chooser.other(), budget)?);
+    let extremes =
+        |parts: &[Part]| vec![best_picks(parts, &values, chooser), best_picks(parts, &opposite, chooser.other())];
+    let limit = if matches!(objective.goal.ending, Ending::LongRun) { usize::MAX } else { FEW_PICKS };
+    let induced =
+        induced.with_picks(|parts| Ok(all_picks(parts, limit).unwrap_or_else(|_| extremes(parts))), budget)?;
+    Ok((values, induced))
 }
 
 impl<'a> SolvedMdp<'a> {
@@ -144,9 +178,14 @@ impl<'a> SolvedMdp<'a> {
     ) -> Checked<Self> {
         let (objective, discount) = (&induced.objective, discount(measure).cloned());
         let is_over = |state| objective.goal.ends_at(state) || is_settled(objective, state);
+        let over = set_of(objective.game().state_count(), |state| is_over(state as StateId));
+        let (values, induced) = match objective.game().matrix().has_intervals() {
+            true => against_nature(induced, discount.as_ref(), (chooser, &profile.coalition.unrestricted), budget)?,
+            false => (solvable(objective, discount.as_ref(), budget)?.mdp_values(chooser, budget)?, induced),
+        };
         Ok(SolvedMdp {
-            over: set_of(objective.game().state_count(), |state| is_over(state as StateId)),
-            values: solvable(objective, discount.as_ref(), budget)?.mdp_values(chooser, budget)?,
+            over,
+            values,
             induced,
             chooser,
             is_probability: matches!(measure, Measure::Probability(_) | Measure::RewardBounded { .. }),

@@ -6,7 +6,7 @@ use dashu_base::Abs;
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::game::{BranchBounds, Corner, Polytope};
+use crate::game::{BranchBounds, Corner, UncertaintySet};
 use crate::number::{Rational, to_float};
 use crate::program::{Command, Expr, ExprValue, Model, TOLERANCE, UncertainConstant};
 
@@ -20,7 +20,7 @@ pub struct CommandDistribution {
     /// One for each branch. Under intervals, this is 0 only for a branch that is never taken.
     pub probabilities: Vec<Rational>,
     /// Its outcomes are the branches whose probability is not 0.
-    pub polytope: Option<Polytope>,
+    pub polytope: Option<UncertaintySet>,
 }
 
 /// Evaluates the probabilities of a command.
@@ -59,7 +59,7 @@ impl<'a> BranchEvaluator<'a> {
         }
         let (bounds, branches) = self.bounds(&intervals);
         let probabilities = spread(bounds.centre(), &branches, intervals.len());
-        Ok(CommandDistribution { probabilities, polytope: Some(Polytope::within(bounds)) })
+        Ok(CommandDistribution { probabilities, polytope: Some(UncertaintySet::within(bounds)) })
     }
 
     /// The hull of the corners at all ends of the `constants`.
@@ -89,7 +89,8 @@ impl<'a> BranchEvaluator<'a> {
         let corner = |(all, label): (&Vec<Rational>, &String)| {
             Corner::new(taken.iter().map(|&own| all[own].clone()), Some(label.clone()))
         };
-        let polytope = (corners.len() > 1).then(|| Polytope::hull(corners.iter().map(corner).collect(), taken.len()));
+        let polytope =
+            (corners.len() > 1).then(|| UncertaintySet::hull(corners.iter().map(corner).collect(), taken.len()));
         Ok(CommandDistribution { probabilities, polytope })
     }
 

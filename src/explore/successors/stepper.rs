@@ -17,7 +17,7 @@ use crate::diagnostic::Diagnostic;
 use crate::explore::describe::describe;
 use crate::explore::odometer::advance;
 use crate::explore::{Event, StateSpace};
-use crate::game::{ActionId, Commands, Move, PlayerId, PlayerRow, Polytope, RowMoves, StateId};
+use crate::game::{ActionId, Commands, Move, PlayerId, PlayerRow, RowMoves, StateId, UncertaintySet};
 use crate::number::{NumberId, Rational};
 use crate::program::{ExplicitModel, Model, ModelKind, STATE_NUMBER, rounded_input};
 
@@ -46,7 +46,7 @@ pub struct FiringOutcomes {
     /// Whether this is the last firing of its state.
     pub is_last: bool,
     /// If its commands have intervals, what nature may do. The entries are its outcomes.
-    pub polytope: Option<Arc<Polytope>>,
+    pub polytope: Option<Arc<UncertaintySet>>,
 }
 
 impl FiringOutcomes {
@@ -60,7 +60,7 @@ impl FiringOutcomes {
 impl SuccessorBatch {
     /// Ends the outcomes of `firing`, which are all that came after the firing before it.
     #[inline]
-    fn close(&mut self, firing: &Firing, is_last: bool, polytope: Option<Arc<Polytope>>) {
+    fn close(&mut self, firing: &Firing, is_last: bool, polytope: Option<Arc<UncertaintySet>>) {
         let entries = self.firings.last().map_or(0, |last| last.entries.end)..self.probabilities.len() as u32;
         self.firings.push(FiringOutcomes { tag: firing.tag, action: firing.action, entries, is_last, polytope });
     }

@@ -16,7 +16,7 @@ use super::ranges::Ranges;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::explore::code::{Code, Memo, evaluation_error, variables_read};
 use crate::explore::states::StateLayout;
-use crate::game::{Arithmetic, Corner, Polytope};
+use crate::game::{Arithmetic, Corner, UncertaintySet};
 use crate::number::NumberId;
 use crate::program::{Assignment, Command, Model, ModelKind};
 
@@ -69,7 +69,7 @@ pub struct Updates<'m> {
     distributions: Vec<NumberId>,
     /// The polytopes of commands with intervals, and of the commands that fire together with those, by the places of
     /// their probabilities in `distributions`.
-    polytopes: FxHashMap<SmallVec<[usize; 8]>, Arc<Polytope>>,
+    polytopes: FxHashMap<SmallVec<[usize; 8]>, Arc<UncertaintySet>>,
     /// How many states have been entered. It stamps the results that belong to the current one.
     visit: u64,
     /// The branches of the commands that were evaluated in the current state.
@@ -192,7 +192,7 @@ impl<'m> Updates<'m> {
 
     /// What nature may do when the `fired` commands, which are evaluated, fire together. `None` if they have no intervals.
     #[inline(never)]
-    pub fn polytope_of(&mut self, fired: &[CommandId]) -> Result<Option<Arc<Polytope>>, Box<Diagnostic>> {
+    pub fn polytope_of(&mut self, fired: &[CommandId]) -> Result<Option<Arc<UncertaintySet>>, Box<Diagnostic>> {
         let commands = || fired.iter().map(|&id| &self.commands[id as usize]);
         let key: SmallVec<[usize; 8]> = commands().filter(|own| own.outcomes.len() > 1).map(|own| own.first).collect();
         let alone = |first: usize| self.polytopes.get(&[first][..]);
@@ -204,10 +204,10 @@ impl<'m> Updates<'m> {
         let certain = |own: &CompiledCommand| {
             let probabilities =
                 self.outcomes[own.outcomes.clone()].iter().map(|own| self.arithmetic.exact(own.probability).clone());
-            Arc::new(Polytope::hull(vec![Corner::new(probabilities, None)], own.outcomes.len()))
+            Arc::new(UncertaintySet::hull(vec![Corner::new(probabilities, None)], own.outcomes.len()))
         };
         let factors = Vec::from_iter(commands().map(|own| alone(own.first).cloned().unwrap_or_else(|| certain(own))));
-        let product = Polytope::product(&Vec::from_iter(factors.iter().map(Arc::as_ref))).ok_or_else(|| {
+        let product = UncertaintySet::product(&Vec::from_iter(factors.iter().map(Arc::as_ref))).ok_or_else(|| {
             let error =
                 Diagnostic::error("the intervals of the commands that fire together here have too many corners");
             let last = fired.iter().map(|&id| &self.model.commands[id as usize]).rfind(|own| own.has_intervals());

@@ -48,6 +48,7 @@ pub struct BranchBounds {
     widths: Vec<UBig>,
     spare: UBig,
     scale: UBig,
+    can_vanish: bool,
     corners: OnceLock<Option<Vec<GreedyCorner>>>,
 }
 
@@ -74,17 +75,20 @@ impl BranchBounds {
             widths: intervals.iter().map(|[lower, upper]| scaled(upper - lower)).collect(),
             spare: scaled(intervals.iter().fold(Rational::ONE, |rest, own| rest - &own[0])),
             scale,
+            can_vanish: intervals.iter().any(|own| own[0].is_zero()),
             corners: OnceLock::new(),
         }
     }
 
+    #[inline]
     pub fn branch_count(&self) -> usize {
         self.lower.len()
     }
 
     /// Whether some distribution leaves a branch out.
+    #[inline]
     pub fn can_vanish(&self) -> bool {
-        self.lower.iter().any(|own| own.exact.is_zero())
+        self.can_vanish
     }
 
     /// The distribution that fills all intervals to the same share. It leaves no branch out.
@@ -94,22 +98,43 @@ impl BranchBounds {
         self.lower.iter().zip(&self.widths).map(|(lower, width)| &lower.exact + share(width)).collect()
     }
 
-    /// The corner that favours the branches in this `order`, which has all of them.
-    pub fn filled(&self, order: &[usize]) -> GreedyCorner {
-        let (mut full, mut spare) = (FixedBitSet::with_capacity(order.len()), self.spare.clone());
-        for &branch in order {
+    /// Fills up the branches in this `order`, which has all of them. Gives the position of the pivot in it, and how much
+    /// that gets beyond its least probability, in units of `1 / scale`.
+    #[inline]
+    pub fn fill(&self, order: impl Iterator<Item = usize>) -> (usize, UBig) {
+        let mut spare = self.spare.clone();
+        for (position, branch) in order.enumerate() {
             if spare <= self.widths[branch] {
-                return self.corner(full, branch, spare);
+                return (position, spare);
             }
             spare -= &self.widths[branch];
-            full.insert(branch);
         }
         unreachable!("the upper ends sum to at least 1")
     }
 
+    /// The probability of a `pivot` that gets so much `spare`.
+    pub fn of_pivot(&self, pivot: usize, spare: UBig) -> Rational {
+        &self.lower[pivot].exact + Rational::from_parts(spare.into(), self.scale.clone())
+    }
+
+    /// As [`Self::of_pivot`], after at most four roundings.
+    #[inline]
+    pub fn float_of_pivot(&self, pivot: usize, spare: UBig) -> f64 {
+        match (u64::try_from(&spare), u64::try_from(&self.scale)) {
+            (Ok(spare), Ok(scale)) => self.lower[pivot].float + spare as f64 / scale as f64,
+            _ => to_float(&self.of_pivot(pivot, spare)),
+        }
+    }
+
+    /// The corner that favours the branches in this `order`, which has all of them.
+    pub fn filled(&self, order: &[usize]) -> GreedyCorner {
+        let ((position, spare), mut full) = (self.fill(order.iter().copied()), FixedBitSet::with_capacity(order.len()));
+        full.extend(order[..position].iter().copied());
+        self.corner(full, order[position], spare)
+    }
+
     fn corner(&self, full: FixedBitSet, pivot: usize, spare: UBig) -> GreedyCorner {
-        let of_pivot = &self.lower[pivot].exact + Rational::from_parts(spare.into(), self.scale.clone());
-        GreedyCorner { full, pivot, of_pivot: of_pivot.into() }
+        GreedyCorner { full, pivot, of_pivot: self.of_pivot(pivot, spare).into() }
     }
 
     /// The probability of each branch at `corner`. It may be 0.

@@ -1,10 +1,9 @@
-//! A game without intervals, in which nature's picks are rows. It is for those who follow single plays, write the game
-//! out, or weigh several objectives at once.
+//! What nature does in one row, for those who need it spelled out.
 
 use super::bounds::MAX_CORNERS;
 use super::{GreedyCorner, Part};
-use crate::budget::{Budget, Stop};
-use crate::game::{Game, RowId, Rows, StateId};
+use crate::budget::Stop;
+use crate::game::StateId;
 use crate::number::Rational;
 
 /// What nature does in one [`Part`]: a listed corner, and one of the bounds if the polytope has those.
@@ -61,46 +60,4 @@ pub fn all_picks(parts: &[Part], limit: usize) -> Result<Vec<Vec<NaturesPick>>, 
         all = all.iter().flat_map(|before| picks().map(move |pick| [&before[..], &[pick]].concat())).collect();
     }
     Ok(all)
-}
-
-impl Game {
-    /// A copy that starts in `roots`, and in which each row with intervals is split into one for each of its `picks`,
-    /// with the same moves. States keep their numbers. The second result is the row that each new one comes from.
-    /// `told` gets the number of each row that is made of a pick.
-    pub fn with_a_row_for_each_pick(
-        &self,
-        roots: &[StateId],
-        picks: impl Fn(&[Part]) -> Result<Vec<Vec<NaturesPick>>, Stop>,
-        mut told: impl FnMut(RowId, &[Part], &[NaturesPick]),
-        budget: &Budget,
-    ) -> Result<(Game, Vec<RowId>), Stop> {
-        let matrix = self.matrix();
-        let (mut rows, mut first_row, mut sources) = (Rows::new(matrix.numbers().clone()), vec![0], Vec::new());
-        for state in self.states() {
-            budget.tick(state as usize)?;
-            budget.hold(rows.bytes(), "the game with the corners of its intervals")?;
-            for row in self.rows(state) {
-                let parts = matrix.parts(row);
-                if parts.is_empty() {
-                    rows.add_copy(matrix, row);
-                    rows.close();
-                    sources.push(row);
-                    continue;
-                }
-                for picks in picks(parts)? {
-                    for (part, pick) in parts.iter().zip(&picks) {
-                        for (to, probability) in pick.outcomes(part) {
-                            let probability = rows.numbers.intern(probability * matrix.numbers().exact(part.weight));
-                            rows.add(to, probability);
-                        }
-                    }
-                    told(rows.close(), parts, &picks);
-                    sources.push(row);
-                }
-            }
-            first_row.push(rows.count());
-        }
-        let moves = self.moves_of_rows(&sources);
-        Ok((Game::new(roots.to_vec(), first_row, rows.into_matrix(self.state_count()), moves), sources))
-    }
 }

@@ -5,7 +5,7 @@
 //! with every possible successor. That serves for the graph and for heuristics; a proof must read the row's [`Part`]s.
 //!
 //! - `bounds`: an interval for each branch of one command. `polytope`: the commands that fire together.
-//! - `parts`: the table beside the matrix. `corners`: a game with a row for each of nature's picks.
+//! - `parts`: the table beside the matrix. `corners`: nature's picks, one by one.
 
 mod bounds;
 mod corners;
@@ -15,4 +15,4 @@ mod polytope;
 pub use bounds::{BranchBounds, GreedyCorner, Weight};
 pub use corners::{NaturesPick, all_picks};
 pub use parts::{Part, PartTable};
-pub use polytope::{Corner, Polytope};
+pub use polytope::{Corner, UncertaintySet};

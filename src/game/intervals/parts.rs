@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Polytope;
+use super::UncertaintySet;
 use crate::game::{RowId, StateId};
 use crate::number::NumberId;
 
@@ -14,7 +14,7 @@ use crate::number::NumberId;
 pub struct Part {
     pub weight: NumberId,
     /// Without one, the part is certain, and has one successor.
-    pub polytope: Option<Arc<Polytope>>,
+    pub polytope: Option<Arc<UncertaintySet>>,
     /// The successor for each outcome of the polytope. A state may occur several times.
     pub successors: SmallVec<[StateId; 4]>,
 }
@@ -45,6 +45,7 @@ impl PartTable {
     }
 
     /// The parts of `row`. It has none if it has no intervals.
+    #[inline]
     pub fn of(&self, row: RowId) -> &[Part] {
         let Some(&end) = self.ends.get(row as usize) else { return &[] };
         &self.parts[row.checked_sub(1).map_or(0, |before| self.ends[before as usize] as usize)..end as usize]

@@ -21,7 +21,7 @@ pub struct Corner {
 
 /// Outcomes are numbered as combinations of branches, with the last command's changing fastest.
 #[derive(Clone, Debug)]
-pub struct Polytope {
+pub struct UncertaintySet {
     pub corners: Vec<Corner>,
     /// The command whose corners are not listed, and the distance between the outcomes of two of its branches.
     pub bounds: Option<(BranchBounds, usize)>,
@@ -38,37 +38,37 @@ impl Corner {
     }
 }
 
-impl Polytope {
+impl UncertaintySet {
     /// The convex hull of `corners`, over so many `outcomes`.
     pub fn hull(corners: Vec<Corner>, outcomes: usize) -> Self {
-        Polytope { corners, bounds: None, outcome_count: outcomes }
+        UncertaintySet { corners, bounds: None, outcome_count: outcomes }
     }
 
     pub fn within(bounds: BranchBounds) -> Self {
         match bounds.corners_up_to(FEW_CORNERS) {
-            Some(corners) => Polytope::listing(&bounds, &corners),
-            None => Polytope::unlisted(bounds),
+            Some(corners) => UncertaintySet::listing(&bounds, &corners),
+            None => UncertaintySet::unlisted(bounds),
         }
     }
 
     pub fn unlisted(bounds: BranchBounds) -> Self {
         let corners = vec![Corner::new([Rational::ONE], None)];
-        Polytope { corners, outcome_count: bounds.branch_count(), bounds: Some((bounds, 1)) }
+        UncertaintySet { corners, outcome_count: bounds.branch_count(), bounds: Some((bounds, 1)) }
     }
 
     fn listing(bounds: &BranchBounds, corners: &[GreedyCorner]) -> Self {
         let corner = |own| Corner::new(bounds.weights(own).map(|own| own.exact.clone()), Some(bounds.describe(own)));
-        Polytope::hull(corners.iter().map(corner).collect(), bounds.branch_count())
+        UncertaintySet::hull(corners.iter().map(corner).collect(), bounds.branch_count())
     }
 
     /// The polytope of single `commands` that fire together. `None` if too many corners would have to be listed.
-    pub fn product(commands: &[&Polytope]) -> Option<Self> {
-        let branches = |own: &Polytope| own.bounds.as_ref().map(|(bounds, _)| bounds.branch_count());
+    pub fn product(commands: &[&UncertaintySet]) -> Option<Self> {
+        let branches = |own: &UncertaintySet| own.bounds.as_ref().map(|(bounds, _)| bounds.branch_count());
         let widest = (0..commands.len()).max_by_key(|&index| branches(commands[index]));
-        let mut product = Polytope::hull(vec![Corner::new([Rational::ONE], None)], 1);
+        let mut product = UncertaintySet::hull(vec![Corner::new([Rational::ONE], None)], 1);
         for (index, &command) in commands.iter().enumerate() {
             product = match command.bounds.as_ref().filter(|_| Some(index) != widest) {
-                Some((bounds, _)) => product.times(&Polytope::listing(bounds, bounds.all_corners()?))?,
+                Some((bounds, _)) => product.times(&UncertaintySet::listing(bounds, bounds.all_corners()?))?,
                 None => product.times(command)?,
             };
         }
@@ -76,8 +76,8 @@ impl Polytope {
     }
 
     /// At most one of the two may have bounds.
-    fn times(self, other: &Polytope) -> Option<Self> {
-        let size = |own: &Polytope| own.corners.iter().map(|corner| corner.outcomes.len()).sum::<usize>();
+    fn times(self, other: &UncertaintySet) -> Option<Self> {
+        let size = |own: &UncertaintySet| own.corners.iter().map(|corner| corner.outcomes.len()).sum::<usize>();
         let (count, pairs) =
             (other.outcome_count, self.corners.iter().flat_map(|a| other.corners.iter().map(move |b| (a, b))));
         let multiplied = |(a, b): (&Corner, &Corner)| {
@@ -88,7 +88,7 @@ impl Polytope {
         let corners =
             (size(&self).saturating_mul(size(other)) <= MAX_LISTED).then(|| pairs.map(multiplied).collect())?;
         let bounds = self.bounds.map(|(bounds, stride)| (bounds, stride * count)).or_else(|| other.bounds.clone());
-        Some(Polytope { corners, bounds, outcome_count: self.outcome_count * count })
+        Some(UncertaintySet { corners, bounds, outcome_count: self.outcome_count * count })
     }
 
     /// Whether some distribution leaves an outcome out.

@@ -10,7 +10,7 @@ use super::criterion::{Criterion, Requirement};
 use super::turn_based::TurnBasedGame;
 use crate::budget::{Budget, Stop};
 use crate::evaluate::{Follower, apply};
-use crate::game::{Game, Rewards, RowId, StateId, set_of};
+use crate::game::{Game, Rewards, RowId, StateId, all_picks, set_of};
 use crate::number::{NumberId, Numbers, Rational};
 use crate::objective::Objective;
 use crate::solve::{Ending, Ends, Forever, Goal, Side};
@@ -205,7 +205,7 @@ impl MultiObjective {
         if !self.product.game().matrix().has_intervals() {
             return Ok(None);
         }
-        let product = self.product.with_all_corners(budget)?;
+        let product = self.product.with_picks(|parts| all_picks(parts, usize::MAX), |_, _| {}, budget)?;
         let criterion = |old: &Criterion| {
             let denominator = old.denominator.as_ref().map(|own| lifted_rewards(&product, own));
             Criterion { goal: product.lift(&old.goal), denominator, ..*old }

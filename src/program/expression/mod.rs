@@ -23,5 +23,4 @@ mod value;
 pub use expr::{Expr, ExprKind, VariableId};
 pub use op::Op;
 pub use tables::table_index;
-pub use uncertain::UncertainConstant;
-pub use value::{ExprValue, rounded_input};
+pub use value::{ExprValue, UncertainConstant, rounded_input};

@@ -4,13 +4,7 @@
 use std::sync::Arc;
 
 use crate::number::Rational;
-use crate::program::{Expr, ExprKind, ExprValue, Op};
-
-#[derive(Debug, PartialEq)]
-pub struct UncertainConstant {
-    pub name: String,
-    pub ends: [Rational; 2],
-}
+use crate::program::{Expr, ExprKind, ExprValue, Op, UncertainConstant};
 
 impl Expr {
     /// Adds to `all` the uncertain constants in it that are not there yet.

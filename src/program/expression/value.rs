@@ -39,6 +39,13 @@ pub struct Rounded {
     pub(super) origin: Option<Call>,
 }
 
+/// A constant that `--const` has given an interval.
+#[derive(Debug, PartialEq)]
+pub struct UncertainConstant {
+    pub name: String,
+    pub ends: [Rational; 2],
+}
+
 /// A call of `pow` or `log` on exact numbers.
 #[derive(Debug, PartialEq)]
 pub(super) struct Call {

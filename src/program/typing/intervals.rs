@@ -8,7 +8,7 @@ use crate::program::{Coalition, Expr, ExprValue, Formula, Member, ModelKind, Typ
 use crate::syntax::{self, Optimum};
 
 /// Who makes the choices of a query on a model with intervals, if its text does not say so as on any other.
-pub enum Chooser {
+pub enum QueryChooser {
     AsWritten,
     /// Nature is on the side of all players, so they are all the opponents of an empty coalition.
     OneSide(Optimum),
@@ -59,20 +59,22 @@ impl<'a> Scope<'a> {
     }
 
     /// Who chooses in the query at `span`, which `has_coalition` if one is written.
-    pub fn chooser(&mut self, has_coalition: bool, written: &syntax::Query, span: Span) -> Compiled<Chooser> {
+    pub fn chooser(&mut self, has_coalition: bool, written: &syntax::Query, span: Span) -> Compiled<QueryChooser> {
         let model = self.in_property(span)?;
-        let Some(optimum) = written.optimum.filter(|_| model.has_intervals()) else { return Ok(Chooser::AsWritten) };
+        let Some(optimum) = written.optimum.filter(|_| model.has_intervals()) else {
+            return Ok(QueryChooser::AsWritten);
+        };
         let is_free = has_coalition || self.context.synthesised == Some(span);
         let (problem, help) = match (written.interval_optimum, model.kind) {
             (Some(second), _) if is_free && second == optimum => {
                 ("under a coalition, the opponents pick within the intervals", "leave out the second `min` or `max`")
             }
-            _ if is_free => return Ok(Chooser::AsWritten),
-            (second, ModelKind::Dtmc) => return Ok(Chooser::OneSide(second.unwrap_or(optimum))),
-            (Some(_), ModelKind::Pomdp) => return Ok(Chooser::AsWritten),
-            (Some(second), _) if second == optimum => return Ok(Chooser::OneSide(optimum)),
-            (Some(_), _) => return Ok(Chooser::Players),
-            (None, ModelKind::Pomdp) => return Ok(Chooser::AsWritten),
+            _ if is_free => return Ok(QueryChooser::AsWritten),
+            (second, ModelKind::Dtmc) => return Ok(QueryChooser::OneSide(second.unwrap_or(optimum))),
+            (Some(_), ModelKind::Pomdp) => return Ok(QueryChooser::AsWritten),
+            (Some(second), _) if second == optimum => return Ok(QueryChooser::OneSide(optimum)),
+            (Some(_), _) => return Ok(QueryChooser::Players),
+            (None, ModelKind::Pomdp) => return Ok(QueryChooser::AsWritten),
             (None, _) if optimum == Optimum::Max => (
                 "this does not say who picks within the intervals",
                 "write `maxmin` for their worst case, or `maxmax` for their best",

@@ -1,6 +1,6 @@
 //! Type-checks the `P`, `R`, `S` and `T` operators: what they measure, and what they ask about it.
 
-use super::intervals::Chooser;
+use super::intervals::QueryChooser;
 use super::multi::is_multi_objective;
 use super::scope::{Compiled, Scope};
 use super::unsupported;
@@ -49,9 +49,9 @@ impl<'a> Scope<'a> {
         } else {
             let chooser = self.chooser(coalition.is_some(), written, span)?;
             // A threshold alone speaks of all strategies, but `Pmax>=p` and `Pmin<=p` ask whether some strategy meets it.
-            let has_everybody = matches!(chooser, Chooser::Players) || helps_threshold(written) == Some(true);
+            let has_everybody = matches!(chooser, QueryChooser::Players) || helps_threshold(written) == Some(true);
             let coalition = coalition.or(has_everybody.then_some(everybody));
-            if let (Chooser::OneSide(optimum), false) = (chooser, is_multi_objective(written)) {
+            if let (QueryChooser::OneSide(optimum), false) = (chooser, is_multi_objective(written)) {
                 self.of_one_side(optimum, written, span)
             } else if is_multi_objective(written) {
                 let subquery = self.subquery(written, span)?;

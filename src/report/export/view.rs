@@ -30,7 +30,7 @@ impl<'a> Export<'a> {
     }
 
     pub fn is_chain(&self) -> bool {
-        self.mdp.model.kind == ModelKind::Dtmc
+        self.mdp.model.is_markov_chain()
     }
 
     /// The state of the model that `state` stands for, without the memory of strategies and automata.

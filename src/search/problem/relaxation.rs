@@ -11,7 +11,7 @@ use super::objective::SearchProblem;
 use super::profile::ListProfile;
 use super::restricted::RestrictedGame;
 use crate::budget::{Budget, Stop};
-use crate::game::{ActionDistribution, Game, Part, PlayerRow, RowId, StateId};
+use crate::game::{ActionDistribution, Part, PlayerRow, RowId, StateId};
 use crate::number::Interval;
 use crate::objective::Objective;
 use crate::search::tuning::bounding;
@@ -29,7 +29,7 @@ pub struct Relaxation<'a> {
     pub budget: &'a Budget,
     /// If the game has intervals, a copy with the corners that are nature's best by `values`. Nature can do no worse, so
     /// that copy bounds all lists too.
-    pinned: Option<Game>,
+    pinned: Option<Objective<'static>>,
     /// The states, in topological order of their strongly connected components.
     order: Vec<StateId>,
     /// For each component, the position in `order` at which it ends.
@@ -54,8 +54,8 @@ impl<'a> Relaxation<'a> {
         order.reverse();
         ends.reverse();
         let worst = |parts: &[Part]| Ok(vec![solve::best_picks(parts, &values, arena.nature())]);
-        let pin = || objective.game().with_a_row_for_each_pick(arena.roots(), worst, |_, _, _| {}, budget);
-        let pinned = arena.matrix().has_intervals().then(pin).transpose()?.map(|(game, _)| game);
+        let pin = || objective.with_picks(worst, |_, _| {}, budget);
+        let pinned = arena.matrix().has_intervals().then(pin).transpose()?;
         Ok(Relaxation { objective, arena, values, budget, pinned, order, ends })
     }
 
@@ -75,7 +75,7 @@ impl<'a> Relaxation<'a> {
     }
 
     pub fn successors(&self, row: RowId) -> impl Iterator<Item = (StateId, f64)> {
-        let matrix = self.pinned.as_ref().map_or(self.arena.matrix(), Game::matrix);
+        let matrix = self.pinned.as_ref().map_or(self.arena.matrix(), |own| own.game().matrix());
         matrix.row(row).map(|(to, p)| (to, matrix.numbers().float(p)))
     }
 

@@ -4,7 +4,7 @@ use super::long_run::{self, MeanScalar};
 use super::{horizon, if_reached, parity, total};
 use crate::budget::Stop;
 use crate::number::{Exact, Interval, Scalar};
-use crate::solve::intervals::Refinement;
+use crate::solve::intervals::{Refinement, needs_expansion};
 use crate::solve::{Arena, Bellman, Effort, Ending, Goal};
 
 /// Bounds on the value of each state. If the goal has phases, only those of the roots are right.
@@ -20,7 +20,7 @@ pub fn seeded_bounds(
     seed: Option<&[Interval]>,
 ) -> Result<Vec<Interval>, Stop> {
     let range = goal.range();
-    let mut values = match needs_expansion(arena, goal) {
+    let mut values = match needs_expansion(arena, goal, effort.budget)? {
         true => with_intervals(arena, goal, effort, |own| own.solve(|arena, goal| bounds(arena, goal, effort)))?,
         false => solve::<Interval>(arena, goal, effort, seed)?,
     };
@@ -33,7 +33,7 @@ pub fn seeded_bounds(
 
 /// As [`bounds`], in rationals. `seed` is the result of [`bounds`], and says which policies and values to try first.
 pub fn exact(arena: &Arena, goal: &Goal, effort: Effort, seed: &[Interval]) -> Result<Vec<Exact>, Stop> {
-    if needs_expansion(arena, goal) {
+    if needs_expansion(arena, goal, effort.budget)? {
         return with_intervals(arena, goal, effort, |own| {
             if own.generates_corners() {
                 own.solve(|arena, goal| bounds(arena, goal, effort))?;
@@ -47,10 +47,6 @@ pub fn exact(arena: &Arena, goal: &Goal, effort: Effort, seed: &[Interval]) -> R
     let needs_seed = arena.is_simultaneous() && matches!(goal.ending, Ending::Total(..));
     let seed = needs_seed.then(|| bounds(arena, &goal.without_phases(), effort)).transpose()?;
     solve(arena, goal, effort, seed.as_deref())
-}
-
-fn needs_expansion(arena: &Arena, goal: &Goal) -> bool {
-    arena.matrix().has_intervals() && !matches!(goal.ending, Ending::Payoff(_))
 }
 
 /// As [`solve`], where `solve_ending` gives the values after the phases.

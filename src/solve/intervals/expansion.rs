@@ -12,6 +12,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::budget::{Budget, Stop};
 use crate::game::{BranchBounds, Corner, GreedyCorner, Matrix, Part, Rewards, RowId, Rows, StateId, Weight, all_picks};
 use crate::number::{NarrowVec, NumberId, Rational};
+use crate::solve::graph::strongly_connected;
 use crate::solve::{Arena, Ending, Goal, Side};
 
 /// A row, one of its parts, and one of that part's listed corners.
@@ -42,7 +43,7 @@ struct GroupTable {
     rows: Vec<RowId>,
 }
 
-struct Expander<'a, F> {
+struct ArenaWriter<'a, F> {
     arena: &'a Arena<'a>,
     goal: &'a Goal,
     stand_in: F,
@@ -52,6 +53,33 @@ struct Expander<'a, F> {
     earned: NarrowVec<NumberId>,
     /// The numbers of the polytopes' weights, by their addresses.
     weights: FxHashMap<*const Weight, NumberId>,
+}
+
+/// Whether robust Bellman steps alone cannot solve `goal`.
+pub fn needs_expansion(arena: &Arena, goal: &Goal, budget: &Budget) -> Result<bool, Stop> {
+    match goal.ending {
+        _ if !arena.matrix().has_intervals() => return Ok(false),
+        Ending::Payoff(_) => return Ok(false),
+        Ending::Total(..) => {}
+        _ => return Ok(true),
+    }
+    let has_intervals = |&state: &StateId| arena.all_rows(state).any(|row| !arena.matrix().parts(row).is_empty());
+    let loops = |state| arena.successors(state).any(|to| to == state);
+    if arena.states().iter().any(|state| loops(*state) && has_intervals(state)) {
+        return Ok(true);
+    }
+    let mut is_on_a_cycle = false;
+    strongly_connected(
+        arena.capacity(),
+        arena.roots(),
+        |state| arena.successors(state),
+        budget,
+        |component| {
+            is_on_a_cycle = is_on_a_cycle || component.len() > 1 && component.iter().any(has_intervals);
+            Ok(())
+        },
+    )?;
+    Ok(is_on_a_cycle)
 }
 
 impl ExpandedArena {
@@ -64,7 +92,7 @@ impl ExpandedArena {
     ) -> Result<Self, Stop> {
         let groups = GroupTable { of_state: vec![0..0; arena.capacity()], starts: vec![0], rows: Vec::new() };
         let rows = Rows::new(arena.matrix().numbers().clone());
-        let mut own = Expander {
+        let mut own = ArenaWriter {
             arena,
             goal,
             stand_in,
@@ -78,7 +106,7 @@ impl ExpandedArena {
             budget.hold(2 * own.rows.bytes(), "the game with the corners of its intervals")?;
             own.expand(state)?;
         }
-        let Expander { rows, groups, earned, .. } = own;
+        let ArenaWriter { rows, groups, earned, .. } = own;
         let mut rewards = goal.rewards.as_ref().map(|own| Rewards { values: earned, numbers: own.numbers.clone() });
         let mut ending = goal.ending.clone();
         match (&mut ending, &mut rewards) {
@@ -119,7 +147,7 @@ impl GroupTable {
     }
 }
 
-impl<'c, F: Fn(CornerId) -> Option<StandIn<'c>>> Expander<'_, F> {
+impl<'c, F: Fn(CornerId) -> Option<StandIn<'c>>> ArenaWriter<'_, F> {
     fn expand(&mut self, state: StateId) -> Result<(), Stop> {
         let (arena, splits_steps) = (self.arena, matches!(self.goal.ending, Ending::LongRun));
         let is_natures_turn = match arena.nature() == arena.first() {

@@ -138,7 +138,7 @@ impl<'a> Refinement<'a> {
             let part = &self.arena.matrix().parts(row)[part];
             let found = part.polytope.as_ref().and_then(|own| branch_values(part, &own.corners[corner], values));
             let (bounds, branches) = found.expect("a part with bounds");
-            changed |= update(own, favoured(bounds, &branches, nature.other(), nature), bounds, &branches, nature);
+            changed |= update(own, favoured(bounds, &branches, nature), bounds, &branches, nature);
         }
         Ok(changed)
     }

@@ -4,27 +4,22 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::mean::{weighted_mean, widened_expectation};
-use super::{matrix_game, robust};
+use super::matrix_game;
+use super::mean::widened_expectation;
+use super::robust::{self, RobustScalar};
 use crate::budget::{Budget, Stop};
 use crate::game::{Matrix, Rewards, RowId, StateId};
-use crate::number::{Exact, Interval, NarrowVec, NumberId, Rational, Scalar};
+use crate::number::{Exact, Interval, NarrowVec, NumberId, Scalar};
 use crate::solve::{Arena, Side};
 
 const NO_REWARDS: &NarrowVec<NumberId> = &NarrowVec::Bytes(Vec::new());
 
 /// The parts of a Bellman step that intervals and rationals do each in their own way.
-pub trait BellmanScalar: Scalar {
+pub trait BellmanScalar: RobustScalar {
     /// The mean of `values` over a row's successors.
     fn expectation(matrix: &Matrix, row: RowId, values: &[Self]) -> Self;
-    /// The mean of some values, each after its positive weight and the float that is nearest to that.
-    fn mean<'w>(terms: impl Iterator<Item = (&'w Rational, f64, Self)>) -> Self;
-    /// Orders two numbers by their upper ends if `end` is Max, and else by their lower ones.
-    fn compare_end(&self, other: &Self, end: Side) -> Ordering;
     /// The value of a matrix game, written line by line, in which `side` picks the line.
     fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop>;
-    /// A number that is known to lie between `low` and `high`. Rationals give it only if the two are equal.
-    fn between(low: &Self, high: &Self) -> Option<Self>;
     fn from_exact(value: &Exact) -> Self;
     /// Narrows the number to `range`, in which it is known to lie.
     fn inside(self, range: impl FnOnce() -> Interval) -> Self;
@@ -36,25 +31,8 @@ impl BellmanScalar for Interval {
         widened_expectation(matrix, row, values, [0.0; 2])
     }
 
-    #[inline]
-    fn mean<'w>(terms: impl Iterator<Item = (&'w Rational, f64, Self)>) -> Self {
-        match &SmallVec::<[_; 32]>::from_iter(terms.map(|(_, weight, value)| (weight, value)))[..] {
-            [(_, only)] => *only,
-            terms => weighted_mean(terms.iter().copied(), [0.0; 2]),
-        }
-    }
-
-    #[inline]
-    fn compare_end(&self, other: &Self, end: Side) -> Ordering {
-        end.better_end(*self).total_cmp(&end.better_end(*other))
-    }
-
     fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop> {
         matrix_game::bounds(entries, columns, side, budget)
-    }
-
-    fn between(low: &Self, high: &Self) -> Option<Self> {
-        Some(Interval::new(low.lower, high.upper))
     }
 
     fn from_exact(value: &Exact) -> Self {
@@ -73,20 +51,8 @@ impl BellmanScalar for Exact {
         terms.fold(Exact::ZERO, |sum, term| sum.plus(&term))
     }
 
-    fn mean<'w>(terms: impl Iterator<Item = (&'w Rational, f64, Self)>) -> Self {
-        terms.fold(Exact::ZERO, |sum, (weight, _, value)| sum.plus(&Exact::Finite(weight.clone()).times(&value)))
-    }
-
-    fn compare_end(&self, other: &Self, _: Side) -> Ordering {
-        self.cmp(other)
-    }
-
     fn matrix_game(entries: &[Self], columns: usize, side: Side, budget: &Budget) -> Result<Self, Stop> {
         matrix_game::exact(entries, columns, side, budget)
-    }
-
-    fn between(low: &Self, high: &Self) -> Option<Self> {
-        (low == high).then(|| low.clone())
     }
 
     fn from_exact(value: &Exact) -> Self {

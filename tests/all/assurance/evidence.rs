@@ -166,7 +166,12 @@ fn each_kind_of_answer_becomes_a_claim_that_is_proved() {
         &KITCHEN.replace("csg", "csg const double p;").replace("0.9 : (fed'=true) + 0.1", "p : (fed'=true) + 1-p");
     let bounded = r#"multi(Pmax=? [ F<=6 "fish" ], P<=0.4 [ F<=6 scares=2 ])"#;
     for (model, words, property, claim) in [
-        (COIN, "check", r#"P=? [ F<=2 "done" ]"#, r#"(P>=0.4374999 [ F<=2 "done" ]) & (P<=0.4375001 [ F<=2 "done" ]);"#),
+        (
+            COIN,
+            "check",
+            r#"P=? [ F<=2 "done" ]"#,
+            r#"(P>=0.4374999 [ F<=2 "done" ]) & (P<=0.4375001 [ F<=2 "done" ]);"#,
+        ),
         (KITCHEN, "check", &format!("<<cat>>{{size<=2}} {bounded}"), r#"] & P<=0.4 [ F<=6 scares=2 ]);"#),
         (KITCHEN, "synth --size 3", &format!("<<cat>> {bounded}"), "<<cat=found_cat>> (P>=0."),
         (KITCHEN, "synth --size 3", r#"<<cat>> P>=0.5 [ F "fish" ]"#, r#"<<cat=found_cat>> P>=0.5 [ F "fish" ];"#),
