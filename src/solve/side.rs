@@ -12,6 +12,7 @@ pub enum Side {
 }
 
 impl Side {
+    #[inline]
     pub fn other(self) -> Side {
         match self {
             Side::Max => Side::Min,
@@ -45,6 +46,7 @@ impl Side {
     }
 
     /// The end of `bounds` that is worse for this side.
+    #[inline]
     pub fn worse_end(self, bounds: Interval) -> f64 {
         if self == Side::Max { bounds.lower } else { bounds.upper }
     }

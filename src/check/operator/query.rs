@@ -186,7 +186,7 @@ impl EvaluatedQuery<'_> {
             answer.details.gaps = coalition.gaps(context, applied, &[]);
         }
         unrestricted::solve(&task, answer)?;
-        let cooperative = unrestricted::solve_cooperative(&task, &mut answer.by_state.cooperative);
+        let cooperative = unrestricted::solve_cooperative(&task, &mut answer.by_state);
         // These values are part of the answer only for `=?`. Otherwise they are a detail, which a stop may leave open.
         if matches!(query.question, Question::Value) { Ok(cooperative?) } else { Ok(()) }
     }

@@ -26,12 +26,18 @@ pub fn solve(task: &Task, answer: &mut OperatorAnswer<QueryValues>) -> Result<()
     stop.map_or(Ok(()), Err)
 }
 
-/// Fills in `numbers`, if any are wanted, with the values if the opponents were on the coalition's side.
-pub fn solve_cooperative(task: &Task, numbers: &mut Vec<Number>) -> Result<(), Stop> {
+/// Fills in the values if the opponents were on the coalition's side, if those are wanted.
+pub fn solve_cooperative(
+    task: &Task,
+    QueryValues { values, cooperative: numbers, .. }: &mut QueryValues,
+) -> Result<(), Stop> {
+    let (objective, matrix, budget) = (task.objective, task.objective.game().matrix(), &task.context.budget);
     if numbers.is_empty() {
         return Ok(());
+    } else if matrix.row_count() == matrix.state_count() && !matrix.has_intervals() {
+        numbers.clone_from(values);
+        return Ok(());
     }
-    let (objective, budget) = (task.objective, &task.context.budget);
     let arena = objective.coalition_game(&objective.roots, &[], task.side.other(), budget)?;
     read(task, &mut Solution::new(&arena, &objective.goal, Effort::new(budget))?, numbers)
 }

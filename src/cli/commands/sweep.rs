@@ -62,10 +62,7 @@ impl SweepArguments {
             only: &self.only,
             settings: Settings { precision: self.precision, ..Settings::default() },
             robust: self.robust,
-            extras: ExtrasWanted {
-                explanations: self.explain,
-                page: self.reports.html.is_some() || self.reports.evidence.is_some(),
-            },
+            extras: ExtrasWanted { explanations: self.explain, page: self.reports.html.is_some() },
             claims: self.reports.evidence.is_some(),
             test: false,
             synthesis: None,

@@ -10,12 +10,15 @@ use crate::diagnostic::Diagnostic;
 use crate::explore::Spaces;
 use crate::input::{Input, Log, SelectedProperty};
 use crate::program::{Constants, Declared, Model, Properties};
-use crate::report::{ClaimText, ModelSummary, PropertyResult, TestResult, emit};
-use crate::session::answering::{AnswerWithExtras, answer_with_extras};
+use crate::report::{ClaimText, ModelSummary, PageExtras, PropertyResult, TestResult, emit};
+use crate::session::answering::{AnswerWithExtras, ExtrasWanted, answer_with_extras};
 use crate::session::evidence::claim_of;
 use crate::session::expect::ExpressionValues;
 use crate::session::pipeline::Session;
 use crate::session::synthesis::{emitted, strategy_names, verify_text};
+
+/// An explanation takes many solutions, so the report of `--evidence` has one unasked only up to so many states.
+const EXPLAINED_STATES: usize = 20_000;
 
 /// One scope of properties, compiled at one point.
 pub struct CompiledScope {
@@ -144,7 +147,10 @@ fn answer(session: &Session, request: &SweepRequest, points: &[PreparedProperty]
             .flat_map(|own| strategy_names(own.input, &own.input.trees(own.selected.scope)))
             .collect(),
     });
-    answer_with_extras(&ready, synthesis.as_ref(), request.extras)
+    let is_small = ready[0].job.spaces.counts().states <= EXPLAINED_STATES;
+    let extras = ExtrasWanted { page: request.extras.page || request.claims && is_small, ..request.extras };
+    let answer = answer_with_extras(&ready, synthesis.as_ref(), extras);
+    AnswerWithExtras { page: answer.page.or(request.claims.then(PageExtras::default)), ..answer }
 }
 
 fn claim(

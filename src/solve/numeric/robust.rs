@@ -133,6 +133,10 @@ fn preference<S: RobustScalar>(a: &S, b: &S, end: Side, nature: Side) -> Orderin
 #[inline(never)]
 fn best_within<S: RobustScalar>(bounds: &BranchBounds, value: impl Fn(usize) -> S, nature: Side) -> S {
     let mut branches = SmallVec::<[_; 32]>::from_iter((0..bounds.branch_count()).map(|own| (value(own), own)));
+    // Branches are often written in the order of their values, or in its reverse.
+    if preference(&branches[0].0, &branches[branches.len() - 1].0, Side::Min, nature).is_gt() {
+        branches.reverse();
+    }
     branches.sort_unstable_by(|a, b| preference(&a.0, &b.0, Side::Min, nature));
     let low = mean_in_order(bounds, &branches);
     if branches.is_sorted_by(|a, b| preference(&a.0, &b.0, Side::Max, nature).is_le()) {
