@@ -28,7 +28,7 @@ pub use arithmetic::Arithmetic;
 pub use explicit::Game;
 pub use graph::Graph;
 pub use intervals::{
-    BranchBounds, Corner, GreedyCorner, NaturesPick, Part, PartTable, UncertaintySet, Weight, all_picks,
+    BranchBounds, Corner, GreedyCorner, NaturesPick, Part, PartTable, PickedNumbers, UncertaintySet, Weight, all_picks,
 };
 pub use matrix::Matrix;
 pub use move_table::{Commands, JointMoves, MoveTable, MovesWithModes, RowTag};

@@ -164,6 +164,13 @@ fn a_layer_imports_only_from_those_above_it_in_the_table() {
 
 /// Within each folder, its files and its subfolders can be read in an order in which nothing is used before it is met.
 #[test]
+fn the_checker_of_certificates_imports_only_numbers_and_games() {
+    let imports = Crate::read().imports();
+    let own = imports.iter().filter(|(from, _)| from.first().is_some_and(|layer| layer == "certificate"));
+    assert_eq!(BTreeSet::from_iter(own.map(|(_, to)| to[0].as_str())), ["certificate", "game", "number"].into());
+}
+
+#[test]
 fn no_files_or_folders_import_each_other_in_a_circle() {
     let between_siblings = |(from, to): &(ItemPath, ItemPath)| {
         let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();

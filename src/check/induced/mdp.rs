@@ -1,6 +1,6 @@
 //! The induced MDP, and its plays in the model's own words.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use smallvec::SmallVec;
 
 use super::profile::{StrategyProfile, quietly};
@@ -9,7 +9,9 @@ use crate::check::answer::{NamedStrategy, PlayerMode, PlayerMove, Step};
 use crate::check::context::{Checked, Context};
 use crate::evaluate::{Applied, apply};
 use crate::explore::StateSpace;
-use crate::game::{ActionDistribution, Move, NaturesPick, Part, PlayerId, RowId, RowMoves, StateId, StateSet, set_of};
+use crate::game::{
+    ActionDistribution, Move, NaturesPick, Part, PickedNumbers, PlayerId, RowId, RowMoves, StateId, StateSet, set_of,
+};
 use crate::number::to_float;
 use crate::objective::Objective;
 use crate::program::Model;
@@ -38,6 +40,19 @@ pub struct InducedMdp<'a> {
     picks: Vec<(RowId, usize)>,
     /// For some pick, the numbers of each command with intervals.
     pick_words: IndexSet<Vec<String>>,
+}
+
+/// The numbers of each command under `picks`. Nature sees how a rule's coin falls, so one command may have several.
+fn in_words(parts: &[Part], picks: &[NaturesPick]) -> Vec<String> {
+    let mut commands = IndexMap::<String, IndexSet<String>>::new();
+    for PickedNumbers { command, numbers } in parts.iter().zip(picks).flat_map(|(part, pick)| pick.describe(part)) {
+        commands.entry(command).or_default().insert(numbers);
+    }
+    let words = |(command, all): (String, IndexSet<String>)| match all.len() {
+        1 => format!("{command}: {}", all[0]),
+        _ => format!("{command}: {} (by the coin)", Vec::from_iter(all).join(" or ")),
+    };
+    commands.into_iter().map(words).collect()
 }
 
 impl<'a> InducedMdp<'a> {
@@ -88,8 +103,7 @@ impl<'a> InducedMdp<'a> {
         }
         let (mut pick_words, mut indices) = (IndexSet::new(), Vec::new());
         let told = |parts: &[Part], picks: &[NaturesPick]| {
-            let words = IndexSet::<_>::from_iter(parts.iter().zip(picks).flat_map(|(part, pick)| pick.describe(part)));
-            indices.push(pick_words.insert_full(Vec::from_iter(words)).0);
+            indices.push(pick_words.insert_full(in_words(parts, picks)).0);
         };
         let listed = self.objective.with_picks(picks, told, budget)?;
         let picks = (0..).zip(indices).map(|(row, words)| (listed.parent_row(row), words)).collect();

@@ -6,7 +6,7 @@ use dashu_base::Abs;
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::game::{BranchBounds, Corner, UncertaintySet};
+use crate::game::{BranchBounds, Corner, PickedNumbers, UncertaintySet};
 use crate::number::{Rational, to_float};
 use crate::program::{Command, Expr, ExprValue, Model, TOLERANCE, UncertainConstant};
 
@@ -64,7 +64,7 @@ impl<'a> BranchEvaluator<'a> {
 
     /// The hull of the corners at all ends of the `constants`.
     fn over_constants(&mut self, constants: &[Arc<UncertainConstant>]) -> Result<CommandDistribution, Diagnostic> {
-        let (command, mut corners) = (self.command(), IndexMap::<Vec<Rational>, String>::new());
+        let (command, mut corners) = (self.command(), IndexMap::<Vec<Rational>, PickedNumbers>::new());
         for point in self.extreme_points(constants)? {
             let words = constants.iter().zip(&point).map(|(own, value)| format!("{}={}", own.name, to_float(value)));
             let words = Vec::from_iter(words).join(", ");
@@ -73,9 +73,11 @@ impl<'a> BranchEvaluator<'a> {
             let intervals = self.intervals(&value).map_err(|error| error.note(format!("at {words}")))?;
             let (bounds, branches) = self.bounds(&intervals);
             for corner in bounds.all_corners().expect("few branches have intervals") {
-                let label = match command.has_written_intervals() {
-                    true => format!("{} at {words}", bounds.describe(corner)),
-                    false => format!("{}: {words}", bounds.name),
+                let mut label = bounds.describe(corner);
+                label.numbers = if command.has_written_intervals() {
+                    format!("{} at {words}", label.numbers)
+                } else {
+                    words.clone()
                 };
                 let weights = bounds.weights(corner).map(|own| own.exact.clone()).collect();
                 corners.entry(spread(weights, &branches, intervals.len())).or_insert(label);
@@ -86,7 +88,7 @@ impl<'a> BranchEvaluator<'a> {
         };
         let probabilities = Vec::from_iter((0..command.branches.len()).map(mean));
         let taken = Vec::from_iter((0..probabilities.len()).filter(|&branch| !probabilities[branch].is_zero()));
-        let corner = |(all, label): (&Vec<Rational>, &String)| {
+        let corner = |(all, label): (&Vec<Rational>, &PickedNumbers)| {
             Corner::new(taken.iter().map(|&own| all[own].clone()), Some(label.clone()))
         };
         let polytope =

@@ -28,6 +28,13 @@ impl From<Rational> for Weight {
     }
 }
 
+/// What nature picks for one command, in words: `walker#2`, and `0.1 + 0.9` or `slip=0.1`.
+#[derive(Clone, Debug)]
+pub struct PickedNumbers {
+    pub command: String,
+    pub numbers: String,
+}
+
 /// A corner: the branches that are `full` have their greatest probability, the `pivot` has what is left, and all others
 /// have their least.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +48,7 @@ pub struct GreedyCorner {
 #[derive(Clone, Debug)]
 pub struct BranchBounds {
     /// The command, as the user knows it.
-    pub name: String,
+    name: String,
     pub lower: Vec<Weight>,
     pub upper: Vec<Weight>,
     /// The width of each interval, and the probability that the lower ends leave over, in units of `1 / scale`.
@@ -186,9 +193,8 @@ impl BranchBounds {
         (corners.len() <= limit).then_some(corners)
     }
 
-    /// The words for `corner`, as `walker#2: 0.1, 0.9`.
-    pub fn describe(&self, corner: &GreedyCorner) -> String {
+    pub fn describe(&self, corner: &GreedyCorner) -> PickedNumbers {
         let weights = Vec::from_iter(self.weights(corner).map(|own| own.float.to_string()));
-        format!("{}: {}", self.name, weights.join(", "))
+        PickedNumbers { command: self.name.clone(), numbers: weights.join(" + ") }
     }
 }

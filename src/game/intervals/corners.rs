@@ -1,7 +1,7 @@
 //! What nature does in one row, for those who need it spelled out.
 
 use super::bounds::MAX_CORNERS;
-use super::{GreedyCorner, Part};
+use super::{GreedyCorner, Part, PickedNumbers};
 use crate::budget::Stop;
 use crate::game::StateId;
 use crate::number::Rational;
@@ -31,8 +31,8 @@ impl NaturesPick {
         all
     }
 
-    /// The words for its numbers, one text for each command with intervals.
-    pub fn describe(&self, part: &Part) -> Vec<String> {
+    /// Its numbers for each command with intervals.
+    pub fn describe(&self, part: &Part) -> Vec<PickedNumbers> {
         let Some(polytope) = &part.polytope else { return Vec::new() };
         let unlisted = polytope.bounds.iter().zip(&self.greedy).map(|((bounds, _), greedy)| bounds.describe(greedy));
         polytope.corners[self.corner].labels.iter().cloned().chain(unlisted).collect()

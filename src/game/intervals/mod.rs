@@ -12,7 +12,7 @@ mod corners;
 mod parts;
 mod polytope;
 
-pub use bounds::{BranchBounds, GreedyCorner, Weight};
+pub use bounds::{BranchBounds, GreedyCorner, PickedNumbers, Weight};
 pub use corners::{NaturesPick, all_picks};
 pub use parts::{Part, PartTable};
 pub use polytope::{Corner, UncertaintySet};

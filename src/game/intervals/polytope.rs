@@ -3,7 +3,7 @@
 //! Nature picks for each command by itself, and the probabilities multiply. A mean is linear in each command's
 //! distribution, so its extremes lie at products of corners. Those are listed, except for one command with many.
 
-use super::bounds::{BranchBounds, GreedyCorner, Weight};
+use super::bounds::{BranchBounds, GreedyCorner, PickedNumbers, Weight};
 use crate::number::Rational;
 
 /// The corners of a command are listed at once if they are at most so many.
@@ -15,8 +15,8 @@ const MAX_LISTED: usize = 1 << 20;
 pub struct Corner {
     /// The outcomes with a positive probability. If the polytope has bounds, each is the one for their first branch.
     pub outcomes: Vec<(usize, Weight)>,
-    /// For each command with intervals, the words for its numbers.
-    pub labels: Vec<String>,
+    /// One for each command with intervals.
+    pub labels: Vec<PickedNumbers>,
 }
 
 /// Outcomes are numbered as combinations of branches, with the last command's changing fastest.
@@ -29,7 +29,7 @@ pub struct UncertaintySet {
 }
 
 impl Corner {
-    pub fn new(probabilities: impl IntoIterator<Item = Rational>, label: Option<String>) -> Self {
+    pub fn new(probabilities: impl IntoIterator<Item = Rational>, label: Option<PickedNumbers>) -> Self {
         let positive = probabilities.into_iter().enumerate().filter(|(_, own)| !own.is_zero());
         Corner {
             outcomes: positive.map(|(outcome, own)| (outcome, own.into())).collect(),

@@ -127,3 +127,27 @@ fn several_objectives_hold_just_if_they_do_against_the_corners() {
         assert_eq!(values(&model, &properties, &[]), values(&by_corners, &properties, &[]), "{seed}\n{model}");
     });
 }
+
+#[test]
+fn a_search_under_a_bound_finds_the_best_list_that_meets_it_against_the_corners() {
+    let tests = ["true", "s=0", "s=1"];
+    let lists = Vec::from_iter(
+        tests.iter().flat_map(|own| [format!("{own} -> a; true -> b;"), format!("{own} -> b; true -> a;")]),
+    );
+    let (reward, risk) = ("Rmax=? [ C<=5 ]", r#"[ F<=4 "bad" ]"#);
+    let declared = |index: usize| {
+        format!(
+            "strategy l{index} for 1 {} endstrategy <<1=l{index}>> {reward}; <<1=l{index}>> Pmin=? {risk};",
+            lists[index]
+        )
+    };
+    seeds(8).into_par_iter().for_each(|seed| {
+        let [model, by_corners] = models(seed);
+        let listed = values(&by_corners, &each(lists.len(), declared), &[]);
+        for bound in listed.chunks(2).map(|own| (own[1].0 + 1e-4).min(1.0)) {
+            let best = listed.chunks(2).filter(|own| own[1].0 <= bound + 1e-9).map(|own| own[0].0).fold(0.0, f64::max);
+            let query = format!("observe 1 : (s=0), (s=1); <<1>>{{size<=2}} multi({reward}, P<={bound} {risk})");
+            assert!(is_near(values(&model, &query, &[])[0].0, best), "{seed}: {query} is not {best}\n{model}");
+        }
+    });
+}
