@@ -9,34 +9,15 @@ use std::io::BufRead;
 
 use rayon::prelude::*;
 
-use super::claim::{Claim, Terminals};
+use super::claim::{Claim, Layer, Rejection, Terminals};
 use super::format::CertificateReader;
 use super::mean::{Prospect, row_mean};
 use crate::game::StateId;
 use crate::number::Rational;
 
-/// The promises for one step, by state.
-pub struct Layer {
-    /// `None` promises nothing.
-    pub scores: Vec<Option<Rational>>,
-    /// They matter only after the counted steps.
-    pub ranks: Vec<u32>,
-}
-
-/// Why a certificate does not prove its claim.
-#[derive(Debug, PartialEq)]
-pub enum Flaw {
-    /// The file is no certificate for this game.
-    Damaged(String),
-    /// The promise in this state is not kept, at this step or else after the counted ones.
-    Broken(StateId, Option<u64>),
-    /// What is promised in this initial state does not meet the bound.
-    TooWeak(StateId),
-}
-
 impl Claim<'_> {
     /// Succeeds only if the claim holds.
-    pub fn check(&self, certificate: impl BufRead) -> Result<(), Flaw> {
+    pub fn check(&self, certificate: impl BufRead) -> Result<(), Rejection> {
         let mut reader = CertificateReader::new(self, certificate)?;
         let mut next = reader.layer()?;
         self.require_everywhere(None, |state| self.is_kept_for_ever(state, &next))?;
@@ -51,14 +32,18 @@ impl Claim<'_> {
         reader.finish()?;
         let is_enough =
             |state: &&StateId| next.scores[**state as usize].as_ref().is_some_and(|own| self.is_met_by(own));
-        self.game.initial().iter().find(|state| !is_enough(state)).map_or(Ok(()), |&state| Err(Flaw::TooWeak(state)))
+        self.game
+            .initial()
+            .iter()
+            .find(|state| !is_enough(state))
+            .map_or(Ok(()), |&state| Err(Rejection::TooWeak(state)))
     }
 
-    fn require_everywhere(&self, step: Option<u64>, holds: impl Fn(StateId) -> bool + Sync) -> Result<(), Flaw> {
+    fn require_everywhere(&self, step: Option<u64>, holds: impl Fn(StateId) -> bool + Sync) -> Result<(), Rejection> {
         self.order
             .par_iter()
             .find_first(|&&state| !holds(state))
-            .map_or(Ok(()), |&state| Err(Flaw::Broken(state, step)))
+            .map_or(Ok(()), |&state| Err(Rejection::Broken(state, step)))
     }
 
     /// The condition in `state` after the counted steps, where `layer` follows itself.

@@ -1,4 +1,4 @@
-//! A bound on an expected payoff, as plain data.
+//! The data: a bound on an expected payoff, one layer of its certificate, and what can be wrong with that.
 
 use crate::game::{Game, Rewards, StateId, StateSet};
 use crate::number::{Exact, Rational};
@@ -32,6 +32,25 @@ pub struct Claim<'a> {
     /// Whether the payoff is claimed to be at least `bound`, and not at most.
     pub is_lower: bool,
     pub is_strict: bool,
+}
+
+/// The promises for one step, by state.
+pub struct Layer {
+    /// `None` promises nothing.
+    pub scores: Vec<Option<Rational>>,
+    /// They matter only after the counted steps.
+    pub ranks: Vec<u32>,
+}
+
+/// Why a certificate does not prove its claim.
+#[derive(Debug, PartialEq)]
+pub enum Rejection {
+    /// The file is no certificate for this game.
+    Damaged(String),
+    /// The promise in this state is not kept, at this step or else after the counted ones.
+    Broken(StateId, Option<u64>),
+    /// What is promised in this initial state does not meet the bound.
+    TooWeak(StateId),
 }
 
 impl Claim<'_> {

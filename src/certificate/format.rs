@@ -13,8 +13,7 @@ use std::io::{BufRead, Read, Write};
 use dashu_base::FloatEncoding;
 use dashu_int::{IBig, UBig};
 
-use super::checker::{Flaw, Layer};
-use super::claim::Claim;
+use super::claim::{Claim, Layer, Rejection};
 use crate::number::Rational;
 
 /// The most bytes of a line.
@@ -36,20 +35,22 @@ pub struct CertificateReader<'a, R> {
 }
 
 impl<'a, R: BufRead> CertificateReader<'a, R> {
-    pub fn new(claim: &'a Claim, input: R) -> Result<Self, Flaw> {
+    pub fn new(claim: &'a Claim, input: R) -> Result<Self, Rejection> {
         let (mut reader, expected) =
             (CertificateReader { claim, input, line: String::new(), number: 0 }, header(claim));
         match reader.next_line()? {
             Some(line) if line == expected => Ok(reader),
-            _ => Err(Flaw::Damaged(format!("it is not for this game, for which it would start with `{expected}`"))),
+            _ => {
+                Err(Rejection::Damaged(format!("it is not for this game, for which it would start with `{expected}`")))
+            }
         }
     }
 
-    fn damaged(&self, what: &str) -> Flaw {
-        Flaw::Damaged(format!("line {} {what}", self.number))
+    fn damaged(&self, what: &str) -> Rejection {
+        Rejection::Damaged(format!("line {} {what}", self.number))
     }
 
-    fn next_line(&mut self) -> Result<Option<&str>, Flaw> {
+    fn next_line(&mut self) -> Result<Option<&str>, Rejection> {
         self.line.clear();
         self.number += 1;
         match (&mut self.input).take(MAX_LINE as u64).read_line(&mut self.line) {
@@ -60,7 +61,7 @@ impl<'a, R: BufRead> CertificateReader<'a, R> {
         }
     }
 
-    pub fn layer(&mut self) -> Result<Layer, Flaw> {
+    pub fn layer(&mut self) -> Result<Layer, Rejection> {
         let (claim, count) = (self.claim, self.claim.order.len());
         let mut layer = Layer { scores: vec![None; count], ranks: vec![0; count] };
         for &state in &claim.order {
@@ -74,7 +75,7 @@ impl<'a, R: BufRead> CertificateReader<'a, R> {
         Ok(layer)
     }
 
-    pub fn finish(mut self) -> Result<(), Flaw> {
+    pub fn finish(mut self) -> Result<(), Rejection> {
         if self.next_line()?.is_some() { Err(self.damaged("is one too many")) } else { Ok(()) }
     }
 }

@@ -13,6 +13,5 @@ mod claim;
 mod format;
 mod mean;
 
-pub use checker::{Flaw, Layer};
-pub use claim::{Claim, Terminals};
+pub use claim::{Claim, Layer, Rejection, Terminals};
 pub use format::{CertificateWriter, WrittenValue};

@@ -43,4 +43,4 @@ pub use induced::{
 pub use job::check;
 pub use operator::{side_and_threshold, with_look_alikes};
 pub use robust::check_robust;
-pub use synthesis::{SynthesisOptions, SynthesisRequest, synthesise};
+pub use synthesis::{SynthesisOptions, SynthesisRequest, conjunction_as_multi, synthesise};

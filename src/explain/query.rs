@@ -6,8 +6,8 @@ use super::sentences::sentence;
 use super::{horizon, reply, shortfall, skipped};
 use crate::budget::Stop;
 use crate::check::{
-    Answer, AnsweredQuery, Context, Explainable, Job, NamedStrategy, SolvedMdp, StrategyProfile, Verdict, objective_of,
-    side_and_threshold, subquery_as_query, with_look_alikes, worst_guarantee,
+    Answer, AnsweredQuery, Context, Explainable, Job, NamedStrategy, SolvedMdp, StrategyProfile, Verdict,
+    conjunction_as_multi, objective_of, side_and_threshold, subquery_as_query, with_look_alikes, worst_guarantee,
 };
 use crate::diagnostic::Span;
 use crate::evaluate::{Follower, guarantee};
@@ -38,7 +38,12 @@ fn explain_property(context: &Context, formula: &Formula, answer: &Answer) -> Op
         [first, _, ..] => Some(format!("this explains the first initial state, {}", context.space.describe(*first))),
         _ => None,
     };
-    let outcome = match (&formula.kind, &answer.explainable) {
+    let is_conjunction = answer.details.synthesis.is_some() && matches!(formula.kind, FormulaKind::Apply(..));
+    let joined = is_conjunction
+        .then(|| conjunction_as_multi(context, formula))
+        .flatten()
+        .map(|own| FormulaKind::Multi(own.into()));
+    let outcome = match (joined.as_ref().unwrap_or(&formula.kind), &answer.explainable) {
         (FormulaKind::Multi(_), _) if matches!(answer.verdict, Verdict::Set(_)) => {
             notes.push("a Pareto set is not explained; give all objectives but one a threshold".into());
             Ok(())

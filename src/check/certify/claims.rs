@@ -42,14 +42,14 @@ enum ClaimedPayoff<'f> {
 }
 
 /// Why a property has no certificate.
-type Obstacle = &'static str;
+type NoCertificate = &'static str;
 
-const OTHER_PATH: Obstacle = "its path formula is more than one `F`, `G`, `U`, `W`, `R` or `X`";
-const OTHER_FORM: Obstacle = "it is no threshold on a probability or reward, nor a conjunction of those";
-const NESTED: Obstacle = "it has an operator within another";
+const OTHER_PATH: NoCertificate = "its path formula is more than one `F`, `G`, `U`, `W`, `R` or `X`";
+const OTHER_FORM: NoCertificate = "it is no threshold on a probability or reward, nor a conjunction of those";
+const NESTED: NoCertificate = "it has an operator within another";
 
 /// The bounds that `formula` is the conjunction of.
-pub fn bounds_of<'f>(kind: ModelKind, formula: &'f Formula) -> Result<Vec<CertifiableBound<'f>>, Obstacle> {
+pub fn bounds_of<'f>(kind: ModelKind, formula: &'f Formula) -> Result<Vec<CertifiableBound<'f>>, NoCertificate> {
     let single = |coalition: &'f Option<Coalition>, measure, question: &'f Question| {
         let Question::Threshold(comparison, threshold) = question else { return Err(OTHER_FORM) };
         admit(kind, coalition.as_ref())?;
@@ -100,7 +100,7 @@ fn is_conjunction(claim: &Condition) -> bool {
 }
 
 /// Fails unless the members' lists are given, and all who are left see the state and move in turn.
-fn admit(kind: ModelKind, coalition: Option<&Coalition>) -> Result<(), Obstacle> {
+fn admit(kind: ModelKind, coalition: Option<&Coalition>) -> Result<(), NoCertificate> {
     let members = || {
         coalition
             .into_iter()
@@ -119,12 +119,12 @@ fn admit(kind: ModelKind, coalition: Option<&Coalition>) -> Result<(), Obstacle>
     }
 }
 
-fn operand(path: &Path) -> Result<&Formula, Obstacle> {
+fn operand(path: &Path) -> Result<&Formula, NoCertificate> {
     let Path::State(formula) = path else { return Err(OTHER_PATH) };
     Some(formula).filter(|own| own.is_local()).ok_or(NESTED)
 }
 
-fn payoff_of(measure: &Measure) -> Result<ClaimedPayoff<'_>, Obstacle> {
+fn payoff_of(measure: &Measure) -> Result<ClaimedPayoff<'_>, NoCertificate> {
     let target_of = |path| match path {
         &Path::Eventually(Steps { from: 0, to: None }, ref target) => operand(target),
         _ => Err(OTHER_PATH),
@@ -156,7 +156,7 @@ fn payoff_of(measure: &Measure) -> Result<ClaimedPayoff<'_>, Obstacle> {
     Ok(ClaimedPayoff::Total { structure, target, steps, forever })
 }
 
-fn until_of(path: &Path, inverted: bool) -> Result<ClaimedPayoff<'_>, Obstacle> {
+fn until_of(path: &Path, inverted: bool) -> Result<ClaimedPayoff<'_>, NoCertificate> {
     let (way, steps, target, inverts) = match path {
         Path::Not(inner) => return until_of(inner, !inverted),
         Path::Next(next) => (vec![], Steps { from: 1, to: Some(1) }, vec![(operand(next)?, true)], false),
@@ -250,7 +250,7 @@ impl CertifiableBound<'_> {
         &self,
         context: &Context,
         read: impl FnOnce(&Claim, &dyn Fn(StateId) -> StateId) -> T,
-    ) -> Checked<Result<T, Obstacle>> {
+    ) -> Checked<Result<T, NoCertificate>> {
         let (model, checker) = (
             &context.space.game,
             &mut Checker { context: context.reported_if(false), collected: &mut Collected::default() },

@@ -14,3 +14,4 @@ mod steps;
 
 pub use ladder::synthesise;
 pub use request::{SynthesisOptions, SynthesisRequest};
+pub use several::conjunction_as_multi;

@@ -32,6 +32,14 @@ fn collect_thresholds(context: &Context, formula: &Formula, subqueries: &mut Vec
     }
 }
 
+/// A conjunction of thresholds without coalitions, as `nsg synth` reads it: one strategy is to meet all.
+pub fn conjunction_as_multi(context: &Context, formula: &Formula) -> Option<Multi> {
+    let mut subqueries = Vec::new();
+    collect_thresholds(context, formula, &mut subqueries)?;
+    let claim = Condition::And((0..subqueries.len()).map(Condition::Atom).collect());
+    Some(Multi { coalition: None, subqueries, claim })
+}
+
 fn refusal(what: &str, span: Span) -> Diagnostic {
     Diagnostic::error(format!("`nsg synth` does not take {what}")).at(span).help("`nsg check` answers it")
 }
@@ -39,15 +47,11 @@ fn refusal(what: &str, span: Span) -> Diagnostic {
 impl SeveralObjectives {
     /// `None` if `formula` is a query with one objective.
     pub fn of(context: &Context, formula: &Formula) -> Result<Option<Self>, Diagnostic> {
-        let (span, mut subqueries) = (formula.span, Vec::new());
+        let span = formula.span;
         let written = match &formula.kind {
             FormulaKind::Query(_) => return Ok(None),
             FormulaKind::Multi(written) => Multi::clone(written),
-            _ => {
-                collect_thresholds(context, formula, &mut subqueries).ok_or_else(|| refusal("this property", span))?;
-                let claim = Condition::And((0..subqueries.len()).map(Condition::Atom).collect());
-                Multi { coalition: None, subqueries, claim }
-            }
+            _ => conjunction_as_multi(context, formula).ok_or_else(|| refusal("this property", span))?,
         };
         let form = NormalForm::of(&written, multi::questions(&written))?;
         let queries = SeparateQueries::of(MultiOperator { written: &written, span, form: &form, wants_set: false })

@@ -81,8 +81,7 @@ impl SweepArguments {
             Ok((sweep, input)) => {
                 let status = conclude(&sweep, console);
                 self.reports.write(&sweep.points, console);
-                let evidence =
-                    request.claims.then(|| self.write_evidence(&session, (&input, request), &sweep.points, console));
+                let evidence = request.claims.then(|| self.write_evidence(&session, &input, &sweep.points, console));
                 (sweep.points, evidence.map_or(status, |own| status.max(own)))
             }
             Err(status) => (Vec::new(), status),
@@ -94,11 +93,13 @@ impl SweepArguments {
     fn write_evidence(
         &self,
         session: &Session,
-        run: (&Input, &SweepRequest),
+        input: &Input,
         points: &[PointResults],
         console: &mut Console,
     ) -> Status {
-        let Some(evidence) = session.collect_evidence(run, points, &console.provenance(), &mut console.log) else {
+        let Some(evidence) =
+            session.collect_evidence((input, &self.model.constants), points, &console.provenance(), &mut console.log)
+        else {
             return Status::Unknown;
         };
         if self.reports.write_evidence(&evidence, console) && !self.is_silent() {
@@ -139,7 +140,7 @@ impl SweepArguments {
         let input = session.load(self.model.paths(), self.property.clone(), &mut console.log)?;
         self.reports.admit(&input.paths, self.json).map_err(|error| console.refuse(error))?;
         if request.claims {
-            admit_evidence(&input, request).map_err(|error| console.refuse(error))?;
+            admit_evidence(&input, request.constants, request.robust).map_err(|error| console.refuse(error))?;
         }
         let mut printer = SweepPrinter { console, is_silent: self.is_silent() };
         Ok((session.sweep(&input, request, &mut printer).ok_or(Status::BadInput)?, input))

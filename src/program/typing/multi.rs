@@ -4,7 +4,9 @@ use super::scope::{Compiled, Reported, Scope, all};
 use super::unsupported;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::number::Rational;
-use crate::program::{Coalition, Formula, FormulaKind, Multi, Quantity, Question, Subquery, Type, rounded_input};
+use crate::program::{
+    Coalition, Formula, FormulaKind, ModelKind, Multi, Quantity, Question, Subquery, Type, rounded_input,
+};
 use crate::solve::Comparison;
 use crate::strategy::Condition;
 use crate::syntax::{self, ExprKind as Written, Infix, Measure, Objective};
@@ -31,7 +33,9 @@ impl<'a> Scope<'a> {
         subqueries: &'a [syntax::Expr],
         span: Span,
     ) -> Compiled<Formula> {
-        self.in_property(span)?;
+        if coalition.is_none() && self.in_property(span)?.kind == ModelKind::Dtmc {
+            self.refuse_intervals("`multi` without a coalition is", span)?;
+        }
         let subqueries = all(subqueries.iter().map(|subquery| self.written_subquery(subquery)))?;
         self.multi_objective(coalition, subqueries, None, span)
     }

@@ -51,7 +51,10 @@ impl<'a> Scope<'a> {
             // A threshold alone speaks of all strategies, but `Pmax>=p` and `Pmin<=p` ask whether some strategy meets it.
             let has_everybody = matches!(chooser, QueryChooser::Players) || helps_threshold(written) == Some(true);
             let coalition = coalition.or(has_everybody.then_some(everybody));
-            if let (QueryChooser::OneSide(optimum), false) = (chooser, is_multi_objective(written)) {
+            if let QueryChooser::OneSide(optimum) = chooser {
+                if is_multi_objective(written) {
+                    self.refuse_intervals("the best case of a ratio is", span)?;
+                }
                 self.of_one_side(optimum, written, span)
             } else if is_multi_objective(written) {
                 let subquery = self.subquery(written, span)?;

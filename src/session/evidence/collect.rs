@@ -14,7 +14,6 @@ use crate::input::{Input, Log, sha256};
 use crate::program::assignments;
 use crate::report::{PointResults, Provenance, html};
 use crate::session::pipeline::Session;
-use crate::session::sweep::SweepRequest;
 
 /// The files by their paths within the folder.
 pub struct EvidenceFiles {
@@ -25,9 +24,9 @@ pub struct EvidenceFiles {
 }
 
 /// Refuses a sweep whose points have strategies of their own.
-pub fn admit_evidence(input: &Input, request: &SweepRequest) -> Result<(), Diagnostic> {
-    let points = input.points(request.constants)?;
-    if points[0].properties.len() == 1 && (points.len() == 1 || request.robust) {
+pub fn admit_evidence(input: &Input, constants: &[String], is_robust: bool) -> Result<(), Diagnostic> {
+    let points = input.points(constants)?;
+    if points[0].properties.len() == 1 && (points.len() == 1 || is_robust) {
         return Ok(());
     }
     let error = Diagnostic::error("`--evidence` takes one value or interval for each constant");
@@ -60,7 +59,7 @@ impl Session {
     /// Gives nothing, and logs why, if there is nothing to claim or the claims do not fit together.
     pub fn collect_evidence(
         &self,
-        (input, request): (&Input, &SweepRequest),
+        (input, constants): (&Input, &[String]),
         points: &[PointResults],
         provenance: &Provenance,
         log: &mut Log,
@@ -80,7 +79,7 @@ impl Session {
             }
             files.insert(format!("{INPUTS}/{name}"), file.bytes.clone());
         }
-        let given = request.constants.iter().flat_map(|own| assignments(own));
+        let given = constants.iter().flat_map(|own| assignments(own));
         let constants = given
             .filter_map(|own| own.split_once('=').map(|(name, values)| (name.trim().into(), values.trim().into())));
         let mut manifest = Manifest {

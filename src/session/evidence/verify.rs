@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 
 use super::bounds::PosedBound;
 use super::manifest::{CERTIFICATES, CLAIMS, FORMAT, INPUTS, MANIFEST, Manifest};
-use crate::certificate::Flaw;
+use crate::certificate::Rejection;
 use crate::diagnostic::Diagnostic;
 use crate::input::{Log, sha256};
 use crate::session::pipeline::Session;
@@ -99,17 +99,18 @@ impl Manifest {
             Ok(_) if !self.files.contains_key(&path) => return ClaimStatus::Uncertified(format!("there is no {path}")),
             Ok(posed) => posed,
         };
-        let why =
-            match open(folder, &path, MAX_FILE).map_err(Flaw::Damaged).and_then(|own| claim.check(BufReader::new(own)))
-            {
-                Ok(()) => return ClaimStatus::Proved,
-                Err(Flaw::Damaged(why)) => format!("is refused: {why}"),
-                Err(Flaw::Broken(state, None)) => format!("does not hold in the state {}", describe(state)),
-                Err(Flaw::Broken(state, Some(step))) => {
-                    format!("does not hold at step {step} in the state {}", describe(state))
-                }
-                Err(Flaw::TooWeak(state)) => format!("proves less than is claimed from the state {}", describe(state)),
-            };
+        let why = match open(folder, &path, MAX_FILE)
+            .map_err(Rejection::Damaged)
+            .and_then(|own| claim.check(BufReader::new(own)))
+        {
+            Ok(()) => return ClaimStatus::Proved,
+            Err(Rejection::Damaged(why)) => format!("is refused: {why}"),
+            Err(Rejection::Broken(state, None)) => format!("does not hold in the state {}", describe(state)),
+            Err(Rejection::Broken(state, Some(step))) => {
+                format!("does not hold at step {step} in the state {}", describe(state))
+            }
+            Err(Rejection::TooWeak(state)) => format!("proves less than is claimed from the state {}", describe(state)),
+        };
         ClaimStatus::Rejected(format!("{prefix}{path} {why}"))
     }
 }

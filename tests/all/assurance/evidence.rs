@@ -203,3 +203,12 @@ fn a_folder_of_format_1_is_still_proved() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/all/assurance/format-1");
     assert!(Scratch::new("").output("verify", &[folder.to_str().unwrap()]).contains("4 of 4 claims proved"));
 }
+
+#[test]
+fn a_conjunction_without_a_coalition_is_explained_and_claimed_for_one_strategy() {
+    let model = "mdp module m s : [0..2]; [a] s=0 -> 0.5 : (s'=1) + 0.5 : (s'=2); [b] s=0 -> (s'=2); endmodule";
+    let scratch = Scratch::new(model);
+    let said = scratch.output("synth m.nsg --explain --evidence e -p", &["P>=0.4 [ F s=1 ] & P>=0.4 [ F s=2 ]"]);
+    assert!(said.contains("for P>=0.4 [ F s=2 ]: 0.5"), "{said}");
+    assert_verdict(&scratch, 0, "<<1=found_1>> (P>=0.4 [ F s=1 ] & P>=0.4 [ F s=2 ])\n  proved");
+}

@@ -142,6 +142,7 @@ fn what_has_no_meaning_or_no_solver_under_intervals_is_refused_by_name() {
         (GATES, r#"<<1>> Pmaxmax=? [ F "out" ]"#, "the opponents pick"),
         (GATES, r#"multi(Pmax=? [ F "out" ], P>=0.1 [ F at=3 ])"#, "several objectives for unrestricted strategies"),
         (&pomdp, r#"Pmax=? [ F "out" ]"#, "on a pomdp is unsupported"),
+        (&walk, "multi(Pmax=? [ F s=1 ], P>0 [ F s=2 ])", "`multi` without a coalition"),
         (&walk, "P=? [ F s=1 ]", "no single answer"),
         (&walk, "P>0.5 [ F s=1 || F s>0 ]", "a conditional probability is unsupported"),
         (game, "<<p:q>>max=? (P[ F s=1 ] + P[ F s=2 ])", "an equilibrium is unsupported"),
