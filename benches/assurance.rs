@@ -6,6 +6,7 @@
 mod common;
 
 use std::path::Path;
+use std::process::Stdio;
 use std::time::Instant;
 
 use common::{Cost, nsg, run};
@@ -58,10 +59,10 @@ fn intervals(folder: &Path) {
     println!("| --- | --- | --- | --- | --- | --- | --- | --- |");
     for (name, models, constants, property) in [
         ("one constant", &square, slipping(999), r#"<<1=even>> Pmax=? [ !"pit" U "goal" ]"#),
-        ("one constant", &square, slipping(999), r#"<<1>> Rmin=? [ F "goal" ]"#),
+        ("one constant", &square, slipping(499), r#"<<1>> Rmin=? [ F "goal" ]"#),
         ("one constant", &square, slipping(299), r#"<<1>> Pmax=? [ !"pit" U<=740 "goal" ]"#),
         ("twenty", &clocked, alike("N=1000,T=200"), "<<1>> Rmin=? [ C ]"),
-        ("twenty", &endless, alike("N=50000,T=1"), "<<1>> Rmin=? [ F q=0 ]"),
+        ("twenty", &endless, alike("N=20000,T=1"), "<<1>> Rmin=? [ F q=0 ]"),
         ("twenty", &endless, alike("N=5000,T=1"), "<<1>> Rmin=? [ C<=100 ]"),
     ] {
         let [without, with] = [0, 1].map(|index| {
@@ -79,34 +80,31 @@ fn intervals(folder: &Path) {
     }
 }
 
+/// One run each, on a million states.
 fn evidence(folder: &Path) {
     let model = folder.join("square.nsg");
     std::fs::write(&model, SQUARE).expect("a temporary file");
-    println!(
-        "\n| slip | property | check, s | with `--evidence`, s | MB | `verify`, s | MB |\n| --- | --- | --- | --- | --- | --- | --- |"
-    );
-    let properties = [r#"<<1=mixed>> Pmax=? [ !"pit" U "goal" ]"#, r#"<<1=mixed>> Rmin=? [ F "goal" ]"#];
-    for (index, (slip, property)) in
-        ["0.1", "[0.08,0.12]"].iter().flat_map(|slip| properties.map(|own| (slip, own))).enumerate()
-    {
+    println!("\n| slip | property | `check --evidence`, s | of which the check | MB | `verify`, s | MB |");
+    println!("| --- | --- | --- | --- | --- | --- | --- |");
+    let (reach, reward) = (r#"<<1=mixed>> Pmax=? [ !"pit" U "goal" ]"#, r#"<<1=mixed>> Rmin=? [ F "goal" ]"#);
+    for (index, (slip, property)) in [("0.1", reach), ("0.1", reward), ("[0.08,0.12]", reach)].into_iter().enumerate() {
         // The coin takes play to every state.
         let text =
             format!("strategy mixed for 1 true -> 1/2 : east + 1/2 : north; true -> east; endstrategy {property}");
         let (words, directory) = (["-c", &format!("N=999,slip={slip}"), "-p", &text], folder.join(index.to_string()));
-        let plain = median(&model, &words);
         let written =
             run(nsg().args(["check", "--json"]).arg(&model).args(words).arg("--evidence").arg(&directory), |own| {
                 own.success()
             });
+        let checking = written.output["runs"][0]["results"][0]["seconds"].as_f64().expect("a time");
         let start = Instant::now();
-        let verified =
-            nsg().arg("verify").arg(&directory).stdout(std::process::Stdio::null()).spawn().and_then(Wait4::wait4);
+        let verified = nsg().arg("verify").arg(&directory).stdout(Stdio::null()).spawn().and_then(Wait4::wait4);
         let (verified, seconds) = (verified.expect("a program that runs"), start.elapsed().as_secs_f64());
         assert!(verified.status.success(), "{property} is not proved");
         let megabytes = verified.rusage.maxrss as f64 / 1e6;
         println!(
-            "| {slip} | `{property}` | {:.1} | {:.1} | {:.0} | {seconds:.1} | {megabytes:.0} |",
-            plain.wall, written.wall, written.megabytes
+            "| {slip} | `{property}` | {:.1} | {checking:.1} | {:.0} | {seconds:.1} | {megabytes:.0} |",
+            written.wall, written.megabytes
         );
     }
 }
