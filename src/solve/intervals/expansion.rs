@@ -15,6 +15,10 @@ use crate::number::{NarrowVec, NumberId, Rational};
 use crate::solve::graph::strongly_connected;
 use crate::solve::{Arena, Ending, Goal, Side};
 
+/// The corners of a row's parts are multiplied out into at most so many rows. New states instead would cost the sparse
+/// solvers far more, since they spoil the order of the states.
+const MAX_COMBINED: usize = 64;
+
 /// A row, one of its parts, and one of that part's listed corners.
 pub type CornerId = (RowId, usize, usize);
 
@@ -178,19 +182,19 @@ impl<'c, F: Fn(CornerId) -> Option<StandIn<'c>>> ArenaWriter<'_, F> {
 
     /// The distributions that stand for `row`. They are several only if nature may pick `at_once`.
     fn options(&mut self, row: RowId, parts: &[Part], at_once: bool) -> Result<SmallVec<[Outcomes; 4]>, Stop> {
-        let is_only = parts.iter().filter(|part| part.polytope.is_some()).count() == 1;
-        let (mut common, mut options) = (Outcomes::new(), vec![Outcomes::new()]);
+        let mut options: SmallVec<[Outcomes; 4]> = smallvec![Outcomes::new()];
         for (index, part) in parts.iter().enumerate() {
             let corners = self.corners(row, index, part)?;
-            if at_once && (is_only || part.polytope.is_none()) {
-                let scaled = corners.into_iter().map(|own| self.scaled(own, part.weight));
-                if part.polytope.is_some() { options = scaled.collect() } else { common.extend(scaled.flatten()) }
-            } else {
-                common.push((self.new_state(self.arena.nature(), &corners), part.weight));
-            }
+            let ways = match at_once
+                && (options.len().min(corners.len()) == 1 || options.len() * corners.len() <= MAX_COMBINED)
+            {
+                true => Vec::from_iter(corners.into_iter().map(|own| self.scaled(own, part.weight))),
+                false => vec![smallvec![(self.new_state(self.arena.nature(), &corners), part.weight)]],
+            };
+            let joined = |own: &Outcomes, way: &Outcomes| own.iter().chain(way).copied().collect();
+            options = options.iter().flat_map(|own| ways.iter().map(move |way| joined(own, way))).collect();
         }
-        options.iter_mut().for_each(|own| own.extend_from_slice(&common));
-        Ok(options.into())
+        Ok(options)
     }
 
     /// The distributions among which nature picks in `part`, which has this `index` in `row`.
