@@ -51,7 +51,7 @@ impl UncertaintySet {
         }
     }
 
-    pub fn unlisted(bounds: BranchBounds) -> Self {
+    fn unlisted(bounds: BranchBounds) -> Self {
         let corners = vec![Corner::new([Rational::ONE], None)];
         UncertaintySet { corners, outcome_count: bounds.branch_count(), bounds: Some((bounds, 1)) }
     }

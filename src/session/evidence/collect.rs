@@ -132,7 +132,12 @@ impl Session {
             log.diagnostics.insert(warning.note(bound.text));
         });
         let Some(error) = own.diagnostics.iter().find(|own| own.is_error()) else { return visited };
-        let error = Diagnostic::error(format!("no evidence is written: {}", own.sources.message(error)));
-        log.ok(Err(error.note("the declarations of all properties must fit into one file")))
+        let message = format!("no evidence is written: {}", own.sources.message(error));
+        // An error without a place is a stop or a limit.
+        log.diagnostics.insert(match error.span {
+            Some(_) => Diagnostic::error(message).note("the declarations of all properties must fit into one file"),
+            None => Diagnostic::warning(message),
+        });
+        None
     }
 }
