@@ -12,6 +12,7 @@ mod decimal;
 mod display;
 mod exact;
 mod interval;
+pub mod literal;
 mod narrow;
 mod range_index;
 mod rational;

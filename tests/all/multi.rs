@@ -270,6 +270,14 @@ fn the_queries_of_the_manual_are_answered() {
 }
 
 #[test]
+fn a_false_composition_makes_no_claim() {
+    let property = r#"comp(<<1>> (R{"supply"}/{"rounds"}>=9 [ S ]), true)"#;
+    let output = Scratch::new(HEATING).command("check m.nsg --evidence e -p", &[property]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(3) && said.contains("`comp` has no negation"), "{said}");
+}
+
+#[test]
 fn an_assumption_counts_only_if_another_part_guarantees_it() {
     let with = |supply: &str| {
         let boiler = format!(r#"<<1>> (R{{"supply"}}/{{"rounds"}}>={supply} [ S ])"#);

@@ -7,6 +7,7 @@ use index_vec::{IndexSlice, IndexVec};
 
 use crate::automata::Regex;
 use crate::game::{ActionDistribution, ActionId, PlayerId};
+use crate::number::literal;
 use crate::program::{CommandSource, Model, Observable, Type};
 use crate::strategy::{Atom, Condition, Guard, ObservableId, Rule, Strategy};
 
@@ -79,7 +80,9 @@ fn distribution_over(actions: &IndexSlice<ActionId, [String]>, distribution: &Ac
     match distribution {
         ActionDistribution::Action(action) => actions[*action].clone(),
         ActionDistribution::Coin(coin) => {
-            coin.iter().map(|(own, chance)| format!("{chance} : {}", actions[*own])).collect::<Vec<_>>().join(" + ")
+            let spelled = |chance| literal::exact(chance).unwrap_or_else(|| chance.to_string());
+            Vec::from_iter(coin.iter().map(|(own, chance)| format!("{} : {}", spelled(chance), actions[*own])))
+                .join(" + ")
         }
         ActionDistribution::Uniform => "*".into(),
     }

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::literal::float;
 use super::view::Export;
 use crate::game::{RowId, StateId, StateSet};
 use crate::number::Rational;
+use crate::number::literal::float;
 use crate::syntax::Identifiers;
 
 impl Export<'_> {

@@ -2,14 +2,13 @@
 //!
 //! - `format` lists the formats, and the files that the name of an output stands for.
 //! - `dot`, `drn`, `prism`, `json` and `explicit` write them, from the [`Export`] in `view`.
-//! - `names`, `literal` and `question` spell identifiers, numbers and the property so that PRISM and Storm read them.
+//! - `names` and `question` spell identifiers and the property so that PRISM and Storm read them.
 
 pub(super) mod dot;
 mod drn;
 mod explicit;
 mod format;
 mod json;
-mod literal;
 mod names;
 mod prism;
 mod question;

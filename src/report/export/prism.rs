@@ -3,10 +3,10 @@
 
 use std::io::{self, Write};
 
-use super::literal::{distribution, integer, literal};
 use super::view::Export;
 use crate::check::ExportedRewards;
 use crate::game::{StateId, members};
+use crate::number::literal::{distribution, integer, literal};
 use crate::number::{NumberId, Rational};
 use crate::program::ExprValue;
 use crate::syntax::Identifiers;

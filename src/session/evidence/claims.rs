@@ -46,6 +46,7 @@ pub fn claim_of(
         (None, Verdict::Truth(Some(holds))) if answer.details.synthesis.is_none() => {
             let text = match holds {
                 true => property.spelling.clone(),
+                false if matches!(formula.kind, FormulaKind::Comp(_)) => return Err("`comp` has no negation"),
                 false if initial_states == 1 => format!("!({})", property.spelling),
                 false => format!("!filter(forall, {}, \"init\")", property.spelling),
             };

@@ -199,6 +199,18 @@ fn evidence_replaces_nothing_and_is_for_one_point() {
 }
 
 #[test]
+fn a_coin_with_long_fractions_is_read_back() {
+    let pennies = "csg const double q = pow(0.9, 14); player me a endplayer player you b endplayer
+        module a [up] true -> true; [down] true -> true; endmodule
+        module b [near] true -> true; [far] true -> true; endmodule
+        module m s : [0..2]; [up,near] s=0 -> q : (s'=1) + 1-q : (s'=2); [down,far] s=0 -> (s'=1);
+          [up,far] s=0 -> (s'=2); [down,near] s=0 -> (s'=2); endmodule label \"open\" = s=0;";
+    let scratch = made(pennies, "check", "<<me>>{size<=2, randomised} P>=q/(1+q) [ F s=1 ]");
+    assert!(scratch.read("e/claims.props").contains("/122876792454961e-14 : up"), "{}", scratch.read("e/claims.props"));
+    assert_verdict(&scratch, 0, "1 of 1 claim proved");
+}
+
+#[test]
 fn a_folder_of_format_1_is_still_proved() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/all/assurance/format-1");
     assert!(Scratch::new("").output("verify", &[folder.to_str().unwrap()]).contains("4 of 4 claims proved"));

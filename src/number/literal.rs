@@ -1,13 +1,13 @@
 //! Rationals in the PRISM language. PRISM's integers have 32 bits and Storm's 64, but Storm and nsg read a decimal
 //! exactly, so a long fraction is a quotient of decimals.
 
-use crate::number::{Rational, from_float, to_float};
+use super::rational::{Rational, from_float, to_float};
 
 /// The most digits that nsg reads in one number.
 const MAX_DIGITS: usize = 2000;
 
 /// Spells `number` exactly, or gives `None` if that takes more than [`MAX_DIGITS`] digits.
-fn exact(number: &Rational) -> Option<String> {
+pub fn exact(number: &Rational) -> Option<String> {
     let (numerator, denominator) = (number.numerator(), number.denominator());
     if i32::try_from(numerator).is_ok_and(|own| own != i32::MIN) && i32::try_from(denominator).is_ok() {
         return Some(number.to_string());
